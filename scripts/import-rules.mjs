@@ -1,0 +1,76 @@
+import { isBuiltin } from "node:module";
+import { posix } from "node:path";
+
+/** A part of the project may import only from the rows below its own. */
+const RANKS = [
+  ["apps/cli", "apps/console"],
+  ["apps/gateway"],
+  ["packages/mcp", "packages/motions", "packages/kits", "packages/providers"],
+  ["packages/invoke"],
+  ["packages/approvals", "packages/documents", "packages/identity"],
+  ["packages/ledger"],
+  ["packages/db"],
+  ["packages/core"],
+];
+
+// TypeScript 7 has no parser to call. The formatter, which is checked first, keeps imports in these shapes.
+const IMPORTS = [
+  /^(?:import|export) (?<type>type )?(?:[\w$]+, )?(?:\{[^}]*\}|\*(?: as [\w$]+)?|[\w$]+) from "(?<specifier>[^"]+)"/gm,
+  /^import "(?<specifier>[^"]+)"/gm,
+  /(?<type>typeof )?\b(?:import|require)\(\s*"(?<specifier>[^"]+)"/g,
+];
+const COMMENT_LINES = /^[ \t]*(?:\/\/|\/\*\*|\* ).*$/gm;
+
+/**
+ * @typedef {{ imports: Record<string, string>, dependencies: Record<string, string> }} Manifest
+ * @param {string} path from the root @param {string} source @param {Manifest} manifest
+ * @returns {string[]} one line for each rule that the file breaks
+ */
+export function faultsIn(path, source, manifest) {
+  const part = partOf(path);
+  if (rankOf(part) < 0) return [`${path}: ${part} has no place in the import order of scripts/import-rules.mjs`];
+
+  const code = source.replace(COMMENT_LINES, "");
+  const at = (match) => `${path}:${code.slice(0, match.index).split("\n").length}`;
+  const faults = [];
+  for (const match of IMPORTS.flatMap((pattern) => [...code.matchAll(pattern)])) {
+    const fault = judge(path, match.groups.specifier, match.groups.type !== undefined, manifest);
+    if (fault) faults.push(`${at(match)}: "${match.groups.specifier}" ${fault}`);
+  }
+  if (part !== "packages/identity") {
+    for (const match of code.matchAll(/\bas\s+Principal\b/g)) {
+      faults.push(`${at(match)}: only packages/identity may make a Principal`);
+    }
+  }
+  return faults;
+}
+
+/** @param {string} path @param {string} specifier @param {boolean} typeOnly @param {Manifest} manifest */
+function judge(path, specifier, typeOnly, manifest) {
+  const part = partOf(path);
+  if (specifier.startsWith(".")) {
+    const target = posix.join(posix.dirname(path), specifier);
+    if (target === "package.json") return undefined;
+    return partOf(target) === part ? undefined : `leaves ${part}; import the other package by its #name`;
+  }
+  if (specifier.startsWith("#")) {
+    if (!manifest.imports[specifier]) return 'is not in the "imports" of package.json';
+    const target = partOf(posix.normalize(manifest.imports[specifier]));
+    if (part === "apps/console" && !typeOnly) return "would run in the console, which may import only our types";
+    return rankOf(target) > rankOf(part) ? undefined : `is not below ${part} in the import order`;
+  }
+  // The console's libraries are bundled into it, so they need not be installed with the product.
+  if (part === "apps/console" || isBuiltin(specifier)) return undefined;
+  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+  return manifest.dependencies[name] ? undefined : 'is not in the "dependencies" of package.json';
+}
+
+/** @param {string} path @returns {string} */
+function partOf(path) {
+  return path.split("/", 2).join("/");
+}
+
+/** @param {string} part @returns {number} */
+function rankOf(part) {
+  return RANKS.findIndex((rank) => rank.includes(part));
+}
