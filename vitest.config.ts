@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{apps,packages,scripts,test}/**/*.test.{ts,tsx}"],
+    globalSetup: ["test/support/services.ts"],
+    maxWorkers: 2,
+    // Tests start real servers, often on a small machine that has other work to do.
+    testTimeout: 120_000,
+    hookTimeout: 180_000,
+    teardownTimeout: 60_000,
+    expect: { poll: { timeout: 30_000 } },
+  },
+});
