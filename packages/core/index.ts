@@ -1,0 +1,20 @@
+export { canonicalJson, digestOf, sha256 } from "./digest.ts";
+export { fence, oneLine } from "./fence.ts";
+export { checkJson, isId, label, parseInput, prose } from "./input.ts";
+export * from "./limits.ts";
+export { type Page, type PageRequest, pageOf, readCursor, writeCursor } from "./paging.ts";
+export {
+  type Actor,
+  can,
+  type Head,
+  OPERATOR,
+  type Permission,
+  type Principal,
+  ROLES,
+  type Role,
+  requirePermission,
+  rolesWith,
+  SYSTEM,
+} from "./principal.ts";
+export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";
+export { VERSION } from "./version.ts";

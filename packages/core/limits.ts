@@ -1,0 +1,58 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+const MINUTE = 60;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+// Input
+export const MAX_DOCUMENT_BYTES = 25 * MIB;
+export const MAX_JSON_BODY_BYTES = 2 * MIB;
+export const MAX_FORM_BODY_BYTES = 32 * KIB;
+export const MAX_JSON_DEPTH = 64;
+export const MAX_BATCH_MESSAGES = 20;
+export const MAX_NARRATIVE_CHARS = 200_000;
+export const MAX_COMMENT_CHARS = 4_000;
+export const MAX_PROMPT_ARGUMENT_CHARS = 20_000;
+export const MAX_LABEL_CHARS = 200;
+export const MIN_PASSWORD_CHARS = 12;
+export const MAX_PASSWORD_CHARS = 256;
+export const MAX_REDIRECT_URIS = 20;
+export const MAX_REQUEST_SECONDS = 5 * MINUTE;
+
+// Lists
+export const DEFAULT_PAGE_ITEMS = 50;
+export const MAX_PAGE_ITEMS = 200;
+export const MAX_COMPLETIONS = 100;
+
+// Rates
+export const DEFAULT_REQUESTS_PER_MINUTE = 6_000;
+export const DEFAULT_STREAMS = 100;
+export const MAX_STREAM_URIS = 200;
+export const MAX_OPEN_REQUESTS_PER_MEMBER = 50;
+export const MAX_QUEUED_WRITES_PER_TENANT = 500;
+export const THROTTLE_WINDOW_SECONDS = 15 * MINUTE;
+export const MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS = 10;
+export const MAX_SIGN_IN_FAILURES_PER_ACCOUNT = 100;
+export const MAX_SIGN_IN_FAILURES_PER_ADDRESS = 300;
+export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
+
+// Lifetimes
+export const ACCESS_TOKEN_SECONDS = HOUR;
+export const DECISION_TOKEN_SECONDS = 10 * MINUTE;
+export const FRESH_SIGN_IN_SECONDS = 5 * MINUTE;
+export const REFRESH_TOKEN_SECONDS = 30 * DAY;
+export const REFRESH_GRACE_SECONDS = 10 * MINUTE;
+export const GRANT_SECONDS = 365 * DAY;
+export const BROWSER_SESSION_SECONDS = 12 * HOUR;
+export const SIGN_IN_PAGE_SECONDS = HOUR;
+export const INVITATION_SECONDS = 7 * DAY;
+export const DEFAULT_APPROVAL_SECONDS = 7 * DAY;
+export const REPEAT_WINDOW_SECONDS = DAY;
+
+// A replica's memory and timers
+export const CONTENT_CACHE_CHARS = 128 * MIB;
+export const SNAPSHOT_CACHE_ENTRIES = 50_000;
+export const TOKEN_CACHE_ENTRIES = 50_000;
+export const MAX_BUFFERED_ACCESS_RECORDS = 50_000;
+export const HEAD_POLL_MS = 2_000;
+export const KEEP_ALIVE_MS = 15_000;

@@ -1,0 +1,77 @@
+import { Refusal } from "./refusal.ts";
+
+export const ROLES = ["admin", "author", "reviewer", "auditor"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** The last entry of a tenant's ledger. Equal heads mean equal committed state. */
+export interface Head {
+  readonly seq: number;
+  readonly hash: string;
+}
+
+declare const verified: unique symbol;
+
+/** A member, verified for this request. Only the identity package can make one. */
+export interface Principal {
+  readonly [verified]: true;
+  readonly tenantId: string;
+  readonly tenantSlug: string;
+  readonly memberId: string;
+  readonly kind: "person" | "service";
+  readonly name: string;
+  readonly email: string;
+  readonly roles: readonly Role[];
+  /** `trusted` is false for a client that registered itself, as MCP hosts do. */
+  readonly client: { readonly id: string; readonly name: string; readonly trusted: boolean };
+  readonly grantId: string;
+  readonly scopes: readonly string[];
+  readonly signIn: { readonly at: Date; readonly methods: readonly string[] };
+  readonly expiresAt: Date;
+  /** Read after the request arrived: whatever was cached at this head is current for the request. */
+  readonly head: Head;
+}
+
+/** Who made a change, as the ledger records it. */
+export type Actor =
+  { readonly memberId: string; readonly client?: { readonly id: string } } | { readonly system: "operator" | "system" };
+
+export const OPERATOR: Actor = { system: "operator" };
+export const SYSTEM: Actor = { system: "system" };
+
+const HOLDERS = {
+  read: ROLES,
+  write: ["author", "admin"],
+  decide: ["reviewer"],
+  seeRequests: ["reviewer", "auditor", "admin"],
+  audit: ["auditor", "admin"],
+  administer: ["admin"],
+} as const satisfies Record<string, readonly Role[]>;
+
+export type Permission = keyof typeof HOLDERS;
+
+export function rolesWith(permission: Permission): readonly Role[] {
+  return HOLDERS[permission];
+}
+
+export function can(member: { readonly roles: readonly Role[] }, permission: Permission): boolean {
+  return rolesWith(permission).some((role) => member.roles.includes(role));
+}
+
+/** `action` completes the sentence "Only an admin may …". */
+export function requirePermission(
+  member: Pick<Principal, "roles" | "client">,
+  permission: Permission,
+  action: string,
+): void {
+  if (!can(member, permission)) {
+    const roles = rolesWith(permission).join(" or ");
+    throw new Refusal(
+      "policy_denied",
+      `Only a member with the role ${roles} may ${action}. Ask an admin for the role.`,
+    );
+  }
+  // A model that could invite a reviewer could approve its own requests.
+  if (permission === "administer" && !member.client.trusted) {
+    throw new Refusal("policy_denied", `A connected host may not ${action}. Use the console or the countersign CLI.`);
+  }
+}

@@ -1,0 +1,76 @@
+import pg from "pg";
+import type { Logger } from "pino";
+import { isId } from "#core";
+import { Queries, Tx } from "./transaction.ts";
+
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+// A date has no time zone; pg would make it local midnight.
+types.setTypeParser(pg.types.builtins.DATE, String);
+
+const BEGIN = {
+  // One snapshot, so that what is read and the head it was read at agree.
+  read: "begin isolation level repeatable read read only",
+  write: "begin isolation level read committed",
+} as const;
+
+/** The only holder of the pool. */
+export class Database {
+  readonly #pool: pg.Pool;
+  /** For the `directory` schema. With no tenant set, tenant tables read as empty and refuse writes. */
+  readonly directory: Queries;
+
+  constructor(url: string, log: Logger, connections = 10) {
+    this.#pool = new pg.Pool({ connectionString: url, max: connections, connectionTimeoutMillis: 10_000, types });
+    this.#pool.on("error", (err) => log.warn({ err }, "an idle Postgres connection was lost"));
+    // A connection lost while checked out fails its next query; with no listener it would end the process.
+    this.#pool.on("connect", (client) => client.on("error", () => {}));
+    this.directory = new Queries(() => this.#pool);
+  }
+
+  async withTenant<T>(tenantId: string, mode: keyof typeof BEGIN, work: (tx: Tx) => Promise<T>): Promise<T> {
+    if (!isId(tenantId)) throw new Error("withTenant needs a tenant id");
+    const client = await this.#pool.connect();
+    let open = true;
+    let reusable = true;
+    const connection = (): pg.PoolClient => {
+      if (!open) throw new Error("This transaction has ended");
+      return client;
+    };
+    try {
+      // The id is a checked UUID. As a literal it saves a round trip.
+      await client.query(`${BEGIN[mode]}; select set_config('countersign.tenant', '${tenantId}', true)`);
+      const result = await work(new Tx(connection, tenantId));
+      open = false;
+      // After a swallowed error, COMMIT rolls back and says so only in its tag.
+      const { command } = await client.query("commit");
+      if (command !== "COMMIT") throw new Error("The transaction was rolled back after an earlier error");
+      return result;
+    } catch (error) {
+      open = false;
+      await client.query("rollback").catch(() => {
+        reusable = false;
+      });
+      throw error;
+    } finally {
+      client.release(!reusable);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+}
+
+/** Whether an error means that Postgres cannot be reached now, rather than that a statement was wrong. */
+export function isUnavailable(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  const { code = "" } = error as { code?: string };
+  // SQLSTATE classes 08 and 57P are connection faults and shutdowns. pg's own connection errors have no code.
+  return (
+    /^(08|57P|53300$|ECONNREFUSED$|ECONNRESET$|EPIPE$)/.test(code) ||
+    /^(Connection terminated|timeout exceeded when trying to connect|Client has encountered a connection)/.test(
+      error.message,
+    )
+  );
+}

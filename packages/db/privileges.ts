@@ -1,0 +1,50 @@
+import pg from "pg";
+
+/**
+ * All that the runtime role may do beyond select and insert. A tenant table that is not named here is
+ * append-only. The role's name is the operator's choice, so this cannot live in a migration.
+ */
+export const MUTABLE: Readonly<Record<string, string>> = {
+  "directory.oauth_artefacts": "update, delete",
+  "directory.sign_in_hints": "delete",
+  "directory.throttles": "update, delete",
+  "tenant.ledger_heads": "update (seq, hash)",
+  "tenant.members": "update (roles, password_hash, removed_at)",
+  "tenant.invitations": "update (closed_at)",
+  "tenant.grants": "update (revoked_at)",
+  "tenant.approvals": "update (state, reason, result, closed_at)",
+};
+
+export const JOB_SCHEMA = "graphile_worker";
+
+/** Makes the runtime role if it is missing, and gives it exactly the privileges above. */
+export async function grantRuntimeRole(owner: pg.Client, runtimeUrl: string): Promise<void> {
+  const { user = "", password } = new pg.Client(runtimeUrl);
+  if (user === owner.user) {
+    throw new Error("DATABASE_URL must name another role than MIGRATION_DATABASE_URL: the service may own nothing.");
+  }
+  const role = pg.escapeIdentifier(user);
+  const known = await owner.query("select from pg_roles where rolname = $1", [user]);
+  if (known.rowCount === 0) {
+    await owner.query(`create role ${role} login password ${password ? pg.escapeLiteral(password) : "null"}`);
+  }
+  // graphile-worker turns on row-level security for its tables and expects to be their owner.
+  const queueTables = await owner.query<{ name: string }>(
+    "select oid::regclass::text as name from pg_class where relnamespace = $1::regnamespace and relrowsecurity",
+    [JOB_SCHEMA],
+  );
+  await owner.query(`
+    begin;
+    grant usage on schema directory, tenant, ${JOB_SCHEMA} to ${role};
+    revoke all on all tables in schema directory, tenant from ${role};
+    grant select, insert on all tables in schema directory, tenant to ${role};
+    revoke insert on directory.migrations from ${role};
+    ${Object.entries(MUTABLE)
+      .map(([table, privileges]) => `grant ${privileges} on ${table} to ${role};`)
+      .join("\n")}
+    grant select, insert, update, delete on all tables in schema ${JOB_SCHEMA} to ${role};
+    ${queueTables.rows
+      .map(({ name }) => `drop policy if exists runtime on ${name}; create policy runtime on ${name} using (true);`)
+      .join("\n")}
+    commit`);
+}

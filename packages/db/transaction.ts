@@ -1,0 +1,40 @@
+import type pg from "pg";
+import type { Sql } from "./sql.ts";
+
+const camelCase = (column: string): string => column.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+
+/** Runs statements; rows come back with camelCase keys. */
+export class Queries {
+  constructor(private readonly connection: () => pg.Pool | pg.PoolClient) {}
+
+  async all<T>(statement: Sql): Promise<T[]> {
+    const { rows, fields } = await this.connection().query<unknown[]>({ ...statement.compile(), rowMode: "array" });
+    const keys = fields.map((field) => camelCase(field.name));
+    return rows.map((row) => Object.fromEntries(keys.map((key, index) => [key, row[index]])) as T);
+  }
+
+  async maybeOne<T>(statement: Sql): Promise<T | undefined> {
+    return (await this.all<T>(statement))[0];
+  }
+
+  async one<T>(statement: Sql): Promise<T> {
+    const row = await this.maybeOne<T>(statement);
+    if (row === undefined) throw new Error("A statement that must give a row gave none");
+    return row;
+  }
+
+  /** Gives the number of rows touched. Row-level security denies an update by touching none, so check it. */
+  async run(statement: Sql): Promise<number> {
+    return (await this.connection().query(statement.compile())).rowCount ?? 0;
+  }
+}
+
+/** An open transaction that sees one tenant. */
+export class Tx extends Queries {
+  constructor(
+    connection: () => pg.PoolClient,
+    readonly tenantId: string,
+  ) {
+    super(connection);
+  }
+}

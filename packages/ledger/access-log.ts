@@ -1,0 +1,87 @@
+import type { Logger } from "pino";
+import { MAX_BUFFERED_ACCESS_RECORDS, MAX_LABEL_CHARS, oneLine, type Principal, Refusal } from "#core";
+import { type Database, sql } from "#db";
+
+interface AccessRecord {
+  at: Date;
+  member_id: string;
+  client_id: string;
+  action: string;
+  target: string;
+  outcome: string;
+}
+
+const FLUSH_MS = 1_000;
+
+/**
+ * Who read or ran what, and what was refused. Written in batches, in transactions of its own, so a refusal is
+ * kept although the transaction that it aborted is not.
+ */
+export class AccessLog {
+  #waiting = new Map<string, AccessRecord[]>();
+  #size = 0;
+  #dropped = 0;
+  #flushed: Promise<void> = Promise.resolve();
+  readonly #timer = setInterval(() => this.#flushInTurn(), FLUSH_MS).unref();
+
+  constructor(
+    private readonly db: Database,
+    private readonly log: Logger,
+  ) {}
+
+  /** Runs work and records how it ended: `ok`, a refusal's code, or `error`. */
+  async around<T>(by: Principal, action: string, target: string, work: () => Promise<T>): Promise<T> {
+    let outcome = "ok";
+    try {
+      return await work();
+    } catch (error) {
+      outcome = error instanceof Refusal ? error.code : "error";
+      throw error;
+    } finally {
+      const record = { at: new Date(), member_id: by.memberId, client_id: by.client.id, action, outcome };
+      this.#keep(by.tenantId, { ...record, target: oneLine(target.slice(0, MAX_LABEL_CHARS)) });
+    }
+  }
+
+  close(): Promise<void> {
+    clearInterval(this.#timer);
+    return this.#flushInTurn();
+  }
+
+  #keep(tenantId: string, record: AccessRecord): void {
+    if (this.#size >= MAX_BUFFERED_ACCESS_RECORDS) {
+      this.#dropped += 1;
+      return;
+    }
+    this.#size += 1;
+    const records = this.#waiting.get(tenantId);
+    if (records) records.push(record);
+    else this.#waiting.set(tenantId, [record]);
+  }
+
+  #flushInTurn(): Promise<void> {
+    this.#flushed = this.#flushed.then(() => this.#flush());
+    return this.#flushed;
+  }
+
+  async #flush(): Promise<void> {
+    if (this.#dropped > 0) this.log.error({ dropped: this.#dropped }, "the access log's buffer overflowed");
+    const batches = this.#waiting;
+    this.#waiting = new Map();
+    this.#size = 0;
+    this.#dropped = 0;
+    for (const [tenantId, records] of batches) {
+      try {
+        await this.db.withTenant(tenantId, "write", (tx) =>
+          tx.run(sql`
+            insert into tenant.access_log (at, member_id, client_id, action, target, outcome)
+            select at, member_id, client_id, action, target, outcome
+            from json_populate_recordset(null::tenant.access_log, ${JSON.stringify(records)})`),
+        );
+      } catch (err) {
+        this.log.warn({ err, tenantId }, "could not write the access log; keeping its records");
+        for (const record of records) this.#keep(tenantId, record);
+      }
+    }
+  }
+}

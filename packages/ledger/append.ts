@@ -1,0 +1,57 @@
+import { type Actor, digestOf, type Head } from "#core";
+import { type Sql, sql, type Tx } from "#db";
+import { type Entry, hashEntry } from "./entry.ts";
+
+export const chain: unique symbol = Symbol("chain");
+
+/** A transaction that holds its tenant's lock. Only `Ledger.write` makes one. */
+export interface WriteTx extends Tx {
+  /** Postgres's clock, read once the lock was held. */
+  readonly now: Date;
+  readonly [chain]: { head: Head };
+}
+
+export interface Change {
+  type: string;
+  subject: string;
+  data?: Record<string, unknown>;
+}
+
+/**
+ * Ties the rows of an immutable table to the ledger. Each row has a `ledger_seq`, and that entry holds the digest
+ * of the row's facts. Released entries depend on `facts`, so its output for an existing row must never change.
+ */
+export interface Evidence {
+  readonly type: string;
+  readonly table: Sql;
+  /** A jsonb expression over the row. */
+  readonly facts: Sql;
+}
+
+export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} }: Change): Promise<Entry> {
+  const { head } = tx[chain];
+  const actor = "system" in by ? { system: by.system } : { member: by.memberId, client: by.client?.id };
+  const at = tx.now.toISOString();
+  const body = { tenant: tx.tenantId, seq: head.seq + 1, at, type, actor, subject, data, prev: head.hash };
+  const entry: Entry = { ...body, hash: hashEntry(body) };
+  tx[chain].head = { seq: entry.seq, hash: entry.hash };
+  await tx.run(sql`
+    insert into tenant.ledger (seq, at, type, actor, subject, data, prev, hash)
+    values (${entry.seq}, ${at}, ${type}, ${actor}, ${subject}, ${data}, ${entry.prev}, ${entry.hash})`);
+  return entry;
+}
+
+/** Inserts an immutable row, given the `ledger_seq` it must carry, and appends the entry that vouches for it. */
+export async function appendRecord(
+  tx: WriteTx,
+  by: Actor,
+  evidence: Evidence,
+  change: Omit<Change, "type">,
+  insert: (ledgerSeq: number) => Sql,
+): Promise<Entry> {
+  const { facts } = await tx.one<{ facts: object }>(
+    sql`${insert(tx[chain].head.seq + 1)} returning ${evidence.facts} as facts`,
+  );
+  const data = { ...change.data, record: digestOf(facts) };
+  return append(tx, by, { type: evidence.type, subject: change.subject, data });
+}

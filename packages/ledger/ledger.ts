@@ -1,0 +1,88 @@
+import { LRUCache } from "lru-cache";
+import { type Head, MAX_QUEUED_WRITES_PER_TENANT, Refusal, SNAPSHOT_CACHE_ENTRIES } from "#core";
+import { type Database, sql, type Tx } from "#db";
+import { chain, type WriteTx } from "./append.ts";
+import type { Bus } from "./bus.ts";
+import { GENESIS, readHead } from "./entry.ts";
+import { SharedReads } from "./shared-reads.ts";
+
+/** A request's place in a tenant's history. A principal is one. */
+interface Vantage {
+  readonly tenantId: string;
+  readonly head: Head;
+}
+
+/** The way to a tenant's state: serial writes, and reads that may be cached against the head. */
+export class Ledger {
+  readonly #queues = new Map<string, { length: number; last: Promise<unknown> }>();
+  readonly #snapshots = new LRUCache<string, { hash: string; value: unknown }>({ max: SNAPSHOT_CACHE_ENTRIES });
+  readonly #heads = new SharedReads((tenantId) => this.read(tenantId, readHead));
+
+  constructor(
+    private readonly db: Database,
+    private readonly bus: Bus,
+  ) {}
+
+  read<T>(tenantId: string, work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.db.withTenant(tenantId, "read", work);
+  }
+
+  /** The head, from a read that began after this call. */
+  head(tenantId: string): Promise<Head> {
+    return this.#heads.get(tenantId);
+  }
+
+  /** A small value that only changes along with the ledger, read again only when the head has moved. */
+  async cached<T>({ tenantId, head }: Vantage, name: string, load: (tx: Tx) => Promise<T>): Promise<T> {
+    const key = `${tenantId} ${name}`;
+    const known = this.#snapshots.get(key);
+    if (known?.hash === head.hash) return known.value as T;
+    const fresh = await this.read(tenantId, async (tx) => ({ hash: (await readHead(tx)).hash, value: await load(tx) }));
+    this.#snapshots.set(key, fresh);
+    return fresh.value;
+  }
+
+  /** Runs work under the tenant's lock. Writers wait here, without a connection, so one tenant cannot drain the pool. */
+  async write<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
+    const queue = this.#queues.get(tenantId) ?? { length: 0, last: Promise.resolve() };
+    if (queue.length >= MAX_QUEUED_WRITES_PER_TENANT) {
+      throw new Refusal("rate_limited", "Too many changes are waiting. Try again in a moment.", { retryAfter: 1 });
+    }
+    this.#queues.set(tenantId, queue);
+    queue.length += 1;
+    const result = queue.last.then(() => this.#commit(tenantId, work));
+    queue.last = result.catch(() => {});
+    try {
+      return await result;
+    } finally {
+      queue.length -= 1;
+      if (queue.length === 0) this.#queues.delete(tenantId);
+    }
+  }
+
+  /** Starts a tenant's ledger: `register` makes the tenant, and `work` is its first write, in one transaction. */
+  begin<T>(tenantId: string, register: (tx: Tx) => Promise<void>, work: (tx: WriteTx) => Promise<T>): Promise<T> {
+    return this.#commit(tenantId, work, async (tx) => {
+      await register(tx);
+      await tx.run(sql`insert into tenant.ledger_heads (seq, hash) values (${GENESIS.seq}, ${GENESIS.hash})`);
+    });
+  }
+
+  async #commit<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>, first?: (tx: Tx) => Promise<void>): Promise<T> {
+    const { result, movedTo } = await this.db.withTenant(tenantId, "write", async (tx) => {
+      await first?.(tx);
+      // The outer select runs once the lock is held, so the time is never from before the wait.
+      const { now, ...before } = await tx.one<Head & { now: Date }>(sql`
+        with locked as materialized (select seq, hash from tenant.ledger_heads for update)
+        select seq, hash, clock_timestamp() as now from locked`);
+      const writeTx: WriteTx = Object.assign(tx, { now, [chain]: { head: before } });
+      const result = await work(writeTx);
+      const { head } = writeTx[chain];
+      if (head.seq === before.seq) return { result, movedTo: undefined };
+      await tx.one(sql`update tenant.ledger_heads set seq = ${head.seq}, hash = ${head.hash} returning seq`);
+      return { result, movedTo: head.seq };
+    });
+    if (movedTo !== undefined) this.bus.publish(tenantId, movedTo);
+    return result;
+  }
+}

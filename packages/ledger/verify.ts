@@ -1,0 +1,83 @@
+import { digestOf, type Head } from "#core";
+import { sql, type Tx } from "#db";
+import type { Evidence } from "./append.ts";
+import { type Entry, GENESIS, hashEntry, readEntries, readHead } from "./entry.ts";
+
+interface Failure {
+  seq: number;
+  reason: string;
+}
+
+export interface Verification {
+  ok: boolean;
+  entries: number;
+  head: Head;
+  /** The first entry that does not hold. */
+  failure?: Failure;
+}
+
+const BATCH_ENTRIES = 1_000;
+
+function checkLink(previous: Head, entry: Entry): Failure | undefined {
+  const seq = previous.seq + 1;
+  if (entry.seq !== seq) return { seq, reason: `Entry ${seq} is missing.` };
+  if (entry.hash !== hashEntry(entry)) return { seq, reason: `Entry ${seq} was changed: its hash does not match.` };
+  if (entry.prev !== previous.hash) return { seq, reason: `Entry ${seq} does not follow entry ${previous.seq}.` };
+  return undefined;
+}
+
+/** Compares the rows that claim an entry in (after, upTo] with the entries that vouch for them. */
+async function checkRows(
+  tx: Tx,
+  evidence: Evidence,
+  entries: Entry[],
+  after: number,
+  upTo: number,
+): Promise<Failure[]> {
+  const rows = await tx.all<{ seq: number; facts: object }>(sql`
+    select ledger_seq as seq, ${evidence.facts} as facts from ${evidence.table}
+    where ledger_seq > ${after} and ledger_seq <= ${upTo}`);
+  const unvouched = new Map(rows.map(({ seq, facts }) => [seq, digestOf(facts)]));
+  const failures: Failure[] = [];
+  for (const { seq, type, subject, data } of entries.filter((entry) => entry.type === evidence.type)) {
+    if (unvouched.get(seq) !== data.record) {
+      const fate = unvouched.has(seq) ? "was changed" : "is missing";
+      failures.push({ seq, reason: `The record of entry ${seq} (${type}, ${subject}) ${fate}.` });
+    }
+    unvouched.delete(seq);
+  }
+  for (const seq of unvouched.keys()) {
+    failures.push({
+      seq,
+      reason: `A record claims to be entry ${seq} (${evidence.type}), and the ledger has no such entry.`,
+    });
+  }
+  return failures;
+}
+
+/** Recomputes the chain, and each immutable row that an entry vouches for, in one snapshot. */
+export async function verifyLedger(tx: Tx, evidence: readonly Evidence[]): Promise<Verification> {
+  const head = await readHead(tx);
+  let reached = GENESIS;
+  for (let more = true; more; ) {
+    const entries = await readEntries(tx, reached.seq, BATCH_ENTRIES);
+    more = entries.length === BATCH_ENTRIES;
+    // The first and last ranges are open, so that a row with no entry cannot hide outside them.
+    const after = reached.seq === 0 ? Number.MIN_SAFE_INTEGER : reached.seq;
+    const upTo = more ? (entries.at(-1)?.seq ?? 0) : Number.MAX_SAFE_INTEGER;
+    const failures: Failure[] = [];
+    for (const entry of entries) {
+      const broken = checkLink(reached, entry);
+      if (broken) failures.push(broken);
+      reached = entry;
+    }
+    if (!more && reached.hash !== head.hash) {
+      const seq = Math.min(reached.seq + 1, head.seq);
+      failures.push({ seq, reason: `The ledger does not end at its head: entry ${seq} is missing or was replaced.` });
+    }
+    for (const kind of evidence) failures.push(...(await checkRows(tx, kind, entries, after, upTo)));
+    const [failure] = failures.sort((a, b) => a.seq - b.seq);
+    if (failure) return { ok: false, entries: head.seq, head, failure };
+  }
+  return { ok: true, entries: head.seq, head };
+}
