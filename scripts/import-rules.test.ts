@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { faultsIn } from "./import-rules.mjs";
+
+const manifest = {
+  imports: {
+    "#core": "./packages/core/index.ts",
+    "#db": "./packages/db/index.ts",
+    "#identity": "./packages/identity/index.ts",
+    "#gateway": "./apps/gateway/index.ts",
+  },
+  dependencies: { "@scope/library": "1.0.0" },
+};
+
+test.each([
+  ["packages/db/a.ts", 'import { a } from "#core";'],
+  ["packages/db/deep/a.ts", 'export * from "../b.ts";'],
+  ["packages/db/a.ts", 'import a from "@scope/library/part";\nimport fs from "node:fs";'],
+  ["packages/core/a.ts", 'import manifest from "../../package.json";'],
+  ["packages/core/a.ts", '// Never write `as Principal`, or import("#db").'],
+  ["packages/identity/a.ts", "const a = member as Principal;"],
+  ["apps/cli/a.ts", 'const gateway = await import("#gateway");'],
+  ["apps/console/a.tsx", 'import type { A } from "#gateway";\nimport React from "react";'],
+])("%s may hold %j", (path, source) => {
+  expect(faultsIn(path, source, manifest)).toEqual([]);
+});
+
+test.each([
+  ["packages/core/a.ts", '\nimport type {\n  A,\n} from "#db";', 'a.ts:2: "#db" is not below packages/core'],
+  ["packages/documents/a.ts", 'export { a } from "#identity";', "is not below packages/documents"],
+  ["packages/mcp/a.ts", 'await import("#gateway");', "is not below packages/mcp"],
+  ["packages/db/a.ts", 'import "../core/limits.ts";', "leaves packages/db"],
+  ["packages/db/a.ts", 'import * as a from "#core/limits.ts";', 'not in the "imports"'],
+  ["packages/db/a.ts", 'import a, { b } from "vitest";', 'not in the "dependencies"'],
+  ["apps/console/a.tsx", 'import { type A } from "#core";', "would run in the console"],
+  ["apps/gateway/a.ts", "const a = {} as unknown as Principal;", "only packages/identity"],
+  ["packages/new/a.ts", "", "has no place in the import order"],
+])("%s may not hold %j", (path, source, fault) => {
+  expect(faultsIn(path, source, manifest)).toEqual([expect.stringContaining(fault)]);
+});
