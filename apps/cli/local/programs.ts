@@ -16,7 +16,9 @@ export interface Program {
   folders?: () => string[];
   /** Who must be able to run it, if not ourselves. */
   account?: Account;
-  /** Judges a candidate by its real path and by what `--version` printed. */
+  /** What makes it print its version, if not `--version`. */
+  versionArgument?: string;
+  /** Judges a candidate by its real path and by the version that it printed. */
   accepts?: (path: string, version: string) => boolean;
   packages: Packages;
 }
@@ -106,7 +108,7 @@ async function search(program: Program): Promise<string | undefined> {
 async function works(program: Program, path: string): Promise<boolean> {
   try {
     const options = { ...program.account, cwd: "/", timeout: 30_000 };
-    const { stdout } = await promisify(execFile)(path, ["--version"], options);
+    const { stdout } = await promisify(execFile)(path, [program.versionArgument ?? "--version"], options);
     return program.accepts?.(realpathSync(path), stdout) ?? true;
   } catch {
     return false;

@@ -1,0 +1,120 @@
+# `sh deploy/make-env.sh [DOMAIN]` writes the .env that this file needs. See docs/deployment.md.
+
+x-countersign: &countersign
+  build: .
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-database-url: &database-url postgres://countersign_app:${POSTGRES_APP_PASSWORD:?run sh deploy/make-env.sh}@postgres:5432/countersign
+
+x-replica: &replica
+  <<: *countersign
+  command: [countersign, serve]
+  environment:
+    DATABASE_URL: *database-url
+    REDIS_URL: redis://:${REDIS_PASSWORD:?run sh deploy/make-env.sh}@redis:6379
+    PUBLIC_URL: ${PUBLIC_URL:?run sh deploy/make-env.sh}
+    SECRET_KEY: ${SECRET_KEY:?run sh deploy/make-env.sh}
+    HOST: 0.0.0.0
+    PORT: "8080"
+    # Docker chooses Caddy's address from these ranges. Replicas publish no port, so no client can pose as it.
+    TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+    ALLOWED_ORIGINS: ${ALLOWED_ORIGINS:-}
+    LOG_LEVEL: ${LOG_LEVEL:-}
+    LIMIT_REQUESTS_PER_MINUTE: ${LIMIT_REQUESTS_PER_MINUTE:-}
+    LIMIT_STREAMS: ${LIMIT_STREAMS:-}
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+    redis:
+      condition: service_healthy
+  healthcheck:
+    test:
+      - CMD
+      - node
+      - -e
+      - "fetch('http://127.0.0.1:' + process.env.PORT + '/readyz').then((r) => process.exit(r.ok ? 0 : 1))"
+    interval: 10s
+    timeout: 5s
+    start_period: 30s
+  stop_grace_period: 30s
+  restart: unless-stopped
+
+services:
+  caddy:
+    image: caddy:2-alpine
+    command: [caddy, run, --config, /etc/caddy/Caddyfile]
+    environment:
+      PUBLIC_URL: ${PUBLIC_URL:?run sh deploy/make-env.sh}
+      REPLICAS: gateway-1:8080 gateway-2:8080
+      BIND: 0.0.0.0
+      HTTP_PORT: "80"
+      HEALTH_PORT: "2020"
+    ports:
+      - ${PUBLISH_HTTP:-127.0.0.1:8080:8080}
+      - ${PUBLISH_HTTPS:-127.0.0.1::443}
+    volumes:
+      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
+      - caddy:/data
+    depends_on:
+      gateway-1:
+        condition: service_healthy
+      gateway-2:
+        condition: service_healthy
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:2020/"]
+      interval: 10s
+      timeout: 5s
+    restart: unless-stopped
+
+  gateway-1: *replica
+  gateway-2: *replica
+
+  # Only this service and Postgres are given the owner's password.
+  migrate:
+    <<: *countersign
+    command: [countersign, migrate]
+    environment:
+      MIGRATION_DATABASE_URL: postgres://countersign_owner:${POSTGRES_OWNER_PASSWORD:?run sh deploy/make-env.sh}@postgres:5432/countersign
+      DATABASE_URL: *database-url
+    depends_on:
+      postgres:
+        condition: service_healthy
+    restart: "no"
+
+  postgres:
+    image: postgres:17-alpine
+    environment:
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run sh deploy/make-env.sh}
+      POSTGRES_OWNER_PASSWORD: ${POSTGRES_OWNER_PASSWORD:?run sh deploy/make-env.sh}
+    volumes:
+      - ./deploy/postgres-init.sql:/docker-entrypoint-initdb.d/countersign.sql:ro
+      - postgres:/var/lib/postgresql/data
+    shm_size: 256mb
+    healthcheck:
+      # Over TCP, because the server that runs the init script listens only on a socket.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -p, "5432", -U, postgres]
+      interval: 5s
+      timeout: 5s
+      start_period: 60s
+    stop_grace_period: 60s
+    restart: unless-stopped
+
+  # Redis holds nothing that has to survive a restart.
+  redis:
+    image: redis:8-alpine
+    command: [redis-server, --requirepass, "${REDIS_PASSWORD:?run sh deploy/make-env.sh}", --save, ""]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?run sh deploy/make-env.sh}
+    healthcheck:
+      test: [CMD, redis-cli, -e, -p, "6379", ping]
+      interval: 5s
+      timeout: 5s
+    restart: unless-stopped
+
+volumes:
+  caddy:
+  postgres:
