@@ -1,0 +1,49 @@
+import { extname } from "node:path";
+import { MIMEType } from "node:util";
+import { oneLine, Refusal } from "#core";
+
+export interface Format {
+  name: string;
+  mediaType: string;
+  aliases: string[];
+  extensions: string[];
+}
+
+const FORMATS: Format[] = [
+  { name: "Markdown", mediaType: "text/markdown", aliases: ["text/x-markdown"], extensions: [".md", ".markdown"] },
+  { name: "text", mediaType: "text/plain", aliases: [], extensions: [".txt", ".text", ".log"] },
+  {
+    name: "CSV",
+    mediaType: "text/csv",
+    aliases: ["application/csv", "text/x-csv", "text/comma-separated-values", "text/tab-separated-values"],
+    extensions: [".csv", ".tsv"],
+  },
+  { name: "JSON", mediaType: "application/json", aliases: ["text/json"], extensions: [".json"] },
+];
+
+// What browsers and curl send when they do not know. Windows calls every CSV file an Excel one.
+const VAGUE = ["application/octet-stream", "application/x-www-form-urlencoded", "application/vnd.ms-excel"];
+
+function parseType(contentType: string): MIMEType {
+  try {
+    return new MIMEType(contentType);
+  } catch {
+    throw new Refusal("invalid_input", "Content-Type: not a media type.");
+  }
+}
+
+/** The format that an upload declares: by its type or, when that says nothing, by its file name. */
+export function declaredFormat(contentType: string | undefined, filename = ""): Format & { charset: string | null } {
+  const { essence, params } = parseType(contentType || "application/octet-stream");
+  const format = VAGUE.includes(essence)
+    ? FORMATS.find(({ extensions }) => extensions.includes(extname(filename).toLowerCase()))
+    : FORMATS.find(({ mediaType, aliases }) => mediaType === essence || aliases.includes(essence));
+  if (!format) {
+    const known = FORMATS.map(({ name, mediaType }) => `${name} (${mediaType})`).join(", ");
+    throw new Refusal(
+      "unreadable_document",
+      `Cannot read a document of type ${oneLine(essence)}. Send one of these with its Content-Type or a ?filename=: ${known}.`,
+    );
+  }
+  return { ...format, charset: params.get("charset") };
+}

@@ -1,0 +1,31 @@
+import { LRUCache } from "lru-cache";
+import { CONTENT_CACHE_CHARS } from "#core";
+import { sql } from "#db";
+import type { Ledger } from "#ledger";
+import type { DocumentVersion } from "./versions.ts";
+
+type Pointer = Pick<DocumentVersion, "slug" | "version" | "textSha256">;
+
+/** The text of versions, cached by tenant and hash. A version never changes, so no entry is ever stale. */
+export class DocumentTexts {
+  readonly #cache: LRUCache<string, string, Pointer & { tenantId: string }>;
+
+  constructor(ledger: Ledger) {
+    this.#cache = new LRUCache({
+      maxSize: CONTENT_CACHE_CHARS,
+      sizeCalculation: (text) => text.length + 256,
+      // A reader still wants its text when the entry is evicted while it loads.
+      ignoreFetchAbort: true,
+      fetchMethod: (_key, _stale, { context: { tenantId, slug, version } }) =>
+        ledger.read(tenantId, async (tx) => {
+          const row = await tx.one<{ text: string }>(sql`
+            select text from tenant.document_versions where slug = ${slug} and version = ${version}`);
+          return row.text;
+        }),
+    });
+  }
+
+  read(tenantId: string, { slug, version, textSha256 }: Pointer): Promise<string> {
+    return this.#cache.forceFetch(`${tenantId} ${textSha256}`, { context: { tenantId, slug, version, textSha256 } });
+  }
+}

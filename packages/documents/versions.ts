@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { type Actor, type Page, type PageRequest, pageOf, Refusal, readCursor, sha256 } from "#core";
+import { NOTHING, sql, type Tx } from "#db";
+import { appendRecord, type Evidence, type WriteTx } from "#ledger";
+import type { Extracted, Upload } from "./extract.ts";
+
+export interface DocumentVersion {
+  slug: string;
+  version: number;
+  sha256: string;
+  mediaType: string;
+  filename: string | null;
+  size: number;
+  textType: string;
+  textSha256: string;
+  empty: boolean;
+  /** The date that the content speaks for. Its review interval runs from here. */
+  asOf: string;
+  uploadedBy: string | null;
+  uploadedAt: Date;
+}
+
+export interface NewVersion {
+  slug: string;
+  upload: Upload;
+  extracted: Extracted;
+  asOf: string | undefined;
+  /** The request's If-Match header. */
+  ifMatch: string | undefined;
+}
+
+export const documentUri = (slug: string): string => `compliance://documents/${slug}`;
+
+export const DOCUMENT_EVIDENCE: Evidence = {
+  type: "document.uploaded",
+  table: sql`tenant.document_versions`,
+  facts: sql`jsonb_build_object(
+    'slug', slug, 'version', version, 'sha256', sha256, 'bytes', encode(sha256(bytes), 'hex'), 'size', size,
+    'mediaType', media_type, 'filename', filename, 'textType', text_type, 'textSha256', text_sha256,
+    'text', encode(sha256(convert_to(text, 'UTF8')), 'hex'), 'empty', empty, 'asOf', as_of,
+    'uploadedBy', uploaded_by, 'uploadedAt', (extract(epoch from uploaded_at) * 1000)::bigint)`,
+};
+
+const COLUMNS = sql`
+  slug, version, sha256, media_type, filename, size, text_type, text_sha256, empty, as_of, uploaded_by, uploaded_at`;
+
+/** The newest version of each document, or of one. */
+export function currentVersions(tx: Tx, slug?: string): Promise<DocumentVersion[]> {
+  return tx.all<DocumentVersion>(sql`
+    select distinct on (slug) ${COLUMNS} from tenant.document_versions
+    ${slug === undefined ? NOTHING : sql`where slug = ${slug}`} order by slug, version desc`);
+}
+
+export async function listVersions(
+  tx: Tx,
+  slug: string,
+  { cursor, limit }: PageRequest,
+): Promise<Page<DocumentVersion>> {
+  const list = `${tx.tenantId}/documents/${slug}`;
+  const before = readCursor(list, cursor, z.int32());
+  const versions = await tx.all<DocumentVersion>(sql`
+    select ${COLUMNS} from tenant.document_versions
+    where slug = ${slug} ${before === undefined ? NOTHING : sql`and version < ${before}`}
+    order by version desc limit ${limit + 1}`);
+  return pageOf(list, versions, limit, ({ version }) => version);
+}
+
+export async function readOriginal(
+  tx: Tx,
+  slug: string,
+  version?: number,
+): Promise<DocumentVersion & { bytes: Buffer }> {
+  const original = await tx.maybeOne<DocumentVersion & { bytes: Buffer }>(sql`
+    select ${COLUMNS}, bytes from tenant.document_versions
+    where slug = ${slug} ${version === undefined ? NOTHING : sql`and version = ${version}`} order by version desc limit 1`);
+  if (!original) throw new Refusal("not_found", "There is no such document, or no such version of it.");
+  return original;
+}
+
+/** The ETag is the SHA-256. A version number is taken too, since the upload's answer gives both. */
+function checkIfMatch(ifMatch: string, current: DocumentVersion | undefined): void {
+  const tags = ifMatch.split(",").map((tag) => tag.trim().replaceAll('"', ""));
+  if (current && tags.some((tag) => ["*", current.sha256, String(current.version)].includes(tag))) return;
+  const state = current ? `is now at version ${current.version} ("${current.sha256}")` : "has no version yet";
+  throw new Refusal("precondition_failed", `If-Match does not hold: the document ${state}. Nothing was stored.`);
+}
+
+/** Adds a version, unless the bytes are the current version's: then nothing changes, not even the as-of date. */
+export async function storeVersion(
+  tx: WriteTx,
+  by: Actor,
+  { slug, upload, extracted, asOf, ifMatch }: NewVersion,
+): Promise<DocumentVersion & { created: boolean }> {
+  // It is already tomorrow somewhere.
+  if (asOf && Date.parse(asOf) > tx.now.getTime() + 14 * 3_600_000) {
+    throw new Refusal("invalid_input", `asOf: ${asOf} is in the future.`);
+  }
+  const [current] = await currentVersions(tx, slug);
+  const hash = sha256(upload.bytes);
+  if (ifMatch !== undefined) checkIfMatch(ifMatch, current);
+  if (current?.sha256 === hash) return { ...current, created: false };
+
+  const stored: DocumentVersion = {
+    slug,
+    version: (current?.version ?? 0) + 1,
+    sha256: hash,
+    mediaType: extracted.mediaType,
+    filename: upload.filename ?? null,
+    size: upload.bytes.length,
+    textType: extracted.textType,
+    textSha256: sha256(extracted.text),
+    empty: extracted.empty,
+    asOf: asOf ?? tx.now.toISOString().slice(0, 10),
+    uploadedBy: "memberId" in by ? by.memberId : null,
+    uploadedAt: tx.now,
+  };
+  const change = { subject: documentUri(slug), data: { version: stored.version, sha256: hash } };
+  await appendRecord(
+    tx,
+    by,
+    DOCUMENT_EVIDENCE,
+    change,
+    (seq) => sql`
+    insert into tenant.document_versions (${COLUMNS}, bytes, text, ledger_seq)
+    values (${slug}, ${stored.version}, ${hash}, ${stored.mediaType}, ${stored.filename}, ${stored.size},
+      ${stored.textType}, ${stored.textSha256}, ${stored.empty}, ${stored.asOf}, ${stored.uploadedBy}, ${tx.now},
+      ${upload.bytes}, ${extracted.text}, ${seq})`,
+  );
+  return { ...stored, created: true };
+}

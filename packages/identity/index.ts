@@ -1,0 +1,29 @@
+export { type Audience, Audiences, isLoopback } from "./audiences.ts";
+export { type Grant, listGrants, revokeGrant } from "./grants.ts";
+export {
+  acceptInvitation,
+  findInvitation,
+  type Invitation,
+  invite,
+  listInvitations,
+  withdrawInvitation,
+} from "./invitations.ts";
+export { type Keyring, openKeyring } from "./keyring.ts";
+export {
+  activeMembers,
+  emailAddress,
+  findMember,
+  listMembers,
+  type Member,
+  removeMember,
+  roleList,
+  setRoles,
+} from "./members.ts";
+export { AuthorizationServer } from "./oauth/authorization-server.ts";
+export { CLI_CLIENT_ID, CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
+export type { SignInStep } from "./oauth/interactions.ts";
+export { API_SCOPE, DECIDE_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
+export type { IdentityStore } from "./store.ts";
+export { sweepDirectory } from "./sweep.ts";
+export { createTenant, findTenant, type Tenant, tenantById } from "./tenants.ts";
+export { Tokens } from "./tokens.ts";

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import {
+  type Actor,
+  isId,
+  type Page,
+  type PageRequest,
+  pageOf,
+  prose,
+  Refusal,
+  ROLES,
+  type Role,
+  readCursor,
+  sha256,
+} from "#core";
+import { sql, type Tx } from "#db";
+import { append, type WriteTx } from "#ledger";
+
+export interface Member {
+  id: string;
+  kind: "person" | "service";
+  email: string;
+  name: string;
+  roles: Role[];
+  joinedAt: Date;
+}
+
+export const emailAddress = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(254)
+  .regex(z.regexes.html5Email, "not an email address");
+
+export const roleList = z
+  .array(z.enum(ROLES))
+  .min(1, "name at least one role")
+  .overwrite((roles) => ROLES.filter((role) => roles.includes(role)));
+
+export const memberUri = (id: string): string => `countersign://members/${id}`;
+
+const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where removed_at is null`;
+
+/** A member who has not been removed. */
+export async function findMember(tx: Tx, id: string): Promise<Member | undefined> {
+  return isId(id) ? tx.maybeOne<Member>(sql`${ACTIVE} and id = ${id}`) : undefined;
+}
+
+export function activeMembers(tx: Tx): Promise<Member[]> {
+  return tx.all<Member>(sql`${ACTIVE} order by email`);
+}
+
+export async function listMembers(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<Member>> {
+  const list = `${tx.tenantId}/members`;
+  const after = readCursor(list, cursor, prose(254)) ?? "";
+  const members = await tx.all<Member>(sql`${ACTIVE} and email > ${after} order by email limit ${limit + 1}`);
+  return pageOf(list, members, limit, (member) => member.email);
+}
+
+async function requireMember(tx: Tx, id: string): Promise<Member> {
+  const member = await findMember(tx, id);
+  if (!member) throw new Refusal("not_found", "There is no such member.");
+  return member;
+}
+
+async function requireAnotherAdmin(tx: WriteTx, leaving: Member): Promise<void> {
+  if (!leaving.roles.includes("admin")) return;
+  if (
+    !(await tx.maybeOne(sql`${ACTIVE} and kind = 'person' and 'admin' = any(roles) and id <> ${leaving.id} limit 1`))
+  ) {
+    throw new Refusal("conflict", `${leaving.email} is the only admin. Make another member an admin first.`);
+  }
+}
+
+export async function setRoles(tx: WriteTx, by: Actor, id: string, roles: Role[]): Promise<Member> {
+  const member = await requireMember(tx, id);
+  if (member.roles.join() === roles.join()) return member;
+  if (!roles.includes("admin")) await requireAnotherAdmin(tx, member);
+  await tx.one(sql`update tenant.members set roles = ${roles} where id = ${id} returning id`);
+  await append(tx, by, {
+    type: "member.roles_changed",
+    subject: memberUri(id),
+    data: { from: member.roles, to: roles },
+  });
+  return { ...member, roles };
+}
+
+/** The row stays, because records name it. The address is free for a new member. */
+export async function removeMember(tx: WriteTx, by: Actor, id: string): Promise<void> {
+  const member = await requireMember(tx, id);
+  await requireAnotherAdmin(tx, member);
+  await tx.one(
+    sql`update tenant.members set removed_at = ${tx.now}, password_hash = null where id = ${id} returning id`,
+  );
+  await tx.run(sql`update tenant.grants set revoked_at = ${tx.now} where member_id = ${id} and revoked_at is null`);
+  await tx.run(sql`
+    delete from directory.sign_in_hints where email_hash = ${sha256(member.email)} and tenant_id = ${tx.tenantId}`);
+  await append(tx, by, { type: "member.removed", subject: memberUri(id) });
+}

@@ -1,0 +1,100 @@
+import { IncomingMessage, type ServerResponse } from "node:http";
+import type Provider from "oidc-provider";
+import type { KoaContextWithOIDC } from "oidc-provider";
+import type { Logger } from "pino";
+import { MAX_REGISTRATIONS_PER_ADDRESS } from "#core";
+import { countAttempt } from "../throttle.ts";
+import type { Tokens } from "../tokens.ts";
+import { SignInFlow } from "./interactions.ts";
+import { normaliseAuthorization, normaliseRegistration, normaliseTokenRequest } from "./normalise.ts";
+import { createProvider, type ProviderOptions } from "./provider.ts";
+
+/** Answers one request on the raw response. */
+export type Exchange = (response: ServerResponse) => Promise<void>;
+
+/** The OAuth 2.1 server: oidc-provider, behind the rewriting that real hosts need. */
+export class AuthorizationServer {
+  readonly #provider: Provider;
+  readonly #serve: ReturnType<Provider["callback"]>;
+
+  constructor(
+    private readonly options: ProviderOptions,
+    tokens: Tokens,
+    log: Logger,
+  ) {
+    const provider = createProvider(options);
+    provider.on("server_error", (_ctx, err) => log.error({ err }, "the authorization server failed"));
+    // oidc-provider cannot revoke a JWT. Ours name their grant, which is what RFC 7009 §2.1 lets us end.
+    provider.use(async (ctx, next) => {
+      await next();
+      const { oidc, body } = ctx as KoaContextWithOIDC;
+      if (oidc?.route !== "revocation" || (body as { error?: string }).error !== "unsupported_token_type") return;
+      const claims = await tokens.claims(String(oidc.params?.token));
+      if (claims && claims.client_id === oidc.client?.clientId) await provider.Grant.adapter.destroy(claims.grant_id);
+      ctx.status = 200;
+      ctx.body = "";
+    });
+    this.#provider = provider;
+    this.#serve = provider.callback();
+  }
+
+  /** Metadata, keys, revocation and the end of a sign-in, which need no rewriting. */
+  plain(request: IncomingMessage, body?: string): Exchange {
+    return this.#exchange(request, request.url, body);
+  }
+
+  authorize(request: IncomingMessage): Exchange {
+    const { searchParams } = new URL(request.url ?? "", this.options.audiences.origin);
+    return this.#exchange(request, `/authorize?${normaliseAuthorization(searchParams, this.options.audiences)}`);
+  }
+
+  token(request: IncomingMessage, form: string): Exchange {
+    const params = normaliseTokenRequest(new URLSearchParams(form), this.options.audiences);
+    return this.#exchange(request, "/token", params.toString());
+  }
+
+  async register(request: IncomingMessage, metadata: unknown, address: string): Promise<Exchange> {
+    await countAttempt(
+      this.options.store.db.directory,
+      `register ${address}`,
+      MAX_REGISTRATIONS_PER_ADDRESS,
+      "registrations",
+    );
+    return this.#exchange(request, "/register", JSON.stringify(normaliseRegistration(metadata)));
+  }
+
+  signInFlow(request: IncomingMessage, response: ServerResponse): Promise<SignInFlow> {
+    const { store, audiences } = this.options;
+    return SignInFlow.resume(this.#provider, store, audiences, this.#restate(request, request.url), response);
+  }
+
+  /** Ends the browser's session, so that its next authorization asks for a password. */
+  async signOut(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const context = this.#provider.createContext(this.#restate(request, request.url), response);
+    await (await this.#provider.Session.get(context)).destroy();
+  }
+
+  #exchange(request: IncomingMessage, url: string | undefined, body?: string): Exchange {
+    return (response) => this.#serve(this.#restate(request, url, body), response);
+  }
+
+  /** The request as oidc-provider should see it. It builds its URLs from the request, so that always names the public origin. */
+  #restate(original: IncomingMessage, url: string | undefined, body = ""): IncomingMessage {
+    const { host, protocol } = new URL(this.options.audiences.origin);
+    const { "transfer-encoding": _chunked, ...headers } = original.headers;
+    const request = Object.assign(new IncomingMessage(original.socket), {
+      method: original.method,
+      url,
+      complete: true,
+    });
+    request.headers = {
+      ...headers,
+      "content-length": String(Buffer.byteLength(body)),
+      "x-forwarded-host": host,
+      "x-forwarded-proto": protocol.slice(0, -1),
+    };
+    request.push(body);
+    request.push(null);
+    return request;
+  }
+}

@@ -1,0 +1,122 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type Provider from "oidc-provider";
+import { errors, type Interaction, type InteractionResults } from "oidc-provider";
+import { ACCESS_TOKEN_SECONDS, DECISION_TOKEN_SECONDS, GRANT_SECONDS, type Principal, Refusal } from "#core";
+import type { Audiences } from "../audiences.ts";
+import { recordGrant } from "../grants.ts";
+import { findMember, type Member } from "../members.ts";
+import { accountIdOf, parseAccountId, type SignInAttempt, signIn } from "../sign-in.ts";
+import type { IdentityStore } from "../store.ts";
+import { findTenant, type Tenant, tenantById } from "../tenants.ts";
+import { CONSOLE_CLIENT_ID, isTrusted } from "./clients.ts";
+import { tenantAskedFor } from "./policy.ts";
+import { asksToDecide } from "./scopes.ts";
+
+/** What the page of one step shows. */
+export interface SignInStep {
+  name: "password" | "consent";
+  client: Principal["client"];
+  redirectUri: string;
+  access: "mcp" | "api" | "decide";
+  tenant: Tenant | undefined;
+  /** Set at consent. */
+  member?: Member | undefined;
+  loginHint: string;
+  /** The console is this server's own page, so it asks for no consent. */
+  automatic: boolean;
+}
+
+/** One browser's way through sign-in and consent. Each action gives the URL to send the browser to. */
+export class SignInFlow {
+  private constructor(
+    private readonly provider: Provider,
+    private readonly store: IdentityStore,
+    private readonly interaction: Interaction,
+    readonly step: SignInStep,
+  ) {}
+
+  static async resume(
+    provider: Provider,
+    store: IdentityStore,
+    audiences: Audiences,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<SignInFlow> {
+    const interaction = await provider.interactionDetails(request, response).catch((error) => {
+      if (!(error instanceof errors.SessionNotFound)) throw error;
+      throw new Refusal(
+        "invalid_input",
+        "This sign-in has expired, or was started in another browser. Start again from your app.",
+      );
+    });
+    const { params, prompt, session } = interaction;
+    const clientId = String(params.client_id);
+    const name = (await provider.Client.find(clientId))?.clientName ?? "An unnamed app";
+    const step: SignInStep = {
+      name: prompt.name === "login" ? "password" : "consent",
+      client: { id: clientId, name, trusted: isTrusted(clientId) },
+      redirectUri: String(params.redirect_uri),
+      access: asksToDecide(params.scope) ? "decide" : (audiences.parse(params.resource)?.kind ?? "mcp"),
+      tenant: undefined,
+      loginHint: String(params.login_hint ?? ""),
+      automatic: prompt.name !== "login" && clientId === CONSOLE_CLIENT_ID,
+    };
+    const slug = tenantAskedFor(params, audiences);
+    if (step.name === "consent" && session) {
+      const { tenantId, memberId } = parseAccountId(session.accountId);
+      step.tenant = await tenantById(store.db.directory, tenantId);
+      step.member = await store.ledger.read(tenantId, (tx) => findMember(tx, memberId));
+    } else if (slug) {
+      step.tenant = await findTenant(store.db.directory, slug);
+      if (!step.tenant) throw new Refusal("not_found", `There is no organisation "${slug}" here. Check the address.`);
+    }
+    return new SignInFlow(provider, store, interaction, step);
+  }
+
+  async signIn(attempt: SignInAttempt): Promise<string> {
+    const accountId = accountIdOf(
+      await signIn(this.store, { ...attempt, tenant: this.step.tenant?.slug ?? attempt.tenant }),
+    );
+    const { session } = this.interaction;
+    // oidc-provider keeps one account a session, and would send the browser through a logout page.
+    if (session && session.accountId !== accountId) {
+      await (await this.provider.Session.findByUid(session.uid))?.destroy();
+      this.interaction.session = undefined;
+    }
+    return this.#finish({ login: { accountId, amr: ["pwd"], ts: Math.floor(Date.now() / 1000) } });
+  }
+
+  async consent(): Promise<string> {
+    const { params, lastSubmission } = this.interaction;
+    const { member, tenant, client, access } = this.step;
+    const session = await this.provider.Session.findByUid(this.interaction.session?.uid ?? "");
+    if (!member || !tenant || !session?.loginTs) return this.switchAccount();
+    const resource = String(params.resource);
+    const grant = new this.provider.Grant({ accountId: session.accountId, clientId: client.id });
+    // Our scopes are listed among the provider's own, for registration's sake, so both kinds must be granted.
+    grant.addOIDCScope(String(params.scope));
+    grant.addResourceScope(resource, String(params.scope));
+    const id = await grant.save();
+    const signIn = { at: new Date(session.loginTs * 1000), methods: session.amr ?? [] };
+    const lasting = client.id === CONSOLE_CLIENT_ID ? ACCESS_TOKEN_SECONDS : GRANT_SECONDS;
+    const seconds = access === "decide" ? DECISION_TOKEN_SECONDS : lasting;
+    await this.store.ledger.write(tenant.id, (tx) =>
+      recordGrant(tx, { id, memberId: member.id, client, resource, signIn, seconds }),
+    );
+    return this.#finish({ ...lastSubmission, consent: { grantId: id } });
+  }
+
+  switchAccount(): Promise<string> {
+    return this.#finish({ switchAccount: true });
+  }
+
+  deny(): Promise<string> {
+    return this.#finish({ error: "access_denied", error_description: "the person declined" });
+  }
+
+  async #finish(result: InteractionResults): Promise<string> {
+    this.interaction.result = result;
+    await this.interaction.persist();
+    return this.interaction.returnTo;
+  }
+}

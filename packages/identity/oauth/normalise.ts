@@ -1,0 +1,67 @@
+import { MAX_LABEL_CHARS, MAX_REDIRECT_URIS, oneLine, Refusal } from "#core";
+import type { Audiences } from "../audiences.ts";
+import { isTrusted } from "./clients.ts";
+import { API_SCOPE, asksToDecide, scopesFor } from "./scopes.ts";
+
+// oidc-provider is strict and hosts are not. Each function rewrites a request into its one reasonable reading.
+
+function keepWords(params: URLSearchParams, name: string, known: string[]): void {
+  const words = (params.get(name) ?? "").split(" ").filter((word) => known.includes(word));
+  if (words.length > 0) params.set(name, words.join(" "));
+  else params.delete(name);
+}
+
+/** A token has one audience. Several different resources become one unknown value, which is refused. */
+function normaliseResource(params: URLSearchParams, audiences: Audiences): void {
+  const asked = params.getAll("resource").filter(Boolean);
+  const resources = new Set(asked.map((resource) => audiences.parse(resource)?.url ?? resource));
+  if (resources.size > 0) params.set("resource", [...resources].join(" "));
+  else params.delete("resource");
+}
+
+export function normaliseAuthorization(params: URLSearchParams, audiences: Audiences): URLSearchParams {
+  const trusted = isTrusted(params.get("client_id"));
+  const asked = params.get("scope") ?? "";
+  const words = asked.split(" ");
+  normaliseResource(params, audiences);
+  if (!params.has("resource")) {
+    const wantsApi = trusted && (words.includes(API_SCOPE) || asksToDecide(asked));
+    params.set("resource", (wantsApi ? audiences.api : audiences.mcp()).url);
+  }
+  const scopes = scopesFor(audiences.parse(params.get("resource")) ?? audiences.mcp(), trusted, asked);
+  if (words.includes("openid")) scopes.push("openid");
+  else params.delete("nonce");
+  params.set("scope", scopes.join(" "));
+  keepWords(params, "prompt", ["none", "login", "consent"]);
+  return params;
+}
+
+export function normaliseTokenRequest(params: URLSearchParams, audiences: Audiences): URLSearchParams {
+  normaliseResource(params, audiences);
+  // A host repeats the scope that it asked for, not the one it got. The grant decides.
+  params.delete("scope");
+  return params;
+}
+
+/** Keeps only the metadata that we use. What is dropped includes every address that the provider would fetch. */
+export function normaliseRegistration(metadata: unknown): object {
+  if (typeof metadata !== "object" || metadata === null || Array.isArray(metadata)) {
+    throw new Refusal("invalid_input", "The registration must be a JSON object.");
+  }
+  const { redirect_uris, client_name, token_endpoint_auth_method, jwks } = metadata as Record<string, unknown>;
+  const redirects: unknown[] = Array.isArray(redirect_uris) ? redirect_uris : [];
+  if (redirects.length > MAX_REDIRECT_URIS) {
+    throw new Refusal("invalid_input", `redirect_uris: at most ${MAX_REDIRECT_URIS} are allowed.`);
+  }
+  return {
+    redirect_uris,
+    // Native allows private schemes and any loopback port, and refuses plain http elsewhere.
+    application_type: redirects.every((uri) => String(uri).startsWith("https:")) ? "web" : "native",
+    client_name: (typeof client_name === "string" && oneLine(client_name.slice(0, MAX_LABEL_CHARS))) || undefined,
+    token_endpoint_auth_method: token_endpoint_auth_method ?? undefined,
+    jwks: jwks ?? undefined,
+    // Hosts expect a refresh token whether or not they registered for one.
+    grant_types: ["authorization_code", "refresh_token"],
+    response_types: ["code"],
+  };
+}

@@ -1,0 +1,77 @@
+import {
+  MAX_SIGN_IN_FAILURES_PER_ACCOUNT,
+  MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS,
+  MAX_SIGN_IN_FAILURES_PER_ADDRESS,
+  Refusal,
+  sha256,
+} from "#core";
+import { sql } from "#db";
+import { emailAddress } from "./members.ts";
+import { passwordMatches } from "./passwords.ts";
+import type { IdentityStore } from "./store.ts";
+import { countAttempt, forgiveAttempt } from "./throttle.ts";
+
+export interface Account {
+  tenantId: string;
+  memberId: string;
+}
+
+export interface SignInAttempt {
+  email: string;
+  password: string;
+  /** A slug. Without it, each tenant that knows the address is tried. */
+  tenant: string | undefined;
+  /** The network address that the attempt came from. */
+  address: string;
+}
+
+const MAX_TENANTS_TRIED = 5;
+
+export const accountIdOf = ({ tenantId, memberId }: Account): string => `${tenantId}.${memberId}`;
+
+export function parseAccountId(accountId: string): Account {
+  const [tenantId = "", memberId = ""] = accountId.split(".");
+  return { tenantId, memberId };
+}
+
+async function matchingAccounts(
+  { db, ledger }: IdentityStore,
+  email: string,
+  attempt: SignInAttempt,
+): Promise<Account[]> {
+  const tenants = await db.directory.all<{ id: string; slug: string }>(sql`
+    select id, slug from directory.sign_in_hints join directory.tenants on id = tenant_id
+    where email_hash = ${sha256(email)} order by created_at`);
+  const candidates = tenants
+    .filter(({ slug }) => !attempt.tenant || slug === attempt.tenant)
+    .slice(0, MAX_TENANTS_TRIED);
+  if (candidates.length === 0) await passwordMatches(undefined, attempt.password);
+  const accounts: Account[] = [];
+  for (const { id: tenantId } of candidates) {
+    const member = await ledger.read(tenantId, (tx) =>
+      tx.maybeOne<{ id: string; passwordHash: string | null }>(sql`
+        select id, password_hash from tenant.members where email = ${email} and removed_at is null`),
+    );
+    const matches = await passwordMatches(member?.passwordHash, attempt.password);
+    if (member && matches) accounts.push({ tenantId, memberId: member.id });
+  }
+  return accounts;
+}
+
+/** Checks a local account's password. The tightest limit is for one address, so a stranger cannot easily lock a person out. */
+export async function signIn(store: IdentityStore, attempt: SignInAttempt): Promise<Account> {
+  const email = emailAddress.safeParse(attempt.email).data ?? "";
+  const limits: [string, number][] = [
+    [`sign-in ${email} ${attempt.address}`, MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS],
+    [`sign-in from ${attempt.address}`, MAX_SIGN_IN_FAILURES_PER_ADDRESS],
+    [`sign-in as ${email}`, MAX_SIGN_IN_FAILURES_PER_ACCOUNT],
+  ];
+  for (const [key, limit] of limits) await countAttempt(store.db.directory, key, limit, "failed sign-ins");
+  const [account, ...others] = await matchingAccounts(store, email, attempt);
+  if (!account) throw new Refusal("unauthenticated", "That email address and password do not match an account here.");
+  for (const [key] of limits) await forgiveAttempt(store.db.directory, key);
+  if (others.length > 0) {
+    throw new Refusal("invalid_input", "You have accounts in several organisations. Enter the short name of one.");
+  }
+  return account;
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { label, OPERATOR, parseInput, Refusal } from "#core";
+import { type Queries, sql } from "#db";
+import { append } from "#ledger";
+import { TENANT_SLUG } from "./audiences.ts";
+import { type Invitation, invite } from "./invitations.ts";
+import { emailAddress } from "./members.ts";
+import type { IdentityStore } from "./store.ts";
+
+export interface Tenant {
+  id: string;
+  slug: string;
+  name: string;
+}
+
+const NewTenant = z.object({
+  slug: z.string().regex(TENANT_SLUG, "use up to 40 lower-case letters, digits and inner hyphens"),
+  name: label,
+  admin: emailAddress,
+});
+
+/** Makes a tenant, and the invitation of its first admin. */
+export async function createTenant(
+  { ledger }: IdentityStore,
+  input: z.input<typeof NewTenant>,
+): Promise<{ tenant: Tenant; invitation: Invitation & { secret: string } }> {
+  const { slug, name, admin } = parseInput(NewTenant, input);
+  const tenant: Tenant = { id: randomUUID(), slug, name };
+  const invitation = await ledger.begin(
+    tenant.id,
+    async (tx) => {
+      const made = await tx.run(sql`
+        insert into directory.tenants (id, slug, name) values (${tenant.id}, ${slug}, ${name}) on conflict do nothing`);
+      if (made === 0) throw new Refusal("conflict", `There is already a tenant ${slug}.`);
+    },
+    async (tx) => {
+      await append(tx, OPERATOR, { type: "tenant.created", subject: "countersign://tenant", data: { slug } });
+      return invite(tx, OPERATOR, admin, ["admin"]);
+    },
+  );
+  return { tenant, invitation };
+}
+
+export async function findTenant(directory: Queries, slug: string): Promise<Tenant | undefined> {
+  if (!TENANT_SLUG.test(slug)) return undefined;
+  return directory.maybeOne<Tenant>(sql`select id, slug, name from directory.tenants where slug = ${slug}`);
+}
+
+export function tenantById(directory: Queries, id: string): Promise<Tenant> {
+  return directory.one<Tenant>(sql`select id, slug, name from directory.tenants where id = ${id}`);
+}

@@ -1,0 +1,93 @@
+import { createLocalJWKSet, errors, jwtVerify } from "jose";
+import { LRUCache } from "lru-cache";
+import { z } from "zod";
+import { type Head, type Principal, Refusal, TOKEN_CACHE_ENTRIES } from "#core";
+import { sql } from "#db";
+import type { Ledger } from "#ledger";
+import type { Audience, Audiences } from "./audiences.ts";
+import type { Keyring } from "./keyring.ts";
+
+const Claims = z.object({
+  aud: z.string(),
+  exp: z.number(),
+  client_id: z.string(),
+  scope: z.string().default(""),
+  tenant_id: z.uuid(),
+  grant_id: z.string(),
+});
+type Claims = z.infer<typeof Claims>;
+
+type Bearer = Pick<Principal, "tenantId" | "grantId" | "scopes" | "expiresAt">;
+
+interface Standing extends Pick<Principal, "tenantSlug" | "memberId" | "kind" | "name" | "email" | "roles" | "client"> {
+  signedInAt: Date;
+  signInMethods: string[];
+}
+
+/** Turns access tokens into principals. A signature is checked once; the member and the grant, on every request. */
+export class Tokens {
+  readonly #verified = new LRUCache<string, Claims>({ max: TOKEN_CACHE_ENTRIES });
+  readonly #keys: ReturnType<typeof createLocalJWKSet>;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly audiences: Audiences,
+    keyring: Keyring,
+  ) {
+    this.#keys = createLocalJWKSet({ keys: keyring.tokenKeys.map(({ d: _private, ...key }) => key) });
+  }
+
+  /** The claims of a token that we signed and that has not expired. */
+  async claims(token: string): Promise<Claims | undefined> {
+    let claims = this.#verified.get(token);
+    if (!claims) {
+      const expected = { issuer: this.audiences.origin, typ: "at+jwt", algorithms: ["ES256"] };
+      try {
+        claims = Claims.parse((await jwtVerify(token, this.#keys, expected)).payload);
+      } catch (error) {
+        if (error instanceof errors.JOSEError) return undefined;
+        throw error;
+      }
+      this.#verified.set(token, claims);
+    }
+    return claims.exp * 1000 > Date.now() ? claims : undefined;
+  }
+
+  async authenticate(token: string, audience: Audience): Promise<Principal> {
+    const claims = await this.claims(token);
+    if (!claims) throw new Refusal("unauthenticated", "The token is not valid, or has expired.");
+    if (claims.aud !== audience.url && !(audience.tenant && claims.aud === this.audiences.mcp().url)) {
+      throw new Refusal("unauthenticated", "The token was issued for another resource.");
+    }
+    const bearer: Bearer = {
+      tenantId: claims.tenant_id,
+      grantId: claims.grant_id,
+      scopes: claims.scope.split(" "),
+      expiresAt: new Date(claims.exp * 1000),
+    };
+    const principal = await this.recheck(bearer);
+    if (!principal) throw new Refusal("unauthenticated", "The token was revoked, or its member was removed.");
+    if (audience.tenant && audience.tenant !== principal.tenantSlug) {
+      throw new Refusal("unauthenticated", "The token belongs to another organisation.");
+    }
+    return principal;
+  }
+
+  /** The bearer as they stand now, or nothing if the grant or the member has gone. */
+  async recheck({ tenantId, grantId, scopes, expiresAt }: Bearer): Promise<Principal | undefined> {
+    const head: Head = await this.ledger.head(tenantId);
+    const standing = await this.ledger.cached({ tenantId, head }, `grant ${grantId}`, (tx) =>
+      tx.maybeOne<Standing>(sql`
+        select t.slug as tenant_slug, member_id, kind, m.name, email, roles, signed_in_at, sign_in_methods,
+          jsonb_build_object('id', client_id, 'name', client_name, 'trusted', client_trusted) as client
+        from tenant.grants g
+          join tenant.members m on m.id = member_id
+          join directory.tenants t on t.id = g.tenant_id
+        where g.id = ${grantId} and revoked_at is null and removed_at is null`),
+    );
+    if (!standing) return undefined;
+    const { signedInAt, signInMethods, ...member } = standing;
+    const signIn: Principal["signIn"] = { at: signedInAt, methods: signInMethods };
+    return { ...member, tenantId, grantId, scopes, expiresAt, head, signIn } as Principal;
+  }
+}
