@@ -2,7 +2,7 @@ export { canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { fence, oneLine } from "./fence.ts";
 export { checkJson, isId, label, parseInput, prose } from "./input.ts";
 export * from "./limits.ts";
-export { type Page, type PageRequest, pageOf, readCursor, writeCursor } from "./paging.ts";
+export { type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
 export {
   type Actor,
   can,

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { Refusal } from "./refusal.ts";
 
 export interface PageRequest {
@@ -32,4 +32,11 @@ export function pageOf<T>(list: string, rows: T[], limit: number, positionOf: (r
   const items = rows.slice(0, limit);
   const last = items.at(-1);
   return { items, nextCursor: rows.length > limit && last ? writeCursor(list, positionOf(last)) : null };
+}
+
+/** Pages a list that is already in memory. */
+export function pageThrough<T>(list: string, all: readonly T[], { cursor, limit }: PageRequest): Page<T> {
+  const start = readCursor(list, cursor, z.int().min(0)) ?? 0;
+  const end = start + limit;
+  return { items: all.slice(start, end), nextCursor: end < all.length ? writeCursor(list, end) : null };
 }

@@ -28,6 +28,11 @@ export interface Evidence {
   readonly facts: Sql;
 }
 
+/** The number of the last entry, counting this transaction's own. */
+export function chainLength(tx: WriteTx): number {
+  return tx[chain].head.seq;
+}
+
 export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} }: Change): Promise<Entry> {
   const { head } = tx[chain];
   const actor = "system" in by ? { system: by.system } : { member: by.memberId, client: by.client?.id };
@@ -50,7 +55,7 @@ export async function appendRecord(
   insert: (ledgerSeq: number) => Sql,
 ): Promise<Entry> {
   const { facts } = await tx.one<{ facts: object }>(
-    sql`${insert(tx[chain].head.seq + 1)} returning ${evidence.facts} as facts`,
+    sql`${insert(chainLength(tx) + 1)} returning ${evidence.facts} as facts`,
   );
   const data = { ...change.data, record: digestOf(facts) };
   return append(tx, by, { type: evidence.type, subject: change.subject, data });

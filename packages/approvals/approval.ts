@@ -1,0 +1,77 @@
+import { isId } from "#core";
+import { type Sql, sql, type Tx } from "#db";
+import type { WriteTx } from "#ledger";
+import type { Rule } from "./rules.ts";
+
+export const APPROVAL_STATES = [
+  "pending",
+  "approved",
+  "running",
+  "done",
+  "failed",
+  "unknown",
+  "rejected",
+  "withdrawn",
+  "expired",
+  "void",
+] as const;
+export type ApprovalState = (typeof APPROVAL_STATES)[number];
+
+/** Exactly what is approved. The request's digest is SHA-256 over its RFC 8785 form. */
+export interface Request {
+  tenant: string;
+  requester: string;
+  command: string;
+  definition: string;
+  input: Record<string, unknown>;
+  subject: Record<string, unknown>;
+}
+
+export interface Approval {
+  id: string;
+  state: ApprovalState;
+  command: string;
+  title: string;
+  requesterId: string;
+  client: { id: string; name: string };
+  request: Request;
+  definition: Record<string, unknown>;
+  digest: string;
+  inputDigest: string;
+  rule: Rule;
+  eligible: string[];
+  /** Why it was rejected or became void. */
+  reason: string | null;
+  result: Record<string, unknown> | null;
+  createdAt: Date;
+  expiresAt: Date;
+  closedAt: Date | null;
+  ledgerSeq: number;
+}
+
+export const approvalUri = (id: string): string => `approvals://requests/${id}`;
+
+/** The link grants nothing: whoever opens it signs in. */
+export const reviewUrl = (origin: string, tenantSlug: string, id: string): string =>
+  `${origin}/t/${tenantSlug}/approvals/${id}`;
+
+export const IS_OPEN: Sql = sql`state in ('pending', 'approved')`;
+
+/** A request is expired from its deadline on, by Postgres's clock, whether or not the job that records it has run. */
+export function stateIn(tx: Tx | WriteTx): Sql {
+  // A write sees one moment throughout, so a request cannot expire between two of its statements.
+  const now = "now" in tx ? sql`${tx.now}` : sql`now()`;
+  return sql`case when ${IS_OPEN} and expires_at <= ${now} then 'expired' else state end`;
+}
+
+export const columnsIn = (tx: Tx): Sql => sql`
+  id, ${stateIn(tx)} as state, command, title, requester_id, client, request, definition, digest, input_digest,
+  rule, eligible, reason, result, created_at, expires_at, closed_at, ledger_seq`;
+
+export function selectApprovals(tx: Tx, clauses: Sql): Promise<Approval[]> {
+  return tx.all<Approval>(sql`select ${columnsIn(tx)} from tenant.approvals ${clauses}`);
+}
+
+export async function findApproval(tx: Tx, id: string): Promise<Approval | undefined> {
+  return isId(id) ? (await selectApprovals(tx, sql`where id = ${id}`))[0] : undefined;
+}

@@ -1,0 +1,30 @@
+import { sql, type Tx } from "#db";
+import type { Evidence } from "#ledger";
+
+/** What one person said, with their name and address as they were then. */
+export interface Decision {
+  memberId: string;
+  name: string;
+  email: string;
+  decision: "approve" | "reject";
+  meaning: string;
+  comment: string | null;
+  digest: string;
+  signIn: { at: string; methods: string[]; client: string };
+  decidedAt: Date;
+}
+
+export const DECISION_EVIDENCE: Evidence = {
+  type: "approval.decided",
+  table: sql`tenant.decisions`,
+  facts: sql`jsonb_build_object(
+    'approvalId', approval_id, 'memberId', member_id, 'name', name, 'email', email, 'decision', decision,
+    'meaning', meaning, 'comment', comment, 'digest', digest, 'signIn', sign_in,
+    'decidedAt', (extract(epoch from decided_at) * 1000)::bigint)`,
+};
+
+export function decisionsOf(tx: Tx, approvalId: string): Promise<Decision[]> {
+  return tx.all<Decision>(sql`
+    select member_id, name, email, decision, meaning, comment, digest, sign_in, decided_at
+    from tenant.decisions where approval_id = ${approvalId} order by ledger_seq`);
+}

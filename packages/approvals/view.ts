@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { can, type Page, type PageRequest, type Principal, pageOf, Refusal, readCursor } from "#core";
+import { NOTHING, type Sql, sql, type Tx } from "#db";
+import { type Approval, type ApprovalState, findApproval, type Request, reviewUrl, stateIn } from "./approval.ts";
+import { ineligibility } from "./decide.ts";
+import { type Decision, decisionsOf } from "./decisions.ts";
+
+export interface ApprovalSummary
+  extends Pick<
+    Approval,
+    "id" | "state" | "command" | "title" | "digest" | "client" | "reason" | "createdAt" | "expiresAt"
+  > {
+  input: Request["input"];
+  requester: { id: string; name: string; email: string };
+}
+
+/** All that a reviewer needs to decide, and to recompute the digest from `request`. */
+export interface ApprovalView
+  extends ApprovalSummary,
+    Pick<Approval, "request" | "definition" | "rule" | "result" | "closedAt"> {
+  subject: Request["subject"];
+  decisions: Decision[];
+  earlierAttempts: ApprovalSummary[];
+  reviewUrl: string;
+  /** Why the viewer may not decide it, or null if they may. */
+  ineligible: string | null;
+}
+
+const EARLIER_ATTEMPTS_SHOWN = 20;
+
+export function maySee(viewer: Principal, approval: Approval): boolean {
+  return can(viewer, "seeRequests") || approval.requesterId === viewer.memberId;
+}
+
+type Row = ApprovalSummary & { ledgerSeq: number };
+
+function summaries(tx: Tx, viewer: Principal, condition: Sql, limit: number): Promise<Row[]> {
+  return tx.all<Row>(sql`
+    select id, ${stateIn(tx)} as state, command, title, digest, client, reason, created_at, expires_at, ledger_seq,
+      request -> 'input' as input,
+      (select jsonb_build_object('id', m.id, 'name', m.name, 'email', m.email)
+        from tenant.members m where m.id = requester_id) as requester
+    from tenant.approvals
+    where ${can(viewer, "seeRequests") ? sql`true` : sql`requester_id = ${viewer.memberId}`} ${condition}
+    order by ledger_seq desc limit ${limit}`);
+}
+
+/** Newest first. */
+export async function listApprovals(
+  tx: Tx,
+  viewer: Principal,
+  { state, cursor, limit }: PageRequest & { state?: ApprovalState | undefined },
+): Promise<Page<ApprovalSummary>> {
+  const list = `${tx.tenantId}/approvals`;
+  const before = readCursor(list, cursor, z.int());
+  // The first test lets the index narrow the rows; the second applies the clock.
+  const stored = state === "expired" ? ["expired", "pending", "approved"] : [state];
+  const condition = sql`
+    ${state ? sql`and state = any(${stored}) and ${stateIn(tx)} = ${state}` : NOTHING}
+    ${before === undefined ? NOTHING : sql`and ledger_seq < ${before}`}`;
+  return pageOf(list, await summaries(tx, viewer, condition, limit + 1), limit, (row) => row.ledgerSeq);
+}
+
+export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin: string): Promise<ApprovalView> {
+  const approval = await findApproval(tx, id);
+  const [row] = approval ? await summaries(tx, viewer, sql`and id = ${id}`, 1) : [];
+  if (!approval || !row) throw new Refusal("not_found", "There is no such request, or it is not yours to see.");
+  const { ledgerSeq, ...summary } = row;
+  const { request, definition, rule, result, closedAt } = approval;
+  const sameMatter = sql`
+    and ledger_seq < ${ledgerSeq} and command = ${approval.command}
+    and (input_digest = ${approval.inputDigest} or title = ${approval.title})`;
+  return {
+    ...summary,
+    subject: request.subject,
+    request,
+    definition,
+    rule,
+    result,
+    closedAt,
+    decisions: await decisionsOf(tx, id),
+    earlierAttempts: await summaries(tx, viewer, sameMatter, EARLIER_ATTEMPTS_SHOWN),
+    reviewUrl: reviewUrl(origin, viewer.tenantSlug, id),
+    ineligible: (await ineligibility(tx, viewer, approval)) ?? null,
+  };
+}

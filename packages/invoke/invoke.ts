@@ -1,0 +1,84 @@
+import { type Approval, reviewUrl } from "#approvals";
+import { checkJson, fence, oneLine, type Principal, parseInput, Refusal, requirePermission } from "#core";
+import { findMember } from "#identity";
+import type { AccessLog, Ledger, WriteTx } from "#ledger";
+import type { Catalog } from "./catalog.ts";
+import { coerce } from "./coerce.ts";
+import { type Command, handlerOf, type Json } from "./command.ts";
+import { passGate } from "./gate.ts";
+
+export interface Outcome {
+  command: Command;
+  output: Json;
+  /** The call had already run, and this is its stored result. */
+  repeat: boolean;
+}
+
+export interface InvokeOptions {
+  /** The requester, in person, asks again after a rejection. */
+  askAgain?: boolean;
+}
+
+/** What an approval is bound to, beside the input: a change of any of it voids open requests. */
+function definitionOf({ name, description, effect, inputSchema, outputSchema }: Command): object {
+  return { name, description, effect, inputSchema, outputSchema, destination: "countersign", credential: null };
+}
+
+/** The one way to run a command. */
+export class Invoker {
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly ledger: Ledger,
+    private readonly accessLog: AccessLog,
+    private readonly origin: string,
+  ) {}
+
+  invoke(by: Principal, name: string, input: unknown, options: InvokeOptions = {}): Promise<Outcome> {
+    return this.accessLog.around(by, "command", name, () => this.#run(by, name, input, options));
+  }
+
+  async #run(by: Principal, name: string, raw: unknown, { askAgain = false }: InvokeOptions): Promise<Outcome> {
+    const command = this.catalog.command(name);
+    if (!command) throw new Refusal("not_found", `There is no command ${oneLine(name.slice(0, 100))}.`);
+    const handler = handlerOf(command);
+    const coerced = coerce(command.inputSchema, raw);
+    checkJson(coerced);
+    const input = parseInput(handler.input, coerced);
+    requirePermission(by, command.permission, `run ${name}`);
+    if (askAgain && !by.client.trusted) {
+      throw new Refusal("policy_denied", "A connected host may not ask again after a rejection. Use the console.");
+    }
+
+    if (handler.effect === "read")
+      return { command, output: await handler.run(by, input, this.catalog), repeat: false };
+    if (handler.effect === "write") {
+      return { command, output: await this.#write(by, command, (tx) => handler.run(tx, by, input)), repeat: false };
+    }
+    const call = { by, command: name, definition: definitionOf(command), input };
+    const passage = await this.#write(by, command, (tx) => passGate(tx, handler, call, askAgain));
+    if (!passage.ran) throw this.#refusal(by, passage.approval);
+    return { command, output: passage.output, repeat: passage.repeat };
+  }
+
+  /** The member's rights may have changed while the call waited for the lock. */
+  #write<T>(by: Principal, command: Command, work: (tx: WriteTx) => Promise<T>): Promise<T> {
+    return this.ledger.write(by.tenantId, async (tx) => {
+      const roles = (await findMember(tx, by.memberId))?.roles ?? [];
+      requirePermission({ roles, client: by.client }, command.permission, `run ${command.name}`);
+      return work(tx);
+    });
+  }
+
+  #refusal(by: Principal, { id, state, reason }: Approval): Refusal {
+    const details = { approvalId: id, reviewUrl: reviewUrl(this.origin, by.tenantSlug, id) };
+    if (state === "rejected") {
+      const because = reason ? fence("the reviewer's reason", reason) : "The reviewer gave no reason.";
+      const message = `Nothing ran: a reviewer rejected request ${id}, and calling again will not change that. Tell the user.\n${because}`;
+      return new Refusal("approval_rejected", message, details);
+    }
+    const message =
+      `Nothing ran: this needs a person's approval. Request ${id} is open. Give the user this link for a reviewer: ` +
+      `${details.reviewUrl}\nWhen get_approval says that it is approved, make the same call again.`;
+    return new Refusal("approval_required", message, details);
+  }
+}

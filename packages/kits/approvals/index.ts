@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { approvalUri, findApproval, listApprovals, maySee } from "#approvals";
+import type { Principal } from "#core";
+import { type Provider, type ResourceFamily, readCommand } from "#invoke";
+import type { KitContext } from "../context.ts";
+import { Status, statusOf } from "./status.ts";
+
+/** How a host follows a request. Nothing here can decide one. */
+export function requests(context: KitContext): Provider {
+  const { ledger } = context;
+
+  async function mayWatch(by: Principal, id: string): Promise<boolean> {
+    const approval = await ledger.read(by.tenantId, (tx) => findApproval(tx, id));
+    return approval !== undefined && maySee(by, approval);
+  }
+
+  const family: ResourceFamily = {
+    uriTemplate: approvalUri("{id}"),
+    name: "approval-request",
+    title: "Approval request",
+    description: "A request to run a consequential tool, and the decisions on it. Subscribe to hear of them.",
+    listChangedBy: ["approval.opened"],
+    async list(by, page) {
+      const { items, nextCursor } = await ledger.read(by.tenantId, (tx) => listApprovals(tx, by, page));
+      const links = items.map(({ id, title }) => ({
+        uri: approvalUri(id),
+        name: `request-${id}`,
+        title: `Request: ${title}`,
+        mimeType: "application/json",
+      }));
+      return { items: links, nextCursor };
+    },
+    async read(by, id) {
+      if (!(await mayWatch(by, id))) return undefined;
+      const status = await statusOf(context, by, id);
+      return {
+        mimeType: "application/json",
+        text: JSON.stringify(status, null, 2),
+        provenance: { id, digest: status.digest },
+      };
+    },
+    mayWatch,
+  };
+
+  const getApproval = readCommand({
+    name: "get_approval",
+    title: "Check an approval request",
+    description:
+      "Gives the state of an approval request, the decisions on it and what to do next. " +
+      "Use it after a call was answered with approval_required. It cannot approve anything.",
+    input: z.strictObject({ approval_id: z.string().max(100).describe("The id from the approval_required answer.") }),
+    output: Status,
+    run: (by, { approval_id }) => statusOf(context, by, approval_id),
+  });
+
+  return { commands: [getApproval], resources: [family], prompts: [] };
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from "node:crypto";
+import { type Principal, Refusal, sha256 } from "#core";
+import { sql } from "#db";
+import { tenantById } from "#identity";
+import { appendRecord, type WriteTx } from "#ledger";
+import { DRAFT_EVIDENCE, draftUri, requireDraft, type Source } from "./drafts.ts";
+import { lastFiling } from "./filings.ts";
+import { checkDocument, type Finding, findingsOf } from "./findings.ts";
+import { listDocuments } from "./library.ts";
+import { placeNarrative } from "./narrative.ts";
+import { renderPack } from "./render.ts";
+
+export interface Assembly {
+  period: string;
+  narrative: string;
+  amendmentReason: string | undefined;
+}
+
+export interface Assembled {
+  id: string;
+  digest: string;
+  findings: Finding[];
+  unplaced: string[];
+}
+
+/** Pins the current document versions in a new, immutable draft. Files nothing. */
+export async function assemble(
+  tx: WriteTx,
+  by: Principal,
+  { period, narrative, amendmentReason }: Assembly,
+): Promise<Assembled> {
+  const last = await lastFiling(tx, period);
+  const filed = last?.period === period ? last : undefined;
+  if (amendmentReason && !filed) {
+    throw new Refusal("invalid_input", `amendment_reason: ${period} has no filing to amend. Leave it out.`);
+  }
+  const amendment = filed && amendmentReason ? { filingId: filed.id, reason: amendmentReason } : undefined;
+  const baseline = last && { ...last, sources: (await requireDraft(tx, last.draftId)).sources };
+
+  const { structure, documents } = await listDocuments(tx);
+  const today = tx.now.toISOString().slice(0, 10);
+  const checked = documents.map((document) => checkDocument(document, today, baseline));
+  const findings = findingsOf(checked);
+  if (filed && !amendment) {
+    const message = `${period} already has a filing. To amend it, assemble again with an amendment_reason.`;
+    findings.unshift({ code: "already_filed", severity: "blocking", message });
+  }
+  const sources = documents.flatMap(({ slug, current }): Source[] =>
+    current ? [{ slug, version: current.version, sha256: current.sha256, asOf: current.asOf }] : [],
+  );
+
+  const { sections, unplaced } = placeNarrative(narrative, structure);
+  const { name: organisation } = await tenantById(tx, tx.tenantId);
+  const content = renderPack({
+    organisation,
+    period,
+    author: by,
+    today,
+    structure,
+    checked,
+    baseline,
+    narrative: sections,
+    amendment,
+  });
+  const id = randomUUID();
+  const digest = sha256(content);
+  await appendRecord(
+    tx,
+    by,
+    DRAFT_EVIDENCE,
+    { subject: draftUri(id), data: { period, digest } },
+    (seq) => sql`
+    insert into tenant.drafts
+      (id, period, content, digest, sources, findings, amends, amendment_reason, author_id, created_at, ledger_seq)
+    values (${id}, ${period}, ${content}, ${digest}, ${JSON.stringify(sources)}, ${JSON.stringify(findings)},
+      ${amendment?.filingId}, ${amendment?.reason}, ${by.memberId}, ${tx.now}, ${seq})`,
+  );
+  return { id, digest, findings, unplaced };
+}

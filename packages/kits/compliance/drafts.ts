@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { isId, type Page, type PageRequest, pageOf, Refusal, readCursor } from "#core";
+import { NOTHING, sql, type Tx } from "#db";
+import type { Evidence } from "#ledger";
+import type { Finding } from "./findings.ts";
+
+/** A document version that a draft pins. */
+export interface Source {
+  slug: string;
+  version: number;
+  sha256: string;
+  asOf: string;
+}
+
+export interface DraftSummary {
+  id: string;
+  period: string;
+  digest: string;
+  authorId: string;
+  /** The filing that this draft would amend. */
+  amends: string | null;
+  createdAt: Date;
+}
+
+export interface Draft extends DraftSummary {
+  content: string;
+  sources: Source[];
+  findings: Finding[];
+  amendmentReason: string | null;
+}
+
+export const draftUri = (id: string): string => `compliance://drafts/${id}`;
+
+export const DRAFT_EVIDENCE: Evidence = {
+  type: "draft.assembled",
+  table: sql`tenant.drafts`,
+  facts: sql`jsonb_build_object(
+    'id', id, 'period', period, 'digest', digest, 'content', encode(sha256(convert_to(content, 'UTF8')), 'hex'),
+    'sources', sources, 'findings', findings, 'amends', amends, 'amendmentReason', amendment_reason,
+    'authorId', author_id, 'createdAt', (extract(epoch from created_at) * 1000)::bigint)`,
+};
+
+const SUMMARY = sql`id, period, digest, author_id, amends, created_at`;
+
+export async function findDraft(tx: Tx, id: string): Promise<Draft | undefined> {
+  if (!isId(id)) return undefined;
+  return tx.maybeOne<Draft>(sql`
+    select ${SUMMARY}, content, sources, findings, amendment_reason from tenant.drafts where id = ${id}`);
+}
+
+export async function requireDraft(tx: Tx, id: string): Promise<Draft> {
+  const draft = await findDraft(tx, id);
+  if (!draft) throw new Refusal("not_found", "There is no such draft. Use the draft_id that assembling gave.");
+  return draft;
+}
+
+/** Newest first. */
+export async function listDrafts(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<DraftSummary>> {
+  const list = `${tx.tenantId}/drafts`;
+  const before = readCursor(list, cursor, z.int());
+  const drafts = await tx.all<DraftSummary & { ledgerSeq: number }>(sql`
+    select ${SUMMARY}, ledger_seq from tenant.drafts ${before === undefined ? NOTHING : sql`where ledger_seq < ${before}`}
+    order by ledger_seq desc limit ${limit + 1}`);
+  return pageOf(list, drafts, limit, (draft) => draft.ledgerSeq);
+}

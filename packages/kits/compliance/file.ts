@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import { type Approval, type Subject, voidWatchers } from "#approvals";
+import { type Principal, Refusal, sha256 } from "#core";
+import { sql } from "#db";
+import { appendRecord, type WriteTx } from "#ledger";
+import { draftUri, requireDraft } from "./drafts.ts";
+import { currentFiling, FILING_EVIDENCE, type Filing, filingUri, requireFiling } from "./filings.ts";
+import { listDocuments } from "./library.ts";
+import { periodUri } from "./period.ts";
+
+/** What filing this draft would put on record. Refuses a draft that cannot be filed as things stand. */
+export async function filingSubject(tx: WriteTx, by: Principal, draftId: string): Promise<Subject> {
+  const draft = await requireDraft(tx, draftId);
+  const { period, sources } = draft;
+  const filed = await currentFiling(tx, period);
+  if (filed && draft.amends !== filed.id) {
+    throw new Refusal(
+      "already_filed",
+      `Nothing was filed: ${period} already has filing ${filed.id}. To amend it, assemble again with an amendment_reason.`,
+      { filingId: filed.id },
+    );
+  }
+  const blocking = draft.findings.filter(({ severity }) => severity === "blocking");
+  if (blocking.length > 0) {
+    const message = `Nothing was filed. ${blocking.map((finding) => finding.message).join(" ")}`;
+    throw new Refusal("draft_incomplete", message, { documents: blocking.map(({ document }) => document) });
+  }
+  const { documents } = await listDocuments(tx);
+  const changed = documents
+    .filter(({ slug, current }) => current?.version !== sources.find((source) => source.slug === slug)?.version)
+    .map(({ slug }) => slug);
+  if (changed.length > 0) {
+    const message = `Nothing was filed: ${changed.join(", ")} changed after this draft was assembled. Assemble again.`;
+    throw new Refusal("subject_changed", message, { documents: changed });
+  }
+  return {
+    title: `${filed ? "Amend" : "File"} the compliance pack for ${period}`,
+    facts: {
+      period,
+      // Hashed again here, so that the approval is of the bytes themselves.
+      draft: { id: draft.id, uri: draftUri(draft.id), digest: sha256(draft.content), author: draft.authorId },
+      documents: sources,
+      currentFiling: filed?.id ?? null,
+    },
+    watches: [periodUri(period), ...documents.map(({ uri }) => uri)],
+    barred: [by.memberId, draft.authorId],
+  };
+}
+
+export async function file(tx: WriteTx, by: Principal, draftId: string, approval: Approval): Promise<Filing> {
+  const { period, digest } = await requireDraft(tx, draftId);
+  const revision = ((await currentFiling(tx, period))?.revision ?? 0) + 1;
+  const id = randomUUID();
+  const change = { subject: filingUri(id), data: { period, revision, digest, approval: approval.id } };
+  await appendRecord(
+    tx,
+    by,
+    FILING_EVIDENCE,
+    change,
+    (seq) => sql`
+    insert into tenant.filings (id, period, revision, draft_id, digest, approval_id, filed_by, filed_at, ledger_seq)
+    values (${id}, ${period}, ${revision}, ${draftId}, ${digest}, ${approval.id}, ${by.memberId}, ${tx.now}, ${seq})`,
+  );
+  await voidWatchers(tx, by, periodUri(period), `${period} was filed under another request, as filing ${id}.`);
+  return requireFiling(tx, id);
+}

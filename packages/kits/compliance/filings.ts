@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { isId, type Page, type PageRequest, pageOf, Refusal, readCursor } from "#core";
+import { NOTHING, type Sql, sql, type Tx } from "#db";
+import type { Evidence } from "#ledger";
+
+export interface Filing {
+  id: string;
+  period: string;
+  /** 1 for the period's filing, and one more for each amendment. */
+  revision: number;
+  amends: string | null;
+  amendmentReason: string | null;
+  draftId: string;
+  digest: string;
+  approvalId: string;
+  approvers: { name: string; email: string }[];
+  filedBy: string;
+  filedAt: Date;
+  ledgerSeq: number;
+}
+
+export const filingUri = (id: string): string => `compliance://filings/${id}`;
+
+export const FILING_EVIDENCE: Evidence = {
+  type: "filing.filed",
+  table: sql`tenant.filings`,
+  facts: sql`jsonb_build_object(
+    'id', id, 'period', period, 'revision', revision, 'draftId', draft_id, 'digest', digest,
+    'approvalId', approval_id, 'filedBy', filed_by, 'filedAt', (extract(epoch from filed_at) * 1000)::bigint)`,
+};
+
+function selectFilings(tx: Tx, clauses: Sql): Promise<Filing[]> {
+  return tx.all<Filing>(sql`
+    select f.id, f.period, revision, amends, amendment_reason, draft_id, f.digest, approval_id, filed_by, filed_at, f.ledger_seq,
+      (select coalesce(jsonb_agg(jsonb_build_object('name', name, 'email', email) order by d.ledger_seq), '[]')
+        from tenant.decisions d where d.approval_id = f.approval_id) as approvers
+    from tenant.filings f join tenant.drafts on drafts.id = draft_id ${clauses}`);
+}
+
+export async function findFiling(tx: Tx, id: string): Promise<Filing | undefined> {
+  return isId(id) ? (await selectFilings(tx, sql`where f.id = ${id}`))[0] : undefined;
+}
+
+export async function requireFiling(tx: Tx, id: string): Promise<Filing> {
+  const filing = await findFiling(tx, id);
+  if (!filing) throw new Refusal("not_found", "There is no such filing.");
+  return filing;
+}
+
+/** The filing in force for a period or, if it has none, for the nearest period before it. */
+export async function lastFiling(tx: Tx, period: string): Promise<Filing | undefined> {
+  return (await selectFilings(tx, sql`where f.period <= ${period} order by f.period desc, revision desc limit 1`))[0];
+}
+
+export async function currentFiling(tx: Tx, period: string): Promise<Filing | undefined> {
+  const filing = await lastFiling(tx, period);
+  return filing?.period === period ? filing : undefined;
+}
+
+/** Newest first. */
+export async function listFilings(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<Filing>> {
+  const list = `${tx.tenantId}/filings`;
+  const before = readCursor(list, cursor, z.int());
+  const where = before === undefined ? NOTHING : sql`where f.ledger_seq < ${before}`;
+  const filings = await selectFilings(tx, sql`${where} order by f.ledger_seq desc limit ${limit + 1}`);
+  return pageOf(list, filings, limit, (filing) => filing.ledgerSeq);
+}

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import type { Source } from "./drafts.ts";
+import type { Filing } from "./filings.ts";
+import type { ShelvedDocument } from "./library.ts";
+
+export const Finding = z.object({
+  code: z.string(),
+  severity: z.enum(["blocking", "warning", "note"]).describe("A blocking finding stops the draft from being filed."),
+  document: z.string().optional(),
+  message: z.string(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+/** How one document fared in one check. A check that could not run is "not checked", never "passed". */
+export type Verdict = "passed" | "not checked" | Omit<Finding, "document">;
+
+export interface Checked {
+  document: ShelvedDocument;
+  verdicts: Record<string, Verdict>;
+}
+
+/** The filing that changes are measured against, with the versions that it pinned. */
+export type Baseline = Pick<Filing, "id" | "period"> & { sources: Source[] };
+
+function presence({ title, slug, current }: ShelvedDocument): Verdict {
+  if (current && !current.empty) return "passed";
+  const message = `${title} (${slug}) ${current ? "is empty" : "is missing"}. Upload it, then assemble again.`;
+  return { code: current ? "document_empty" : "document_missing", severity: "blocking", message };
+}
+
+function review({ title, current, reviewDue }: ShelvedDocument, today: string): Verdict {
+  if (!current || !reviewDue) return "not checked";
+  if (reviewDue >= today) return "passed";
+  const message = `${title} is past its review date: it is as of ${current.asOf}, and was due on ${reviewDue}.`;
+  return { code: "review_overdue", severity: "warning", message };
+}
+
+function change({ title, slug, current }: ShelvedDocument, baseline: Baseline | undefined): Verdict {
+  if (!current || !baseline) return "not checked";
+  const filed = baseline.sources.find((source) => source.slug === slug);
+  if (filed?.sha256 === current.sha256) return "passed";
+  const how = filed ? `from version ${filed.version} to ${current.version}` : "it was not in that pack";
+  return {
+    code: "document_changed",
+    severity: "note",
+    message: `${title} changed since the ${baseline.period} filing: ${how}.`,
+  };
+}
+
+export function checkDocument(document: ShelvedDocument, today: string, baseline: Baseline | undefined): Checked {
+  const verdicts = {
+    Present: presence(document),
+    "Review in date": review(document, today),
+    "Same as last filed": change(document, baseline),
+  };
+  return { document, verdicts };
+}
+
+export function findingsOf(checked: Checked[]): Finding[] {
+  return checked.flatMap(({ document, verdicts }) =>
+    Object.values(verdicts).flatMap((verdict) =>
+      typeof verdict === "string" ? [] : { ...verdict, document: document.slug },
+    ),
+  );
+}

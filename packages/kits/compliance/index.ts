@@ -1,0 +1,13 @@
+import type { Provider } from "#invoke";
+import type { KitContext } from "../context.ts";
+import { complianceCommands } from "./commands.ts";
+import { compliancePrompts } from "./prompts.ts";
+import { complianceResources } from "./resources.ts";
+
+export function compliance(context: KitContext): Provider {
+  return {
+    commands: complianceCommands(),
+    resources: complianceResources(context),
+    prompts: compliancePrompts(context),
+  };
+}

@@ -1,0 +1,57 @@
+import { voidWatchers } from "#approvals";
+import { type Actor, oneLine, Refusal } from "#core";
+import type { Tx } from "#db";
+import { currentVersions, type DocumentVersion, documentUri, extract, storeVersion, type Upload } from "#documents";
+import type { Ledger } from "#ledger";
+import { DEFAULT_STRUCTURE, type PackDocument, type Structure } from "./structure.ts";
+
+/** One of the pack's documents, with its current version if it has one. */
+export interface ShelvedDocument extends PackDocument {
+  uri: string;
+  current: DocumentVersion | null;
+  reviewDue: string | null;
+}
+
+export interface Library {
+  structure: Structure;
+  documents: ShelvedDocument[];
+}
+
+const addDays = (date: string, days: number): string =>
+  new Date(Date.parse(date) + days * 86_400_000).toISOString().slice(0, 10);
+
+export async function listDocuments(tx: Tx): Promise<Library> {
+  const structure = DEFAULT_STRUCTURE;
+  const versions = await currentVersions(tx);
+  const documents = structure.documents.map((document) => {
+    const current = versions.find(({ slug }) => slug === document.slug) ?? null;
+    const reviewDue = current && addDays(current.asOf, document.reviewDays);
+    return { ...document, uri: documentUri(document.slug), current, reviewDue };
+  });
+  return { structure, documents };
+}
+
+export async function requirePackDocument(tx: Tx, slug: string): Promise<ShelvedDocument> {
+  const { documents } = await listDocuments(tx);
+  const document = documents.find((candidate) => candidate.slug === slug);
+  if (document) return document;
+  const known = documents.map((candidate) => candidate.slug).join(", ");
+  throw new Refusal("not_found", `The pack has no document ${oneLine(slug)}. It has: ${known}.`);
+}
+
+/** Stores a version and, in the same transaction, voids the requests that rest on the one before it. */
+export async function uploadDocument(
+  ledger: Ledger,
+  tenantId: string,
+  by: Actor,
+  { slug, upload, asOf, ifMatch }: { slug: string; upload: Upload; asOf?: string; ifMatch?: string },
+): Promise<DocumentVersion & { uri: string; created: boolean }> {
+  await ledger.read(tenantId, (tx) => requirePackDocument(tx, slug));
+  const extracted = await extract(upload);
+  return ledger.write(tenantId, async (tx) => {
+    const stored = await storeVersion(tx, by, { slug, upload, extracted, asOf, ifMatch });
+    const uri = documentUri(slug);
+    if (stored.created) await voidWatchers(tx, by, uri, `${slug} changed: it is now at version ${stored.version}.`);
+    return { ...stored, uri };
+  });
+}

@@ -1,0 +1,54 @@
+import MarkdownIt from "markdown-it";
+import { type Structure, sectionTitles } from "./structure.ts";
+
+export interface PlacedNarrative {
+  /** Text by section title. */
+  sections: Map<string, string>;
+  /** Headings that name no section. Their text is kept, in the first section. */
+  unplaced: string[];
+}
+
+const markdown = new MarkdownIt({ html: false }).disable(["inline", "reference"]);
+
+/** "3. Risk Register:", "risk-register" and "**Risk register**" are one heading. */
+const keyOf = (heading: string): string =>
+  heading
+    .toLowerCase()
+    .replaceAll("&", "and")
+    .replace(/^[\s*_]*\d+[.)]/, "")
+    .replace(/[^\p{L}\p{N}]/gu, "");
+
+/** Splits a narrative at its `##` headings. One inside a code block or a quotation does not count. Nothing is dropped. */
+export function placeNarrative(narrative: string, structure: Structure): PlacedNarrative {
+  const titles = sectionTitles(structure);
+  const known = new Map([
+    ...structure.documents.map(({ slug, title }) => [keyOf(slug), title] as const),
+    ...titles.map((title) => [keyOf(title), title] as const),
+  ]);
+  const lines = narrative.split(/\r\n?|\n/);
+  const parts = new Map<string, string[]>();
+  const unplaced: string[] = [];
+  const first = titles[0] ?? "";
+  let section = first;
+  let start = 0;
+  const keepUpTo = (end: number): void => {
+    const text = lines
+      .slice(start, end)
+      .join("\n")
+      .replace(/^\s*\n/, "")
+      .trimEnd();
+    if (text) parts.set(section, parts.get(section)?.concat(text) ?? [text]);
+  };
+
+  markdown.parse(narrative, {}).forEach(({ type, tag, level, map }, index, tokens) => {
+    if (type !== "heading_open" || tag !== "h2" || level !== 0 || !map) return;
+    keepUpTo(map[0]);
+    const heading = tokens[index + 1]?.content ?? "";
+    const title = known.get(keyOf(heading));
+    if (!title) unplaced.push(heading);
+    section = title ?? first;
+    start = title ? map[1] : map[0];
+  });
+  keepUpTo(lines.length);
+  return { sections: new Map([...parts].map(([title, texts]) => [title, texts.join("\n\n")])), unplaced };
+}

@@ -1,0 +1,23 @@
+import { z } from "zod";
+
+/** Takes the spellings that have one reading: 2026-Q3, 2026q3, Q3 2026. */
+export const period = z
+  .string()
+  .max(20)
+  .overwrite((text) =>
+    text
+      .trim()
+      .toUpperCase()
+      .replace(/^(\d{4})[ /-]?(Q\d)$/, "$1-$2")
+      .replace(/^(Q\d)[ /-]?(\d{4})$/, "$2-$1"),
+  )
+  .regex(/^\d{4}-Q[1-4]$/, "write a quarter, such as 2026-Q3");
+
+/** This quarter and the seven before it, newest first. */
+export function recentPeriods(now: Date): string[] {
+  const current = now.getUTCFullYear() * 4 + Math.floor(now.getUTCMonth() / 3);
+  return Array.from({ length: 8 }, (_, back) => `${Math.floor((current - back) / 4)}-Q${((current - back) % 4) + 1}`);
+}
+
+/** What a request watches in order to hear that its period was filed. */
+export const periodUri = (name: string): string => `compliance://periods/${name}`;

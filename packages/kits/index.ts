@@ -1,0 +1,16 @@
+import type { Provider } from "#invoke";
+import { administration } from "./administration/commands.ts";
+import { requests } from "./approvals/index.ts";
+import { bridge } from "./bridge/commands.ts";
+import { compliance } from "./compliance/index.ts";
+import type { KitContext } from "./context.ts";
+
+export { invitationUrl } from "./administration/commands.ts";
+export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
+export { FILING_EVIDENCE, listFilings, requireFiling } from "./compliance/filings.ts";
+export { listDocuments, requirePackDocument, uploadDocument } from "./compliance/library.ts";
+export type { KitContext } from "./context.ts";
+
+export function builtInProviders(context: KitContext): Provider[] {
+  return [compliance(context), requests(context), bridge(), administration(context)];
+}

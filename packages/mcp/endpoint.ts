@@ -1,0 +1,102 @@
+import type { IncomingHttpHeaders, ServerResponse } from "node:http";
+import {
+  type AuthInfo,
+  classifyInboundRequest,
+  createMcpHandler,
+  isSpecType,
+  type McpHttpHandler,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { MAX_BATCH_MESSAGES, Refusal } from "#core";
+import type { Invoker } from "#invoke";
+import { MODERN_REVISION } from "./about.ts";
+import { type Caller, serverFor } from "./server.ts";
+import { Subscriptions, type SubscriptionsContext } from "./subscriptions.ts";
+
+export interface McpPost extends Caller {
+  url: string;
+  headers: IncomingHttpHeaders;
+  body: unknown;
+  /** Hands over the raw response, for a stream. */
+  takeResponse(): ServerResponse;
+}
+
+function webRequest({ url, headers }: McpPost): Request {
+  const protocol = Object.entries(headers).filter(([name]) => name.startsWith("mcp-")) as [string, string][];
+  // Hosts send any Accept, or none. The SDK insists on both types, and every answer from it here is JSON.
+  const standard = { accept: "application/json, text/event-stream", "content-type": "application/json" };
+  return new Request(url, { method: "POST", headers: { ...Object.fromEntries(protocol), ...standard } });
+}
+
+/** Streamable HTTP for both protocol eras. The caller has checked Host, Origin and the token. */
+export class McpEndpoint {
+  readonly #subscriptions: Subscriptions;
+  readonly #modern: McpHttpHandler;
+
+  constructor(private readonly context: SubscriptionsContext & { invoker: Invoker }) {
+    this.#subscriptions = new Subscriptions(context);
+    this.#modern = createMcpHandler(
+      ({ authInfo }) => serverFor(context.catalog, context.invoker, authInfo?.extra?.caller as Caller, "modern"),
+      // A valid listen never reaches the SDK's router; with no room, it can only answer the invalid ones.
+      { legacy: "reject", maxSubscriptions: 0 },
+    );
+  }
+
+  /** Gives the answer, or nothing when it took the response for a stream. */
+  async post(post: McpPost): Promise<Response | undefined> {
+    const { principal, body } = post;
+    if (Array.isArray(body) && body.length > MAX_BATCH_MESSAGES) {
+      throw new Refusal("too_large", `A batch may hold at most ${MAX_BATCH_MESSAGES} messages.`);
+    }
+    const request = webRequest(post);
+    const version = request.headers.get("mcp-protocol-version") ?? undefined;
+    const method = request.headers.get("mcp-method") ?? undefined;
+    const route = classifyInboundRequest({
+      httpMethod: "POST",
+      protocolVersionHeader: version,
+      mcpMethodHeader: method,
+      body,
+    });
+    if (route.kind === "legacy") return this.#legacy(post, request);
+
+    if (
+      route.kind === "modern" &&
+      route.messageKind === "request" &&
+      version === MODERN_REVISION &&
+      method === "subscriptions/listen"
+    ) {
+      const filter = route.message.params?.notifications;
+      if (!isSpecType.SubscriptionFilter(filter))
+        throw new Refusal("invalid_input", "notifications: not a subscription filter.");
+      await this.#subscriptions.listen(principal, route.message.id, filter, post.takeResponse);
+      return undefined;
+    }
+    const authInfo: AuthInfo = {
+      token: "",
+      clientId: principal.client.id,
+      scopes: [...principal.scopes],
+      extra: { caller: post },
+    };
+    return this.#modern.fetch(request, { authInfo, parsedBody: body });
+  }
+
+  /** Ends the streams. Calls that are under way finish. */
+  drain(): void {
+    this.#subscriptions.closeAll();
+  }
+
+  /** Stateless, so any replica can serve any request. The SDK's own fallback would answer in SSE, which not every host reads. */
+  async #legacy(post: McpPost, request: Request): Promise<Response> {
+    const server = serverFor(this.context.catalog, this.context.invoker, post, "legacy");
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      sessionIdGenerator: undefined,
+      enableJsonResponse: true,
+    });
+    await server.connect(transport);
+    try {
+      return await transport.handleRequest(request, { parsedBody: post.body });
+    } finally {
+      await server.close();
+    }
+  }
+}
