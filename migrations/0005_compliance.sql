@@ -18,7 +18,6 @@ create table tenant.drafts (
   check ((amends is null) = (amendment_reason is null)),
   foreign key (tenant_id, author_id) references tenant.members
 );
-call tenant.isolate('tenant.drafts');
 
 create table tenant.filings (
   tenant_id uuid not null,
@@ -41,6 +40,8 @@ create table tenant.filings (
   foreign key (tenant_id, approval_id) references tenant.approvals,
   foreign key (tenant_id, filed_by) references tenant.members
 );
-call tenant.isolate('tenant.filings');
 
 alter table tenant.drafts add foreign key (tenant_id, amends) references tenant.filings;
+
+call tenant.isolate('tenant.drafts');
+call tenant.isolate('tenant.filings');

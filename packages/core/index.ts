@@ -1,6 +1,6 @@
 export { canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { fence, oneLine } from "./fence.ts";
-export { checkJson, isId, label, parseInput, prose } from "./input.ts";
+export { checkDepth, checkJson, isId, label, parseInput, prose } from "./input.ts";
 export * from "./limits.ts";
 export { type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
 export {
@@ -18,3 +18,4 @@ export {
 } from "./principal.ts";
 export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";
 export { VERSION } from "./version.ts";
+export { holdsWords } from "./words.ts";

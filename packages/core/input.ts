@@ -22,6 +22,13 @@ export function prose(max: number): z.ZodString {
 /** A short name on one line. */
 export const label: z.ZodString = z.string().overwrite(oneLine).min(1, "must not be empty").max(MAX_LABEL_CHARS);
 
+/** Refuses nesting that would exhaust the stack of whatever walks the value next. */
+export function checkDepth(value: unknown, levels = MAX_JSON_DEPTH): void {
+  if (typeof value !== "object" || value === null) return;
+  if (levels === 0) throw new Refusal("invalid_input", `The JSON is nested more than ${MAX_JSON_DEPTH} levels deep.`);
+  for (const child of Object.values(value)) checkDepth(child, levels - 1);
+}
+
 /** Refuses JSON that could not be hashed or stored exactly as it was sent. */
 export function checkJson(value: unknown, path: string[] = []): void {
   const refuse = (problem: string): never => {
@@ -32,7 +39,6 @@ export function checkJson(value: unknown, path: string[] = []): void {
     refuse("is above 2^53, where JSON numbers lose digits; send it as a string");
   }
   if (typeof value !== "object" || value === null) return;
-  if (path.length >= MAX_JSON_DEPTH) refuse(`is nested more than ${MAX_JSON_DEPTH} levels deep`);
   for (const [key, child] of Object.entries(value)) {
     if (!storable(key)) refuse(`has a key that ${NOT_STORABLE}`);
     path.push(key);

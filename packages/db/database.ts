@@ -57,6 +57,10 @@ export class Database {
     }
   }
 
+  async ping(): Promise<void> {
+    await this.#pool.query("select");
+  }
+
   close(): Promise<void> {
     return this.#pool.end();
   }

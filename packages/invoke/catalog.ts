@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   can,
   DEFAULT_PAGE_ITEMS,
+  holdsWords,
   MAX_COMPLETIONS,
   MAX_PAGE_ITEMS,
   oneLine,
@@ -37,10 +38,11 @@ export class Catalog {
     return this.#commands.get(name);
   }
 
-  commandsFor(member: Principal): Command[] {
-    return [...this.#commands.values()].filter(
-      ({ permission }) => can(member, permission) && (permission !== "administer" || member.client.trusted),
-    );
+  /** The commands that a member may run, and that hold each word of the query. */
+  commandsFor(member: Principal, query = ""): Command[] {
+    return [...this.#commands.values()]
+      .filter(({ permission }) => can(member, permission) && (permission !== "administer" || member.client.trusted))
+      .filter(({ name, title, description }) => holdsWords(`${name} ${title} ${description}`, query));
   }
 
   /** Pages run on from one family into the next. */

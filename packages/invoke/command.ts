@@ -57,7 +57,7 @@ interface ConsequentialSpec<I, O> extends Spec<I, O> {
 
 export type GatedHandler = ConsequentialSpec<Json, Json>;
 
-type Handler =
+export type Handler =
   | ({ effect: "read" } & ReadSpec<Json, Json>)
   | ({ effect: "write" } & WriteSpec<Json, Json>)
   | ({ effect: "consequential" } & GatedHandler);

@@ -33,20 +33,30 @@ async function standingRequest(tx: WriteTx, call: Call, digest: string): Promise
   return (await voidIfUnbacked(tx, SYSTEM, open)) ? undefined : open;
 }
 
+/** The request that answers for a call as things stand: the open one, a rejection that stands, or a new one. */
+export async function requestFor(
+  tx: WriteTx,
+  handler: GatedHandler,
+  call: Call,
+  asked: "by a call" | "in person",
+): Promise<Approval> {
+  const subject = await handler.subject(tx, call.by, call.input);
+  const digest = digestOf(requestOf(call, subject));
+  return (
+    (await standingRequest(tx, call, digest)) ??
+    (asked === "in person" ? undefined : await findStandingRejection(tx, call, digest)) ??
+    (await openRequest(tx, call, subject))
+  );
+}
+
 /** Runs a consequential call if, and only if, an approval of its digest can be spent. All of it holds the tenant's lock. */
-export async function passGate(tx: WriteTx, handler: GatedHandler, call: Call, askAgain: boolean): Promise<Passage> {
+export async function passGate(tx: WriteTx, handler: GatedHandler, call: Call): Promise<Passage> {
   // Before the subject, which the first run changed.
   const earlier = await findRepeat(tx, call, handler.repeatSeconds ?? REPEAT_WINDOW_SECONDS);
   if (earlier?.result) return { ran: true, output: earlier.result, repeat: true };
 
-  const subject = await handler.subject(tx, call.by, call.input);
-  const digest = digestOf(requestOf(call, subject));
-  const approval =
-    (await standingRequest(tx, call, digest)) ??
-    (askAgain ? undefined : await findStandingRejection(tx, call, digest)) ??
-    (await openRequest(tx, call, subject));
+  const approval = await requestFor(tx, handler, call, "by a call");
   if (approval.state !== "approved") return { ran: false, approval };
-
   const output = await spend(tx, call.by, approval, () => handler.run(tx, call.by, approval.request.input, approval));
   return { ran: true, output, repeat: false };
 }

@@ -1,22 +1,17 @@
-import { type Approval, reviewUrl } from "#approvals";
+import { type Approval, type Call, reviewUrl } from "#approvals";
 import { checkJson, fence, oneLine, type Principal, parseInput, Refusal, requirePermission } from "#core";
 import { findMember } from "#identity";
 import type { AccessLog, Ledger, WriteTx } from "#ledger";
 import type { Catalog } from "./catalog.ts";
 import { coerce } from "./coerce.ts";
-import { type Command, handlerOf, type Json } from "./command.ts";
-import { passGate } from "./gate.ts";
+import { type Command, type Handler, handlerOf, type Json } from "./command.ts";
+import { passGate, requestFor } from "./gate.ts";
 
 export interface Outcome {
   command: Command;
   output: Json;
   /** The call had already run, and this is its stored result. */
   repeat: boolean;
-}
-
-export interface InvokeOptions {
-  /** The requester, in person, asks again after a rejection. */
-  askAgain?: boolean;
 }
 
 /** What an approval is bound to, beside the input: a change of any of it voids open requests. */
@@ -33,11 +28,34 @@ export class Invoker {
     private readonly origin: string,
   ) {}
 
-  invoke(by: Principal, name: string, input: unknown, options: InvokeOptions = {}): Promise<Outcome> {
-    return this.accessLog.around(by, "command", name, () => this.#run(by, name, input, options));
+  invoke(by: Principal, name: string, raw: unknown): Promise<Outcome> {
+    return this.accessLog.around(by, "command", name, async () => {
+      const { command, handler, call } = this.#admit(by, name, raw);
+      const { input } = call;
+      if (handler.effect === "read")
+        return { command, output: await handler.run(by, input, this.catalog), repeat: false };
+      if (handler.effect === "write") {
+        return { command, output: await this.#write(by, command, (tx) => handler.run(tx, by, input)), repeat: false };
+      }
+      const passage = await this.#write(by, command, (tx) => passGate(tx, handler, call));
+      if (!passage.ran) throw this.#refusal(by, passage.approval);
+      return { command, output: passage.output, repeat: passage.repeat };
+    });
   }
 
-  async #run(by: Principal, name: string, raw: unknown, { askAgain = false }: InvokeOptions): Promise<Outcome> {
+  /** The requester, in person, asks again for a call that was rejected. Runs nothing, and gives the open request's id. */
+  askAgain(by: Principal, name: string, raw: unknown): Promise<string> {
+    return this.accessLog.around(by, "ask again", name, async () => {
+      const { command, handler, call } = this.#admit(by, name, raw);
+      if (!by.client.trusted || handler.effect !== "consequential") {
+        throw new Refusal("policy_denied", "Only the requester, in the console or the CLI, can ask again.");
+      }
+      return (await this.#write(by, command, (tx) => requestFor(tx, handler, call, "in person"))).id;
+    });
+  }
+
+  /** Resolves, validates and applies policy. */
+  #admit(by: Principal, name: string, raw: unknown): { command: Command; handler: Handler; call: Call } {
     const command = this.catalog.command(name);
     if (!command) throw new Refusal("not_found", `There is no command ${oneLine(name.slice(0, 100))}.`);
     const handler = handlerOf(command);
@@ -45,19 +63,7 @@ export class Invoker {
     checkJson(coerced);
     const input = parseInput(handler.input, coerced);
     requirePermission(by, command.permission, `run ${name}`);
-    if (askAgain && !by.client.trusted) {
-      throw new Refusal("policy_denied", "A connected host may not ask again after a rejection. Use the console.");
-    }
-
-    if (handler.effect === "read")
-      return { command, output: await handler.run(by, input, this.catalog), repeat: false };
-    if (handler.effect === "write") {
-      return { command, output: await this.#write(by, command, (tx) => handler.run(tx, by, input)), repeat: false };
-    }
-    const call = { by, command: name, definition: definitionOf(command), input };
-    const passage = await this.#write(by, command, (tx) => passGate(tx, handler, call, askAgain));
-    if (!passage.ran) throw this.#refusal(by, passage.approval);
-    return { command, output: passage.output, repeat: passage.repeat };
+    return { command, handler, call: { by, command: name, definition: definitionOf(command), input } };
   }
 
   /** The member's rights may have changed while the call waited for the lock. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { fence, MAX_LABEL_CHARS, MAX_PAGE_ITEMS } from "#core";
+import { fence, holdsWords, MAX_LABEL_CHARS, MAX_PAGE_ITEMS } from "#core";
 import { type Provider, readCommand } from "#invoke";
 
 const Link = z.object({ uri: z.string(), title: z.string(), description: z.string().optional() });
@@ -47,16 +47,10 @@ const findResources = readCommand({
   }),
   output: z.object({ resources: z.array(Link), next_cursor: z.string().optional() }),
   async run(by, { query = "", cursor }, catalog) {
-    const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-    const { items, nextCursor } = await catalog.listResources(
-      by,
-      cursor,
-      words.length > 0 ? MAX_PAGE_ITEMS : undefined,
+    const { items, nextCursor } = await catalog.listResources(by, cursor, query.trim() ? MAX_PAGE_ITEMS : undefined);
+    const found = items.filter(({ uri, title, description }) =>
+      holdsWords(`${uri} ${title} ${description ?? ""}`, query),
     );
-    const found = items.filter(({ uri, title, description }) => {
-      const text = `${uri} ${title} ${description ?? ""}`.toLowerCase();
-      return words.every((word) => text.includes(word));
-    });
     return { resources: found.map((link) => Link.parse(link)), next_cursor: nextCursor ?? undefined };
   },
 });

@@ -1,0 +1,46 @@
+import type { Config } from "#gateway";
+import { emailOf, TENANTS, USERS } from "./cast.ts";
+import type { DemoState } from "./state.ts";
+
+const mcpUrl = (config: Config, tenant: string): string => `${config.PUBLIC_URL}/t/${tenant}/mcp`;
+
+/** The one line that programs wait for. */
+export function readyLine(config: Config, { passwords }: DemoState): string {
+  const { DATABASE_URL, PUBLIC_URL, SECRET_KEY, REDIS_URL } = config;
+  const tenants = Object.keys(TENANTS).map((tenant) => {
+    const users = Object.keys(USERS).map((user) => [
+      user,
+      { email: emailOf(user, tenant), password: passwords[emailOf(user, tenant)] },
+    ]);
+    return [tenant, { mcp: mcpUrl(config, tenant), users: Object.fromEntries(users) }];
+  });
+  const env = { DATABASE_URL, PUBLIC_URL, SECRET_KEY, REDIS_URL };
+  return JSON.stringify({ url: PUBLIC_URL, pid: process.pid, env, tenants: Object.fromEntries(tenants) });
+}
+
+export function welcome(config: Config, { passwords }: DemoState, dir: string): string {
+  const signIns = Object.entries(USERS).map(([user, { roles }]) => {
+    const email = emailOf(user, "acme");
+    return `  ${email.padEnd(24)}${passwords[email]}  ${roles.join(", ")}`;
+  });
+  const now = new Date();
+  const period = `${now.getUTCFullYear()}-Q${Math.floor(now.getUTCMonth() / 3) + 1}`;
+  return `
+Countersign is running. Give your AI host this URL:
+
+  ${mcpUrl(config, "acme")}
+
+Sign-ins for the tenant acme:
+
+${signIns.join("\n")}
+
+Try next:
+
+  1. Connect a host and sign in as the author. With Claude Code:
+       claude mcp add --transport http countersign ${mcpUrl(config, "acme")}
+  2. Ask it: "Prepare the compliance pack for ${period}, then file it."
+     Filing is refused, and you get a review link.
+  3. Open the link, sign in as the reviewer and approve. Ask the host to file again.
+
+The data, the log and the sign-ins of a second tenant, globex, are in ${dir}. Stop with Ctrl-C.`;
+}

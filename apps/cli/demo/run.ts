@@ -1,0 +1,39 @@
+import { join, resolve } from "node:path";
+import { migrate } from "#db";
+import { createLogger, MIGRATIONS_DIRECTORY, openServices, readConfig, startGateway } from "#gateway";
+import { startCluster } from "../local/cluster.ts";
+import { untilStopped } from "../operator/signals.ts";
+import { readyLine, welcome } from "./announce.ts";
+import { seed } from "./seed.ts";
+import { loadState, saveState } from "./state.ts";
+
+export async function runDemo({ data, port, json }: { data: string; port: string; json?: boolean }): Promise<void> {
+  if (!/^\d+$/.test(port) || Number(port) < 1 || Number(port) > 65_535)
+    throw new Error("--port takes a number from 1 to 65535.");
+  const dir = resolve(data);
+  const stopped = untilStopped();
+  const cluster = await startCluster(dir);
+  try {
+    const state = await loadState(dir);
+    const config = readConfig({
+      ...process.env,
+      DATABASE_URL: cluster.runtimeUrl,
+      PUBLIC_URL: `http://127.0.0.1:${port}`,
+      SECRET_KEY: state.secretKey,
+      HOST: "127.0.0.1",
+      PORT: port,
+    });
+    await migrate({ ownerUrl: cluster.ownerUrl, runtimeUrl: cluster.runtimeUrl, directory: MIGRATIONS_DIRECTORY });
+    const services = await openServices(config, createLogger(config.LOG_LEVEL, join(dir, "gateway.log")));
+    if (!state.seeded) {
+      await seed(services, state);
+      await saveState(dir, { ...state, seeded: true });
+    }
+    const gateway = await startGateway(services);
+    console.log(json ? readyLine(config, state) : welcome(config, state, dir));
+    await stopped;
+    await gateway.close();
+  } finally {
+    await cluster.stop();
+  }
+}

@@ -1,0 +1,17 @@
+import { Command } from "commander";
+import { VERSION } from "#core";
+import { addDemoCommand } from "./demo/command.ts";
+import { addOperatorCommands } from "./operator/commands.ts";
+
+const program = new Command("countersign")
+  .description("An MCP gateway where a consequential tool runs only after a person approved those exact bytes.")
+  .version(VERSION)
+  .showHelpAfterError("Add --help to see how this command is used.");
+
+addDemoCommand(program);
+addOperatorCommands(program);
+
+program.parseAsync().catch((error: Error) => {
+  // A failed start may have left connections open.
+  process.stderr.write(`${error.message}\n`, () => process.exit(1));
+});

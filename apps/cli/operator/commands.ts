@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+
+/** The server's code is loaded only by the commands that need it, so the others start quickly. */
+const tasks = (): Promise<typeof import("./tasks.ts")> => import("./tasks.ts");
+
+export function addOperatorCommands(program: Command): void {
+  program
+    .command("serve")
+    .description("run one replica, configured by the environment")
+    .option("--port <number>", "the port to listen on (default: PORT, or 8080)")
+    .action(async (options) => (await tasks()).serve(options));
+
+  program
+    .command("migrate")
+    .description("bring the database up to date as MIGRATION_DATABASE_URL, and set up the role of DATABASE_URL")
+    .action(async () => (await tasks()).migrateDatabase());
+
+  const tenants = program.command("tenants").description("operator tasks, with the environment of `serve`");
+  tenants
+    .command("create <slug>")
+    .description("create a tenant, and the invitation of its first admin")
+    .requiredOption("--admin <email>", "the first admin's address")
+    .option("--name <name>", "the organisation's name (default: the slug)")
+    .option("--json", "print JSON")
+    .action(async (slug, options) => (await tasks()).addTenant(slug, options));
+  tenants
+    .command("invite-admin <slug> <email>")
+    .description("invite an admin, when the first invitation lapsed or no admin can sign in")
+    .option("--json", "print JSON")
+    .action(async (slug, email, options) => (await tasks()).inviteAdmin(slug, email, options));
+}

@@ -1,0 +1,122 @@
+import { z } from "zod";
+import {
+  APPROVAL_STATES,
+  type ApprovalView,
+  DecisionInput,
+  decide,
+  listApprovals,
+  viewApproval,
+  withdraw,
+} from "#approvals";
+import { type Principal, Refusal } from "#core";
+import type { WriteTx } from "#ledger";
+import type { Services } from "../services.ts";
+import { type Api, ById, Json, Paging, pageSchema, readAs } from "./route.ts";
+
+const Summary = z.object({
+  id: z.string(),
+  state: z.enum(APPROVAL_STATES),
+  command: z.string(),
+  title: z.string(),
+  input: Json,
+  digest: z.string(),
+  requester: z.object({ id: z.string(), name: z.string(), email: z.string() }),
+  client: z.object({ id: z.string(), name: z.string() }).describe("The host that asked. It chose its own name."),
+  reason: z.string().nullable().describe("Why it was rejected or became void."),
+  createdAt: z.date(),
+  expiresAt: z.date(),
+});
+
+const Decision = z.object({
+  memberId: z.string(),
+  name: z.string(),
+  email: z.string(),
+  decision: z.enum(["approve", "reject"]),
+  meaning: z.string(),
+  comment: z.string().nullable(),
+  digest: z.string(),
+  signIn: z.object({ at: z.string(), methods: z.array(z.string()), client: z.string() }),
+  decidedAt: z.date(),
+});
+
+const View = Summary.extend({
+  subject: Json.describe(
+    "What the command would act on. For a filing: the period, the draft and its document versions.",
+  ),
+  request: z
+    .object({
+      tenant: z.string(),
+      requester: z.string(),
+      command: z.string(),
+      definition: z.string(),
+      input: Json,
+      subject: Json,
+    })
+    .describe("`digest` is SHA-256 over the RFC 8785 form of this."),
+  definition: Json.describe("`request.definition` is the digest of this."),
+  rule: z.object({ quorum: z.number(), expiresInSeconds: z.number(), requesterMayApprove: z.boolean() }),
+  decisions: z.array(Decision),
+  earlierAttempts: z.array(Summary),
+  result: Json.nullable(),
+  closedAt: z.date().nullable(),
+  reviewUrl: z.string(),
+  ineligible: z.string().nullable().describe("Why the caller may not decide it, or null if they may."),
+});
+
+export function approvalRoutes(api: Api, services: Services): void {
+  const { ledger, accessLog, invoker, origin } = services;
+  const view = (by: Principal, id: string): Promise<ApprovalView> =>
+    ledger.read(by.tenantId, (tx) => viewApproval(tx, by, id, origin));
+  const change = (
+    by: Principal,
+    action: string,
+    id: string,
+    work: (tx: WriteTx) => Promise<void>,
+  ): Promise<ApprovalView> =>
+    accessLog.around(by, action, id, () =>
+      ledger.write(by.tenantId, async (tx) => {
+        await work(tx);
+        return viewApproval(tx, by, id, origin);
+      }),
+    );
+  const one = { params: ById, response: { 200: View } };
+
+  api.get(
+    "/approvals",
+    {
+      schema: {
+        summary: "List requests, newest first",
+        querystring: Paging.extend({ state: z.enum(APPROVAL_STATES).optional() }),
+        response: { 200: pageSchema(Summary) },
+      },
+    },
+    (request) => readAs(services, request, "read", (tx, by) => listApprovals(tx, by, request.query)),
+  );
+
+  api.get("/approvals/:id", { schema: { summary: "Read a request", ...one } }, (request) =>
+    readAs(services, request, "read", (tx, by) => viewApproval(tx, by, request.params.id, origin)),
+  );
+
+  api.post(
+    "/approvals/:id/decisions",
+    { schema: { summary: "Approve or reject, with a token for approvals:decide", body: DecisionInput, ...one } },
+    ({ principal: by, params: { id }, body }) => change(by, "decide", id, (tx) => decide(tx, by, id, body)),
+  );
+
+  api.post(
+    "/approvals/:id/withdrawal",
+    { schema: { summary: "Withdraw your own request", ...one } },
+    ({ principal: by, params: { id } }) => change(by, "withdraw", id, (tx) => withdraw(tx, by, id)),
+  );
+
+  api.post(
+    "/approvals/:id/resubmission",
+    { schema: { summary: "Ask again for your own rejected request. Gives the new request", ...one } },
+    async ({ principal: by, params: { id } }) => {
+      const { requester, state, command, input } = await view(by, id);
+      if (requester.id !== by.memberId) throw new Refusal("policy_denied", "Only the requester can ask again.");
+      if (state !== "rejected") throw new Refusal("conflict", `This request is ${state}, not rejected.`);
+      return view(by, await invoker.askAgain(by, command, input));
+    },
+  );
+}

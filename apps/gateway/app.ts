@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import Fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
+import { MAX_JSON_BODY_BYTES, MAX_REQUEST_SECONDS, Refusal } from "#core";
+import { AuthorizationServer } from "#identity";
+import { api } from "./api/index.ts";
+import { bearerGuard } from "./http/bearer.ts";
+import { checkHost } from "./http/host.ts";
+import { parseJsonBodies } from "./http/json-body.ts";
+import { sendProblem } from "./http/problem.ts";
+import { mcpRoutes } from "./mcp/routes.ts";
+import { oauthRoutes } from "./oauth/routes.ts";
+import { pages } from "./pages/index.ts";
+import { messagePage } from "./pages/layout.ts";
+import type { Services } from "./services.ts";
+
+export async function buildApp(services: Services): Promise<FastifyInstance> {
+  const { config, db, keyring, audiences, tokens, log } = services;
+  const app = Fastify({
+    loggerInstance: log as FastifyBaseLogger,
+    // A URL can hold an invitation's secret, so the hook below logs the route instead.
+    disableRequestLogging: true,
+    genReqId: () => randomUUID(),
+    bodyLimit: MAX_JSON_BODY_BYTES,
+    requestTimeout: MAX_REQUEST_SECONDS * 1000,
+    trustProxy: config.TRUSTED_PROXIES.length > 0 && config.TRUSTED_PROXIES,
+    return503OnClosing: false,
+    // Hosts drop the token on a redirect, so a trailing slash is served as it is.
+    routerOptions: { ignoreTrailingSlash: true },
+    frameworkErrors: sendProblem,
+  });
+  app.decorateRequest("principal");
+  app.addHook("onRequest", async (request, reply) => {
+    reply.header("x-request-id", request.id).header("x-content-type-options", "nosniff");
+  });
+  app.addHook("onResponse", async ({ log, method, routeOptions }, { statusCode, elapsedTime }) => {
+    log.info({ method, route: routeOptions.url, status: statusCode, ms: Math.round(elapsedTime) }, "request");
+  });
+  parseJsonBodies(app);
+  app.setErrorHandler(sendProblem);
+  app.setNotFoundHandler((request, reply) =>
+    sendProblem(new Refusal("not_found", "There is nothing at this address."), request, reply),
+  );
+
+  app.get("/healthz", { logLevel: "warn" }, async () => ({ ok: true }));
+  app.get("/readyz", { logLevel: "warn" }, async () => {
+    await db.ping();
+    return { ok: true };
+  });
+
+  const errorPage = (message: string): string => messagePage("Cannot sign in", message);
+  const authorization = new AuthorizationServer({ store: services, keyring, audiences, errorPage }, tokens, log);
+  const guard = bearerGuard(services);
+  await app.register(async (hosted) => {
+    hosted.addHook("onRequest", checkHost(services.origin));
+    await hosted.register(oauthRoutes, { services, authorization });
+    await hosted.register(pages, { services, authorization });
+    await hosted.register(mcpRoutes, { services, guard });
+    await hosted.register(api, { services, guard });
+  });
+  return app;
+}

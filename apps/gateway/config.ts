@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_STREAMS } from "#core";
+import { isLoopback } from "#identity";
+
+const required = (hint: string): z.ZodString => z.string({ error: `is not set. ${hint}` });
+
+const POSTGRES_URL = "It looks like postgres://user:password@host:5432/database";
+const postgresUrl = required(POSTGRES_URL).regex(/^postgres(ql)?:\/\//, `is not a Postgres URL. ${POSTGRES_URL}`);
+
+const isOrigin = (text: string): boolean => URL.parse(text)?.href === `${URL.parse(text)?.origin}/`;
+const toOrigin = (text: string): string => new URL(text).origin;
+
+const count = (max: number): z.ZodType<number> => {
+  const error = `must be a whole number from 1 to ${max}`;
+  return z.coerce.number({ error }).int({ error }).min(1, { error }).max(max, { error });
+};
+
+const listOf = (item: z.ZodType<string, string>): z.ZodType<string[]> =>
+  z
+    .string()
+    .transform((text) => text.split(/[\s,]+/).filter(Boolean))
+    .pipe(z.array(item));
+
+const Environment = z.object({
+  DATABASE_URL: postgresUrl,
+  REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must look like redis://host:6379" }).optional(),
+  PUBLIC_URL: required("It is the address that hosts and browsers use, such as https://countersign.example.com")
+    .refine(isOrigin, { error: "must be an origin with no path, such as https://countersign.example.com", abort: true })
+    .transform(toOrigin)
+    .refine(
+      (origin) => origin.startsWith("https:") || (origin.startsWith("http:") && isLoopback(new URL(origin).hostname)),
+      "must be https, except on loopback",
+    ),
+  SECRET_KEY: required("Make one with: openssl rand -hex 32").min(32, "must be at least 32 characters long"),
+  HOST: z.string().default("127.0.0.1"),
+  PORT: count(65_535).default(8080),
+  TRUSTED_PROXIES: listOf(
+    z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], { error: "must list addresses or CIDR ranges" }),
+  ).default([]),
+  ALLOWED_ORIGINS: listOf(
+    z.string().refine(isOrigin, "must list origins, such as https://host.example.com").transform(toOrigin),
+  ).default(["https://claude.ai", "https://chatgpt.com", "https://vscode.dev"]),
+  LOG_LEVEL: z.enum(["fatal", "error", "warn", "info", "debug", "silent"]).default("info"),
+  LIMIT_REQUESTS_PER_MINUTE: count(1_000_000_000).default(DEFAULT_REQUESTS_PER_MINUTE),
+  LIMIT_STREAMS: count(1_000_000).default(DEFAULT_STREAMS),
+});
+
+const MigrationEnvironment = z.object({ MIGRATION_DATABASE_URL: postgresUrl, DATABASE_URL: postgresUrl });
+
+export type Config = z.infer<typeof Environment>;
+
+/** An empty variable counts as unset. An error names each variable at fault, and never repeats its value. */
+function read<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {
+  const parsed = schema.safeParse(Object.fromEntries(Object.entries(env).filter(([, value]) => value)));
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `  ${String(path[0])}: ${message}`);
+  throw new Error(`The configuration is not valid.\n${faults.join("\n")}`);
+}
+
+export const readConfig = (env: NodeJS.ProcessEnv): Config => read(Environment, env);
+
+export const readMigrationConfig = (env: NodeJS.ProcessEnv): z.infer<typeof MigrationEnvironment> =>
+  read(MigrationEnvironment, env);

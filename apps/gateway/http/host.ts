@@ -1,0 +1,21 @@
+import type { FastifyRequest } from "fastify";
+import { Refusal } from "#core";
+import { isLoopback } from "#identity";
+
+const hostOf = (request: FastifyRequest): URL | null => URL.parse(`http://${request.headers.host}`);
+
+/** Stops DNS rebinding. The port is not compared, since each replica has its own. */
+export function checkHost(origin: string): (request: FastifyRequest) => Promise<void> {
+  const ours = new URL(origin).hostname;
+  return async (request) => {
+    const asked = hostOf(request)?.hostname ?? "";
+    if (asked === ours || (isLoopback(ours) && isLoopback(asked))) return;
+    throw new Refusal("policy_denied", `This server answers for ${ours} only. Check the address, or PUBLIC_URL.`);
+  };
+}
+
+/** The origin as the user typed it. On loopback that may be `localhost`, and hosts compare it with our metadata. */
+export function typedOrigin(request: FastifyRequest, origin: string): string {
+  const { protocol, hostname } = new URL(origin);
+  return isLoopback(hostname) ? new URL(`${protocol}//${request.headers.host}`).origin : origin;
+}

@@ -1,0 +1,58 @@
+import { STATUS_CODES } from "node:http";
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { MAX_DOCUMENT_BYTES, REFUSAL_STATUS, Refusal } from "#core";
+import { isUnavailable } from "#db";
+
+export interface Problem {
+  status: number;
+  code: string;
+  detail: string;
+  details?: Record<string, unknown>;
+}
+
+function classify(error: unknown, request: FastifyRequest): Problem {
+  if (error instanceof Refusal) {
+    return { status: REFUSAL_STATUS[error.code], code: error.code, detail: error.message, details: error.details };
+  }
+  const { statusCode: status = 500, message } = error as FastifyError;
+  if (status === 413) {
+    const limit = request.routeOptions.bodyLimit;
+    const size = limit >= 2 ** 20 ? `${limit / 2 ** 20} MiB` : `${limit / 2 ** 10} KiB`;
+    return { status, code: "too_large", detail: `The body is larger than the limit of ${size}.` };
+  }
+  if (status === 415) return { status, code: "invalid_input", detail: "This route does not take that Content-Type." };
+  if (status < 500) return { status, code: "invalid_input", detail: message };
+  request.log.error({ err: error }, "a request failed");
+  if (isUnavailable(error)) {
+    return {
+      status: 503,
+      code: "unavailable",
+      detail: "The database cannot be reached. Try again.",
+      details: { retryAfter: 2 },
+    };
+  }
+  return {
+    status: 500,
+    code: "internal",
+    detail: `Something went wrong. Give your operator the request id ${request.id}.`,
+  };
+}
+
+/** The one mapping from errors to HTTP. It sets the status and headers; each surface chooses the body's form. */
+export function toProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): Problem {
+  const problem = classify(error, request);
+  reply.code(problem.status);
+  if (problem.details?.retryAfter) reply.header("retry-after", String(problem.details.retryAfter));
+  // Closing on a client that is still sending resets the connection, and it never reads why. Let a near miss finish.
+  if (problem.status === 413 && Number(request.headers["content-length"]) <= 4 * MAX_DOCUMENT_BYTES) {
+    reply.removeHeader("connection");
+  }
+  return problem;
+}
+
+/** RFC 9457. */
+export function sendProblem(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  const { status, code, detail, details } = toProblem(error, request, reply);
+  const problem = { ...details, type: "about:blank", title: STATUS_CODES[status], status, code, detail };
+  reply.type("application/problem+json").send(JSON.stringify(problem));
+}

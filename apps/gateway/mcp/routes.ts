@@ -1,0 +1,89 @@
+import cors from "@fastify/cors";
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import { Refusal } from "#core";
+import { isLoopback } from "#identity";
+import { McpEndpoint } from "#mcp";
+import type { Guard } from "../http/bearer.ts";
+import { toProblem } from "../http/problem.ts";
+import { takeResponse } from "../http/raw.ts";
+import type { Services } from "../services.ts";
+
+const PARSE_ERROR = -32700;
+const INVALID_PARAMS = -32602;
+const SERVER_ERROR = -32000;
+
+function checkOrigin({ headers }: FastifyRequest, { origin, config }: Services): void {
+  const from = headers.origin;
+  if (!from || from === origin || config.ALLOWED_ORIGINS.includes(from)) return;
+  // A host that runs as a page on the user's own machine, such as the MCP Inspector.
+  if (isLoopback(URL.parse(from)?.hostname ?? "")) return;
+  throw new Refusal(
+    "policy_denied",
+    "Pages of this origin may not connect. An operator can add it to ALLOWED_ORIGINS.",
+  );
+}
+
+export async function mcpRoutes(
+  app: FastifyInstance,
+  { services, guard }: { services: Services; guard: Guard },
+): Promise<void> {
+  const { audiences, config } = services;
+  const endpoint = new McpEndpoint({ ...services, streamsPerMember: config.LIMIT_STREAMS });
+  app.addHook("preClose", async () => endpoint.drain());
+
+  // No cookie counts here, so any page may read why it was refused. checkOrigin decides who gets further.
+  await app.register(cors, {
+    methods: ["GET", "POST", "DELETE"],
+    exposedHeaders: ["WWW-Authenticate", "Mcp-Session-Id", "Retry-After"],
+    maxAge: 3600,
+    preflight: true,
+    strictPreflight: false,
+  });
+
+  app.setErrorHandler((error: Error & { code?: string }, request, reply) => {
+    const { code, detail, status } = toProblem(error, request, reply);
+    const invalid = error.code === "FST_ERR_CTP_INVALID_JSON_BODY" ? PARSE_ERROR : INVALID_PARAMS;
+    const id = (request.body as { id?: unknown } | null | undefined)?.id;
+    return {
+      jsonrpc: "2.0",
+      id: typeof id === "string" || typeof id === "number" ? id : null,
+      error: { code: status === 400 ? invalid : SERVER_ERROR, message: detail, data: { code } },
+    };
+  });
+
+  for (const url of ["/mcp", "/t/:tenant/mcp"]) {
+    app.route<{ Params: { tenant?: string } }>({
+      url,
+      method: ["GET", "HEAD", "POST", "DELETE", "OPTIONS"],
+      async onRequest(request, reply) {
+        checkOrigin(request, services);
+        const audience = audiences.parse(
+          audiences.mcp(request.params.tenant && encodeURIComponent(request.params.tenant)).url,
+        );
+        if (!audience) throw new Refusal("not_found", "That is not an organisation's short name.");
+        await guard(request, reply, audience);
+      },
+      async handler({ method, principal, log, headers, body }, reply) {
+        if (method !== "POST") {
+          const error = { code: SERVER_ERROR, message: "Send requests with POST." };
+          return reply.code(405).header("allow", "POST").send({ jsonrpc: "2.0", id: null, error });
+        }
+        if (body === undefined) throw new Refusal("invalid_input", "The body must be a JSON-RPC message.");
+        const post = {
+          principal,
+          log,
+          headers,
+          body,
+          url: audiences.mcp().url,
+          takeResponse: () => takeResponse(reply),
+        };
+        const response = await endpoint.post(post);
+        if (!response) return reply;
+        return reply
+          .code(response.status)
+          .headers(Object.fromEntries(response.headers))
+          .send(await response.text());
+      },
+    });
+  }
+}

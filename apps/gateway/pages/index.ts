@@ -1,0 +1,33 @@
+import formbody from "@fastify/formbody";
+import type { FastifyInstance } from "fastify";
+import { MAX_FORM_BODY_BYTES, Refusal } from "#core";
+import type { AuthorizationServer } from "#identity";
+import { typedOrigin } from "../http/host.ts";
+import { toProblem } from "../http/problem.ts";
+import type { Services } from "../services.ts";
+import { invitationPages } from "./invitation.ts";
+import { messagePage, PAGE_HEADERS, sendPage } from "./layout.ts";
+import { signInPages } from "./sign-in.ts";
+
+export interface PageOptions {
+  services: Services;
+  authorization: AuthorizationServer;
+}
+
+/** The plain HTML forms that a person meets before they hold a token. They work without JavaScript. */
+export async function pages(app: FastifyInstance, options: PageOptions): Promise<void> {
+  const { origin } = options.services;
+  await app.register(formbody, { bodyLimit: MAX_FORM_BODY_BYTES });
+  app.addHook("onRequest", async (request, reply) => {
+    reply.headers(PAGE_HEADERS);
+    const from = request.headers.origin;
+    if (request.method === "POST" && from && from !== origin && from !== typedOrigin(request, origin)) {
+      throw new Refusal("policy_denied", "This form was sent from another site.");
+    }
+  });
+  app.setErrorHandler((error, request, reply) =>
+    sendPage(reply, messagePage("That did not work", toProblem(error, request, reply).detail)),
+  );
+  signInPages(app, options);
+  invitationPages(app, options);
+}

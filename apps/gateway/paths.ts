@@ -1,0 +1,8 @@
+import { fileURLToPath } from "node:url";
+
+// The product runs from the bundle in dist/, so these are relative to that folder.
+const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+export const MIGRATIONS_DIRECTORY: string = beside("../migrations");
+export const SAMPLES_DIRECTORY: string = beside("../samples");
+export const CONSOLE_DIRECTORY: string = beside("./console");

@@ -1,0 +1,70 @@
+import type { Logger } from "pino";
+import { checkBoundary, Database } from "#db";
+import { DocumentTexts } from "#documents";
+import { Audiences, type Keyring, openKeyring, Tokens } from "#identity";
+import { Catalog, Invoker } from "#invoke";
+import { builtInProviders } from "#kits";
+import { AccessLog, Follower, Ledger, openBus } from "#ledger";
+import type { Config } from "./config.ts";
+import { MIGRATIONS_DIRECTORY } from "./paths.ts";
+
+/** One replica's objects, wired together. */
+export interface Services {
+  config: Config;
+  log: Logger;
+  origin: string;
+  db: Database;
+  ledger: Ledger;
+  follower: Follower;
+  accessLog: AccessLog;
+  keyring: Keyring;
+  audiences: Audiences;
+  tokens: Tokens;
+  texts: DocumentTexts;
+  catalog: Catalog;
+  invoker: Invoker;
+  close(): Promise<void>;
+}
+
+async function checkDatabase(db: Database, config: Config): Promise<Keyring> {
+  await db.ping().catch((error: NodeJS.ErrnoException) => {
+    throw new Error(`Cannot connect with DATABASE_URL: ${error.message || error.code}`);
+  });
+  await checkBoundary(db, MIGRATIONS_DIRECTORY);
+  return openKeyring(db, config.SECRET_KEY);
+}
+
+export async function openServices(config: Config, log: Logger): Promise<Services> {
+  const db = new Database(config.DATABASE_URL, log);
+  const keyring = await checkDatabase(db, config).catch(async (error: unknown) => {
+    await db.close();
+    throw error;
+  });
+  const origin = config.PUBLIC_URL;
+  const bus = openBus(config.REDIS_URL, log);
+  const ledger = new Ledger(db, bus);
+  const accessLog = new AccessLog(db, log);
+  const audiences = new Audiences(origin);
+  const texts = new DocumentTexts(ledger);
+  const catalog = new Catalog(builtInProviders({ origin, ledger, texts }), accessLog);
+  return {
+    config,
+    log,
+    origin,
+    db,
+    ledger,
+    follower: new Follower(ledger, bus, log),
+    accessLog,
+    keyring,
+    audiences,
+    tokens: new Tokens(ledger, audiences, keyring),
+    texts,
+    catalog,
+    invoker: new Invoker(catalog, ledger, accessLog, origin),
+    async close() {
+      await accessLog.close();
+      bus.close();
+      await db.close();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+/** A browser with no JavaScript: it keeps cookies, follows redirects within one origin and submits forms. */
+export class Browser {
+  #cookies = new Map<string, { pair: string; path: string }>();
+  /** The forms that it was shown, in order. */
+  forms: string[] = [];
+
+  async #send(url: URL, form?) {
+    const cookies = [...this.#cookies.values()].filter(({ path }) => url.pathname.startsWith(path));
+    const response = await fetch(url, {
+      method: form ? "POST" : "GET",
+      body: form && new URLSearchParams(form),
+      headers: { cookie: cookies.map(({ pair }) => pair).join("; "), accept: "text/html" },
+      redirect: "manual",
+    });
+    for (const cookie of response.headers.getSetCookie()) {
+      const [pair] = cookie.split(";");
+      const path = /path=([^;]+)/i.exec(cookie)?.[1] ?? "/";
+      const key = `${pair.split("=")[0]} ${path}`;
+      if (/expires=Thu, 01 Jan 1970/.test(cookie)) this.#cookies.delete(key);
+      else this.#cookies.set(key, { pair, path });
+    }
+    return response;
+  }
+
+  /** Stops at a page, or at a redirect to a client. */
+  async open(address: string | URL, form?) {
+    let url = new URL(address);
+    let response = await this.#send(url, form);
+    while (response.headers.has("location")) {
+      const next = new URL(response.headers.get("location"), url);
+      if (next.origin !== url.origin || next.pathname.endsWith("/callback")) return { url: next, left: true };
+      url = next;
+      response = await this.#send(url);
+    }
+    return { url, left: false, status: response.status, headers: response.headers, html: await response.text() };
+  }
+
+  /** Signs in and consents as far as asked, and gives the URL that the client is sent. */
+  async authorize(address: string | URL, { email, password }, extra = {}) {
+    let page = await this.open(address);
+    for (let steps = 0; !page.left; steps += 1) {
+      if (page.status !== 200 || steps > 4)
+        throw new Error(`Sign-in stopped with ${page.status}: ${page.html.split("<body>")[1]}`);
+      const asksPassword = page.html.includes('name="password"');
+      this.forms.push(asksPassword ? "password" : "consent");
+      page = await this.open(page.url, asksPassword ? { email, password, ...extra } : {});
+    }
+    return page.url;
+  }
+}
