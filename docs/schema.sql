@@ -1,0 +1,530 @@
+-- What the migrations add up to. `npm run schema` writes this file, and `npm run check` compares it.
+
+CREATE SCHEMA directory;
+
+CREATE SCHEMA tenant;
+
+CREATE FUNCTION tenant.current_id() RETURNS uuid
+    LANGUAGE sql STABLE PARALLEL SAFE
+    RETURN (NULLIF(current_setting('countersign.tenant'::text, true), ''::text))::uuid;
+
+CREATE PROCEDURE tenant.isolate(IN target regclass)
+    LANGUAGE plpgsql
+    AS $$
+begin
+  execute format('alter table %s alter column tenant_id set default tenant.current_id()', target);
+  execute format('alter table %s enable row level security, force row level security', target);
+  execute format('create policy any_row on %s using (true)', target);
+  execute format('create policy own_tenant on %s as restrictive using (tenant_id = tenant.current_id())', target);
+end $$;
+
+CREATE TABLE directory.keys (
+    purpose text NOT NULL,
+    generation integer NOT NULL,
+    sealed text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE directory.migrations (
+    id integer NOT NULL,
+    name character varying(255) NOT NULL,
+    run_on timestamp without time zone NOT NULL
+);
+
+CREATE SEQUENCE directory.migrations_id_seq
+    AS integer
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+ALTER SEQUENCE directory.migrations_id_seq OWNED BY directory.migrations.id;
+
+CREATE TABLE directory.oauth_artefacts (
+    kind text NOT NULL,
+    id_hash text NOT NULL,
+    sealed text NOT NULL,
+    grant_id text,
+    uid text,
+    consumed_at timestamp with time zone,
+    expires_at timestamp with time zone
+);
+
+CREATE TABLE directory.sign_in_hints (
+    email_hash text NOT NULL,
+    tenant_id uuid NOT NULL
+);
+
+CREATE TABLE directory.tenants (
+    id uuid NOT NULL,
+    slug text NOT NULL,
+    name text NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+CREATE TABLE directory.throttles (
+    key_hash text NOT NULL,
+    count integer NOT NULL,
+    resets_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE tenant.access_log (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    at timestamp(3) with time zone NOT NULL,
+    member_id uuid NOT NULL,
+    client_id text NOT NULL,
+    action text NOT NULL,
+    target text NOT NULL,
+    outcome text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.access_log FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.approvals (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    state text NOT NULL,
+    command text NOT NULL,
+    requester_id uuid NOT NULL,
+    client jsonb NOT NULL,
+    title text NOT NULL,
+    request jsonb NOT NULL,
+    definition jsonb NOT NULL,
+    digest text NOT NULL,
+    input_digest text NOT NULL,
+    rule jsonb NOT NULL,
+    eligible uuid[] NOT NULL,
+    watches text[] NOT NULL,
+    reason text,
+    result jsonb,
+    created_at timestamp(3) with time zone NOT NULL,
+    expires_at timestamp(3) with time zone NOT NULL,
+    closed_at timestamp(3) with time zone,
+    ledger_seq bigint NOT NULL,
+    CONSTRAINT approvals_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'approved'::text, 'running'::text, 'done'::text, 'failed'::text, 'unknown'::text, 'rejected'::text, 'withdrawn'::text, 'expired'::text, 'void'::text])))
+);
+
+ALTER TABLE ONLY tenant.approvals FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.decisions (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    approval_id uuid NOT NULL,
+    member_id uuid NOT NULL,
+    decision text NOT NULL,
+    digest text NOT NULL,
+    meaning text NOT NULL,
+    comment text,
+    name text NOT NULL,
+    email text NOT NULL,
+    sign_in jsonb NOT NULL,
+    decided_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL,
+    CONSTRAINT decisions_decision_check CHECK ((decision = ANY (ARRAY['approve'::text, 'reject'::text])))
+);
+
+ALTER TABLE ONLY tenant.decisions FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.document_versions (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    slug text NOT NULL,
+    version integer NOT NULL,
+    sha256 text NOT NULL,
+    media_type text NOT NULL,
+    filename text,
+    size integer NOT NULL,
+    bytes bytea NOT NULL,
+    text text NOT NULL,
+    text_type text NOT NULL,
+    text_sha256 text NOT NULL,
+    empty boolean NOT NULL,
+    as_of date NOT NULL,
+    uploaded_by uuid,
+    uploaded_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL
+);
+
+ALTER TABLE ONLY tenant.document_versions FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.drafts (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    period text NOT NULL,
+    content text NOT NULL,
+    digest text NOT NULL,
+    sources jsonb NOT NULL,
+    findings jsonb NOT NULL,
+    amends uuid,
+    amendment_reason text,
+    author_id uuid NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL,
+    CONSTRAINT drafts_check CHECK (((amends IS NULL) = (amendment_reason IS NULL)))
+);
+
+ALTER TABLE ONLY tenant.drafts FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.filings (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    period text NOT NULL,
+    revision integer NOT NULL,
+    draft_id uuid NOT NULL,
+    digest text NOT NULL,
+    approval_id uuid NOT NULL,
+    filed_by uuid NOT NULL,
+    filed_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL
+);
+
+ALTER TABLE ONLY tenant.filings FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.grants (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id text NOT NULL,
+    member_id uuid NOT NULL,
+    client_id text NOT NULL,
+    client_name text NOT NULL,
+    client_trusted boolean NOT NULL,
+    resource text NOT NULL,
+    signed_in_at timestamp(3) with time zone NOT NULL,
+    sign_in_methods text[] NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL,
+    expires_at timestamp(3) with time zone NOT NULL,
+    revoked_at timestamp(3) with time zone
+);
+
+ALTER TABLE ONLY tenant.grants FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.invitations (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    email text NOT NULL,
+    roles text[] NOT NULL,
+    secret_hash text NOT NULL,
+    invited_by uuid,
+    expires_at timestamp(3) with time zone NOT NULL,
+    closed_at timestamp(3) with time zone
+);
+
+ALTER TABLE ONLY tenant.invitations FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.ledger (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    seq bigint NOT NULL,
+    at timestamp(3) with time zone NOT NULL,
+    type text NOT NULL,
+    actor jsonb NOT NULL,
+    subject text NOT NULL,
+    data jsonb NOT NULL,
+    prev text NOT NULL,
+    hash text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.ledger FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.ledger_heads (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    seq bigint NOT NULL,
+    hash text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.ledger_heads FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.members (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    kind text NOT NULL,
+    email text NOT NULL,
+    name text NOT NULL,
+    roles text[] NOT NULL,
+    password_hash text,
+    joined_at timestamp(3) with time zone NOT NULL,
+    removed_at timestamp(3) with time zone,
+    CONSTRAINT members_kind_check CHECK ((kind = ANY (ARRAY['person'::text, 'service'::text]))),
+    CONSTRAINT members_roles_check CHECK ((roles <@ ARRAY['admin'::text, 'author'::text, 'reviewer'::text, 'auditor'::text]))
+);
+
+ALTER TABLE ONLY tenant.members FORCE ROW LEVEL SECURITY;
+
+ALTER TABLE ONLY directory.migrations ALTER COLUMN id SET DEFAULT nextval('directory.migrations_id_seq'::regclass);
+
+ALTER TABLE ONLY directory.keys
+    ADD CONSTRAINT keys_pkey PRIMARY KEY (purpose, generation);
+
+ALTER TABLE ONLY directory.migrations
+    ADD CONSTRAINT migrations_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY directory.oauth_artefacts
+    ADD CONSTRAINT oauth_artefacts_pkey PRIMARY KEY (kind, id_hash);
+
+ALTER TABLE ONLY directory.sign_in_hints
+    ADD CONSTRAINT sign_in_hints_pkey PRIMARY KEY (email_hash, tenant_id);
+
+ALTER TABLE ONLY directory.tenants
+    ADD CONSTRAINT tenants_pkey PRIMARY KEY (id);
+
+ALTER TABLE ONLY directory.tenants
+    ADD CONSTRAINT tenants_slug_key UNIQUE (slug);
+
+ALTER TABLE ONLY directory.throttles
+    ADD CONSTRAINT throttles_pkey PRIMARY KEY (key_hash);
+
+ALTER TABLE ONLY tenant.approvals
+    ADD CONSTRAINT approvals_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.approvals
+    ADD CONSTRAINT approvals_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.decisions
+    ADD CONSTRAINT decisions_pkey PRIMARY KEY (tenant_id, approval_id, member_id);
+
+ALTER TABLE ONLY tenant.decisions
+    ADD CONSTRAINT decisions_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.document_versions
+    ADD CONSTRAINT document_versions_pkey PRIMARY KEY (tenant_id, slug, version);
+
+ALTER TABLE ONLY tenant.document_versions
+    ADD CONSTRAINT document_versions_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.drafts
+    ADD CONSTRAINT drafts_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.drafts
+    ADD CONSTRAINT drafts_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_tenant_id_approval_id_key UNIQUE (tenant_id, approval_id);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_tenant_id_draft_id_key UNIQUE (tenant_id, draft_id);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_tenant_id_period_revision_key UNIQUE (tenant_id, period, revision);
+
+ALTER TABLE ONLY tenant.grants
+    ADD CONSTRAINT grants_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.invitations
+    ADD CONSTRAINT invitations_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.invitations
+    ADD CONSTRAINT invitations_tenant_id_secret_hash_key UNIQUE (tenant_id, secret_hash);
+
+ALTER TABLE ONLY tenant.ledger_heads
+    ADD CONSTRAINT ledger_heads_pkey PRIMARY KEY (tenant_id);
+
+ALTER TABLE ONLY tenant.ledger
+    ADD CONSTRAINT ledger_pkey PRIMARY KEY (tenant_id, seq);
+
+ALTER TABLE ONLY tenant.members
+    ADD CONSTRAINT members_pkey PRIMARY KEY (tenant_id, id);
+
+CREATE INDEX oauth_artefacts_expires_at_idx ON directory.oauth_artefacts USING btree (expires_at) WHERE (expires_at IS NOT NULL);
+
+CREATE INDEX oauth_artefacts_grant_id_idx ON directory.oauth_artefacts USING btree (grant_id) WHERE (grant_id IS NOT NULL);
+
+CREATE INDEX oauth_artefacts_uid_idx ON directory.oauth_artefacts USING btree (uid) WHERE (uid IS NOT NULL);
+
+CREATE INDEX access_log_tenant_id_at_idx ON tenant.access_log USING btree (tenant_id, at);
+
+CREATE UNIQUE INDEX approvals_one_open ON tenant.approvals USING btree (tenant_id, requester_id, command, input_digest) WHERE (state = ANY (ARRAY['pending'::text, 'approved'::text, 'running'::text]));
+
+CREATE INDEX approvals_tenant_id_command_input_digest_idx ON tenant.approvals USING btree (tenant_id, command, input_digest);
+
+CREATE INDEX approvals_tenant_id_requester_id_ledger_seq_idx ON tenant.approvals USING btree (tenant_id, requester_id, ledger_seq);
+
+CREATE INDEX approvals_tenant_id_state_ledger_seq_idx ON tenant.approvals USING btree (tenant_id, state, ledger_seq);
+
+CREATE INDEX grants_tenant_id_member_id_idx ON tenant.grants USING btree (tenant_id, member_id);
+
+CREATE INDEX ledger_tenant_id_subject_seq_idx ON tenant.ledger USING btree (tenant_id, subject, seq);
+
+CREATE UNIQUE INDEX members_tenant_id_email_idx ON tenant.members USING btree (tenant_id, email) WHERE (removed_at IS NULL);
+
+ALTER TABLE ONLY directory.sign_in_hints
+    ADD CONSTRAINT sign_in_hints_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.access_log
+    ADD CONSTRAINT access_log_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.approvals
+    ADD CONSTRAINT approvals_tenant_id_requester_id_fkey FOREIGN KEY (tenant_id, requester_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.decisions
+    ADD CONSTRAINT decisions_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
+
+ALTER TABLE ONLY tenant.decisions
+    ADD CONSTRAINT decisions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.document_versions
+    ADD CONSTRAINT document_versions_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.document_versions
+    ADD CONSTRAINT document_versions_tenant_id_uploaded_by_fkey FOREIGN KEY (tenant_id, uploaded_by) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.drafts
+    ADD CONSTRAINT drafts_tenant_id_amends_fkey FOREIGN KEY (tenant_id, amends) REFERENCES tenant.filings(tenant_id, id);
+
+ALTER TABLE ONLY tenant.drafts
+    ADD CONSTRAINT drafts_tenant_id_author_id_fkey FOREIGN KEY (tenant_id, author_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_tenant_id_draft_id_fkey FOREIGN KEY (tenant_id, draft_id) REFERENCES tenant.drafts(tenant_id, id);
+
+ALTER TABLE ONLY tenant.filings
+    ADD CONSTRAINT filings_tenant_id_filed_by_fkey FOREIGN KEY (tenant_id, filed_by) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.grants
+    ADD CONSTRAINT grants_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.invitations
+    ADD CONSTRAINT invitations_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.invitations
+    ADD CONSTRAINT invitations_tenant_id_invited_by_fkey FOREIGN KEY (tenant_id, invited_by) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.ledger_heads
+    ADD CONSTRAINT ledger_heads_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.ledger
+    ADD CONSTRAINT ledger_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.members
+    ADD CONSTRAINT members_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE tenant.access_log ENABLE ROW LEVEL SECURITY;
+
+CREATE POLICY any_row ON tenant.access_log USING (true);
+
+CREATE POLICY any_row ON tenant.approvals USING (true);
+
+CREATE POLICY any_row ON tenant.decisions USING (true);
+
+CREATE POLICY any_row ON tenant.document_versions USING (true);
+
+CREATE POLICY any_row ON tenant.drafts USING (true);
+
+CREATE POLICY any_row ON tenant.filings USING (true);
+
+CREATE POLICY any_row ON tenant.grants USING (true);
+
+CREATE POLICY any_row ON tenant.invitations USING (true);
+
+CREATE POLICY any_row ON tenant.ledger USING (true);
+
+CREATE POLICY any_row ON tenant.ledger_heads USING (true);
+
+CREATE POLICY any_row ON tenant.members USING (true);
+
+ALTER TABLE tenant.approvals ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.decisions ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.document_versions ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.drafts ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.filings ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.grants ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.invitations ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.ledger ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.ledger_heads ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.members ENABLE ROW LEVEL SECURITY;
+
+CREATE POLICY own_tenant ON tenant.access_log AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.approvals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.decisions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.document_versions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.drafts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.filings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.grants AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.invitations AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.ledger AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.ledger_heads AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.members AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+GRANT USAGE ON SCHEMA directory TO countersign_app;
+
+GRANT USAGE ON SCHEMA tenant TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE directory.keys TO countersign_app;
+
+GRANT SELECT ON TABLE directory.migrations TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE,UPDATE ON TABLE directory.oauth_artefacts TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE directory.sign_in_hints TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE directory.tenants TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE,UPDATE ON TABLE directory.throttles TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.access_log TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(state) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(reason) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(result) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(closed_at) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.drafts TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.filings TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.grants TO countersign_app;
+
+GRANT UPDATE(revoked_at) ON TABLE tenant.grants TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.invitations TO countersign_app;
+
+GRANT UPDATE(closed_at) ON TABLE tenant.invitations TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.ledger TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.ledger_heads TO countersign_app;
+
+GRANT UPDATE(seq) ON TABLE tenant.ledger_heads TO countersign_app;
+
+GRANT UPDATE(hash) ON TABLE tenant.ledger_heads TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.members TO countersign_app;
+
+GRANT UPDATE(roles) ON TABLE tenant.members TO countersign_app;
+
+GRANT UPDATE(password_hash) ON TABLE tenant.members TO countersign_app;
+
+GRANT UPDATE(removed_at) ON TABLE tenant.members TO countersign_app;
