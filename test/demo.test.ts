@@ -1,0 +1,155 @@
+import { existsSync } from "node:fs";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { afterAll, beforeAll, expect, inject, it, onTestFinished } from "vitest";
+import { liveProcess } from "../apps/cli/local/processes.ts";
+import { CLI, startReplica } from "./support/cli.ts";
+import { type Announcement, announcementOf, DEMO_ENV, demoUser } from "./support/demo.ts";
+import { approved, assemble, file } from "./support/filing.ts";
+import { listen } from "./support/hosts.ts";
+import { freePort } from "./support/ports.ts";
+import { type Launched, launch } from "./support/processes.ts";
+
+const ROLES = {
+  admin: ["admin"],
+  author: ["author"],
+  reviewer: ["reviewer"],
+  reviewer2: ["author", "reviewer"],
+  auditor: ["auditor"],
+};
+
+let scratch: string;
+let data: string;
+let port: string;
+
+beforeAll(async () => {
+  scratch = await mkdtemp(join(tmpdir(), "countersign-demo-"));
+  data = join(scratch, "data");
+  port = String(await freePort());
+});
+afterAll(() => rm(scratch, { recursive: true, force: true }));
+
+/** In a process group of its own, as a terminal would start it. The tests share one data folder. */
+function startDemo(flags = ["--json"], env = {}): Launched {
+  const args = [CLI, "demo", "--data", data, "--port", port, ...flags];
+  const demo = launch(process.execPath, args, { env: { ...DEMO_ENV, ...env }, detached: true });
+  onTestFinished(async () => void (await demo.stop()));
+  return demo;
+}
+
+async function hostOf(announcement: Announcement, user: string, tenant?: string) {
+  const host = await demoUser(announcement, user, tenant).host();
+  onTestFinished(() => host.close());
+  return host;
+}
+
+async function postgresPid(): Promise<number> {
+  return Number.parseInt(await readFile(join(data, "postgres/postmaster.pid"), "utf8"), 10);
+}
+
+it("prints one line of JSON, and has two tenants whose members can sign in and whose documents are current", async () => {
+  const demo = startDemo();
+  const announcement = await announcementOf(demo);
+  const url = `http://127.0.0.1:${port}`;
+  expect(announcement).toMatchObject({ url, pid: demo.child.pid });
+  expect(announcement.env).toEqual({
+    DATABASE_URL: expect.any(String),
+    PUBLIC_URL: url,
+    SECRET_KEY: expect.any(String),
+  });
+  expect(Object.keys(announcement.tenants)).toEqual(["acme", "globex"]);
+
+  for (const [tenant, { mcp, users }] of Object.entries(announcement.tenants)) {
+    expect(mcp).toBe(`${url}/t/${tenant}/mcp`);
+    expect(Object.keys(users)).toEqual(Object.keys(ROLES));
+    for (const [user, roles] of Object.entries(ROLES)) {
+      expect(await demoUser(announcement, user, tenant).get("/me")).toMatchObject({ roles });
+    }
+    const host = await hostOf(announcement, "author", tenant);
+    const documents = (await host.listResources()).resources.filter(({ uri }) => uri.includes("://documents/"));
+    expect(documents).toHaveLength(9);
+    for (const { uri } of documents) expect((await host.readResource({ uri })).contents[0].text).not.toContain("{{");
+    expect((await assemble(host)).findings).toEqual([]);
+    expect((await demoUser(announcement, "auditor", tenant).get("/filings")).items).toEqual([]);
+  }
+
+  expect(await demo.stop()).toBe(0);
+  expect(demo.stdout().trim().split("\n")).toHaveLength(1);
+});
+
+it("keeps a filing and its sign-ins through Ctrl-C, a closed terminal and kill -9", async () => {
+  let demo = startDemo();
+  const first = await announcementOf(demo);
+  const host = await hostOf(first, "author");
+  const reviewer = demoUser(first, "reviewer");
+  const { filing_id: id } = (await file(host, await approved(host, reviewer))).structuredContent;
+
+  for (const signal of ["SIGINT", "SIGHUP", "SIGKILL"]) {
+    const postgres = await postgresPid();
+    process.kill(-demo.child.pid, signal);
+    expect(await demo.ended).toBe(signal === "SIGKILL" ? signal : 0);
+    if (signal !== "SIGKILL") expect(liveProcess(postgres), `Postgres after ${signal}`).toBeUndefined();
+
+    demo = startDemo();
+    expect(await announcementOf(demo)).toEqual({ ...first, pid: demo.child.pid });
+    // The reviewer's token dates from the first start.
+    expect((await reviewer.get("/filings")).items, `after ${signal}`).toMatchObject([{ id }]);
+  }
+});
+
+it.each([
+  ["with Redis", () => ({ REDIS_URL: inject("redisUrl") })],
+  ["without Redis", () => ({})],
+])("lets a second replica join with its env, %s", async (_name, env) => {
+  const announcement = await announcementOf(startDemo(["--json"], env()));
+  const replica = await startReplica(announcement.env);
+  onTestFinished(async () => void (await replica.stop()));
+  const author = demoUser(announcement, "author");
+  onTestFinished(() => author.leave());
+
+  const uri = "compliance://documents/access-review";
+  const host = await author.host({ base: replica.url });
+  const heard = await listen(host, { resourceSubscriptions: [uri] });
+  const text = `# Reviewed for the replica on port ${replica.port}`;
+  await author.upload("access-review", text);
+  await expect.poll(() => heard.updated).toEqual([uri]);
+  expect((await host.readResource({ uri })).contents).toMatchObject([{ text }]);
+});
+
+it("tells a person the URL, the sign-ins and what to try", async () => {
+  const demo = startDemo([]);
+  await expect.poll(demo.stdout, { timeout: 90_000 }).toContain("Ctrl-C");
+  expect(demo.stdout()).toContain(`http://127.0.0.1:${port}/t/acme/mcp`);
+  expect(demo.stdout()).toMatch(/author@acme\.example +\w{16}/);
+  expect(demo.stdout().match(/^ +\d\. /gm)).toHaveLength(3);
+});
+
+it("refuses a folder that a running demo uses, and leaves that demo alone", async () => {
+  const announcement = await announcementOf(startDemo());
+  const second = startDemo(["--port", String(await freePort())]);
+  expect(await second.ended).toBe(1);
+  expect(second.stderr()).toContain(`${data} is in use by process ${announcement.pid}`);
+  expect((await fetch(`${announcement.url}/readyz`)).status).toBe(200);
+});
+
+it("says that its port is taken, and leaves no Postgres behind", async () => {
+  const squatter = createServer().listen(Number(port), "127.0.0.1");
+  onTestFinished(() => void squatter.close());
+  const demo = startDemo();
+  expect(await demo.ended).toBe(1);
+  expect(demo.stderr()).toContain(`Port ${port} is in use`);
+  expect(existsSync(join(data, "postgres/postmaster.pid"))).toBe(false);
+});
+
+it("starts from npm with a folder relative to the user's, and stops when npm is told to", async () => {
+  const args = ["--prefix", resolve("."), "--silent", "start", "--", "--data", "data", "--port", port, "--json"];
+  const npm = launch("npm", args, { cwd: scratch, env: DEMO_ENV });
+  onTestFinished(async () => void (await npm.stop()));
+  const { pid } = await announcementOf(npm);
+  const postgres = await postgresPid();
+
+  await npm.stop("SIGTERM");
+  expect([liveProcess(pid), liveProcess(postgres)]).toEqual([undefined, undefined]);
+});
