@@ -1,14 +1,18 @@
 import { Command } from "commander";
 import { VERSION } from "#core";
 import { addDemoCommand } from "./demo/command.ts";
+import { addMemberCommands } from "./member/commands.ts";
 import { addOperatorCommands } from "./operator/commands.ts";
 
 const program = new Command("countersign")
   .description("An MCP gateway where a consequential tool runs only after a person approved those exact bytes.")
   .version(VERSION)
+  // Otherwise `documents get --version 2` would print the program's version.
+  .enablePositionalOptions()
   .showHelpAfterError("Add --help to see how this command is used.");
 
 addDemoCommand(program);
+addMemberCommands(program);
 addOperatorCommands(program);
 
 program.parseAsync().catch((error: Error) => {

@@ -1,0 +1,61 @@
+import { inertLine } from "../terminal/inert.ts";
+import { columns, moment, person, quoted, timeLeft } from "../terminal/layout.ts";
+import { type Approval, type Draft, isOpen, type Review } from "./review.ts";
+
+const quotedJson = (value: object): string => quoted(JSON.stringify(value, null, 2));
+
+const section = (heading: string, lines: string[]): string =>
+  [heading, ...(lines.length > 0 ? lines : ["  None."])].join("\n");
+
+/** A line of ours, and under it what a person wrote. */
+const entry = (line: string, words: string | null): string =>
+  `  ${inertLine(line)}${words ? `\n${quoted(words)}` : ""}`;
+
+function draftSections({ id, content, findings }: Draft): string[] {
+  return [
+    section(`Draft ${inertLine(id)}`, [quoted(content.replace(/\n$/, ""))]),
+    section(
+      "Findings",
+      findings.map(({ severity, message }) => entry(`${severity}: ${message}`, null)),
+    ),
+  ];
+}
+
+export function summarise(approval: Approval): string {
+  const { id, title, state, request, requester, client, createdAt, expiresAt, decisions, rule, reason } = approval;
+  const approvals = decisions.filter(({ decision }) => decision === "approve").length;
+  const facts = columns([
+    ["Request", id],
+    ["Title", title],
+    ["Command", request.command],
+    ["State", `${state}, with ${approvals} of ${rule.quorum} approvals`],
+    ["Asked by", `${person(requester)}, ${moment(createdAt)}`],
+    ["From", `${JSON.stringify(client.name)}, as the host calls itself (client ${client.id})`],
+    ...(isOpen(approval) ? [["Time left", `${timeLeft(expiresAt)}, until ${moment(expiresAt)}`]] : []),
+    ["Review link", approval.reviewUrl],
+    ["Digest", approval.digest],
+  ]);
+  return reason ? `${facts}\nReason\n${quoted(reason)}` : facts;
+}
+
+/** Nothing is cut short. The summary comes last, so that it is what stays on the screen after a long draft. */
+export function describe(review: Review): string {
+  const { request, draft, decisions, earlierAttempts, result } = review;
+  return [
+    section("Input", [quotedJson(request.input)]),
+    section("Subject", [quotedJson(request.subject)]),
+    ...(draft ? draftSections(draft) : []),
+    section(
+      "Earlier attempts",
+      earlierAttempts.map(({ id, state, requester, createdAt, reason }) =>
+        entry(`${id}: ${state}. Asked by ${person(requester)}, ${moment(createdAt)}`, reason),
+      ),
+    ),
+    section(
+      "Decisions",
+      decisions.map((made) => entry(`${made.decision}: ${person(made)}, ${moment(made.decidedAt)}`, made.comment)),
+    ),
+    ...(result ? [section("Result", [quotedJson(result)])] : []),
+    summarise(review),
+  ].join("\n\n");
+}

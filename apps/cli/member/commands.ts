@@ -1,0 +1,136 @@
+import { type Command, Option } from "commander";
+import { ROLES } from "#core";
+import { EXIT, report } from "./failure.ts";
+import { type Answer, printAnswer } from "./terminal/print.ts";
+
+type Action = Parameters<Command["action"]>[0];
+
+function add(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badInput));
+}
+
+/** Gives a command its task, and the output and exit codes that all of them share. A task loads its own code. */
+function answer(command: Command, task: (...args: Parameters<Action>) => Promise<Answer>): void {
+  command.option("--json", "print JSON").action(async (...args) => {
+    const asJson = Boolean(command.opts().json);
+    try {
+      const answered = await task(...args);
+      printAnswer(answered, asJson);
+      process.exitCode = answered.exitCode;
+    } catch (error) {
+      process.exitCode = report(error, asJson);
+    }
+  });
+}
+
+const noBrowser = (): Option => new Option("--no-browser", "print the sign-in URL, and start no browser");
+
+function addSignInCommands(program: Command): void {
+  const tasks = (): Promise<typeof import("./sign-in/login.ts")> => import("./sign-in/login.ts");
+  answer(
+    add(program, "login", "sign in through your browser")
+      .argument("[url]", "the server, or a tenant's MCP URL (default: the last one, or else the demo)")
+      .option("--tenant <slug>", "the tenant, when the URL names none")
+      .addOption(noBrowser()),
+    async (url, options) => (await tasks()).login(url, options),
+  );
+  answer(add(program, "logout", "revoke the login and forget it"), async () => (await tasks()).logout());
+  answer(add(program, "whoami", "show who is signed in, and where"), async () => (await tasks()).whoami());
+}
+
+function addApprovalCommands(program: Command): void {
+  const tasks = (): Promise<typeof import("./approvals/requests.ts")> => import("./approvals/requests.ts");
+  const deciding = (): Promise<typeof import("./approvals/decide.ts")> => import("./approvals/decide.ts");
+  const approvals = add(program, "approvals", "read and decide requests");
+  const onRequest = (name: string, description: string): Command =>
+    add(approvals, name, description)
+      .argument("<id>", "the review link, the request's id, or a unique start of the id")
+      .addOption(noBrowser());
+  const decision = (name: string): Command =>
+    onRequest(name, `show a request, then ${name} it with a fresh sign-in`).option(
+      "--digest <digest>",
+      "the digest that you have read: it is checked, and the request is not shown in full",
+    );
+
+  answer(
+    add(approvals, "list", "list requests, newest first")
+      .option("--state <state>", "such as approved, rejected or done", "pending")
+      .addOption(new Option("--all", "every state").conflicts("state")),
+    async (options) => (await tasks()).list(options),
+  );
+  answer(onRequest("show", "show all that a request would run"), async (id, options) =>
+    (await tasks()).show(id, options),
+  );
+  answer(decision("approve").option("--comment <text>", "the requester sees it"), async (id, options) =>
+    (await deciding()).decide("approve", id, options),
+  );
+  answer(decision("reject").option("--reason <text>", "the requester sees it"), async (id, options) =>
+    (await deciding()).decide("reject", id, { ...options, comment: options.reason }),
+  );
+  answer(onRequest("withdraw", "withdraw your own request"), async (id, options) =>
+    (await tasks()).withdraw(id, options),
+  );
+  answer(onRequest("ask-again", "open a new request for your own rejected one"), async (id, options) =>
+    (await tasks()).askAgain(id, options),
+  );
+}
+
+function addMembershipCommands(program: Command): void {
+  const tasks = (): Promise<typeof import("./members.ts")> => import("./members.ts");
+  const members = add(program, "members", "manage who is in the tenant");
+  const roles = (): Option => new Option("--role <role...>", "one or more").choices(ROLES).makeOptionMandatory();
+  answer(add(members, "list", "list members"), async () => (await tasks()).list());
+  answer(add(members, "invite <email>", "make an invitation link").addOption(roles()), async (email, options) =>
+    (await tasks()).invite(email, options),
+  );
+  answer(add(members, "roles <email>", "replace a member's roles").addOption(roles()), async (email, options) =>
+    (await tasks()).setRoles(email, options),
+  );
+  answer(add(members, "remove <email>", "end a member's access"), async (email) => (await tasks()).remove(email));
+}
+
+function addDocumentCommands(program: Command): void {
+  const tasks = (): Promise<typeof import("./documents.ts")> => import("./documents.ts");
+  const documents = add(program, "documents", "upload and download the pack's documents");
+  answer(add(documents, "list", "list the documents and their current versions"), async () => (await tasks()).list());
+  answer(
+    add(documents, "put <slug> <file>", "upload a version, in the format that the file's extension names")
+      .option("--as-of <date>", "the date that the content speaks for, as YYYY-MM-DD (default: today)")
+      .option("--charset <charset>", "the file's encoding, such as windows-1252 (default: UTF-8)"),
+    async (slug, file, options) => (await tasks()).put(slug, file, options),
+  );
+  answer(
+    add(documents, "get <slug>", "download the original bytes")
+      .option("--version <number>", "an older version")
+      .option("-o, --output <file>", "where to write them (default: standard output)"),
+    async (slug, options) => (await tasks()).get(slug, options),
+  );
+}
+
+/** The commands that a member runs. They use the public API alone. */
+export function addMemberCommands(program: Command): void {
+  addSignInCommands(program);
+  addApprovalCommands(program);
+  addDocumentCommands(program);
+  addMembershipCommands(program);
+
+  const filings = add(program, "filings", "read the record of filings");
+  answer(add(filings, "list", "list filings, newest first"), async () => (await import("./filings.ts")).list());
+
+  const ledger = add(program, "ledger", "check the audit trail");
+  answer(add(ledger, "verify", "have the server recompute the chain, and exit with 1 if it fails"), async () =>
+    (await import("./ledger.ts")).verify(),
+  );
+
+  answer(
+    add(program, "run <name>", "run a command, under the same rules as a host's tool call").option(
+      "--input <json>",
+      "a JSON object, or @FILE to read one",
+      "{}",
+    ),
+    async (name, options) => (await import("./run.ts")).run(name, options),
+  );
+}

@@ -1,0 +1,73 @@
+import { basename } from "node:path";
+import { MIMEType } from "node:util";
+import { TextDecoder } from "@exodus/bytes/encoding.js";
+import { MAX_DOCUMENT_BYTES, sha256 } from "#core";
+import { readNamedFile, writeNamedFile } from "./files.ts";
+import { signedIn } from "./sign-in/session.ts";
+import { table } from "./terminal/layout.ts";
+import type { Answer } from "./terminal/print.ts";
+
+interface Version {
+  version: number;
+  sha256: string;
+  asOf: string;
+}
+
+interface Shelved {
+  slug: string;
+  title: string;
+  reviewDue: string | null;
+  current: Version | null;
+}
+
+const UNKNOWN_TYPE = "application/octet-stream";
+
+const pathOf = (slug: string): string => `/documents/${encodeURIComponent(slug)}`;
+
+export async function list(): Promise<Answer> {
+  const items = await (await signedIn()).list<Shelved>("/documents");
+  const rows = items.map(({ slug, title, current, reviewDue }) => [
+    slug,
+    String(current?.version ?? "missing"),
+    current?.asOf ?? "",
+    reviewDue ?? "",
+    title,
+  ]);
+  const header = ["SLUG", "VERSION", "AS OF", "REVIEW DUE", "TITLE"];
+  return { json: { items }, text: table(header, rows, "There are no documents.") };
+}
+
+export async function put(
+  slug: string,
+  file: string,
+  { asOf, charset }: { asOf?: string; charset?: string },
+): Promise<Answer> {
+  const content = await readNamedFile(file, MAX_DOCUMENT_BYTES);
+  // The server chooses the format from the file's name, so the CLI needs no list of formats.
+  const type = new MIMEType(UNKNOWN_TYPE);
+  if (charset) type.params.set("charset", charset);
+  const sending = { query: { filename: basename(file), asOf }, body: { type: String(type), content } };
+  const response = await (await signedIn()).send("PUT", pathOf(slug), sending);
+  const stored: Version & { created: boolean } = await response.json();
+  const version = `version ${stored.version} of ${slug}, as of ${stored.asOf}`;
+  const text = stored.created ? `Stored ${version}.` : `Nothing changed: these bytes are already ${version}.`;
+  return { json: stored, text: `${text}\nSHA-256 ${stored.sha256}` };
+}
+
+function readable(bytes: Uint8Array, mediaType: string): string {
+  const text = new TextDecoder(new MIMEType(mediaType).params.get("charset") ?? "utf-8").decode(bytes);
+  return text.replaceAll("\r\n", "\n").replace(/\n$/, "");
+}
+
+export async function get(slug: string, { version, output }: { version?: string; output?: string }): Promise<Answer> {
+  const response = await (await signedIn()).send("GET", `${pathOf(slug)}/content`, { query: { version } });
+  const bytes = Buffer.from(await response.arrayBuffer());
+  const mediaType = response.headers.get("content-type") ?? UNKNOWN_TYPE;
+  const facts = { slug, mediaType, size: bytes.length, sha256: sha256(bytes) };
+  if (output === undefined) {
+    const text = process.stdout.isTTY ? readable(bytes, mediaType) : bytes;
+    return { json: { ...facts, base64: bytes.toString("base64") }, text };
+  }
+  await writeNamedFile(output, bytes);
+  return { json: { ...facts, file: output }, text: `Wrote ${bytes.length} bytes to ${output}.` };
+}

@@ -1,0 +1,57 @@
+import type { Api } from "./api.ts";
+import { Failure } from "./failure.ts";
+import { signedIn } from "./sign-in/session.ts";
+import { columns, moment, person, table } from "./terminal/layout.ts";
+import type { Answer } from "./terminal/print.ts";
+
+interface Member {
+  id: string;
+  name: string;
+  email: string;
+  roles: string[];
+  joinedAt: string;
+}
+
+interface Invitation {
+  email: string;
+  roles: string[];
+  url: string;
+  expiresAt: string;
+}
+
+async function memberByEmail(api: Api, email: string): Promise<Member> {
+  const member = (await api.list<Member>("/members")).find((each) => each.email.toLowerCase() === email.toLowerCase());
+  if (!member) throw new Failure("not_found", `${email} is not a member. To see who is: countersign members list`);
+  return member;
+}
+
+export async function list(): Promise<Answer> {
+  const items = await (await signedIn()).list<Member>("/members");
+  const rows = items.map(({ email, roles, joinedAt, name }) => [email, roles.join(", "), moment(joinedAt), name]);
+  return { json: { items }, text: table(["EMAIL", "ROLES", "JOINED", "NAME"], rows, "There are no members.") };
+}
+
+export async function invite(email: string, { role: roles }: { role: string[] }): Promise<Answer> {
+  const invitation = await (await signedIn()).submit<Invitation>("POST", "/invitations", { email, roles });
+  const facts = columns([
+    ["To", invitation.email],
+    ["Roles", invitation.roles.join(", ")],
+    ["Until", moment(invitation.expiresAt)],
+    ["Link", invitation.url],
+  ]);
+  return { json: invitation, text: `Send this link yourself. It works once, and is not shown again.\n\n${facts}` };
+}
+
+export async function setRoles(email: string, { role: roles }: { role: string[] }): Promise<Answer> {
+  const api = await signedIn();
+  const member = await memberByEmail(api, email);
+  const changed = await api.submit<Pick<Member, "roles">>("PUT", `/members/${member.id}/roles`, { roles });
+  return { json: { ...member, ...changed }, text: `${person(member)} now has the roles: ${changed.roles.join(", ")}.` };
+}
+
+export async function remove(email: string): Promise<Answer> {
+  const api = await signedIn();
+  const member = await memberByEmail(api, email);
+  await api.send("DELETE", `/members/${member.id}`);
+  return { json: member, text: `${person(member)} is removed, and their access has ended.` };
+}

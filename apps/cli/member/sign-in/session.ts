@@ -1,0 +1,51 @@
+import { Api } from "../api.ts";
+import { Failure } from "../failure.ts";
+import { tell } from "../terminal/print.ts";
+import { type Credentials, type Login, loadCredentials, saveCredentials } from "./credentials.ts";
+import type { Issuer, SignInRequest } from "./issuer.ts";
+
+const RENEW_EARLY_MS = 60_000;
+
+/** Most commands find a live token, and never load the OAuth library. */
+const discover = async (origin: string): Promise<Issuer> => (await import("./issuer.ts")).Issuer.discover(origin);
+
+async function renew(credentials: Credentials, login: Login): Promise<Login> {
+  const tokens = await (await discover(credentials.origin)).refresh(login.refreshToken);
+  const renewed = { ...login, ...tokens, refreshToken: tokens.refreshToken ?? login.refreshToken };
+  // Another command may have renewed, signed out or signed in meanwhile. Its word stands.
+  if ((await loadCredentials())?.login?.refreshToken === login.refreshToken) {
+    await saveCredentials({ ...credentials, login: renewed });
+  }
+  return renewed;
+}
+
+/** The API as the person who ran `login`. */
+export async function signedIn(): Promise<Api> {
+  const credentials = await loadCredentials();
+  if (!credentials?.login) throw new Failure("unauthenticated", "You are not signed in.");
+  let { login } = credentials;
+  const renewToken = async (): Promise<string> => {
+    login = await renew(credentials, login);
+    return login.accessToken;
+  };
+  if (Date.parse(login.expiresAt) - Date.now() < RENEW_EARLY_MS) await renewToken();
+  return new Api(credentials.origin, login.accessToken, renewToken);
+}
+
+/** Signs in for one piece of work. The token stays in memory, and is revoked however the work ends. */
+export async function withOwnSignIn<T>(
+  origin: string,
+  request: SignInRequest,
+  work: (api: Api) => Promise<T>,
+): Promise<T> {
+  const issuer = await discover(origin);
+  const { accessToken, refreshToken } = await issuer.signIn(request);
+  try {
+    return await work(new Api(issuer.origin, accessToken));
+  } finally {
+    // The work's outcome stands either way, and must not be hidden by this one.
+    await issuer
+      .revoke(refreshToken ?? accessToken)
+      .catch((error: Error) => tell(`This sign-in could not be revoked. It was stored nowhere. ${error.message}`));
+  }
+}
