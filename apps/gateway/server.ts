@@ -1,3 +1,4 @@
+import type { Server } from "node:http";
 import { buildApp } from "./app.ts";
 import type { Services } from "./services.ts";
 import { startWorker } from "./worker.ts";
@@ -9,9 +10,26 @@ export interface Gateway {
 
 const DRAIN_MS = 20_000;
 
+/** Gives the function that starts the drain. Node would wait for kept-alive and unused connections to end by themselves. */
+function drainer(server: Server): () => void {
+  let underWay = 0;
+  server.on("request", (_request, response) => {
+    underWay += 1;
+    response.on("close", () => underWay--);
+  });
+  return () => {
+    const deadline = Date.now() + DRAIN_MS;
+    const watch = setInterval(() => {
+      if (underWay === 0 || Date.now() > deadline) server.closeAllConnections();
+    }, 100);
+    server.on("close", () => clearInterval(watch));
+  };
+}
+
 export async function startGateway(services: Services): Promise<Gateway> {
   const { HOST: host, PORT: port } = services.config;
   const app = await buildApp(services);
+  const drain = drainer(app.server);
   await app.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "EADDRINUSE") throw new Error(`Port ${port} is in use. Choose another with --port.`);
     throw new Error(`Cannot listen on HOST ${host} and PORT ${port}: ${error.message}`);
@@ -19,12 +37,8 @@ export async function startGateway(services: Services): Promise<Gateway> {
   const worker = await startWorker(services);
   return {
     async close() {
-      const impatience = setTimeout(() => app.server.closeAllConnections(), DRAIN_MS);
-      // A connection that falls idle after the close began would otherwise wait out its keep-alive.
-      const reaper = setInterval(() => app.server.closeIdleConnections(), 100);
+      drain();
       await Promise.all([app.close(), worker.stop()]);
-      clearTimeout(impatience);
-      clearInterval(reaper);
       await services.close();
     },
   };

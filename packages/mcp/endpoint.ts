@@ -3,6 +3,7 @@ import {
   type AuthInfo,
   classifyInboundRequest,
   createMcpHandler,
+  isJSONRPCRequest,
   isSpecType,
   type McpHttpHandler,
   WebStandardStreamableHTTPServerTransport,
@@ -26,6 +27,12 @@ function webRequest({ url, headers }: McpPost): Request {
   // Hosts send any Accept, or none. The SDK insists on both types, and every answer from it here is JSON.
   const standard = { accept: "application/json, text/event-stream", "content-type": "application/json" };
   return new Request(url, { method: "POST", headers: { ...Object.fromEntries(protocol), ...standard } });
+}
+
+/** The SDK never answers a cancelled request, so a batch that cancels one of its own would be held open for ever. */
+function withoutCancellations(body: unknown): unknown {
+  if (!Array.isArray(body) || !body.some(isJSONRPCRequest)) return body;
+  return body.filter((message) => message?.method !== "notifications/cancelled");
 }
 
 /** Streamable HTTP for both protocol eras. The caller has checked Host, Origin and the token. */
@@ -94,7 +101,7 @@ export class McpEndpoint {
     });
     await server.connect(transport);
     try {
-      return await transport.handleRequest(request, { parsedBody: post.body });
+      return await transport.handleRequest(request, { parsedBody: withoutCancellations(post.body) });
     } finally {
       await server.close();
     }
