@@ -45,7 +45,8 @@ x-replica: &replica
 
 services:
   caddy:
-    image: caddy:2-alpine
+    # Before 2.11.2 Caddy loses the body of a request that it tries again on the other replica.
+    image: caddy:2.11-alpine
     command: [caddy, run, --config, /etc/caddy/Caddyfile]
     environment:
       PUBLIC_URL: ${PUBLIC_URL:?run sh deploy/make-env.sh}
