@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import Fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
+import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
 import { MAX_JSON_BODY_BYTES, MAX_REQUEST_SECONDS, Refusal } from "#core";
 import { AuthorizationServer } from "#identity";
 import { api } from "./api/index.ts";
+import { consoleRoutes } from "./console/index.ts";
 import { bearerGuard } from "./http/bearer.ts";
 import { checkHost } from "./http/host.ts";
 import { parseJsonBodies } from "./http/json-body.ts";
@@ -18,7 +19,7 @@ export async function buildApp(services: Services): Promise<FastifyInstance> {
   const app = Fastify({
     loggerInstance: log as FastifyBaseLogger,
     // A URL can hold an invitation's secret, so the hook below logs the route instead.
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     genReqId: () => randomUUID(),
     bodyLimit: MAX_JSON_BODY_BYTES,
     requestTimeout: MAX_REQUEST_SECONDS * 1000,
@@ -56,6 +57,7 @@ export async function buildApp(services: Services): Promise<FastifyInstance> {
     await hosted.register(pages, { services, authorization });
     await hosted.register(mcpRoutes, { services, guard });
     await hosted.register(api, { services, guard });
+    await hosted.register(consoleRoutes);
   });
   return app;
 }

@@ -1,0 +1,70 @@
+import MarkdownIt, { type StateInline, type Token } from "markdown-it";
+import { raggedTable } from "./ragged-table.ts";
+
+/** Neighbouring lines of a pack that have one author. */
+export interface Run {
+  modelWritten: boolean;
+  line: number;
+  text: string;
+}
+
+export interface Passage extends Run {
+  /** The text without its quote marks. */
+  source: string;
+  /** Absent if formatting would lose something, and then the source is shown. */
+  tokens: Token[] | undefined;
+}
+
+/** The line that opens each quoted block of a pack. The console shows the same words as the block's label. */
+const MODEL_MARK = /^\*\*Model-written text\*\*, not checked by Countersign:(?:\n|$)/;
+const MAX_NESTING = 12;
+/** The characters that formatting may stand for. Every other one must be on the page. */
+const SYNTAX = /[ \t\n>#*_`~|:+\-=\\.)]/g;
+const LINK_TARGET = /\]\([^()\n]*\)/y;
+
+/** Keeps the underscores and stars of an address from being read as emphasis. */
+function linkTarget(state: StateInline, silent: boolean): boolean {
+  LINK_TARGET.lastIndex = state.pos;
+  const target = LINK_TARGET.exec(state.src)?.[0];
+  if (!target) return false;
+  if (!silent) state.pending += target;
+  state.pos += target.length;
+  return true;
+}
+
+// Each of these would hide its source or reach for the network. Without its rule, it stays the text that it was.
+const markdown = new MarkdownIt({ html: false }).disable(["link", "image", "autolink", "reference", "entity"]);
+markdown.block.ruler.before("table", "ragged_table", raggedTable);
+markdown.inline.ruler.push("link_target", linkTarget);
+
+const tooDeep = ({ level, children }: Token): boolean => level > MAX_NESTING || Boolean(children?.some(tooDeep));
+
+function shownBy({ type, info, content, children }: Token): string {
+  if (children) return children.map(shownBy).join("");
+  return type === "fence" || type === "list_item_open" ? info + content : content;
+}
+
+function faithfulTokens(source: string): Token[] | undefined {
+  const tokens = markdown.parse(source, {});
+  if (tokens.some(tooDeep)) return undefined;
+  return tokens.map(shownBy).join("").replace(SYNTAX, "") === source.replace(SYNTAX, "") ? tokens : undefined;
+}
+
+/** Who wrote a line is settled here by its first character, so no quirk of Markdown can move text out of a quote. */
+export function splitByAuthor(content: string): Run[] {
+  const runs: Run[] = [];
+  content.split(/(?<=\n)/).forEach((text, line) => {
+    const modelWritten = text.startsWith(">");
+    const last = runs.at(-1);
+    if (last?.modelWritten === modelWritten) last.text += text;
+    else runs.push({ modelWritten, line, text });
+  });
+  return runs;
+}
+
+export function parsePack(content: string): Passage[] {
+  return splitByAuthor(content).map((run) => {
+    const source = run.modelWritten ? run.text.replace(/(?<=^|\n)> ?/g, "").replace(MODEL_MARK, "") : run.text;
+    return { ...run, source, tokens: faithfulTokens(source) };
+  });
+}

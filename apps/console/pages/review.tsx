@@ -1,0 +1,103 @@
+import { Link, useParams } from "@tanstack/react-router";
+import { type ReactNode, useRef } from "react";
+import { ApiError } from "../api/client.ts";
+import { Pack } from "../pack/pack.tsx";
+import { DecisionPanel, mayDecide } from "../review/decision-panel.tsx";
+import { ExactRequest, Findings, Sources } from "../review/evidence.tsx";
+import { type Review, useReview } from "../review/load.ts";
+import { RequestTable } from "../review/request-table.tsx";
+import { StateBadge } from "../review/states.tsx";
+import { Mismatch, Standing, Summary } from "../review/summary.tsx";
+import { useSession } from "../session/member.ts";
+import { Button } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Json } from "../ui/json.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Card, Page } from "../ui/page.tsx";
+import { Empty, Failure, Loading } from "../ui/states.tsx";
+import { Text } from "../ui/text.tsx";
+
+function Columns({ review }: { review: Review }): ReactNode {
+  const { me } = useSession();
+  const { approval, draft, sources } = review;
+  const panel = useRef<HTMLDivElement>(null);
+  return (
+    <div className="review">
+      <div className="stack">
+        {approval.result && (
+          <Card title="Result">
+            <Json value={approval.result} />
+          </Card>
+        )}
+        {approval.earlierAttempts.length > 0 && (
+          <Card title="Earlier attempts">
+            <RequestTable
+              label="Earlier attempts"
+              columns={["request", "state", "reason"]}
+              rows={approval.earlierAttempts}
+            />
+          </Card>
+        )}
+        {draft && <Findings findings={draft.findings} />}
+        {draft && <Pack title="The draft" content={draft.content} />}
+        {sources.length > 0 && <Sources sources={sources} />}
+        <ExactRequest review={review} />
+        {mayDecide(review, me.id) && (
+          <div className="jump">
+            <Button icon="down" onClick={() => panel.current?.focus()}>
+              Go to the decision
+            </Button>
+          </div>
+        )}
+      </div>
+      <div ref={panel} className="review-side" tabIndex={-1}>
+        <DecisionPanel review={review} />
+      </div>
+    </div>
+  );
+}
+
+export function ReviewPage(): ReactNode {
+  const { tenant, id } = useParams({ from: "/t/$tenant/approvals/$id" });
+  const { me } = useSession();
+  const { data: review, error, refetch } = useReview(id, me);
+  const back = (
+    <Link to="/t/$tenant" params={{ tenant }} activeOptions={{ exact: true }} className="back">
+      <Icon name="back" />
+      Inbox
+    </Link>
+  );
+  if (error instanceof ApiError && error.code === "not_found") {
+    return (
+      <Page title="Request not found" before={back}>
+        <Empty icon="info" title="There is no such request, or it is not yours to see">
+          You are signed in as <Text>{me.email}</Text>. Check the link, or sign out and sign in as a reviewer.
+        </Empty>
+      </Page>
+    );
+  }
+  if (!review) {
+    if (!error) return <Loading>Loading the request…</Loading>;
+    return (
+      <Page title="Request" before={back}>
+        <Failure error={error} retry={refetch} />
+      </Page>
+    );
+  }
+  const { approval, mismatches } = review;
+  return (
+    <Page key={id} title={approval.title} before={back} beside={<StateBadge state={approval.state} />}>
+      {error && (
+        <Notice tone="warning" title="This page may be out of date">
+          <p>
+            <Text>{error.message}</Text> Reload to see how the request stands.
+          </p>
+        </Notice>
+      )}
+      {mismatches.length > 0 && <Mismatch mismatches={mismatches} />}
+      {approval.state !== "pending" && <Standing approval={approval} />}
+      <Summary approval={approval} />
+      <Columns review={review} />
+    </Page>
+  );
+}

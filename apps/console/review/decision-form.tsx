@@ -1,0 +1,68 @@
+import { type ReactNode, useRef, useState } from "react";
+import type * as core from "#core";
+import type { Approval, DecisionIntent } from "../api/shapes.ts";
+import { useSession } from "../session/member.ts";
+import { Button } from "../ui/button.tsx";
+import { Field } from "../ui/field.tsx";
+import { unsentComment } from "./decide.ts";
+
+const MAX_COMMENT_CHARS: typeof core.MAX_COMMENT_CHARS = 4_000;
+
+interface DecisionFormProps {
+  approval: Approval;
+  busy: boolean;
+  onDecide(intent: DecisionIntent): void;
+}
+
+/** Not a `<form>`: no key may stand for pressing one of the two buttons. */
+export function DecisionForm({ approval: { id, digest }, busy, onDecide }: DecisionFormProps): ReactNode {
+  const { me } = useSession();
+  const unsent = unsentComment(me.id, id);
+  const [comment, setComment] = useState(() => unsent.read() ?? "");
+  const [needsReason, setNeedsReason] = useState(false);
+  const box = useRef<HTMLTextAreaElement>(null);
+
+  function choose(decision: DecisionIntent["decision"]): void {
+    const unexplained = decision === "reject" && comment.trim() === "";
+    setNeedsReason(unexplained);
+    if (unexplained) box.current?.focus();
+    else onDecide({ memberId: me.id, approvalId: id, digest, decision, comment });
+  }
+
+  return (
+    <>
+      <Field
+        label="Comment or reason"
+        hint="Needed to reject. The requester and their host will see it."
+        error={needsReason ? "Say why you reject it, so that the requester knows what to change." : undefined}
+      >
+        {(control) => (
+          <textarea
+            {...control}
+            ref={box}
+            rows={4}
+            maxLength={MAX_COMMENT_CHARS}
+            value={comment}
+            onChange={({ target }) => {
+              setComment(target.value);
+              setNeedsReason(false);
+              unsent.write(target.value);
+            }}
+          />
+        )}
+      </Field>
+      <div className="choices">
+        <Button kind="primary" icon="check" busy={busy} onClick={() => choose("approve")}>
+          Approve
+        </Button>
+        <Button kind="danger" icon="cross" busy={busy} onClick={() => choose("reject")}>
+          Reject
+        </Button>
+      </div>
+      <p className="aside">
+        Your decision goes on record under your name and cannot be taken back. It needs a fresh sign-in, so you may be
+        asked for your password.
+      </p>
+    </>
+  );
+}

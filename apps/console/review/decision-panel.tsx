@@ -1,0 +1,102 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useState } from "react";
+import { ApiError } from "../api/client.ts";
+import type { Decision, DecisionIntent } from "../api/shapes.ts";
+import { useSession } from "../session/member.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Card } from "../ui/page.tsx";
+import { Text } from "../ui/text.tsx";
+import { Moment } from "../ui/time.tsx";
+import { decide, type Outcome, resumed } from "./decide.ts";
+import { DecisionForm } from "./decision-form.tsx";
+import { type Review, refreshApprovals } from "./load.ts";
+import { RequesterActions } from "./requester-actions.tsx";
+
+export function mayDecide({ approval, mismatches }: Review, memberId: string): boolean {
+  const decided = approval.decisions.some((decision) => decision.memberId === memberId);
+  return approval.state === "pending" && !approval.ineligible && !decided && mismatches.length === 0;
+}
+
+function OutcomeNotice({ outcome }: { outcome: Outcome }): ReactNode {
+  if ("recorded" in outcome) {
+    const title = `You ${outcome.recorded === "approve" ? "approved" : "rejected"} this request`;
+    return <Notice tone="good" title={title} announce />;
+  }
+  const { failure } = outcome;
+  // With no answer, the decision may have arrived all the same. Sending it twice is harmless.
+  const unsure = failure instanceof ApiError && failure.passing;
+  return (
+    <Notice tone="bad" title={`Your decision ${unsure ? "may not have been" : "was not"} recorded`} announce>
+      <p>
+        <Text>{failure.message}</Text>
+      </p>
+    </Notice>
+  );
+}
+
+function DecisionEntry({ name, email, decision, comment, decidedAt }: Decision): ReactNode {
+  return (
+    <li>
+      <p className="decider">
+        <strong>
+          <Text>{name}</Text>
+        </strong>
+        {decision === "approve" ? <Badge tone="good">Approved</Badge> : <Badge tone="bad">Rejected</Badge>}
+      </p>
+      <p className="aside">
+        <Text>{email}</Text>
+        <br />
+        <Moment at={decidedAt} />
+      </p>
+      {comment && (
+        <p className="comment">
+          <Text>{comment}</Text>
+        </p>
+      )}
+    </li>
+  );
+}
+
+export function DecisionPanel({ review }: { review: Review }): ReactNode {
+  const { me } = useSession();
+  const { approval, mismatches } = review;
+  const { id, state, decisions, ineligible, rule } = approval;
+  const [carried] = useState(() => resumed.get(id));
+  useEffect(() => void resumed.delete(id), [id]);
+  const attempt = useMutation({
+    mutationFn: (intent: DecisionIntent) => decide(me, intent),
+    onSettled: refreshApprovals,
+  });
+  const outcome = attempt.isIdle ? carried : (attempt.data ?? (attempt.error && { failure: attempt.error }));
+  const approvals = decisions.filter(({ decision }) => decision === "approve").length;
+  const tally = `${approvals} of ${rule.quorum} ${rule.quorum === 1 ? "approval" : "approvals"}`;
+
+  return (
+    <Card title="Decision" beside={<span className="aside">{tally}</span>}>
+      {outcome && <OutcomeNotice outcome={outcome} />}
+      {decisions.length > 0 && (
+        <ul className="decisions">
+          {decisions.map((decision) => (
+            <DecisionEntry key={decision.memberId} {...decision} />
+          ))}
+        </ul>
+      )}
+      {decisions.length === 0 && state !== "pending" && <p className="aside">It closed before anyone decided.</p>}
+      {state === "pending" && mismatches.length > 0 && (
+        <p>No decision is offered, because the digest does not match.</p>
+      )}
+      {state === "pending" && ineligible && (
+        <Notice tone="neutral" title="You cannot decide this request">
+          <p>
+            <Text>{ineligible}</Text>
+          </p>
+        </Notice>
+      )}
+      {mayDecide(review, me.id) && (
+        <DecisionForm approval={approval} busy={attempt.isPending} onDecide={attempt.mutate} />
+      )}
+      {approval.requester.id === me.id && <RequesterActions approval={approval} />}
+    </Card>
+  );
+}

@@ -1,0 +1,36 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import type { ApprovalSummary } from "../api/shapes.ts";
+import { useSession } from "../session/member.ts";
+import { type Column, Table } from "../ui/table.tsx";
+import { Text } from "../ui/text.tsx";
+import { Moment, TimeLeft } from "../ui/time.tsx";
+import { StateBadge } from "./states.tsx";
+
+function RequestLink({ id, title }: ApprovalSummary): ReactNode {
+  const { me } = useSession();
+  return (
+    <Link to="/t/$tenant/approvals/$id" params={{ tenant: me.tenant.slug, id }} className="row-link">
+      <Text>{title}</Text>
+    </Link>
+  );
+}
+
+const COLUMNS = {
+  request: { heading: "Request", cell: (row) => <RequestLink {...row} /> },
+  requester: { heading: "Asked by", cell: ({ requester }) => <Text>{requester.name}</Text> },
+  asked: { heading: "Asked on", cell: ({ createdAt }) => <Moment at={createdAt} /> },
+  left: { heading: "Time left", cell: ({ expiresAt }) => <TimeLeft until={expiresAt} /> },
+  state: { heading: "State", cell: ({ state }) => <StateBadge state={state} /> },
+  reason: { heading: "Reason", cell: ({ reason }) => <Text>{reason ?? "None given"}</Text> },
+} satisfies Record<string, Column<ApprovalSummary>>;
+
+interface RequestTableProps {
+  label: string;
+  columns: (keyof typeof COLUMNS)[];
+  rows: ApprovalSummary[];
+}
+
+export function RequestTable({ label, columns, rows }: RequestTableProps): ReactNode {
+  return <Table label={label} columns={columns.map((name) => COLUMNS[name])} rows={rows} keyOf={({ id }) => id} />;
+}

@@ -1,0 +1,63 @@
+import type { ReactNode } from "react";
+import type { Approval } from "../api/shapes.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Fact } from "../ui/page.tsx";
+import { Text } from "../ui/text.tsx";
+import { Moment, TimeLeft } from "../ui/time.tsx";
+import { isOpen, STATES } from "./states.tsx";
+
+export function Summary({ approval }: { approval: Approval }): ReactNode {
+  const { requester, client, state, createdAt, expiresAt, closedAt } = approval;
+  return (
+    <dl className="card summary">
+      <Fact name="Asked by">
+        <Text>{requester.name}</Text>
+        <span className="aside">
+          <Text>{requester.email}</Text>
+        </span>
+      </Fact>
+      <Fact name="From the host">
+        “<Text>{client.name}</Text>”<span className="aside">It chose this name itself</span>
+      </Fact>
+      <Fact name="Asked on">
+        <Moment at={createdAt} />
+      </Fact>
+      {isOpen(state) ? (
+        <Fact name="Time left">
+          <TimeLeft until={expiresAt} />
+          <span className="aside">
+            Until <Moment at={expiresAt} />
+          </span>
+        </Fact>
+      ) : (
+        <Fact name="Closed on">
+          <Moment at={closedAt ?? expiresAt} />
+        </Fact>
+      )}
+    </dl>
+  );
+}
+
+/** What became of a request that is no longer pending. */
+export function Standing({ approval: { state, reason } }: { approval: Approval }): ReactNode {
+  const { tone, headline, next } = STATES[state];
+  return (
+    <Notice tone={tone} title={headline}>
+      {reason && (
+        <p className="comment">
+          <Text>{reason}</Text>
+        </p>
+      )}
+      <p>{next}</p>
+    </Notice>
+  );
+}
+
+export function Mismatch({ mismatches }: { mismatches: string[] }): ReactNode {
+  return (
+    <Notice tone="bad" title="Do not rely on this page: it does not match the digest" announce>
+      <p>{mismatches.join(" ")}</p>
+      <p>Reload the page. If this stays, tell your operator, who should verify the ledger.</p>
+    </Notice>
+  );
+}

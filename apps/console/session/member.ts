@@ -1,0 +1,16 @@
+import { type Context, createContext, use } from "react";
+import type { Me } from "../api/shapes.ts";
+
+export interface Session {
+  me: Me;
+  /** Signs out, and replaces the console with a page that says so. */
+  leave(): Promise<void>;
+}
+
+export const SessionContext: Context<Session | undefined> = createContext<Session | undefined>(undefined);
+
+export function useSession(): Session {
+  const session = use(SessionContext);
+  if (!session) throw new Error("useSession needs a SessionContext above it.");
+  return session;
+}

@@ -1,0 +1,120 @@
+import * as oauth from "oauth4webapi";
+import type { DecisionIntent } from "../api/shapes.ts";
+import { slot } from "./storage.ts";
+
+export const CALLBACK_PATH = "/console/callback";
+
+export interface Token {
+  value: string;
+  canDecide: boolean;
+  /** By this browser's clock, in milliseconds. */
+  issuedAt: number;
+  expiresAt: number;
+}
+
+export interface SignInRequest {
+  tenant: string | undefined;
+  /** Asks for `approvals:decide`, which always costs a password. */
+  toDecide: boolean;
+  email?: string;
+  /** What the member had chosen when they were asked to sign in again. */
+  intent?: DecisionIntent;
+}
+
+interface Trip extends SignInRequest {
+  state: string;
+  verifier: string;
+  returnTo: string;
+}
+
+/** The way back from the sign-in page. There is no token if the person cancelled. */
+export interface Arrival extends Pick<Trip, "intent"> {
+  token: Token | undefined;
+}
+
+const client: oauth.Client = { client_id: "countersign-console" };
+const trip = slot<Trip>("sign-in");
+const redirectUri = location.origin + CALLBACK_PATH;
+const resource = `${location.origin}/api`;
+// The demo is plain HTTP on loopback. Anywhere else a browser withholds the cryptography that PKCE needs.
+const transport = { [oauth.allowInsecureRequests]: isSecureContext };
+
+/** Never settles, since the page is going away. */
+function leaveFor(url: string, history: "assign" | "replace"): Promise<never> {
+  location[history](url);
+  return new Promise(() => {});
+}
+
+async function discover(): Promise<oauth.AuthorizationServer> {
+  if (!isSecureContext) throw new Error("The console works only over HTTPS. Ask your operator to turn it on.");
+  const here = new URL(location.origin);
+  const response = await oauth.discoveryRequest(here, { algorithm: "oauth2", ...transport });
+  const { issuer } = await response.clone().json();
+  // Opened as `localhost` or on one replica's port, the page would not find its storage again after the redirect.
+  if (issuer && issuer !== location.origin) return leaveFor(issuer + location.pathname, "replace");
+  return oauth.processDiscoveryResponse(here, response);
+}
+
+/** Leaves for the sign-in page, and comes back to this address. */
+export async function signIn(request: SignInRequest): Promise<never> {
+  const server = await discover();
+  const state = oauth.generateRandomState();
+  const verifier = oauth.generateRandomCodeVerifier();
+  const query = new URLSearchParams({
+    client_id: client.client_id,
+    response_type: "code",
+    redirect_uri: redirectUri,
+    resource,
+    scope: request.toDecide ? "api approvals:decide" : "api",
+    state,
+    code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+    code_challenge_method: "S256",
+    ...(request.tenant && { tenant: request.tenant }),
+    ...(request.email && { login_hint: request.email }),
+  });
+  trip.write({ ...request, state, verifier, returnTo: location.pathname + location.search });
+  // A page that has nothing to show without a token must not be left behind the Back button.
+  return leaveFor(`${server.authorization_endpoint}?${query}`, request.intent ? "assign" : "replace");
+}
+
+/** Reads the answer in the address bar. A trip is used once, whatever the answer. */
+export async function finishSignIn(): Promise<Arrival> {
+  const answer = new URL(location.href);
+  const started = trip.read();
+  trip.clear();
+  history.replaceState(null, "", started?.returnTo ?? "/");
+  if (started?.state !== answer.searchParams.get("state")) {
+    throw new Error("This sign-in was not started in this tab, or was already used. Nothing was changed.");
+  }
+  const { state, verifier, toDecide, intent } = started;
+  const server = await discover();
+  try {
+    const code = oauth.validateAuthResponse(server, client, answer, state);
+    const response = await oauth.authorizationCodeGrantRequest(
+      server,
+      client,
+      oauth.None(),
+      code,
+      redirectUri,
+      verifier,
+      {
+        additionalParameters: { resource },
+        ...transport,
+      },
+    );
+    const { access_token, expires_in = 0 } = await oauth.processAuthorizationCodeResponse(server, client, response);
+    const issuedAt = Date.now();
+    const token = { value: access_token, canDecide: toDecide, issuedAt, expiresAt: issuedAt + expires_in * 1000 };
+    return { token, intent };
+  } catch (error) {
+    if (error instanceof oauth.AuthorizationResponseError && error.error === "access_denied") {
+      return { token: undefined, intent };
+    }
+    throw new Error("The sign-in could not be completed. Nothing was changed.", { cause: error });
+  }
+}
+
+export async function revoke({ value }: Token): Promise<void> {
+  const response = await oauth.revocationRequest(await discover(), client, oauth.None(), value, transport);
+  await oauth.processRevocationResponse(response);
+}

@@ -1,0 +1,33 @@
+import { api, send } from "../api/client.ts";
+import type { DecisionIntent, Me } from "../api/shapes.ts";
+import { CALLBACK_PATH, finishSignIn, signIn } from "./oauth.ts";
+import { currentTenant, currentToken, keepToken } from "./tokens.ts";
+
+export interface Start {
+  me: Me;
+  /** A decision that was waiting for the sign-in that has just ended. */
+  waiting?: { intent: DecisionIntent; cancelled: boolean } | undefined;
+}
+
+const tenantInAddress = (): string | undefined => /^\/t\/([^/]+)/.exec(location.pathname)?.[1]?.toLowerCase();
+
+async function arrive(): Promise<Start> {
+  const { token, intent } = await finishSignIn();
+  const waiting = intent && { intent, cancelled: !token };
+  if (!token) {
+    if (!intent || !currentToken()) throw new Error("You cancelled the sign-in. Nothing was changed.");
+    return { me: await api<Me>("GET", "/me"), waiting };
+  }
+  const me = await send<Me>(token, "GET", "/me");
+  await keepToken(token, me);
+  return { me, waiting };
+}
+
+/** Finds out who is here. If nobody is, the browser leaves to sign in and this never settles. */
+export async function startSession(): Promise<Start> {
+  if (location.pathname === CALLBACK_PATH) return arrive();
+  const tenant = tenantInAddress() ?? currentTenant();
+  if (tenant && tenant === currentTenant()) return { me: await api<Me>("GET", "/me") };
+  // Whoever follows a review link has come to decide, and one password can serve for reading and deciding.
+  return signIn({ tenant, toDecide: /^\/t\/[^/]+\/approvals\/./.test(location.pathname) });
+}

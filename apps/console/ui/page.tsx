@@ -1,0 +1,63 @@
+import { type ReactNode, useEffect, useId, useRef } from "react";
+import { spellOut, Text } from "./text.tsx";
+
+interface PageProps {
+  title: string;
+  /** Above the title, such as the way back. */
+  before?: ReactNode;
+  /** Beside the title: a state, or the page's main action. */
+  beside?: ReactNode;
+  children: ReactNode;
+}
+
+export function Page({ title, before, beside, children }: PageProps): ReactNode {
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    document.title = `${spellOut(title)} · Countersign`;
+    // The link that led here has gone, and without this a screen reader would not notice the new page.
+    if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true });
+  }, [title]);
+  return (
+    <>
+      <div className="page-head">
+        {before}
+        <div className="page-title">
+          <h1 ref={heading} tabIndex={-1}>
+            <Text>{title}</Text>
+          </h1>
+          {beside}
+        </div>
+      </div>
+      <div className="stack">{children}</div>
+    </>
+  );
+}
+
+interface CardProps {
+  title: string;
+  beside?: ReactNode;
+  children: ReactNode;
+}
+
+export function Card({ title, beside, children }: CardProps): ReactNode {
+  const id = useId();
+  return (
+    <section className="card" aria-labelledby={id}>
+      <div className="card-head">
+        <h2 id={id}>{title}</h2>
+        {beside}
+      </div>
+      <div className="card-body">{children}</div>
+    </section>
+  );
+}
+
+/** One entry of a `<dl>`. */
+export function Fact({ name, children }: { name: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import files from "@fastify/static";
+import type { FastifyInstance } from "fastify";
+import { CONSOLE_DIRECTORY } from "../paths.ts";
+
+/** There is no catch-all: a host that probes for metadata must get a 404, not a page. */
+const ADDRESSES = ["/", "/console/callback", "/t/:tenant", "/t/:tenant/approvals/:id"];
+
+const HEADERS = {
+  "content-security-policy": [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ].join("; "),
+  "x-frame-options": "DENY",
+  "cross-origin-opener-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  // The callback's address holds an authorization code.
+  "cache-control": "no-store",
+} as const;
+
+/** The console's one HTML page and its files. The page is the same for everyone, and says nothing of any tenant. */
+export async function consoleRoutes(app: FastifyInstance): Promise<void> {
+  await app.register(files, {
+    root: join(CONSOLE_DIRECTORY, "assets"),
+    prefix: "/console/assets/",
+    decorateReply: false,
+    index: false,
+    preCompressed: true,
+    // Each name holds the hash of its content.
+    immutable: true,
+    maxAge: "1y",
+    setHeaders: (response) => response.setHeader("vary", "accept-encoding"),
+  });
+  for (const url of ADDRESSES) {
+    app.get(url, async (_request, reply) => {
+      const page = await readFile(join(CONSOLE_DIRECTORY, "index.html"));
+      return reply.headers(HEADERS).type("text/html; charset=utf-8").send(page);
+    });
+  }
+}
