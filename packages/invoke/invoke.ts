@@ -79,12 +79,12 @@ export class Invoker {
     const details = { approvalId: id, reviewUrl: reviewUrl(this.origin, by.tenantSlug, id) };
     if (state === "rejected") {
       const because = reason ? fence("the reviewer's reason", reason) : "The reviewer gave no reason.";
-      const message = `Nothing ran: a reviewer rejected request ${id}, and calling again will not change that. Tell the user.\n${because}`;
+      const message = `Nothing ran: a reviewer rejected request ${id}, and calling again will not change that.\n${because}`;
       return new Refusal("approval_rejected", message, details);
     }
     const message =
-      `Nothing ran: this needs a person's approval. Request ${id} is open. Give the user this link for a reviewer: ` +
-      `${details.reviewUrl}\nWhen get_approval says that it is approved, make the same call again.`;
+      `Nothing ran: this needs a person's approval. Request ${id} is open. A reviewer decides at this link: ` +
+      `${details.reviewUrl}\nOnce it is approved (get_approval tells), make the same call again.`;
     return new Refusal("approval_required", message, details);
   }
 }
