@@ -3,7 +3,7 @@ import { type ReactNode, useRef } from "react";
 import { ApiError } from "../api/client.ts";
 import { Pack } from "../pack/pack.tsx";
 import { DecisionPanel, mayDecide } from "../review/decision-panel.tsx";
-import { ExactRequest, Findings, Sources } from "../review/evidence.tsx";
+import { ExactRequest, Findings } from "../review/evidence.tsx";
 import { type Review, useReview } from "../review/load.ts";
 import { RequestTable } from "../review/request-table.tsx";
 import { StateBadge } from "../review/states.tsx";
@@ -19,7 +19,7 @@ import { Text } from "../ui/text.tsx";
 
 function Columns({ review }: { review: Review }): ReactNode {
   const { me } = useSession();
-  const { approval, draft, sources } = review;
+  const { approval, draft } = review;
   const panel = useRef<HTMLDivElement>(null);
   return (
     <div className="review">
@@ -33,14 +33,13 @@ function Columns({ review }: { review: Review }): ReactNode {
           <Card title="Earlier attempts">
             <RequestTable
               label="Earlier attempts"
-              columns={["request", "state", "reason"]}
+              columns={["attempt", "state", "reason"]}
               rows={approval.earlierAttempts}
             />
           </Card>
         )}
         {draft && <Findings findings={draft.findings} />}
         {draft && <Pack title="The draft" content={draft.content} />}
-        {sources.length > 0 && <Sources sources={sources} />}
         <ExactRequest review={review} />
         {mayDecide(review, me.id) && (
           <div className="jump">

@@ -73,7 +73,7 @@ export function DecisionPanel({ review }: { review: Review }): ReactNode {
   const tally = `${approvals} of ${rule.quorum} ${rule.quorum === 1 ? "approval" : "approvals"}`;
 
   return (
-    <Card title="Decision" beside={<span className="aside">{tally}</span>}>
+    <Card title="Decision" beside={state === "pending" && <span className="aside">{tally}</span>}>
       {outcome && <OutcomeNotice outcome={outcome} />}
       {decisions.length > 0 && (
         <ul className="decisions">

@@ -48,16 +48,8 @@ const SOURCE_COLUMNS: Column<Source>[] = [
   { heading: "SHA-256", cell: ({ sha256 }) => <Code>{sha256}</Code> },
 ];
 
-export function Sources({ sources }: { sources: Source[] }): ReactNode {
-  return (
-    <Card title="Sources" beside={<span className="aside">A newer version of any one voids the request</span>}>
-      <Table label="Sources" columns={SOURCE_COLUMNS} rows={sources} keyOf={({ slug }) => slug} />
-    </Card>
-  );
-}
-
 /** Drawn from `request`, which the digest covers, and not from the copies beside it. */
-export function ExactRequest({ review: { approval, draft, mismatches } }: { review: Review }): ReactNode {
+export function ExactRequest({ review: { approval, draft, sources, mismatches } }: { review: Review }): ReactNode {
   const { request, definition, digest } = approval;
   const matches = mismatches.length === 0;
   return (
@@ -70,7 +62,7 @@ export function ExactRequest({ review: { approval, draft, mismatches } }: { revi
         <Code>{request.command}</Code>
       </div>
       <div className="part">
-        <h3>Input, as the host sent it</h3>
+        <h3>Input, chosen by the host</h3>
         <Json value={request.input} />
       </div>
       <div className="part">
@@ -81,7 +73,14 @@ export function ExactRequest({ review: { approval, draft, mismatches } }: { revi
           {draft && " and the draft's text"}.
         </p>
       </div>
-      {/* A filing's subject is the draft and the sources above, so it starts folded. */}
+      {/* A draft ends with its sources and is itself the subject, so for a filing these two start folded. */}
+      {sources.length > 0 && (
+        <details>
+          <summary>Sources: {sources.length} document versions</summary>
+          <p className="aside">While the request is open, a newer version of any one makes it void.</p>
+          <Table label="Sources" columns={SOURCE_COLUMNS} rows={sources} keyOf={({ slug }) => slug} />
+        </details>
+      )}
       <details open={!draft}>
         <summary>Subject: what it acts on</summary>
         <Json value={request.subject} />

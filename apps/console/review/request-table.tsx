@@ -7,17 +7,32 @@ import { Text } from "../ui/text.tsx";
 import { Moment, TimeLeft } from "../ui/time.tsx";
 import { StateBadge } from "./states.tsx";
 
-function RequestLink({ id, title }: ApprovalSummary): ReactNode {
+function RequestLink({ id, children }: { id: string; children: ReactNode }): ReactNode {
   const { me } = useSession();
   return (
     <Link to="/t/$tenant/approvals/$id" params={{ tenant: me.tenant.slug, id }} className="row-link">
-      <Text>{title}</Text>
+      {children}
     </Link>
   );
 }
 
 const COLUMNS = {
-  request: { heading: "Request", cell: (row) => <RequestLink {...row} /> },
+  request: {
+    heading: "Request",
+    cell: ({ id, title }) => (
+      <RequestLink id={id}>
+        <Text>{title}</Text>
+      </RequestLink>
+    ),
+  },
+  attempt: {
+    heading: "Asked on",
+    cell: ({ id, createdAt }) => (
+      <RequestLink id={id}>
+        <Moment at={createdAt} />
+      </RequestLink>
+    ),
+  },
   requester: { heading: "Asked by", cell: ({ requester }) => <Text>{requester.name}</Text> },
   asked: { heading: "Asked on", cell: ({ createdAt }) => <Moment at={createdAt} /> },
   left: { heading: "Time left", cell: ({ expiresAt }) => <TimeLeft until={expiresAt} /> },
