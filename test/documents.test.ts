@@ -78,6 +78,18 @@ describe("uploading", () => {
     expect(await readDocument("training-records")).toBe(before);
   });
 
+  it("lets a wrong charset be corrected, without moving the as-of date", async () => {
+    await acme.author.upload("vendor-register", "Müller", {
+      type: "text/csv; charset=windows-1252",
+      query: "?asOf=2026-01-31",
+    });
+    const { body } = await acme.author.upload("vendor-register", "Müller", { type: "text/csv" });
+    expect(body).toMatchObject({ created: true, asOf: "2026-01-31" });
+    expect(await readDocument("vendor-register")).toBe("Müller");
+    expect((await acme.author.upload("vendor-register", "Müller", { type: "text/plain" })).body.created).toBe(false);
+    await acme.author.upload("vendor-register", "Current again");
+  });
+
   it("takes 25 MiB and not a byte more", async () => {
     const bytes = Buffer.alloc(25 * 2 ** 20 + 1, "a line of the log\n");
     expect((await acme.author.upload("incident-log", bytes)).body).toMatchObject({
@@ -93,6 +105,7 @@ describe("uploading", () => {
   it("is for authors, and for the pack's own documents", async () => {
     expect((await acme.reviewer.upload("risk-register", "x")).body.code).toBe("policy_denied");
     expect((await acme.author.upload("risk-regsiter", "x")).body.detail).toContain("risk-register");
+    expect((await acme.author.api("GET", "/documents/risk-regsiter/versions")).status).toBe(404);
   });
 });
 

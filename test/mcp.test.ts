@@ -222,7 +222,9 @@ describe("the HTTP edge", () => {
     [{ period: "2026-Q1", narrative: "a\u0000b" }, "narrative"],
     [{ period: "2026-Q1", narrative: "a\ud800b" }, "narrative"],
     [{ period: "2026-Q1", narrative: "x".repeat(200_001) }, "narrative"],
+    [{ period: "2026-Q1", narrative: "## a\n".repeat(39_000) }, "5000 lines"],
     [{ period: 2 ** 53 + 2 }, "2^53"],
+    [null, "period"],
     [undefined, "period"],
   ])("names the fault in arguments that cannot be kept (%#)", async (args, cause) => {
     const { result } = await send("tools/call", { name: "assemble_compliance_pack", arguments: args });

@@ -111,7 +111,7 @@ describe("registration", () => {
     }
   });
 
-  it.each([[["javascript:alert(1)"]], [["http://host.example/callback"]], [[]], ["text"]])(
+  it.each([[["javascript:alert(1)"]], [["http://host.example/callback"]], [[]], ["text"], [[{ toString: 1 }]]])(
     "refuses the redirects %j",
     async (redirect_uris) => {
       expect(await register(origin, { redirect_uris })).toMatchObject({

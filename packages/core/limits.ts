@@ -11,6 +11,7 @@ export const MAX_FORM_BODY_BYTES = 32 * KIB;
 export const MAX_JSON_DEPTH = 64;
 export const MAX_BATCH_MESSAGES = 20;
 export const MAX_NARRATIVE_CHARS = 200_000;
+export const MAX_NARRATIVE_LINES = 5_000;
 export const MAX_COMMENT_CHARS = 4_000;
 export const MAX_PROMPT_ARGUMENT_CHARS = 20_000;
 export const MAX_LABEL_CHARS = 200;

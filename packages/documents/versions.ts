@@ -98,7 +98,11 @@ export async function storeVersion(
   const [current] = await currentVersions(tx, slug);
   const hash = sha256(upload.bytes);
   if (ifMatch !== undefined) checkIfMatch(ifMatch, current);
-  if (current?.sha256 === hash) return { ...current, created: false };
+  const textSha256 = sha256(extracted.text);
+  const same = current?.sha256 === hash ? current : undefined;
+  // The one exception: the same bytes under a corrected charset, which gives hosts another text.
+  const reread = same && same.mediaType !== extracted.mediaType && same.textSha256 !== textSha256;
+  if (same && !reread) return { ...same, created: false };
 
   const stored: DocumentVersion = {
     slug,
@@ -108,9 +112,9 @@ export async function storeVersion(
     filename: upload.filename ?? null,
     size: upload.bytes.length,
     textType: extracted.textType,
-    textSha256: sha256(extracted.text),
+    textSha256,
     empty: extracted.empty,
-    asOf: asOf ?? tx.now.toISOString().slice(0, 10),
+    asOf: same?.asOf ?? asOf ?? tx.now.toISOString().slice(0, 10),
     uploadedBy: "memberId" in by ? by.memberId : null,
     uploadedAt: tx.now,
   };

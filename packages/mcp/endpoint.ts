@@ -35,6 +35,12 @@ function withoutCancellations(body: unknown): unknown {
   return body.filter((message) => message?.method !== "notifications/cancelled");
 }
 
+/** Hosts send `null` for parameters that they mean to leave out, and the SDK would refuse them. */
+function dropNullParams(message: unknown): void {
+  const params = (message as { params?: Record<string, unknown> } | null)?.params;
+  for (const name of ["arguments", "cursor"]) if (params?.[name] === null) delete params[name];
+}
+
 /** Streamable HTTP for both protocol eras. The caller has checked Host, Origin and the token. */
 export class McpEndpoint {
   readonly #subscriptions: Subscriptions;
@@ -55,6 +61,7 @@ export class McpEndpoint {
     if (Array.isArray(body) && body.length > MAX_BATCH_MESSAGES) {
       throw new Refusal("too_large", `A batch may hold at most ${MAX_BATCH_MESSAGES} messages.`);
     }
+    for (const message of [body].flat()) dropNullParams(message);
     const request = webRequest(post);
     const version = request.headers.get("mcp-protocol-version") ?? undefined;
     const method = request.headers.get("mcp-method") ?? undefined;

@@ -104,7 +104,10 @@ export async function documentRoutes(api: Api, services: Services): Promise<void
         response: { 200: pageSchema(Version) },
       },
     },
-    (request) => readAs(services, request, "read", (tx) => listVersions(tx, request.params.slug, request.query)),
+    (request) =>
+      readAs(services, request, "read", async (tx) =>
+        listVersions(tx, (await requirePackDocument(tx, request.params.slug)).slug, request.query),
+      ),
   );
 
   api.get(

@@ -38,7 +38,10 @@ export function invitationPages(app: FastifyInstance, { services: { db, ledger, 
       await acceptInvitation(ledger, tenant.id, params.secret, body);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "invalid_input")) throw error;
-      return sendPage(reply.code(400), joinPage(tenant, invitation, String(body?.name ?? ""), error.message));
+      return sendPage(
+        reply.code(400),
+        joinPage(tenant, invitation, typeof body?.name === "string" ? body.name : "", error.message),
+      );
     }
     const next = html`<p>Your account is ready. Sign in as ${invitation.email}.</p>
       <p><a href="/t/${tenant.slug}">Open the console</a>, or give your AI host this URL:</p>

@@ -56,7 +56,7 @@ export function normaliseRegistration(metadata: unknown): object {
   return {
     redirect_uris,
     // Native allows private schemes and any loopback port, and refuses plain http elsewhere.
-    application_type: redirects.every((uri) => String(uri).startsWith("https:")) ? "web" : "native",
+    application_type: redirects.every((uri) => typeof uri === "string" && uri.startsWith("https:")) ? "web" : "native",
     client_name: (typeof client_name === "string" && oneLine(client_name.slice(0, MAX_LABEL_CHARS))) || undefined,
     token_endpoint_auth_method: token_endpoint_auth_method ?? undefined,
     jwks: jwks ?? undefined,

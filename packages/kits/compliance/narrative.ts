@@ -1,4 +1,5 @@
 import MarkdownIt from "markdown-it";
+import { MAX_NARRATIVE_LINES, Refusal } from "#core";
 import { type Structure, sectionTitles } from "./structure.ts";
 
 export interface PlacedNarrative {
@@ -26,7 +27,10 @@ export function placeNarrative(narrative: string, structure: Structure): PlacedN
     ...titles.map((title) => [keyOf(title), title] as const),
   ]);
   const lines = narrative.split(/\r\n?|\n/);
-  const parts = new Map<string, string[]>();
+  if (lines.length > MAX_NARRATIVE_LINES) {
+    throw new Refusal("invalid_input", `narrative: more than ${MAX_NARRATIVE_LINES} lines.`);
+  }
+  const parts = new Map(titles.map((title): [string, string[]] => [title, []]));
   const unplaced: string[] = [];
   const first = titles[0] ?? "";
   let section = first;
@@ -37,7 +41,7 @@ export function placeNarrative(narrative: string, structure: Structure): PlacedN
       .join("\n")
       .replace(/^\s*\n/, "")
       .trimEnd();
-    if (text) parts.set(section, parts.get(section)?.concat(text) ?? [text]);
+    if (text) parts.get(section)?.push(text);
   };
 
   markdown.parse(narrative, {}).forEach(({ type, tag, level, map }, index, tokens) => {
@@ -50,5 +54,6 @@ export function placeNarrative(narrative: string, structure: Structure): PlacedN
     start = title ? map[1] : map[0];
   });
   keepUpTo(lines.length);
-  return { sections: new Map([...parts].map(([title, texts]) => [title, texts.join("\n\n")])), unplaced };
+  const written = [...parts].filter(([, texts]) => texts.length > 0);
+  return { sections: new Map(written.map(([title, texts]) => [title, texts.join("\n\n")])), unplaced };
 }
