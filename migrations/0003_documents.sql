@@ -13,6 +13,9 @@ create table tenant.document_versions (
   text_type text not null,
   text_sha256 text not null,
   empty boolean not null,
+  notices jsonb not null,
+  -- What the checks on its tables found, with the settings that they ran under.
+  table_report jsonb not null,
   as_of date not null,
   uploaded_by uuid,
   uploaded_at timestamptz(3) not null,

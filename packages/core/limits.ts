@@ -20,6 +20,29 @@ export const MAX_PASSWORD_CHARS = 256;
 export const MAX_REDIRECT_URIS = 20;
 export const MAX_REQUEST_SECONDS = 5 * MINUTE;
 
+// Reading files
+export const MAX_READ_SECONDS = MINUTE;
+export const MAX_READER_MEMORY_BYTES = 1024 * MIB;
+export const MAX_READERS = 2;
+export const READER_IDLE_SECONDS = 30;
+export const MAX_QUEUED_READS = 64;
+export const MAX_QUEUED_READS_PER_TENANT = 24;
+export const MAX_UNPACKED_BYTES = 128 * MIB;
+export const MAX_ARCHIVE_ENTRIES = 5_000;
+export const MAX_PDF_PAGES = 1_000;
+export const MAX_TABLE_CELLS = 5_000_000;
+export const MAX_TEXT_CHARS = 32 * MIB;
+export const MAX_NOTICES_PER_KIND = 5;
+export const MAX_EXCERPT_CHARS = 200;
+export const MAX_FINDINGS_PER_CHECK = 10;
+
+// The pack
+export const MAX_PACK_DOCUMENTS = 50;
+export const MAX_PACK_SECTIONS = 20;
+export const MAX_SLUG_CHARS = 64;
+export const MAX_INTERVAL_DAYS = 3_660;
+export const MAX_CLOSED_STATUSES = 50;
+
 // Lists
 export const DEFAULT_PAGE_ITEMS = 50;
 export const MAX_PAGE_ITEMS = 200;

@@ -1,6 +1,8 @@
 import { Refusal } from "#core";
 import { decode } from "./decode.ts";
 import { declaredFormat } from "./formats.ts";
+import type { Notice } from "./notices.ts";
+import { emptyReport, type TableReport } from "./tables/report.ts";
 
 export interface Upload {
   bytes: Uint8Array;
@@ -15,6 +17,8 @@ export interface Extracted {
   textType: string;
   /** Nothing but white space and separators. */
   empty: boolean;
+  notices: Notice[];
+  tableReport: TableReport;
 }
 
 function checkJsonSyntax(text: string): void {
@@ -33,5 +37,12 @@ export async function extract({ bytes, contentType, filename }: Upload): Promise
   const text = decode(bytes, charset);
   const empty = !/[^\s,;\p{Cf}]/u.test(text);
   if (mediaType === "application/json" && !empty) checkJsonSyntax(text);
-  return { mediaType: charset ? `${mediaType}; charset=${charset}` : mediaType, text, textType: mediaType, empty };
+  return {
+    mediaType: charset ? `${mediaType}; charset=${charset}` : mediaType,
+    text,
+    textType: mediaType,
+    empty,
+    notices: [],
+    tableReport: emptyReport({}),
+  };
 }

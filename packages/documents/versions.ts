@@ -3,6 +3,8 @@ import { type Actor, type Page, type PageRequest, pageOf, Refusal, readCursor, s
 import { NOTHING, sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Extracted, Upload } from "./extract.ts";
+import type { Notice } from "./notices.ts";
+import type { TableReport } from "./tables/report.ts";
 
 export interface DocumentVersion {
   slug: string;
@@ -14,6 +16,7 @@ export interface DocumentVersion {
   textType: string;
   textSha256: string;
   empty: boolean;
+  notices: Notice[];
   /** The date that the content speaks for. Its review interval runs from here. */
   asOf: string;
   uploadedBy: string | null;
@@ -38,17 +41,26 @@ export const DOCUMENT_EVIDENCE: Evidence = {
     'slug', slug, 'version', version, 'sha256', sha256, 'bytes', encode(sha256(bytes), 'hex'), 'size', size,
     'mediaType', media_type, 'filename', filename, 'textType', text_type, 'textSha256', text_sha256,
     'text', encode(sha256(convert_to(text, 'UTF8')), 'hex'), 'empty', empty, 'asOf', as_of,
+    'notices', notices, 'tableReport', table_report,
     'uploadedBy', uploaded_by, 'uploadedAt', (extract(epoch from uploaded_at) * 1000)::bigint)`,
 };
 
 const COLUMNS = sql`
-  slug, version, sha256, media_type, filename, size, text_type, text_sha256, empty, as_of, uploaded_by, uploaded_at`;
+  slug, version, sha256, media_type, filename, size, text_type, text_sha256, empty, notices, as_of, uploaded_by,
+  uploaded_at`;
 
 /** The newest version of each document, or of one. */
 export function currentVersions(tx: Tx, slug?: string): Promise<DocumentVersion[]> {
   return tx.all<DocumentVersion>(sql`
     select distinct on (slug) ${COLUMNS} from tenant.document_versions
     ${slug === undefined ? NOTHING : sql`where slug = ${slug}`} order by slug, version desc`);
+}
+
+/** What the checks found in each document's newest version when it was uploaded, by slug. */
+export async function currentTableReports(tx: Tx): Promise<Map<string, TableReport>> {
+  const rows = await tx.all<{ slug: string; tableReport: TableReport }>(sql`
+    select distinct on (slug) slug, table_report from tenant.document_versions order by slug, version desc`);
+  return new Map(rows.map(({ slug, tableReport }) => [slug, tableReport]));
 }
 
 export async function listVersions(
@@ -114,6 +126,7 @@ export async function storeVersion(
     textType: extracted.textType,
     textSha256,
     empty: extracted.empty,
+    notices: extracted.notices,
     asOf: same?.asOf ?? asOf ?? tx.now.toISOString().slice(0, 10),
     uploadedBy: "memberId" in by ? by.memberId : null,
     uploadedAt: tx.now,
@@ -125,10 +138,10 @@ export async function storeVersion(
     DOCUMENT_EVIDENCE,
     change,
     (seq) => sql`
-    insert into tenant.document_versions (${COLUMNS}, bytes, text, ledger_seq)
+    insert into tenant.document_versions (${COLUMNS}, bytes, text, table_report, ledger_seq)
     values (${slug}, ${stored.version}, ${hash}, ${stored.mediaType}, ${stored.filename}, ${stored.size},
-      ${stored.textType}, ${stored.textSha256}, ${stored.empty}, ${stored.asOf}, ${stored.uploadedBy}, ${tx.now},
-      ${upload.bytes}, ${extracted.text}, ${seq})`,
+      ${stored.textType}, ${stored.textSha256}, ${stored.empty}, ${JSON.stringify(stored.notices)}, ${stored.asOf},
+      ${stored.uploadedBy}, ${tx.now}, ${upload.bytes}, ${extracted.text}, ${extracted.tableReport}, ${seq})`,
   );
   return { ...stored, created: true };
 }

@@ -9,6 +9,8 @@ export { invitationUrl } from "./administration/commands.ts";
 export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
 export { FILING_EVIDENCE, listFilings, requireFiling } from "./compliance/filings.ts";
 export { listDocuments, requirePackDocument, uploadDocument } from "./compliance/library.ts";
+export { readStructure, STRUCTURE_EVIDENCE } from "./compliance/restructure.ts";
+export { NewStructure, Structure } from "./compliance/structure.ts";
 export type { KitContext } from "./context.ts";
 
 export function builtInProviders(context: KitContext): Provider[] {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { label, MAX_DOCUMENT_BYTES, prose, requirePermission } from "#core";
-import { listVersions, readOriginal } from "#documents";
+import { CheckSettings, listVersions, Notice, readOriginal } from "#documents";
 import { listDocuments, requirePackDocument, uploadDocument } from "#kits";
 import type { Services } from "../services.ts";
 import { type Api, Paging, pageSchema, readAs } from "./route.ts";
@@ -14,6 +14,7 @@ const Version = z.object({
   filename: z.string().nullable(),
   size: z.number(),
   empty: z.boolean(),
+  notices: z.array(Notice).describe("What a reviewer should know about the file, such as text that it hides."),
   asOf: z.string(),
   uploadedBy: z.string().nullable(),
   uploadedAt: z.date(),
@@ -24,6 +25,7 @@ const Shelved = z.object({
   title: z.string(),
   uri: z.string(),
   reviewDays: z.number(),
+  checks: CheckSettings.optional(),
   reviewDue: z.string().nullable(),
   current: Version.nullable(),
 });

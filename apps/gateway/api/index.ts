@@ -13,8 +13,17 @@ import { filingRoutes } from "./filings.ts";
 import { ledgerRoutes } from "./ledger.ts";
 import { memberRoutes } from "./members.ts";
 import type { Api } from "./route.ts";
+import { structureRoutes } from "./structure.ts";
 
-const ROUTES = [approvalRoutes, commandRoutes, documentRoutes, filingRoutes, ledgerRoutes, memberRoutes];
+const ROUTES = [
+  approvalRoutes,
+  commandRoutes,
+  documentRoutes,
+  filingRoutes,
+  ledgerRoutes,
+  memberRoutes,
+  structureRoutes,
+];
 
 export async function api(
   app: FastifyInstance,

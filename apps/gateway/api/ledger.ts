@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { DECISION_EVIDENCE } from "#approvals";
 import { DOCUMENT_EVIDENCE } from "#documents";
-import { DRAFT_EVIDENCE, FILING_EVIDENCE } from "#kits";
+import { DRAFT_EVIDENCE, FILING_EVIDENCE, STRUCTURE_EVIDENCE } from "#kits";
 import { listEntries, verifyLedger } from "#ledger";
 import type { Services } from "../services.ts";
 import { type Api, Json, Paging, pageSchema, readAs } from "./route.ts";
 
-const EVIDENCE = [DOCUMENT_EVIDENCE, DRAFT_EVIDENCE, DECISION_EVIDENCE, FILING_EVIDENCE];
+const EVIDENCE = [DOCUMENT_EVIDENCE, DRAFT_EVIDENCE, DECISION_EVIDENCE, FILING_EVIDENCE, STRUCTURE_EVIDENCE];
 
 const Entry = z.object({
   tenant: z.string(),

@@ -7,6 +7,7 @@ import { file, filingSubject } from "./file.ts";
 import { filingUri } from "./filings.ts";
 import { Finding } from "./findings.ts";
 import { period } from "./period.ts";
+import { setPackStructure } from "./restructure.ts";
 
 const assemblePack = writeCommand({
   name: "assemble_compliance_pack",
@@ -63,5 +64,5 @@ const filePack = consequentialCommand({
 });
 
 export function complianceCommands(): Command[] {
-  return [assemblePack, filePack];
+  return [assemblePack, filePack, setPackStructure];
 }

@@ -7,6 +7,8 @@ import { draftUri, requireDraft } from "./drafts.ts";
 import { currentFiling, FILING_EVIDENCE, type Filing, filingUri, requireFiling } from "./filings.ts";
 import { listDocuments } from "./library.ts";
 import { periodUri } from "./period.ts";
+import { requireSameDocuments } from "./restructure.ts";
+import { STRUCTURE_URI } from "./structure.ts";
 
 /** What filing this draft would put on record. Refuses a draft that cannot be filed as things stand. */
 export async function filingSubject(tx: WriteTx, by: Principal, draftId: string): Promise<Subject> {
@@ -20,6 +22,7 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
       { filingId: filed.id },
     );
   }
+  await requireSameDocuments(tx, draft);
   const blocking = draft.findings.filter(({ severity }) => severity === "blocking");
   if (blocking.length > 0) {
     const message = `Nothing was filed. ${blocking.map((finding) => finding.message).join(" ")}`;
@@ -42,7 +45,7 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
       documents: sources,
       currentFiling: filed?.id ?? null,
     },
-    watches: [periodUri(period), ...documents.map(({ uri }) => uri)],
+    watches: [periodUri(period), STRUCTURE_URI, ...documents.map(({ uri }) => uri)],
     barred: [by.memberId, draft.authorId],
   };
 }

@@ -3,7 +3,8 @@ import { type Actor, oneLine, Refusal } from "#core";
 import type { Tx } from "#db";
 import { currentVersions, type DocumentVersion, documentUri, extract, storeVersion, type Upload } from "#documents";
 import type { Ledger } from "#ledger";
-import { DEFAULT_STRUCTURE, type PackDocument, type Structure } from "./structure.ts";
+import { readStructure } from "./restructure.ts";
+import type { PackDocument, Structure } from "./structure.ts";
 
 /** One of the pack's documents, with its current version if it has one. */
 export interface ShelvedDocument extends PackDocument {
@@ -21,7 +22,7 @@ const addDays = (date: string, days: number): string =>
   new Date(Date.parse(date) + days * 86_400_000).toISOString().slice(0, 10);
 
 export async function listDocuments(tx: Tx): Promise<Library> {
-  const structure = DEFAULT_STRUCTURE;
+  const structure = await readStructure(tx);
   const versions = await currentVersions(tx);
   const documents = structure.documents.map((document) => {
     const current = versions.find(({ slug }) => slug === document.slug) ?? null;

@@ -1,6 +1,6 @@
 import MarkdownIt from "markdown-it";
 import { MAX_NARRATIVE_LINES, Refusal } from "#core";
-import { type Structure, sectionTitles } from "./structure.ts";
+import { headingKey, type Structure, sectionTitles } from "./structure.ts";
 
 export interface PlacedNarrative {
   /** Text by section title. */
@@ -11,20 +11,12 @@ export interface PlacedNarrative {
 
 const markdown = new MarkdownIt({ html: false }).disable(["inline", "reference"]);
 
-/** "3. Risk Register:", "risk-register" and "**Risk register**" are one heading. */
-const keyOf = (heading: string): string =>
-  heading
-    .toLowerCase()
-    .replaceAll("&", "and")
-    .replace(/^[\s*_]*\d+[.)]/, "")
-    .replace(/[^\p{L}\p{N}]/gu, "");
-
 /** Splits a narrative at its `##` headings. One inside a code block or a quotation does not count. Nothing is dropped. */
 export function placeNarrative(narrative: string, structure: Structure): PlacedNarrative {
   const titles = sectionTitles(structure);
   const known = new Map([
-    ...structure.documents.map(({ slug, title }) => [keyOf(slug), title] as const),
-    ...titles.map((title) => [keyOf(title), title] as const),
+    ...structure.documents.map(({ slug, title }) => [headingKey(slug), title] as const),
+    ...titles.map((title) => [headingKey(title), title] as const),
   ]);
   const lines = narrative.split(/\r\n?|\n/);
   if (lines.length > MAX_NARRATIVE_LINES) {
@@ -48,7 +40,7 @@ export function placeNarrative(narrative: string, structure: Structure): PlacedN
     if (type !== "heading_open" || tag !== "h2" || level !== 0 || !map) return;
     keepUpTo(map[0]);
     const heading = tokens[index + 1]?.content ?? "";
-    const title = known.get(keyOf(heading));
+    const title = known.get(headingKey(heading));
     if (!title) unplaced.push(heading);
     section = title ?? first;
     start = title ? map[1] : map[0];

@@ -34,7 +34,7 @@ function documents(context: KitContext): ResourceFamily {
     name: "compliance-document",
     title: "Compliance document",
     description: "The current version of one of the pack's documents.",
-    listChangedBy: ["document.uploaded"],
+    listChangedBy: ["document.uploaded", "structure.changed"],
     async list(by, page) {
       const uploaded = (await libraryOf(context, by)).documents.filter(({ current }) => current);
       return pageThrough(`${by.tenantId}/documents`, uploaded.map(documentLink), page);

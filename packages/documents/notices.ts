@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { MAX_EXCERPT_CHARS, MAX_NOTICES_PER_KIND, oneLine } from "#core";
+
+export const Notice = z.object({
+  code: z.string(),
+  message: z.string(),
+  excerpt: z.string().optional().describe("The document's own words. Show them as text."),
+});
+export type Notice = z.infer<typeof Notice>;
+
+export type NoticeCode =
+  | "hidden_text"
+  | "hidden_sheet"
+  | "hidden_cells"
+  | "comment"
+  | "tracked_deletion"
+  | "invisible_characters"
+  | "no_text"
+  | "pages_without_text"
+  | "no_data";
+
+/** A document's words on one line, short enough for a message. */
+export function clip(text: string, max: number = MAX_EXCERPT_CHARS): string {
+  const line = oneLine(text.trimStart().slice(0, max * 20));
+  return line.length > max ? `${line.slice(0, max - 1).toWellFormed()}…` : line;
+}
+
+/** Collects a file's notices: the first few of each code, and a count of the rest. */
+export class Notices {
+  readonly #byCode = new Map<NoticeCode, { kept: Notice[]; more: number }>();
+
+  add(code: NoticeCode, message: string, words = ""): void {
+    const group = this.#byCode.get(code) ?? { kept: [], more: 0 };
+    this.#byCode.set(code, group);
+    if (group.kept.length === MAX_NOTICES_PER_KIND) {
+      group.more += 1;
+      return;
+    }
+    const excerpt = clip(words);
+    group.kept.push({ code, message: oneLine(message), ...(excerpt && { excerpt }) });
+  }
+
+  /** For things that matter only when they hold words. */
+  addWords(code: NoticeCode, message: string, words: string): void {
+    if (/[\p{L}\p{N}]/u.test(words)) this.add(code, message, words);
+  }
+
+  list(): Notice[] {
+    return [...this.#byCode].flatMap(([code, { kept, more }]) =>
+      more > 0 ? [...kept, { code, message: `The file has ${more} more of this kind.` }] : kept,
+    );
+  }
+}

@@ -1,0 +1,61 @@
+import { voidWatchers } from "#approvals";
+import { type Actor, digestOf, Refusal } from "#core";
+import { sql, type Tx } from "#db";
+import { writeCommand } from "#invoke";
+import { appendRecord, type Evidence, type WriteTx } from "#ledger";
+import type { Draft } from "./drafts.ts";
+import { DEFAULT_STRUCTURE, NewStructure, STRUCTURE_URI, Structure } from "./structure.ts";
+
+export const STRUCTURE_EVIDENCE: Evidence = {
+  type: "structure.changed",
+  table: sql`tenant.pack_structures`,
+  facts: sql`jsonb_build_object('revision', revision, 'structure', structure)`,
+};
+
+export async function readStructure(tx: Tx): Promise<Structure> {
+  const newest = await tx.maybeOne<{ structure: Structure }>(sql`
+    select structure from tenant.pack_structures order by revision desc limit 1`);
+  return newest?.structure ?? DEFAULT_STRUCTURE;
+}
+
+/** Refuses a draft that was assembled when the pack had other documents. */
+export async function requireSameDocuments(tx: Tx, { sources, findings }: Draft): Promise<void> {
+  const now = (await readStructure(tx)).documents.map(({ slug }) => slug);
+  const then = [
+    ...sources.map(({ slug }) => slug),
+    ...findings.flatMap(({ code, document }) => (code === "document_missing" && document ? document : [])),
+  ];
+  const documents = [...now, ...then].filter((slug) => now.includes(slug) !== then.includes(slug));
+  if (documents.length === 0) return;
+  const message = `Nothing was filed: ${documents.join(", ")} joined or left the pack after this draft was assembled. Assemble again.`;
+  throw new Refusal("subject_changed", message, { documents });
+}
+
+async function changeStructure(tx: WriteTx, by: Actor, structure: Structure): Promise<void> {
+  if (digestOf(structure) === digestOf(await readStructure(tx))) return;
+  await appendRecord(
+    tx,
+    by,
+    STRUCTURE_EVIDENCE,
+    { subject: STRUCTURE_URI },
+    (seq) => sql`
+    insert into tenant.pack_structures (revision, structure, ledger_seq)
+    values ((select coalesce(max(revision), 0) + 1 from tenant.pack_structures), ${structure}, ${seq})`,
+  );
+  await voidWatchers(tx, by, STRUCTURE_URI, "The structure of the pack changed.");
+}
+
+export const setPackStructure = writeCommand({
+  name: "set_pack_structure",
+  title: "Change the structure of the pack",
+  description:
+    "Replaces the pack's sections, documents, review intervals and checks. Open requests to file become void. " +
+    "The versions of a dropped document stay stored.",
+  input: NewStructure,
+  output: Structure,
+  permission: "administer",
+  async run(tx, by, structure) {
+    await changeStructure(tx, by, structure);
+    return structure;
+  },
+});
