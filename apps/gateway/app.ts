@@ -8,6 +8,7 @@ import { bearerGuard } from "./http/bearer.ts";
 import { checkHost } from "./http/host.ts";
 import { parseJsonBodies } from "./http/json-body.ts";
 import { sendProblem } from "./http/problem.ts";
+import { receiptKeyRoutes } from "./http/receipt-keys.ts";
 import { mcpRoutes } from "./mcp/routes.ts";
 import { oauthRoutes } from "./oauth/routes.ts";
 import { pages } from "./pages/index.ts";
@@ -54,6 +55,7 @@ export async function buildApp(services: Services): Promise<FastifyInstance> {
   await app.register(async (hosted) => {
     hosted.addHook("onRequest", checkHost(services.origin));
     await hosted.register(oauthRoutes, { services, authorization });
+    await hosted.register(receiptKeyRoutes, { services });
     await hosted.register(pages, { services, authorization });
     await hosted.register(mcpRoutes, { services, guard });
     await hosted.register(api, { services, guard });

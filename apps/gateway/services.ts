@@ -4,7 +4,7 @@ import { DocumentTexts } from "#documents";
 import { Audiences, type Keyring, openKeyring, Tokens } from "#identity";
 import { Catalog, Invoker } from "#invoke";
 import { builtInProviders } from "#kits";
-import { AccessLog, Follower, Ledger, openBus } from "#ledger";
+import { AccessLog, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
 import type { Config } from "./config.ts";
 import { MIGRATIONS_DIRECTORY } from "./paths.ts";
 
@@ -23,6 +23,8 @@ export interface Services {
   texts: DocumentTexts;
   catalog: Catalog;
   invoker: Invoker;
+  /** Signs the current head of a tenant's ledger. */
+  checkpoint(tenantId: string): Promise<SignedCheckpoint>;
   close(): Promise<void>;
 }
 
@@ -61,6 +63,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     texts,
     catalog,
     invoker: new Invoker(catalog, ledger, accessLog, origin),
+    checkpoint: (tenantId) => ledger.read(tenantId, (tx) => signCheckpoint(tx, keyring.receipts)),
     async close() {
       await accessLog.close();
       bus.close();

@@ -60,6 +60,17 @@ export const MAX_SIGN_IN_FAILURES_PER_ACCOUNT = 100;
 export const MAX_SIGN_IN_FAILURES_PER_ADDRESS = 300;
 export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
 
+// Proof
+export const MAX_CHECKPOINTS = 1_000;
+export const MAX_BUNDLE_BYTES = 3 * 1024 * MIB;
+export const MAX_BUNDLE_FILES = 1_000;
+export const MAX_BUNDLE_RECORD_BYTES = 16 * MIB;
+export const MAX_BUNDLE_SECONDS = 30 * MINUTE;
+export const MAX_BUNDLE_EXPORTS = 6;
+export const MAX_BUNDLE_EXPORTS_PER_TENANT = 3;
+export const MAX_PDF_SECONDS = MINUTE;
+export const MAX_PDF_HEAP_MIB = 512;
+
 // Lifetimes
 export const ACCESS_TOKEN_SECONDS = HOUR;
 export const DECISION_TOKEN_SECONDS = 10 * MINUTE;

@@ -1,12 +1,14 @@
 import { hkdfSync, randomBytes } from "node:crypto";
 import { CompactEncrypt, calculateJwkThumbprint, compactDecrypt, exportJWK, generateKeyPair, type JWK } from "jose";
 import { type Database, sql } from "#db";
+import { RECEIPT_KEY_PURPOSE, ReceiptKeys } from "./receipt-keys.ts";
 
 /** The keys that all replicas share. Postgres holds them sealed under SECRET_KEY. */
 export interface Keyring {
   /** Private keys for access and ID tokens, newest first. */
   readonly tokenKeys: JWK[];
   readonly cookieKeys: string[];
+  readonly receipts: ReceiptKeys;
   /** Encrypts a JSON value for storage. */
   seal(value: unknown): Promise<string>;
   open<T>(sealed: string): Promise<T>;
@@ -50,9 +52,14 @@ export async function openKeyring(db: Database, secretKey: string): Promise<Keyr
   // First, so that a wrong SECRET_KEY is found before it seals anything.
   const [storage = ""] = await load("storage", randomKey);
   const storageKey = Buffer.from(storage, "base64url");
+  await load(RECEIPT_KEY_PURPOSE, () => signingKey("ES256"));
   return {
     tokenKeys: await load("tokens", () => signingKey("ES256")),
     cookieKeys: await load("cookies", randomKey),
+    receipts: new ReceiptKeys(db.directory, {
+      make: async () => seal(master, await signingKey("ES256")),
+      open: (sealed) => open(master, sealed),
+    }),
     seal: (value) => seal(storageKey, value),
     open: (sealed) => open(storageKey, sealed),
   };

@@ -1,8 +1,18 @@
 export { AccessLog } from "./access-log.ts";
 export { append, appendRecord, chainLength, type Evidence, type WriteTx } from "./append.ts";
 export { type Bus, openBus } from "./bus.ts";
-export { type Entry, hashEntry, readEntries } from "./entry.ts";
+export {
+  CHECKPOINT,
+  type Checkpoint,
+  contradiction,
+  openCheckpoints,
+  type SignedCheckpoint,
+  signCheckpoint,
+} from "./checkpoint.ts";
+export { entriesAsCsv } from "./csv.ts";
+export { type Entry, GENESIS, hashEntry, readEntries } from "./entry.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";
-export { listEntries } from "./list.ts";
-export { type Verification, verifyLedger } from "./verify.ts";
+export { listEntries, scanEntries } from "./list.ts";
+export { openStatement, type Signer, type Statement } from "./signature.ts";
+export { checkLink, type Verification, verifyLedger } from "./verify.ts";

@@ -1,12 +1,62 @@
 import { z } from "zod";
 import { type Page, type PageRequest, pageOf, readCursor } from "#core";
-import { sql, type Tx } from "#db";
+import { NOTHING, type Sql, sql, type Tx } from "#db";
 import { type Entry, selectEntries } from "./entry.ts";
+import type { Ledger } from "./ledger.ts";
 
-/** The ledger from its first entry on. */
-export async function listEntries(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<Entry>> {
-  const list = `${tx.tenantId}/ledger`;
-  const after = readCursor(list, cursor, z.int()) ?? 0;
-  const entries = await selectEntries(tx, sql`where seq > ${after} order by seq limit ${limit + 1}`);
+export interface EntryFilter {
+  /** A whole type, or the part before a dot. */
+  type?: string | undefined;
+  /** The id of the member who acted. */
+  member?: string | undefined;
+  subject?: string | undefined;
+  /** Days in UTC, both included. */
+  from?: string | undefined;
+  to?: string | undefined;
+  order: "asc" | "desc";
+}
+
+const BATCH_ENTRIES = 1_000;
+
+function conditionOf({ type, member, subject, from, to }: EntryFilter): Sql {
+  return sql`
+    ${type ? sql`and starts_with(type || '.', ${type.replace(/\.?$/, ".")})` : NOTHING}
+    ${member ? sql`and actor ->> 'member' = ${member.toLowerCase()}` : NOTHING}
+    ${subject ? sql`and subject = ${subject}` : NOTHING}
+    ${from ? sql`and at >= ${new Date(from)}` : NOTHING}
+    ${to ? sql`and at < ${new Date(to)}::timestamptz + interval '24 hours'` : NOTHING}`;
+}
+
+function select(tx: Tx, filter: EntryFilter, range: Sql, limit: number): Promise<Entry[]> {
+  const direction = filter.order === "asc" ? sql`asc` : sql`desc`;
+  return selectEntries(tx, sql`where ${range} ${conditionOf(filter)} order by seq ${direction} limit ${limit}`);
+}
+
+function beyond({ order }: EntryFilter, seq: number | undefined): Sql {
+  if (seq === undefined) return sql`true`;
+  return order === "asc" ? sql`seq > ${seq}` : sql`seq < ${seq}`;
+}
+
+export async function listEntries(
+  tx: Tx,
+  { cursor, limit, ...filter }: PageRequest & EntryFilter,
+): Promise<Page<Entry>> {
+  const list = `${tx.tenantId}/ledger${filter.order === "asc" ? "" : "/desc"}`;
+  const entries = await select(tx, filter, beyond(filter, readCursor(list, cursor, z.int())), limit + 1);
   return pageOf(list, entries, limit, (entry) => entry.seq);
+}
+
+/** The matching entries up to `lastSeq`, in batches. Each is a read of its own, so a slow reader holds no connection. */
+export async function* scanEntries(
+  ledger: Ledger,
+  tenantId: string,
+  filter: EntryFilter,
+  lastSeq: number,
+): AsyncGenerator<Entry[]> {
+  let entries: Entry[] = [];
+  do {
+    const range = sql`seq <= ${lastSeq} and ${beyond(filter, entries.at(-1)?.seq)}`;
+    entries = await ledger.read(tenantId, (tx) => select(tx, filter, range, BATCH_ENTRIES));
+    if (entries.length > 0) yield entries;
+  } while (entries.length === BATCH_ENTRIES);
 }

@@ -1,6 +1,7 @@
 import { digestOf, type Head } from "#core";
 import { sql, type Tx } from "#db";
 import type { Evidence } from "./append.ts";
+import { type Checkpoint, contradiction } from "./checkpoint.ts";
 import { type Entry, GENESIS, hashEntry, readEntries, readHead } from "./entry.ts";
 
 interface Failure {
@@ -18,7 +19,7 @@ export interface Verification {
 
 const BATCH_ENTRIES = 1_000;
 
-function checkLink(previous: Head, entry: Entry): Failure | undefined {
+export function checkLink(previous: Head, entry: Entry): Failure | undefined {
   const seq = previous.seq + 1;
   if (entry.seq !== seq) return { seq, reason: `Entry ${seq} is missing.` };
   if (entry.hash !== hashEntry(entry)) return { seq, reason: `Entry ${seq} was changed: its hash does not match.` };
@@ -55,8 +56,26 @@ async function checkRows(
   return failures;
 }
 
-/** Recomputes the chain, and each immutable row that an entry vouches for, in one snapshot. */
-export async function verifyLedger(tx: Tx, evidence: readonly Evidence[]): Promise<Verification> {
+async function checkCheckpoints(tx: Tx, checkpoints: readonly Checkpoint[]): Promise<Failure | undefined> {
+  const rows = await tx.all<Head>(sql`
+    select seq, hash from tenant.ledger where seq = any(${checkpoints.map(({ seq }) => seq)})`);
+  const hashes = new Map(rows.map(({ seq, hash }) => [seq, hash]));
+  for (const checkpoint of [...checkpoints].sort((a, b) => a.seq - b.seq)) {
+    const reason = contradiction(checkpoint, hashes.get(checkpoint.seq));
+    if (reason) return { seq: checkpoint.seq, reason };
+  }
+  return undefined;
+}
+
+/**
+ * Recomputes the chain, and each immutable row that an entry vouches for, in one snapshot. The chain must also pass
+ * through the head of each checkpoint.
+ */
+export async function verifyLedger(
+  tx: Tx,
+  evidence: readonly Evidence[],
+  checkpoints: readonly Checkpoint[] = [],
+): Promise<Verification> {
   const head = await readHead(tx);
   let reached = GENESIS;
   for (let more = true; more; ) {
@@ -79,5 +98,6 @@ export async function verifyLedger(tx: Tx, evidence: readonly Evidence[]): Promi
     const [failure] = failures.sort((a, b) => a.seq - b.seq);
     if (failure) return { ok: false, entries: head.seq, head, failure };
   }
-  return { ok: true, entries: head.seq, head };
+  const failure = await checkCheckpoints(tx, checkpoints);
+  return { ok: !failure, entries: head.seq, head, ...(failure && { failure }) };
 }

@@ -28,4 +28,12 @@ export function addOperatorCommands(program: Command): void {
     .description("invite an admin, when the first invitation lapsed or no admin can sign in")
     .option("--json", "print JSON")
     .action(async (slug, email, options) => (await tasks()).inviteAdmin(slug, email, options));
+
+  program
+    .command("keys")
+    .description("operator tasks for signing keys, with the environment of `serve`")
+    .command("rotate-receipts")
+    .description("sign receipts and checkpoints with a new key from now on; the old keys stay published")
+    .option("--json", "print JSON")
+    .action(async (options) => (await tasks()).rotateReceiptKey(options));
 }

@@ -68,3 +68,14 @@ export function inviteAdmin(slug: string, email: string, { json = false }: { jso
     return ledger.write(tenant.id, (tx) => invite(tx, OPERATOR, parseInput(emailAddress, email), ["admin"]));
   });
 }
+
+export async function rotateReceiptKey({ json = false }: { json?: boolean }): Promise<void> {
+  const services = await openServices(readConfig(process.env), createLogger("warn", process.stderr.fd));
+  try {
+    const key = await services.keyring.receipts.rotate();
+    const text = `Every replica now signs with key ${key.kid}, generation ${key.generation}. Earlier keys stay published.`;
+    console.log(json ? JSON.stringify(key) : text);
+  } finally {
+    await services.close();
+  }
+}

@@ -35,6 +35,10 @@ const Filing = z.object({
   filedAt: z.date(),
 });
 
+const FilingWithReceipt = Filing.extend({
+  receipt: z.string().nullable().describe("A compact JWS. Null for a filing from a release that signed none."),
+});
+
 export function filingRoutes(api: Api, services: Services): void {
   api.get(
     "/drafts",
@@ -60,7 +64,9 @@ export function filingRoutes(api: Api, services: Services): void {
 
   api.get(
     "/filings/:id",
-    { schema: { summary: "Read a filing. Its text is its draft's", params: ById, response: { 200: Filing } } },
+    {
+      schema: { summary: "Read a filing. Its text is its draft's", params: ById, response: { 200: FilingWithReceipt } },
+    },
     (request) => readAs(services, request, "read", (tx) => requireFiling(tx, request.params.id)),
   );
 }

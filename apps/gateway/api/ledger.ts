@@ -1,8 +1,10 @@
+import { Readable } from "node:stream";
 import { z } from "zod";
 import { DECISION_EVIDENCE } from "#approvals";
+import { MAX_CHECKPOINTS, prose } from "#core";
 import { DOCUMENT_EVIDENCE } from "#documents";
 import { DRAFT_EVIDENCE, FILING_EVIDENCE, STRUCTURE_EVIDENCE } from "#kits";
-import { listEntries, verifyLedger } from "#ledger";
+import { entriesAsCsv, listEntries, openCheckpoints, scanEntries, signCheckpoint, verifyLedger } from "#ledger";
 import type { Services } from "../services.ts";
 import { type Api, Json, Paging, pageSchema, readAs } from "./route.ts";
 
@@ -27,10 +29,35 @@ const Verification = z.object({
   failure: z.object({ seq: z.number(), reason: z.string() }).optional(),
 });
 
+const Filter = z.object({
+  type: prose(100).optional().describe("A type such as `approval.decided`, or a family such as `approval`."),
+  member: z.guid().optional().describe("The id of the member who acted."),
+  subject: prose(2_000).optional().describe("The URI of what changed."),
+  from: z.iso.date().optional().describe("The first day, in UTC."),
+  to: z.iso.date().optional().describe("The last day, in UTC."),
+  order: z.enum(["asc", "desc"]).default("asc"),
+});
+
+const Checkpoint = z.object({
+  checkpoint: z.string().describe("A compact JWS over `{tenant, seq, hash, at}`."),
+  seq: z.number(),
+  hash: z.string(),
+});
+
+const KeptCheckpoints = z.strictObject({ checkpoints: z.array(z.string().max(2_000)).max(MAX_CHECKPOINTS) });
+
 export function ledgerRoutes(api: Api, services: Services): void {
+  const { ledger, keyring } = services;
+
   api.get(
     "/ledger",
-    { schema: { summary: "List the ledger, oldest first", querystring: Paging, response: { 200: pageSchema(Entry) } } },
+    {
+      schema: {
+        summary: "List the ledger",
+        querystring: Paging.extend(Filter.shape),
+        response: { 200: pageSchema(Entry) },
+      },
+    },
     (request) => readAs(services, request, "audit", (tx) => listEntries(tx, request.query)),
   );
 
@@ -38,5 +65,41 @@ export function ledgerRoutes(api: Api, services: Services): void {
     "/ledger/verification",
     { schema: { summary: "Recompute the chain and the records that it vouches for", response: { 200: Verification } } },
     (request) => readAs(services, request, "audit", (tx) => verifyLedger(tx, EVIDENCE)),
+  );
+
+  api.post(
+    "/ledger/verification",
+    {
+      schema: {
+        summary: "Verify the ledger against checkpoints that were kept elsewhere",
+        body: KeptCheckpoints,
+        response: { 200: Verification },
+      },
+    },
+    async (request) => {
+      const keys = await keyring.receipts.published();
+      return readAs(services, request, "audit", async (tx) =>
+        verifyLedger(tx, EVIDENCE, await openCheckpoints(tx.tenantId, request.body.checkpoints, keys)),
+      );
+    },
+  );
+
+  api.get(
+    "/ledger/checkpoint",
+    { schema: { summary: "Sign the ledger's head, to be kept elsewhere", response: { 200: Checkpoint } } },
+    (request) => readAs(services, request, "audit", (tx) => signCheckpoint(tx, keyring.receipts)),
+  );
+
+  api.get(
+    "/ledger/export",
+    { schema: { summary: "Download the ledger as CSV", querystring: Filter } },
+    async (request, reply) => {
+      const { tenantId, tenantSlug, head } = await readAs(services, request, "audit", async (_tx, by) => by);
+      const csv = entriesAsCsv(scanEntries(ledger, tenantId, request.query, head.seq));
+      return reply
+        .type("text/csv; charset=utf-8")
+        .header("content-disposition", `attachment; filename="${tenantSlug}-ledger.csv"`)
+        .send(Readable.from(csv, { objectMode: false }));
+    },
   );
 }

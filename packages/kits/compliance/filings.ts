@@ -17,6 +17,8 @@ export interface Filing {
   filedBy: string;
   filedAt: Date;
   ledgerSeq: number;
+  /** A compact JWS. Null for a filing from a release that signed none. */
+  receipt: string | null;
 }
 
 export const filingUri = (id: string): string => `compliance://filings/${id}`;
@@ -33,7 +35,8 @@ function selectFilings(tx: Tx, clauses: Sql): Promise<Filing[]> {
   return tx.all<Filing>(sql`
     select f.id, f.period, revision, amends, amendment_reason, draft_id, f.digest, approval_id, filed_by, filed_at, f.ledger_seq,
       (select coalesce(jsonb_agg(jsonb_build_object('name', name, 'email', email) order by d.ledger_seq), '[]')
-        from tenant.decisions d where d.approval_id = f.approval_id) as approvers
+        from tenant.decisions d where d.approval_id = f.approval_id) as approvers,
+      (select jws from tenant.receipts where filing_id = f.id) as receipt
     from tenant.filings f join tenant.drafts on drafts.id = draft_id ${clauses}`);
 }
 
