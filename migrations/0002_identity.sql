@@ -45,6 +45,8 @@ create table tenant.members (
   name text not null,
   roles text[] not null check (roles <@ array['admin', 'author', 'reviewer', 'auditor']),
   password_hash text,
+  -- A browser session from before this is worth nothing.
+  sign_in_reset_at timestamptz(3),
   joined_at timestamptz(3) not null,
   removed_at timestamptz(3),
   primary key (tenant_id, id)

@@ -6,6 +6,8 @@ create table tenant.approvals (
   state text not null check (state in
     ('pending', 'approved', 'running', 'done', 'failed', 'unknown', 'rejected', 'withdrawn', 'expired', 'void')),
   command text not null,
+  -- What the requester must go on holding.
+  permission text not null,
   requester_id uuid not null,
   client jsonb not null,
   title text not null,
@@ -15,6 +17,7 @@ create table tenant.approvals (
   digest text not null,
   input_digest text not null,
   -- The rule as it was, and who could decide under it, when the request opened.
+  rule_name text not null,
   rule jsonb not null,
   eligible uuid[] not null,
   -- Ledger subjects whose change voids the request.
@@ -47,6 +50,7 @@ create table tenant.decisions (
   name text not null,
   email text not null,
   sign_in jsonb not null,
+  passkey jsonb,
   decided_at timestamptz(3) not null,
   ledger_seq bigint not null,
   primary key (tenant_id, approval_id, member_id),

@@ -1,4 +1,4 @@
-import { isId } from "#core";
+import { isId, type Permission } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import type { WriteTx } from "#ledger";
 import type { Rule } from "./rules.ts";
@@ -38,6 +38,8 @@ export interface Approval {
   definition: Record<string, unknown>;
   digest: string;
   inputDigest: string;
+  permission: Permission;
+  ruleName: string;
   rule: Rule;
   eligible: string[];
   /** Why it was rejected or became void. */
@@ -66,7 +68,7 @@ export function stateIn(tx: Tx | WriteTx): Sql {
 
 export const columnsIn = (tx: Tx): Sql => sql`
   id, ${stateIn(tx)} as state, command, title, requester_id, client, request, definition, digest, input_digest,
-  rule, eligible, reason, result, created_at, expires_at, closed_at, ledger_seq`;
+  permission, rule_name, rule, eligible, reason, result, created_at, expires_at, closed_at, ledger_seq`;
 
 export function selectApprovals(tx: Tx, clauses: Sql): Promise<Approval[]> {
   return tx.all<Approval>(sql`select ${columnsIn(tx)} from tenant.approvals ${clauses}`);

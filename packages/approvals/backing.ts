@@ -1,29 +1,34 @@
 import { type Actor, rolesWith } from "#core";
-import { sql, type Tx } from "#db";
+import { sql } from "#db";
 import type { WriteTx } from "#ledger";
 import { type Approval, IS_OPEN, selectApprovals } from "./approval.ts";
 import { close } from "./close.ts";
+import { approveIfQuorate } from "./decide.ts";
 import { decisionsOf } from "./decisions.ts";
-import { approversNow } from "./rules.ts";
+import { termsOf } from "./terms.ts";
 
-/** Why the people behind an open request no longer carry it, if they do not. Always read from the database. */
-async function lostBacking(tx: Tx, approval: Approval): Promise<string | undefined> {
+/** Why the people and the rule behind an open request no longer carry it, if they do not. Never read from a cache. */
+async function lostBacking(tx: WriteTx, approval: Approval): Promise<string | undefined> {
   const requester = await tx.maybeOne(sql`
     select id from tenant.members
-    where id = ${approval.requesterId} and removed_at is null and roles && ${rolesWith("write")}`);
+    where id = ${approval.requesterId} and removed_at is null and roles && ${rolesWith(approval.permission)}`);
   if (!requester) return "Its requester left, or may no longer ask for it.";
 
-  const eligible = (await approversNow(tx)).filter((id) => approval.eligible.includes(id));
+  const { approvers, quorum, requirePasskey, expiresAt } = await termsOf(tx, approval);
   const approvals = (await decisionsOf(tx, approval.id)).filter(
     ({ decision, digest }) => decision === "approve" && digest === approval.digest,
   );
-  if (approvals.some(({ memberId }) => !eligible.includes(memberId))) {
+  if (approvals.some(({ memberId }) => !approvers.includes(memberId))) {
     return "A person who approved it left, or may no longer approve.";
   }
-  if (approval.state === "approved" && approvals.length < approval.rule.quorum) {
+  if (requirePasskey && approvals.some(({ passkey }) => !passkey)) {
+    return "The rule now asks for a passkey, and an approval was given without one.";
+  }
+  if (approval.state === "approved" && approvals.length < quorum) {
     return "It does not have the approvals that the rule asks for.";
   }
-  if (eligible.length < approval.rule.quorum) return "Too few of the people who could approve it remain.";
+  if (approvers.length < quorum) return "Too few of the people who could approve it remain.";
+  if (expiresAt <= tx.now) return "It is older than the rule now allows.";
   return undefined;
 }
 
@@ -34,7 +39,11 @@ export async function voidIfUnbacked(tx: WriteTx, by: Actor, approval: Approval)
   return reason !== undefined;
 }
 
-/** For after a change of members. Rights that come back later do not revive a request. */
+/** For after a change of members, groups or rules. What is undone later does not revive a request. */
 export async function voidUnbacked(tx: WriteTx, by: Actor): Promise<void> {
-  for (const approval of await selectApprovals(tx, sql`where ${IS_OPEN}`)) await voidIfUnbacked(tx, by, approval);
+  for (const approval of await selectApprovals(tx, sql`where ${IS_OPEN}`)) {
+    if ((await voidIfUnbacked(tx, by, approval)) || approval.state !== "pending") continue;
+    // A quorum that was raised and lowered again may now be met with no further decision.
+    await approveIfQuorate(tx, by, approval, await termsOf(tx, approval), (await decisionsOf(tx, approval.id)).length);
+  }
 }

@@ -40,6 +40,7 @@ export async function spend<T extends object>(
   by: Actor,
   { id, digest }: Approval,
   effect: () => Promise<T>,
+  secrets: string[],
 ): Promise<T> {
   // First, so that the effect cannot void the very request that allows it.
   await tx.one(sql`
@@ -47,6 +48,8 @@ export async function spend<T extends object>(
     where id = ${id} and state = 'approved' and expires_at > ${tx.now} returning id`);
   await append(tx, by, { type: "approval.done", subject: approvalUri(id), data: { digest } });
   const result = await effect();
-  await tx.one(sql`update tenant.approvals set result = ${result} where id = ${id} returning id`);
+  await tx.one(
+    sql`update tenant.approvals set result = ${result}::jsonb - ${secrets}::text[] where id = ${id} returning id`,
+  );
   return result;
 }

@@ -1,33 +1,29 @@
 import { z } from "zod";
-import { can, MAX_COMMENT_CHARS, type Principal, prose, Refusal } from "#core";
-import { sql, type Tx } from "#db";
+import { type Actor, can, MAX_COMMENT_CHARS, type Principal, prose, Refusal } from "#core";
+import { enqueue, sql } from "#db";
 import { append, appendRecord, type WriteTx } from "#ledger";
 import { type Approval, approvalUri, findApproval } from "./approval.ts";
+import { requireFreshSignIn } from "./authority.ts";
 import { close } from "./close.ts";
 import { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
-import { approversNow } from "./rules.ts";
+import { Assertion, proveDecision } from "./passkeys.ts";
+import { type Terms, termsOf } from "./terms.ts";
+
+export const RUN_JOB = "run_approved";
 
 export const DecisionInput = z.strictObject({
   decision: z.enum(["approve", "reject"]),
   digest: prose(200).describe("The digest of the request, as it was shown."),
   comment: prose(MAX_COMMENT_CHARS).nullish().describe("The requester sees it."),
+  passkey: Assertion.nullish().describe("The answer to this request's passkey-options."),
 });
 
 /** Why a member may not decide a request, if they may not. */
-export async function ineligibility(tx: Tx, by: Principal, approval: Approval): Promise<string | undefined> {
-  if (by.kind !== "person") return "A service account cannot decide.";
-  if (!approval.eligible.includes(by.memberId) && by.memberId === approval.requesterId) {
-    return "You asked for this, so another person must decide it.";
-  }
-  if (!(await approversNow(tx)).includes(by.memberId)) return "Only a reviewer can decide.";
-  if (!approval.eligible.includes(by.memberId)) {
-    return "You had a part in what is asked for, or were not a reviewer when the request opened.";
-  }
-  return undefined;
-}
-
-export function meaningOf(decision: "approve" | "reject", title: string): string {
-  return `I reviewed this request and ${decision} it: ${title}.`;
+export function ineligibility(by: Principal, approval: Approval, { approvers }: Terms): string | undefined {
+  if (approvers.includes(by.memberId)) return undefined;
+  if (by.memberId === approval.requesterId) return "You asked for this, so another person must decide it.";
+  if (by.kind !== "person" || !can(by, "decide")) return "Only a person who is a reviewer can decide.";
+  return "You had a part in what is asked for, the rule does not name you, or you could not decide it when it opened.";
 }
 
 /** Records one person's decision. The same decision twice is one. */
@@ -36,17 +32,14 @@ export async function decide(
   by: Principal,
   id: string,
   input: z.infer<typeof DecisionInput>,
+  passkeyOrigin: string,
 ): Promise<void> {
-  if (!by.client.trusted || !by.scopes.includes("approvals:decide")) {
-    throw new Refusal(
-      "not_eligible",
-      "This token cannot decide. Open the review link, or run `countersign approvals approve`: both ask you to sign in again.",
-    );
-  }
+  requireFreshSignIn(by);
   if (!can(by, "decide")) throw new Refusal("not_eligible", "Only a reviewer can decide.");
   const approval = await findApproval(tx, id);
   if (!approval) throw new Refusal("not_found", "There is no such request.");
-  const obstacle = await ineligibility(tx, by, approval);
+  const terms = await termsOf(tx, approval);
+  const obstacle = ineligibility(by, approval, terms);
   if (obstacle) throw new Refusal("not_eligible", obstacle);
   const { decision, digest } = input;
   if (digest !== approval.digest) {
@@ -66,8 +59,16 @@ export async function decide(
   }
   if (own) throw new Refusal("approval_not_open", "You have already approved this request.", { state });
 
+  // Anyone who may decide can always say no, also without their passkey.
+  if (terms.requirePasskey && decision === "approve" && !input.passkey) {
+    throw new Refusal("passkey_required", "The rule asks for your passkey. Approve at the review link, in a browser.");
+  }
+  const passkey =
+    input.passkey && (await proveDecision(tx, by, passkeyOrigin, { approvalId: id, digest, decision }, input.passkey));
+
   const subject = approvalUri(id);
   const comment = input.comment?.trim() || undefined;
+  const meaning = `I reviewed this request and ${decision} it: ${approval.title}.`;
   const signIn = { ...by.signIn, client: by.client.id };
   await appendRecord(
     tx,
@@ -76,17 +77,24 @@ export async function decide(
     { subject, data: { decision, digest } },
     (seq) => sql`
     insert into tenant.decisions
-      (approval_id, member_id, decision, digest, meaning, comment, name, email, sign_in, decided_at, ledger_seq)
-    values (${id}, ${by.memberId}, ${decision}, ${digest}, ${meaningOf(decision, approval.title)}, ${comment},
-      ${by.name}, ${by.email}, ${signIn}, ${tx.now}, ${seq})`,
+      (approval_id, member_id, decision, digest, meaning, comment, name, email, sign_in, passkey, decided_at, ledger_seq)
+    values (${id}, ${by.memberId}, ${decision}, ${digest}, ${meaning}, ${comment}, ${by.name}, ${by.email},
+      ${signIn}, ${passkey}, ${tx.now}, ${seq})`,
   );
 
-  if (decision === "reject") {
-    await close(tx, by, sql`id = ${id}`, "rejected", comment);
-  } else if (earlier.length + 1 >= approval.rule.quorum) {
-    await tx.one(
-      sql`update tenant.approvals set state = 'approved' where id = ${id} and state = 'pending' returning id`,
-    );
-    await append(tx, by, { type: "approval.approved", subject, data: { digest } });
-  }
+  if (decision === "reject") await close(tx, by, sql`id = ${id}`, "rejected", comment);
+  else await approveIfQuorate(tx, by, approval, terms, earlier.length + 1);
+}
+
+export async function approveIfQuorate(
+  tx: WriteTx,
+  by: Actor,
+  { id, digest }: Approval,
+  terms: Terms,
+  approvals: number,
+): Promise<void> {
+  if (approvals < terms.quorum) return;
+  await tx.one(sql`update tenant.approvals set state = 'approved' where id = ${id} and state = 'pending' returning id`);
+  await append(tx, by, { type: "approval.approved", subject: approvalUri(id), data: { digest } });
+  if (terms.runOnApproval) await enqueue(tx, RUN_JOB, id);
 }

@@ -1,5 +1,6 @@
 import { sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
+import type { PasskeyProof } from "./assertion.ts";
 
 /** What one person said, with their name and address as they were then. */
 export interface Decision {
@@ -11,6 +12,7 @@ export interface Decision {
   comment: string | null;
   digest: string;
   signIn: { at: string; methods: string[]; client: string };
+  passkey: PasskeyProof | null;
   decidedAt: Date;
 }
 
@@ -19,12 +21,12 @@ export const DECISION_EVIDENCE: Evidence = {
   table: sql`tenant.decisions`,
   facts: sql`jsonb_build_object(
     'approvalId', approval_id, 'memberId', member_id, 'name', name, 'email', email, 'decision', decision,
-    'meaning', meaning, 'comment', comment, 'digest', digest, 'signIn', sign_in,
+    'meaning', meaning, 'comment', comment, 'digest', digest, 'signIn', sign_in, 'passkey', passkey,
     'decidedAt', (extract(epoch from decided_at) * 1000)::bigint)`,
 };
 
 export function decisionsOf(tx: Tx, approvalId: string): Promise<Decision[]> {
   return tx.all<Decision>(sql`
-    select member_id, name, email, decision, meaning, comment, digest, sign_in, decided_at
+    select member_id, name, email, decision, meaning, comment, digest, sign_in, passkey, decided_at
     from tenant.decisions where approval_id = ${approvalId} order by ledger_seq`);
 }

@@ -6,10 +6,13 @@ export {
   findApproval,
   reviewUrl,
 } from "./approval.ts";
+export { decisionChallenge, PasskeyProof, verifyDecisionPasskey } from "./assertion.ts";
 export { voidIfUnbacked, voidUnbacked } from "./backing.ts";
 export { close, EXPIRY_JOB, expireIfDue, spend, voidWatchers, withdraw } from "./close.ts";
-export { DecisionInput, decide } from "./decide.ts";
+export { DecisionInput, decide, RUN_JOB } from "./decide.ts";
 export { DECISION_EVIDENCE, type Decision, decisionsOf } from "./decisions.ts";
+export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl } from "./dual-control.ts";
+export { deleteGroup, type Group, listGroups, saveGroup } from "./groups.ts";
 export {
   type Call,
   findOpen,
@@ -19,4 +22,15 @@ export {
   requestOf,
   type Subject,
 } from "./open.ts";
+export {
+  Attestation,
+  assertionOptions,
+  enrolmentOptions,
+  enrolPasskey,
+  passkeyHolders,
+  passkeyOf,
+  removePasskey,
+} from "./passkeys.ts";
+export { approversUnder, Rule, ruleOf, ruleProblem, saveRule, weakenings } from "./rules.ts";
+export { termsOf } from "./terms.ts";
 export { type ApprovalSummary, type ApprovalView, listApprovals, maySee, viewApproval } from "./view.ts";

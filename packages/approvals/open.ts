@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { digestOf, MAX_OPEN_REQUESTS_PER_MEMBER, type Principal, Refusal } from "#core";
+import { digestOf, MAX_OPEN_REQUESTS_PER_MEMBER, type Permission, type Principal, Refusal } from "#core";
 import { enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
 import { type Approval, approvalUri, columnsIn, IS_OPEN, type Request, selectApprovals } from "./approval.ts";
 import { EXPIRY_JOB } from "./close.ts";
-import { approversNow, DEFAULT_RULE } from "./rules.ts";
+import { approversUnder, ruleOf } from "./rules.ts";
 
 /** One member's call of one command with one validated input. */
 export interface Call {
   by: Principal;
   command: string;
+  permission: Permission;
   definition: object;
   input: Record<string, unknown>;
 }
@@ -71,18 +72,18 @@ async function checkOpenCount(tx: WriteTx, by: Principal): Promise<void> {
   }
 }
 
-export async function openRequest(tx: WriteTx, call: Call, subject: Subject): Promise<Approval> {
+export async function openRequest(tx: WriteTx, call: Call, ruleName: string, subject: Subject): Promise<Approval> {
   const { by, command } = call;
   await checkOpenCount(tx, by);
-  const rule = DEFAULT_RULE;
+  const rule = await ruleOf(tx, ruleName);
   const barred = rule.requesterMayApprove ? subject.barred : [...subject.barred, by.memberId];
-  const eligible = (await approversNow(tx)).filter((id) => !barred.includes(id));
+  const eligible = (await approversUnder(tx, rule)).filter((id) => !barred.includes(id));
   // A reviewer made later could not decide this request, so it would only wait to expire.
   if (eligible.length < rule.quorum) {
     throw new Refusal(
       "policy_denied",
       `Nothing ran. This needs ${rule.quorum} reviewer(s) who had no part in it, and there are ${eligible.length}. ` +
-        "Ask an admin to add a reviewer, then call again.",
+        "Ask an admin to add a reviewer or change the rule, then call again.",
     );
   }
   const request = requestOf(call, subject);
@@ -90,9 +91,10 @@ export async function openRequest(tx: WriteTx, call: Call, subject: Subject): Pr
   const expiresAt = new Date(tx.now.getTime() + rule.expiresInSeconds * 1000);
   const approval = await tx.one<Approval>(sql`
     insert into tenant.approvals (id, state, command, requester_id, client, title, request, definition, digest,
-      input_digest, rule, eligible, watches, created_at, expires_at, ledger_seq)
+      input_digest, permission, rule_name, rule, eligible, watches, created_at, expires_at, ledger_seq)
     values (${randomUUID()}, 'pending', ${command}, ${by.memberId}, ${{ id: by.client.id, name: by.client.name }},
-      ${subject.title}, ${request}, ${call.definition}, ${digest}, ${digestOf(call.input)}, ${rule}, ${eligible},
+      ${subject.title}, ${request}, ${call.definition}, ${digest}, ${digestOf(call.input)},
+      ${call.permission}, ${ruleName}, ${rule}, ${eligible},
       ${subject.watches}, ${tx.now}, ${expiresAt}, ${chainLength(tx) + 1})
     returning ${columnsIn(tx)}`);
   await append(tx, by, {

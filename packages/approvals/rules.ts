@@ -1,18 +1,78 @@
-import { DEFAULT_APPROVAL_SECONDS } from "#core";
+import { z } from "zod";
+import { type Actor, DEFAULT_APPROVAL_SECONDS, label, MAX_APPROVAL_SECONDS, MAX_QUORUM, MAX_RULE_NAMES } from "#core";
 import { sql, type Tx } from "#db";
+import { append, type WriteTx } from "#ledger";
 
-/** Who must approve a command, and how soon. */
-export interface Rule {
-  quorum: number;
-  expiresInSeconds: number;
-  requesterMayApprove: boolean;
+const set = (item: z.ZodType<string>): z.ZodType<string[]> =>
+  z
+    .array(item)
+    .max(MAX_RULE_NAMES)
+    .overwrite((items) => [...new Set(items)].sort())
+    .default([]);
+
+/** Who must approve a command, and how. */
+export const Rule = z.strictObject({
+  approvers: z
+    .strictObject({ people: set(z.uuid()), groups: set(label) })
+    .default({ people: [], groups: [] })
+    .describe("Reviewers, by member id or group. With neither, every reviewer."),
+  quorum: z.int().min(1).max(MAX_QUORUM).default(1),
+  expiresInSeconds: z.int().min(60).max(MAX_APPROVAL_SECONDS).default(DEFAULT_APPROVAL_SECONDS),
+  requesterMayApprove: z.boolean().default(false).describe("Never for a filing, nor under dual control."),
+  requirePasskey: z.boolean().default(false),
+  runOnApproval: z.boolean().default(false),
+});
+export type Rule = z.infer<typeof Rule>;
+
+const DEFAULT_RULE: Rule = Rule.parse({});
+
+export const ruleUri = (name: string): string => `countersign://rules/${name}`;
+
+/** A rule is named for its command. All that dual control holds back shares one. */
+export async function ruleOf(tx: Tx, name: string): Promise<Rule> {
+  const stored = await tx.maybeOne<{ rule: Rule }>(sql`select rule from tenant.approval_rules where name = ${name}`);
+  return stored?.rule ?? DEFAULT_RULE;
 }
 
-export const DEFAULT_RULE: Rule = { quorum: 1, expiresInSeconds: DEFAULT_APPROVAL_SECONDS, requesterMayApprove: false };
+export async function saveRule(tx: WriteTx, by: Actor, name: string, rule: Rule): Promise<void> {
+  await tx.run(sql`
+    insert into tenant.approval_rules (name, rule) values (${name}, ${rule})
+    on conflict (tenant_id, name) do update set rule = excluded.rule`);
+  await append(tx, by, { type: "rule.changed", subject: ruleUri(name), data: { rule } });
+}
 
-/** The members who may approve today. Service accounts never decide. */
-export async function approversNow(tx: Tx): Promise<string[]> {
+const namesAnyone = ({ approvers }: Rule): boolean => approvers.people.length + approvers.groups.length > 0;
+
+/** The people whom a rule lets approve today, each once. They are always reviewers, and never service accounts. */
+export async function approversUnder(tx: Tx, rule: Rule): Promise<string[]> {
+  const { people, groups } = rule.approvers;
   const members = await tx.all<{ id: string }>(sql`
-    select id from tenant.members where removed_at is null and kind = 'person' and 'reviewer' = any(roles) order by id`);
+    select id from tenant.members
+    where removed_at is null and kind = 'person' and 'reviewer' = any(roles) and (
+      ${!namesAnyone(rule)} or id = any(${people})
+      or exists (select from tenant.groups g where g.name = any(${groups}) and id = any(g.members)))
+    order by id`);
   return members.map(({ id }) => id);
+}
+
+/** Why nobody could satisfy a rule today, if so. */
+export async function ruleProblem(tx: Tx, rule: Rule): Promise<string | undefined> {
+  const { length } = await approversUnder(tx, rule);
+  if (length >= rule.quorum) return undefined;
+  return `The rule needs ${rule.quorum} approval(s), and ${length} reviewer(s) could give one.`;
+}
+
+/** Each way in which `next` asks for less than `current`. */
+export function weakenings(current: Rule, next: Rule): string[] {
+  const adds = (kind: keyof Rule["approvers"]): boolean =>
+    next.approvers[kind].some((name) => !current.approvers[kind].includes(name));
+  const widens = namesAnyone(current) && (!namesAnyone(next) || adds("people") || adds("groups"));
+  return [
+    widens && "more people may approve",
+    next.quorum < current.quorum && "fewer approvals are needed",
+    next.expiresInSeconds > current.expiresInSeconds && "requests last longer",
+    next.requesterMayApprove && !current.requesterMayApprove && "the requester may approve",
+    !next.requirePasskey && current.requirePasskey && "no passkey is needed",
+    next.runOnApproval && !current.runOnApproval && "it runs as soon as it is approved",
+  ].filter((way) => way !== false);
 }

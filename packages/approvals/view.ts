@@ -4,6 +4,7 @@ import { NOTHING, type Sql, sql, type Tx } from "#db";
 import { type Approval, type ApprovalState, findApproval, type Request, reviewUrl, stateIn } from "./approval.ts";
 import { ineligibility } from "./decide.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
+import { type Terms, termsOf } from "./terms.ts";
 
 export interface ApprovalSummary
   extends Pick<
@@ -21,6 +22,7 @@ export interface ApprovalView
   subject: Request["subject"];
   decisions: Decision[];
   earlierAttempts: ApprovalSummary[];
+  terms: Terms;
   reviewUrl: string;
   /** Why the viewer may not decide it, or null if they may. */
   ineligible: string | null;
@@ -67,6 +69,7 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
   if (!approval || !row) throw new Refusal("not_found", "There is no such request, or it is not yours to see.");
   const { ledgerSeq, ...summary } = row;
   const { request, definition, rule, result, closedAt } = approval;
+  const terms = await termsOf(tx, approval);
   const sameMatter = sql`
     and ledger_seq < ${ledgerSeq} and command = ${approval.command}
     and (input_digest = ${approval.inputDigest} or title = ${approval.title})`;
@@ -81,6 +84,7 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
     decisions: await decisionsOf(tx, id),
     earlierAttempts: await summaries(tx, viewer, sameMatter, EARLIER_ATTEMPTS_SHOWN),
     reviewUrl: reviewUrl(origin, viewer.tenantSlug, id),
-    ineligible: (await ineligibility(tx, viewer, approval)) ?? null,
+    ineligible: ineligibility(viewer, approval, terms) ?? null,
+    terms,
   };
 }

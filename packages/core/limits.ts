@@ -17,6 +17,9 @@ export const MAX_PROMPT_ARGUMENT_CHARS = 20_000;
 export const MAX_LABEL_CHARS = 200;
 export const MIN_PASSWORD_CHARS = 12;
 export const MAX_PASSWORD_CHARS = 256;
+export const MAX_QUORUM = 10;
+export const MAX_RULE_NAMES = 200;
+export const MAX_GROUPS = 100;
 export const MAX_REDIRECT_URIS = 20;
 export const MAX_REQUEST_SECONDS = 5 * MINUTE;
 
@@ -58,6 +61,8 @@ export const THROTTLE_WINDOW_SECONDS = 15 * MINUTE;
 export const MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS = 10;
 export const MAX_SIGN_IN_FAILURES_PER_ACCOUNT = 100;
 export const MAX_SIGN_IN_FAILURES_PER_ADDRESS = 300;
+export const MAX_RESET_MAILS_PER_ACCOUNT = 3;
+export const MAX_RESET_MAILS_PER_ADDRESS = 50;
 export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
 
 // Proof
@@ -82,6 +87,9 @@ export const BROWSER_SESSION_SECONDS = 12 * HOUR;
 export const SIGN_IN_PAGE_SECONDS = HOUR;
 export const INVITATION_SECONDS = 7 * DAY;
 export const DEFAULT_APPROVAL_SECONDS = 7 * DAY;
+export const MAX_APPROVAL_SECONDS = 90 * DAY;
+export const ADMIN_RESET_SECONDS = DAY;
+export const MAILED_RESET_SECONDS = HOUR;
 export const REPEAT_WINDOW_SECONDS = DAY;
 
 // A replica's memory and timers

@@ -3,6 +3,7 @@ export const REFUSAL_STATUS = {
   invalid_input: 400,
   unauthenticated: 401,
   not_eligible: 403,
+  passkey_required: 403,
   policy_denied: 403,
   not_found: 404,
   approval_required: 409,

@@ -14,11 +14,14 @@ export function isLoopback(hostname: string): boolean {
 /** The resources of one origin, and the spellings that hosts give them. */
 export class Audiences {
   readonly api: Audience;
+  /** WebAuthn takes no IP address, so on loopback passkeys work at `localhost`. */
+  readonly passkeyOrigin: string;
   readonly #loopback: boolean;
 
   constructor(readonly origin: string) {
     this.api = { kind: "api", url: `${origin}/api` };
     this.#loopback = isLoopback(new URL(origin).hostname);
+    this.passkeyOrigin = this.#loopback ? Object.assign(new URL(origin), { hostname: "localhost" }).origin : origin;
   }
 
   mcp(tenant?: string): Audience {

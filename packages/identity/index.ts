@@ -6,6 +6,7 @@ export {
   type Invitation,
   invite,
   listInvitations,
+  withdrawAllInvitations,
   withdrawInvitation,
 } from "./invitations.ts";
 export { type Keyring, openKeyring } from "./keyring.ts";
@@ -16,6 +17,7 @@ export {
   listMembers,
   type Member,
   removeMember,
+  requireMember,
   roleList,
   setRoles,
 } from "./members.ts";
@@ -23,6 +25,15 @@ export { AuthorizationServer } from "./oauth/authorization-server.ts";
 export { CLI_CLIENT_ID, CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
 export type { SignInStep } from "./oauth/interactions.ts";
 export { API_SCOPE, DECIDE_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
+export {
+  cancelAdminResets,
+  completeReset,
+  findReset,
+  issueMailedReset,
+  RESET_MAIL_JOB,
+  requestResetMail,
+  resetSignIn,
+} from "./resets.ts";
 export type { IdentityStore } from "./store.ts";
 export { sweepDirectory } from "./sweep.ts";
 export { createTenant, findTenant, type Tenant, tenantById } from "./tenants.ts";

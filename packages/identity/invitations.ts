@@ -89,3 +89,8 @@ export async function acceptInvitation(
     return { id, kind: "person", email, name, roles, joinedAt: tx.now };
   });
 }
+
+/** For when dual control begins: a link made before it must not bring anyone in after it. */
+export async function withdrawAllInvitations(tx: WriteTx, by: Actor): Promise<void> {
+  for (const { id } of await listInvitations(tx)) await withdrawInvitation(tx, by, id);
+}

@@ -56,7 +56,7 @@ export async function listMembers(tx: Tx, { cursor, limit }: PageRequest): Promi
   return pageOf(list, members, limit, (member) => member.email);
 }
 
-async function requireMember(tx: Tx, id: string): Promise<Member> {
+export async function requireMember(tx: Tx, id: string): Promise<Member> {
   const member = await findMember(tx, id);
   if (!member) throw new Refusal("not_found", "There is no such member.");
   return member;

@@ -5,7 +5,7 @@ import {
   Refusal,
   sha256,
 } from "#core";
-import { sql } from "#db";
+import { type Queries, sql } from "#db";
 import { emailAddress } from "./members.ts";
 import { passwordMatches } from "./passwords.ts";
 import type { IdentityStore } from "./store.ts";
@@ -34,14 +34,18 @@ export function parseAccountId(accountId: string): Account {
   return { tenantId, memberId };
 }
 
+export function tenantsKnowing(directory: Queries, email: string): Promise<{ id: string; slug: string }[]> {
+  return directory.all(sql`
+    select id, slug from directory.sign_in_hints join directory.tenants on id = tenant_id
+    where email_hash = ${sha256(email)} order by created_at`);
+}
+
 async function matchingAccounts(
   { db, ledger }: IdentityStore,
   email: string,
   attempt: SignInAttempt,
 ): Promise<Account[]> {
-  const tenants = await db.directory.all<{ id: string; slug: string }>(sql`
-    select id, slug from directory.sign_in_hints join directory.tenants on id = tenant_id
-    where email_hash = ${sha256(email)} order by created_at`);
+  const tenants = await tenantsKnowing(db.directory, email);
   const candidates = tenants
     .filter(({ slug }) => !attempt.tenant || slug === attempt.tenant)
     .slice(0, MAX_TENANTS_TRIED);

@@ -6,6 +6,8 @@ import { sql } from "#db";
 import type { Ledger } from "#ledger";
 import type { Audience, Audiences } from "./audiences.ts";
 import type { Keyring } from "./keyring.ts";
+import { findMember } from "./members.ts";
+import { tenantById } from "./tenants.ts";
 
 const Claims = z.object({
   aud: z.string(),
@@ -71,6 +73,27 @@ export class Tokens {
       throw new Refusal("unauthenticated", "The token belongs to another organisation.");
     }
     return principal;
+  }
+
+  /** A member as a job acts for them: with their roles as they stand now, no scope, and no client's trust. */
+  async forJob(tenantId: string, memberId: string): Promise<Principal | undefined> {
+    const head = await this.ledger.head(tenantId);
+    return this.ledger.read(tenantId, async (tx) => {
+      const member = await findMember(tx, memberId);
+      if (!member) return undefined;
+      const { kind, name, email, roles } = member;
+      const { slug: tenantSlug } = await tenantById(tx, tenantId);
+      const client: Principal["client"] = { id: "countersign-worker", name: "Countersign", trusted: false };
+      const now = new Date();
+      const unsigned: Bearer & Pick<Principal, "signIn"> = {
+        tenantId,
+        grantId: "",
+        scopes: [],
+        expiresAt: now,
+        signIn: { at: now, methods: [] },
+      };
+      return { ...unsigned, tenantSlug, memberId, kind, name, email, roles, client, head } as unknown as Principal;
+    });
   }
 
   /** The bearer as they stand now, or nothing if the grant or the member has gone. */

@@ -38,6 +38,10 @@ export class Catalog {
     return this.#commands.get(name);
   }
 
+  consequential(): Command[] {
+    return [...this.#commands.values()].filter(({ effect }) => effect === "consequential");
+  }
+
   /** The commands that a member may run, and that hold each word of the query. */
   commandsFor(member: Principal, query = ""): Command[] {
     return [...this.#commands.values()]

@@ -42,8 +42,20 @@ interface ReadSpec<I, O> extends Spec<I, O> {
   run(by: Principal, input: I, catalog: Catalog): Promise<O>;
 }
 
-interface WriteSpec<I, O> extends Spec<I, O> {
-  run(tx: WriteTx, by: Principal, input: I): Promise<O>;
+interface WriteSpec<I, O, P> extends Spec<I, O> {
+  /** Slow work, such as parsing, that must not hold the tenant's lock. */
+  prepare?(by: Principal, input: I): Promise<P>;
+  run(tx: WriteTx, by: Principal, input: I, prepared: P): Promise<O>;
+}
+
+/** How a change would loosen control, for the reviewer who is asked about it. */
+export type Loosening = Pick<Subject, "title" | "facts">;
+
+interface ControlSpec<I, O> extends Omit<WriteSpec<I, O, undefined>, "prepare" | "permission"> {
+  /** Under dual control, a call for which this gives something needs an approval. */
+  loosens(tx: WriteTx, by: Principal, input: I): Promise<Loosening | undefined>;
+  /** Fields of the output that must not be stored with an approval, where others would see them. */
+  secrets?: string[];
 }
 
 interface ConsequentialSpec<I, O> extends Spec<I, O> {
@@ -55,12 +67,11 @@ interface ConsequentialSpec<I, O> extends Spec<I, O> {
   run(tx: WriteTx, by: Principal, input: I, approval: Approval): Promise<O>;
 }
 
-export type GatedHandler = ConsequentialSpec<Json, Json>;
-
 export type Handler =
   | ({ effect: "read" } & ReadSpec<Json, Json>)
-  | ({ effect: "write" } & WriteSpec<Json, Json>)
-  | ({ effect: "consequential" } & GatedHandler);
+  | ({ effect: "write" } & WriteSpec<Json, Json, unknown> &
+      Partial<Pick<ControlSpec<Json, Json>, "loosens" | "secrets">>)
+  | ({ effect: "consequential" } & ConsequentialSpec<Json, Json>);
 
 const handlers = new WeakMap<Command, Handler>();
 
@@ -93,7 +104,12 @@ function define<I, O>(effect: Effect, spec: Spec<I, O>): Command {
 
 export const readCommand = <I extends Json, O extends Json>(spec: ReadSpec<I, O>): Command => define("read", spec);
 
-export const writeCommand = <I extends Json, O extends Json>(spec: WriteSpec<I, O>): Command => define("write", spec);
+export const writeCommand = <I extends Json, O extends Json, P = undefined>(spec: WriteSpec<I, O, P>): Command =>
+  define("write", spec);
+
+/** An admin's change to who or what controls the gate. No connected host sees or runs one. */
+export const controlCommand = <I extends Json, O extends Json>(spec: ControlSpec<I, O>): Command =>
+  define("write", { ...spec, permission: "administer" });
 
 export const consequentialCommand = <I extends Json, O extends Json>(spec: ConsequentialSpec<I, O>): Command =>
   define("consequential", spec);

@@ -2,28 +2,67 @@ import {
   type Approval,
   type Call,
   close,
+  DUAL_CONTROL_RULE,
+  DUAL_CONTROL_URI,
+  dualControlIsOn,
   expireIfDue,
+  findApproval,
   findOpen,
   findRepeat,
   findStandingRejection,
   openRequest,
   requestOf,
+  type Subject,
   spend,
   voidIfUnbacked,
 } from "#approvals";
 import { digestOf, REPEAT_WINDOW_SECONDS, SYSTEM } from "#core";
 import { sql } from "#db";
 import type { WriteTx } from "#ledger";
-import type { GatedHandler, Json } from "./command.ts";
+import type { Handler, Json } from "./command.ts";
 
 /** A value and not an exception, because the request that a call opens must commit. */
 export type Passage = { ran: true; output: Json; repeat: boolean } | { ran: false; approval: Approval };
 
+/** What stands between one call and its effect. Everything here holds the tenant's lock. */
+export interface Gate {
+  ruleName: string;
+  repeatSeconds: number | "always";
+  subject(): Promise<Subject>;
+  run(approval: Approval): Promise<Json>;
+  /** Fields of the output that the caller alone gets, and that are not stored. */
+  secrets: string[];
+}
+
+/** A consequential command always has a gate. A write has one when it loosens control under dual control. */
+export async function gateFor(tx: WriteTx, handler: Handler, { by, command, input }: Call): Promise<Gate | undefined> {
+  if (handler.effect === "consequential") {
+    return {
+      ruleName: command,
+      repeatSeconds: handler.repeatSeconds ?? REPEAT_WINDOW_SECONDS,
+      subject: () => handler.subject(tx, by, input),
+      run: (approval) => handler.run(tx, by, approval.request.input, approval),
+      secrets: [],
+    };
+  }
+  if (handler.effect !== "write" || !handler.loosens || !(await dualControlIsOn(tx))) return undefined;
+  const loosening = await handler.loosens(tx, by, input);
+  return (
+    loosening && {
+      ruleName: DUAL_CONTROL_RULE,
+      // A setting can be changed back and forth, so the same call later is a new change.
+      repeatSeconds: 0,
+      subject: async () => ({ ...loosening, watches: [DUAL_CONTROL_URI], barred: [by.memberId] }),
+      run: (approval) => handler.run(tx, by, approval.request.input, undefined),
+      secrets: handler.secrets ?? [],
+    }
+  );
+}
+
 /** The call's open request, if it still stands for exactly this digest. Otherwise it is closed, saying why. */
 async function standingRequest(tx: WriteTx, call: Call, digest: string): Promise<Approval | undefined> {
   const open = await findOpen(tx, call);
-  if (!open) return undefined;
-  if (await expireIfDue(tx, open.id)) return undefined;
+  if (!open || (await expireIfDue(tx, open.id))) return undefined;
   if (open.digest !== digest) {
     const changed =
       open.request.definition === digestOf(call.definition) ? "What it acts on" : "The command's definition";
@@ -36,27 +75,43 @@ async function standingRequest(tx: WriteTx, call: Call, digest: string): Promise
 /** The request that answers for a call as things stand: the open one, a rejection that stands, or a new one. */
 export async function requestFor(
   tx: WriteTx,
-  handler: GatedHandler,
+  gate: Gate,
   call: Call,
   asked: "by a call" | "in person",
 ): Promise<Approval> {
-  const subject = await handler.subject(tx, call.by, call.input);
+  const subject = await gate.subject();
   const digest = digestOf(requestOf(call, subject));
   return (
     (await standingRequest(tx, call, digest)) ??
     (asked === "in person" ? undefined : await findStandingRejection(tx, call, digest)) ??
-    (await openRequest(tx, call, subject))
+    (await openRequest(tx, call, gate.ruleName, subject))
   );
 }
 
-/** Runs a consequential call if, and only if, an approval of its digest can be spent. All of it holds the tenant's lock. */
-export async function passGate(tx: WriteTx, handler: GatedHandler, call: Call): Promise<Passage> {
-  // Before the subject, which the first run changed.
-  const earlier = await findRepeat(tx, call, handler.repeatSeconds ?? REPEAT_WINDOW_SECONDS);
-  if (earlier?.result) return { ran: true, output: earlier.result, repeat: true };
-
-  const approval = await requestFor(tx, handler, call, "by a call");
+async function runIfApproved(tx: WriteTx, gate: Gate, call: Call, approval: Approval): Promise<Passage> {
   if (approval.state !== "approved") return { ran: false, approval };
-  const output = await spend(tx, call.by, approval, () => handler.run(tx, call.by, approval.request.input, approval));
-  return { ran: true, output, repeat: false };
+  return {
+    ran: true,
+    output: await spend(tx, call.by, approval, () => gate.run(approval), gate.secrets),
+    repeat: false,
+  };
+}
+
+/** Runs a call if, and only if, an approval of its digest can be spent. */
+export async function passGate(tx: WriteTx, gate: Gate, call: Call): Promise<Passage> {
+  // Before the subject, which the first run changed.
+  const earlier = gate.repeatSeconds === 0 ? undefined : await findRepeat(tx, call, gate.repeatSeconds);
+  if (earlier?.result) return { ran: true, output: earlier.result, repeat: true };
+  return runIfApproved(tx, gate, call, await requestFor(tx, gate, call, "by a call"));
+}
+
+/** The same checks, for the call of one request. It never opens another. */
+export async function passGateWith(tx: WriteTx, gate: Gate | undefined, call: Call, id: string): Promise<Passage> {
+  const current = async (): Promise<Approval> => (await findApproval(tx, id)) as Approval;
+  const approval = await current();
+  if (approval.result) return { ran: true, output: approval.result, repeat: true };
+  if (approval.state !== "approved") return { ran: false, approval };
+  if (gate) await standingRequest(tx, call, digestOf(requestOf(call, await gate.subject())));
+  else await close(tx, SYSTEM, sql`id = ${id}`, "void", "This change needs no approval any more. Make it again.");
+  return gate ? runIfApproved(tx, gate, call, await current()) : { ran: false, approval: await current() };
 }

@@ -1,17 +1,23 @@
-import { type Approval, type Call, reviewUrl } from "#approvals";
+import { type Approval, type Call, findApproval, maySee, reviewUrl } from "#approvals";
 import { checkJson, fence, oneLine, type Principal, parseInput, Refusal, requirePermission } from "#core";
 import { findMember } from "#identity";
 import type { AccessLog, Ledger, WriteTx } from "#ledger";
 import type { Catalog } from "./catalog.ts";
 import { coerce } from "./coerce.ts";
 import { type Command, type Handler, handlerOf, type Json } from "./command.ts";
-import { passGate, requestFor } from "./gate.ts";
+import { gateFor, type Passage, passGate, passGateWith, requestFor } from "./gate.ts";
 
 export interface Outcome {
   command: Command;
   output: Json;
   /** The call had already run, and this is its stored result. */
   repeat: boolean;
+}
+
+interface Admitted {
+  command: Command;
+  handler: Handler;
+  call: Call;
 }
 
 /** What an approval is bound to, beside the input: a change of any of it voids open requests. */
@@ -34,28 +40,55 @@ export class Invoker {
       const { input } = call;
       if (handler.effect === "read")
         return { command, output: await handler.run(by, input, this.catalog), repeat: false };
-      if (handler.effect === "write") {
-        return { command, output: await this.#write(by, command, (tx) => handler.run(tx, by, input)), repeat: false };
-      }
-      const passage = await this.#write(by, command, (tx) => passGate(tx, handler, call));
+      const prepared = handler.effect === "write" ? await handler.prepare?.(by, input) : undefined;
+      const passage = await this.#write(by, command, async (tx): Promise<Passage> => {
+        const gate = await gateFor(tx, handler, call);
+        if (gate) return passGate(tx, gate, call);
+        if (handler.effect !== "write") throw new Error(`${name} is consequential and has no gate`);
+        return { ran: true, output: await handler.run(tx, by, input, prepared), repeat: false };
+      });
       if (!passage.ran) throw this.#refusal(by, passage.approval);
       return { command, output: passage.output, repeat: passage.repeat };
     });
   }
 
-  /** The requester, in person, asks again for a call that was rejected. Runs nothing, and gives the open request's id. */
-  askAgain(by: Principal, name: string, raw: unknown): Promise<string> {
-    return this.accessLog.around(by, "ask again", name, async () => {
-      const { command, handler, call } = this.#admit(by, name, raw);
-      if (!by.client.trusted || handler.effect !== "consequential") {
-        throw new Refusal("policy_denied", "Only the requester, in the console or the CLI, can ask again.");
-      }
-      return (await this.#write(by, command, (tx) => requestFor(tx, handler, call, "in person"))).id;
+  /** Makes the call of one of the member's own requests again: their button, or the job of a rule that runs on approval. */
+  runApproved(by: Principal, id: string): Promise<Outcome> {
+    return this.accessLog.around(by, "run approved", id, async () => {
+      const { command, handler, call } = await this.#admitOwn(by, id);
+      const passage = await this.#write(by, command, async (tx) =>
+        passGateWith(tx, await gateFor(tx, handler, call), call, id),
+      );
+      if (passage.ran) return { command, output: passage.output, repeat: passage.repeat };
+      const { state, reason } = passage.approval;
+      const why = state === "void" ? ` ${reason}` : "";
+      throw new Refusal("approval_not_open", `Nothing ran: this request is ${state}.${why}`, { state });
     });
   }
 
+  /** The requester, in person, asks again for a call that was rejected. Runs nothing, and gives the open request's id. */
+  askAgain(by: Principal, id: string): Promise<string> {
+    return this.accessLog.around(by, "ask again", id, async () => {
+      const { command, handler, call, state } = await this.#admitOwn(by, id);
+      if (!by.client.trusted) throw new Refusal("policy_denied", "Ask again in the console or the CLI.");
+      if (state !== "rejected") throw new Refusal("conflict", `This request is ${state}, not rejected.`);
+      return this.#write(by, command, async (tx) => {
+        const gate = await gateFor(tx, handler, call);
+        if (!gate) throw new Refusal("conflict", "This change needs no approval any more. Make it again.");
+        return (await requestFor(tx, gate, call, "in person")).id;
+      });
+    });
+  }
+
+  async #admitOwn(by: Principal, id: string): Promise<Admitted & Pick<Approval, "state">> {
+    const approval = await this.ledger.read(by.tenantId, (tx) => findApproval(tx, id));
+    if (!approval || !maySee(by, approval)) throw new Refusal("not_found", "There is no such request.");
+    if (approval.requesterId !== by.memberId) throw new Refusal("policy_denied", "Only its requester can do that.");
+    return { ...this.#admit(by, approval.command, approval.request.input), state: approval.state };
+  }
+
   /** Resolves, validates and applies policy. */
-  #admit(by: Principal, name: string, raw: unknown): { command: Command; handler: Handler; call: Call } {
+  #admit(by: Principal, name: string, raw: unknown): Admitted {
     const command = this.catalog.command(name);
     if (!command) throw new Refusal("not_found", `There is no command ${oneLine(name.slice(0, 100))}.`);
     const handler = handlerOf(command);
@@ -63,7 +96,11 @@ export class Invoker {
     checkJson(coerced);
     const input = parseInput(handler.input, coerced);
     requirePermission(by, command.permission, `run ${name}`);
-    return { command, handler, call: { by, command: name, definition: definitionOf(command), input } };
+    return {
+      command,
+      handler,
+      call: { by, command: name, permission: command.permission, definition: definitionOf(command), input },
+    };
   }
 
   /** The member's rights may have changed while the call waited for the lock. */

@@ -1,11 +1,12 @@
 import type { Provider } from "#invoke";
-import { administration } from "./administration/commands.ts";
+import { administration } from "./administration/index.ts";
 import { requests } from "./approvals/index.ts";
 import { bridge } from "./bridge/commands.ts";
 import { compliance } from "./compliance/index.ts";
 import type { KitContext } from "./context.ts";
 
-export { invitationUrl } from "./administration/commands.ts";
+export { invitationUrl, resetUrl } from "./administration/members.ts";
+export { describeRules } from "./administration/rules.ts";
 export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
 export { FILING_EVIDENCE, listFilings, requireFiling } from "./compliance/filings.ts";
 export { listDocuments, requirePackDocument, uploadDocument } from "./compliance/library.ts";
@@ -14,5 +15,12 @@ export { NewStructure, Structure } from "./compliance/structure.ts";
 export type { KitContext } from "./context.ts";
 
 export function builtInProviders(context: KitContext): Provider[] {
-  return [compliance(context), requests(context), bridge(), administration(context)];
+  const kits = [compliance(context), requests(context), bridge()];
+  return [
+    ...kits,
+    administration(
+      context,
+      kits.flatMap(({ commands }) => commands),
+    ),
+  ];
 }

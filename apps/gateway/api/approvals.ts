@@ -2,13 +2,15 @@ import { z } from "zod";
 import {
   APPROVAL_STATES,
   type ApprovalView,
+  assertionOptions,
   DecisionInput,
   decide,
   listApprovals,
+  PasskeyProof,
   viewApproval,
   withdraw,
 } from "#approvals";
-import { type Principal, Refusal } from "#core";
+import type { Principal } from "#core";
 import type { WriteTx } from "#ledger";
 import type { Services } from "../services.ts";
 import { type Api, ById, Json, Paging, pageSchema, readAs } from "./route.ts";
@@ -36,6 +38,7 @@ const Decision = z.object({
   comment: z.string().nullable(),
   digest: z.string(),
   signIn: z.object({ at: z.string(), methods: z.array(z.string()), client: z.string() }),
+  passkey: PasskeyProof.nullable(),
   decidedAt: z.date(),
 });
 
@@ -54,7 +57,15 @@ const View = Summary.extend({
     })
     .describe("`digest` is SHA-256 over the RFC 8785 form of this."),
   definition: Json.describe("`request.definition` is the digest of this."),
-  rule: z.object({ quorum: z.number(), expiresInSeconds: z.number(), requesterMayApprove: z.boolean() }),
+  rule: Json.describe("As it was when the request opened."),
+  terms: z
+    .object({
+      approvers: z.array(z.string()),
+      quorum: z.number(),
+      requirePasskey: z.boolean(),
+      runOnApproval: z.boolean(),
+    })
+    .describe("What the request must meet: the stricter of that rule and today's."),
   decisions: z.array(Decision),
   earlierAttempts: z.array(Summary),
   result: Json.nullable(),
@@ -65,6 +76,7 @@ const View = Summary.extend({
 
 export function approvalRoutes(api: Api, services: Services): void {
   const { ledger, accessLog, invoker, origin } = services;
+  const { passkeyOrigin } = services.audiences;
   const view = (by: Principal, id: string): Promise<ApprovalView> =>
     ledger.read(by.tenantId, (tx) => viewApproval(tx, by, id, origin));
   const change = (
@@ -100,7 +112,8 @@ export function approvalRoutes(api: Api, services: Services): void {
   api.post(
     "/approvals/:id/decisions",
     { schema: { summary: "Approve or reject, with a token for approvals:decide", body: DecisionInput, ...one } },
-    ({ principal: by, params: { id }, body }) => change(by, "decide", id, (tx) => decide(tx, by, id, body)),
+    ({ principal: by, params: { id }, body }) =>
+      change(by, "decide", id, (tx) => decide(tx, by, id, body, passkeyOrigin)),
   );
 
   api.post(
@@ -112,11 +125,35 @@ export function approvalRoutes(api: Api, services: Services): void {
   api.post(
     "/approvals/:id/resubmission",
     { schema: { summary: "Ask again for your own rejected request. Gives the new request", ...one } },
-    async ({ principal: by, params: { id } }) => {
-      const { requester, state, command, input } = await view(by, id);
-      if (requester.id !== by.memberId) throw new Refusal("policy_denied", "Only the requester can ask again.");
-      if (state !== "rejected") throw new Refusal("conflict", `This request is ${state}, not rejected.`);
-      return view(by, await invoker.askAgain(by, command, input));
+    async ({ principal: by, params: { id } }) => view(by, await invoker.askAgain(by, id)),
+  );
+
+  api.post(
+    "/approvals/:id/run",
+    {
+      schema: {
+        summary: "Run your own approved request. Gives the command's result",
+        params: ById,
+        response: { 200: Json },
+      },
     },
+    async ({ principal: by, params: { id } }) => (await invoker.runApproved(by, id)).output,
+  );
+
+  api.get(
+    "/approvals/:id/passkey-options",
+    {
+      schema: {
+        summary: "WebAuthn request options whose challenge commits to this request and one decision",
+        params: ById,
+        querystring: DecisionInput.pick({ decision: true }),
+        response: { 200: Json },
+      },
+    },
+    (request) =>
+      readAs(services, request, "decide", async (tx, by) => {
+        const { id: approvalId, digest } = await viewApproval(tx, by, request.params.id, origin);
+        return { ...(await assertionOptions(tx, by, passkeyOrigin, { approvalId, digest, ...request.query })) };
+      }),
   );
 }

@@ -13,6 +13,7 @@ import { filingRoutes } from "./filings.ts";
 import { ledgerRoutes } from "./ledger.ts";
 import { memberRoutes } from "./members.ts";
 import type { Api } from "./route.ts";
+import { ruleRoutes } from "./rules.ts";
 import { structureRoutes } from "./structure.ts";
 
 const ROUTES = [
@@ -22,6 +23,7 @@ const ROUTES = [
   filingRoutes,
   ledgerRoutes,
   memberRoutes,
+  ruleRoutes,
   structureRoutes,
 ];
 

@@ -1,14 +1,17 @@
 import { z } from "zod";
+import { Attestation, dualControlIsOn, enrolmentOptions, enrolPasskey, passkeyHolders, passkeyOf } from "#approvals";
 import { can, Refusal, ROLES } from "#core";
 import { emailAddress, listGrants, listInvitations, listMembers, revokeGrant, roleList, tenantById } from "#identity";
 import type { Services } from "../services.ts";
 import { type Api, ById, Json, Paging, pageSchema, readAs } from "./route.ts";
 
 const Person = z.object({ id: z.string(), email: z.string(), name: z.string(), roles: z.array(z.enum(ROLES)) });
-const Member = Person.extend({ kind: z.enum(["person", "service"]), joinedAt: z.date() });
+const Member = Person.extend({ kind: z.enum(["person", "service"]), joinedAt: z.date(), hasPasskey: z.boolean() });
 const Me = Person.extend({
   scopes: z.array(z.string()),
-  tenant: z.object({ id: z.string(), slug: z.string(), name: z.string(), mcp: z.string() }),
+  passkey: z.object({ enrolledAt: z.date() }).nullable(),
+  passkeyOrigin: z.string().describe("Where the console must be opened for passkeys to work."),
+  tenant: z.object({ id: z.string(), slug: z.string(), name: z.string(), mcp: z.string(), dualControl: z.boolean() }),
 });
 const Invitation = z.object({ id: z.string(), email: z.string(), roles: z.array(z.enum(ROLES)), expiresAt: z.date() });
 const Grant = z.object({
@@ -26,15 +29,60 @@ export function memberRoutes(api: Api, services: Services): void {
 
   api.get("/me", { schema: { summary: "Who the token belongs to", response: { 200: Me } } }, (request) =>
     readAs(services, request, "read", async (tx, { memberId, email, name, roles, scopes, tenantId, tenantSlug }) => {
-      const tenant = { ...(await tenantById(tx, tenantId)), mcp: audiences.mcp(tenantSlug).url };
-      return { id: memberId, email, name, roles: [...roles], scopes: [...scopes], tenant };
+      const tenant = {
+        ...(await tenantById(tx, tenantId)),
+        mcp: audiences.mcp(tenantSlug).url,
+        dualControl: await dualControlIsOn(tx),
+      };
+      const passkey = (await passkeyOf(tx, memberId)) ?? null;
+      return {
+        id: memberId,
+        email,
+        name,
+        roles: [...roles],
+        scopes: [...scopes],
+        passkey,
+        passkeyOrigin: audiences.passkeyOrigin,
+        tenant,
+      };
     }),
+  );
+
+  api.get(
+    "/me/passkey-options",
+    { schema: { summary: "WebAuthn creation options. Needs approvals:decide", response: { 200: Json } } },
+    async ({ principal }) => ({ ...(await enrolmentOptions(principal, audiences.passkeyOrigin)) }),
+  );
+
+  api.put(
+    "/me/passkey",
+    { schema: { summary: "Enrol your passkey, with the token that got the options", body: Attestation } },
+    async ({ principal: by, body }, reply) => {
+      await ledger.write(by.tenantId, (tx) => enrolPasskey(tx, by, audiences.passkeyOrigin, body));
+      return reply.code(204).send();
+    },
+  );
+
+  api.post(
+    "/members/:id/reset",
+    {
+      schema: {
+        summary: "End a member's password, passkey and grants. The answer's `url` sets a new password",
+        params: ById,
+        response: { 200: Json },
+      },
+    },
+    async ({ principal, params }) => (await invoker.invoke(principal, "reset_sign_in", { ...params })).output,
   );
 
   api.get(
     "/members",
     { schema: { summary: "List members", querystring: Paging, response: { 200: pageSchema(Member) } } },
-    (request) => readAs(services, request, "audit", (tx) => listMembers(tx, request.query)),
+    (request) =>
+      readAs(services, request, "audit", async (tx) => {
+        const [{ items, nextCursor }, holders] = [await listMembers(tx, request.query), await passkeyHolders(tx)];
+        return { items: items.map((member) => ({ ...member, hasPasskey: holders.includes(member.id) })), nextCursor };
+      }),
   );
 
   api.put(

@@ -1,4 +1,5 @@
 import type { ClientMetadata } from "oidc-provider";
+import type { Audiences } from "../audiences.ts";
 
 export const CLI_CLIENT_ID = "countersign-cli";
 export const CONSOLE_CLIENT_ID = "countersign-console";
@@ -8,7 +9,7 @@ export function isTrusted(clientId: unknown): boolean {
   return clientId === CLI_CLIENT_ID || clientId === CONSOLE_CLIENT_ID;
 }
 
-export function firstPartyClients(origin: string): ClientMetadata[] {
+export function firstPartyClients({ origin, passkeyOrigin }: Audiences): ClientMetadata[] {
   return [
     {
       client_id: CLI_CLIENT_ID,
@@ -22,7 +23,7 @@ export function firstPartyClients(origin: string): ClientMetadata[] {
     {
       client_id: CONSOLE_CLIENT_ID,
       client_name: "Countersign console",
-      redirect_uris: [`${origin}/console/callback`],
+      redirect_uris: [...new Set([origin, passkeyOrigin])].map((at) => `${at}/console/callback`),
       grant_types: ["authorization_code"],
       token_endpoint_auth_method: "none",
     },

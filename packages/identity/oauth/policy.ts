@@ -24,6 +24,7 @@ export function signInPolicy(audiences: Audiences): interactionPolicy.Prompt[] {
       ?.checks.add(new Check(reason, "sign-in is required", "login_required", ({ oidc }) => holds(oidc)));
 
   signInWhen("member_gone", ({ account }) => !account);
+  signInWhen("reset", ({ account, session }) => (session?.loginTs ?? 0) < Number(account?.resetAt));
   signInWhen("other_tenant", ({ account, params }) => {
     const asked = tenantAskedFor(params, audiences);
     return asked !== undefined && asked !== account?.tenantSlug;

@@ -11,6 +11,7 @@ import type { Audiences } from "../audiences.ts";
 import { isGrantLive } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
 import { findMember } from "../members.ts";
+import { signInResetAt } from "../resets.ts";
 import { parseAccountId } from "../sign-in.ts";
 import type { IdentityStore } from "../store.ts";
 import { findTenant, tenantById } from "../tenants.ts";
@@ -38,7 +39,8 @@ function accounts({ store, audiences }: ProviderOptions): Configuration["findAcc
       const { params } = ctx.oidc;
       const generic = source && "resource" in source && source.resource === audiences.mcp().url;
       if (generic && params?.resource === audiences.mcp(slug).url) params.resource = undefined;
-      return { accountId, tenantSlug: slug, claims: () => ({ sub: accountId }) };
+      const resetAt = await signInResetAt(tx, memberId);
+      return { accountId, tenantSlug: slug, resetAt, claims: () => ({ sub: accountId }) };
     });
   };
 }
@@ -85,7 +87,7 @@ export function createProvider(options: ProviderOptions): Provider {
       jwks: "/jwks",
       revocation: "/revoke",
     },
-    clients: firstPartyClients(audiences.origin),
+    clients: firstPartyClients(audiences),
     clientDefaults: { id_token_signed_response_alg: "ES256" },
     clientAuthMethods: ["none", "client_secret_basic", "client_secret_post", "private_key_jwt"],
     // The token endpoint takes no cookie, so an origin gains nothing by calling it.

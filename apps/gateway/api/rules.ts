@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { listGroups, Rule } from "#approvals";
+import { describeRules } from "#kits";
+import type { Services } from "../services.ts";
+import { type Api, Json, pageSchema, readAs } from "./route.ts";
+
+const ByName = z.object({ name: z.string() });
+
+const RuleState = z.object({
+  name: z.string().describe("A consequential command, or dual_control."),
+  title: z.string(),
+  rule: Json,
+  approvers: z.array(z.string()).describe("The members who could approve today."),
+  lackPasskey: z.array(z.string()).describe("Those of them who have yet to enrol the passkey that the rule asks for."),
+  problem: z.string().nullable().describe("Why nobody could satisfy the rule today."),
+});
+
+const Group = z.object({ name: z.string(), members: z.array(z.string()) });
+
+/** Under dual control, a change that loosens control is answered with `approval_required`, like any gated call. */
+export function ruleRoutes(api: Api, services: Services): void {
+  const { invoker, catalog } = services;
+  const changed = { 200: Json };
+
+  api.get(
+    "/rules",
+    { schema: { summary: "List the approval rules", response: { 200: pageSchema(RuleState) } } },
+    (request) =>
+      readAs(services, request, "audit", async (tx) => ({
+        items: await describeRules(tx, catalog.consequential()),
+        nextCursor: null,
+      })),
+  );
+
+  api.put(
+    "/rules/:name",
+    { schema: { summary: "Replace a rule", params: ByName, body: Rule, response: changed } },
+    async ({ principal, params, body }) =>
+      (await invoker.invoke(principal, "set_approval_rule", { ...params, rule: body })).output,
+  );
+
+  api.get("/groups", { schema: { summary: "List groups", response: { 200: pageSchema(Group) } } }, (request) =>
+    readAs(services, request, "audit", async (tx) => ({ items: await listGroups(tx), nextCursor: null })),
+  );
+
+  api.put(
+    "/groups/:name",
+    {
+      schema: {
+        summary: "Make a group, or replace its members",
+        params: ByName,
+        body: Group.pick({ members: true }),
+        response: changed,
+      },
+    },
+    async ({ principal, params, body }) =>
+      (await invoker.invoke(principal, "set_group", { ...params, ...body })).output,
+  );
+
+  api.delete(
+    "/groups/:name",
+    { schema: { summary: "Delete a group", params: ByName } },
+    async ({ principal, params }, reply) => {
+      await invoker.invoke(principal, "delete_group", { ...params });
+      return reply.code(204).send();
+    },
+  );
+
+  api.put(
+    "/dual-control",
+    { schema: { summary: "Turn dual control on or off", body: z.object({ enabled: z.boolean() }), response: changed } },
+    async ({ principal, body }) => (await invoker.invoke(principal, "set_dual_control", body)).output,
+  );
+}

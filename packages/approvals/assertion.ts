@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { digestOf } from "#core";
+
+/** What a reviewer's passkey signs. */
+export interface Statement {
+  approvalId: string;
+  digest: string;
+  decision: "approve" | "reject";
+}
+
+/** A WebAuthn assertion with all that is needed to check it offline. Binary values are base64url. */
+export const PasskeyProof = z.object({
+  credentialId: z.string(),
+  publicKey: z.string().describe("COSE."),
+  rpId: z.string(),
+  origin: z.string(),
+  authenticatorData: z.string(),
+  clientDataJSON: z.string(),
+  signature: z.string(),
+});
+export type PasskeyProof = z.infer<typeof PasskeyProof>;
+
+/** The library is large, and most processes never meet a passkey. */
+export const webauthn = (): Promise<typeof import("@simplewebauthn/server")> => import("@simplewebauthn/server");
+
+/** The id is in it because a request that is asked again has the same digest. */
+export function decisionChallenge({ approvalId, digest, decision }: Statement): string {
+  const hash = digestOf({ type: "countersign.decision.v1", approvalId, digest, decision });
+  return Buffer.from(hash, "hex").toString("base64url");
+}
+
+/** Whether the passkey signed this very statement, with its user verified. Needs no server. */
+export async function verifyDecisionPasskey(proof: PasskeyProof, statement: Statement): Promise<boolean> {
+  const { credentialId: id, publicKey, rpId, origin, ...response } = proof;
+  const { verifyAuthenticationResponse } = await webauthn();
+  return verifyAuthenticationResponse({
+    response: { id, rawId: id, type: "public-key", response, clientExtensionResults: {} },
+    expectedChallenge: decisionChallenge(statement),
+    expectedOrigin: origin,
+    expectedRPID: rpId,
+    // Each challenge can be used once, so a counter would add nothing.
+    credential: { id, publicKey: new Uint8Array(Buffer.from(publicKey, "base64url")), counter: 0 },
+    requireUserVerification: true,
+  }).then(
+    ({ verified }) => verified,
+    () => false,
+  );
+}

@@ -1,0 +1,25 @@
+import type { Actor } from "#core";
+import { sql, type Tx } from "#db";
+import { append, type WriteTx } from "#ledger";
+import { voidWatchers } from "./close.ts";
+
+/** The name of the rule for whatever dual control holds back. */
+export const DUAL_CONTROL_RULE = "dual_control";
+export const DUAL_CONTROL_URI = "countersign://dual-control";
+
+export async function dualControlIsOn(tx: Tx): Promise<boolean> {
+  return (await tx.maybeOne(sql`select since from tenant.dual_control`)) !== undefined;
+}
+
+/** Says whether that was a change. */
+export async function setDualControl(tx: WriteTx, by: Actor, on: boolean): Promise<boolean> {
+  const changed = await tx.run(
+    on
+      ? sql`insert into tenant.dual_control (since) values (${tx.now}) on conflict do nothing`
+      : sql`delete from tenant.dual_control`,
+  );
+  if (changed === 0) return false;
+  await append(tx, by, { type: on ? "dual_control.enabled" : "dual_control.disabled", subject: DUAL_CONTROL_URI });
+  await voidWatchers(tx, by, DUAL_CONTROL_URI, "Dual control was turned off, so this needs no approval now.");
+  return true;
+}

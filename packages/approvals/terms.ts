@@ -1,0 +1,29 @@
+import type { Tx } from "#db";
+import type { Approval } from "./approval.ts";
+import { approversUnder, ruleOf } from "./rules.ts";
+
+/** What an open request must meet: the stricter of its rule as it was and as it is, point by point. */
+export interface Terms {
+  approvers: string[];
+  quorum: number;
+  requirePasskey: boolean;
+  runOnApproval: boolean;
+  expiresAt: Date;
+}
+
+export async function termsOf(
+  tx: Tx,
+  { rule: was, ruleName, eligible, requesterId, createdAt, expiresAt }: Approval,
+): Promise<Terms> {
+  const is = await ruleOf(tx, ruleName);
+  const [underOld, underNew] = [await approversUnder(tx, was), await approversUnder(tx, is)];
+  return {
+    approvers: eligible.filter(
+      (id) => underOld.includes(id) && underNew.includes(id) && (is.requesterMayApprove || id !== requesterId),
+    ),
+    quorum: Math.max(was.quorum, is.quorum),
+    requirePasskey: was.requirePasskey || is.requirePasskey,
+    runOnApproval: was.runOnApproval && is.runOnApproval,
+    expiresAt: new Date(Math.min(expiresAt.getTime(), createdAt.getTime() + is.expiresInSeconds * 1000)),
+  };
+}

@@ -1,0 +1,114 @@
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+import {
+  type Actor,
+  ADMIN_RESET_SECONDS,
+  MAILED_RESET_SECONDS,
+  MAX_RESET_MAILS_PER_ACCOUNT,
+  MAX_RESET_MAILS_PER_ADDRESS,
+  parseInput,
+  Refusal,
+  SYSTEM,
+  sha256,
+} from "#core";
+import { enqueue, sql, type Tx } from "#db";
+import { append, type Ledger, type WriteTx } from "#ledger";
+import { emailAddress, type Member, memberUri, requireMember } from "./members.ts";
+import { hashPassword, newPassword } from "./passwords.ts";
+import { tenantsKnowing } from "./sign-in.ts";
+import type { IdentityStore } from "./store.ts";
+import { countAttempt } from "./throttle.ts";
+
+export const RESET_MAIL_JOB = "mail_password_reset";
+
+export interface ResetLink {
+  secret: string;
+  expiresAt: Date;
+}
+
+async function issue(tx: WriteTx, by: Actor, memberId: string, seconds: number): Promise<ResetLink> {
+  const link = {
+    secret: randomBytes(32).toString("base64url"),
+    expiresAt: new Date(tx.now.getTime() + seconds * 1000),
+  };
+  await tx.run(sql`delete from tenant.password_resets where expires_at < ${tx.now}`);
+  await tx.run(sql`
+    insert into tenant.password_resets (secret_hash, member_id, started_by, expires_at)
+    values (${sha256(link.secret)}, ${memberId}, ${"memberId" in by ? by.memberId : null}, ${link.expiresAt})`);
+  return link;
+}
+
+/** Whoever held the old password keeps no session, grant or link. */
+async function replacePassword(tx: WriteTx, memberId: string, passwordHash: string | null): Promise<void> {
+  await tx.one(sql`
+    update tenant.members set password_hash = ${passwordHash}, sign_in_reset_at = ${tx.now} where id = ${memberId} returning id`);
+  await tx.run(
+    sql`update tenant.grants set revoked_at = ${tx.now} where member_id = ${memberId} and revoked_at is null`,
+  );
+  await tx.run(sql`delete from tenant.password_resets where member_id = ${memberId}`);
+}
+
+/** An admin's or operator's reset: the password stops working now, and the link sets a new one. */
+export async function resetSignIn(tx: WriteTx, by: Actor, memberId: string): Promise<ResetLink> {
+  const { kind } = await requireMember(tx, memberId);
+  if (kind !== "person") throw new Refusal("conflict", "A service account has no password.");
+  await replacePassword(tx, memberId, null);
+  await append(tx, by, { type: "member.sign_in_reset", subject: memberUri(memberId) });
+  return issue(tx, by, memberId, ADMIN_RESET_SECONDS);
+}
+
+/** For when dual control begins: an admin must not keep a link that makes them someone else. */
+export async function cancelAdminResets(tx: WriteTx): Promise<void> {
+  await tx.run(sql`delete from tenant.password_resets where started_by is not null`);
+}
+
+/** Queues a mail to each account of the address. It answers alike whether or not there is one. */
+export async function requestResetMail({ db }: IdentityStore, typed: string, address: string): Promise<void> {
+  const email = parseInput(emailAddress, typed);
+  await countAttempt(db.directory, `reset from ${address}`, MAX_RESET_MAILS_PER_ADDRESS, "requests");
+  await countAttempt(db.directory, `reset of ${email}`, MAX_RESET_MAILS_PER_ACCOUNT, "requests for this address");
+  for (const { id: tenantId } of await tenantsKnowing(db.directory, email)) {
+    await db.withTenant(tenantId, "write", async (tx) => {
+      const member = await tx.maybeOne<{ id: string }>(sql`
+        select id from tenant.members where email = ${email} and kind = 'person' and removed_at is null`);
+      if (member) await enqueue(tx, RESET_MAIL_JOB, member.id);
+    });
+  }
+}
+
+/** The link for a mail. Nothing else changes until it is used, so a stranger's request does no harm. */
+export async function issueMailedReset(tx: WriteTx, memberId: string): Promise<ResetLink> {
+  await append(tx, SYSTEM, { type: "member.reset_mailed", subject: memberUri(memberId) });
+  return issue(tx, SYSTEM, memberId, MAILED_RESET_SECONDS);
+}
+
+/** A link falls with the admin who made it. */
+export async function findReset(
+  tx: Tx,
+  secret: string,
+): Promise<Pick<Member, "id" | "email"> & { startedBy: string | null }> {
+  const reset = await tx.maybeOne<Pick<Member, "id" | "email"> & { startedBy: string | null }>(sql`
+    select m.id, m.email, started_by from tenant.password_resets join tenant.members m on m.id = member_id
+    where secret_hash = ${sha256(secret)} and expires_at > clock_timestamp() and m.removed_at is null
+      and (started_by is null or exists (
+        select from tenant.members a where a.id = started_by and a.removed_at is null and 'admin' = any(a.roles)))`);
+  if (!reset) throw new Refusal("not_found", "This link was used or has expired. Ask for a new one.");
+  return reset;
+}
+
+export async function completeReset(ledger: Ledger, tenantId: string, secret: string, form: unknown): Promise<void> {
+  const passwordHash = await hashPassword(parseInput(z.object({ password: newPassword }), form).password);
+  await ledger.write(tenantId, async (tx) => {
+    const { id, startedBy } = await findReset(tx, secret);
+    await replacePassword(tx, id, passwordHash);
+    await append(tx, { memberId: id }, { type: "member.password_set", subject: memberUri(id), data: { startedBy } });
+  });
+}
+
+/** In whole seconds, as sessions count them; 0 if never. */
+export async function signInResetAt(tx: Tx, memberId: string): Promise<number> {
+  const { at } = await tx.one<{ at: Date | null }>(
+    sql`select sign_in_reset_at as at from tenant.members where id = ${memberId}`,
+  );
+  return Math.floor((at?.getTime() ?? 0) / 1000);
+}
