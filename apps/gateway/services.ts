@@ -5,6 +5,8 @@ import { Audiences, type Keyring, openKeyring, Tokens } from "#identity";
 import { Catalog, Invoker } from "#invoke";
 import { builtInProviders } from "#kits";
 import { AccessLog, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
+import { Courier, channelCommands, createMailer, Planner } from "#notifications";
+import { Outbound } from "#outbound";
 import type { Config } from "./config.ts";
 import { MIGRATIONS_DIRECTORY } from "./paths.ts";
 
@@ -23,6 +25,9 @@ export interface Services {
   texts: DocumentTexts;
   catalog: Catalog;
   invoker: Invoker;
+  outbound: Outbound;
+  planner: Planner;
+  courier: Courier;
   /** Signs the current head of a tenant's ledger. */
   checkpoint(tenantId: string): Promise<SignedCheckpoint>;
   close(): Promise<void>;
@@ -44,11 +49,15 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   });
   const origin = config.PUBLIC_URL;
   const bus = openBus(config.REDIS_URL, log);
-  const ledger = new Ledger(db, bus);
+  const mailer = config.SMTP_URL && config.MAIL_FROM ? createMailer(config.SMTP_URL, config.MAIL_FROM) : undefined;
+  const planner = new Planner(mailer !== undefined);
+  const ledger = new Ledger(db, bus, (tx, entry) => planner.onEntry(tx, entry));
+  const outbound = new Outbound(config.OUTBOUND_ALLOW);
+  const checkpoint = (tenantId: string): Promise<SignedCheckpoint> => ledger.read(tenantId, (tx) => signCheckpoint(tx, keyring.receipts));
   const accessLog = new AccessLog(db, log);
   const audiences = new Audiences(origin);
   const texts = new DocumentTexts(ledger);
-  const catalog = new Catalog(builtInProviders({ origin, ledger, texts }), accessLog);
+  const catalog = new Catalog([...builtInProviders({ origin, ledger, signer: keyring.receipts, texts }), channelCommands(keyring)], accessLog);
   return {
     config,
     log,
@@ -63,9 +72,13 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     texts,
     catalog,
     invoker: new Invoker(catalog, ledger, accessLog, origin),
-    checkpoint: (tenantId) => ledger.read(tenantId, (tx) => signCheckpoint(tx, keyring.receipts)),
+    checkpoint,
+    outbound,
+    planner,
+    courier: new Courier({ origin, db, ledger, keyring, outbound, mailer, checkpoint }),
     async close() {
       await accessLog.close();
+      await outbound.close();
       bus.close();
       await db.close();
     },

@@ -1,8 +1,10 @@
 export { type Extracted, extract, type Upload } from "./extract.ts";
+export { declaredFormat } from "./formats.ts";
 export { Notice } from "./notices.ts";
-export type { Listed, Place, TableCheck, TableReport } from "./tables/report.ts";
+export { addDays } from "./tables/dates.ts";
+export { type Listed, type TableCheck, type TableReport, uncheckedReport } from "./tables/report.ts";
 export { CheckSettings } from "./tables/settings.ts";
-export { DocumentTexts } from "./texts.ts";
+export { DocumentTexts, requireTextVersion } from "./texts.ts";
 export {
   currentTableReports,
   currentVersions,
@@ -13,3 +15,5 @@ export {
   readOriginal,
   storeVersion,
 } from "./versions.ts";
+export { diffTexts } from "./diff.ts";
+export { INDEX_JOB, indexLongText, searchDocuments, snippetOf } from "./search.ts";

@@ -22,7 +22,11 @@ function faultOf(error: unknown): string {
   return "is not a compact JWS of JSON, signed with ES256 by a usable key";
 }
 
+/** Decoders forgive white space and spare bits, which would let a signed file change and still verify. */
+const isCanonical = (part: string): boolean => Buffer.from(part, "base64url").toString("base64url") === part;
+
 export async function openStatement<T>(kind: Statement<T>, jws: string, keys: JSONWebKeySet): Promise<Opened<T>> {
+  if (!jws.split(".").every(isCanonical)) return { fault: "is not a compact JWS" };
   try {
     const { payload, protectedHeader } = await compactVerify(jws, createLocalJWKSet(keys), { algorithms: ["ES256"] });
     if (protectedHeader.typ !== kind.type) return { fault: `is not of the type ${kind.type}` };

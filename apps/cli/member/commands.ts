@@ -103,6 +103,12 @@ function addDocumentCommands(program: Command): void {
     async (slug, file, options) => (await tasks()).put(slug, file, options),
   );
   answer(
+    add(documents, "push <folder>", "upload each file, or sub-folder's file, that is named for a document")
+      .option("--as-of <date>", "the date that the content speaks for, as YYYY-MM-DD (default: today)")
+      .option("--charset <charset>", "the encoding of the text files, such as windows-1252 (default: UTF-8)"),
+    async (folder, options) => (await import("./documents-push.ts")).push(folder, options),
+  );
+  answer(
     add(documents, "get <slug>", "download the original bytes")
       .option("--version <number>", "an older version")
       .option("-o, --output <file>", "where to write them (default: standard output)"),
@@ -121,8 +127,16 @@ export function addMemberCommands(program: Command): void {
   answer(add(filings, "list", "list filings, newest first"), async () => (await import("./filings.ts")).list());
 
   const ledger = add(program, "ledger", "check the audit trail");
-  answer(add(ledger, "verify", "have the server recompute the chain, and exit with 1 if it fails"), async () =>
-    (await import("./ledger.ts")).verify(),
+  const kept = (): Option => new Option("--checkpoint <file...>", "checkpoints that the ledger must still contain");
+  answer(
+    add(ledger, "verify", "have the server recompute the chain, and exit with 1 if it fails").addOption(kept()),
+    async (options) => (await import("./ledger.ts")).verify(options),
+  );
+  answer(
+    add(program, "verify <bundle>", "check a filing's bundle, as a zip or a folder, with no server")
+      .requiredOption("--jwks <file>", "the server's /.well-known/countersign-receipt-keys.json")
+      .addOption(kept()),
+    async (bundle, options) => (await import("../verify/command.ts")).verify(bundle, options),
   );
 
   answer(

@@ -1,3 +1,4 @@
+import { readCheckpoints } from "../verify/kept.ts";
 import { EXIT } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { inertLine } from "./terminal/inert.ts";
@@ -10,9 +11,12 @@ interface Verification {
   failure?: { reason: string };
 }
 
-export async function verify(): Promise<Answer> {
-  const json = await (await signedIn()).get<Verification>("/ledger/verification");
-  if (json.ok)
-    return { json, text: inertLine(`The ledger holds: ${json.entries} entries, ending in ${json.head.hash}.`) };
+export async function verify({ checkpoint = [] }: { checkpoint?: string[] }): Promise<Answer> {
+  const checkpoints = (await readCheckpoints(checkpoint)).map(({ jws }) => jws);
+  const json = await (await signedIn()).submit<Verification>("POST", "/ledger/verification", { checkpoints });
+  if (json.ok) {
+    const kept = checkpoints.length > 0 ? " It contains every checkpoint that you gave." : "";
+    return { json, text: inertLine(`The ledger holds: ${json.entries} entries, ending in ${json.head.hash}.${kept}`) };
+  }
   return { json, text: inertLine(`The ledger does not hold. ${json.failure?.reason ?? ""}`), exitCode: EXIT.failed };
 }

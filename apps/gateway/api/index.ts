@@ -7,23 +7,27 @@ import { API_SCOPE, DECIDE_SCOPE } from "#identity";
 import type { Guard } from "../http/bearer.ts";
 import type { Services } from "../services.ts";
 import { approvalRoutes } from "./approvals.ts";
+import { bundleRoutes } from "./bundles.ts";
 import { commandRoutes } from "./commands.ts";
 import { documentRoutes } from "./documents.ts";
 import { filingRoutes } from "./filings.ts";
 import { ledgerRoutes } from "./ledger.ts";
 import { memberRoutes } from "./members.ts";
+import { documentTextRoutes } from "./document-text.ts";
+import { notificationRoutes } from "./notifications.ts";
 import type { Api } from "./route.ts";
 import { ruleRoutes } from "./rules.ts";
 import { structureRoutes } from "./structure.ts";
 
 const ROUTES = [
   approvalRoutes,
+  bundleRoutes,
   commandRoutes,
   documentRoutes,
   filingRoutes,
   ledgerRoutes,
   memberRoutes,
-  ruleRoutes,
+  documentTextRoutes, notificationRoutes, ruleRoutes,
   structureRoutes,
 ];
 

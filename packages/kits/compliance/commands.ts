@@ -1,68 +1,80 @@
 import { z } from "zod";
 import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
 import { type Command, consequentialCommand, writeCommand } from "#invoke";
+import type { KitContext } from "../context.ts";
 import { assemble } from "./assemble.ts";
 import { draftUri } from "./drafts.ts";
 import { file, filingSubject } from "./file.ts";
 import { filingUri } from "./filings.ts";
 import { Finding } from "./findings.ts";
 import { period } from "./period.ts";
+import { Rechecks } from "./recheck.ts";
 import { setPackStructure } from "./restructure.ts";
 
-const assemblePack = writeCommand({
-  name: "assemble_compliance_pack",
-  title: "Assemble a compliance pack",
-  description:
-    "Makes a draft of a quarter's compliance pack from the current documents and your narrative, and reports findings. " +
-    "It files nothing. Use it once you have read the documents, and again after any of them changes.",
-  input: z.strictObject({
-    period: period.describe("The quarter, such as 2026-Q3."),
-    narrative: z
-      .string()
-      .max(MAX_NARRATIVE_CHARS)
-      .optional()
-      .describe("Markdown. Each ## heading names a section of compliance://structure."),
-    amendment_reason: z
-      .string()
-      .max(MAX_COMMENT_CHARS)
-      .optional()
-      .describe("Only for a period that is already filed: why the filing must be amended."),
-  }),
-  output: z.object({
-    draft_id: z.string(),
-    digest: z.string().describe("The SHA-256 of the draft's content."),
-    uri: z.string(),
-    findings: z.array(Finding),
-    unplaced_headings: z.array(z.string()).describe("Headings that name no section. Their text went to the first one."),
-  }),
-  async run(tx, by, { period, narrative = "", amendment_reason }) {
-    const amendmentReason = amendment_reason?.trim() || undefined;
-    const { id, digest, findings, unplaced } = await assemble(tx, by, { period, narrative, amendmentReason });
-    return { draft_id: id, digest, uri: draftUri(id), findings, unplaced_headings: unplaced };
-  },
-});
+const assemblePack = (rechecks: Rechecks): Command =>
+  writeCommand({
+    name: "assemble_compliance_pack",
+    title: "Assemble a compliance pack",
+    description:
+      "Makes a draft of a quarter's compliance pack from the current documents and your narrative, and reports findings. " +
+      "It files nothing. Use it once you have read the documents, and again after any of them changes.",
+    input: z.strictObject({
+      period: period.describe("The quarter, such as 2026-Q3."),
+      narrative: z
+        .string()
+        .max(MAX_NARRATIVE_CHARS)
+        .optional()
+        .describe("Markdown. Each ## heading names a section of compliance://structure."),
+      amendment_reason: z
+        .string()
+        .max(MAX_COMMENT_CHARS)
+        .optional()
+        .describe("Only for a period that is already filed: why the filing must be amended."),
+    }),
+    output: z.object({
+      draft_id: z.string(),
+      digest: z.string().describe("The SHA-256 of the draft's content."),
+      uri: z.string(),
+      findings: z.array(Finding),
+      unplaced_headings: z
+        .array(z.string())
+        .describe("Headings that name no section. Their text went to the first one."),
+    }),
+    prepare: (by) => rechecks.of(by.tenantId),
+    async run(tx, by, { period, narrative = "", amendment_reason }, rechecked) {
+      const amendmentReason = amendment_reason?.trim() || undefined;
+      const { id, digest, findings, unplaced } = await assemble(
+        tx,
+        by,
+        { period, narrative, amendmentReason },
+        rechecked,
+      );
+      return { draft_id: id, digest, uri: draftUri(id), findings, unplaced_headings: unplaced };
+    },
+  });
 
-const filePack = consequentialCommand({
-  name: "file_compliance_pack",
-  title: "File a compliance pack",
-  description:
-    "Puts a draft on the permanent record. Use it only when the user asks to file. The first call files nothing: it " +
-    "opens a request, with a link for a reviewer. After a reviewer has approved there, the same call files the draft, once.",
-  input: z.strictObject({ draft_id: z.string().max(100).describe("From assemble_compliance_pack.") }),
-  output: z.object({
-    filing_id: z.string(),
-    digest: z.string(),
-    uri: z.string(),
-    approvers: z.array(z.object({ name: z.string(), email: z.string() })),
-  }),
-  repeatSeconds: "always",
-  subject: (tx, by, { draft_id }) => filingSubject(tx, by, draft_id),
-  async run(tx, by, { draft_id }, approval) {
-    const { id, digest, approvers } = await file(tx, by, draft_id, approval);
-    return { filing_id: id, digest, uri: filingUri(id), approvers };
-  },
-});
+const filePack = ({ signer }: KitContext): Command =>
+  consequentialCommand({
+    name: "file_compliance_pack",
+    title: "File a compliance pack",
+    description:
+      "Puts a draft on the permanent record. Use it only when the user asks to file. The first call files nothing: it " +
+      "opens a request, with a link for a reviewer. After a reviewer has approved there, the same call files the draft, once.",
+    input: z.strictObject({ draft_id: z.string().max(100).describe("From assemble_compliance_pack.") }),
+    output: z.object({
+      filing_id: z.string(),
+      digest: z.string(),
+      uri: z.string(),
+      approvers: z.array(z.object({ name: z.string(), email: z.string() })),
+    }),
+    repeatSeconds: "always",
+    subject: (tx, by, { draft_id }) => filingSubject(tx, by, draft_id),
+    async run(tx, by, { draft_id }, approval) {
+      const { id, digest, approvers } = await file(tx, by, draft_id, approval, signer);
+      return { filing_id: id, digest, uri: filingUri(id), approvers };
+    },
+  });
 
-export function complianceCommands(): Command[] {
-  return [assemblePack, filePack, setPackStructure];
+export function complianceCommands(context: KitContext): Command[] {
+  return [assemblePack(new Rechecks(context.ledger)), filePack(context), setPackStructure];
 }

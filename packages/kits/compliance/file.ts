@@ -2,11 +2,12 @@ import { randomUUID } from "node:crypto";
 import { type Approval, type Subject, voidWatchers } from "#approvals";
 import { type Principal, Refusal, sha256 } from "#core";
 import { sql } from "#db";
-import { appendRecord, type WriteTx } from "#ledger";
+import { appendRecord, type Signer, type WriteTx } from "#ledger";
 import { draftUri, requireDraft } from "./drafts.ts";
 import { currentFiling, FILING_EVIDENCE, type Filing, filingUri, requireFiling } from "./filings.ts";
 import { listDocuments } from "./library.ts";
 import { periodUri } from "./period.ts";
+import { issueReceipt } from "./proof/receipt.ts";
 import { requireSameDocuments } from "./restructure.ts";
 import { STRUCTURE_URI } from "./structure.ts";
 
@@ -50,12 +51,19 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
   };
 }
 
-export async function file(tx: WriteTx, by: Principal, draftId: string, approval: Approval): Promise<Filing> {
-  const { period, digest } = await requireDraft(tx, draftId);
+export async function file(
+  tx: WriteTx,
+  by: Principal,
+  draftId: string,
+  approval: Approval,
+  signer: Signer,
+): Promise<Filing> {
+  const draft = await requireDraft(tx, draftId);
+  const { period, digest } = draft;
   const revision = ((await currentFiling(tx, period))?.revision ?? 0) + 1;
   const id = randomUUID();
   const change = { subject: filingUri(id), data: { period, revision, digest, approval: approval.id } };
-  await appendRecord(
+  const entry = await appendRecord(
     tx,
     by,
     FILING_EVIDENCE,
@@ -64,6 +72,7 @@ export async function file(tx: WriteTx, by: Principal, draftId: string, approval
     insert into tenant.filings (id, period, revision, draft_id, digest, approval_id, filed_by, filed_at, ledger_seq)
     values (${id}, ${period}, ${revision}, ${draftId}, ${digest}, ${approval.id}, ${by.memberId}, ${tx.now}, ${seq})`,
   );
+  await issueReceipt(tx, signer, { id, revision, draft, approval, entry });
   await voidWatchers(tx, by, periodUri(period), `${period} was filed under another request, as filing ${id}.`);
   return requireFiling(tx, id);
 }

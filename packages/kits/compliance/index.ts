@@ -6,7 +6,7 @@ import { complianceResources } from "./resources.ts";
 
 export function compliance(context: KitContext): Provider {
   return {
-    commands: complianceCommands(),
+    commands: complianceCommands(context),
     resources: complianceResources(context),
     prompts: compliancePrompts(context),
   };

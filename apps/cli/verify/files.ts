@@ -1,0 +1,93 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { lstat, opendir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES, MAX_BUNDLE_RECORD_BYTES } from "#core";
+import { Flaw } from "./flaws.ts";
+import { listZip } from "./zip.ts";
+
+/** A file or, if its path ends with a slash, a folder. Nothing is ever unpacked to disk. */
+export interface BundleFile {
+  path: string;
+  size: number;
+  read(): AsyncIterable<Buffer>;
+}
+
+const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*\/?$/;
+
+async function* listFolder(root: string, prefix = ""): AsyncGenerator<BundleFile> {
+  for await (const { name } of await opendir(join(root, prefix))) {
+    const place = join(root, prefix, name);
+    const status = await lstat(place);
+    if (!status.isDirectory() && !status.isFile())
+      throw new Flaw(prefix + name, "It is a link or a device, not a file.");
+    const path = prefix + name + (status.isFile() ? "" : "/");
+    yield { path, size: status.isFile() ? status.size : 0, read: () => createReadStream(place) };
+    if (status.isDirectory()) yield* listFolder(root, path);
+  }
+}
+
+/** The files of a zip or a folder, by path. Throws if they could not all be unpacked safely. */
+export async function listBundle(place: string): Promise<Map<string, BundleFile>> {
+  const files = new Map<string, BundleFile>();
+  const names = new Set<string>();
+  let total = 0;
+  for await (const file of (await stat(place)).isDirectory() ? listFolder(place) : listZip(place)) {
+    const { path, size } = file;
+    if (!PLAIN_PATH.test(path)) throw new Flaw(path, "Its name is unsafe, or is none that a bundle uses.");
+    // As a file system that ignores case would see it.
+    const name = path.toLowerCase().replace(/\/$/, "");
+    if (names.has(name)) throw new Flaw(path, "It is in the bundle twice.");
+    names.add(name);
+    total += size;
+    if (names.size > MAX_BUNDLE_FILES) throw new Flaw(null, `It has more than ${MAX_BUNDLE_FILES} files.`);
+    if (total > MAX_BUNDLE_BYTES) throw new Flaw(null, `It unpacks to more than ${MAX_BUNDLE_BYTES / 2 ** 30} GiB.`);
+    if (!path.endsWith("/") || size > 0) files.set(path, file);
+  }
+  return files;
+}
+
+/** A bundle's files, each read only as far as a check needs. */
+export class Bundle {
+  readonly #hashes = new Map<string, Promise<string>>();
+
+  constructor(readonly files: ReadonlyMap<string, BundleFile>) {}
+
+  file(path: string): BundleFile {
+    const file = this.files.get(path);
+    if (!file) throw new Flaw(path, "It is missing.");
+    return file;
+  }
+
+  sha256(path: string): Promise<string> {
+    const hashed = this.#hashes.get(path) ?? this.#hash(path);
+    this.#hashes.set(path, hashed);
+    return hashed;
+  }
+
+  async text(path: string): Promise<string> {
+    const file = this.file(path);
+    if (file.size > MAX_BUNDLE_RECORD_BYTES) throw new Flaw(path, "It is too large to be what its name says.");
+    return (await buffer(file.read())).toString();
+  }
+
+  async *lines(path: string): AsyncGenerator<string> {
+    const decoder = new TextDecoder();
+    let rest = "";
+    for await (const chunk of this.file(path).read()) {
+      const [first = "", ...others] = decoder.decode(chunk, { stream: true }).split("\n");
+      const lines = [rest + first, ...others];
+      rest = lines.pop() ?? "";
+      if (rest.length > MAX_BUNDLE_RECORD_BYTES) throw new Flaw(path, "It has a line that is too long.");
+      yield* lines;
+    }
+    if (rest) yield rest;
+  }
+
+  async #hash(path: string): Promise<string> {
+    const hash = createHash("sha256");
+    for await (const chunk of this.file(path).read()) hash.update(chunk);
+    return hash.digest("hex");
+  }
+}

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { digestOf } from "#core";
+import { BUNDLE_PATHS, documentStem, PinnedDocument, type Receipt } from "#kits";
+import type { Entry } from "#ledger";
+import type { Bundle } from "./files.ts";
+import { type Flaws, parseRecord } from "./flaws.ts";
+
+/** What the checks of a bundle's meaning share. */
+export interface Case {
+  bundle: Bundle;
+  receipt: Receipt;
+  flaws: Flaws;
+}
+
+const FilingRequest = z.object({
+  tenant: z.string(),
+  requester: z.string(),
+  command: z.string(),
+  definition: z.string(),
+  input: z.object({ draft_id: z.string() }),
+  subject: z.object({
+    period: z.string(),
+    draft: z.object({ id: z.string(), digest: z.string(), author: z.string() }),
+    documents: z.array(PinnedDocument),
+    currentFiling: z.string().nullable(),
+  }),
+});
+export type FilingRequest = z.infer<typeof FilingRequest>;
+
+export async function checkContent({ bundle, receipt, flaws }: Case): Promise<void> {
+  const check = (path: string, sha256: string, what: string): Promise<void> =>
+    flaws.from(async () => flaws.unless((await bundle.sha256(path)) === sha256, path, `It is not ${what}.`));
+  await check(BUNDLE_PATHS.pack, receipt.digest, "the pack that the receipt names");
+  for (const [index, { slug, version, sha256 }] of receipt.documents.entries()) {
+    const stem = documentStem(index, slug);
+    const paths = [...bundle.files.keys()].filter((path) => path.startsWith(`${stem}.`));
+    flaws.unless(paths.length > 0, stem, `The original of ${slug} is missing.`);
+    for (const path of paths) await check(path, sha256, `version ${version} of ${slug}, which the receipt names`);
+  }
+}
+
+/** Checks that what the reviewers were asked is what the receipt says was filed. */
+export async function checkRequest({ bundle, receipt, flaws }: Case): Promise<FilingRequest> {
+  const path = BUNDLE_PATHS.request;
+  const { value: request, digest } = parseRecord(path, "a request to file", FilingRequest, await bundle.text(path));
+  const { period, draft, documents, currentFiling } = request.subject;
+  flaws.unless(digest === receipt.request.digest, path, "It is not the request that the receipt names.");
+  flaws.unless(request.command === "file_compliance_pack", path, "It asks for another command.");
+  flaws.unless(request.tenant === receipt.tenant, path, "It is another tenant's.");
+  flaws.unless(
+    period === receipt.period && currentFiling === receipt.amends,
+    path,
+    "It is for another period or revision.",
+  );
+  flaws.unless(
+    draft.digest === receipt.digest && draft.id === request.input.draft_id,
+    path,
+    "It asks to file another pack.",
+  );
+  flaws.unless(digestOf(documents) === digestOf(receipt.documents), path, "It names other documents than the receipt.");
+  await flaws.from(async () => {
+    const file = BUNDLE_PATHS.definition;
+    const definition = parseRecord(file, "a definition", z.object({}), await bundle.text(file));
+    flaws.unless(definition.digest === request.definition, file, "It is not the definition that the request names.");
+  });
+  return request;
+}
+
+/** Checks that the ledger tells the receipt's story, from the uploads to the filing. */
+export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, entries: Entry[]): void {
+  const recorded = (what: string, type: string, subject: string, data: object, also = (_: Entry) => true): void => {
+    const found = entries.some(
+      (entry) =>
+        entry.type === type &&
+        entry.subject === subject &&
+        entry.seq <= receipt.entry.seq &&
+        Object.entries(data).every(([name, value]) => entry.data[name] === value) &&
+        also(entry),
+    );
+    flaws.unless(found, BUNDLE_PATHS.ledger, `It does not record ${what}.`);
+  };
+  const { period, revision, digest, filedAt } = receipt;
+  const { draft } = request.subject;
+  for (const { slug, version, sha256 } of receipt.documents) {
+    recorded(`version ${version} of ${slug}`, "document.uploaded", `compliance://documents/${slug}`, {
+      version,
+      sha256,
+    });
+  }
+  const byAuthor = ({ actor }: Entry): boolean => actor.member === draft.author;
+  recorded("the draft and its author", "draft.assembled", `compliance://drafts/${draft.id}`, { digest }, byAuthor);
+  const spent = { digest: receipt.request.digest };
+  recorded("the spending of the approval", "approval.done", `approvals://requests/${receipt.request.id}`, spent);
+  recorded(
+    "the filing as the receipt has it",
+    "filing.filed",
+    `compliance://filings/${receipt.filing}`,
+    { period, revision, digest, approval: receipt.request.id },
+    ({ hash, at }) => hash === receipt.entry.hash && at === filedAt,
+  );
+}

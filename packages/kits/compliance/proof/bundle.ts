@@ -1,0 +1,108 @@
+import { createHash } from "node:crypto";
+import { decodeJwt } from "jose";
+import { type Approval, findApproval } from "#approvals";
+import { canonicalJson, MAX_BUNDLE_BYTES, Refusal } from "#core";
+import type { Tx } from "#db";
+import { declaredFormat, readOriginal } from "#documents";
+import { type SignedCheckpoint, scanEntries, signCheckpoint } from "#ledger";
+import type { KitContext } from "../../context.ts";
+import { requireDraft } from "../drafts.ts";
+import { requireFiling } from "../filings.ts";
+import { BUNDLE_PATHS, decisionPath, documentStem, MANIFEST, type Manifest, RECEIPT, type Receipt } from "./format.ts";
+import { printPack } from "./pdf/print.ts";
+import { readme } from "./readme.ts";
+import { type DecisionRecord, decisionRecords } from "./receipt.ts";
+import { type ZipEntry, zip } from "./zip.ts";
+
+type Context = Pick<KitContext, "origin" | "ledger" | "signer">;
+
+/** The small parts of a bundle, from one snapshot. The large ones are immutable, and are read as they are sent. */
+export interface BundleParts {
+  signedReceipt: string;
+  receipt: Receipt;
+  pack: string;
+  approval: Approval;
+  decisions: DecisionRecord[];
+  head: SignedCheckpoint;
+}
+
+const CHUNK_BYTES = 2 ** 20;
+
+export async function readBundleParts(tx: Tx, { signer }: Context, filingId: string): Promise<BundleParts> {
+  const { receipt, draftId, approvalId } = await requireFiling(tx, filingId);
+  const approval = await findApproval(tx, approvalId);
+  if (!receipt || !approval) {
+    throw new Refusal("conflict", "This filing has no receipt, so it has no bundle. File an amendment to get one.");
+  }
+  return {
+    signedReceipt: receipt,
+    receipt: RECEIPT.payload.parse(decodeJwt(receipt)),
+    pack: (await requireDraft(tx, draftId)).content,
+    approval,
+    decisions: await decisionRecords(tx, approvalId),
+    head: await signCheckpoint(tx, signer),
+  };
+}
+
+async function* inChunks(content: string | Uint8Array): AsyncGenerator<Uint8Array> {
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  for (let start = 0; start < bytes.length; start += CHUNK_BYTES) yield bytes.subarray(start, start + CHUNK_BYTES);
+}
+
+const entry = (path: string, content: string | Uint8Array): ZipEntry => ({ path, chunks: inChunks(content) });
+
+const json = (path: string, value: object): ZipEntry => entry(path, `${JSON.stringify(value, null, 2)}\n`);
+
+async function* ledgerLines({ ledger }: Context, tenantId: string, lastSeq: number): AsyncGenerator<Uint8Array> {
+  for await (const entries of scanEntries(ledger, tenantId, { order: "asc" }, lastSeq)) {
+    yield Buffer.from(entries.map((line) => `${canonicalJson(line)}\n`).join(""));
+  }
+}
+
+async function* contents(context: Context, parts: BundleParts, pdf: Uint8Array): AsyncGenerator<ZipEntry> {
+  const { receipt, approval, decisions, head } = parts;
+  yield entry(BUNDLE_PATHS.readme, readme(receipt, decisions, context.origin));
+  yield entry(BUNDLE_PATHS.pack, parts.pack);
+  yield entry(BUNDLE_PATHS.pdf, pdf);
+  for (const [index, { slug, version }] of receipt.documents.entries()) {
+    const { bytes, mediaType } = await context.ledger.read(receipt.tenant, (tx) => readOriginal(tx, slug, version));
+    // Nothing of the uploaded name is used: it could hold a path, or an extension that runs.
+    yield entry(documentStem(index, slug) + declaredFormat(mediaType).extensions[0], bytes);
+  }
+  yield json(BUNDLE_PATHS.request, approval.request);
+  yield json(BUNDLE_PATHS.definition, approval.definition);
+  for (const [index, { facts }] of decisions.entries()) yield json(decisionPath(index), facts);
+  yield entry(BUNDLE_PATHS.receipt, parts.signedReceipt);
+  yield { path: BUNDLE_PATHS.ledger, chunks: ledgerLines(context, receipt.tenant, head.seq) };
+  yield entry(BUNDLE_PATHS.checkpoint, head.checkpoint);
+}
+
+/** Passes the entries on, and ends with the manifest of the bytes that went by. */
+async function* withManifest(
+  { ledger, signer }: Context,
+  { tenant, filing }: Receipt,
+  entries: AsyncIterable<ZipEntry>,
+): AsyncGenerator<ZipEntry> {
+  const manifest: Manifest = { tenant, filing, files: [] };
+  let total = 0;
+  async function* listed({ path, chunks }: ZipEntry): AsyncGenerator<Uint8Array> {
+    const hash = createHash("sha256");
+    const start = total;
+    for await (const chunk of chunks) {
+      total += chunk.length;
+      if (total > MAX_BUNDLE_BYTES) throw new Error(`The bundle of filing ${filing} is over MAX_BUNDLE_BYTES`);
+      hash.update(chunk);
+      yield chunk;
+    }
+    manifest.files.push({ path, size: total - start, sha256: hash.digest("hex") });
+  }
+  for await (const file of entries) yield { path: file.path, chunks: listed(file) };
+  yield entry(BUNDLE_PATHS.manifest, await ledger.read(tenant, (tx) => signer.sign(tx, MANIFEST.type, manifest)));
+}
+
+/** The zip. The PDF is made before its first byte, so that a failure there can still be answered as one. */
+export async function writeBundle(context: Context, parts: BundleParts): Promise<AsyncIterable<Uint8Array>> {
+  const { receipt, pack, decisions } = parts;
+  const pdf = await printPack({ receipt, pack, approvers: decisions.map(({ facts }) => facts) });
+  return zip(withManifest(context, receipt, contents(context, parts, pdf)), new Date(receipt.filedAt));
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { Statement } from "#ledger";
+
+// Bundles are kept for years and docs/proof.md describes them, so fields may be added here and never changed.
+
+export const BUNDLE_PATHS = {
+  readme: "README.txt",
+  pack: "pack.md",
+  pdf: "pack.pdf",
+  request: "request.json",
+  definition: "definition.json",
+  receipt: "receipt.jws",
+  ledger: "ledger.jsonl",
+  checkpoint: "checkpoint.jws",
+  manifest: "manifest.jws",
+} as const;
+
+const numbered = (index: number): string => String(index + 1).padStart(2, "0");
+
+/** Without its extension. The number keeps a slug such as `aux` from being a device's name on Windows. */
+export const documentStem = (index: number, slug: string): string => `documents/${numbered(index)}-${slug}`;
+
+export const decisionPath = (index: number): string => `decisions/${numbered(index)}.json`;
+
+export const PinnedDocument = z.object({ slug: z.string(), version: z.int(), sha256: z.string(), asOf: z.string() });
+
+const Receipt = z.object({
+  tenant: z.string(),
+  organisation: z.string(),
+  filing: z.string(),
+  period: z.string(),
+  revision: z.int(),
+  amends: z.string().nullable(),
+  digest: z.string(),
+  documents: z.array(PinnedDocument),
+  request: z.object({ id: z.string(), digest: z.string() }),
+  rule: z.looseObject({ quorum: z.int().min(1), expiresInSeconds: z.number(), requirePasskey: z.boolean().optional() }),
+  decisions: z.array(z.object({ member: z.string(), seq: z.int(), record: z.string() })),
+  entry: z.object({ seq: z.int(), hash: z.string() }),
+  dualControl: z.boolean(),
+  filedAt: z.iso.datetime(),
+});
+export type Receipt = z.infer<typeof Receipt>;
+export const RECEIPT: Statement<Receipt> = { type: "countersign-receipt", payload: Receipt };
+
+const Manifest = z.object({
+  tenant: z.string(),
+  filing: z.string(),
+  files: z.array(z.object({ path: z.string(), size: z.int(), sha256: z.string() })),
+});
+export type Manifest = z.infer<typeof Manifest>;
+export const MANIFEST: Statement<Manifest> = { type: "countersign-manifest", payload: Manifest };

@@ -1,0 +1,19 @@
+/** Characters that would take no visible shape even where the font has them. */
+const UNSEEN = /[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
+
+/** All text goes through here on its way to the page, because pdfmake silently drops what its font lacks. */
+export class Lettering {
+  /** How many characters were written as their code points. */
+  spelled = 0;
+
+  constructor(private readonly drawable: ReadonlySet<number>) {}
+
+  of(text: string): string {
+    return text.replaceAll("\t", "    ").replace(/[^\n -~]/gu, (character) => {
+      const point = character.codePointAt(0) ?? 0;
+      if (this.drawable.has(point) && !UNSEEN.test(character)) return character;
+      this.spelled += 1;
+      return `[U+${point.toString(16).toUpperCase().padStart(4, "0")}]`;
+    });
+  }
+}

@@ -1,0 +1,158 @@
+import MarkdownIt, { type Token } from "markdown-it";
+import type { Content, ContentText } from "pdfmake/interfaces";
+import type { Lettering } from "./lettering.ts";
+import { CELL_PADDING, COLOUR, RULED } from "./theme.ts";
+
+export interface Setting {
+  lettering: Lettering;
+  /** In points. */
+  width: number;
+  /** A model's headings are set small, so that none can pass for a section of the pack. */
+  modelWritten: boolean;
+}
+
+interface Block {
+  token: Token;
+  children: Block[];
+}
+
+const MAX_DEPTH = 10;
+const MAX_COLUMNS = 10;
+const MAX_REPEATED_HEADER_CHARS = 300;
+const INDENT = 18;
+/** A word that may not fit a line. pdfmake would widen its column past the edge of the page. */
+const LONG_WORD = /(\S{70,})/;
+
+// Links and images stay the text that they were written as, so nothing is fetched and no address is hidden.
+const parser = new MarkdownIt({ html: false }).disable(["link", "image", "autolink", "reference", "entity"]);
+
+function nest(tokens: Token[]): Block[] {
+  const top: Block[] = [];
+  const open = [top];
+  for (const token of tokens) {
+    if (token.nesting < 0) {
+      open.pop();
+      continue;
+    }
+    const block: Block = { token, children: [] };
+    open.at(-1)?.push(block);
+    if (token.nesting > 0) open.push(block.children);
+  }
+  return top;
+}
+
+const wordsOf = ({ children, info, content, type }: Token): string =>
+  children?.map(wordsOf).join("") ?? (type === "fence" || type === "list_item_open" ? info + content : content);
+
+const textOf = ({ token, children }: Block): string => wordsOf(token) + children.map(textOf).join("");
+
+const substance = (text: string): string => text.replace(/[\s\\#>*_`~|:=+.)-]/g, "");
+
+function letters(text: string, { lettering }: Setting, look: Partial<ContentText> = {}): Content[] {
+  return lettering
+    .of(text)
+    .split(LONG_WORD)
+    .map((part, index) => ({ ...look, text: part, ...(index % 2 === 1 && { wordBreak: "break-all" }) }) as ContentText);
+}
+
+function inline(block: Block, setting: Setting): Content[] {
+  const depth: Record<string, number> = {};
+  return (block.children[0]?.token.children ?? []).flatMap(({ type, tag, nesting, content }) => {
+    depth[tag] = (depth[tag] ?? 0) + nesting;
+    if (nesting !== 0) return [];
+    if (type.endsWith("break")) return [type === "hardbreak" ? "\n" : " "];
+    return letters(content, setting, {
+      ...(depth.strong && { bold: true }),
+      ...(depth.em && { italics: true }),
+      ...(depth.s && { decoration: "lineThrough" }),
+      ...(type === "code_inline" && { color: COLOUR.soft }),
+    });
+  });
+}
+
+function verbatim(text: string, setting: Setting): Content {
+  const lines = text.replace(/\n$/, "").split("\n");
+  const stack = lines.map((line) => ({ text: letters(line || " ", setting), preserveLeadingSpaces: true }));
+  return { stack, style: "block", fontSize: 9, color: COLOUR.soft };
+}
+
+function table({ children }: Block, setting: Setting): Content {
+  const rows = children.flatMap((group) => group.children.map((row) => row.children));
+  const header = rows[0] ?? [];
+  const needs = header.map((_, column) => {
+    const longest = rows.reduce((most, row) => Math.max(most, row[column] ? textOf(row[column]).length : 0), 0);
+    return Math.min(longest, 70) + 3;
+  });
+  const total = needs.reduce((sum, need) => sum + need, 0);
+  const room = setting.width - header.length * 2 * CELL_PADDING;
+  const body = rows.map((row, index) =>
+    row.map((cell) => ({ text: inline(cell, setting), ...(index === 0 && { bold: true, fillColor: COLOUR.well }) })),
+  );
+  const headerRows = header.map(textOf).join("").length <= MAX_REPEATED_HEADER_CHARS ? 1 : 0;
+  // Every column gets a share of the room, however long its neighbours are.
+  const widths = needs.map((need) => room * (0.15 / needs.length + (0.85 * need) / total));
+  return { table: { body, headerRows, widths }, layout: RULED, style: "table" };
+}
+
+function list({ token, children }: Block, setting: Setting): Content {
+  const stack = children.map((item) => {
+    const marker = token.type === "bullet_list_open" ? "•" : `${item.token.info}.`;
+    const indent = Math.max(INDENT, 6 * marker.length);
+    const width = setting.width - indent;
+    return {
+      columns: [
+        { text: marker, width: indent },
+        { stack: blocks(item.children, { ...setting, width }), width },
+      ],
+    };
+  });
+  return { stack, style: "block" };
+}
+
+function blocks(tree: Block[], setting: Setting): Content[] {
+  return tree.map((block): Content => {
+    const { type, tag, info, content, hidden } = block.token;
+    switch (type) {
+      case "heading_open": {
+        const major = !setting.modelWritten && (tag === "h1" || tag === "h2");
+        return {
+          text: inline(block, setting),
+          ...(major ? { style: tag, headlineLevel: 1 } : { style: "minorHeading" }),
+        };
+      }
+      case "paragraph_open":
+        return { text: inline(block, setting), ...(hidden ? { marginBottom: 2 } : { style: "block" }) };
+      case "bullet_list_open":
+      case "ordered_list_open":
+        return list(block, setting);
+      case "blockquote_open":
+        return {
+          stack: blocks(block.children, { ...setting, width: setting.width - INDENT }),
+          marginLeft: INDENT,
+          italics: true,
+        };
+      case "table_open":
+        return table(block, setting);
+      case "hr":
+        return { text: "* * *", alignment: "center", color: COLOUR.soft, style: "block" };
+      default:
+        return verbatim(info ? `${info}\n${content}` : content, setting);
+    }
+  });
+}
+
+function tooWide(tokens: Token[]): boolean {
+  let columns = 0;
+  return tokens.some(({ type }) => {
+    columns = type === "tr_open" ? 0 : columns + Number(type === "th_open");
+    return columns > MAX_COLUMNS;
+  });
+}
+
+/** Formats Markdown, or shows its source where formatting would lose some of it, as a row's surplus cells would be. */
+export function typeset(source: string, setting: Setting): Content[] {
+  const tokens = parser.parse(source, {});
+  const whole = substance(tokens.map(wordsOf).join("")) === substance(source);
+  const fits = !tooWide(tokens) && tokens.every(({ level }) => level <= MAX_DEPTH);
+  return whole && fits ? blocks(nest(tokens), setting) : [verbatim(source, setting)];
+}

@@ -1,0 +1,53 @@
+import { type Approval, DECISION_EVIDENCE, dualControlIsOn } from "#approvals";
+import { digestOf } from "#core";
+import { sql, type Tx } from "#db";
+import type { Entry, Signer, WriteTx } from "#ledger";
+import type { Draft } from "../drafts.ts";
+import { RECEIPT, type Receipt } from "./format.ts";
+
+/** A decision in the form whose digest its ledger entry holds. */
+export interface DecisionRecord {
+  seq: number;
+  facts: { memberId: string; name: string; email: string; decidedAt: number };
+}
+
+export function decisionRecords(tx: Tx, approvalId: string): Promise<DecisionRecord[]> {
+  return tx.all<DecisionRecord>(sql`
+    select ledger_seq as seq, ${DECISION_EVIDENCE.facts} as facts from ${DECISION_EVIDENCE.table}
+    where approval_id = ${approvalId} order by ledger_seq`);
+}
+
+interface Filed {
+  id: string;
+  revision: number;
+  draft: Draft;
+  approval: Approval;
+  entry: Entry;
+}
+
+export async function issueReceipt(
+  tx: WriteTx,
+  signer: Signer,
+  { id, revision, draft, approval, entry }: Filed,
+): Promise<void> {
+  const { name } = await tx.one<{ name: string }>(sql`select name from directory.tenants where id = ${tx.tenantId}`);
+  const decisions = await decisionRecords(tx, approval.id);
+  const receipt: Receipt = {
+    tenant: tx.tenantId,
+    organisation: name,
+    filing: id,
+    period: draft.period,
+    revision,
+    amends: draft.amends,
+    digest: draft.digest,
+    documents: draft.sources.map(({ slug, version, sha256, asOf }) => ({ slug, version, sha256, asOf })),
+    request: { id: approval.id, digest: approval.digest },
+    rule: { ...approval.rule },
+    decisions: decisions.map(({ seq, facts }) => ({ member: facts.memberId, seq, record: digestOf(facts) })),
+    entry: { seq: entry.seq, hash: entry.hash },
+    dualControl: await dualControlIsOn(tx),
+    filedAt: entry.at,
+  };
+  const jws = await signer.sign(tx, RECEIPT.type, receipt);
+  await tx.run(sql`insert into tenant.receipts (filing_id, jws) values (${id}, ${jws})`);
+}
