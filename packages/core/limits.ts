@@ -36,7 +36,7 @@ export const MAX_PDF_PAGES = 1_000;
 export const MAX_TABLE_CELLS = 5_000_000;
 export const MAX_TEXT_CHARS = 32 * MIB;
 export const MAX_NOTICES_PER_KIND = 5;
-export const MAX_EXCERPT_CHARS = 200;
+export const MAX_EXCERPT_CHARS = 400;
 export const MAX_FINDINGS_PER_CHECK = 10;
 
 // The pack
@@ -45,6 +45,21 @@ export const MAX_PACK_SECTIONS = 20;
 export const MAX_SLUG_CHARS = 64;
 export const MAX_INTERVAL_DAYS = 3_660;
 export const MAX_CLOSED_STATUSES = 50;
+
+// Reading
+export const MAX_PART_BYTES = 24_000;
+export const MAX_INLINE_INDEX_CHARS = 256 * KIB;
+export const MAX_DIFF_CHARS = MIB;
+export const MAX_DIFF_LINES = 2_000;
+export const DIFF_TIMEOUT_MS = 200;
+
+// Notifications and outbound HTTP
+export const MAX_CHANNELS = 10;
+export const MAX_URL_CHARS = 2_000;
+export const MAX_OUTBOUND_BYTES = MIB;
+export const OUTBOUND_TIMEOUT_MS = 10_000;
+export const REMINDER_SECONDS = DAY;
+export const STALE_JOB_SECONDS = 2 * MINUTE;
 
 // Lists
 export const DEFAULT_PAGE_ITEMS = 50;
@@ -95,6 +110,7 @@ export const REPEAT_WINDOW_SECONDS = DAY;
 // A replica's memory and timers
 export const CONTENT_CACHE_CHARS = 128 * MIB;
 export const SNAPSHOT_CACHE_ENTRIES = 50_000;
+export const RECHECK_CACHE_ENTRIES = 1_000;
 export const TOKEN_CACHE_ENTRIES = 50_000;
 export const MAX_BUFFERED_ACCESS_RECORDS = 50_000;
 export const HEAD_POLL_MS = 2_000;

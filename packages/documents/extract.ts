@@ -1,8 +1,9 @@
-import { Refusal } from "#core";
-import { decode } from "./decode.ts";
-import { declaredFormat } from "./formats.ts";
+import { READER_IDLE_SECONDS } from "#core";
 import type { Notice } from "./notices.ts";
-import { emptyReport, type TableReport } from "./tables/report.ts";
+import { ReadQueue } from "./read-queue.ts";
+import { Reader } from "./reader.ts";
+import type { TableReport } from "./tables/report.ts";
+import type { CheckSettings } from "./tables/settings.ts";
 
 export interface Upload {
   bytes: Uint8Array;
@@ -15,34 +16,38 @@ export interface Extracted {
   /** What hosts read, and its type. */
   text: string;
   textType: string;
-  /** Nothing but white space and separators. */
+  /** Nothing but white space and separators. A scan is not empty. */
   empty: boolean;
   notices: Notice[];
   tableReport: TableReport;
 }
 
-function checkJsonSyntax(text: string): void {
-  try {
-    JSON.parse(text);
-  } catch (error) {
-    // The parser's message may quote the document, so only its position is passed on.
-    const position = /position (\d+)/.exec(String(error))?.[1];
-    const where = position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : "";
-    throw new Refusal("unreadable_document", `The file is not valid JSON${where}. Fix it, or send it as text/plain.`);
+/** A reader that has had a file this large keeps much of the memory, which would count against the next file. */
+const LARGE = 2 ** 20;
+
+// The readers share the machine's cores and memory, so there is one queue for the process.
+const queue = new ReadQueue();
+const idle = new Map<Reader, NodeJS.Timeout>();
+
+function takeReader(): Reader {
+  for (const [reader, timer] of idle) {
+    clearTimeout(timer);
+    idle.delete(reader);
+    if (reader.alive) return reader;
   }
+  return new Reader();
 }
 
-export async function extract({ bytes, contentType, filename }: Upload): Promise<Extracted> {
-  const { mediaType, charset } = declaredFormat(contentType, filename);
-  const text = decode(bytes, charset);
-  const empty = !/[^\s,;\p{Cf}]/u.test(text);
-  if (mediaType === "application/json" && !empty) checkJsonSyntax(text);
-  return {
-    mediaType: charset ? `${mediaType}; charset=${charset}` : mediaType,
-    text,
-    textType: mediaType,
-    empty,
-    notices: [],
-    tableReport: emptyReport({}),
-  };
+/** Reads a file and checks its tables, in another process. */
+export function extract(tenantId: string, upload: Upload, settings: CheckSettings = {}): Promise<Extracted> {
+  return queue.inTurn(tenantId, async () => {
+    const reader = takeReader();
+    try {
+      const extracted = await reader.read({ upload, settings });
+      if (upload.bytes.length > LARGE || extracted.text.length > LARGE) reader.stop();
+      return extracted;
+    } finally {
+      idle.set(reader, setTimeout(() => reader.stop(), READER_IDLE_SECONDS * 1000).unref());
+    }
+  });
 }

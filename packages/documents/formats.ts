@@ -1,28 +1,70 @@
 import { extname } from "node:path";
 import { MIMEType } from "node:util";
 import { oneLine, Refusal } from "#core";
+import type { Container } from "./readers/signature.ts";
 
 export interface Format {
-  name: string;
+  name: "Markdown" | "text" | "CSV" | "JSON" | "HTML" | "DOCX" | "XLSX" | "PDF";
   mediaType: string;
-  aliases: string[];
+  aliases?: string[];
   extensions: string[];
+  container: Container;
+  /** Served as Markdown, and not as it is. */
+  converted?: true;
 }
 
+const OFFICE = "application/vnd.openxmlformats-officedocument";
+
 const FORMATS: Format[] = [
-  { name: "Markdown", mediaType: "text/markdown", aliases: ["text/x-markdown"], extensions: [".md", ".markdown"] },
-  { name: "text", mediaType: "text/plain", aliases: [], extensions: [".txt", ".text", ".log"] },
+  {
+    name: "Markdown",
+    mediaType: "text/markdown",
+    aliases: ["text/x-markdown"],
+    extensions: [".md", ".markdown"],
+    container: "text",
+  },
+  { name: "text", mediaType: "text/plain", extensions: [".txt", ".text", ".log"], container: "text" },
   {
     name: "CSV",
     mediaType: "text/csv",
     aliases: ["application/csv", "text/x-csv", "text/comma-separated-values", "text/tab-separated-values"],
     extensions: [".csv", ".tsv"],
+    container: "text",
   },
-  { name: "JSON", mediaType: "application/json", aliases: ["text/json"], extensions: [".json"] },
+  { name: "JSON", mediaType: "application/json", aliases: ["text/json"], extensions: [".json"], container: "text" },
+  {
+    name: "HTML",
+    mediaType: "text/html",
+    aliases: ["application/xhtml+xml"],
+    extensions: [".html", ".htm", ".xhtml"],
+    container: "text",
+    converted: true,
+  },
+  {
+    name: "DOCX",
+    mediaType: `${OFFICE}.wordprocessingml.document`,
+    extensions: [".docx"],
+    container: "zip",
+    converted: true,
+  },
+  {
+    name: "XLSX",
+    mediaType: `${OFFICE}.spreadsheetml.sheet`,
+    extensions: [".xlsx"],
+    container: "zip",
+    converted: true,
+  },
+  { name: "PDF", mediaType: "application/pdf", extensions: [".pdf"], container: "pdf", converted: true },
 ];
 
 // What browsers and curl send when they do not know. Windows calls every CSV file an Excel one.
-const VAGUE = ["application/octet-stream", "application/x-www-form-urlencoded", "application/vnd.ms-excel"];
+const VAGUE = [
+  "application/octet-stream",
+  "application/x-www-form-urlencoded",
+  "application/vnd.ms-excel",
+  "application/msword",
+  "application/zip",
+];
 
 function parseType(contentType: string): MIMEType {
   try {
@@ -37,7 +79,7 @@ export function declaredFormat(contentType: string | undefined, filename = ""): 
   const { essence, params } = parseType(contentType || "application/octet-stream");
   const format = VAGUE.includes(essence)
     ? FORMATS.find(({ extensions }) => extensions.includes(extname(filename).toLowerCase()))
-    : FORMATS.find(({ mediaType, aliases }) => mediaType === essence || aliases.includes(essence));
+    : FORMATS.find(({ mediaType, aliases }) => mediaType === essence || aliases?.includes(essence));
   if (!format) {
     const known = FORMATS.map(({ name, mediaType }) => `${name} (${mediaType})`).join(", ");
     throw new Refusal(

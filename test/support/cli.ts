@@ -41,6 +41,7 @@ export async function startReplica(env, port?: number) {
   return {
     url,
     port: chosen,
+    pid: running.child.pid,
     log: () => running.stdout + running.stderr,
     stop(signal: NodeJS.Signals = "SIGTERM") {
       running.child.kill(signal);

@@ -2,8 +2,11 @@ import { basename } from "node:path";
 import { MIMEType } from "node:util";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { MAX_DOCUMENT_BYTES, sha256 } from "#core";
+import type { Api } from "./api.ts";
+import { Failure } from "./failure.ts";
 import { readNamedFile, writeNamedFile } from "./files.ts";
 import { signedIn } from "./sign-in/session.ts";
+import { inertLine } from "./terminal/inert.ts";
 import { table } from "./terminal/layout.ts";
 import type { Answer } from "./terminal/print.ts";
 
@@ -11,6 +14,16 @@ interface Version {
   version: number;
   sha256: string;
   asOf: string;
+}
+
+export interface Stored extends Version {
+  created: boolean;
+  notices: { message: string; excerpt?: string }[];
+}
+
+export interface UploadOptions {
+  asOf?: string;
+  charset?: string;
 }
 
 interface Shelved {
@@ -37,24 +50,35 @@ export async function list(): Promise<Answer> {
   return { json: { items }, text: table(header, rows, "There are no documents.") };
 }
 
-export async function put(
-  slug: string,
-  file: string,
-  { asOf, charset }: { asOf?: string; charset?: string },
-): Promise<Answer> {
+export async function upload(api: Api, slug: string, file: string, { asOf, charset }: UploadOptions): Promise<Stored> {
   const content = await readNamedFile(file, MAX_DOCUMENT_BYTES);
   // The server chooses the format from the file's name, so the CLI needs no list of formats.
   const type = new MIMEType(UNKNOWN_TYPE);
   if (charset) type.params.set("charset", charset);
   const sending = { query: { filename: basename(file), asOf }, body: { type: String(type), content } };
-  const response = await (await signedIn()).send("PUT", pathOf(slug), sending);
-  const stored: Version & { created: boolean } = await response.json();
+  return (await api.send("PUT", pathOf(slug), sending)).json();
+}
+
+export function noticeLines({ notices }: Stored): string[] {
+  return notices.map(({ message, excerpt }) =>
+    inertLine(`Notice: ${message}${excerpt ? ` It says: "${excerpt}"` : ""}`),
+  );
+}
+
+export async function put(slug: string, file: string, options: UploadOptions): Promise<Answer> {
+  const stored = await upload(await signedIn(), slug, file, options);
   const version = `version ${stored.version} of ${slug}, as of ${stored.asOf}`;
   const text = stored.created ? `Stored ${version}.` : `Nothing changed: these bytes are already ${version}.`;
-  return { json: stored, text: `${text}\nSHA-256 ${stored.sha256}` };
+  return { json: stored, text: [text, `SHA-256 ${stored.sha256}`, ...noticeLines(stored)].join("\n") };
 }
 
 function readable(bytes: Uint8Array, mediaType: string): string {
+  if (!/^text\/|^application\/json/.test(mediaType)) {
+    throw new Failure(
+      "invalid_input",
+      "This document is not text, so a terminal cannot show it. Save it with -o FILE.",
+    );
+  }
   const text = new TextDecoder(new MIMEType(mediaType).params.get("charset") ?? "utf-8").decode(bytes);
   return text.replaceAll("\r\n", "\n").replace(/\n$/, "");
 }

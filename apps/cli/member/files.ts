@@ -9,7 +9,7 @@ const CAUSES: Record<string, string> = {
   EACCES: "you do not have permission. Check its owner and mode",
 };
 
-function refuse(verb: string, path: string): (error: NodeJS.ErrnoException) => never {
+export function refuse(verb: string, path: string): (error: NodeJS.ErrnoException) => never {
   return ({ code = "", message }) => {
     throw new Failure("invalid_input", `Cannot ${verb} ${resolve(path)}: ${CAUSES[code] ?? message}.`);
   };

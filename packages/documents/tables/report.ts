@@ -1,6 +1,7 @@
 import type { CheckSettings } from "./settings.ts";
 
-export type TableCheck = "owner" | "id" | "due";
+export const TABLE_CHECKS = ["owner", "id", "due"] as const;
+export type TableCheck = (typeof TABLE_CHECKS)[number];
 
 /** Where a row is, as a person would look for it: `row 7 of sheet "Risks" (R-04)`. */
 export interface Place {
@@ -42,4 +43,8 @@ export function emptyReport(settings: CheckSettings): TableReport {
     open: [],
     openByDay: {},
   };
+}
+
+export function uncheckedReport(settings: CheckSettings, reason: string): TableReport {
+  return { ...emptyReport(settings), gaps: TABLE_CHECKS.map((check) => ({ check, reason })) };
 }

@@ -8,6 +8,7 @@ import { lastFiling } from "./filings.ts";
 import { checkDocument, type Finding, findingsOf } from "./findings.ts";
 import { listDocuments } from "./library.ts";
 import { placeNarrative } from "./narrative.ts";
+import { type Rechecked, tableReports } from "./recheck.ts";
 import { renderPack } from "./render.ts";
 
 export interface Assembly {
@@ -28,6 +29,7 @@ export async function assemble(
   tx: WriteTx,
   by: Principal,
   { period, narrative, amendmentReason }: Assembly,
+  rechecked: Rechecked,
 ): Promise<Assembled> {
   const last = await lastFiling(tx, period);
   const filed = last?.period === period ? last : undefined;
@@ -39,7 +41,8 @@ export async function assemble(
 
   const { structure, documents } = await listDocuments(tx);
   const today = tx.now.toISOString().slice(0, 10);
-  const checked = documents.map((document) => checkDocument(document, today, baseline));
+  const reports = await tableReports(tx, documents, rechecked);
+  const checked = documents.map((document) => checkDocument(document, reports.get(document.slug), today, baseline));
   const findings = findingsOf(checked);
   if (filed && !amendment) {
     const message = `${period} already has a filing. To amend it, assemble again with an amendment_reason.`;

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import type { TableReport } from "#documents";
 import type { Source } from "./drafts.ts";
 import type { Filing } from "./filings.ts";
 import type { ShelvedDocument } from "./library.ts";
+import { tableVerdicts } from "./table-findings.ts";
 
 export const Finding = z.object({
   code: z.string(),
@@ -12,7 +14,7 @@ export const Finding = z.object({
 export type Finding = z.infer<typeof Finding>;
 
 /** How one document fared in one check. A check that could not run is "not checked", never "passed". */
-export type Verdict = "passed" | "not checked" | Omit<Finding, "document">;
+export type Verdict = "passed" | "not checked" | Omit<Finding, "document">[];
 
 export interface Checked {
   document: ShelvedDocument;
@@ -25,14 +27,14 @@ export type Baseline = Pick<Filing, "id" | "period"> & { sources: Source[] };
 function presence({ title, slug, current }: ShelvedDocument): Verdict {
   if (current && !current.empty) return "passed";
   const message = `${title} (${slug}) ${current ? "is empty" : "is missing"}. Upload it, then assemble again.`;
-  return { code: current ? "document_empty" : "document_missing", severity: "blocking", message };
+  return [{ code: current ? "document_empty" : "document_missing", severity: "blocking", message }];
 }
 
 function review({ title, current, reviewDue }: ShelvedDocument, today: string): Verdict {
   if (!current || !reviewDue) return "not checked";
   if (reviewDue >= today) return "passed";
   const message = `${title} is past its review date: it is as of ${current.asOf}, and was due on ${reviewDue}.`;
-  return { code: "review_overdue", severity: "warning", message };
+  return [{ code: "review_overdue", severity: "warning", message }];
 }
 
 function change({ title, slug, current }: ShelvedDocument, baseline: Baseline | undefined): Verdict {
@@ -40,18 +42,32 @@ function change({ title, slug, current }: ShelvedDocument, baseline: Baseline | 
   const filed = baseline.sources.find((source) => source.slug === slug);
   if (filed?.sha256 === current.sha256) return "passed";
   const how = filed ? `from version ${filed.version} to ${current.version}` : "it was not in that pack";
-  return {
-    code: "document_changed",
-    severity: "note",
-    message: `${title} changed since the ${baseline.period} filing: ${how}.`,
-  };
+  const message = `${title} changed since the ${baseline.period} filing: ${how}.`;
+  return [{ code: "document_changed", severity: "note", message }];
 }
 
-export function checkDocument(document: ShelvedDocument, today: string, baseline: Baseline | undefined): Checked {
+function legibility({ title, current }: ShelvedDocument): Verdict {
+  if (!current) return "not checked";
+  if (current.notices.length === 0) return "passed";
+  return current.notices.map(({ code, message, excerpt }) => ({
+    code,
+    severity: "warning",
+    message: `${title}: ${message}${excerpt ? ` It says: "${excerpt}"` : ""}`,
+  }));
+}
+
+export function checkDocument(
+  document: ShelvedDocument,
+  report: TableReport | undefined,
+  today: string,
+  baseline: Baseline | undefined,
+): Checked {
   const verdicts = {
     Present: presence(document),
     "Review in date": review(document, today),
     "Same as last filed": change(document, baseline),
+    "Read as seen": legibility(document),
+    ...tableVerdicts(document.title, report, today),
   };
   return { document, verdicts };
 }
@@ -59,7 +75,7 @@ export function checkDocument(document: ShelvedDocument, today: string, baseline
 export function findingsOf(checked: Checked[]): Finding[] {
   return checked.flatMap(({ document, verdicts }) =>
     Object.values(verdicts).flatMap((verdict) =>
-      typeof verdict === "string" ? [] : { ...verdict, document: document.slug },
+      typeof verdict === "string" ? [] : verdict.map((finding) => ({ ...finding, document: document.slug })),
     ),
   );
 }

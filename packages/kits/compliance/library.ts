@@ -1,7 +1,15 @@
 import { voidWatchers } from "#approvals";
 import { type Actor, oneLine, Refusal } from "#core";
 import type { Tx } from "#db";
-import { currentVersions, type DocumentVersion, documentUri, extract, storeVersion, type Upload } from "#documents";
+import {
+  addDays,
+  currentVersions,
+  type DocumentVersion,
+  documentUri,
+  extract,
+  storeVersion,
+  type Upload,
+} from "#documents";
 import type { Ledger } from "#ledger";
 import { readStructure } from "./restructure.ts";
 import type { PackDocument, Structure } from "./structure.ts";
@@ -17,9 +25,6 @@ export interface Library {
   structure: Structure;
   documents: ShelvedDocument[];
 }
-
-const addDays = (date: string, days: number): string =>
-  new Date(Date.parse(date) + days * 86_400_000).toISOString().slice(0, 10);
 
 export async function listDocuments(tx: Tx): Promise<Library> {
   const structure = await readStructure(tx);
@@ -47,9 +52,11 @@ export async function uploadDocument(
   by: Actor,
   { slug, upload, asOf, ifMatch }: { slug: string; upload: Upload; asOf?: string; ifMatch?: string },
 ): Promise<DocumentVersion & { uri: string; created: boolean }> {
-  await ledger.read(tenantId, (tx) => requirePackDocument(tx, slug));
-  const extracted = await extract(upload);
+  const { checks } = await ledger.read(tenantId, (tx) => requirePackDocument(tx, slug));
+  const extracted = await extract(tenantId, upload, checks);
   return ledger.write(tenantId, async (tx) => {
+    // It may have left the pack while the file was read.
+    await requirePackDocument(tx, slug);
     const stored = await storeVersion(tx, by, { slug, upload, extracted, asOf, ifMatch });
     const uri = documentUri(slug);
     if (stored.created) await voidWatchers(tx, by, uri, `${slug} changed: it is now at version ${stored.version}.`);

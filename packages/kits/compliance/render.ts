@@ -38,7 +38,10 @@ const SEVERITY: Record<Finding["severity"], string> = { blocking: "Blocks filing
 
 function findingsSection({ checked, baseline }: PackParts): string[] {
   const findings = findingsOf(checked).map(({ severity, message }) => `- **${SEVERITY[severity]}:** ${plain(message)}`);
-  const cell = (verdict: Verdict): string => (typeof verdict === "string" ? verdict : "see above");
+  const cell = (verdict: Verdict): string => {
+    if (typeof verdict === "string") return verdict;
+    return verdict.every(({ code }) => code === "not_checked") ? "not checked" : "see above";
+  };
   return [
     findings.length > 0 ? findings.join("\n") : "The checks that ran found nothing.",
     table(

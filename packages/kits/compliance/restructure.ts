@@ -1,7 +1,7 @@
 import { voidWatchers } from "#approvals";
 import { type Actor, digestOf, Refusal } from "#core";
 import { sql, type Tx } from "#db";
-import { writeCommand } from "#invoke";
+import { controlCommand } from "#invoke";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Draft } from "./drafts.ts";
 import { DEFAULT_STRUCTURE, NewStructure, STRUCTURE_URI, Structure } from "./structure.ts";
@@ -31,6 +31,18 @@ export async function requireSameDocuments(tx: Tx, { sources, findings }: Draft)
   throw new Refusal("subject_changed", message, { documents });
 }
 
+/** Each way in which a pack of the new structure would be held to less. Any change of checks may hide a finding. */
+function weakenings(before: Structure, after: Structure): string[] {
+  return before.documents.flatMap(({ slug, reviewDays, checks = {} }) => {
+    const next = after.documents.find((document) => document.slug === slug);
+    if (!next) return `Drops ${slug} from the pack.`;
+    return [
+      ...(next.reviewDays > reviewDays ? [`Reviews ${slug} every ${next.reviewDays} days, not ${reviewDays}.`] : []),
+      ...(digestOf(next.checks ?? {}) === digestOf(checks) ? [] : [`Changes the checks on ${slug}.`]),
+    ];
+  });
+}
+
 async function changeStructure(tx: WriteTx, by: Actor, structure: Structure): Promise<void> {
   if (digestOf(structure) === digestOf(await readStructure(tx))) return;
   await appendRecord(
@@ -45,7 +57,7 @@ async function changeStructure(tx: WriteTx, by: Actor, structure: Structure): Pr
   await voidWatchers(tx, by, STRUCTURE_URI, "The structure of the pack changed.");
 }
 
-export const setPackStructure = writeCommand({
+export const setPackStructure = controlCommand({
   name: "set_pack_structure",
   title: "Change the structure of the pack",
   description:
@@ -53,7 +65,12 @@ export const setPackStructure = writeCommand({
     "The versions of a dropped document stay stored.",
   input: NewStructure,
   output: Structure,
-  permission: "administer",
+  async loosens(tx, _by, structure) {
+    const before = await readStructure(tx);
+    const changes = weakenings(before, structure);
+    if (changes.length === 0) return undefined;
+    return { title: "Loosen the structure of the pack", facts: { changes, replaces: digestOf(before) } };
+  },
   async run(tx, by, structure) {
     await changeStructure(tx, by, structure);
     return structure;

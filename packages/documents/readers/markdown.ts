@@ -1,0 +1,54 @@
+import MarkdownIt from "markdown-it";
+import type { Notices } from "../notices.ts";
+import type { Row, Table } from "../tables/table.ts";
+import type { Content } from "./content.ts";
+import { parseHtml, tablesIn } from "./html.ts";
+import { noticeHiddenInHtml } from "./html-hidden.ts";
+
+// Its table rule makes three tokens a cell, too many for a long register, so tables are read out of paragraphs.
+const blocks = new MarkdownIt({ html: true }).disable(["table", "inline", "lheading"]);
+const whole = new MarkdownIt({ html: true }).disable("table");
+
+const cellsOf = (line: string): string[] =>
+  line
+    .trim()
+    .replace(/^\||(?<!\\)\|$/g, "")
+    .split(/(?<!\\)\|/);
+
+const isRule = (line: string): boolean =>
+  line.includes("|") && cellsOf(line).every((cell) => /^:?-+:?$/.test(cell.trim()));
+
+function withoutMarkup(cell: string): string {
+  if (!/[*_`[<&\\]/.test(cell)) return cell;
+  const tokens = whole.parseInline(cell, {})[0]?.children ?? [];
+  return tokens.map(({ type, content }) => (type === "html_inline" ? " " : content)).join("");
+}
+
+export function readMarkdown(text: string, notices: Notices): Content {
+  for (const [, words = ""] of text.matchAll(/^ {0,3}\[[^\]\n]{1,100}\]: *(?:#|<>) +(.+)/gm)) {
+    notices.addWords("comment", "The file holds a comment. A model reads it.", words);
+  }
+  const tables: Table[] = [];
+  if (/<[a-z!]/i.test(text)) {
+    const page = parseHtml(whole.render(text));
+    noticeHiddenInHtml(page, notices, "served");
+    for (const table of tablesIn(page)) tables.push({ ...table, name: `HTML ${table.name}` });
+  }
+  if (!text.includes("|")) return { text, tables, prose: true };
+
+  let prose = false;
+  blocks.parse(text, {}).forEach(({ content, type, map }, index, tokens) => {
+    if (!content || tokens[index - 1]?.type === "heading_open") return;
+    const lines = content.split("\n");
+    const rule = type === "inline" ? lines.findIndex(isRule) : -1;
+    if (rule !== 1) prose = true;
+    if (rule < 1) return;
+    const rows = lines.flatMap((line, at): Row[] =>
+      at < rule - 1 || at === rule
+        ? []
+        : [{ number: (map?.[0] ?? 0) + at + 1, cells: cellsOf(line).map(withoutMarkup) }],
+    );
+    tables.push({ unit: "line", rows });
+  });
+  return { text, tables, prose };
+}

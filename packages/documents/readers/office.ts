@@ -1,0 +1,37 @@
+import { strToU8, unzipSync, zipSync } from "fflate";
+import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "#core";
+import { unreadable } from "./content.ts";
+
+/** The XML parts of an Office file, by path. */
+export type Parts = Map<string, string>;
+
+/** fflate inflates into a buffer of the size that an entry declares, so an entry that lies is cut short there. */
+export function unpack(bytes: Uint8Array): Parts {
+  let entries = 0;
+  let size = 0;
+  const files = unzipSync(bytes, {
+    filter({ name, originalSize, size: packedSize }) {
+      const wanted = /\.(xml|rels)$/i.test(name);
+      entries += 1;
+      if (wanted) size += Math.max(originalSize, packedSize);
+      if (entries > MAX_ARCHIVE_ENTRIES || size > MAX_UNPACKED_BYTES) {
+        const limit = `${MAX_UNPACKED_BYTES / 2 ** 20} MiB or ${MAX_ARCHIVE_ENTRIES} parts`;
+        throw unreadable(`The file unpacks to more than ${limit}. Split it, or save only what the pack needs.`);
+      }
+      return wanted;
+    },
+  });
+  const decoder = new TextDecoder();
+  return new Map(Object.entries(files).map(([name, content]) => [name, decoder.decode(content)]));
+}
+
+/** For a library that unpacks by itself: it gets only what has passed the limits. */
+export function repack(parts: Parts): Buffer {
+  const entries = [...parts].map(([name, xml]) => [name, strToU8(xml)]);
+  const { buffer, byteOffset, length } = zipSync(Object.fromEntries(entries), { level: 0 });
+  return Buffer.from(buffer, byteOffset, length);
+}
+
+export function partsMatching(parts: Parts, path: RegExp): string[] {
+  return [...parts].filter(([name]) => path.test(name)).map(([, xml]) => xml);
+}

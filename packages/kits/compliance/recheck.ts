@@ -1,0 +1,66 @@
+import { LRUCache } from "lru-cache";
+import { digestOf, RECHECK_CACHE_ENTRIES, Refusal } from "#core";
+import type { Tx } from "#db";
+import { currentTableReports, extract, readOriginal, type TableReport, uncheckedReport } from "#documents";
+import type { Ledger } from "#ledger";
+import { listDocuments, type ShelvedDocument } from "./library.ts";
+
+/** Reports that were made again, by `keyOf` their document. */
+export type Rechecked = Map<string, TableReport>;
+
+const keyOf = ({ slug, current, checks = {} }: ShelvedDocument): string =>
+  `${slug} ${current?.version} ${digestOf(checks)}`;
+
+const holdsFor = (report: TableReport | undefined, { checks = {} }: ShelvedDocument): boolean =>
+  report === undefined || digestOf(report.settings) === digestOf(checks);
+
+/** Checks a version's tables again when the tenant's settings are no longer those that it was uploaded under. */
+export class Rechecks {
+  readonly #cache: LRUCache<string, TableReport, { tenantId: string; document: ShelvedDocument }>;
+
+  constructor(private readonly ledger: Ledger) {
+    this.#cache = new LRUCache({
+      max: RECHECK_CACHE_ENTRIES,
+      ignoreFetchAbort: true,
+      async fetchMethod(_key, _stale, { context: { tenantId, document } }) {
+        const { slug, current, checks } = document;
+        const { bytes, mediaType } = await ledger.read(tenantId, (tx) => readOriginal(tx, slug, current?.version));
+        return (await extract(tenantId, { bytes, contentType: mediaType, filename: undefined }, checks)).tableReport;
+      },
+    });
+  }
+
+  /** It may parse, so it runs before the tenant's lock is taken. */
+  async of(tenantId: string): Promise<Rechecked> {
+    const outdated = await this.ledger.read(tenantId, async (tx) => {
+      const stored = await currentTableReports(tx);
+      return (await listDocuments(tx)).documents.filter((document) => !holdsFor(stored.get(document.slug), document));
+    });
+    const rechecked: Rechecked = new Map();
+    for (const document of outdated) {
+      const report = await this.#cache
+        .forceFetch(`${tenantId} ${keyOf(document)}`, { context: { tenantId, document } })
+        .catch((error: unknown) => {
+          if (!(error instanceof Refusal && error.code === "unreadable_document")) throw error;
+          return uncheckedReport(document.checks ?? {}, "the file could not be read again within the limits");
+        });
+      rechecked.set(keyOf(document), report);
+    }
+    return rechecked;
+  }
+}
+
+/** The report on each document's current version under its current settings, by slug. */
+export async function tableReports(
+  tx: Tx,
+  documents: ShelvedDocument[],
+  rechecked: Rechecked,
+): Promise<Map<string, TableReport>> {
+  const reports = await currentTableReports(tx);
+  for (const document of documents.filter((each) => !holdsFor(reports.get(each.slug), each))) {
+    const report = rechecked.get(keyOf(document));
+    if (!report) throw new Refusal("conflict", `The checks on ${document.slug} changed just now. Assemble again.`);
+    reports.set(document.slug, report);
+  }
+  return reports;
+}

@@ -1,0 +1,64 @@
+import type { Listed, TableCheck, TableReport } from "#documents";
+import type { Finding, Verdict } from "./findings.ts";
+
+type Found = Omit<Finding, "document">;
+
+const SUBJECT: Record<TableCheck, string> = { owner: "owners", id: "ids", due: "due dates" };
+
+function overdue({ open, openByDay }: TableReport, today: string): Listed<TableReport["open"][number]> {
+  const count = Object.entries(openByDay).reduce((sum, [day, items]) => (day < today ? sum + items : sum), 0);
+  return { first: open.filter(({ due }) => due < today), count };
+}
+
+/** How a document fared in each check on tables, by the check's name in the pack. */
+export function tableVerdicts(title: string, report: TableReport | undefined, today: string): Record<string, Verdict> {
+  const warning = (code: string, text: string): Found => ({ code, severity: "warning", message: `${title}: ${text}` });
+  const listed = <T>(code: string, { first, count }: Listed<T>, rest: string, say: (item: T) => string): Found[] => [
+    ...first.map((item) => warning(code, say(item))),
+    ...(count > first.length ? [warning(code, `${count - first.length} more ${rest}.`)] : []),
+  ];
+  const verdict = (check: TableCheck, find: (report: TableReport) => Found[]): Verdict => {
+    if (!report) return "not checked";
+    const gaps = report.gaps
+      .filter((gap) => gap.check === check)
+      .map(({ reason }) => warning("not_checked", `${SUBJECT[check]} were not checked where ${reason}.`));
+    const found = [...find(report), ...gaps];
+    if (found.length > 0) return found;
+    return report.ran.includes(check) ? "passed" : "not checked";
+  };
+  return {
+    "Rows have owners": verdict("owner", ({ unowned }) =>
+      listed("owner_missing", unowned, "rows have no owner", ({ where }) => `${where} has no owner.`),
+    ),
+    "Ids are unique": verdict("id", ({ repeated }) =>
+      listed(
+        "id_repeated",
+        repeated,
+        "rows repeat an id",
+        ({ where, id, earlier }) => `${where} repeats the id ${id} from ${earlier}.`,
+      ),
+    ),
+    "Nothing overdue": verdict("due", (dates) => [
+      ...listed(
+        "item_overdue",
+        overdue(dates, today),
+        "items are overdue",
+        ({ where, due }) => `${where} is overdue: it is open, and was due on ${due}.`,
+      ),
+      ...listed(
+        "date_ambiguous",
+        dates.ambiguous,
+        "dates are ambiguous, and were not checked",
+        ({ where, value, readings }) =>
+          `${where} was not checked: the date ${value} is ambiguous, ${readings.join(" or ")}. ` +
+          "Write it as YYYY-MM-DD, or have an admin set the document's dateOrder.",
+      ),
+      ...listed(
+        "date_unreadable",
+        dates.unreadable,
+        "dates could not be read, and were not checked",
+        ({ where, value }) => `${where} was not checked: "${value}" cannot be read as a date. Write it as YYYY-MM-DD.`,
+      ),
+    ]),
+  };
+}
