@@ -22,6 +22,9 @@ x-replica: &replica
     PORT: "8080"
     # Docker chooses Caddy's address from these ranges. Replicas publish no port, so no client can pose as it.
     TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+    SMTP_URL: ${SMTP_URL:-}
+    MAIL_FROM: ${MAIL_FROM:-}
+    OUTBOUND_ALLOW: ${OUTBOUND_ALLOW:-}
     ALLOWED_ORIGINS: ${ALLOWED_ORIGINS:-}
     LOG_LEVEL: ${LOG_LEVEL:-}
     LIMIT_REQUESTS_PER_MINUTE: ${LIMIT_REQUESTS_PER_MINUTE:-}

@@ -5,11 +5,11 @@ import { posix } from "node:path";
 const RANKS = [
   ["apps/cli", "apps/console"],
   ["apps/gateway"],
-  ["packages/mcp", "packages/motions", "packages/kits", "packages/providers"],
+  ["packages/mcp", "packages/motions", "packages/kits", "packages/notifications", "packages/providers"],
   ["packages/invoke"],
   ["packages/approvals", "packages/documents", "packages/identity"],
   ["packages/ledger"],
-  ["packages/db"],
+  ["packages/db", "packages/outbound"],
   ["packages/core"],
 ];
 

@@ -55,6 +55,7 @@ it("prints one line of JSON, and has two tenants whose members can sign in and w
   const url = `http://127.0.0.1:${port}`;
   expect(announcement).toMatchObject({ url, pid: demo.child.pid });
   expect(announcement.env).toEqual({
+    OUTBOUND_ALLOW: "127.0.0.0/8,::1",
     DATABASE_URL: expect.any(String),
     PUBLIC_URL: url,
     SECRET_KEY: expect.any(String),

@@ -337,10 +337,7 @@ describe("local accounts", () => {
   it("an operator cannot make a tenant twice, and can invite another admin", async () => {
     const twice = await runCli(["tenants", "create", acme.slug, "--admin", "a@example.com"], product.env);
     expect(twice).toMatchObject({ code: 1, stderr: expect.stringContaining("already a tenant") });
-    const { stdout } = await runCli(
-      ["tenants", "invite-admin", acme.slug, "rescue@example.com", "--json"],
-      product.env,
-    );
+    const { stdout } = await runCli(["tenants", "invite", acme.slug, "rescue@example.com", "--json"], product.env);
     const admin = await product.join(acme.slug, "rescue@example.com", JSON.parse(stdout).invitationUrl);
     expect((await admin.get("/me")).roles).toEqual(["admin"]);
   });

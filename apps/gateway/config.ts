@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DEFAULT_REQUESTS_PER_MINUTE, DEFAULT_STREAMS } from "#core";
 import { isLoopback } from "#identity";
+import { addressRange } from "#outbound";
 
 const required = (hint: string): z.ZodString => z.string({ error: `is not set. ${hint}` });
 
@@ -21,29 +22,38 @@ const listOf = (item: z.ZodType<string, string>): z.ZodType<string[]> =>
     .transform((text) => text.split(/[\s,]+/).filter(Boolean))
     .pipe(z.array(item));
 
-const Environment = z.object({
-  DATABASE_URL: postgresUrl,
-  REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must look like redis://host:6379" }).optional(),
-  PUBLIC_URL: required("It is the address that hosts and browsers use, such as https://countersign.example.com")
-    .refine(isOrigin, { error: "must be an origin with no path, such as https://countersign.example.com", abort: true })
-    .transform(toOrigin)
-    .refine(
-      (origin) => origin.startsWith("https:") || (origin.startsWith("http:") && isLoopback(new URL(origin).hostname)),
-      "must be https, except on loopback",
-    ),
-  SECRET_KEY: required("Make one with: openssl rand -hex 32").min(32, "must be at least 32 characters long"),
-  HOST: z.string().default("127.0.0.1"),
-  PORT: count(65_535).default(8080),
-  TRUSTED_PROXIES: listOf(
-    z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], { error: "must list addresses or CIDR ranges" }),
-  ).default([]),
-  ALLOWED_ORIGINS: listOf(
-    z.string().refine(isOrigin, "must list origins, such as https://host.example.com").transform(toOrigin),
-  ).default(["https://claude.ai", "https://chatgpt.com", "https://vscode.dev"]),
-  LOG_LEVEL: z.enum(["fatal", "error", "warn", "info", "debug", "silent"]).default("info"),
-  LIMIT_REQUESTS_PER_MINUTE: count(1_000_000_000).default(DEFAULT_REQUESTS_PER_MINUTE),
-  LIMIT_STREAMS: count(1_000_000).default(DEFAULT_STREAMS),
-});
+const Environment = z
+  .object({
+    DATABASE_URL: postgresUrl,
+    REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must look like redis://host:6379" }).optional(),
+    PUBLIC_URL: required("It is the address that hosts and browsers use, such as https://countersign.example.com")
+      .refine(isOrigin, {
+        error: "must be an origin with no path, such as https://countersign.example.com",
+        abort: true,
+      })
+      .transform(toOrigin)
+      .refine(
+        (origin) => origin.startsWith("https:") || (origin.startsWith("http:") && isLoopback(new URL(origin).hostname)),
+        "must be https, except on loopback",
+      ),
+    SECRET_KEY: required("Make one with: openssl rand -hex 32").min(32, "must be at least 32 characters long"),
+    HOST: z.string().default("127.0.0.1"),
+    PORT: count(65_535).default(8080),
+    TRUSTED_PROXIES: listOf(addressRange).default([]),
+    OUTBOUND_ALLOW: listOf(addressRange).default([]),
+    SMTP_URL: z.url({ protocol: /^smtps?$/, error: "must look like smtps://user:password@host:465" }).optional(),
+    MAIL_FROM: z.string().includes("@", "must be an address, such as Countersign <countersign@example.com>").optional(),
+    ALLOWED_ORIGINS: listOf(
+      z.string().refine(isOrigin, "must list origins, such as https://host.example.com").transform(toOrigin),
+    ).default(["https://claude.ai", "https://chatgpt.com", "https://vscode.dev"]),
+    LOG_LEVEL: z.enum(["fatal", "error", "warn", "info", "debug", "silent"]).default("info"),
+    LIMIT_REQUESTS_PER_MINUTE: count(1_000_000_000).default(DEFAULT_REQUESTS_PER_MINUTE),
+    LIMIT_STREAMS: count(1_000_000).default(DEFAULT_STREAMS),
+  })
+  .refine(({ SMTP_URL, MAIL_FROM }) => !SMTP_URL || MAIL_FROM, {
+    path: ["MAIL_FROM"],
+    error: "is not set, and SMTP_URL needs it",
+  });
 
 const MigrationEnvironment = z.object({ MIGRATION_DATABASE_URL: postgresUrl, DATABASE_URL: postgresUrl });
 

@@ -53,11 +53,15 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const planner = new Planner(mailer !== undefined);
   const ledger = new Ledger(db, bus, (tx, entry) => planner.onEntry(tx, entry));
   const outbound = new Outbound(config.OUTBOUND_ALLOW);
-  const checkpoint = (tenantId: string): Promise<SignedCheckpoint> => ledger.read(tenantId, (tx) => signCheckpoint(tx, keyring.receipts));
+  const checkpoint = (tenantId: string): Promise<SignedCheckpoint> =>
+    ledger.read(tenantId, (tx) => signCheckpoint(tx, keyring.receipts));
   const accessLog = new AccessLog(db, log);
   const audiences = new Audiences(origin);
   const texts = new DocumentTexts(ledger);
-  const catalog = new Catalog([...builtInProviders({ origin, ledger, signer: keyring.receipts, texts }), channelCommands(keyring)], accessLog);
+  const catalog = new Catalog(
+    [...builtInProviders({ origin, ledger, signer: keyring.receipts, texts }), channelCommands(keyring)],
+    accessLog,
+  );
   return {
     config,
     log,

@@ -1,13 +1,22 @@
 import { EXPIRY_JOB, expireIfDue, findApproval, RUN_JOB } from "#approvals";
 import { Refusal } from "#core";
 import { type Jobs, startJobs } from "#db";
-import { sweepDirectory } from "#identity";
+import { INDEX_JOB, indexLongText } from "#documents";
+import { allTenantIds, RESET_MAIL_JOB, sweepDirectory } from "#identity";
+import { CHECKPOINT_JOB, DELIVERY_JOB, REMINDER_JOB } from "#notifications";
 import type { Services } from "./services.ts";
 
 /** Every replica works the job queue. */
-export function startWorker({ config, log, db, ledger, tokens, invoker }: Services): Promise<Jobs> {
-  return startJobs(config.DATABASE_URL, log, {
+export function startWorker({ config, log, db, ledger, tokens, invoker, planner, courier }: Services): Promise<Jobs> {
+  const sendCheckpoints = (tenantId: string): Promise<void> =>
+    db.withTenant(tenantId, "write", (tx) => planner.checkpoints(tx));
+  return startJobs(config.DATABASE_URL, db, log, {
     tasks: {
+      [DELIVERY_JOB]: ({ tenantId, id }) => courier.deliver(tenantId, id),
+      [RESET_MAIL_JOB]: ({ tenantId, id }) => courier.mailReset(tenantId, id),
+      [REMINDER_JOB]: ({ tenantId, id }) => db.withTenant(tenantId, "write", (tx) => planner.remind(tx, id)),
+      [CHECKPOINT_JOB]: ({ tenantId }) => sendCheckpoints(tenantId),
+      [INDEX_JOB]: ({ tenantId, id }) => indexLongText(db, tenantId, id),
       async [EXPIRY_JOB]({ tenantId, id }) {
         await ledger.write(tenantId, (tx) => expireIfDue(tx, id));
       },
@@ -21,6 +30,9 @@ export function startWorker({ config, log, db, ledger, tokens, invoker }: Servic
         });
       },
     },
-    hourly: () => sweepDirectory(db),
+    async hourly() {
+      await sweepDirectory(db);
+      for (const tenantId of await allTenantIds(db.directory)) await sendCheckpoints(tenantId);
+    },
   });
 }

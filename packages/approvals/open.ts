@@ -102,6 +102,6 @@ export async function openRequest(tx: WriteTx, call: Call, ruleName: string, sub
     subject: approvalUri(approval.id),
     data: { command, digest, rule, eligible },
   });
-  await enqueue(tx, EXPIRY_JOB, approval.id, expiresAt);
+  await enqueue(tx, EXPIRY_JOB, approval.id, { runAt: expiresAt });
   return approval;
 }

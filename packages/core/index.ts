@@ -3,6 +3,7 @@ export { fence, oneLine } from "./fence.ts";
 export { checkDepth, checkJson, isId, label, parseInput, prose } from "./input.ts";
 export * from "./limits.ts";
 export { type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
+export { partOf, splitParts } from "./parts.ts";
 export {
   type Actor,
   can,

@@ -1,5 +1,7 @@
 import { Logger, parseCronItems, run } from "graphile-worker";
 import type { Logger as Log } from "pino";
+import { STALE_JOB_SECONDS } from "#core";
+import type { Database } from "./database.ts";
 import { sql } from "./sql.ts";
 import type { Tx } from "./transaction.ts";
 
@@ -10,6 +12,7 @@ interface JobPayload {
 }
 
 export interface JobHandlers {
+  /** Each may run more than once, and must end well within STALE_JOB_SECONDS. One that throws is retried for three days. */
   tasks: Record<string, (payload: JobPayload) => Promise<void>>;
   /** Run once an hour by one replica. */
   hourly: () => Promise<void>;
@@ -19,21 +22,37 @@ export interface Jobs {
   stop(): Promise<void>;
 }
 
-/** Adds a job in the caller's transaction: it exists if, and only if, the change that needs it does. */
-export async function enqueue(tx: Tx, task: string, id: string, runAt?: Date): Promise<void> {
-  const payload: JobPayload = { tenantId: tx.tenantId, id };
-  await tx.run(sql`select graphile_worker.add_job(${task}, ${JSON.stringify(payload)}::json, run_at => ${runAt})`);
+export interface JobOptions {
+  runAt?: Date;
+  /** Jobs of one queue run one at a time, and after those of no queue. */
+  queue?: string;
 }
 
-export async function startJobs(url: string, log: Log, handlers: JobHandlers): Promise<Jobs> {
+/** Adds a job in the caller's transaction: it exists if, and only if, the change that needs it does. */
+export async function enqueue(tx: Tx, task: string, id: string, { runAt, queue }: JobOptions = {}): Promise<void> {
+  const payload: JobPayload = { tenantId: tx.tenantId, id };
+  await tx.run(sql`
+    select graphile_worker.add_job(${task}, ${JSON.stringify(payload)}::json,
+      queue_name => ${queue}, run_at => ${runAt}, priority => ${queue ? 1 : 0})`);
+}
+
+/** graphile-worker would leave a killed replica's jobs locked for four hours. */
+function releaseStaleJobs(db: Database): Promise<number> {
+  return db.directory.run(sql`
+    select graphile_worker.force_unlock_workers(array_agg(distinct locked_by)) from graphile_worker.jobs
+    where locked_at < now() - make_interval(secs => ${STALE_JOB_SECONDS}) having count(*) > 0`);
+}
+
+export async function startJobs(url: string, db: Database, log: Log, handlers: JobHandlers): Promise<Jobs> {
   const tasks = Object.entries(handlers.tasks).map(([name, task]) => [
     name,
     (payload: unknown) => task(payload as JobPayload),
   ]);
+  await releaseStaleJobs(db);
   const runner = await run({
     connectionString: url,
-    concurrency: 3,
-    maxPoolSize: 4,
+    concurrency: 6,
+    maxPoolSize: 6,
     noHandleSignals: true,
     noPreparedStatements: true,
     taskList: { ...Object.fromEntries(tasks), hourly: handlers.hourly },
@@ -43,5 +62,13 @@ export async function startJobs(url: string, log: Log, handlers: JobHandlers): P
     }),
   });
   runner.promise.catch((err) => log.error({ err }, "the job worker stopped"));
-  return { stop: () => runner.stop() };
+  const releasing = setInterval(() => {
+    releaseStaleJobs(db).catch((err) => log.warn({ err }, "could not release stale jobs"));
+  }, STALE_JOB_SECONDS * 500);
+  return {
+    stop() {
+      clearInterval(releasing);
+      return runner.stop();
+    },
+  };
 }

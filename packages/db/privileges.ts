@@ -14,6 +14,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.passkeys": "delete",
   "tenant.approval_rules": "update (rule)",
   "tenant.groups": "update (members), delete",
+  "tenant.channels": "update (last_delivered_at, last_error, checkpoint_seq), delete",
   "tenant.dual_control": "delete",
   "tenant.invitations": "update (closed_at)",
   "tenant.grants": "update (revoked_at)",

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { CONTENT_CACHE_CHARS } from "#core";
-import { sql } from "#db";
+import { CONTENT_CACHE_CHARS, Refusal } from "#core";
+import { NOTHING, sql, type Tx } from "#db";
 import type { Ledger } from "#ledger";
 import type { DocumentVersion } from "./versions.ts";
 
@@ -28,4 +28,17 @@ export class DocumentTexts {
   read(tenantId: string, { slug, version, textSha256 }: Pointer): Promise<string> {
     return this.#cache.forceFetch(`${tenantId} ${textSha256}`, { context: { tenantId, slug, version, textSha256 } });
   }
+}
+
+/** Where to find the text of one version, or of the current one. */
+export async function requireTextVersion(
+  tx: Tx,
+  slug: string,
+  version?: number,
+): Promise<Pointer & Pick<DocumentVersion, "textType">> {
+  const found = await tx.maybeOne<Pointer & Pick<DocumentVersion, "textType">>(sql`
+    select slug, version, text_sha256, text_type from tenant.document_versions
+    where slug = ${slug} ${version === undefined ? NOTHING : sql`and version = ${version}`} order by version desc limit 1`);
+  if (!found) throw new Refusal("not_found", "There is no such document, or no such version of it.");
+  return found;
 }

@@ -4,6 +4,7 @@ import { NOTHING, sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Extracted, Upload } from "./extract.ts";
 import type { Notice } from "./notices.ts";
+import { indexText } from "./search.ts";
 import type { TableReport } from "./tables/report.ts";
 
 export interface DocumentVersion {
@@ -143,5 +144,6 @@ export async function storeVersion(
       ${stored.textType}, ${stored.textSha256}, ${stored.empty}, ${JSON.stringify(stored.notices)}, ${stored.asOf},
       ${stored.uploadedBy}, ${tx.now}, ${upload.bytes}, ${extracted.text}, ${extracted.tableReport}, ${seq})`,
   );
+  await indexText(tx, textSha256, extracted.text);
   return { ...stored, created: true };
 }

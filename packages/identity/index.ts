@@ -10,6 +10,7 @@ export {
   withdrawInvitation,
 } from "./invitations.ts";
 export { type Keyring, openKeyring } from "./keyring.ts";
+export { invitationUrl, resetUrl } from "./links.ts";
 export {
   activeMembers,
   emailAddress,
@@ -36,5 +37,5 @@ export {
 } from "./resets.ts";
 export type { IdentityStore } from "./store.ts";
 export { sweepDirectory } from "./sweep.ts";
-export { createTenant, findTenant, type Tenant, tenantById } from "./tenants.ts";
+export { allTenantIds, createTenant, findTenant, requireTenant, type Tenant, tenantById } from "./tenants.ts";
 export { Tokens } from "./tokens.ts";

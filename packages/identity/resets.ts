@@ -71,7 +71,7 @@ export async function requestResetMail({ db }: IdentityStore, typed: string, add
     await db.withTenant(tenantId, "write", async (tx) => {
       const member = await tx.maybeOne<{ id: string }>(sql`
         select id from tenant.members where email = ${email} and kind = 'person' and removed_at is null`);
-      if (member) await enqueue(tx, RESET_MAIL_JOB, member.id);
+      if (member) await enqueue(tx, RESET_MAIL_JOB, member.id, { queue: `mail ${tenantId}` });
     });
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { label, OPERATOR, parseInput, Refusal } from "#core";
+import { label, OPERATOR, oneLine, parseInput, Refusal } from "#core";
 import { type Queries, sql } from "#db";
 import { append } from "#ledger";
 import { TENANT_SLUG } from "./audiences.ts";
@@ -49,4 +49,15 @@ export async function findTenant(directory: Queries, slug: string): Promise<Tena
 
 export function tenantById(directory: Queries, id: string): Promise<Tenant> {
   return directory.one<Tenant>(sql`select id, slug, name from directory.tenants where id = ${id}`);
+}
+
+export async function requireTenant(directory: Queries, slug: string): Promise<Tenant> {
+  const tenant = await findTenant(directory, slug);
+  if (!tenant)
+    throw new Refusal("not_found", `There is no organisation "${oneLine(slug.slice(0, 50))}" here. Check the address.`);
+  return tenant;
+}
+
+export async function allTenantIds(directory: Queries): Promise<string[]> {
+  return (await directory.all<{ id: string }>(sql`select id from directory.tenants`)).map(({ id }) => id);
 }

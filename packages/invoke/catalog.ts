@@ -8,6 +8,7 @@ import {
   oneLine,
   type Page,
   type Principal,
+  partOf,
   Refusal,
   readCursor,
   writeCursor,
@@ -15,7 +16,7 @@ import {
 import type { AccessLog } from "#ledger";
 import type { Command } from "./command.ts";
 import { parseArguments, type RenderedPrompt, render } from "./prompts.ts";
-import type { Prompt, Provider, ResourceContent, ResourceFamily, ResourceLink } from "./provider.ts";
+import type { Prompt, Provider, ResourceContent, ResourceFamily, ResourceLink, SearchHit } from "./provider.ts";
 
 const prefixOf = (family: ResourceFamily): string => family.uriTemplate.replace(/\{.*/, "");
 
@@ -63,12 +64,20 @@ export class Catalog {
     return { items, nextCursor: index < this.families.length ? writeCursor(list, [index, inner]) : null };
   }
 
+  async search(by: Principal, query: string): Promise<SearchHit[]> {
+    return (await Promise.all(this.families.map((family) => family.search?.(by, query) ?? []))).flat();
+  }
+
+  /** The whole resource or, with `?part=N` on its URI, one part of it. */
   readResource(by: Principal, uri: string): Promise<ResourceContent> {
     return this.accessLog.around(by, "read", uri, async () => {
-      const match = this.#match(uri);
+      const [, whole = uri, asked] = /^(.*)\?part=(\d{1,6})$/.exec(uri) ?? [];
+      const match = this.#match(whole);
       const content = await match?.family.read(by, match.key);
       if (!content) throw new Refusal("not_found", "There is no such resource, or it is not yours to read.");
-      return content;
+      if (asked === undefined) return content;
+      const { text, ...place } = partOf(content.text, Number(asked));
+      return { ...content, text, provenance: { ...content.provenance, ...place } };
     });
   }
 

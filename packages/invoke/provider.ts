@@ -11,6 +11,12 @@ export interface ResourceLink {
   size?: number;
 }
 
+export interface SearchHit extends ResourceLink {
+  /** The part that matches, and some of its text. */
+  part: number;
+  snippet: string;
+}
+
 export interface ResourceContent {
   mimeType: string;
   text: string;
@@ -31,6 +37,8 @@ export interface ResourceFamily {
   list(by: Principal, page: PageRequest): Promise<Page<ResourceLink>>;
   /** Gives nothing for what is missing and for what the member may not read alike. */
   read(by: Principal, key: string): Promise<ResourceContent | undefined>;
+  /** Full-text search, best first, for a family that has it. */
+  search?(by: Principal, query: string): Promise<SearchHit[]>;
   /** Whether the member may hear that this resource changed. */
   mayWatch(by: Principal, key: string): Promise<boolean>;
 }

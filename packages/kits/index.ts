@@ -5,22 +5,12 @@ import { bridge } from "./bridge/commands.ts";
 import { compliance } from "./compliance/index.ts";
 import type { KitContext } from "./context.ts";
 
-export { changesOf } from "./compliance/changes.ts";
 export { describeRules } from "./administration/rules.ts";
+export { changesOf } from "./compliance/changes.ts";
 export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
 export { FILING_EVIDENCE, listFilings, requireFiling } from "./compliance/filings.ts";
 export { listDocuments, requirePackDocument, uploadDocument } from "./compliance/library.ts";
 export { readBundleParts, writeBundle } from "./compliance/proof/bundle.ts";
-export {
-  BUNDLE_PATHS,
-  decisionPath,
-  documentStem,
-  MANIFEST,
-  type Manifest,
-  PinnedDocument,
-  RECEIPT,
-  type Receipt,
-} from "./compliance/proof/format.ts";
 export { readStructure, STRUCTURE_EVIDENCE } from "./compliance/restructure.ts";
 export { NewStructure, Structure } from "./compliance/structure.ts";
 export type { KitContext } from "./context.ts";

@@ -8,8 +8,11 @@ export const chain: unique symbol = Symbol("chain");
 export interface WriteTx extends Tx {
   /** Postgres's clock, read once the lock was held. */
   readonly now: Date;
-  readonly [chain]: { head: Head };
+  readonly [chain]: { head: Head; onEntry: EntryHook };
 }
+
+/** Runs in the transaction of each entry, for work that must be queued if, and only if, the change commits. */
+export type EntryHook = (tx: WriteTx, entry: Entry) => Promise<void>;
 
 export interface Change {
   type: string;
@@ -43,6 +46,7 @@ export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} 
   await tx.run(sql`
     insert into tenant.ledger (seq, at, type, actor, subject, data, prev, hash)
     values (${entry.seq}, ${at}, ${type}, ${actor}, ${subject}, ${data}, ${entry.prev}, ${entry.hash})`);
+  await tx[chain].onEntry(tx, entry);
   return entry;
 }
 

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Head, MAX_QUEUED_WRITES_PER_TENANT, Refusal, SNAPSHOT_CACHE_ENTRIES } from "#core";
 import { type Database, sql, type Tx } from "#db";
-import { chain, type WriteTx } from "./append.ts";
+import { chain, type EntryHook, type WriteTx } from "./append.ts";
 import type { Bus } from "./bus.ts";
 import { GENESIS, readHead } from "./entry.ts";
 import { SharedReads } from "./shared-reads.ts";
@@ -21,6 +21,7 @@ export class Ledger {
   constructor(
     private readonly db: Database,
     private readonly bus: Bus,
+    private readonly onEntry: EntryHook,
   ) {}
 
   read<T>(tenantId: string, work: (tx: Tx) => Promise<T>): Promise<T> {
@@ -75,7 +76,7 @@ export class Ledger {
       const { now, ...before } = await tx.one<Head & { now: Date }>(sql`
         with locked as materialized (select seq, hash from tenant.ledger_heads for update)
         select seq, hash, clock_timestamp() as now from locked`);
-      const writeTx: WriteTx = Object.assign(tx, { now, [chain]: { head: before } });
+      const writeTx: WriteTx = Object.assign(tx, { now, [chain]: { head: before, onEntry: this.onEntry } });
       const result = await work(writeTx);
       const { head } = writeTx[chain];
       if (head.seq === before.seq) return { result, movedTo: undefined };

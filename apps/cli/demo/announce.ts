@@ -6,7 +6,7 @@ const mcpUrl = (config: Config, tenant: string): string => `${config.PUBLIC_URL}
 
 /** The one line that programs wait for. */
 export function readyLine(config: Config, { passwords }: DemoState): string {
-  const { DATABASE_URL, PUBLIC_URL, SECRET_KEY, REDIS_URL } = config;
+  const { DATABASE_URL, PUBLIC_URL, SECRET_KEY, REDIS_URL, SMTP_URL, MAIL_FROM } = config;
   const tenants = Object.keys(TENANTS).map((tenant) => {
     const users = Object.keys(USERS).map((user) => [
       user,
@@ -14,7 +14,15 @@ export function readyLine(config: Config, { passwords }: DemoState): string {
     ]);
     return [tenant, { mcp: mcpUrl(config, tenant), users: Object.fromEntries(users) }];
   });
-  const env = { DATABASE_URL, PUBLIC_URL, SECRET_KEY, REDIS_URL };
+  const env = {
+    DATABASE_URL,
+    PUBLIC_URL,
+    SECRET_KEY,
+    REDIS_URL,
+    SMTP_URL,
+    MAIL_FROM,
+    OUTBOUND_ALLOW: config.OUTBOUND_ALLOW.join(),
+  };
   return JSON.stringify({ url: PUBLIC_URL, pid: process.pid, env, tenants: Object.fromEntries(tenants) });
 }
 

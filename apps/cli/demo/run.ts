@@ -16,6 +16,7 @@ export async function runDemo({ data, port, json }: { data: string; port: string
   try {
     const state = await loadState(dir);
     const config = readConfig({
+      OUTBOUND_ALLOW: "127.0.0.0/8,::1",
       ...process.env,
       DATABASE_URL: cluster.runtimeUrl,
       PUBLIC_URL: `http://127.0.0.1:${port}`,

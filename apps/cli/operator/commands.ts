@@ -24,10 +24,18 @@ export function addOperatorCommands(program: Command): void {
     .option("--json", "print JSON")
     .action(async (slug, options) => (await tasks()).addTenant(slug, options));
   tenants
-    .command("invite-admin <slug> <email>")
-    .description("invite an admin, when the first invitation lapsed or no admin can sign in")
+    .command("invite <slug> <email>")
+    .description(
+      "invite a member, when no admin can: the first invitation lapsed, or dual control has no reviewer left",
+    )
+    .option("--role <role...>", "their roles (default: admin)")
     .option("--json", "print JSON")
-    .action(async (slug, email, options) => (await tasks()).inviteAdmin(slug, email, options));
+    .action(async (slug, email, options) => (await tasks()).inviteMember(slug, email, options));
+  tenants
+    .command("reset-sign-in <slug> <email>")
+    .description("end a member's password and passkey, when no admin can, and print a link that sets a new password")
+    .option("--json", "print JSON")
+    .action(async (slug, email, options) => (await tasks()).resetMember(slug, email, options));
 
   program
     .command("keys")

@@ -1,3 +1,4 @@
+import { removePasskey } from "#approvals";
 import { OPERATOR, parseInput, Refusal } from "#core";
 import { migrate } from "#db";
 import {
@@ -9,8 +10,18 @@ import {
   type Services,
   startGateway,
 } from "#gateway";
-import { createTenant, emailAddress, findTenant, type Invitation, invite } from "#identity";
-import { invitationUrl } from "#kits";
+import {
+  activeMembers,
+  createTenant,
+  emailAddress,
+  type Invitation,
+  invitationUrl,
+  invite,
+  requireTenant,
+  resetSignIn,
+  resetUrl,
+  roleList,
+} from "#identity";
 import { untilStopped } from "./signals.ts";
 
 export async function serve({ port }: { port?: string }): Promise<void> {
@@ -29,53 +40,66 @@ export async function migrateDatabase(): Promise<void> {
   console.log(applied.length > 0 ? `Applied ${applied.join(", ")}.` : "The database is up to date.");
 }
 
-async function printInvitation(
-  slug: string,
-  json: boolean,
-  make: (services: Services) => Promise<Invitation & { secret: string }>,
-): Promise<void> {
+type Output = { json?: boolean };
+
+/** Runs one task against the database, and prints its answer as text or as JSON. */
+async function operate({ json }: Output, task: (services: Services) => Promise<[object, string]>): Promise<void> {
   const services = await openServices(readConfig(process.env), createLogger("warn", process.stderr.fd));
   try {
-    const { email, secret, expiresAt } = await make(services);
-    const links = {
-      invitationUrl: invitationUrl(services.origin, slug, secret),
-      mcp: services.audiences.mcp(slug).url,
-    };
-    const text =
-      `Send this link to ${email}. It works once, until ${expiresAt.toISOString()}:\n  ${links.invitationUrl}\n` +
-      `Hosts connect to:\n  ${links.mcp}`;
-    console.log(json ? JSON.stringify(links) : text);
+    const [data, text] = await task(services);
+    console.log(json ? JSON.stringify(data) : text);
   } finally {
     await services.close();
   }
 }
 
-export function addTenant(
+const handOver = (email: string, url: string, expiresAt: Date): string =>
+  `Send this link to ${email}. It works once, until ${expiresAt.toISOString()}:\n  ${url}`;
+
+function invited(
+  { origin, audiences }: Services,
   slug: string,
-  { admin, name = slug, json = false }: { admin: string; name?: string; json?: boolean },
-): Promise<void> {
-  return printInvitation(
-    slug,
-    json,
-    async (services) => (await createTenant(services, { slug, name, admin })).invitation,
+  { email, secret, expiresAt }: Invitation & { secret: string },
+): [object, string] {
+  const links = { invitationUrl: invitationUrl(origin, slug, secret), mcp: audiences.mcp(slug).url };
+  return [links, `${handOver(email, links.invitationUrl, expiresAt)}\nHosts connect to:\n  ${links.mcp}`];
+}
+
+export function addTenant(slug: string, options: Output & { admin: string; name?: string }): Promise<void> {
+  const { admin, name = slug } = options;
+  return operate(options, async (services) =>
+    invited(services, slug, (await createTenant(services, { slug, name, admin })).invitation),
   );
 }
 
-export function inviteAdmin(slug: string, email: string, { json = false }: { json?: boolean }): Promise<void> {
-  return printInvitation(slug, json, async ({ db, ledger }) => {
-    const tenant = await findTenant(db.directory, slug);
-    if (!tenant) throw new Refusal("not_found", `There is no tenant ${slug}.`);
-    return ledger.write(tenant.id, (tx) => invite(tx, OPERATOR, parseInput(emailAddress, email), ["admin"]));
+export function inviteMember(slug: string, email: string, options: Output & { role?: string[] }): Promise<void> {
+  return operate(options, async (services) => {
+    const { id } = await requireTenant(services.db.directory, slug);
+    const [address, roles] = [parseInput(emailAddress, email), parseInput(roleList, options.role ?? ["admin"])];
+    return invited(services, slug, await services.ledger.write(id, (tx) => invite(tx, OPERATOR, address, roles)));
   });
 }
 
-export async function rotateReceiptKey({ json = false }: { json?: boolean }): Promise<void> {
-  const services = await openServices(readConfig(process.env), createLogger("warn", process.stderr.fd));
-  try {
-    const key = await services.keyring.receipts.rotate();
-    const text = `Every replica now signs with key ${key.kid}, generation ${key.generation}. Earlier keys stay published.`;
-    console.log(json ? JSON.stringify(key) : text);
-  } finally {
-    await services.close();
-  }
+export function resetMember(slug: string, email: string, options: Output): Promise<void> {
+  return operate(options, async ({ db, ledger, origin }) => {
+    const address = parseInput(emailAddress, email);
+    const { secret, expiresAt } = await ledger.write((await requireTenant(db.directory, slug)).id, async (tx) => {
+      const member = (await activeMembers(tx)).find((candidate) => candidate.email === address);
+      if (!member) throw new Refusal("not_found", `${slug} has no member ${address}.`);
+      await removePasskey(tx, OPERATOR, member.id);
+      return resetSignIn(tx, OPERATOR, member.id);
+    });
+    const url = resetUrl(origin, slug, secret);
+    return [{ resetUrl: url }, handOver(address, url, expiresAt)];
+  });
+}
+
+export function rotateReceiptKey(options: Output): Promise<void> {
+  return operate(options, async ({ keyring }) => {
+    const key = await keyring.receipts.rotate();
+    return [
+      key,
+      `Every replica now signs with key ${key.kid}, generation ${key.generation}. Earlier keys stay published.`,
+    ];
+  });
 }

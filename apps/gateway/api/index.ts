@@ -9,11 +9,11 @@ import type { Services } from "../services.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { bundleRoutes } from "./bundles.ts";
 import { commandRoutes } from "./commands.ts";
+import { documentTextRoutes } from "./document-text.ts";
 import { documentRoutes } from "./documents.ts";
 import { filingRoutes } from "./filings.ts";
 import { ledgerRoutes } from "./ledger.ts";
 import { memberRoutes } from "./members.ts";
-import { documentTextRoutes } from "./document-text.ts";
 import { notificationRoutes } from "./notifications.ts";
 import type { Api } from "./route.ts";
 import { ruleRoutes } from "./rules.ts";
@@ -27,7 +27,9 @@ const ROUTES = [
   filingRoutes,
   ledgerRoutes,
   memberRoutes,
-  documentTextRoutes, notificationRoutes, ruleRoutes,
+  documentTextRoutes,
+  notificationRoutes,
+  ruleRoutes,
   structureRoutes,
 ];
 

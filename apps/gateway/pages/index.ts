@@ -7,6 +7,7 @@ import { toProblem } from "../http/problem.ts";
 import type { Services } from "../services.ts";
 import { invitationPages } from "./invitation.ts";
 import { messagePage, PAGE_HEADERS, sendPage } from "./layout.ts";
+import { resetPages } from "./reset.ts";
 import { signInPages } from "./sign-in.ts";
 
 export interface PageOptions {
@@ -16,12 +17,16 @@ export interface PageOptions {
 
 /** The plain HTML forms that a person meets before they hold a token. They work without JavaScript. */
 export async function pages(app: FastifyInstance, options: PageOptions): Promise<void> {
-  const { origin } = options.services;
+  const { origin, audiences } = options.services;
   await app.register(formbody, { bodyLimit: MAX_FORM_BODY_BYTES });
   app.addHook("onRequest", async (request, reply) => {
     reply.headers(PAGE_HEADERS);
     const from = request.headers.origin;
-    if (request.method === "POST" && from && from !== origin && from !== typedOrigin(request, origin)) {
+    if (
+      request.method === "POST" &&
+      from &&
+      ![origin, audiences.passkeyOrigin, typedOrigin(request, origin)].includes(from)
+    ) {
       throw new Refusal("policy_denied", "This form was sent from another site.");
     }
   });
@@ -30,4 +35,5 @@ export async function pages(app: FastifyInstance, options: PageOptions): Promise
   );
   signInPages(app, options);
   invitationPages(app, options);
+  resetPages(app, options);
 }

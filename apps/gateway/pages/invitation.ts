@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import { MIN_PASSWORD_CHARS, Refusal } from "#core";
-import { acceptInvitation, findInvitation, findTenant, type Invitation, type Tenant } from "#identity";
+import { acceptInvitation, findInvitation, type Invitation, requireTenant, type Tenant } from "#identity";
 import { html } from "./html.ts";
 import type { PageOptions } from "./index.ts";
 import { alert, page, sendPage } from "./layout.ts";
@@ -24,8 +24,7 @@ function joinPage(tenant: Tenant, { email, roles }: Invitation, name = "", error
 
 export function invitationPages(app: FastifyInstance, { services: { db, ledger, audiences } }: PageOptions): void {
   async function look({ tenant: slug, secret }: Params): Promise<[Tenant, Invitation]> {
-    const tenant = await findTenant(db.directory, slug);
-    if (!tenant) throw new Refusal("not_found", "There is no such organisation. Check the link.");
+    const tenant = await requireTenant(db.directory, slug);
     return [tenant, await ledger.read(tenant.id, (tx) => findInvitation(tx, secret))];
   }
 

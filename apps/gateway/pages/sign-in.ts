@@ -49,7 +49,8 @@ function passwordPage(
       }
       <button type="submit">Sign in</button>
       <button type="submit" name="action" value="deny" formnovalidate>Cancel</button>
-    </form>`,
+    </form>
+    <p><a href="/forgot-password">Forgot your password?</a></p>`,
   );
 }
 

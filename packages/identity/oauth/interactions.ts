@@ -7,7 +7,7 @@ import { recordGrant } from "../grants.ts";
 import { findMember, type Member } from "../members.ts";
 import { accountIdOf, parseAccountId, type SignInAttempt, signIn } from "../sign-in.ts";
 import type { IdentityStore } from "../store.ts";
-import { findTenant, type Tenant, tenantById } from "../tenants.ts";
+import { requireTenant, type Tenant, tenantById } from "../tenants.ts";
 import { CONSOLE_CLIENT_ID, isTrusted } from "./clients.ts";
 import { tenantAskedFor } from "./policy.ts";
 import { asksToDecide } from "./scopes.ts";
@@ -67,8 +67,7 @@ export class SignInFlow {
       step.tenant = await tenantById(store.db.directory, tenantId);
       step.member = await store.ledger.read(tenantId, (tx) => findMember(tx, memberId));
     } else if (slug) {
-      step.tenant = await findTenant(store.db.directory, slug);
-      if (!step.tenant) throw new Refusal("not_found", `There is no organisation "${slug}" here. Check the address.`);
+      step.tenant = await requireTenant(store.db.directory, slug);
     }
     return new SignInFlow(provider, store, interaction, step);
   }

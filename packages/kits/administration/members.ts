@@ -3,22 +3,18 @@ import { removePasskey, voidUnbacked } from "#approvals";
 import type { Role } from "#core";
 import {
   emailAddress,
+  invitationUrl,
   invite,
   removeMember,
   requireMember,
   resetSignIn,
+  resetUrl,
   roleList,
   setRoles,
   withdrawInvitation,
 } from "#identity";
 import { type Command, controlCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
-
-export const invitationUrl = (origin: string, tenantSlug: string, secret: string): string =>
-  `${origin}/t/${tenantSlug}/invitations/${secret}`;
-
-export const resetUrl = (origin: string, tenantSlug: string, secret: string): string =>
-  `${origin}/t/${tenantSlug}/resets/${secret}`;
 
 const ById = z.strictObject({ id: z.string().max(100) });
 const Done = z.object({ id: z.string() });

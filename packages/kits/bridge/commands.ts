@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { fence, holdsWords, MAX_LABEL_CHARS, MAX_PAGE_ITEMS } from "#core";
+import { fence, holdsWords, MAX_LABEL_CHARS, MAX_PAGE_ITEMS, MAX_URL_CHARS } from "#core";
 import { type Provider, readCommand } from "#invoke";
 
 const Link = z.object({ uri: z.string(), title: z.string(), description: z.string().optional() });
@@ -35,42 +35,65 @@ const getWorkflowTemplate = readCommand({
   },
 });
 
+const Found = Link.extend({
+  part: z.number().optional().describe("The part of the document that matches."),
+  snippet: z.string().optional(),
+});
+
 const findResources = readCommand({
   name: "find_resources",
   title: "Find resources",
   description:
-    "Finds documents, drafts, filings and approval requests, and gives their URIs for read_resource. " +
-    "Use it when you cannot list resources yourself.",
+    "Searches the text of the documents, and the titles of drafts, filings and approval requests. Gives URIs for " +
+    "read_resource. Use it to find where something is said, or when you cannot list resources yourself.",
   input: z.strictObject({
-    query: z.string().max(MAX_LABEL_CHARS).optional().describe("Words to look for. Leave it out to list everything."),
+    query: z
+      .string()
+      .max(MAX_LABEL_CHARS)
+      .optional()
+      .describe('Words or a "quoted phrase". Leave it out to list everything.'),
     cursor: z.string().max(1_000).optional().describe("next_cursor from the last answer."),
   }),
-  output: z.object({ resources: z.array(Link), next_cursor: z.string().optional() }),
+  output: z.object({ resources: z.array(Found), next_cursor: z.string().optional() }),
   async run(by, { query = "", cursor }, catalog) {
-    const { items, nextCursor } = await catalog.listResources(by, cursor, query.trim() ? MAX_PAGE_ITEMS : undefined);
-    const found = items.filter(({ uri, title, description }) =>
-      holdsWords(`${uri} ${title} ${description ?? ""}`, query),
-    );
-    return { resources: found.map((link) => Link.parse(link)), next_cursor: nextCursor ?? undefined };
+    const searching = query.trim() !== "";
+    const { items, nextCursor } = await catalog.listResources(by, cursor, searching ? MAX_PAGE_ITEMS : undefined);
+    const named = items.filter(({ uri, title }) => holdsWords(`${uri} ${title}`, query));
+    const hits = searching && !cursor ? await catalog.search(by, query) : [];
+    // A resource that is found both ways keeps the place of its title, and gains its snippet.
+    const found = new Map([...named, ...hits].map((link) => [link.uri, Found.parse(link)]));
+    return { resources: [...found.values()], next_cursor: nextCursor ?? undefined };
   },
 });
 
 const readResource = readCommand({
   name: "read_resource",
   title: "Read a resource",
-  description: "Gives the text of a resource by its URI. Use it when you cannot read resources yourself.",
-  input: z.strictObject({ uri: z.string().max(2_000).describe("Such as compliance://documents/risk-register.") }),
+  description:
+    "Gives the text of a resource by its URI, a long one in parts. Use it when you cannot read resources yourself, " +
+    "or a document is too long to read whole.",
+  input: z.strictObject({
+    uri: z.string().max(MAX_URL_CHARS).describe("Such as compliance://documents/risk-register."),
+    part: z.int().min(1).max(100_000).optional().describe("Which part, from 1."),
+  }),
   output: z.object({
     uri: z.string(),
     mime_type: z.string(),
+    part: z.number(),
+    parts: z.number().describe("While part is less than this, there is more: ask for the next part."),
     provenance: z.record(z.string(), z.unknown()),
     text: z.string().describe("The content, fenced as data."),
   }),
-  async run(by, { uri }, catalog) {
-    const { mimeType, provenance, text } = await catalog.readResource(by, uri);
-    return { uri, mime_type: mimeType, provenance, text: fence(`the content of ${uri}`, text) };
+  async run(by, input, catalog) {
+    const [uri = "", inUri = "1"] = input.uri.split("?part=");
+    const { mimeType, provenance, text } = await catalog.readResource(by, `${uri}?part=${input.part ?? inUri}`);
+    const [part, parts] = [Number(provenance.part), Number(provenance.parts)];
+    return { uri, mime_type: mimeType, part, parts, provenance, text: fence(`the content of ${uri}`, text) };
   },
-  present: ({ provenance, text }) => `${text}\n${fence("its provenance", JSON.stringify(provenance))}`,
+  present({ part, parts, provenance, text }) {
+    const more = part < parts ? `\nThis is part ${part} of ${parts}. For more, call again with part: ${part + 1}.` : "";
+    return `${text}\n${fence("its provenance", JSON.stringify(provenance))}${more}`;
+  },
 });
 
 /** Read-only stand-ins for prompts and resources, for hosts that have only tools. They go through the same catalog. */

@@ -1,5 +1,5 @@
-import { type Principal, pageThrough } from "#core";
-import { documentUri } from "#documents";
+import { type Principal, pageThrough, partOf } from "#core";
+import { documentUri, searchDocuments, snippetOf } from "#documents";
 import type { ResourceFamily, ResourceLink } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { draftUri, findDraft, listDrafts, requireDraft } from "./drafts.ts";
@@ -33,7 +33,7 @@ function documents(context: KitContext): ResourceFamily {
     uriTemplate: documentUri("{slug}"),
     name: "compliance-document",
     title: "Compliance document",
-    description: "The current version of one of the pack's documents.",
+    description: "The current version of one of the pack's documents. Add ?part=1 to read a long one in parts.",
     listChangedBy: ["document.uploaded", "structure.changed"],
     async list(by, page) {
       const uploaded = (await libraryOf(context, by)).documents.filter(({ current }) => current);
@@ -45,6 +45,16 @@ function documents(context: KitContext): ResourceFamily {
       const { version, sha256, asOf, uploadedAt, filename, textType } = current;
       const provenance = { slug, version, sha256, asOf, uploadedAt, filename };
       return { mimeType: textType, text: await context.texts.read(by.tenantId, current), provenance };
+    },
+    async search(by, query) {
+      const hits = await context.ledger.read(by.tenantId, (tx) => searchDocuments(tx, query));
+      const found = hits.map(async (hit) => {
+        const document = await find(by, hit.slug);
+        if (!document) return [];
+        const { text } = partOf(await context.texts.read(by.tenantId, hit), hit.part);
+        return [{ ...documentLink(document), part: hit.part, snippet: snippetOf(text, query) }];
+      });
+      return (await Promise.all(found)).flat();
     },
     // A document that has no version yet can be watched for its first.
     mayWatch: async (by, slug) => (await find(by, slug)) !== undefined,

@@ -1,0 +1,58 @@
+import { structuredPatch } from "diff";
+import { DIFF_TIMEOUT_MS, MAX_DIFF_CHARS, MAX_DIFF_LINES } from "#core";
+
+export interface Hunk {
+  oldStart: number;
+  newStart: number;
+  /** Each begins with "+", "-" or a space. */
+  lines: string[];
+}
+
+export interface Diff {
+  /** False when there are more changes than are shown. */
+  complete: boolean;
+  hunks: Hunk[];
+}
+
+const CONTEXT = 3;
+
+const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
+const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
+
+function compare(before: string[], after: string[]): Hunk[] {
+  const small = [...before, ...after].reduce((size, line) => size + line.length + 1, 0) <= MAX_DIFF_CHARS;
+  const options = { context: CONTEXT, timeout: DIFF_TIMEOUT_MS };
+  const patch = small
+    ? structuredPatch("", "", textOf(before), textOf(after), undefined, undefined, options)
+    : undefined;
+  if (patch) return patch.hunks;
+  // Too different to align in the time allowed. "All of this became all of that" is still true.
+  const marked = (mark: string, lines: string[]): string[] => lines.slice(0, MAX_DIFF_LINES).map((line) => mark + line);
+  const half = Math.max(MAX_DIFF_LINES / 2 + 1, MAX_DIFF_LINES + 1 - after.length);
+  return [{ oldStart: 1, newStart: 1, lines: [...marked("-", before.slice(0, half)), ...marked("+", after)] }];
+}
+
+/** Compares two texts line by line, in bounded time, with a bounded answer. */
+export function diffTexts(oldText: string, newText: string): Diff {
+  const [before, after] = [linesOf(oldText), linesOf(newText)];
+  // A long log with a few new lines is the usual case, so the equal ends are cut off first.
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before[head] === after[head]) head += 1;
+  while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
+  const [skip, drop] = [Math.max(0, head - CONTEXT), Math.max(0, tail - CONTEXT)];
+
+  const hunks: Hunk[] = [];
+  let [lineBudget, charBudget] = [MAX_DIFF_LINES, MAX_DIFF_CHARS];
+  for (const hunk of compare(before.slice(skip, before.length - drop), after.slice(skip, after.length - drop))) {
+    const lines: string[] = [];
+    hunks.push({ oldStart: hunk.oldStart + skip, newStart: hunk.newStart + skip, lines });
+    for (const line of hunk.lines) {
+      lineBudget -= 1;
+      charBudget -= line.length;
+      if (lineBudget < 0 || charBudget < 0) return { complete: false, hunks };
+      lines.push(line);
+    }
+  }
+  return { complete: true, hunks };
+}

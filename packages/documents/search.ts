@@ -1,0 +1,78 @@
+import { MAX_INLINE_INDEX_CHARS, splitParts } from "#core";
+import { type Database, enqueue, sql, type Tx } from "#db";
+
+export const INDEX_JOB = "index_text";
+
+export interface Hit {
+  slug: string;
+  version: number;
+  textSha256: string;
+  /** The part that matches best. */
+  part: number;
+}
+
+const PARTS_A_STATEMENT = 20;
+
+// Postgres would take "a,b/c.d" in a table for one path or host name, so punctuation is removed on both sides.
+const PUNCTUATION = "[^[:alnum:]]+";
+
+function insertParts(tx: Tx, hash: string, parts: string[], before: number): Promise<number> {
+  return tx.run(sql`
+    insert into tenant.search_index (text_sha256, part, words)
+    select ${hash}, ${before} + number, to_tsvector('english', regexp_replace(text, ${PUNCTUATION}, ' ', 'g'))
+    from unnest(${parts}::text[]) with ordinality as given (text, number) on conflict do nothing`);
+}
+
+/** Makes a new text searchable: at once, or by a job when that would hold the tenant's lock for long. */
+export async function indexText(tx: Tx, hash: string, text: string): Promise<void> {
+  if (text.length > MAX_INLINE_INDEX_CHARS) await enqueue(tx, INDEX_JOB, hash, { queue: `index ${tx.tenantId}` });
+  else await insertParts(tx, hash, splitParts(text), 0);
+}
+
+/** The job. It goes on from the last part that was indexed, and hands the rest to another job after a while. */
+export async function indexLongText(db: Database, tenantId: string, hash: string): Promise<void> {
+  const { text, done } = await db.withTenant(tenantId, "read", (tx) =>
+    tx.one<{ text: string; done: number }>(sql`
+      select text, (select coalesce(max(part), 0) from tenant.search_index where text_sha256 = ${hash}) as done
+      from tenant.document_versions where text_sha256 = ${hash} limit 1`),
+  );
+  const parts = splitParts(text);
+  const deadline = Date.now() + 3_000;
+  for (let before = done; before < parts.length; before += PARTS_A_STATEMENT) {
+    const late = Date.now() > deadline;
+    await db.withTenant(tenantId, "write", async (tx) => {
+      if (late) await indexText(tx, hash, text);
+      else await insertParts(tx, hash, parts.slice(before, before + PARTS_A_STATEMENT), before);
+    });
+    if (late) return;
+  }
+}
+
+/** The current documents in which one part holds all the words, or a quoted phrase. Best first. */
+export function searchDocuments(tx: Tx, query: string): Promise<Hit[]> {
+  // "CVE-2019-1549" is the phrase of its three words.
+  const plain = query.replace(/"[^"]*"|\S+/g, (term) => `"${term.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")}"`);
+  return tx.all<Hit>(sql`
+    select slug, version, text_sha256, part from (
+      select distinct on (slug) slug, version, text_sha256, part, ts_rank(words, asked) as rank
+      from (select distinct on (slug) slug, version, text_sha256 from tenant.document_versions order by slug, version desc) current
+        join tenant.search_index using (text_sha256), websearch_to_tsquery('english', ${plain}) asked
+      where words @@ asked order by slug, rank desc, part) best
+    order by rank desc, slug`);
+}
+
+const SNIPPET_CHARS = 240;
+
+/** The text around the first word of the query that can be found. The index matches stems, so this looks for beginnings. */
+export function snippetOf(text: string, query: string): string {
+  const stems = (query.match(/[\p{L}\p{N}]+/gu) ?? [])
+    .sort((a, b) => b.length - a.length)
+    .map((word) => word.slice(0, Math.max(4, word.length - 3)));
+  const at = stems.map((stem) => text.search(new RegExp(stem, "iu"))).find((index) => index >= 0) ?? 0;
+  const start = Math.max(0, at - SNIPPET_CHARS / 3);
+  return text
+    .slice(start, start + SNIPPET_CHARS)
+    .toWellFormed()
+    .replace(/\s+/g, " ")
+    .trim();
+}

@@ -1,0 +1,31 @@
+/** What people and programs are told of. Each says only that something happened, and where to sign in and look. */
+export const HEADLINES = {
+  "request.opened": "A request needs a review",
+  "request.expiring": "A request is about to expire",
+  "request.approved": "A request was approved",
+  "request.rejected": "A request was rejected",
+  "request.void": "A request became void, because something changed",
+  "filing.filed": "A compliance pack was filed",
+} as const;
+
+export type EventType = keyof typeof HEADLINES;
+
+/** One event for one recipient. As a string it is a job's id, and the message's: a retry is the same message. */
+export interface Delivery {
+  event: EventType | "ledger.checkpoint";
+  /** The request that it is about. A checkpoint has none. */
+  approvalId: string;
+  /** When it happened, in milliseconds. */
+  at: number;
+  via: "mail" | "channel";
+  /** A member's or a channel's id. */
+  to: string;
+}
+
+export const deliveryId = ({ event, approvalId, at, via, to }: Delivery): string =>
+  [event, approvalId, at, via, to].join(" ");
+
+export function parseDeliveryId(id: string): Delivery {
+  const [event, approvalId, at, via, to] = id.split(" ");
+  return { event, approvalId, at: Number(at), via, to } as Delivery;
+}

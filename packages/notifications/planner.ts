@@ -1,0 +1,71 @@
+import { type Approval, decisionsOf, findApproval, termsOf } from "#approvals";
+import { REMINDER_SECONDS } from "#core";
+import { enqueue, sql, type Tx } from "#db";
+import type { Entry } from "#ledger";
+import { listChannels } from "./channels.ts";
+import { type Delivery, deliveryId, type EventType } from "./events.ts";
+
+export const DELIVERY_JOB = "deliver";
+export const REMINDER_JOB = "remind";
+export const CHECKPOINT_JOB = "send_checkpoints";
+
+const EVENTS: Record<string, EventType> = {
+  "approval.opened": "request.opened",
+  "approval.approved": "request.approved",
+  "approval.rejected": "request.rejected",
+  "approval.void": "request.void",
+  "filing.filed": "filing.filed",
+};
+
+/** Whoever has something to do, or a stake in what happened. */
+async function audience(tx: Tx, event: EventType, approval: Approval): Promise<string[]> {
+  const { approvers } = await termsOf(tx, approval);
+  const decided = (await decisionsOf(tx, approval.id)).map(({ memberId }) => memberId);
+  if (event === "request.void") return [approval.requesterId, ...approvers];
+  if (event === "filing.filed") return [approval.requesterId, ...decided];
+  const waiting = approval.state === "pending" ? approvers.filter((id) => !decided.includes(id)) : [];
+  return event === "request.opened" ? waiting : [approval.requesterId, ...waiting];
+}
+
+/** One queue for each tenant and way, so that a receiver that hangs holds up only its own tenant's messages. */
+function queue(tx: Tx, delivery: Delivery): Promise<void> {
+  return enqueue(tx, DELIVERY_JOB, deliveryId(delivery), { queue: `${delivery.via} ${tx.tenantId}` });
+}
+
+/** Turns changes into jobs, in the transaction of the change: a notification is never lost, and delays no request. */
+export class Planner {
+  constructor(private readonly hasMail: boolean) {}
+
+  async onEntry(tx: Tx, { type, subject, data, at }: Entry): Promise<void> {
+    if (type === "filing.filed" || type === "channel.added") await enqueue(tx, CHECKPOINT_JOB, "");
+    const event = EVENTS[type];
+    const approval = event && (await findApproval(tx, String(data.approval ?? subject.split("/").at(-1))));
+    if (!event || !approval) return;
+    await this.#announce(tx, event, approval, Date.parse(at));
+    if (event === "request.opened") {
+      const lead = Math.min(REMINDER_SECONDS, approval.rule.expiresInSeconds / 4);
+      await enqueue(tx, REMINDER_JOB, approval.id, { runAt: new Date(approval.expiresAt.getTime() - lead * 1000) });
+    }
+  }
+
+  async remind(tx: Tx, approvalId: string): Promise<void> {
+    const approval = await findApproval(tx, approvalId);
+    if (approval?.state === "pending" || approval?.state === "approved")
+      await this.#announce(tx, "request.expiring", approval, Date.now());
+  }
+
+  /** For each webhook that has not had the ledger's present head. */
+  async checkpoints(tx: Tx): Promise<void> {
+    const behind = await tx.all<{ id: string }>(sql`
+      select id from tenant.channels where kind = 'webhook' and checkpoint_seq < (select seq from tenant.ledger_heads)`);
+    for (const { id } of behind)
+      await queue(tx, { event: "ledger.checkpoint", approvalId: "", at: Date.now(), via: "channel", to: id });
+  }
+
+  async #announce(tx: Tx, event: EventType, approval: Approval, at: number): Promise<void> {
+    const about = { event, approvalId: approval.id, at };
+    for (const { id } of await listChannels(tx)) await queue(tx, { ...about, via: "channel", to: id });
+    for (const to of new Set(this.hasMail ? await audience(tx, event, approval) : []))
+      await queue(tx, { ...about, via: "mail", to });
+  }
+}

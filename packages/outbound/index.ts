@@ -1,0 +1,2 @@
+export { addressRange } from "./addresses.ts";
+export { Outbound, OutboundError } from "./outbound.ts";

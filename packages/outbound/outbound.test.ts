@@ -1,0 +1,56 @@
+import { expect, it } from "vitest";
+import { startReceiver } from "../../test/support/receiver.ts";
+import { standingOf } from "./addresses.ts";
+import { Outbound } from "./outbound.ts";
+
+// Addresses are judged as plain values. The only connections are to the test's own server.
+it.each([
+  "127.0.0.1",
+  "0.0.0.0",
+  "10.1.2.3",
+  "172.16.0.1",
+  "192.168.1.1",
+  "169.254.169.254",
+  "100.64.0.1",
+  "224.0.0.1",
+  "198.18.0.1",
+  "::1",
+  "::",
+  "fe80::1",
+  "fd00:ec2::254",
+  "::ffff:10.0.0.1",
+  "::7f00:1",
+  "64:ff9b::a00:1",
+  "2002:a00:1::",
+])("forbids %s", (address) => {
+  expect(standingOf(address, [])).toBe("forbidden");
+});
+
+it("allows public addresses, and private ones that the operator lists", () => {
+  const judged = ["8.8.8.8", "2606:4700::1", "10.1.2.3", "::ffff:10.1.2.3", "::1", "10.2.0.1"].map((address) =>
+    standingOf(address, ["10.1.0.0/16", "::1"]),
+  );
+  expect(judged).toEqual(["public", "public", "listed", "listed", "listed", "forbidden"]);
+});
+
+it("checks the address that it connects to, by name or literal, and follows no redirect", async () => {
+  const receiver = await startReceiver((_request, response) =>
+    response.writeHead(307, { location: "/elsewhere" }).end(),
+  );
+  const [closed, open] = [new Outbound([]), new Outbound(["127.0.0.1"])];
+  const urls = ["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"].map((host) =>
+    receiver.url.replace("127.0.0.1", host),
+  );
+  for (const url of urls) await expect(closed.send(url, { method: "GET" })).rejects.toThrow("OUTBOUND_ALLOW");
+  expect(receiver.requests).toEqual([]);
+  expect((await open.send(urls[1], { method: "GET" })).status).toBe(307);
+  expect(receiver.requests).toHaveLength(1);
+  await Promise.all([closed.close(), open.close(), receiver.stop()]);
+});
+
+it("refuses an answer that is too large", async () => {
+  const receiver = await startReceiver((_request, response) => response.end(Buffer.alloc(2 * 2 ** 20)));
+  const outbound = new Outbound(["127.0.0.1"]);
+  await expect(outbound.send(receiver.url, { method: "GET" })).rejects.toThrow("MAX_SIZE");
+  await Promise.all([outbound.close(), receiver.stop()]);
+});
