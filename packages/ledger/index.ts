@@ -14,5 +14,15 @@ export { type Entry, GENESIS, hashEntry, readEntries } from "./entry.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";
+export {
+  BUNDLE_PATHS,
+  decisionPath,
+  documentStem,
+  MANIFEST,
+  type Manifest,
+  PinnedDocument,
+  RECEIPT,
+  type Receipt,
+} from "./proof-format.ts";
 export { openStatement, type Signer, type Statement } from "./signature.ts";
 export { checkLink, type Verification, verifyLedger } from "./verify.ts";

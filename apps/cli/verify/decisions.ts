@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { PasskeyProof, verifyDecisionPasskey } from "#approvals";
 import { digestOf, sha256 } from "#core";
-import { BUNDLE_PATHS, decisionPath } from "#kits";
-import type { Entry } from "#ledger";
+import { BUNDLE_PATHS, decisionPath, type Entry } from "#ledger";
 import type { Case, FilingRequest } from "./filing.ts";
 import { Flaw, parseRecord } from "./flaws.ts";
 

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { digestOf } from "#core";
-import { BUNDLE_PATHS, documentStem, PinnedDocument, type Receipt } from "#kits";
-import type { Entry } from "#ledger";
+import { BUNDLE_PATHS, documentStem, type Entry, PinnedDocument, type Receipt } from "#ledger";
 import type { Bundle } from "./files.ts";
 import { type Flaws, parseRecord } from "./flaws.ts";
 

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { BUNDLE_PATHS, type Receipt } from "#kits";
-import { type Checkpoint, checkLink, contradiction, type Entry, GENESIS } from "#ledger";
+import { BUNDLE_PATHS, type Checkpoint, checkLink, contradiction, type Entry, GENESIS, type Receipt } from "#ledger";
 import type { Bundle } from "./files.ts";
 import { Flaw, type Flaws, parseRecord } from "./flaws.ts";
 

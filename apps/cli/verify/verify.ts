@@ -1,6 +1,14 @@
 import type { JSONWebKeySet } from "jose";
-import { BUNDLE_PATHS, MANIFEST, type Manifest, RECEIPT, type Receipt } from "#kits";
-import { CHECKPOINT, openStatement, type Statement } from "#ledger";
+import {
+  BUNDLE_PATHS,
+  CHECKPOINT,
+  MANIFEST,
+  type Manifest,
+  openStatement,
+  RECEIPT,
+  type Receipt,
+  type Statement,
+} from "#ledger";
 import { checkDecisions, type Decision } from "./decisions.ts";
 import { Bundle, listBundle } from "./files.ts";
 import { checkContent, checkRecorded, checkRequest } from "./filing.ts";
@@ -63,7 +71,7 @@ async function examine(
   if (!receipt) return undefined;
   if (manifest) {
     const same = manifest.tenant === receipt.tenant && manifest.filing === receipt.filing;
-    flaws.unless(same, BUNDLE_PATHS.receipt, "It is for another filing than the manifest.");
+    flaws.unless(same, BUNDLE_PATHS.receipt, "It is for another filing than manifest.jws.");
   }
   const matter = { bundle, receipt, flaws };
   await checkContent(matter);

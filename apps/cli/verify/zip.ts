@@ -81,7 +81,7 @@ async function locate(zip: FileHandle, file: Listed): Promise<{ start: number; n
   const start = file.offset + LENGTH.local + names.length;
   let next = start + file.packedSize;
   let sums = header.subarray(14, 26);
-  if (file.flags & FLAG.descriptor) {
+  if (header.readUInt16LE(6) & FLAG.descriptor) {
     const trailer = await readAt(zip, next, 16);
     const skipped = trailer.readUInt32LE(0) === SIGNATURE.descriptor ? 4 : 0;
     sums = trailer.subarray(skipped, skipped + 12);
@@ -89,7 +89,8 @@ async function locate(zip: FileHandle, file: Listed): Promise<{ start: number; n
   }
   const agrees =
     header.readUInt32LE(0) === SIGNATURE.local &&
-    header.readUInt16LE(6) === file.flags &&
+    // Some writers mark a descriptor in the header alone.
+    (header.readUInt16LE(6) | FLAG.descriptor) === (file.flags | FLAG.descriptor) &&
     header.readUInt16LE(8) === file.method &&
     names.toString("utf8", 0, nameLength) === file.path &&
     !hasSecondName(names.subarray(nameLength)) &&

@@ -4,11 +4,21 @@ import { type Approval, findApproval } from "#approvals";
 import { canonicalJson, MAX_BUNDLE_BYTES, Refusal } from "#core";
 import type { Tx } from "#db";
 import { declaredFormat, readOriginal } from "#documents";
-import { type SignedCheckpoint, scanEntries, signCheckpoint } from "#ledger";
+import {
+  BUNDLE_PATHS,
+  decisionPath,
+  documentStem,
+  MANIFEST,
+  type Manifest,
+  RECEIPT,
+  type Receipt,
+  type SignedCheckpoint,
+  scanEntries,
+  signCheckpoint,
+} from "#ledger";
 import type { KitContext } from "../../context.ts";
 import { requireDraft } from "../drafts.ts";
 import { requireFiling } from "../filings.ts";
-import { BUNDLE_PATHS, decisionPath, documentStem, MANIFEST, type Manifest, RECEIPT, type Receipt } from "./format.ts";
 import { printPack } from "./pdf/print.ts";
 import { readme } from "./readme.ts";
 import { type DecisionRecord, decisionRecords } from "./receipt.ts";

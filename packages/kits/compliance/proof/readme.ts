@@ -1,5 +1,5 @@
 import { oneLine } from "#core";
-import type { Receipt } from "./format.ts";
+import type { Receipt } from "#ledger";
 import type { DecisionRecord } from "./receipt.ts";
 
 export function readme(receipt: Receipt, decisions: DecisionRecord[], origin: string): string {

@@ -1,9 +1,8 @@
 import { type Approval, DECISION_EVIDENCE, dualControlIsOn } from "#approvals";
 import { digestOf } from "#core";
 import { sql, type Tx } from "#db";
-import type { Entry, Signer, WriteTx } from "#ledger";
+import { type Entry, RECEIPT, type Receipt, type Signer, type WriteTx } from "#ledger";
 import type { Draft } from "../drafts.ts";
-import { RECEIPT, type Receipt } from "./format.ts";
 
 /** A decision in the form whose digest its ledger entry holds. */
 export interface DecisionRecord {

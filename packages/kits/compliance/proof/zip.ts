@@ -8,6 +8,8 @@ export interface ZipEntry {
 }
 
 const DEFLATE = 8;
+/** fflate shifts this to bit 3, "sizes follow the data", which it would otherwise leave out of the directory. */
+const SIZES_FOLLOW = 4 as ZipInputFile["flag"];
 
 /**
  * Streams a zip, and asks for more of an entry only as fast as the zip is read. fflate writes the container, and zlib
@@ -20,7 +22,14 @@ export async function* zip(entries: AsyncIterable<ZipEntry>, modified: Date): As
     if (chunk.length > 0) written.push(chunk);
   });
   for await (const { path, chunks } of entries) {
-    const file: ZipInputFile = { filename: path, compression: DEFLATE, size: 0, crc: 0, mtime: modified };
+    const file: ZipInputFile = {
+      filename: path,
+      compression: DEFLATE,
+      flag: SIZES_FOLLOW,
+      size: 0,
+      crc: 0,
+      mtime: modified,
+    };
     async function* counted(): AsyncGenerator<Uint8Array> {
       for await (const chunk of chunks) {
         file.size += chunk.length;

@@ -1,5 +1,5 @@
 import type { Content, TDocumentDefinitions } from "pdfmake/interfaces";
-import type { Receipt } from "../format.ts";
+import type { Receipt } from "#ledger";
 import type { Lettering } from "./lettering.ts";
 import { typeset } from "./markdown.ts";
 import { BLOCK_PADDING, CELL_PADDING, COLOUR, MODEL_BLOCK, PAGE_MARGIN, RULED, STYLES, TEXT_WIDTH } from "./theme.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Statement } from "#ledger";
+import type { Statement } from "./signature.ts";
 
 // Bundles are kept for years and docs/proof.md describes them, so fields may be added here and never changed.
 
