@@ -9,6 +9,8 @@ const YEAR_FIRST = /^(\d{4})(?:[-/.](\d{1,2})[-/.](\d{1,2})|(\d{2})(\d{2}))$/;
 const YEAR_LAST = /^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d{2})$/;
 const DAY_THEN_NAME = /^(?<day>\d{1,2})(?:st|nd|rd|th)?[-/. ]*(?:of )?(?<name>[a-z]{3,})[-/., ]*(?<year>\d{4}|\d{2})$/;
 const NAME_THEN_DAY = /^(?<name>[a-z]{3,})[-/. ]+(?<day>\d{1,2})(?:st|nd|rd|th)?[-/., ]+(?<year>\d{4}|\d{2})$/;
+// A date whose cell has lost its format: Excel counts days from 1899-12-30, and these are 2009 to 2064.
+const SERIAL = /^[45]\d{4}(?:[.,]\d+)?$/;
 
 function isoDate(year = "", month: string | number = "", day = ""): string | undefined {
   const date = `${year.padStart(4, "20")}-${String(month).padStart(2, "0")}-${day.padStart(2, "0")}`;
@@ -25,6 +27,10 @@ function underEachOrder(cell: string): Record<NonNullable<DateOrder>, string | u
     .replace(/^'/, "")
     .replace(WEEKDAY, "")
     .replace(TIME, "");
+  if (SERIAL.test(text)) {
+    const date = addDays("1899-12-30", Number.parseInt(text, 10));
+    return { "day-first": date, "month-first": date };
+  }
   const [, first, second, lastYear] = YEAR_LAST.exec(text) ?? [];
   if (lastYear)
     return { "day-first": isoDate(lastYear, second, first), "month-first": isoDate(lastYear, first, second) };
