@@ -50,7 +50,7 @@ export const MAX_CLOSED_STATUSES = 50;
 export const MAX_PART_BYTES = 24_000;
 export const MAX_INLINE_INDEX_CHARS = 256 * KIB;
 export const MAX_DIFF_CHARS = MIB;
-export const MAX_DIFF_LINES = 2_000;
+export const MAX_DIFF_LINES = 1_000;
 export const DIFF_TIMEOUT_MS = 200;
 
 // Notifications and outbound HTTP

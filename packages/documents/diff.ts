@@ -27,9 +27,26 @@ function compare(before: string[], after: string[]): Hunk[] {
     : undefined;
   if (patch) return patch.hunks;
   // Too different to align in the time allowed. "All of this became all of that" is still true.
-  const marked = (mark: string, lines: string[]): string[] => lines.slice(0, MAX_DIFF_LINES).map((line) => mark + line);
-  const half = Math.max(MAX_DIFF_LINES / 2 + 1, MAX_DIFF_LINES + 1 - after.length);
-  return [{ oldStart: 1, newStart: 1, lines: [...marked("-", before.slice(0, half)), ...marked("+", after)] }];
+  const marked = (mark: string, lines: string[]): string[] =>
+    lines.slice(0, MAX_DIFF_LINES + 1).map((line) => mark + line);
+  return [{ oldStart: 1, newStart: 1, lines: [...marked("-", before), ...marked("+", after)] }];
+}
+
+/** Removed and added lines have a share each, so that a rewrite does not show as its removals alone. */
+function bounded(all: Hunk[]): Diff {
+  const spent = new Map<string, { lines: number; chars: number }>();
+  const fits = (line: string): boolean => {
+    const { lines = 0, chars = 0 } = spent.get(line.charAt(0)) ?? {};
+    spent.set(line.charAt(0), { lines: lines + 1, chars: chars + line.length });
+    return lines < MAX_DIFF_LINES && chars + line.length <= MAX_DIFF_CHARS;
+  };
+  const hunks: Hunk[] = [];
+  for (const hunk of all) {
+    const lines = hunk.lines.filter(fits);
+    hunks.push({ ...hunk, lines });
+    if (lines.length < hunk.lines.length) return { complete: false, hunks };
+  }
+  return { complete: true, hunks };
 }
 
 /** Compares two texts line by line, in bounded time, with a bounded answer. */
@@ -42,17 +59,8 @@ export function diffTexts(oldText: string, newText: string): Diff {
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
   const [skip, drop] = [Math.max(0, head - CONTEXT), Math.max(0, tail - CONTEXT)];
 
-  const hunks: Hunk[] = [];
-  let [lineBudget, charBudget] = [MAX_DIFF_LINES, MAX_DIFF_CHARS];
-  for (const hunk of compare(before.slice(skip, before.length - drop), after.slice(skip, after.length - drop))) {
-    const lines: string[] = [];
-    hunks.push({ oldStart: hunk.oldStart + skip, newStart: hunk.newStart + skip, lines });
-    for (const line of hunk.lines) {
-      lineBudget -= 1;
-      charBudget -= line.length;
-      if (lineBudget < 0 || charBudget < 0) return { complete: false, hunks };
-      lines.push(line);
-    }
-  }
-  return { complete: true, hunks };
+  const hunks = compare(before.slice(skip, before.length - drop), after.slice(skip, after.length - drop));
+  return bounded(
+    hunks.map(({ oldStart, newStart, lines }) => ({ oldStart: oldStart + skip, newStart: newStart + skip, lines })),
+  );
 }
