@@ -77,6 +77,6 @@ it("shows what changed since the last filing, as it was when the draft was made"
 it("says so when a diff is too large to show whole", async () => {
   await acme.author.upload("incident-log", long.replaceAll("nothing", "little"));
   const { complete, hunks } = await acme.reviewer.get("/documents/incident-log/diff?from=3&to=4");
-  expect([complete, hunks[0].lines.length]).toEqual([false, 2000]);
-  expect(new Set(hunks[0].lines.map((line) => line[0]))).toEqual(new Set(["-", "+"]));
+  const count = (mark) => hunks[0].lines.filter((line) => line.startsWith(mark)).length;
+  expect([complete, count("-"), count("+")]).toEqual([false, 1000, 1000]);
 });
