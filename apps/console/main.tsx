@@ -1,9 +1,13 @@
-import { QueryClientProvider } from "@tanstack/react-query";
+import { QueryClientProvider, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { createRoot } from "react-dom/client";
+import { api } from "./api/client.ts";
 import { queries } from "./api/queries.ts";
+import type { Me } from "./api/shapes.ts";
 import { resumeDecision } from "./review/decide.ts";
 import { Pages } from "./router.tsx";
 import { SessionContext } from "./session/member.ts";
+import { SIGN_OUT_PATH } from "./session/oauth.ts";
 import { startSession } from "./session/start.ts";
 import { signOut } from "./session/tokens.ts";
 import { Button } from "./ui/button.tsx";
@@ -33,18 +37,35 @@ async function leave(): Promise<void> {
   queries.clear();
 }
 
+function SignedIn({ initially }: { initially: Me }): ReactNode {
+  const { data: me } = useQuery({
+    queryKey: ["/me"],
+    queryFn: () => api<Me>("GET", "/me"),
+    initialData: initially,
+    refetchOnMount: false,
+  });
+  return (
+    <SessionContext value={{ me, leave }}>
+      <Pages />
+    </SessionContext>
+  );
+}
+
 async function open(): Promise<void> {
+  if (location.pathname === SIGN_OUT_PATH) {
+    history.replaceState(null, "", "/");
+    // Only a console at `localhost` sends people here. Off loopback, a link must not be able to sign anyone out.
+    if (["127.0.0.1", "[::1]"].includes(location.hostname)) return leave();
+  }
   root.render(<Loading>Signing you in…</Loading>);
   const start = await startSession();
   await resumeDecision(start);
   const { me } = start;
   if (location.pathname === "/") history.replaceState(null, "", `/t/${me.tenant.slug}`);
   root.render(
-    <SessionContext value={{ me, leave }}>
-      <QueryClientProvider client={queries}>
-        <Pages />
-      </QueryClientProvider>
-    </SessionContext>,
+    <QueryClientProvider client={queries}>
+      <SignedIn initially={me} />
+    </QueryClientProvider>,
   );
 }
 

@@ -1,7 +1,17 @@
 import { createRootRoute, createRoute, createRouter, RouterProvider } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
+import { AccountPage } from "./pages/account.tsx";
+import { AssemblePage } from "./pages/assemble.tsx";
+import { ConnectPage } from "./pages/connect.tsx";
+import { DocumentPage } from "./pages/document.tsx";
+import { DocumentsPage } from "./pages/documents.tsx";
+import { DraftPage } from "./pages/draft.tsx";
+import { FilingPage } from "./pages/filing.tsx";
+import { FilingsPage } from "./pages/filings.tsx";
 import { InboxPage } from "./pages/inbox.tsx";
+import { LedgerPage } from "./pages/ledger.tsx";
 import { ReviewPage } from "./pages/review.tsx";
+import { SettingsPage } from "./pages/settings.tsx";
 import { Shell } from "./shell.tsx";
 import { Empty, Failure } from "./ui/states.tsx";
 
@@ -12,6 +22,17 @@ const getParentRoute = (): typeof root => root;
 const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: "/t/$tenant", component: InboxPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/approvals/$id", component: ReviewPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/documents", component: DocumentsPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/documents/$slug", component: DocumentPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/filings", component: FilingsPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/filings/$id", component: FilingPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/drafts/new", component: AssemblePage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/drafts/$id", component: DraftPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/ledger", component: LedgerPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/connect", component: ConnectPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/account", component: AccountPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/settings", component: SettingsPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/settings/$section", component: SettingsPage }),
 ]);
 
 const makeRouter = (): ReturnType<typeof createRouter<typeof routeTree>> =>

@@ -1,27 +1,36 @@
 import { useMutation } from "@tanstack/react-query";
-import { Link, Outlet } from "@tanstack/react-router";
+import { Outlet } from "@tanstack/react-router";
 import { type ReactNode, useRef } from "react";
 import type { Role } from "#core";
-import { useSession } from "./session/member.ts";
+import { ADMINS, AUDITORS, isAmong, useSession } from "./session/member.ts";
 import { Button } from "./ui/button.tsx";
+import { Go } from "./ui/go.tsx";
 import { Notice } from "./ui/notice.tsx";
 import { Brand } from "./ui/splash.tsx";
 import { Text } from "./ui/text.tsx";
 
 interface Destination {
-  to: "/t/$tenant";
+  to: string;
   label: string;
   /** Who is offered the link, if not everyone. It is the API that refuses the rest. */
   roles?: Role[];
 }
 
-const NAVIGATION: Destination[] = [{ to: "/t/$tenant", label: "Inbox" }];
+const NAVIGATION: Destination[] = [
+  { to: "", label: "Inbox" },
+  { to: "documents", label: "Documents" },
+  { to: "filings", label: "Filings" },
+  { to: "ledger", label: "Ledger", roles: AUDITORS },
+  { to: "connect", label: "Connect a host" },
+  { to: "settings", label: "Settings", roles: ADMINS },
+  { to: "account", label: "Account" },
+];
 
 export function Shell(): ReactNode {
   const { me, leave } = useSession();
   const signOut = useMutation({ mutationFn: leave });
   const main = useRef<HTMLElement>(null);
-  const offered = NAVIGATION.filter(({ roles }) => roles?.some((role) => me.roles.includes(role)) ?? true);
+  const offered = NAVIGATION.filter(({ roles }) => !roles || isAmong(me, roles));
   return (
     <>
       <header className="top">
@@ -32,9 +41,9 @@ export function Shell(): ReactNode {
           <Brand />
           <nav aria-label="Console">
             {offered.map(({ to, label }) => (
-              <Link key={to} to={to} params={{ tenant: me.tenant.slug }} activeOptions={{ exact: true }}>
+              <Go key={to} to={to} exact={to === ""}>
                 {label}
-              </Link>
+              </Go>
             ))}
           </nav>
           <p className="who">

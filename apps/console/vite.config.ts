@@ -22,7 +22,7 @@ export default defineConfig({
   build: {
     // The content security policy allows no data: address.
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 600,
+    chunkSizeWarningLimit: 700,
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
 });

@@ -16,6 +16,8 @@ export class ApiError extends Error {
     readonly status: number,
     readonly code: string,
     message: string,
+    /** With `approval_required`, the request that the call opened. */
+    readonly approvalId?: string,
   ) {
     super(message);
   }
@@ -27,7 +29,7 @@ export class ApiError extends Error {
 }
 
 /** One request with one token. A Blob is sent as it is, and any other body as JSON. */
-export async function send<T>(token: Token, method: Method, path: string, body?: object): Promise<T> {
+async function exchange(token: Token, method: Method, path: string, body?: object): Promise<Response> {
   const json = body !== undefined && !(body instanceof Blob);
   const response = await fetch(`/api/v1${path}`, {
     method,
@@ -36,26 +38,38 @@ export async function send<T>(token: Token, method: Method, path: string, body?:
   }).catch(() => {
     throw new ApiError(0, "unreachable", "Countersign cannot be reached. Check your connection, then try again.");
   });
-  if (response.ok) return response.status === 204 ? (undefined as T) : response.json();
+  if (response.ok) return response;
   if (response.status === 401) dropToken(token);
   // A proxy's error page is not a problem document.
-  const { code = "unknown", detail = `The server answered with status ${response.status}. Try again shortly.` } =
-    await response.json().catch(() => ({}));
-  throw new ApiError(response.status, code, detail);
+  const {
+    code = "unknown",
+    detail = `The server answered with status ${response.status}. Try again shortly.`,
+    approvalId,
+  } = await response.json().catch(() => ({}));
+  throw new ApiError(response.status, code, detail, approvalId);
 }
 
+const answerOf = async <T>(response: Response): Promise<T> =>
+  response.status === 204 ? (undefined as T) : response.json();
+
+export const send = async <T>(token: Token, method: Method, path: string, body?: object): Promise<T> =>
+  answerOf(await exchange(token, method, path, body));
+
 /** Calls the API as the member. Without a token that works, it signs in again and returns to this address. */
-export async function api<T>(method: Method, path: string, body?: object): Promise<T> {
+export async function call(method: Method, path: string, body?: object): Promise<Response> {
   const token = currentToken();
   if (!token) {
     if (refusedWhenYoung) throw refusedWhenYoung;
     return signIn({ tenant: currentTenant(), toDecide: false });
   }
   try {
-    return await send<T>(token, method, path, body);
+    return await exchange(token, method, path, body);
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 401)) throw error;
     if (token.issuedAt >= loadedAt && Date.now() - token.issuedAt < YOUNG_TOKEN_MS) refusedWhenYoung = error;
-    return api(method, path, body);
+    return call(method, path, body);
   }
 }
+
+export const api = async <T>(method: Method, path: string, body?: object): Promise<T> =>
+  answerOf(await call(method, path, body));

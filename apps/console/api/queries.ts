@@ -1,9 +1,20 @@
-import { type InfiniteData, QueryClient, type UseInfiniteQueryResult, useInfiniteQuery } from "@tanstack/react-query";
+import {
+  type InfiniteData,
+  QueryClient,
+  type UseInfiniteQueryResult,
+  type UseMutationResult,
+  type UseQueryResult,
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
+import type * as core from "#core";
 import type { Page } from "#core";
 import { currentToken } from "../session/tokens.ts";
 import { ApiError, api } from "./client.ts";
 
 const PAGE_ITEMS = 25;
+const MAX_PAGE_ITEMS: typeof core.MAX_PAGE_ITEMS = 200;
 const REFRESH_MS = 15_000;
 
 // A refresh that nobody asked for must not carry a reader off to sign in.
@@ -45,4 +56,25 @@ export function usePaged<T>(path: string, filter: Record<string, string> = {}, k
     select: ({ pages }: InfiniteData<Page<T>>) => pages.flatMap((page) => page.items),
     refetchInterval: keepFresh,
   });
+}
+
+export function useResource<T>(path: string, options: { staleTime?: number } = {}): UseQueryResult<T> {
+  return useQuery({ queryKey: [path], queryFn: () => api<T>("GET", path), ...options });
+}
+
+/** The whole of a short list, for choosing from and for looking names up in. */
+export function useAll<T>(path: string): UseQueryResult<T[]> {
+  async function from(cursor: string): Promise<T[]> {
+    const query = new URLSearchParams({ limit: String(MAX_PAGE_ITEMS), ...(cursor && { cursor }) });
+    const { items, nextCursor } = await api<Page<T>>("GET", `${path}?${query}`);
+    return nextCursor ? [...items, ...(await from(nextCursor))] : items;
+  }
+  return useQuery({ queryKey: [path, "all"], queryFn: () => from("") });
+}
+
+export type Change<Answer, Input = void> = UseMutationResult<Answer, Error, Input>;
+
+/** One change can void requests and break rules, so all that is on the page is read again after it. */
+export function useChange<Answer, Input = void>(work: (input: Input) => Promise<Answer>): Change<Answer, Input> {
+  return useMutation({ mutationFn: work, onSettled: () => queries.invalidateQueries() });
 }

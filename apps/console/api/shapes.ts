@@ -1,5 +1,6 @@
 import type * as approvals from "#approvals";
 import type { Role } from "#core";
+import type { CheckSettings, Notice } from "#documents";
 
 /** A server's value as JSON carries it. */
 type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;
@@ -14,7 +15,66 @@ export interface Me {
   name: string;
   email: string;
   roles: Role[];
-  tenant: { id: string; slug: string; name: string; mcp: string };
+  passkey: { enrolledAt: string } | null;
+  passkeyOrigin: string;
+  tenant: { id: string; slug: string; name: string; mcp: string; dualControl: boolean };
+}
+
+export interface Member extends Pick<Me, "id" | "name" | "email" | "roles"> {
+  kind: "person" | "service";
+  hasPasskey: boolean;
+}
+
+export interface Group {
+  name: string;
+  members: string[];
+}
+
+export type Rule = approvals.Rule;
+
+export interface RuleState {
+  name: string;
+  title: string;
+  rule: Rule;
+  lackPasskey: string[];
+  problem: string | null;
+}
+
+export interface Version {
+  version: number;
+  sha256: string;
+  filename: string | null;
+  size: number;
+  empty: boolean;
+  notices: Notice[];
+  asOf: string;
+  uploadedAt: string;
+}
+
+export interface PackDocument {
+  slug: string;
+  title: string;
+  reviewDays: number;
+  checks?: CheckSettings | undefined;
+}
+
+export interface ShelvedDocument extends PackDocument {
+  reviewDue: string | null;
+  current: Version | null;
+}
+
+export interface Filing {
+  id: string;
+  period: string;
+  revision: number;
+  amends: string | null;
+  amendmentReason: string | null;
+  draftId: string;
+  digest: string;
+  approvalId: string;
+  approvers: { name: string; email: string }[];
+  filedAt: string;
+  receipt?: string | null;
 }
 
 export interface Finding {
@@ -25,8 +85,12 @@ export interface Finding {
 
 export interface Draft {
   id: string;
+  period: string;
+  amends: string | null;
+  createdAt: string;
   content: string;
   findings: Finding[];
+  sources: { slug: string; version: number }[];
 }
 
 /** One member's choice, with the digest that was on their screen. */
@@ -36,4 +100,5 @@ export interface DecisionIntent {
   digest: string;
   decision: Decision["decision"];
   comment: string;
+  withPasskey: boolean;
 }

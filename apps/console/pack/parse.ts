@@ -44,7 +44,7 @@ function shownBy({ type, info, content, children }: Token): string {
   return type === "fence" || type === "list_item_open" ? info + content : content;
 }
 
-function faithfulTokens(source: string): Token[] | undefined {
+export function faithfulTokens(source: string): Token[] | undefined {
   const tokens = markdown.parse(source, {});
   if (tokens.some(tooDeep)) return undefined;
   return tokens.map(shownBy).join("").replace(SYNTAX, "") === source.replace(SYNTAX, "") ? tokens : undefined;

@@ -2,10 +2,11 @@ import type { ReactNode } from "react";
 import { usePaged } from "../api/queries.ts";
 import type { ApprovalSummary } from "../api/shapes.ts";
 import { RequestTable } from "../review/request-table.tsx";
-import { useSession } from "../session/member.ts";
+import { ADMINS, isAmong, useSession } from "../session/member.ts";
+import { Advice } from "../settings/advice.tsx";
+import { Go } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty, PagedList } from "../ui/states.tsx";
-import { Code } from "../ui/text.tsx";
 
 const isPast = ({ state }: ApprovalSummary): boolean => state !== "pending";
 
@@ -15,14 +16,15 @@ export function InboxPage(): ReactNode {
   const past = usePaged("/approvals", {}, isPast);
   const nothingWaiting = (
     <Empty icon="inbox" title="Nothing is waiting">
-      A request appears here when a host asks for something that needs approval, such as filing a pack. To connect a
-      host, give it <Code>{me.tenant.mcp}</Code>
+      A request appears here when a host asks for something that needs approval, such as filing a pack. To begin,{" "}
+      <Go to="connect">connect a host</Go> or look over the <Go to="documents">documents</Go>.
     </Empty>
   );
   const nothingPast = <p className="aside">Requests move here once they are decided, withdrawn, void or expired.</p>;
   return (
     <Page title="Inbox">
       <div className="inbox stack">
+        {isAmong(me, ADMINS) && <Advice />}
         <Card title="Waiting for a decision">
           <PagedList list={pending} noun="pending requests" empty={nothingWaiting}>
             {(rows) => (

@@ -1,16 +1,19 @@
-import { Link, useParams } from "@tanstack/react-router";
+import { useParams } from "@tanstack/react-router";
 import { type ReactNode, useRef } from "react";
 import { ApiError } from "../api/client.ts";
 import { Pack } from "../pack/pack.tsx";
+import { Changes } from "../review/changes.tsx";
 import { DecisionPanel, mayDecide } from "../review/decision-panel.tsx";
 import { ExactRequest, Findings } from "../review/evidence.tsx";
 import { type Review, useReview } from "../review/load.ts";
+import { Proposal } from "../review/proposal.tsx";
 import { RequestTable } from "../review/request-table.tsx";
+import { Run } from "../review/run.tsx";
 import { StateBadge } from "../review/states.tsx";
 import { Mismatch, Standing, Summary } from "../review/summary.tsx";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
-import { Icon } from "../ui/icon.tsx";
+import { Back, Go } from "../ui/go.tsx";
 import { Json } from "../ui/json.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card, Page } from "../ui/page.tsx";
@@ -26,6 +29,11 @@ function Columns({ review }: { review: Review }): ReactNode {
       <div className="stack">
         {approval.result && (
           <Card title="Result">
+            {typeof approval.result.filing_id === "string" && (
+              <p>
+                <Go to={`filings/${approval.result.filing_id}`}>Open the filing</Go>
+              </p>
+            )}
             <Json value={approval.result} />
           </Card>
         )}
@@ -39,7 +47,8 @@ function Columns({ review }: { review: Review }): ReactNode {
           </Card>
         )}
         {draft && <Findings findings={draft.findings} />}
-        {draft && <Pack title="The draft" content={draft.content} />}
+        {draft ? <Pack title="The draft" content={draft.content} /> : <Proposal approval={approval} />}
+        {draft && <Changes draft={draft} />}
         <ExactRequest review={review} />
         {mayDecide(review, me.id) && (
           <div className="jump">
@@ -57,15 +66,10 @@ function Columns({ review }: { review: Review }): ReactNode {
 }
 
 export function ReviewPage(): ReactNode {
-  const { tenant, id } = useParams({ from: "/t/$tenant/approvals/$id" });
+  const { id } = useParams({ from: "/t/$tenant/approvals/$id" });
   const { me } = useSession();
   const { data: review, error, refetch } = useReview(id, me);
-  const back = (
-    <Link to="/t/$tenant" params={{ tenant }} activeOptions={{ exact: true }} className="back">
-      <Icon name="back" />
-      Inbox
-    </Link>
-  );
+  const back = <Back to="">Inbox</Back>;
   if (error instanceof ApiError && error.code === "not_found") {
     return (
       <Page title="Request not found" before={back}>
@@ -95,6 +99,7 @@ export function ReviewPage(): ReactNode {
       )}
       {mismatches.length > 0 && <Mismatch mismatches={mismatches} />}
       {approval.state !== "pending" && <Standing approval={approval} />}
+      {approval.requester.id === me.id && mismatches.length === 0 && <Run approval={approval} />}
       <Summary approval={approval} />
       <Columns review={review} />
     </Page>

@@ -5,9 +5,10 @@ import type { Start } from "../session/start.ts";
 import { type Slot, slot } from "../session/storage.ts";
 import { decisionToken } from "../session/tokens.ts";
 import { approvalPath } from "./load.ts";
+import { signDecision } from "./passkey.ts";
 
 /** How an attempt to decide ended. */
-export type Outcome = { recorded: DecisionIntent["decision"] } | { failure: Error };
+export type Outcome = { recorded: DecisionIntent["decision"] } | { failure: Error } | { readyToSign: true };
 
 /** The outcome of a decision that was sent on the way back from signing in, until its page has shown it. */
 export const resumed: Map<string, Outcome> = new Map();
@@ -19,7 +20,8 @@ export const unsentComment = (memberId: string, approvalId: string): Slot<string
 async function record(token: Token, intent: DecisionIntent): Promise<Outcome> {
   const { memberId, approvalId, decision, digest, comment } = intent;
   try {
-    await send(token, "POST", `${approvalPath(approvalId)}/decisions`, { decision, digest, comment });
+    const passkey = intent.withPasskey ? await signDecision(token, intent) : undefined;
+    await send(token, "POST", `${approvalPath(approvalId)}/decisions`, { decision, digest, comment, passkey });
   } catch (error) {
     if (error instanceof Error) return { failure: error };
     throw error;
@@ -47,6 +49,9 @@ export async function resumeDecision({ me, waiting }: Start): Promise<void> {
     give({ failure: new Error("The sign-in was not completed. Choose again when you are ready.") });
   } else if (intent.memberId !== me.id) {
     give({ failure: new Error(`Another member made that choice, and you signed in as ${me.email}.`) });
+  } else if (intent.withPasskey) {
+    // A browser starts the ceremony only from a press on this very page.
+    give({ readyToSign: true });
   } else {
     give(await record(token, intent));
   }

@@ -1,9 +1,12 @@
 import { type ReactNode, useRef, useState } from "react";
 import type * as core from "#core";
+import { ContinueWithPasskey, passkeysWorkHere } from "../account/passkey-origin.tsx";
 import type { Approval, DecisionIntent } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
+import { Go } from "../ui/go.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { unsentComment } from "./decide.ts";
 
 const MAX_COMMENT_CHARS: typeof core.MAX_COMMENT_CHARS = 4_000;
@@ -15,22 +18,31 @@ interface DecisionFormProps {
 }
 
 /** Not a `<form>`: no key may stand for pressing one of the two buttons. */
-export function DecisionForm({ approval: { id, digest }, busy, onDecide }: DecisionFormProps): ReactNode {
+export function DecisionForm({ approval: { id, digest, terms }, busy, onDecide }: DecisionFormProps): ReactNode {
   const { me } = useSession();
   const unsent = unsentComment(me.id, id);
   const [comment, setComment] = useState(() => unsent.read() ?? "");
   const [needsReason, setNeedsReason] = useState(false);
   const box = useRef<HTMLTextAreaElement>(null);
+  const signs = me.passkey !== null && passkeysWorkHere(me);
 
-  function choose(decision: DecisionIntent["decision"]): void {
+  function choose(decision: DecisionIntent["decision"], withPasskey = false): void {
     const unexplained = decision === "reject" && comment.trim() === "";
     setNeedsReason(unexplained);
     if (unexplained) box.current?.focus();
-    else onDecide({ memberId: me.id, approvalId: id, digest, decision, comment });
+    else onDecide({ memberId: me.id, approvalId: id, digest, decision, comment, withPasskey });
   }
 
   return (
     <>
+      {terms.requirePasskey && !me.passkey && (
+        <Notice tone="warning" title="Approving needs a passkey">
+          <p>
+            <Go to="account">Add one to your account</Go>, then come back. You can reject without it.
+          </p>
+        </Notice>
+      )}
+      {me.passkey && !signs && <ContinueWithPasskey />}
       <Field
         label="Comment or reason"
         hint="Needed to reject. The requester and their host will see it."
@@ -52,9 +64,16 @@ export function DecisionForm({ approval: { id, digest }, busy, onDecide }: Decis
         )}
       </Field>
       <div className="choices">
-        <Button kind="primary" icon="check" busy={busy} onClick={() => choose("approve")}>
-          Approve
-        </Button>
+        {signs && (
+          <Button kind="primary" icon="key" busy={busy} onClick={() => choose("approve", true)}>
+            Approve with passkey
+          </Button>
+        )}
+        {!terms.requirePasskey && (
+          <Button kind={signs ? "plain" : "primary"} icon="check" busy={busy} onClick={() => choose("approve")}>
+            {signs ? "Approve without it" : "Approve"}
+          </Button>
+        )}
         <Button kind="danger" icon="cross" busy={busy} onClick={() => choose("reject")}>
           Reject
         </Button>

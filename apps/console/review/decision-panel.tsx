@@ -4,6 +4,7 @@ import { ApiError } from "../api/client.ts";
 import type { Decision, DecisionIntent } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
+import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
@@ -23,6 +24,13 @@ function OutcomeNotice({ outcome }: { outcome: Outcome }): ReactNode {
     const title = `You ${outcome.recorded === "approve" ? "approved" : "rejected"} this request`;
     return <Notice tone="good" title={title} announce />;
   }
+  if ("readyToSign" in outcome) {
+    return (
+      <Notice tone="info" title="One more step" announce>
+        <p>Your password is confirmed, and nothing is recorded yet. Press “Approve with passkey” again to sign.</p>
+      </Notice>
+    );
+  }
   const { failure } = outcome;
   // With no answer, the decision may have arrived all the same. Sending it twice is harmless.
   const unsure = failure instanceof ApiError && failure.passing;
@@ -35,7 +43,7 @@ function OutcomeNotice({ outcome }: { outcome: Outcome }): ReactNode {
   );
 }
 
-function DecisionEntry({ name, email, decision, comment, decidedAt }: Decision): ReactNode {
+function DecisionEntry({ name, email, decision, comment, passkey, decidedAt }: Decision): ReactNode {
   return (
     <li>
       <p className="decider">
@@ -49,6 +57,12 @@ function DecisionEntry({ name, email, decision, comment, decidedAt }: Decision):
         <br />
         <Moment at={decidedAt} />
       </p>
+      {passkey && (
+        <p className="signed">
+          <Icon name="key" />
+          Signed with a passkey
+        </p>
+      )}
       {comment && (
         <p className="comment">
           <Text>{comment}</Text>
@@ -61,7 +75,7 @@ function DecisionEntry({ name, email, decision, comment, decidedAt }: Decision):
 export function DecisionPanel({ review }: { review: Review }): ReactNode {
   const { me } = useSession();
   const { approval, mismatches } = review;
-  const { id, state, decisions, ineligible, rule } = approval;
+  const { id, state, decisions, ineligible, terms } = approval;
   const [carried] = useState(() => resumed.get(id));
   useEffect(() => void resumed.delete(id), [id]);
   const attempt = useMutation({
@@ -70,11 +84,15 @@ export function DecisionPanel({ review }: { review: Review }): ReactNode {
   });
   const outcome = attempt.isIdle ? carried : (attempt.data ?? (attempt.error && { failure: attempt.error }));
   const approvals = decisions.filter(({ decision }) => decision === "approve").length;
-  const tally = `${approvals} of ${rule.quorum} ${rule.quorum === 1 ? "approval" : "approvals"}`;
+  const tally = `${approvals} of ${terms.quorum} ${terms.quorum === 1 ? "approval" : "approvals"}`;
 
   return (
     <Card title="Decision" beside={state === "pending" && <span className="aside">{tally}</span>}>
       {outcome && <OutcomeNotice outcome={outcome} />}
+      {state === "pending" && terms.requirePasskey && (
+        <p className="aside">Each approval must be signed with a passkey.</p>
+      )}
+      {state === "pending" && terms.runOnApproval && <p className="aside">It runs as soon as it has its approvals.</p>}
       {decisions.length > 0 && (
         <ul className="decisions">
           {decisions.map((decision) => (

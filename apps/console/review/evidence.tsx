@@ -62,7 +62,7 @@ export function ExactRequest({ review: { approval, draft, sources, mismatches } 
         <Code>{request.command}</Code>
       </div>
       <div className="part">
-        <h3>Input, chosen by the host</h3>
+        <h3>Input, as it will run</h3>
         <Json value={request.input} />
       </div>
       <div className="part">
@@ -73,7 +73,7 @@ export function ExactRequest({ review: { approval, draft, sources, mismatches } 
           {draft && " and the draft's text"}.
         </p>
       </div>
-      {/* A draft ends with its sources and is itself the subject, so for a filing these two start folded. */}
+      {/* The draft or the proposal above has shown these already, so they start folded. */}
       {sources.length > 0 && (
         <details>
           <summary>Sources: {sources.length} document versions</summary>
@@ -81,7 +81,7 @@ export function ExactRequest({ review: { approval, draft, sources, mismatches } 
           <Table label="Sources" columns={SOURCE_COLUMNS} rows={sources} keyOf={({ slug }) => slug} />
         </details>
       )}
-      <details open={!draft}>
+      <details>
         <summary>Subject: what it acts on</summary>
         <Json value={request.subject} />
       </details>

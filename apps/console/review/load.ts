@@ -1,8 +1,8 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import canonicalize from "canonicalize";
 import { api } from "../api/client.ts";
 import { keepFresh, queries } from "../api/queries.ts";
 import type { Approval, Draft, Me } from "../api/shapes.ts";
+import { digestOf, sha256 } from "./digest.ts";
 import { isOpen } from "./states.tsx";
 
 export interface Source {
@@ -26,14 +26,10 @@ export interface Review {
   mismatches: string[];
 }
 
+/** A requester and a second reviewer wait on this page for other people's decisions. */
+const WATCH_MS = 5_000;
+
 export const approvalPath = (id: string): string => `/approvals/${encodeURIComponent(id)}`;
-
-async function sha256(text: string): Promise<string> {
-  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-const digestOf = (value: object): Promise<string> => sha256(canonicalize(value) ?? "");
 
 async function loadReview(id: string, me: Me): Promise<Review> {
   const approval = await api<Approval>("GET", approvalPath(id));
@@ -64,7 +60,7 @@ export function useReview(id: string, me: Me): UseQueryResult<Review> {
   return useQuery({
     queryKey: ["/approvals", id],
     queryFn: () => loadReview(id, me),
-    refetchInterval: ({ state }) => Boolean(state.data && isOpen(state.data.approval.state)) && keepFresh(),
+    refetchInterval: ({ state }) => Boolean(state.data && isOpen(state.data.approval.state)) && keepFresh() && WATCH_MS,
   });
 }
 

@@ -6,7 +6,7 @@ import type { Approval } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Text } from "../ui/text.tsx";
+import { Refused } from "../ui/outcome.tsx";
 import { approvalPath, refreshApprovals } from "./load.ts";
 
 export function RequesterActions({ approval: { id, state } }: { approval: Approval }): ReactNode {
@@ -22,13 +22,7 @@ export function RequesterActions({ approval: { id, state } }: { approval: Approv
   });
   return (
     <>
-      {action.error && (
-        <Notice tone="bad" title="That did not work" announce>
-          <p>
-            <Text>{action.error.message}</Text>
-          </p>
-        </Notice>
-      )}
+      {action.error && <Refused error={action.error} />}
       {action.isSuccess && state === "withdrawn" && <Notice tone="good" title="You withdrew this request" announce />}
       {(state === "pending" || state === "approved") && (
         <Button busy={action.isPending} onClick={() => action.mutate("withdrawal")}>

@@ -20,7 +20,7 @@ export const STATES: Record<ApprovalState, Wording> = {
     label: "Approved",
     tone: "info",
     headline: "Approved, and not yet run",
-    next: "It runs once, when the requester's host makes the same call again.",
+    next: "It runs once, when the requester runs it here or their host makes the same call again.",
   },
   running: {
     label: "Running",

@@ -16,9 +16,13 @@ export function Summary({ approval }: { approval: Approval }): ReactNode {
           <Text>{requester.email}</Text>
         </span>
       </Fact>
-      <Fact name="From the host">
-        “<Text>{client.name}</Text>”<span className="aside">It chose this name itself</span>
-      </Fact>
+      {client.id === "countersign-console" ? (
+        <Fact name="From">The console</Fact>
+      ) : (
+        <Fact name="From the host">
+          “<Text>{client.name}</Text>”<span className="aside">It chose this name itself</span>
+        </Fact>
+      )}
       <Fact name="Asked on">
         <Moment at={createdAt} />
       </Fact>

@@ -1,4 +1,5 @@
 import { type Context, createContext, use } from "react";
+import type { Role } from "#core";
 import type { Me } from "../api/shapes.ts";
 
 export interface Session {
@@ -14,3 +15,10 @@ export function useSession(): Session {
   if (!session) throw new Error("useSession needs a SessionContext above it.");
   return session;
 }
+
+export const ADMINS: Role[] = ["admin"];
+export const AUTHORS: Role[] = ["author", "admin"];
+export const AUDITORS: Role[] = ["auditor", "admin"];
+
+/** For deciding what to offer. It is the API that refuses the rest. */
+export const isAmong = (me: Me, roles: Role[]): boolean => roles.some((role) => me.roles.includes(role));

@@ -3,6 +3,7 @@ import type { DecisionIntent } from "../api/shapes.ts";
 import { slot } from "./storage.ts";
 
 export const CALLBACK_PATH = "/console/callback";
+export const SIGN_OUT_PATH = "/console/sign-out";
 
 export interface Token {
   value: string;
@@ -16,6 +17,7 @@ export interface SignInRequest {
   tenant: string | undefined;
   /** Asks for `approvals:decide`, which always costs a password. */
   toDecide: boolean;
+  /** Of a member who is signed in already, and is asked for their password again. */
   email?: string;
   /** What the member had chosen when they were asked to sign in again. */
   intent?: DecisionIntent;
@@ -28,31 +30,37 @@ interface Trip extends SignInRequest {
 }
 
 /** The way back from the sign-in page. There is no token if the person cancelled. */
-export interface Arrival extends Pick<Trip, "intent"> {
+export interface Arrival extends Pick<Trip, "intent" | "email"> {
   token: Token | undefined;
 }
 
 const client: oauth.Client = { client_id: "countersign-console" };
 const trip = slot<Trip>("sign-in");
 const redirectUri = location.origin + CALLBACK_PATH;
-const resource = `${location.origin}/api`;
 // The demo is plain HTTP on loopback. Anywhere else a browser withholds the cryptography that PKCE needs.
 const transport = { [oauth.allowInsecureRequests]: isSecureContext };
 
 /** Never settles, since the page is going away. */
-function leaveFor(url: string, history: "assign" | "replace"): Promise<never> {
+export function leaveFor(url: string, history: "assign" | "replace"): Promise<never> {
   location[history](url);
   return new Promise(() => {});
 }
 
-async function discover(): Promise<oauth.AuthorizationServer> {
+/** WebAuthn takes no IP address, so on loopback the console also runs at `localhost`, beside its issuer. */
+function isBeside(issuer: URL): boolean {
+  return issuer.origin === location.origin.replace("//localhost", `//${issuer.hostname}`);
+}
+
+export async function discover(): Promise<oauth.AuthorizationServer> {
   if (!isSecureContext) throw new Error("The console works only over HTTPS. Ask your operator to turn it on.");
   const here = new URL(location.origin);
   const response = await oauth.discoveryRequest(here, { algorithm: "oauth2", ...transport });
-  const { issuer } = await response.clone().json();
-  // Opened as `localhost` or on one replica's port, the page would not find its storage again after the redirect.
-  if (issuer && issuer !== location.origin) return leaveFor(issuer + location.pathname, "replace");
-  return oauth.processDiscoveryResponse(here, response);
+  const issuer = new URL((await response.clone().json()).issuer ?? here);
+  // Opened on one replica's port, the page would not find its storage again after the redirect.
+  if (!isBeside(issuer)) return leaveFor(issuer.origin + location.pathname, "replace");
+  const server = await oauth.processDiscoveryResponse(issuer, response);
+  // The content security policy lets the page call its own origin alone.
+  return { ...server, token_endpoint: `${here.origin}/token`, revocation_endpoint: `${here.origin}/revoke` };
 }
 
 /** Leaves for the sign-in page, and comes back to this address. */
@@ -64,7 +72,7 @@ export async function signIn(request: SignInRequest): Promise<never> {
     client_id: client.client_id,
     response_type: "code",
     redirect_uri: redirectUri,
-    resource,
+    resource: `${server.issuer}/api`,
     scope: request.toDecide ? "api approvals:decide" : "api",
     state,
     code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
@@ -74,7 +82,7 @@ export async function signIn(request: SignInRequest): Promise<never> {
   });
   trip.write({ ...request, state, verifier, returnTo: location.pathname + location.search });
   // A page that has nothing to show without a token must not be left behind the Back button.
-  return leaveFor(`${server.authorization_endpoint}?${query}`, request.intent ? "assign" : "replace");
+  return leaveFor(`${server.authorization_endpoint}?${query}`, request.email ? "assign" : "replace");
 }
 
 /** Reads the answer in the address bar. A trip is used once, whatever the answer. */
@@ -86,7 +94,7 @@ export async function finishSignIn(): Promise<Arrival> {
   if (started?.state !== answer.searchParams.get("state")) {
     throw new Error("This sign-in was not started in this tab, or was already used. Nothing was changed.");
   }
-  const { state, verifier, toDecide, intent } = started;
+  const { state, verifier, toDecide, intent, email } = started;
   const server = await discover();
   try {
     const code = oauth.validateAuthResponse(server, client, answer, state);
@@ -98,7 +106,7 @@ export async function finishSignIn(): Promise<Arrival> {
       redirectUri,
       verifier,
       {
-        additionalParameters: { resource },
+        additionalParameters: { resource: `${server.issuer}/api` },
         ...transport,
       },
     );
@@ -108,7 +116,7 @@ export async function finishSignIn(): Promise<Arrival> {
     return { token, intent };
   } catch (error) {
     if (error instanceof oauth.AuthorizationResponseError && error.error === "access_denied") {
-      return { token: undefined, intent };
+      return { token: undefined, intent, email };
     }
     throw new Error("The sign-in could not be completed. Nothing was changed.", { cause: error });
   }

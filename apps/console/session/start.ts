@@ -12,10 +12,10 @@ export interface Start {
 const tenantInAddress = (): string | undefined => /^\/t\/([^/]+)/.exec(location.pathname)?.[1]?.toLowerCase();
 
 async function arrive(): Promise<Start> {
-  const { token, intent } = await finishSignIn();
+  const { token, intent, email } = await finishSignIn();
   const waiting = intent && { intent, cancelled: !token };
   if (!token) {
-    if (!intent || !currentToken()) throw new Error("You cancelled the sign-in. Nothing was changed.");
+    if (!email || !currentToken()) throw new Error("You cancelled the sign-in. Nothing was changed.");
     return { me: await api<Me>("GET", "/me"), waiting };
   }
   const me = await send<Me>(token, "GET", "/me");

@@ -1,5 +1,5 @@
 import type { Me } from "../api/shapes.ts";
-import { revoke, type Token } from "./oauth.ts";
+import { discover, leaveFor, revoke, SIGN_OUT_PATH, type Token } from "./oauth.ts";
 import { slot } from "./storage.ts";
 
 interface Seat {
@@ -49,4 +49,7 @@ export async function signOut(): Promise<void> {
   if (!ended.ok) throw new Error("The server did not end the session.");
   deciding = undefined;
   sessionStorage.clear();
+  // The session's cookie is the issuer's, and a browser sends it with no POST from `localhost`.
+  const { issuer } = await discover();
+  if (issuer !== location.origin) await leaveFor(issuer + SIGN_OUT_PATH, "replace");
 }

@@ -1,4 +1,5 @@
-import { type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { Text } from "./text.tsx";
 
 interface Control {
   id: string;
@@ -8,7 +9,7 @@ interface Control {
 
 interface FieldProps {
   label: string;
-  hint: string;
+  hint?: string | undefined;
   error?: string | undefined;
   /** An input, a select or a textarea, which spreads what it is given. */
   children(control: Control): ReactNode;
@@ -24,5 +25,61 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
         {error ?? hint}
       </p>
     </div>
+  );
+}
+
+export function Input({
+  label,
+  hint,
+  ...input
+}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"input">): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <input {...control} {...input} />}
+    </Field>
+  );
+}
+
+export function Select({
+  label,
+  hint,
+  ...select
+}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"select">): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <select {...control} {...select} />}
+    </Field>
+  );
+}
+
+export function Lines({
+  label,
+  hint,
+  ...area
+}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"textarea">): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <textarea rows={4} {...control} {...area} />}
+    </Field>
+  );
+}
+
+export function Check({
+  label,
+  hint,
+  ...input
+}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"input">): ReactNode {
+  return (
+    <label className="check">
+      <input type="checkbox" {...input} />
+      <span>
+        <Text>{label}</Text>
+        {hint && (
+          <span className="aside">
+            <Text>{hint}</Text>
+          </span>
+        )}
+      </span>
+    </label>
   );
 }

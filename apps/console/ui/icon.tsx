@@ -10,6 +10,12 @@ const PATHS = {
   down: "M12 5v14M6 13l6 6 6-6",
   inbox: "M3 13l3-8h12l3 8v6H3ZM3 13h5l1.5 3h5l1.5-3h5",
   quote: "M4 5h16v11h-9l-4 4v-4H4Z",
+  upload: "M12 16V4M7 9l5-5 5 5M4 16v4h16v-4",
+  download: "M12 4v12M7 11l5 5 5-5M4 16v4h16v-4",
+  file: "M6 3h8l4 4v14H6ZM14 3v4h4M9 13h6M9 17h6",
+  copy: "M9 9h11v11H9ZM5 15H4V4h11v1",
+  key: "M8 11a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9ZM11.3 12.3 20 3.5M16.5 7l3 3",
+  plus: "M12 5v14M5 12h14",
   signature: "m6 10.5 4.2 4.2L18 5M6 19.5h12",
 } as const;
 

@@ -5,12 +5,14 @@ interface PageProps {
   title: string;
   /** Above the title, such as the way back. */
   before?: ReactNode;
-  /** Beside the title: a state, or the page's main action. */
+  /** Beside the title: a state. */
   beside?: ReactNode;
+  /** At the far end of the title's line. */
+  actions?: ReactNode;
   children: ReactNode;
 }
 
-export function Page({ title, before, beside, children }: PageProps): ReactNode {
+export function Page({ title, before, beside, actions, children }: PageProps): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     document.title = `${spellOut(title)} · Countersign`;
@@ -26,6 +28,7 @@ export function Page({ title, before, beside, children }: PageProps): ReactNode 
             <Text>{title}</Text>
           </h1>
           {beside}
+          {actions && <div className="actions">{actions}</div>}
         </div>
       </div>
       <div className="stack">{children}</div>
@@ -44,7 +47,9 @@ export function Card({ title, beside, children }: CardProps): ReactNode {
   return (
     <section className="card" aria-labelledby={id}>
       <div className="card-head">
-        <h2 id={id}>{title}</h2>
+        <h2 id={id}>
+          <Text>{title}</Text>
+        </h2>
         {beside}
       </div>
       <div className="card-body">{children}</div>

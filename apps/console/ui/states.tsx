@@ -1,3 +1,4 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ApiError } from "../api/client.ts";
 import type { Paged } from "../api/queries.ts";
@@ -38,6 +39,17 @@ export function Failure({ error, retry }: { error: Error; retry(): void }): Reac
       </Button>
     </div>
   );
+}
+
+interface LoadedProps<T> {
+  query: UseQueryResult<T>;
+  noun: string;
+  children(data: T): ReactNode;
+}
+
+export function Loaded<T>({ query, noun, children }: LoadedProps<T>): ReactNode {
+  if (query.data !== undefined) return children(query.data);
+  return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading>{`Loading ${noun}…`}</Loading>;
 }
 
 interface PagedListProps<T> {

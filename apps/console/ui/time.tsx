@@ -11,10 +11,12 @@ const moment = new Intl.DateTimeFormat(undefined, {
   timeZoneName: "short",
 });
 
-const count = (amount: number, unit: string): string => `${amount} ${unit}${amount === 1 ? "" : "s"}`;
+const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+
+export const count = (amount: number, unit: string): string => `${amount} ${unit}${amount === 1 ? "" : "s"}`;
 
 /** Rounded down, so that nobody is promised time that they do not have. */
-function span(ms: number): string {
+export function span(ms: number): string {
   const minutes = Math.floor(ms / MINUTE_MS);
   const hours = Math.floor(minutes / 60);
   if (hours >= 24) return count(Math.floor(hours / 24), "day") + (hours % 24 ? ` ${count(hours % 24, "hour")}` : "");
@@ -24,6 +26,11 @@ function span(ms: number): string {
 
 export function Moment({ at }: { at: string }): ReactNode {
   return <time dateTime={at}>{moment.format(new Date(at))}</time>;
+}
+
+/** A date, which is the same in every time zone. */
+export function Day({ on }: { on: string }): ReactNode {
+  return <time dateTime={on}>{day.format(new Date(on))}</time>;
 }
 
 export function TimeLeft({ until }: { until: string }): ReactNode {

@@ -4,8 +4,23 @@ import files from "@fastify/static";
 import type { FastifyInstance } from "fastify";
 import { CONSOLE_DIRECTORY } from "../paths.ts";
 
+const TENANT_PAGES = [
+  "",
+  "/approvals/:id",
+  "/documents",
+  "/documents/:slug",
+  "/drafts/:id",
+  "/filings",
+  "/filings/:id",
+  "/ledger",
+  "/connect",
+  "/account",
+  "/settings",
+  "/settings/:section",
+];
+
 /** There is no catch-all: a host that probes for metadata must get a 404, not a page. */
-const ADDRESSES = ["/", "/console/callback", "/t/:tenant", "/t/:tenant/approvals/:id"];
+const ADDRESSES = ["/", "/console/callback", "/console/sign-out", ...TENANT_PAGES.map((page) => `/t/:tenant${page}`)];
 
 const HEADERS = {
   "content-security-policy": [

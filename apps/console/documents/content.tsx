@@ -1,0 +1,75 @@
+import Papa from "papaparse";
+import { createElement, memo, type ReactNode, useState } from "react";
+import { useResource } from "../api/queries.ts";
+import { elementsOf } from "../pack/elements.tsx";
+import { faithfulTokens } from "../pack/parse.ts";
+import { Button } from "../ui/button.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Marked, Verbatim } from "../ui/text.tsx";
+
+interface Part {
+  part: number;
+  parts: number;
+  mediaType: string;
+  text: string;
+}
+
+const rowOf =
+  (tag: "th" | "td") =>
+  (cells: string[], key: number): ReactNode =>
+    createElement("tr", { key }, ...cells.map((cell) => createElement(tag, null, <Marked>{cell}</Marked>)));
+
+/** Only the first part begins with the header. Text that does not parse cleanly is shown as it is. */
+function Csv({ text, part }: Part): ReactNode {
+  const { data, errors } = Papa.parse<string[]>(text, { skipEmptyLines: true });
+  if (errors.length > 0) return <Verbatim>{text}</Verbatim>;
+  const headers = part === 1 ? 1 : 0;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide table.
+    <div className="scrolls" tabIndex={0}>
+      <table>
+        <thead>{data.slice(0, headers).map(rowOf("th"))}</thead>
+        <tbody>{data.slice(headers).map(rowOf("td"))}</tbody>
+      </table>
+    </div>
+  );
+}
+
+const Rendered = memo((part: Part): ReactNode => {
+  const { mediaType, text } = part;
+  if (text.trim() === "")
+    return <p className="aside">This file has no text to show. Download it to see what it holds.</p>;
+  if (mediaType.startsWith("text/csv")) return <Csv {...part} />;
+  const tokens = mediaType.startsWith("text/markdown") && faithfulTokens(text);
+  return tokens ? elementsOf(tokens, false) : <Verbatim>{text}</Verbatim>;
+});
+
+/** The text that a host would read. Links and images stay the words that they were written as. */
+export function Content({ slug, version }: { slug: string; version: number }): ReactNode {
+  const [part, setPart] = useState(1);
+  const path = `/documents/${encodeURIComponent(slug)}/text?version=${version}&part=${part}`;
+  return (
+    <Loaded query={useResource<Part>(path, { staleTime: Infinity })} noun="the text">
+      {(shown) => (
+        <>
+          {shown.parts > 1 && (
+            <div className="actions">
+              <Button disabled={part === 1} onClick={() => setPart(part - 1)}>
+                Previous part
+              </Button>
+              <Button disabled={part === shown.parts} onClick={() => setPart(part + 1)}>
+                Next part
+              </Button>
+              <span className="aside">
+                Part {part} of {shown.parts}
+              </span>
+            </div>
+          )}
+          <div className="pack document">
+            <Rendered {...shown} />
+          </div>
+        </>
+      )}
+    </Loaded>
+  );
+}

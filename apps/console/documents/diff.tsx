@@ -1,0 +1,56 @@
+import { createElement, Fragment, type ReactNode } from "react";
+import { useResource } from "../api/queries.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Text } from "../ui/text.tsx";
+
+interface Difference {
+  complete: boolean;
+  hunks: { oldStart: number; newStart: number; lines: string[] }[];
+}
+
+const TAGS: Record<string, string> = { "+": "ins", "-": "del" };
+
+function lineOf(line: string, key: number): ReactNode {
+  const sign = line.charAt(0);
+  const tag = TAGS[sign];
+  return createElement(
+    tag ?? "div",
+    { key, className: tag ? undefined : "same" },
+    <span>{sign}</span>,
+    <Text>{line.slice(1)}</Text>,
+  );
+}
+
+function Hunks({ complete, hunks }: Difference): ReactNode {
+  return (
+    <>
+      {!complete && (
+        <Notice tone="warning" title="Not every difference is shown">
+          <p>The change is too large to list in full. Read the newer version itself.</p>
+        </Notice>
+      )}
+      {complete && hunks.length === 0 && <p className="aside">The files differ, but their text is the same.</p>}
+      {hunks.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a long diff.
+        <div className="diff" tabIndex={0}>
+          {hunks.map(({ oldStart, newStart, lines }) => (
+            <Fragment key={`${oldStart}/${newStart}`}>
+              <div className="hunk">From line {newStart}</div>
+              {lines.map(lineOf)}
+            </Fragment>
+          ))}
+        </div>
+      )}
+    </>
+  );
+}
+
+export function Diff({ slug, from, to }: { slug: string; from: number; to: number }): ReactNode {
+  const path = `/documents/${encodeURIComponent(slug)}/diff?from=${from}&to=${to}`;
+  return (
+    <Loaded query={useResource<Difference>(path, { staleTime: Infinity })} noun="the differences">
+      {(difference) => <Hunks {...difference} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+import type { ShelvedDocument, Version } from "../api/shapes.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Text } from "../ui/text.tsx";
+import { count } from "../ui/time.tsx";
+
+/** In UTC, as the server's checks have it. */
+const today = (): string => new Date().toISOString().slice(0, 10);
+
+function State({ current, reviewDue }: ShelvedDocument): ReactNode {
+  if (!current) return <Badge tone="bad">Missing</Badge>;
+  if (current.empty) return <Badge tone="bad">Empty</Badge>;
+  return reviewDue && reviewDue < today() ? <Badge tone="warning">Overdue</Badge> : <Badge tone="good">Current</Badge>;
+}
+
+export function DocumentBadges({ document }: { document: ShelvedDocument }): ReactNode {
+  const notices = document.current?.notices.length ?? 0;
+  return (
+    <span className="badges">
+      <State {...document} />
+      {notices > 0 && <Badge tone="warning">{count(notices, "notice")}</Badge>}
+    </span>
+  );
+}
+
+export function Notices({ notices }: Pick<Version, "notices">): ReactNode {
+  if (notices.length === 0) return null;
+  return (
+    <Notice tone="warning" title="What a reviewer should know about this file">
+      <ul className="plain-list">
+        {notices.map(({ message, excerpt }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: two notices can be alike, and the list never changes.
+          <li key={index}>
+            <Text>{message}</Text>
+            {excerpt && (
+              <p className="comment">
+                <Text>{excerpt}</Text>
+              </p>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}

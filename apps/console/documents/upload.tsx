@@ -1,0 +1,110 @@
+import { type ReactNode, useState } from "react";
+import type * as core from "#core";
+import { ApiError, api } from "../api/client.ts";
+import { useChange } from "../api/queries.ts";
+import type { Version } from "../api/shapes.ts";
+import { Input, Select } from "../ui/field.tsx";
+import { Form, textIn } from "../ui/form.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Card } from "../ui/page.tsx";
+import { Text } from "../ui/text.tsx";
+
+const MAX_DOCUMENT_BYTES: typeof core.MAX_DOCUMENT_BYTES = 25 * 2 ** 20;
+
+const ENCODINGS = {
+  "windows-1252": "Western European (Windows-1252)",
+  "windows-1250": "Central European (Windows-1250)",
+  "windows-1251": "Cyrillic (Windows-1251)",
+  "utf-16le": "Unicode text (UTF-16)",
+  shift_jis: "Japanese (Shift JIS)",
+  gb18030: "Simplified Chinese (GB18030)",
+  big5: "Traditional Chinese (Big5)",
+  "euc-kr": "Korean (EUC-KR)",
+};
+
+async function upload(slug: string, form: FormData): Promise<Version & { created: boolean }> {
+  const file = form.get("file") as File;
+  if (file.size > MAX_DOCUMENT_BYTES)
+    throw new Error("The file is larger than 25 MiB. Split it, or shrink its images.");
+  const [asOf, charset] = [textIn(form, "asOf"), textIn(form, "charset")];
+  const type = (file.type || "application/octet-stream") + (charset && `; charset=${charset}`);
+  const query = new URLSearchParams({ filename: file.name, ...(asOf && { asOf }) });
+  return api("PUT", `/documents/${encodeURIComponent(slug)}?${query}`, new Blob([file], { type }));
+}
+
+const isMisencoded = (error: unknown): boolean =>
+  error instanceof ApiError && error.code === "unreadable_document" && error.message.includes("charset=");
+
+export function Upload({ slug, onStored }: { slug: string; onStored(): void }): ReactNode {
+  const [name, setName] = useState("");
+  const [over, setOver] = useState(false);
+  const [askEncoding, setAskEncoding] = useState(false);
+  const change = useChange((form: FormData) =>
+    upload(slug, form).catch((error) => {
+      if (!isMisencoded(error)) throw error;
+      setAskEncoding(true);
+      const tried = textIn(form, "charset") || "UTF-8";
+      throw new Error(`This file is not ${tried} text. Choose the encoding that it was saved in, and upload again.`);
+    }),
+  );
+
+  function choose(chosen: string): void {
+    setName(chosen);
+    setAskEncoding(false);
+  }
+
+  function done(_stored: Version, form: HTMLFormElement): void {
+    form.reset();
+    choose("");
+    onStored();
+  }
+
+  return (
+    <Card title="Upload a version">
+      {change.data?.created === true && (
+        <Notice tone="good" title={`Version ${change.data.version} is stored`} announce />
+      )}
+      {change.data?.created === false && (
+        <Notice tone="info" title="Nothing changed" announce>
+          <p>That file is the current version already, so its as-of date stays too.</p>
+        </Notice>
+      )}
+      <Form change={change} submit="Upload" onDone={done}>
+        <label className={over ? "drop over" : "drop"}>
+          <Icon name={name ? "file" : "upload"} />
+          <strong>{name ? <Text>{name}</Text> : "Choose a file, or drop it here"}</strong>
+          <span className="aside">Word, Excel, PDF, CSV, HTML, Markdown, JSON or text</span>
+          <input
+            type="file"
+            name="file"
+            required
+            onDragEnter={() => setOver(true)}
+            onDragLeave={() => setOver(false)}
+            onDrop={() => setOver(false)}
+            onChange={({ target }) => {
+              choose(target.files?.[0]?.name ?? "");
+              change.reset();
+            }}
+          />
+        </label>
+        <Input
+          label="As of"
+          hint="The date that the content speaks for. Today if left empty."
+          type="date"
+          name="asOf"
+        />
+        {askEncoding && (
+          <Select label="Encoding" hint="Afterwards, check that accents and symbols read correctly." name="charset">
+            {Object.entries(ENCODINGS).map(([charset, label]) => (
+              <option key={charset} value={charset}>
+                {label}
+              </option>
+            ))}
+          </Select>
+        )}
+      </Form>
+      <p className="aside">A new version makes any open request to file void.</p>
+    </Card>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ReactNode } from "react";
+import type { Filing } from "../api/shapes.ts";
+import { AUDITORS, isAmong, useSession } from "../session/member.ts";
+import { Copyable } from "../ui/copyable.tsx";
+import { Download } from "../ui/download.tsx";
+import { Card } from "../ui/page.tsx";
+
+const KEYS = "countersign-receipt-keys.json";
+
+export function Proof({ id, period, revision, receipt }: Filing): ReactNode {
+  const { me } = useSession();
+  const bundle = `${me.tenant.slug}-${period}-r${revision}.zip`;
+  return (
+    <Card title="Proof">
+      <p>
+        The bundle holds the pack, the original documents, each decision and the ledger, and can be checked with no
+        server.
+      </p>
+      {isAmong(me, AUDITORS) ? (
+        <>
+          <Download kind="primary" filename={bundle} from={`/filings/${id}/bundle`}>
+            Download the bundle
+          </Download>
+          <div className="part">
+            <h3>To verify it</h3>
+            <p className="aside">
+              Save the{" "}
+              <a href={`/.well-known/${KEYS}`} download>
+                public keys
+              </a>{" "}
+              beside it, and run this. It names whatever was changed, added or removed.
+            </p>
+            <Copyable name="the command">{`countersign verify ${bundle} --jwks ${KEYS}`}</Copyable>
+          </div>
+        </>
+      ) : (
+        <p className="aside">An auditor or an admin can download it.</p>
+      )}
+      {receipt ? (
+        <details>
+          <summary>The signed receipt</summary>
+          <Copyable name="the receipt">{receipt}</Copyable>
+        </details>
+      ) : (
+        <p className="aside">This filing is from a release that signed no receipts.</p>
+      )}
+    </Card>
+  );
+}

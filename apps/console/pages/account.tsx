@@ -1,0 +1,24 @@
+import type { ReactNode } from "react";
+import { Grants } from "../account/grants.tsx";
+import { Passkey } from "../account/passkey.tsx";
+import { isAmong, useSession } from "../session/member.ts";
+import { Fact, Page } from "../ui/page.tsx";
+import { Text } from "../ui/text.tsx";
+
+export function AccountPage(): ReactNode {
+  const { me } = useSession();
+  const facts = { Name: me.name, Email: me.email, Organisation: me.tenant.name, Roles: me.roles.join(", ") };
+  return (
+    <Page title="Account">
+      <dl className="card summary">
+        {Object.entries(facts).map(([name, value]) => (
+          <Fact key={name} name={name}>
+            <Text>{value}</Text>
+          </Fact>
+        ))}
+      </dl>
+      {isAmong(me, ["reviewer"]) && <Passkey />}
+      <Grants whose="mine" />
+    </Page>
+  );
+}

@@ -1,0 +1,70 @@
+import type { ReactNode } from "react";
+import { useSession } from "../session/member.ts";
+import { Copyable } from "../ui/copyable.tsx";
+import { Go } from "../ui/go.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Card, Page } from "../ui/page.tsx";
+
+interface Host {
+  name: string;
+  steps: string;
+  settings(url: string): string;
+}
+
+const json = (value: object): string => JSON.stringify(value, null, 2);
+
+const HOSTS: Host[] = [
+  {
+    name: "Claude",
+    steps: "In Settings, under Connectors, add a custom connector with this address.",
+    settings: (url) => url,
+  },
+  {
+    name: "ChatGPT",
+    steps: "In Settings, turn on developer mode, then create a connector with this address and OAuth.",
+    settings: (url) => url,
+  },
+  {
+    name: "VS Code",
+    steps: "Add this to .vscode/mcp.json, then start the server.",
+    settings: (url) => json({ servers: { countersign: { type: "http", url } } }),
+  },
+  {
+    name: "Cursor",
+    steps: "Add this to .cursor/mcp.json, then sign in from the MCP settings.",
+    settings: (url) => json({ mcpServers: { countersign: { url } } }),
+  },
+  {
+    name: "Claude Code",
+    steps: "Run this, then use /mcp to sign in.",
+    settings: (url) => `claude mcp add --transport http countersign ${url}`,
+  },
+];
+
+export function ConnectPage(): ReactNode {
+  const { mcp } = useSession().me.tenant;
+  return (
+    <Page title="Connect a host">
+      <Card title="Your MCP address">
+        <Copyable name="the MCP address">{mcp}</Copyable>
+        <p className="aside">
+          A host sends you here to sign in, and then acts with your roles. It can ask for an approval, and can never
+          give one. See or revoke your hosts in <Go to="account">your account</Go>.
+        </p>
+      </Card>
+      {!mcp.startsWith("https:") && (
+        <Notice tone="info" title="Only hosts on this machine can reach this address">
+          <p>Claude and ChatGPT connect from their own servers, so they need Countersign at a public HTTPS address.</p>
+        </Notice>
+      )}
+      <div className="pair">
+        {HOSTS.map(({ name, steps, settings }) => (
+          <Card key={name} title={name}>
+            <p>{steps}</p>
+            <Copyable name={`the settings for ${name}`}>{settings(mcp)}</Copyable>
+          </Card>
+        ))}
+      </div>
+    </Page>
+  );
+}

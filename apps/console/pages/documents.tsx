@@ -1,0 +1,42 @@
+import type { ReactNode } from "react";
+import { useAll } from "../api/queries.ts";
+import type { ShelvedDocument } from "../api/shapes.ts";
+import { DocumentBadges } from "../documents/standing.tsx";
+import { AssembleLink } from "../filings/assemble-link.tsx";
+import { AUTHORS, isAmong, useSession } from "../session/member.ts";
+import { Go } from "../ui/go.tsx";
+import { Card, Page } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { Text } from "../ui/text.tsx";
+import { Day } from "../ui/time.tsx";
+
+const COLUMNS: Column<ShelvedDocument>[] = [
+  {
+    heading: "Document",
+    cell: ({ slug, title }) => (
+      <Go to={`documents/${slug}`} className="row-link">
+        <Text>{title}</Text>
+      </Go>
+    ),
+  },
+  { heading: "State", cell: (document) => <DocumentBadges document={document} /> },
+  { heading: "Version", cell: ({ current }) => current?.version ?? "–" },
+  { heading: "As of", cell: ({ current }) => (current ? <Day on={current.asOf} /> : "–") },
+  { heading: "Review by", cell: ({ reviewDue }) => (reviewDue ? <Day on={reviewDue} /> : "–") },
+];
+
+export function DocumentsPage(): ReactNode {
+  const { me } = useSession();
+  const documents = useAll<ShelvedDocument>("/documents");
+  const hint = isAmong(me, AUTHORS) && <span className="aside">Open one to read it or upload a version</span>;
+  return (
+    <Page title="Documents" actions={<AssembleLink />}>
+      <Card title="In the pack" beside={hint}>
+        <Loaded query={documents} noun="the documents">
+          {(rows) => <Table label="Documents" columns={COLUMNS} rows={rows} keyOf={({ slug }) => slug} />}
+        </Loaded>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,79 @@
+import { useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useResource } from "../api/queries.ts";
+import type { Draft, Filing } from "../api/shapes.ts";
+import { Proof } from "../filings/proof.tsx";
+import { Pack } from "../pack/pack.tsx";
+import { AUDITORS, isAmong, useSession } from "../session/member.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Back, Go } from "../ui/go.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Fact, Page } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Code, Text } from "../ui/text.tsx";
+import { Moment } from "../ui/time.tsx";
+
+function Filed({ filing }: { filing: Filing }): ReactNode {
+  const { me } = useSession();
+  const { amends, amendmentReason, approvers, approvalId, draftId, digest, filedAt } = filing;
+  const draft = useResource<Draft>(`/drafts/${draftId}`, { staleTime: Infinity });
+  return (
+    <>
+      {amends && (
+        <Notice tone="info" title="This is an amendment">
+          <p className="comment">
+            <Text>{amendmentReason ?? ""}</Text>
+          </p>
+          <p>
+            <Go to={`filings/${amends}`}>The filing that it amends</Go> stays on the record.
+          </p>
+        </Notice>
+      )}
+      <dl className="card summary">
+        <Fact name="Approved by">
+          {approvers.map(({ name, email }) => (
+            <p key={email}>
+              <Text>{name}</Text>
+              <span className="aside">
+                <Text>{email}</Text>
+              </span>
+            </p>
+          ))}
+        </Fact>
+        <Fact name="Filed on">
+          <Moment at={filedAt} />
+        </Fact>
+        <Fact name="Digest">
+          <Code>{digest}</Code>
+        </Fact>
+        {isAmong(me, ["reviewer", ...AUDITORS]) && (
+          <Fact name="Decisions">
+            <Go to={`approvals/${approvalId}`}>Open the request</Go>
+          </Fact>
+        )}
+      </dl>
+      <div className="sidebar">
+        <Proof {...filing} />
+        <Loaded query={draft} noun="the pack">
+          {({ content }) => <Pack title="The pack" content={content} />}
+        </Loaded>
+      </div>
+    </>
+  );
+}
+
+export function FilingPage(): ReactNode {
+  const { id } = useParams({ from: "/t/$tenant/filings/$id" });
+  const query = useResource<Filing>(`/filings/${encodeURIComponent(id)}`);
+  return (
+    <Page
+      title={query.data ? `Filing for ${query.data.period}` : "Filing"}
+      before={<Back to="filings">Filings</Back>}
+      beside={query.data && <Badge tone="good">Filed</Badge>}
+    >
+      <Loaded query={query} noun="the filing">
+        {(filing) => <Filed filing={filing} />}
+      </Loaded>
+    </Page>
+  );
+}

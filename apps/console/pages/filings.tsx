@@ -1,0 +1,59 @@
+import type { ReactNode } from "react";
+import { usePaged } from "../api/queries.ts";
+import type { Draft, Filing } from "../api/shapes.ts";
+import { AssembleLink } from "../filings/assemble-link.tsx";
+import { Go } from "../ui/go.tsx";
+import { Card, Page } from "../ui/page.tsx";
+import { Empty, PagedList } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { Text } from "../ui/text.tsx";
+import { Moment } from "../ui/time.tsx";
+
+type DraftSummary = Omit<Draft, "content" | "findings" | "sources">;
+
+const periodLink = (list: string): Column<{ id: string; period: string }> => ({
+  heading: "Period",
+  cell: ({ id, period }) => (
+    <Go to={`${list}/${id}`} className="row-link">
+      <Text>{period}</Text>
+    </Go>
+  ),
+});
+
+const FILINGS: Column<Filing>[] = [
+  periodLink("filings"),
+  { heading: "Kind", cell: ({ revision }) => (revision > 1 ? `Amendment ${revision - 1}` : "Original") },
+  { heading: "Approvers", cell: ({ approvers }) => <Text>{approvers.map(({ name }) => name).join(", ")}</Text> },
+  { heading: "Filed on", cell: ({ filedAt }) => <Moment at={filedAt} /> },
+];
+
+const DRAFTS: Column<DraftSummary>[] = [
+  periodLink("drafts"),
+  { heading: "Kind", cell: ({ amends }) => (amends ? "Amendment" : "Original") },
+  { heading: "Assembled", cell: ({ createdAt }) => <Moment at={createdAt} /> },
+];
+
+export function FilingsPage(): ReactNode {
+  const filings = usePaged<Filing>("/filings");
+  const drafts = usePaged<DraftSummary>("/drafts");
+  const nothingFiled = (
+    <Empty icon="file" title="Nothing is filed yet">
+      An author assembles a draft and asks to file it, here or from a host. It appears here once it is approved and
+      filed.
+    </Empty>
+  );
+  return (
+    <Page title="Filings" actions={<AssembleLink />}>
+      <Card title="On the record">
+        <PagedList list={filings} noun="filings" empty={nothingFiled}>
+          {(rows) => <Table label="Filings" columns={FILINGS} rows={rows} keyOf={({ id }) => id} />}
+        </PagedList>
+      </Card>
+      <Card title="Drafts">
+        <PagedList list={drafts} noun="drafts" empty={<p className="aside">Nobody has assembled a draft yet.</p>}>
+          {(rows) => <Table label="Drafts" columns={DRAFTS} rows={rows} keyOf={({ id }) => id} />}
+        </PagedList>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+import { useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { Grants } from "../account/grants.tsx";
+import { ADMINS } from "../session/member.ts";
+import { DualControl } from "../settings/dual-control.tsx";
+import { Groups } from "../settings/groups.tsx";
+import { Invitations } from "../settings/invitations.tsx";
+import { Members } from "../settings/members.tsx";
+import { Notifications } from "../settings/notifications.tsx";
+import { Rules } from "../settings/rules.tsx";
+import { PackStructure } from "../settings/structure.tsx";
+import { Go } from "../ui/go.tsx";
+import { OnlyFor } from "../ui/only-for.tsx";
+import { Page } from "../ui/page.tsx";
+
+const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
+  {
+    to: "settings",
+    label: "Members",
+    content: (
+      <>
+        <Members />
+        <Invitations />
+      </>
+    ),
+  },
+  {
+    to: "settings/approvals",
+    label: "Approvals",
+    content: (
+      <>
+        <DualControl />
+        <Rules />
+        <Groups />
+      </>
+    ),
+  },
+  { to: "settings/pack", label: "Pack", content: <PackStructure /> },
+  { to: "settings/notifications", label: "Notifications", content: <Notifications /> },
+  { to: "settings/hosts", label: "Hosts", content: <Grants whose="everyone's" /> },
+];
+
+export function SettingsPage(): ReactNode {
+  const { section } = useParams({ strict: false });
+  const shown = SECTIONS.find(({ to }) => to === `settings/${section}`) ?? SECTIONS[0];
+  return (
+    <Page title="Settings">
+      <OnlyFor roles={ADMINS}>
+        <nav className="tabs" aria-label="Settings">
+          {SECTIONS.map(({ to, label }) => (
+            <Go key={to} to={to}>
+              {label}
+            </Go>
+          ))}
+        </nav>
+        {shown?.content}
+      </OnlyFor>
+    </Page>
+  );
+}

@@ -1,0 +1,88 @@
+import type { ReactNode } from "react";
+import type { Approval, Rule } from "../api/shapes.ts";
+import { describeRule } from "../settings/rule-words.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Json } from "../ui/json.tsx";
+import { Card, Fact } from "../ui/page.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { Text } from "../ui/text.tsx";
+
+interface RuleRow {
+  term: string;
+  now: string;
+  after: string;
+}
+
+const RULE_COLUMNS: Column<RuleRow>[] = [
+  { heading: "Term", cell: ({ term }) => term },
+  { heading: "Now", cell: ({ now }) => <Text>{now}</Text> },
+  {
+    heading: "After",
+    cell: ({ now, after }) => (
+      <span className="badges">
+        <Text>{after}</Text>
+        {now !== after && <Badge tone="warning">Changes</Badge>}
+      </span>
+    ),
+  },
+];
+
+function RuleChange({ request: { input, subject } }: Approval): ReactNode {
+  const { ruleNow, people } = subject as { ruleNow: Rule; people: Record<string, string> };
+  const [now, after] = [ruleNow, input.rule as Rule].map((rule) => describeRule(rule, (id) => people[id] ?? id));
+  const rows = Object.entries(now ?? {}).map(([term, words]) => ({ term, now: words, after: after?.[term] ?? "" }));
+  return <Table label="The rule, now and after" columns={RULE_COLUMNS} rows={rows} keyOf={({ term }) => term} />;
+}
+
+function Value({ value }: { value: unknown }): ReactNode {
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (typeof value === "string") return <Text>{value}</Text>;
+  const words = Array.isArray(value) && value.every((item) => typeof item === "string");
+  return words ? <Text>{value.join(", ") || "None"}</Text> : <Json value={value} />;
+}
+
+const labelOf = (key: string): string =>
+  key
+    .replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)
+    .replaceAll("_", " ")
+    .replace(/^./, (first) => first.toUpperCase());
+
+function Values({ title, values }: { title: string; values: object }): ReactNode {
+  const entries = Object.entries(values);
+  if (entries.length === 0) return null;
+  return (
+    <div className="part">
+      <h3>{title}</h3>
+      <dl className="facts">
+        {entries.map(([key, value]) => (
+          <Fact key={key} name={<Text>{labelOf(key)}</Text>}>
+            <Value value={value} />
+          </Fact>
+        ))}
+      </dl>
+    </div>
+  );
+}
+
+/** A request that has no draft, in words. All of it comes from what the digest covers. */
+export function Proposal({ approval }: { approval: Approval }): ReactNode {
+  const { command, input, subject } = approval.request;
+  const { description } = approval.definition as { description?: string };
+  return (
+    <Card title="What is asked for">
+      {description && (
+        <p>
+          <Text>{description}</Text>
+        </p>
+      )}
+      {command === "set_approval_rule" ? (
+        <RuleChange {...approval} />
+      ) : (
+        <>
+          <Values title="The requester's choices" values={input} />
+          <Values title="What it acts on" values={subject} />
+        </>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,63 @@
+import type { ReactNode } from "react";
+import { useAll } from "../api/queries.ts";
+import type { Member, RuleState } from "../api/shapes.ts";
+import { useSession } from "../session/member.ts";
+import { Go } from "../ui/go.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Text } from "../ui/text.tsx";
+import { canReview, useNames } from "./people.tsx";
+
+export function RuleWarnings({
+  state: { problem, lackPasskey },
+  children,
+}: {
+  state: RuleState;
+  children?: ReactNode;
+}): ReactNode {
+  const nameOf = useNames();
+  return (
+    <>
+      {problem && (
+        <Notice tone="bad" title="Nobody can satisfy a rule">
+          <p>
+            <Text>{problem}</Text> Add a reviewer, or change the rule. {children}
+          </p>
+        </Notice>
+      )}
+      {lackPasskey.length > 0 && (
+        <Notice tone="warning" title="Some reviewers lack the passkey that a rule asks for">
+          <p>
+            <Text>{lackPasskey.map(nameOf).join(", ")}</Text> cannot approve before adding one under Account. {children}
+          </p>
+        </Notice>
+      )}
+    </>
+  );
+}
+
+/** What an admin should hear without looking for it. */
+export function Advice(): ReactNode {
+  const { me } = useSession();
+  const rules = useAll<RuleState>("/rules").data ?? [];
+  const secondPerson = useAll<Member>("/members").data?.some((member) => canReview(member) && member.id !== me.id);
+  const inForce = rules.filter(({ name }) => name !== "dual_control" || me.tenant.dualControl);
+  return (
+    <>
+      {inForce.map((state) => (
+        <RuleWarnings key={state.name} state={state}>
+          <Go to="settings/approvals">
+            See the rule “<Text>{state.title}</Text>”
+          </Go>
+        </RuleWarnings>
+      ))}
+      {secondPerson && !me.tenant.dualControl && (
+        <Notice tone="info" title="Turn on dual control">
+          <p>
+            Until you do, one admin alone can weaken a rule or make a reviewer.{" "}
+            <Go to="settings/approvals">Set it up</Go>
+          </p>
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from "react";
+import type { Role } from "#core";
+import { Check } from "../ui/field.tsx";
+import { listIn } from "../ui/form.tsx";
+
+const ROLES: Record<Role, { label: string; hint: string }> = {
+  author: { label: "Author", hint: "Uploads documents, assembles drafts and asks to file." },
+  reviewer: { label: "Reviewer", hint: "Approves and rejects requests." },
+  auditor: { label: "Auditor", hint: "Reads every request, the ledger and bundles." },
+  admin: { label: "Admin", hint: "Manages settings, and does what an author and an auditor do." },
+};
+
+export const rolesInWords = (roles: Role[]): string => roles.map((role) => ROLES[role].label).join(", ");
+
+export function rolesIn(form: FormData): string[] {
+  const roles = listIn(form, "roles");
+  if (roles.length === 0) throw new Error("Choose at least one role.");
+  return roles;
+}
+
+export function RoleChoices({ held }: { held: string[] }): ReactNode {
+  return (
+    <fieldset>
+      <legend>Roles</legend>
+      {Object.entries(ROLES).map(([role, words]) => (
+        <Check key={role} {...words} name="roles" value={role} defaultChecked={held.includes(role)} />
+      ))}
+    </fieldset>
+  );
+}

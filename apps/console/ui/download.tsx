@@ -1,0 +1,40 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { call } from "../api/client.ts";
+import { Button } from "./button.tsx";
+import { Text } from "./text.tsx";
+
+/** Long enough for any browser to have begun saving. */
+const KEEP_MS = 60_000;
+
+interface DownloadProps {
+  filename: string;
+  /** An address of the API, which a plain link could not send the token to, or a way to get the content. */
+  from: string | (() => Promise<BlobPart>);
+  kind?: "primary" | "plain";
+  children: ReactNode;
+}
+
+async function save({ filename, from }: Pick<DownloadProps, "filename" | "from">): Promise<void> {
+  const content = typeof from === "string" ? await (await call("GET", from)).blob() : await from();
+  // Under its own type, an uploaded HTML file would be a page of this origin.
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: filename }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+}
+
+export function Download({ kind, children, ...file }: DownloadProps): ReactNode {
+  const saving = useMutation({ mutationFn: save });
+  return (
+    <>
+      <Button kind={kind} icon="download" busy={saving.isPending} onClick={() => saving.mutate(file)}>
+        {children}
+      </Button>
+      {saving.error && (
+        <p className="field-error" role="alert">
+          <Text>{saving.error.message}</Text>
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,42 @@
+import type { ReactNode } from "react";
+import type { Change } from "../api/queries.ts";
+import { Button } from "./button.tsx";
+import { Refused } from "./outcome.tsx";
+
+export const textIn = (form: FormData, name: string): string => String(form.get(name) ?? "").trim();
+
+export const listIn = (form: FormData, name: string): string[] => form.getAll(name).map(String);
+
+export interface FormProps<Answer> {
+  change: Change<Answer, FormData>;
+  /** The words on the button. */
+  submit: string;
+  danger?: boolean | undefined;
+  onDone?(answer: Answer, form: HTMLFormElement): void;
+  /** Further buttons. */
+  beside?: ReactNode;
+  children: ReactNode;
+}
+
+/** Fields that one change reads. After a refusal they keep what was typed. */
+export function Form<Answer>({ change, submit, danger, onDone, beside, children }: FormProps<Answer>): ReactNode {
+  return (
+    <form
+      className="form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const form = event.currentTarget;
+        if (!change.isPending) change.mutate(new FormData(form), { onSuccess: (answer) => onDone?.(answer, form) });
+      }}
+    >
+      {children}
+      {change.error && <Refused error={change.error} />}
+      <div className="actions">
+        <Button type="submit" kind={danger ? "danger" : "primary"} busy={change.isPending}>
+          {submit}
+        </Button>
+        {beside}
+      </div>
+    </form>
+  );
+}
