@@ -22,6 +22,7 @@ export function unseenText({ fnArray, argsArray }: Drawing): string {
   const saved: (typeof state)[] = [];
   const shapes: { from: number[]; to: number[]; colour: string }[] = [];
   let line = IDENTITY;
+  let baseline: number | undefined;
   let unseen = "";
   const isSeen = (): boolean => {
     if (UNPAINTED.includes(state.mode) || state.alpha < 0.05) return false;
@@ -82,6 +83,8 @@ export function unseenText({ fnArray, argsArray }: Drawing): string {
         line = shifted(line, 0, -state.leading);
         break;
       case OPS.showText:
+        if (line[5] !== baseline) unseen += " ";
+        baseline = line[5];
         if (isSeen()) unseen += " ";
         else unseen += first.map((glyph: { unicode?: string } | null) => glyph?.unicode ?? "").join("");
     }

@@ -57,7 +57,7 @@ function linesOf(fragments: Fragment[]): Line[] {
       drop > 0 &&
       drop < (Math.abs(next.left - cell.left) < next.size * 2 ? 4 : 1.6) &&
       next.left > (line.at(-2)?.right ?? 0);
-    if (Math.abs(drop) < 0.6 && gap > -next.size && (gap < next.size * 0.9 || marker)) {
+    if (Math.abs(drop) < 0.6 && gap > -next.size && (gap < next.size * 0.65 || marker)) {
       extend(cell, next, gap > next.size * 0.12 ? " " : "");
     } else if (next.left > cell.right && drop < 0.9 && joinFirstCell(lines, next)) lines.at(-1)?.push(next);
     else if (wraps) extend(cell, next, " ");
