@@ -1,4 +1,4 @@
-import type { Content, TDocumentDefinitions } from "pdfmake/interfaces";
+import type { Content, Node, TDocumentDefinitions } from "pdfmake/interfaces";
 import type { Receipt } from "#ledger";
 import type { Lettering } from "./lettering.ts";
 import { typeset } from "./markdown.ts";
@@ -13,6 +13,10 @@ export interface FiledPack {
 /** As filed packs spell it. The block's label says the same, on every page that the block reaches. */
 const MODEL_MARK = /^\*\*Model-written text\*\*, not checked by Countersign:\n*/;
 const LABEL_WIDTH = 80;
+const MAX_FINELY_SET_CHARS = 30_000;
+
+const isStrandedHeading = ({ headlineLevel, startPosition }: Node): boolean =>
+  headlineLevel === 1 && startPosition.verticalRatio > 0.88;
 
 const moment = (time: string | number): string => `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
@@ -80,8 +84,8 @@ export function layOut(filed: FiledPack, lettering: Lettering): TDocumentDefinit
     defaultStyle: { fontSize: 10, lineHeight: 1.2, color: COLOUR.ink },
     styles: STYLES,
     content: [title, facts, provenance(lettering), ...rest],
-    // A heading near the foot of a page goes with its text.
-    pageBreakBefore: ({ headlineLevel, startPosition }) => headlineLevel === 1 && startPosition.verticalRatio > 0.88,
+    // Each such break lays the whole document out again, which a long pack cannot afford.
+    ...(filed.pack.length <= MAX_FINELY_SET_CHARS && { pageBreakBefore: isStrandedHeading }),
     footer: (page, pages) => ({
       columns: [`${period}   SHA-256 ${digest}`, { text: `Page ${page} of ${pages}`, alignment: "right", width: 80 }],
       style: "small",

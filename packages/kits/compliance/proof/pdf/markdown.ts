@@ -11,6 +11,8 @@ export interface Setting {
   modelWritten: boolean;
 }
 
+type Run = Pick<ContentText, "bold" | "italics" | "decoration" | "color"> & { text: string };
+
 interface Block {
   token: Token;
   children: Block[];
@@ -20,8 +22,10 @@ const MAX_DEPTH = 10;
 const MAX_COLUMNS = 10;
 const MAX_REPEATED_HEADER_CHARS = 300;
 const INDENT = 18;
-/** A word that may not fit a line. pdfmake would widen its column past the edge of the page. */
-const LONG_WORD = /(\S{70,})/;
+/** pdfmake's time grows with the square of a word's length, and of a paragraph's, so both are cut. */
+const PIECE = /[\s\S]{1,1500}(?:\s|$)|[\s\S]{1,500}/gu;
+const MAX_PARAGRAPH_CHARS = 4_000;
+const OVERLONG_WORD = /[!-~]{200}(?=[!-~])/g;
 
 // Links and images stay the text that they were written as, so nothing is fetched and no address is hidden.
 const parser = new MarkdownIt({ html: false }).disable(["link", "image", "autolink", "reference", "entity"]);
@@ -48,32 +52,47 @@ const textOf = ({ token, children }: Block): string => wordsOf(token) + children
 
 const substance = (text: string): string => text.replace(/[\s\\#>*_`~|:=+.)-]/g, "");
 
-function letters(text: string, { lettering }: Setting, look: Partial<ContentText> = {}): Content[] {
-  return lettering
-    .of(text)
-    .split(LONG_WORD)
-    .map((part, index) => ({ ...look, text: part, ...(index % 2 === 1 && { wordBreak: "break-all" }) }) as ContentText);
+/** Pieces of text that flow together, until the paragraph is long enough to be continued on a new line. */
+function flow(runs: Run[], { lettering }: Setting): Content[] {
+  const paragraphs: Content[][] = [];
+  let length = Number.POSITIVE_INFINITY;
+  for (const run of runs) {
+    for (const piece of run.text.replace(OVERLONG_WORD, "$&\n").match(PIECE) ?? []) {
+      if (length > MAX_PARAGRAPH_CHARS) {
+        paragraphs.push([]);
+        length = 0;
+      }
+      const text = lettering.of(piece);
+      paragraphs.at(-1)?.push({ ...run, text });
+      length += text.length;
+    }
+  }
+  return paragraphs.map((text) => ({ text }));
 }
 
 function inline(block: Block, setting: Setting): Content[] {
   const depth: Record<string, number> = {};
-  return (block.children[0]?.token.children ?? []).flatMap(({ type, tag, nesting, content }) => {
+  const runs = (block.children[0]?.token.children ?? []).flatMap(({ type, tag, nesting, content }): Run[] => {
     depth[tag] = (depth[tag] ?? 0) + nesting;
     if (nesting !== 0) return [];
-    if (type.endsWith("break")) return [type === "hardbreak" ? "\n" : " "];
-    return letters(content, setting, {
-      ...(depth.strong && { bold: true }),
-      ...(depth.em && { italics: true }),
-      ...(depth.s && { decoration: "lineThrough" }),
-      ...(type === "code_inline" && { color: COLOUR.soft }),
-    });
+    if (type.endsWith("break")) return [{ text: type === "hardbreak" ? "\n" : " " }];
+    return [
+      {
+        text: content,
+        ...(depth.strong && { bold: true }),
+        ...(depth.em && { italics: true }),
+        ...(depth.s && { decoration: "lineThrough" as const }),
+        ...(type === "code_inline" && { color: COLOUR.soft }),
+      },
+    ];
   });
+  return flow(runs, setting);
 }
 
 function verbatim(text: string, setting: Setting): Content {
   const lines = text.replace(/\n$/, "").split("\n");
-  const stack = lines.map((line) => ({ text: letters(line || " ", setting), preserveLeadingSpaces: true }));
-  return { stack, style: "block", fontSize: 9, color: COLOUR.soft };
+  const stack = lines.flatMap((line) => flow([{ text: line || " " }], setting));
+  return { stack, style: "verbatim" };
 }
 
 function table({ children }: Block, setting: Setting): Content {
@@ -86,7 +105,7 @@ function table({ children }: Block, setting: Setting): Content {
   const total = needs.reduce((sum, need) => sum + need, 0);
   const room = setting.width - header.length * 2 * CELL_PADDING;
   const body = rows.map((row, index) =>
-    row.map((cell) => ({ text: inline(cell, setting), ...(index === 0 && { bold: true, fillColor: COLOUR.well }) })),
+    row.map((cell) => ({ stack: inline(cell, setting), ...(index === 0 && { bold: true, fillColor: COLOUR.well }) })),
   );
   const headerRows = header.map(textOf).join("").length <= MAX_REPEATED_HEADER_CHARS ? 1 : 0;
   // Every column gets a share of the room, however long its neighbours are.
@@ -116,12 +135,12 @@ function blocks(tree: Block[], setting: Setting): Content[] {
       case "heading_open": {
         const major = !setting.modelWritten && (tag === "h1" || tag === "h2");
         return {
-          text: inline(block, setting),
+          stack: inline(block, setting),
           ...(major ? { style: tag, headlineLevel: 1 } : { style: "minorHeading" }),
         };
       }
       case "paragraph_open":
-        return { text: inline(block, setting), ...(hidden ? { marginBottom: 2 } : { style: "block" }) };
+        return { stack: inline(block, setting), ...(hidden ? { marginBottom: 2 } : { style: "block" }) };
       case "bullet_list_open":
       case "ordered_list_open":
         return list(block, setting);

@@ -22,6 +22,7 @@ export const STYLES: StyleDictionary = {
   h2: { fontSize: 13.5, bold: true, color: COLOUR.accent, margin: [0, 14, 0, 4] },
   minorHeading: { bold: true, margin: [0, 4, 0, 4] },
   block: { margin: [0, 0, 0, 6] },
+  verbatim: { fontSize: 9, color: COLOUR.soft, preserveLeadingSpaces: true, margin: [0, 0, 0, 6] },
   table: { fontSize: 8.5, lineHeight: 1.1, margin: [0, 2, 0, 10] },
   small: { fontSize: 7.5, color: COLOUR.soft },
 };
