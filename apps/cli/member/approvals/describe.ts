@@ -22,13 +22,13 @@ function draftSections({ id, content, findings }: Draft): string[] {
 }
 
 export function summarise(approval: Approval): string {
-  const { id, title, state, request, requester, client, createdAt, expiresAt, decisions, rule, reason } = approval;
+  const { id, title, state, request, requester, client, createdAt, expiresAt, decisions, terms, reason } = approval;
   const approvals = decisions.filter(({ decision }) => decision === "approve").length;
   const facts = columns([
     ["Request", id],
     ["Title", title],
     ["Command", request.command],
-    ["State", `${state}, with ${approvals} of ${rule.quorum} approvals`],
+    ["State", `${state}, with ${approvals} of ${terms.quorum} approvals`],
     ["Asked by", `${person(requester)}, ${moment(createdAt)}`],
     ["From", `${JSON.stringify(client.name)}, as the host calls itself (client ${client.id})`],
     ...(isOpen(approval) ? [["Time left", `${timeLeft(expiresAt)}, until ${moment(expiresAt)}`]] : []),

@@ -24,7 +24,7 @@ export interface Approval extends ApprovalSummary {
     subject: { draft?: { id: string; digest: string } };
   };
   definition: object;
-  rule: { quorum: number };
+  terms: { quorum: number };
   decisions: { name: string; email: string; decision: string; comment: string | null; decidedAt: string }[];
   earlierAttempts: ApprovalSummary[];
   result: object | null;
