@@ -14,7 +14,7 @@ export function ContinueWithPasskey(): ReactNode {
         <a href={passkeyOrigin + location.pathname}>
           Continue at <Text>{new URL(passkeyOrigin).host}</Text>
         </a>{" "}
-        to use yours.
+        to use one.
       </p>
     </Notice>
   );

@@ -37,7 +37,7 @@ export function Filters({ members, onFilter }: { members: Member[]; onFilter(fil
       }}
     >
       <div className="fields">
-        <Input label="Event" name="type" list="families" placeholder="approval or filing.filed" />
+        <Input label="Event" name="type" list="families" placeholder="filing.filed" />
         <Select label="Member" name="member">
           <option value="">Anyone</option>
           {members.map(({ id, email }) => (

@@ -76,6 +76,9 @@ export function Changes({ draft: { id, sources } }: { draft: Draft }): ReactNode
         ) : (
           <p>There is no earlier filing to compare with, so every document is new.</p>
         )}
+        {changed.map((item, index) => (
+          <Changed key={item.slug} {...item} title={titleOf(item.slug)} startsOpen={index < OPEN_DIFFS} />
+        ))}
         <ul className="plain-list">
           {rest.map(({ slug, version }) => (
             <li key={slug} className="decider">
@@ -86,9 +89,6 @@ export function Changes({ draft: { id, sources } }: { draft: Draft }): ReactNode
             </li>
           ))}
         </ul>
-        {changed.map((item, index) => (
-          <Changed key={item.slug} {...item} title={titleOf(item.slug)} startsOpen={index < OPEN_DIFFS} />
-        ))}
       </>
     );
   }
