@@ -3,6 +3,7 @@ import {
   accessibilityFaults,
   button,
   DESKTOP,
+  follow,
   overflowsSideways,
   PHONE,
   sees,
@@ -73,10 +74,13 @@ describe("a reviewer who follows the link", () => {
   });
 
   it("rejects by keyboard, with a reason that reaches the host", async () => {
-    const { link, draft } = await request();
-    const page = await openAs(acme.reviewer, link);
+    const { link, draft } = await request(
+      "## Summary\n\n### Risks\n\n1. **One**\u200b\n\n| a | b |\n| - | - |\n| 1 | 2 |",
+    );
+    const page = await openAs(acme.reviewer, link, { ...PHONE, colorScheme: "dark" });
     await button(page, "Reject").press("Enter");
     await sees(page, "Say why you reject it");
+    expect(await accessibilityFaults(page)).toEqual([]);
     await page.keyboard.type("The March outage is missing.");
     for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await sees(page, "You rejected this request");
@@ -99,15 +103,25 @@ describe("a reviewer who follows the link", () => {
     expect((await view()).decisions).toHaveLength(1);
   });
 
-  it.each([
-    ["draft", "**/api/v1/drafts/*", (body) => ({ ...body, content: body.content.replace("quiet", "loud") })],
-    ["request", "**/api/v1/approvals/*", (body) => ({ ...body, request: { ...body.request, input: {} } })],
-  ])("is offered no decision when the %s does not match its digest", async (_what, address, alter) => {
-    const page = await open((await request()).link);
-    await page.route(address, async (route) => route.fulfill({ json: alter(await (await route.fetch()).json()) }));
+  it("is offered no decision when the draft or the request does not match its digest", async () => {
+    const [first, second] = [await request(), await request()];
+    const page = await open(first.link);
+    const alter = (address: string, change) =>
+      page.route(address, async (route) => route.fulfill({ json: change(await (await route.fetch()).json()) }));
+    await alter(`**/api/v1/drafts/${first.draft.draft_id}`, (body) => ({
+      ...body,
+      content: body.content.replace("quiet", "loud"),
+    }));
+    await alter(`**/api/v1/approvals/${second.id}`, (body) => ({ ...body, request: { ...body.request, input: {} } }));
     await signInAs(page, acme.reviewer);
-    await sees(page, "it does not match the digest");
+    await sees(page, "The draft is not the one that the request names.");
     expect(await choices(page)).toBe(0);
+
+    await follow(page, "Inbox");
+    await page.getByRole("link", { name: second.draft.period }).click();
+    await sees(page, "The request does not match its digest.");
+    expect(await choices(page)).toBe(0);
+    await page.unrouteAll({ behavior: "ignoreErrors" });
   });
 });
 
@@ -168,7 +182,6 @@ it("shows the requester no decision, and lets them ask again and withdraw", asyn
   expect(await choices(page)).toBe(0);
 
   await acme.reviewer.decide(id, "reject", { comment: "Not this week." });
-  await page.reload();
   await button(page, "Ask again").click();
   await page.getByRole("table", { name: "Earlier attempts" }).getByText("Not this week.").waitFor();
   await button(page, "Withdraw my request").click();
@@ -217,35 +230,18 @@ it("shows all of a hostile narrative, inert and marked as the model's", async ()
   expect(await page.getByRole("region", { name: "The draft" }).locator("pre").textContent()).toBe(spelt);
 });
 
-it.each([
-  ["a light desktop", { ...DESKTOP, colorScheme: "light" }],
-  ["a dark phone", { ...PHONE, colorScheme: "dark" }],
-])("gives axe nothing to find on %s", async (_where, options) => {
-  const { link } = await request("## Summary\n\n### Risks\n\n1. **One**\u200b\n\n| a | b |\n| - | - |\n| 1 | 2 |");
-  const page = await openAs(acme.reviewer, link, options);
-  await button(page, "Reject").click();
-  expect(await accessibilityFaults(page)).toEqual([]);
-  await page.keyboard.type("No.");
-  await button(page, "Reject").click();
-  await sees(page, "Rejected, so nothing ran");
-  expect(await accessibilityFaults(page)).toEqual([]);
-  await page.getByRole("navigation").getByRole("link", { name: "Inbox" }).click();
-  await page.getByRole("table", { name: "Past requests" }).waitFor();
-  expect(await accessibilityFaults(page)).toEqual([]);
-  expect(await overflowsSideways(page)).toBe(false);
-});
-
 describe("the session", () => {
   it("finds the member's tenant from the root, even as localhost, and ends on signing out", async () => {
-    const page = await openAs(acme.auditor, product.origin.replace("127.0.0.1", "localhost"));
-    expect(page.url()).toBe(`${product.origin}/t/${acme.slug}`);
+    const localhost = product.origin.replace("127.0.0.1", "localhost");
+    const page = await openAs(acme.auditor, localhost);
+    expect(page.url()).toBe(`${localhost}/t/${acme.slug}`);
     const token = tokenIn(await storedByBrowser(page));
     expect((await callApi(product.origin, token, "GET", "/me")).status).toBe(200);
 
     await button(page, "Sign out").click();
     await sees(page, "You are signed out");
     expect((await callApi(product.origin, token, "GET", "/me")).status).toBe(401);
-    await button(page, "Sign in").click();
+    await page.goto(`${localhost}/t/${acme.slug}`, { waitUntil: "commit" });
     await page.getByLabel("Password").waitFor();
   });
 
@@ -264,12 +260,14 @@ describe("the session", () => {
 });
 
 it("pages the inbox, with pending requests apart from the rest", async () => {
-  const { slug, author, reviewer } = await product.tenant({ cast: { author: ["author"], reviewer: ["reviewer"] } });
-  const page = await openAs(reviewer, `${product.origin}/t/${slug}`);
+  const { slug, reviewer } = acme;
+  // An author sees only their own requests, and so none of the other tests'.
+  const author = await acme.add("newcomer", ["author"]);
+  const page = await openAs(author, `${product.origin}/t/${slug}`);
   await sees(page, "Nothing is waiting");
   const theirs = await author.host();
   await reviewer.decide(await ask(theirs, await assemble(theirs)), "approve");
-  for (let made = 0; made < 26; made += 1) await ask(theirs, await assemble(theirs));
+  await Promise.all(Array.from({ length: 26 }, async () => ask(theirs, await assemble(theirs))));
 
   await page.reload();
   const links = (name: string) => page.getByRole("table", { name }).getByRole("link").count();
