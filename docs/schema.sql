@@ -81,11 +81,20 @@ CREATE TABLE tenant.access_log (
 
 ALTER TABLE ONLY tenant.access_log FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.approval_rules (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    name text NOT NULL,
+    rule jsonb NOT NULL
+);
+
+ALTER TABLE ONLY tenant.approval_rules FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.approvals (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     id uuid NOT NULL,
     state text NOT NULL,
     command text NOT NULL,
+    permission text NOT NULL,
     requester_id uuid NOT NULL,
     client jsonb NOT NULL,
     title text NOT NULL,
@@ -93,6 +102,7 @@ CREATE TABLE tenant.approvals (
     definition jsonb NOT NULL,
     digest text NOT NULL,
     input_digest text NOT NULL,
+    rule_name text NOT NULL,
     rule jsonb NOT NULL,
     eligible uuid[] NOT NULL,
     watches text[] NOT NULL,
@@ -107,6 +117,21 @@ CREATE TABLE tenant.approvals (
 
 ALTER TABLE ONLY tenant.approvals FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.channels (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    kind text NOT NULL,
+    host text NOT NULL,
+    sealed text NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL,
+    last_delivered_at timestamp(3) with time zone,
+    last_error text,
+    checkpoint_seq bigint DEFAULT 0 NOT NULL,
+    CONSTRAINT channels_kind_check CHECK ((kind = ANY (ARRAY['slack'::text, 'webhook'::text])))
+);
+
+ALTER TABLE ONLY tenant.channels FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.decisions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     approval_id uuid NOT NULL,
@@ -118,6 +143,7 @@ CREATE TABLE tenant.decisions (
     name text NOT NULL,
     email text NOT NULL,
     sign_in jsonb NOT NULL,
+    passkey jsonb,
     decided_at timestamp(3) with time zone NOT NULL,
     ledger_seq bigint NOT NULL,
     CONSTRAINT decisions_decision_check CHECK ((decision = ANY (ARRAY['approve'::text, 'reject'::text])))
@@ -138,6 +164,8 @@ CREATE TABLE tenant.document_versions (
     text_type text NOT NULL,
     text_sha256 text NOT NULL,
     empty boolean NOT NULL,
+    notices jsonb NOT NULL,
+    table_report jsonb NOT NULL,
     as_of date NOT NULL,
     uploaded_by uuid,
     uploaded_at timestamp(3) with time zone NOT NULL,
@@ -163,6 +191,13 @@ CREATE TABLE tenant.drafts (
 );
 
 ALTER TABLE ONLY tenant.drafts FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.dual_control (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    since timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.dual_control FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.filings (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -195,6 +230,14 @@ CREATE TABLE tenant.grants (
 );
 
 ALTER TABLE ONLY tenant.grants FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.groups (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    name text NOT NULL,
+    members uuid[] NOT NULL
+);
+
+ALTER TABLE ONLY tenant.groups FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.invitations (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -239,6 +282,7 @@ CREATE TABLE tenant.members (
     name text NOT NULL,
     roles text[] NOT NULL,
     password_hash text,
+    sign_in_reset_at timestamp(3) with time zone,
     joined_at timestamp(3) with time zone NOT NULL,
     removed_at timestamp(3) with time zone,
     CONSTRAINT members_kind_check CHECK ((kind = ANY (ARRAY['person'::text, 'service'::text]))),
@@ -246,6 +290,53 @@ CREATE TABLE tenant.members (
 );
 
 ALTER TABLE ONLY tenant.members FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.pack_structures (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    revision integer NOT NULL,
+    structure jsonb NOT NULL,
+    ledger_seq bigint NOT NULL
+);
+
+ALTER TABLE ONLY tenant.pack_structures FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.passkeys (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    member_id uuid NOT NULL,
+    credential_id text NOT NULL,
+    public_key text NOT NULL,
+    transports text[] NOT NULL,
+    enrolled_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.passkeys FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.password_resets (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    secret_hash text NOT NULL,
+    member_id uuid NOT NULL,
+    started_by uuid,
+    expires_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.password_resets FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.receipts (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    filing_id uuid NOT NULL,
+    jws text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.receipts FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.search_index (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    text_sha256 text NOT NULL,
+    part integer NOT NULL,
+    words tsvector NOT NULL
+);
+
+ALTER TABLE ONLY tenant.search_index FORCE ROW LEVEL SECURITY;
 
 ALTER TABLE ONLY directory.migrations ALTER COLUMN id SET DEFAULT nextval('directory.migrations_id_seq'::regclass);
 
@@ -270,11 +361,17 @@ ALTER TABLE ONLY directory.tenants
 ALTER TABLE ONLY directory.throttles
     ADD CONSTRAINT throttles_pkey PRIMARY KEY (key_hash);
 
+ALTER TABLE ONLY tenant.approval_rules
+    ADD CONSTRAINT approval_rules_pkey PRIMARY KEY (tenant_id, name);
+
 ALTER TABLE ONLY tenant.approvals
     ADD CONSTRAINT approvals_pkey PRIMARY KEY (tenant_id, id);
 
 ALTER TABLE ONLY tenant.approvals
     ADD CONSTRAINT approvals_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.channels
+    ADD CONSTRAINT channels_pkey PRIMARY KEY (tenant_id, id);
 
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_pkey PRIMARY KEY (tenant_id, approval_id, member_id);
@@ -294,6 +391,9 @@ ALTER TABLE ONLY tenant.drafts
 ALTER TABLE ONLY tenant.drafts
     ADD CONSTRAINT drafts_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
+ALTER TABLE ONLY tenant.dual_control
+    ADD CONSTRAINT dual_control_pkey PRIMARY KEY (tenant_id);
+
 ALTER TABLE ONLY tenant.filings
     ADD CONSTRAINT filings_pkey PRIMARY KEY (tenant_id, id);
 
@@ -312,6 +412,9 @@ ALTER TABLE ONLY tenant.filings
 ALTER TABLE ONLY tenant.grants
     ADD CONSTRAINT grants_pkey PRIMARY KEY (tenant_id, id);
 
+ALTER TABLE ONLY tenant.groups
+    ADD CONSTRAINT groups_pkey PRIMARY KEY (tenant_id, name);
+
 ALTER TABLE ONLY tenant.invitations
     ADD CONSTRAINT invitations_pkey PRIMARY KEY (tenant_id, id);
 
@@ -326,6 +429,27 @@ ALTER TABLE ONLY tenant.ledger
 
 ALTER TABLE ONLY tenant.members
     ADD CONSTRAINT members_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.pack_structures
+    ADD CONSTRAINT pack_structures_pkey PRIMARY KEY (tenant_id, revision);
+
+ALTER TABLE ONLY tenant.pack_structures
+    ADD CONSTRAINT pack_structures_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.passkeys
+    ADD CONSTRAINT passkeys_pkey PRIMARY KEY (tenant_id, member_id);
+
+ALTER TABLE ONLY tenant.passkeys
+    ADD CONSTRAINT passkeys_tenant_id_credential_id_key UNIQUE (tenant_id, credential_id);
+
+ALTER TABLE ONLY tenant.password_resets
+    ADD CONSTRAINT password_resets_pkey PRIMARY KEY (tenant_id, secret_hash);
+
+ALTER TABLE ONLY tenant.receipts
+    ADD CONSTRAINT receipts_pkey PRIMARY KEY (tenant_id, filing_id);
+
+ALTER TABLE ONLY tenant.search_index
+    ADD CONSTRAINT search_index_pkey PRIMARY KEY (tenant_id, text_sha256, part);
 
 CREATE INDEX oauth_artefacts_expires_at_idx ON directory.oauth_artefacts USING btree (expires_at) WHERE (expires_at IS NOT NULL);
 
@@ -355,8 +479,14 @@ ALTER TABLE ONLY directory.sign_in_hints
 ALTER TABLE ONLY tenant.access_log
     ADD CONSTRAINT access_log_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.approval_rules
+    ADD CONSTRAINT approval_rules_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.approvals
     ADD CONSTRAINT approvals_tenant_id_requester_id_fkey FOREIGN KEY (tenant_id, requester_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.channels
+    ADD CONSTRAINT channels_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
@@ -376,6 +506,9 @@ ALTER TABLE ONLY tenant.drafts
 ALTER TABLE ONLY tenant.drafts
     ADD CONSTRAINT drafts_tenant_id_author_id_fkey FOREIGN KEY (tenant_id, author_id) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.dual_control
+    ADD CONSTRAINT dual_control_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.filings
     ADD CONSTRAINT filings_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
 
@@ -387,6 +520,9 @@ ALTER TABLE ONLY tenant.filings
 
 ALTER TABLE ONLY tenant.grants
     ADD CONSTRAINT grants_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.groups
+    ADD CONSTRAINT groups_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.invitations
     ADD CONSTRAINT invitations_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -403,11 +539,33 @@ ALTER TABLE ONLY tenant.ledger
 ALTER TABLE ONLY tenant.members
     ADD CONSTRAINT members_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.pack_structures
+    ADD CONSTRAINT pack_structures_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.passkeys
+    ADD CONSTRAINT passkeys_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.password_resets
+    ADD CONSTRAINT password_resets_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.password_resets
+    ADD CONSTRAINT password_resets_tenant_id_started_by_fkey FOREIGN KEY (tenant_id, started_by) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.receipts
+    ADD CONSTRAINT receipts_tenant_id_filing_id_fkey FOREIGN KEY (tenant_id, filing_id) REFERENCES tenant.filings(tenant_id, id);
+
+ALTER TABLE ONLY tenant.search_index
+    ADD CONSTRAINT search_index_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE tenant.access_log ENABLE ROW LEVEL SECURITY;
 
 CREATE POLICY any_row ON tenant.access_log USING (true);
 
+CREATE POLICY any_row ON tenant.approval_rules USING (true);
+
 CREATE POLICY any_row ON tenant.approvals USING (true);
+
+CREATE POLICY any_row ON tenant.channels USING (true);
 
 CREATE POLICY any_row ON tenant.decisions USING (true);
 
@@ -415,9 +573,13 @@ CREATE POLICY any_row ON tenant.document_versions USING (true);
 
 CREATE POLICY any_row ON tenant.drafts USING (true);
 
+CREATE POLICY any_row ON tenant.dual_control USING (true);
+
 CREATE POLICY any_row ON tenant.filings USING (true);
 
 CREATE POLICY any_row ON tenant.grants USING (true);
+
+CREATE POLICY any_row ON tenant.groups USING (true);
 
 CREATE POLICY any_row ON tenant.invitations USING (true);
 
@@ -427,7 +589,21 @@ CREATE POLICY any_row ON tenant.ledger_heads USING (true);
 
 CREATE POLICY any_row ON tenant.members USING (true);
 
+CREATE POLICY any_row ON tenant.pack_structures USING (true);
+
+CREATE POLICY any_row ON tenant.passkeys USING (true);
+
+CREATE POLICY any_row ON tenant.password_resets USING (true);
+
+CREATE POLICY any_row ON tenant.receipts USING (true);
+
+CREATE POLICY any_row ON tenant.search_index USING (true);
+
+ALTER TABLE tenant.approval_rules ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.approvals ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.channels ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.decisions ENABLE ROW LEVEL SECURITY;
 
@@ -435,9 +611,13 @@ ALTER TABLE tenant.document_versions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.drafts ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.dual_control ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.filings ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.grants ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.groups ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.invitations ENABLE ROW LEVEL SECURITY;
 
@@ -449,7 +629,11 @@ ALTER TABLE tenant.members ENABLE ROW LEVEL SECURITY;
 
 CREATE POLICY own_tenant ON tenant.access_log AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.approval_rules AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.approvals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.channels AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.decisions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -457,9 +641,13 @@ CREATE POLICY own_tenant ON tenant.document_versions AS RESTRICTIVE USING ((tena
 
 CREATE POLICY own_tenant ON tenant.drafts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.dual_control AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.filings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.grants AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.groups AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.invitations AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -468,6 +656,26 @@ CREATE POLICY own_tenant ON tenant.ledger AS RESTRICTIVE USING ((tenant_id = ten
 CREATE POLICY own_tenant ON tenant.ledger_heads AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.members AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.pack_structures AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.passkeys AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.password_resets AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.receipts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.search_index AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+ALTER TABLE tenant.pack_structures ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.passkeys ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.password_resets ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.receipts ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.search_index ENABLE ROW LEVEL SECURITY;
 
 GRANT USAGE ON SCHEMA directory TO countersign_app;
 
@@ -487,6 +695,10 @@ GRANT SELECT,INSERT,DELETE,UPDATE ON TABLE directory.throttles TO countersign_ap
 
 GRANT SELECT,INSERT ON TABLE tenant.access_log TO countersign_app;
 
+GRANT SELECT,INSERT ON TABLE tenant.approval_rules TO countersign_app;
+
+GRANT UPDATE(rule) ON TABLE tenant.approval_rules TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.approvals TO countersign_app;
 
 GRANT UPDATE(state) ON TABLE tenant.approvals TO countersign_app;
@@ -495,7 +707,17 @@ GRANT UPDATE(reason) ON TABLE tenant.approvals TO countersign_app;
 
 GRANT UPDATE(result) ON TABLE tenant.approvals TO countersign_app;
 
+GRANT UPDATE(expires_at) ON TABLE tenant.approvals TO countersign_app;
+
 GRANT UPDATE(closed_at) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.channels TO countersign_app;
+
+GRANT UPDATE(last_delivered_at) ON TABLE tenant.channels TO countersign_app;
+
+GRANT UPDATE(last_error) ON TABLE tenant.channels TO countersign_app;
+
+GRANT UPDATE(checkpoint_seq) ON TABLE tenant.channels TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
 
@@ -503,11 +725,17 @@ GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.drafts TO countersign_app;
 
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.dual_control TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.filings TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.grants TO countersign_app;
 
 GRANT UPDATE(revoked_at) ON TABLE tenant.grants TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.groups TO countersign_app;
+
+GRANT UPDATE(members) ON TABLE tenant.groups TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.invitations TO countersign_app;
 
@@ -527,4 +755,16 @@ GRANT UPDATE(roles) ON TABLE tenant.members TO countersign_app;
 
 GRANT UPDATE(password_hash) ON TABLE tenant.members TO countersign_app;
 
+GRANT UPDATE(sign_in_reset_at) ON TABLE tenant.members TO countersign_app;
+
 GRANT UPDATE(removed_at) ON TABLE tenant.members TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.pack_structures TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.passkeys TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.password_resets TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.receipts TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.search_index TO countersign_app;

@@ -54,6 +54,41 @@ describe("extraction", () => {
     expect((await acme.author.api("GET", `/documents/${SLUG}/content`)).bytes).toEqual(bytes);
   });
 
+  it("keeps a Word file's clause numbers, raised figures and struck words apart", async () => {
+    const numbering = `<w:abstractNum w:abstractNumId="0"><w:lvl w:ilvl="0"><w:numFmt w:val="decimal"/></w:lvl></w:abstractNum>
+      <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>`;
+    const between = paragraph(
+      run("RTO 4"),
+      run("1", '<w:vertAlign w:val="superscript"/>'),
+      run(" "),
+      run("days", "<w:dstrike/>"),
+    );
+    const { text } = await upload(
+      docx([{ bullet: "First" }, between, { bullet: "Second" }, { bullet: "Third" }], { numbering }),
+      DOCX,
+    );
+    expect(text).toBe("1.  First\n\nRTO 4^1 ~~days~~\n\n2.  Second\n3.  Third");
+  });
+
+  it.each([
+    ["<p>Shown</p><dialog>unseen</dialog>", HTML],
+    ['<p>Shown</p><p style="clip: rect(0, 0, 0, 0)">unseen</p>', HTML],
+    ['<p>Shown</p><p style="transform:scale(0)">unseen</p>', HTML],
+    ['Shown [here](https://example.com "unseen")', "text/markdown"],
+    ['Shown\n\n[ref]: https://example.com "unseen"', "text/markdown"],
+  ])("reports the hidden words in %s", async (content, type) => {
+    expect((await upload(content, type)).said).toEqual([["hidden_text", "unseen"]]);
+  });
+
+  it("takes a status that only begins like a closed one for open", async () => {
+    const rows = ["Approved - in progress", "Completed 20%", "Completed 100%"].map(
+      (status, index) => `R-${index},CISO,${status},2020-01-31`,
+    );
+    await upload(`id,owner,status,due\n${rows.join("\n")}`, "text/csv");
+    const said = (await assemble(host)).findings.map(({ message }) => /R-\d/.exec(message)?.[0]);
+    expect(said).toEqual(["R-0", "R-1"]);
+  });
+
   it("gives a workbook's cells as a person sees them", async () => {
     const rows = [
       ["Risks"],

@@ -92,7 +92,7 @@ describe("13. records", () => {
   );
 
   it("nor rewrite what a request asked for", async () => {
-    for (const column of ["request", "digest", "eligible", "expires_at"]) {
+    for (const column of ["request", "digest", "eligible", "rule", "created_at"]) {
       const statement = `update tenant.approvals set ${column} = ${column}`;
       await expect(query(product.database.runtimeUrl, statement)).rejects.toThrow("permission denied");
     }

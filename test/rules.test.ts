@@ -76,6 +76,15 @@ describe("rules", () => {
     },
   );
 
+  it("brings an open request's deadline forward, and never back", async () => {
+    const id = await askAnew();
+    await setRule({ expiresInSeconds: 600 });
+    await setRule({});
+    const { createdAt, expiresAt } = await view(id);
+    expect(Date.parse(expiresAt) - Date.parse(createdAt)).toBe(600_000);
+    expect((await acme.admin.api("PUT", FILING)).status).toBe(400);
+  });
+
   it("lets no rule make a requester the approver of their own filing", async () => {
     await setRule({ requesterMayApprove: true, expiresInSeconds: 3600 });
     const both = await acme.reviewer2.host();
@@ -194,6 +203,7 @@ describe("17. under dual control", () => {
   let dual;
   let earlyLinks;
   let channel;
+  let deputyRoles;
 
   beforeAll(async () => {
     dual = await product.tenant();
@@ -207,6 +217,10 @@ describe("17. under dual control", () => {
       await admin.api("POST", "/invitations", { email: "early@example.com", roles: ["reviewer"] }),
       await admin.api("POST", `/members/${await dual.reviewer2.id()}/reset`),
     ];
+    const deputy = await dual.add("deputy", ["admin"]);
+    early.push(await deputy.api("POST", "/invitations", { email: "dormant@example.com", roles: ["reviewer"] }));
+    deputyRoles = `/members/${await deputy.id()}/roles`;
+    await admin.api("PUT", deputyRoles, { roles: ["auditor"] });
     earlyLinks = early.map(({ body }) => body.url);
     expect((await admin.api("PUT", "/dual-control", { enabled: true })).status).toBe(200);
   });
@@ -217,7 +231,16 @@ describe("17. under dual control", () => {
       ["/rules", "/groups", "/members", "/invitations", "/structure", "/me"].map((path) => dual.admin.get(path)),
     );
 
-  it("links made before it are dead", async () => {
+  it("nobody approves their own promotion", async () => {
+    const path = `/members/${await dual.reviewer.id()}/roles`;
+    const { body } = await dual.admin.api("PUT", path, { roles: ["admin", "reviewer"] });
+    expect(await stateAfter(dual.reviewer, body.approvalId)).toBe("not_eligible");
+  });
+
+  it("links made before it are dead, also once their sender is an admin again", async () => {
+    const promote = () => dual.admin.api("PUT", deputyRoles, { roles: ["admin"] });
+    await dual.reviewer.decide((await promote()).body.approvalId, "approve");
+    expect((await promote()).status).toBe(200);
     for (const url of earlyLinks) expect((await new Browser().open(url)).status).toBe(404);
   });
 

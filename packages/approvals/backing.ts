@@ -1,8 +1,8 @@
 import { type Actor, rolesWith } from "#core";
-import { sql } from "#db";
-import type { WriteTx } from "#ledger";
-import { type Approval, IS_OPEN, selectApprovals } from "./approval.ts";
-import { close } from "./close.ts";
+import { enqueue, sql } from "#db";
+import { append, type WriteTx } from "#ledger";
+import { type Approval, approvalUri, IS_OPEN, selectApprovals } from "./approval.ts";
+import { close, EXPIRY_JOB } from "./close.ts";
 import { approveIfQuorate } from "./decide.ts";
 import { decisionsOf } from "./decisions.ts";
 import { termsOf } from "./terms.ts";
@@ -42,8 +42,19 @@ export async function voidIfUnbacked(tx: WriteTx, by: Actor, approval: Approval)
 /** For after a change of members, groups or rules. What is undone later does not revive a request. */
 export async function voidUnbacked(tx: WriteTx, by: Actor): Promise<void> {
   for (const approval of await selectApprovals(tx, sql`where ${IS_OPEN}`)) {
-    if ((await voidIfUnbacked(tx, by, approval)) || approval.state !== "pending") continue;
+    if (await voidIfUnbacked(tx, by, approval)) continue;
+    const { id, state } = approval;
+    const terms = await termsOf(tx, approval);
+    if (terms.expiresAt < approval.expiresAt) {
+      await tx.one(sql`update tenant.approvals set expires_at = ${terms.expiresAt} where id = ${id} returning id`);
+      await append(tx, by, {
+        type: "approval.shortened",
+        subject: approvalUri(id),
+        data: { expiresAt: terms.expiresAt.toISOString() },
+      });
+      await enqueue(tx, EXPIRY_JOB, id, { runAt: terms.expiresAt });
+    }
     // A quorum that was raised and lowered again may now be met with no further decision.
-    await approveIfQuorate(tx, by, approval, await termsOf(tx, approval), (await decisionsOf(tx, approval.id)).length);
+    if (state === "pending") await approveIfQuorate(tx, by, approval, terms, (await decisionsOf(tx, id)).length);
   }
 }

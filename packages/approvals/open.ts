@@ -4,6 +4,7 @@ import { enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
 import { type Approval, approvalUri, columnsIn, IS_OPEN, type Request, selectApprovals } from "./approval.ts";
 import { EXPIRY_JOB } from "./close.ts";
+import { DUAL_CONTROL_RULE } from "./dual-control.ts";
 import { approversUnder, ruleOf } from "./rules.ts";
 
 /** One member's call of one command with one validated input. */
@@ -83,7 +84,9 @@ export async function openRequest(tx: WriteTx, call: Call, ruleName: string, sub
     throw new Refusal(
       "policy_denied",
       `Nothing ran. This needs ${rule.quorum} reviewer(s) who had no part in it, and there are ${eligible.length}. ` +
-        "Ask an admin to add a reviewer or change the rule, then call again.",
+        (ruleName === DUAL_CONTROL_RULE
+          ? "Under dual control only the operator can now add a reviewer, with `countersign tenants invite`."
+          : "Ask an admin to add a reviewer or change the rule, then call again."),
     );
   }
   const request = requestOf(call, subject);

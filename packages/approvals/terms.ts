@@ -24,6 +24,8 @@ export async function termsOf(
     quorum: Math.max(was.quorum, is.quorum),
     requirePasskey: was.requirePasskey || is.requirePasskey,
     runOnApproval: was.runOnApproval && is.runOnApproval,
-    expiresAt: new Date(Math.min(expiresAt.getTime(), createdAt.getTime() + is.expiresInSeconds * 1000)),
+    expiresAt: new Date(
+      Math.min(expiresAt.getTime(), createdAt.getTime() + Math.min(was.expiresInSeconds, is.expiresInSeconds) * 1000),
+    ),
   };
 }

@@ -51,7 +51,7 @@ export const MAX_PART_BYTES = 24_000;
 export const MAX_INLINE_INDEX_CHARS = 256 * KIB;
 export const MAX_DIFF_CHARS = MIB;
 export const MAX_DIFF_LINES = 1_000;
-export const DIFF_TIMEOUT_MS = 200;
+export const DIFF_TIMEOUT_MS = 2_000;
 
 // Notifications and outbound HTTP
 export const MAX_CHANNELS = 10;

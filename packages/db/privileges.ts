@@ -18,7 +18,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.dual_control": "delete",
   "tenant.invitations": "update (closed_at)",
   "tenant.grants": "update (revoked_at)",
-  "tenant.approvals": "update (state, reason, result, closed_at)",
+  "tenant.approvals": "update (state, reason, result, expires_at, closed_at)",
 };
 
 export const JOB_SCHEMA = "graphile_worker";

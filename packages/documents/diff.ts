@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { type StructuredPatch, structuredPatch } from "diff";
 import { DIFF_TIMEOUT_MS, MAX_DIFF_CHARS, MAX_DIFF_LINES } from "#core";
 
 export interface Hunk {
@@ -19,12 +19,15 @@ const CONTEXT = 3;
 const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
-function compare(before: string[], after: string[]): Hunk[] {
+async function compare(before: string[], after: string[]): Promise<Hunk[]> {
   const small = [...before, ...after].reduce((size, line) => size + line.length + 1, 0) <= MAX_DIFF_CHARS;
+  // With a callback the library yields to the event loop after each edit.
   const options = { context: CONTEXT, timeout: DIFF_TIMEOUT_MS };
-  const patch = small
-    ? structuredPatch("", "", textOf(before), textOf(after), undefined, undefined, options)
-    : undefined;
+  const patch = await new Promise<StructuredPatch | undefined>((callback) =>
+    small
+      ? structuredPatch("", "", textOf(before), textOf(after), undefined, undefined, { ...options, callback })
+      : callback(undefined),
+  );
   if (patch) return patch.hunks;
   // Too different to align in the time allowed. "All of this became all of that" is still true.
   const marked = (mark: string, lines: string[]): string[] =>
@@ -50,7 +53,7 @@ function bounded(all: Hunk[]): Diff {
 }
 
 /** Compares two texts line by line, in bounded time, with a bounded answer. */
-export function diffTexts(oldText: string, newText: string): Diff {
+export async function diffTexts(oldText: string, newText: string): Promise<Diff> {
   const [before, after] = [linesOf(oldText), linesOf(newText)];
   // A long log with a few new lines is the usual case, so the equal ends are cut off first.
   const shorter = Math.min(before.length, after.length);
@@ -59,7 +62,7 @@ export function diffTexts(oldText: string, newText: string): Diff {
   while (head + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1;
   const [skip, drop] = [Math.max(0, head - CONTEXT), Math.max(0, tail - CONTEXT)];
 
-  const hunks = compare(before.slice(skip, before.length - drop), after.slice(skip, after.length - drop));
+  const hunks = await compare(before.slice(skip, before.length - drop), after.slice(skip, after.length - drop));
   return bounded(
     hunks.map(({ oldStart, newStart, lines }) => ({ oldStart: oldStart + skip, newStart: newStart + skip, lines })),
   );

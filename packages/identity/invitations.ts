@@ -92,5 +92,9 @@ export async function acceptInvitation(
 
 /** For when dual control begins: a link made before it must not bring anyone in after it. */
 export async function withdrawAllInvitations(tx: WriteTx, by: Actor): Promise<void> {
-  for (const { id } of await listInvitations(tx)) await withdrawInvitation(tx, by, id);
+  // Also those that are dormant because their sender is no admin just now.
+  const unclosed = await tx.all<{ id: string }>(
+    sql`select id from tenant.invitations where closed_at is null and expires_at > ${tx.now}`,
+  );
+  for (const { id } of unclosed) await withdrawInvitation(tx, by, id);
 }

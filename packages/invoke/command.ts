@@ -49,7 +49,10 @@ interface WriteSpec<I, O, P> extends Spec<I, O> {
 }
 
 /** How a change would loosen control, for the reviewer who is asked about it. */
-export type Loosening = Pick<Subject, "title" | "facts">;
+export type Loosening = Pick<Subject, "title" | "facts"> & {
+  /** Members who would gain by it, and so may not approve it. */
+  gainers?: string[];
+};
 
 interface ControlSpec<I, O> extends Omit<WriteSpec<I, O, undefined>, "prepare" | "permission"> {
   /** Under dual control, a call for which this gives something needs an approval. */

@@ -52,7 +52,11 @@ export async function gateFor(tx: WriteTx, handler: Handler, { by, command, inpu
       ruleName: DUAL_CONTROL_RULE,
       // A setting can be changed back and forth, so the same call later is a new change.
       repeatSeconds: 0,
-      subject: async () => ({ ...loosening, watches: [DUAL_CONTROL_URI], barred: [by.memberId] }),
+      subject: async () => ({
+        ...loosening,
+        watches: [DUAL_CONTROL_URI],
+        barred: [by.memberId, ...(loosening.gainers ?? [])],
+      }),
       run: (approval) => handler.run(tx, by, approval.request.input, undefined),
       secrets: handler.secrets ?? [],
     }

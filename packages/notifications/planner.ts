@@ -39,12 +39,15 @@ export class Planner {
   async onEntry(tx: Tx, { type, subject, data, at }: Entry): Promise<void> {
     if (type === "filing.filed" || type === "channel.added") await enqueue(tx, CHECKPOINT_JOB, "");
     const event = EVENTS[type];
-    const approval = event && (await findApproval(tx, String(data.approval ?? subject.split("/").at(-1))));
-    if (!event || !approval) return;
-    await this.#announce(tx, event, approval, Date.parse(at));
-    if (event === "request.opened") {
-      const lead = Math.min(REMINDER_SECONDS, approval.rule.expiresInSeconds / 4);
-      await enqueue(tx, REMINDER_JOB, approval.id, { runAt: new Date(approval.expiresAt.getTime() - lead * 1000) });
+    const newDeadline = type === "approval.opened" || type === "approval.shortened";
+    const approval =
+      (event || newDeadline) && (await findApproval(tx, String(data.approval ?? subject.split("/").at(-1))));
+    if (!approval) return;
+    if (event) await this.#announce(tx, event, approval, Date.parse(at));
+    if (newDeadline) {
+      const deadline = approval.expiresAt.getTime();
+      const lead = Math.min(REMINDER_SECONDS * 1000, (deadline - approval.createdAt.getTime()) / 4);
+      await enqueue(tx, REMINDER_JOB, approval.id, { runAt: new Date(deadline - lead) });
     }
   }
 

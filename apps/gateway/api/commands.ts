@@ -44,7 +44,7 @@ export function commandRoutes(api: Api, { catalog, invoker }: Services): void {
       schema: {
         summary: "Run a command, with its input as the body. A repeat carries the header Countersign-Repeat",
         params: ByName,
-        body: Json,
+        body: Json.optional(),
         response: { 200: Json },
       },
     },

@@ -71,7 +71,7 @@ export function documentTextRoutes(api: Api, services: Services): void {
           principal.tenantId,
           await readAs(services, request, "read", (tx) => requireTextVersion(tx, params.slug, version)),
         );
-      return { ...query, ...diffTexts(await textOf(query.from), await textOf(query.to)) };
+      return { ...query, ...(await diffTexts(await textOf(query.from), await textOf(query.to))) };
     },
   );
 

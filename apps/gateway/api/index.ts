@@ -60,7 +60,7 @@ export async function api(
   app.setSerializerCompiler(serializerCompiler);
   app.setValidatorCompiler<z.ZodType>(({ schema }) => (data) => {
     try {
-      return { value: parseInput(schema, data ?? {}) };
+      return { value: parseInput(schema, data ?? undefined) };
     } catch (error) {
       if (error instanceof Refusal) return { error };
       throw error;

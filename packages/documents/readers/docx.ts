@@ -2,6 +2,7 @@ import mammoth from "mammoth";
 import type { Notices } from "../notices.ts";
 import { type Content, unreadable } from "./content.ts";
 import { noticeHiddenInWord, WORD_TEXT_PARTS } from "./docx-hidden.ts";
+import { applyNumbers, markNumbers } from "./docx-numbering.ts";
 import { htmlToMarkdown, parseHtml } from "./html.ts";
 import { partsMatching, repack, unpack } from "./office.ts";
 
@@ -16,7 +17,11 @@ export async function readDocx(bytes: Uint8Array, notices: Notices): Promise<Con
     );
   }
   noticeHiddenInWord(parts, notices);
-  for (const [name, xml] of parts) if (WORD_TEXT_PARTS.test(name)) parts.set(name, xml.replace(WRAPPERS, ""));
+  for (const [name, xml] of parts) {
+    // mammoth knows single strikethrough only.
+    const readable = xml.replace(WRAPPERS, "").replaceAll("<w:dstrike/>", "<w:strike/>");
+    if (WORD_TEXT_PARTS.test(name)) parts.set(name, markNumbers(readable));
+  }
   const { value } = await mammoth.convertToHtml(
     { buffer: repack(parts) },
     {
@@ -26,5 +31,7 @@ export async function readDocx(bytes: Uint8Array, notices: Notices): Promise<Con
       convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
     },
   );
-  return htmlToMarkdown(parseHtml(value));
+  const page = parseHtml(value);
+  applyNumbers(page);
+  return htmlToMarkdown(page);
 }

@@ -52,6 +52,9 @@ function isConcealed(style: Style): boolean {
     ["hidden", "collapse"].includes(style.get("visibility") ?? "") ||
     /^(transparent|rgba\(.*,\s*0\))$/.test(style.get("color") ?? "") ||
     number("opacity") < 0.05 ||
+    /^rect\(([\s,]*[01](px)?){4}\s*\)$/.test(style.get("clip") ?? "") ||
+    /^inset\((50|100)%\)$/.test(style.get("clip-path") ?? "") ||
+    /scale[xy]?\(0[,)]/.test(style.get("transform") ?? "") ||
     points <= TINY_POINTS ||
     (collapsed && style.get("overflow") === "hidden") ||
     ["left", "top", "text-indent", "margin-left"].some((name) => number(name) <= -999)
@@ -74,7 +77,13 @@ export function noticeHiddenInHtml(page: Document, notices: Notices, comments: "
     if (node.nodeType === node.ELEMENT_NODE) {
       const element = node as Element;
       const style = new Map([...(sheets.get(element) ?? []), ...declarations(element.getAttribute("style") ?? "")]);
-      if (element.hasAttribute("hidden") || /^(SCRIPT|STYLE|TEMPLATE)$/.test(node.nodeName) || isConcealed(style)) {
+      const shut = node.nodeName === "DIALOG" && !element.hasAttribute("open");
+      if (
+        shut ||
+        element.hasAttribute("hidden") ||
+        /^(SCRIPT|STYLE|TEMPLATE)$/.test(node.nodeName) ||
+        isConcealed(style)
+      ) {
         notices.addWords("hidden_text", "An HTML element is hidden. A model reads it.", plainText(element));
         return;
       }

@@ -74,14 +74,21 @@ function converter(): TurndownService {
   // People search for and quote this text, so only what would turn into a heading, a tag or an image is escaped.
   // Emphasis would split phrases, and a link's target and a picture's description are words that no reader sees.
   turndown.escape = (text) => text.replace(/^(?=#+ |```)|(?=<[a-z!/])|(?<=!)(?=\[)/gi, "\\");
-  return turndown
-    .addRule("words", { filter: ["a", "b", "strong", "i", "em"], replacement: (content) => content })
-    .addRule("struck", { filter: ["s", "del"], replacement: (content) => `~~${content}~~` })
-    .addRule("picture", { filter: "img", replacement: () => "" })
-    .addRule("checkbox", {
-      filter: (node) => node.nodeName === "INPUT" && node.getAttribute("type") === "checkbox",
-      replacement: (_content, box) => (box.hasAttribute("checked") ? "☒" : "☐"),
-    });
+  return (
+    turndown
+      .addRule("words", { filter: ["a", "b", "strong", "i", "em"], replacement: (content) => content })
+      .addRule("struck", { filter: ["s", "del"], replacement: (content) => `~~${content}~~` })
+      // Run together, "4" and a raised "1" would read as 41. A footnote's mark has brackets already.
+      .addRule("raised", {
+        filter: "sup",
+        replacement: (content) => (/^(\[|st$|nd$|rd$|th$|$)/.test(content) ? content : `^${content}`),
+      })
+      .addRule("picture", { filter: "img", replacement: () => "" })
+      .addRule("checkbox", {
+        filter: (node) => node.nodeName === "INPUT" && node.getAttribute("type") === "checkbox",
+        replacement: (_content, box) => (box.hasAttribute("checked") ? "☒" : "☐"),
+      })
+  );
 }
 
 /** Changes the page. */
@@ -91,7 +98,9 @@ export function htmlToMarkdown(page: Document): Content {
   const tables = tablesIn(page);
   const turndown = converter();
   const cellText = (cell: Element): string =>
-    cell.querySelector("li, input, s, del") ? turndown.turndown(cell as HTMLElement) : turndown.escape(plainText(cell));
+    cell.querySelector("li, input, s, del, sup")
+      ? turndown.turndown(cell as HTMLElement)
+      : turndown.escape(plainText(cell));
   const written = dataTables(page).map((table, index) => {
     const caption = table.querySelector("caption");
     const markdown = [caption ? cellText(caption).trim() : "", markdownTable(gridOf(table, cellText))].join("\n\n");

@@ -28,6 +28,19 @@ export function readMarkdown(text: string, notices: Notices): Content {
   for (const [, words = ""] of text.matchAll(/^ {0,3}\[[^\]\n]{1,100}\]: *(?:#|<>) +(.+)/gm)) {
     notices.addWords("comment", "The file holds a comment. A model reads it.", words);
   }
+  // A link's title, inline or in a definition, and a picture's description long enough to be a sentence.
+  const unshown = [
+    /\]\([^\s)]{0,2000} +["']([^\n]{1,2000}?)["']\)/g,
+    /^ {0,3}\[[^\]\n]{1,100}\]: *[^\s#<]\S* +["'(](.+).$/gm,
+    /!\[([^\]\n]{40,2000})\]/g,
+  ];
+  for (const [, words = ""] of unshown.flatMap((pattern) => [...text.matchAll(pattern)])) {
+    notices.addWords(
+      "hidden_text",
+      "A link or picture has text that is not shown on the page. A model reads it.",
+      words,
+    );
+  }
   const tables: Table[] = [];
   if (/<[a-z!]/i.test(text)) {
     const page = parseHtml(whole.render(text));

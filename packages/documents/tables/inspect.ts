@@ -10,6 +10,8 @@ const PLACEHOLDER = /^(|#?na|none|null|nil|tb[acd]|todo|unassigned|notassigned|u
 const OUT_OF_SCOPE = /^(na|notapplicable|excluded|outofscope)$/;
 const CLOSED =
   /^\P{L}*(closed|done|completed?|resolved|fixed|remediated|mitigated|treated|(risk.)?accepted|transferred|avoided|implemented|effective|approved|passed|compliant|verified|finished|cancell?ed|withdrawn|rejected|retired|terminated|archived|revoked|removed|waived|exempt|duplicate|false.positive|won.?t.?fix)(?!\p{L})/iu;
+// "Approved - in progress" and "Completed 20%" begin like closed ones.
+const UNDER_WAY = /progress|pending|partial|partly|ongoing|awaiting|(?<![\d.,])\d{1,2}([.,]\d+)? ?%/i;
 // These name a weakness, which a scanner lists once for each place where it is found.
 const ADVISORY = /^(CVE|GHSA|CWE)-/i;
 const TOTAL = /^(grand|sub)?totals?$/;
@@ -78,7 +80,7 @@ function isOpen({ cell }: Subject, row: Row, { closedStatuses }: CheckSettings):
   const status = cell(row, "status");
   if (!status) return readingsOf(cell(row, "closed"), undefined).length === 0 && nameKey(cell(row, "closed")) !== "yes";
   if (closedStatuses) return !closedStatuses.some((closed) => nameKey(closed) === nameKey(status));
-  return !CLOSED.test(status) && !OUT_OF_SCOPE.test(nameKey(status));
+  return (!CLOSED.test(status) || UNDER_WAY.test(status)) && !OUT_OF_SCOPE.test(nameKey(status));
 }
 
 function checkDeadlines(subject: Subject, report: TableReport): void {

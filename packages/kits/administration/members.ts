@@ -27,7 +27,9 @@ export function memberCommands({ origin }: KitContext): Command[] {
     controlCommand({
       name: "invite_member",
       title: "Invite a member",
-      description: "Makes a link with which one person can set a name and password. It is shown once.",
+      description:
+        "Makes a link with which one person can set a name and password. " +
+        "The admin who asked gets the link, once, and whoever opens it becomes that member.",
       input: z.strictObject({ email: emailAddress, roles: roleList }),
       output: z.object({ id: z.string(), email: z.string(), roles: roleList, expiresAt: z.string(), url: z.string() }),
       secrets: ["url"],
@@ -66,7 +68,7 @@ export function memberCommands({ origin }: KitContext): Command[] {
         const { email, roles: held } = await requireMember(tx, id);
         const gained = empowering(roles).filter((role) => !held.includes(role));
         return gained.length > 0
-          ? { title: `Make ${email} ${gained.join(" and ")}`, facts: { email, rolesNow: held } }
+          ? { title: `Make ${email} ${gained.join(" and ")}`, facts: { email, rolesNow: held }, gainers: [id] }
           : undefined;
       },
       async run(tx, by, { id, roles }) {

@@ -133,7 +133,9 @@ export function ruleCommands(commands: Command[]): Command[] {
           "members",
         );
         const count = Object.keys(added).length;
-        return count > 0 ? { title: `Add ${count} member(s) to a group`, facts: { membersNow, added } } : undefined;
+        return count > 0
+          ? { title: `Add ${count} member(s) to a group`, facts: { membersNow, added }, gainers: Object.keys(added) }
+          : undefined;
       },
       async run(tx, by, group) {
         await addressesOf(tx, group.members, "members");
