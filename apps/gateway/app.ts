@@ -11,12 +11,13 @@ import { sendProblem } from "./http/problem.ts";
 import { receiptKeyRoutes } from "./http/receipt-keys.ts";
 import { mcpRoutes } from "./mcp/routes.ts";
 import { oauthRoutes } from "./oauth/routes.ts";
+import { deviceCode, deviceConnected } from "./pages/device.ts";
 import { pages } from "./pages/index.ts";
 import { messagePage } from "./pages/layout.ts";
 import type { Services } from "./services.ts";
 
 export async function buildApp(services: Services): Promise<FastifyInstance> {
-  const { config, db, keyring, audiences, tokens, log } = services;
+  const { config, db, keyring, audiences, outbound, tokens, log } = services;
   const app = Fastify({
     loggerInstance: log as FastifyBaseLogger,
     // A URL can hold an invitation's secret, so the hook below logs the route instead.
@@ -49,8 +50,8 @@ export async function buildApp(services: Services): Promise<FastifyInstance> {
     return { ok: true };
   });
 
-  const errorPage = (message: string): string => messagePage("Cannot sign in", message);
-  const authorization = new AuthorizationServer({ store: services, keyring, audiences, errorPage }, tokens, log);
+  const views = { error: (message: string) => messagePage("Cannot sign in", message), deviceCode, deviceConnected };
+  const authorization = new AuthorizationServer({ store: services, keyring, audiences, outbound, views }, tokens, log);
   const guard = bearerGuard(services);
   await app.register(async (hosted) => {
     hosted.addHook("onRequest", checkHost(services.origin));

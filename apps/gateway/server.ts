@@ -37,6 +37,7 @@ export async function startGateway(services: Services): Promise<Gateway> {
   const worker = await startWorker(services);
   return {
     async close() {
+      services.beginStopping();
       drain();
       await Promise.all([app.close(), worker.stop()]);
       await services.close();

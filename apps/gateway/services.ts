@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import { checkBoundary, Database } from "#db";
 import { DocumentTexts } from "#documents";
@@ -30,6 +31,8 @@ export interface Services {
   courier: Courier;
   /** Signs the current head of a tenant's ledger. */
   checkpoint(tenantId: string): Promise<SignedCheckpoint>;
+  /** Tells calls that are waiting for something to answer now. */
+  beginStopping(): void;
   close(): Promise<void>;
 }
 
@@ -58,8 +61,25 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const accessLog = new AccessLog(db, log);
   const audiences = new Audiences(origin);
   const texts = new DocumentTexts(ledger);
+  const follower = new Follower(ledger, bus, log);
+  const tokens = new Tokens(ledger, audiences, keyring);
+  const stop = new AbortController();
+  // Each waiting call listens to it.
+  setMaxListeners(0, stop.signal);
   const catalog = new Catalog(
-    [...builtInProviders({ origin, ledger, signer: keyring.receipts, texts }), channelCommands(keyring)],
+    [
+      ...builtInProviders({
+        origin,
+        ledger,
+        signer: keyring.receipts,
+        texts,
+        keyring,
+        tokens,
+        follower,
+        stopping: stop.signal,
+      }),
+      channelCommands(keyring),
+    ],
     accessLog,
   );
   return {
@@ -68,11 +88,11 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     origin,
     db,
     ledger,
-    follower: new Follower(ledger, bus, log),
+    follower,
     accessLog,
     keyring,
     audiences,
-    tokens: new Tokens(ledger, audiences, keyring),
+    tokens,
     texts,
     catalog,
     invoker: new Invoker(catalog, ledger, accessLog, origin),
@@ -80,6 +100,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     outbound,
     planner,
     courier: new Courier({ origin, db, ledger, keyring, outbound, mailer, checkpoint }),
+    beginStopping: () => stop.abort(),
     async close() {
       await accessLog.close();
       await outbound.close();

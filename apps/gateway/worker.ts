@@ -3,6 +3,7 @@ import { Refusal } from "#core";
 import { type Jobs, startJobs } from "#db";
 import { INDEX_JOB, indexLongText } from "#documents";
 import { allTenantIds, RESET_MAIL_JOB, sweepDirectory } from "#identity";
+import { sweepSubscriptions } from "#mcp";
 import { CHECKPOINT_JOB, DELIVERY_JOB, REMINDER_JOB } from "#notifications";
 import type { Services } from "./services.ts";
 
@@ -32,7 +33,10 @@ export function startWorker({ config, log, db, ledger, tokens, invoker, planner,
     },
     async hourly() {
       await sweepDirectory(db);
-      for (const tenantId of await allTenantIds(db.directory)) await sendCheckpoints(tenantId);
+      for (const tenantId of await allTenantIds(db.directory)) {
+        await sendCheckpoints(tenantId);
+        await db.withTenant(tenantId, "write", sweepSubscriptions);
+      }
     },
   });
 }

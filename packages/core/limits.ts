@@ -20,6 +20,7 @@ export const MAX_PASSWORD_CHARS = 256;
 export const MAX_QUORUM = 10;
 export const MAX_RULE_NAMES = 200;
 export const MAX_GROUPS = 100;
+export const MAX_CLIENTS = 100;
 export const MAX_REDIRECT_URIS = 20;
 export const MAX_REQUEST_SECONDS = 5 * MINUTE;
 
@@ -78,6 +79,9 @@ export const MAX_SIGN_IN_FAILURES_PER_ACCOUNT = 100;
 export const MAX_SIGN_IN_FAILURES_PER_ADDRESS = 300;
 export const MAX_RESET_MAILS_PER_ACCOUNT = 3;
 export const MAX_RESET_MAILS_PER_ADDRESS = 50;
+export const MAX_FETCHES_PER_HOST = 300;
+export const MAX_DEVICE_CODES_PER_ADDRESS = 50;
+export const MAX_SUBSCRIPTIONS_PER_MEMBER = 2_000;
 export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
 
 // Proof
@@ -105,6 +109,13 @@ export const DEFAULT_APPROVAL_SECONDS = 7 * DAY;
 export const MAX_APPROVAL_SECONDS = 90 * DAY;
 export const ADMIN_RESET_SECONDS = DAY;
 export const MAILED_RESET_SECONDS = HOUR;
+export const UNUSED_REGISTRATION_SECONDS = 7 * DAY;
+export const USED_REGISTRATION_SECONDS = 2 * GRANT_SECONDS;
+export const LAST_GOOD_COPY_SECONDS = 30 * DAY;
+export const DEVICE_CODE_SECONDS = 10 * MINUTE;
+export const SUBSCRIPTION_SECONDS = 30 * DAY;
+// Many hosts abandon a call near 60 seconds.
+export const MAX_WAIT_SECONDS = 50;
 export const REPEAT_WINDOW_SECONDS = DAY;
 
 // A replica's memory and timers

@@ -12,6 +12,7 @@ import {
 } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
+import { requireAllowedClient } from "./client-policy.ts";
 
 /** A member's consent to a client: a connected host, a signed-in CLI or a console tab. */
 export interface Grant {
@@ -31,17 +32,20 @@ export interface NewGrant {
   resource: string;
   signIn: Principal["signIn"];
   seconds: number;
+  /** There is none in the device flow, or for a service account. */
+  redirectUri?: string | undefined;
 }
 
 export async function recordGrant(
   tx: WriteTx,
-  { id, memberId, client, resource, signIn, seconds }: NewGrant,
+  { id, memberId, client, resource, signIn, seconds, redirectUri }: NewGrant,
 ): Promise<void> {
+  const destination = await requireAllowedClient(tx, client, redirectUri);
   const expiresAt = new Date(tx.now.getTime() + Math.min(seconds, GRANT_SECONDS) * 1000);
   await tx.run(sql`
-    insert into tenant.grants (id, member_id, client_id, client_name, client_trusted, resource,
+    insert into tenant.grants (id, member_id, client_id, client_name, client_trusted, resource, destination,
       signed_in_at, sign_in_methods, created_at, expires_at)
-    values (${id}, ${memberId}, ${client.id}, ${client.name}, ${client.trusted}, ${resource},
+    values (${id}, ${memberId}, ${client.id}, ${client.name}, ${client.trusted}, ${resource}, ${destination},
       ${signIn.at}, ${signIn.methods}, ${tx.now}, ${expiresAt})`);
   await append(
     tx,

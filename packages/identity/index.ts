@@ -1,4 +1,6 @@
 export { type Audience, Audiences, isLoopback } from "./audiences.ts";
+export { AllowedClients, allowedClients, saveClientPolicy } from "./client-policy.ts";
+export { deleteClient, listClients, NewClient, registerClient } from "./clients.ts";
 export { type Grant, listGrants, revokeGrant } from "./grants.ts";
 export {
   acceptInvitation,

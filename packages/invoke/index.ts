@@ -8,5 +8,5 @@ export {
   readCommand,
   writeCommand,
 } from "./command.ts";
-export { Invoker, type Outcome } from "./invoke.ts";
+export { ApprovalRequired, Invoker, type Outcome } from "./invoke.ts";
 export type { Prompt, PromptArgument, Provider, ResourceContent, ResourceFamily, ResourceLink } from "./provider.ts";

@@ -14,6 +14,18 @@ export interface Outcome {
   repeat: boolean;
 }
 
+/** The refusal of a call that waits for people. */
+export class ApprovalRequired extends Refusal {
+  constructor(
+    message: string,
+    override readonly details: { approvalId: string; reviewUrl: string },
+    /** This very call opened the request. */
+    readonly opened: boolean,
+  ) {
+    super("approval_required", message, details);
+  }
+}
+
 interface Admitted {
   command: Command;
   handler: Handler;
@@ -112,7 +124,7 @@ export class Invoker {
     });
   }
 
-  #refusal(by: Principal, { id, state, reason }: Approval): Refusal {
+  #refusal(by: Principal, { id, state, reason, ledgerSeq }: Approval): Refusal {
     const details = { approvalId: id, reviewUrl: reviewUrl(this.origin, by.tenantSlug, id) };
     if (state === "rejected") {
       const because = reason ? fence("the reviewer's reason", reason) : "The reviewer gave no reason.";
@@ -122,6 +134,6 @@ export class Invoker {
     const message =
       `Nothing ran: this needs a person's approval. Request ${id} is open. A reviewer decides at this link: ` +
       `${details.reviewUrl}\nOnce it is approved (get_approval tells), make the same call again.`;
-    return new Refusal("approval_required", message, details);
+    return new ApprovalRequired(message, details, ledgerSeq > by.head.seq);
   }
 }

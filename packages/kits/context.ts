@@ -1,5 +1,6 @@
 import type { DocumentTexts } from "#documents";
-import type { Ledger, Signer } from "#ledger";
+import type { Keyring, Tokens } from "#identity";
+import type { Follower, Ledger, Signer } from "#ledger";
 
 /** What the gateway gives every kit. */
 export interface KitContext {
@@ -7,4 +8,9 @@ export interface KitContext {
   ledger: Ledger;
   signer: Signer;
   texts: DocumentTexts;
+  keyring: Keyring;
+  tokens: Tokens;
+  follower: Follower;
+  /** Aborts when the replica begins to stop. */
+  stopping: AbortSignal;
 }

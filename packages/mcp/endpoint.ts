@@ -3,18 +3,23 @@ import {
   type AuthInfo,
   classifyInboundRequest,
   createMcpHandler,
+  isInitializeRequest,
   isJSONRPCRequest,
   isSpecType,
   type McpHttpHandler,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { MAX_BATCH_MESSAGES, Refusal } from "#core";
+import type { Database } from "#db";
 import type { Invoker } from "#invoke";
 import { MODERN_REVISION } from "./about.ts";
+import { listen } from "./listen.ts";
 import { type Caller, serverFor } from "./server.ts";
-import { Subscriptions, type SubscriptionsContext } from "./subscriptions.ts";
+import { Session } from "./session.ts";
+import { followSession } from "./session-stream.ts";
+import { Streams, type StreamsContext } from "./streams.ts";
 
-export interface McpPost extends Caller {
+export interface McpRequest extends Caller {
   url: string;
   headers: IncomingHttpHeaders;
   body: unknown;
@@ -22,7 +27,7 @@ export interface McpPost extends Caller {
   takeResponse(): ServerResponse;
 }
 
-function webRequest({ url, headers }: McpPost): Request {
+function webRequest({ url, headers }: McpRequest): Request {
   const protocol = Object.entries(headers).filter(([name]) => name.startsWith("mcp-")) as [string, string][];
   // Hosts send any Accept, or none. The SDK insists on both types, and every answer from it here is JSON.
   const standard = { accept: "application/json, text/event-stream", "content-type": "application/json" };
@@ -43,20 +48,20 @@ function dropNullParams(message: unknown): void {
 
 /** Streamable HTTP for both protocol eras. The caller has checked Host, Origin and the token. */
 export class McpEndpoint {
-  readonly #subscriptions: Subscriptions;
+  readonly #streams: Streams;
   readonly #modern: McpHttpHandler;
 
-  constructor(private readonly context: SubscriptionsContext & { invoker: Invoker }) {
-    this.#subscriptions = new Subscriptions(context);
+  constructor(private readonly context: StreamsContext & { db: Database; invoker: Invoker }) {
+    this.#streams = new Streams(context);
     this.#modern = createMcpHandler(
-      ({ authInfo }) => serverFor(context.catalog, context.invoker, authInfo?.extra?.caller as Caller, "modern"),
+      ({ authInfo }) => serverFor(context.catalog, context.invoker, authInfo?.extra?.caller as Caller),
       // A valid listen never reaches the SDK's router; with no room, it can only answer the invalid ones.
       { legacy: "reject", maxSubscriptions: 0 },
     );
   }
 
   /** Gives the answer, or nothing when it took the response for a stream. */
-  async post(post: McpPost): Promise<Response | undefined> {
+  async post(post: McpRequest): Promise<Response | undefined> {
     const { principal, body } = post;
     if (Array.isArray(body) && body.length > MAX_BATCH_MESSAGES) {
       throw new Refusal("too_large", `A batch may hold at most ${MAX_BATCH_MESSAGES} messages.`);
@@ -82,7 +87,7 @@ export class McpEndpoint {
       const filter = route.message.params?.notifications;
       if (!isSpecType.SubscriptionFilter(filter))
         throw new Refusal("invalid_input", "notifications: not a subscription filter.");
-      await this.#subscriptions.listen(principal, route.message.id, filter, post.takeResponse);
+      await listen(this.#streams, principal, route.message.id, filter, post.takeResponse);
       return undefined;
     }
     const authInfo: AuthInfo = {
@@ -94,21 +99,51 @@ export class McpEndpoint {
     return this.#modern.fetch(request, { authInfo, parsedBody: body });
   }
 
-  /** Ends the streams. Calls that are under way finish. */
-  drain(): void {
-    this.#subscriptions.closeAll();
+  /** A 2025-era host's stream. It takes the response. */
+  stream(request: McpRequest): Promise<void> {
+    const lastEventId = Number(request.headers["last-event-id"]);
+    return followSession(
+      this.#streams,
+      this.#session(request),
+      Number.isSafeInteger(lastEventId) ? lastEventId : 0,
+      request.takeResponse,
+    );
   }
 
-  /** Stateless, so any replica can serve any request. The SDK's own fallback would answer in SSE, which not every host reads. */
-  async #legacy(post: McpPost, request: Request): Promise<Response> {
-    const server = serverFor(this.context.catalog, this.context.invoker, post, "legacy");
+  endSession(request: McpRequest): Promise<void> {
+    return this.#session(request).unsubscribe();
+  }
+
+  /** GET and DELETE left the protocol with sessions. */
+  takesOnlyPost(headers: IncomingHttpHeaders): boolean {
+    return headers["mcp-protocol-version"] === MODERN_REVISION;
+  }
+
+  #session({ principal, headers }: McpRequest): Session {
+    return Session.of(this.context.db, principal, String(headers["mcp-session-id"] ?? ""));
+  }
+
+  /** Ends the streams. Calls that are under way finish. */
+  drain(): void {
+    this.#streams.closeAll();
+  }
+
+  /** A new transport each time, so any replica can serve any request. The SDK's own fallback would answer in SSE, which not every host reads. */
+  async #legacy(post: McpRequest, request: Request): Promise<Response> {
+    const { db, catalog, invoker } = this.context;
+    const begun = isInitializeRequest(post.body)
+      ? Session.begin(db, post.principal, post.body.params.capabilities)
+      : undefined;
+    const server = serverFor(catalog, invoker, post, begun ?? this.#session(post));
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: undefined,
       enableJsonResponse: true,
     });
     await server.connect(transport);
     try {
-      return await transport.handleRequest(request, { parsedBody: withoutCancellations(post.body) });
+      const response = await transport.handleRequest(request, { parsedBody: withoutCancellations(post.body) });
+      if (begun && response.ok) response.headers.set("mcp-session-id", begun.id);
+      return response;
     } finally {
       await server.close();
     }

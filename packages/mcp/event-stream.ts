@@ -9,7 +9,8 @@ const frame = (message: object): string =>
  * reader costs at most one for each thing that it subscribed to, and still hears of the last change.
  */
 export class EventStream {
-  readonly #waiting = new Set<string>();
+  /** Frames, each with its id line. */
+  readonly #waiting = new Map<string, string>();
 
   constructor(private readonly response: ServerResponse) {
     response.writeHead(200, {
@@ -20,14 +21,20 @@ export class EventStream {
     const keepAlive = setInterval(() => this.#write(": keep-alive\n\n"), KEEP_ALIVE_MS);
     response.on("close", () => clearInterval(keepAlive));
     response.on("drain", () => {
-      const frames = [...this.#waiting].join("");
+      const frames = [...this.#waiting].map(([text, id]) => id + text).join("");
       this.#waiting.clear();
       if (frames) this.#write(frames);
     });
   }
 
-  send(message: object): void {
-    this.#write(frame(message));
+  /** A reader that reconnects gives the last id that it saw. */
+  send(message: object, id?: number): void {
+    this.#write(frame(message), id === undefined ? "" : `id: ${id}\n`);
+  }
+
+  /** Sends a first chunk, without which a proxy holds the headers back, and says how soon to reconnect. */
+  prime(): void {
+    this.#write("retry: 2000\n\n");
   }
 
   /** A reader that is not reading would hold the connection open for ever, so it is cut off. */
@@ -37,9 +44,11 @@ export class EventStream {
     else this.response.end(last && frame(last));
   }
 
-  #write(text: string): void {
+  #write(text: string, id = ""): void {
     if (this.response.writableEnded) return;
-    if (this.response.writableNeedDrain) this.#waiting.add(text);
-    else this.response.write(text);
+    // Moved to the end, so that ids stay in order.
+    this.#waiting.delete(text);
+    if (this.response.writableNeedDrain) this.#waiting.set(text, id);
+    else this.response.write(id + text);
   }
 }

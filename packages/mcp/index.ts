@@ -1,1 +1,2 @@
 export { McpEndpoint } from "./endpoint.ts";
+export { sweepSubscriptions } from "./session.ts";

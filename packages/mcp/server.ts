@@ -1,8 +1,16 @@
-import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, Server } from "@modelcontextprotocol/server";
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  ResourceNotFoundError,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import type { BaseLogger } from "pino";
 import { DEFAULT_PAGE_ITEMS, type Page, type Principal, pageThrough, Refusal } from "#core";
-import type { Catalog, Invoker } from "#invoke";
+import { ApprovalRequired, type Catalog, type Invoker } from "#invoke";
 import { INSTRUCTIONS, SERVER_INFO } from "./about.ts";
+import { offerReviewLink } from "./elicitation.ts";
+import type { Session } from "./session.ts";
 import { refusalResult, resultOf, toolOf } from "./tools.ts";
 
 export interface Caller {
@@ -14,7 +22,7 @@ const LIST_HINT = { ttlMs: 60_000, cacheScope: "private" } as const;
 const FRESH_HINT = { ttlMs: 0, cacheScope: "private" } as const;
 const IMMUTABLE_HINT = { ttlMs: 3_600_000, cacheScope: "private" } as const;
 
-const MODERN_OPTIONS = {
+const OPTIONS = {
   instructions: INSTRUCTIONS,
   capabilities: {
     tools: { listChanged: true },
@@ -32,11 +40,6 @@ const MODERN_OPTIONS = {
   },
 };
 
-const LEGACY_OPTIONS = {
-  instructions: INSTRUCTIONS,
-  capabilities: { tools: {}, prompts: {}, resources: {}, completions: {} },
-};
-
 const next = ({ nextCursor }: Page<unknown>): { nextCursor?: string } => (nextCursor ? { nextCursor } : {});
 
 /** The SDK's low-level server for one request. It holds no state, and is cheap to make. */
@@ -44,16 +47,17 @@ export function serverFor(
   catalog: Catalog,
   invoker: Invoker,
   { principal: by, log }: Caller,
-  era: "modern" | "legacy",
+  /** A 2025-era host has one, and a later host none. */
+  session?: Session,
 ): Server {
-  const server = new Server(SERVER_INFO, era === "modern" ? MODERN_OPTIONS : LEGACY_OPTIONS);
+  const server = new Server(SERVER_INFO, OPTIONS);
 
   /** The SDK would put any error's message on the wire. */
   const guarded =
-    <R, T>(handle: (request: R) => T | Promise<T>) =>
-    async (request: R): Promise<T> => {
+    <R, T>(handle: (request: R, context: ServerContext) => T | Promise<T>) =>
+    async (request: R, context: ServerContext): Promise<T> => {
       try {
-        return await handle(request);
+        return await handle(request, context);
       } catch (err) {
         if (err instanceof ProtocolError) throw err;
         if (err instanceof Refusal)
@@ -79,13 +83,14 @@ export function serverFor(
 
   server.setRequestHandler(
     "tools/call",
-    guarded(async ({ params }) => {
+    guarded(async ({ params }, context) => {
       const command = catalog.command(params.name);
       if (!command || command.permission === "administer")
         throw new Refusal("not_found", "There is no such tool. List the tools again.");
       try {
         return resultOf(await invoker.invoke(by, params.name, params.arguments));
       } catch (error) {
+        if (error instanceof ApprovalRequired) return offerReviewLink(error, context, session) ?? refusalResult(error);
         if (error instanceof Refusal) return refusalResult(error);
         throw error;
       }
@@ -127,7 +132,7 @@ export function serverFor(
           : error;
       });
       const contents = [{ uri, mimeType, text, _meta: { "countersign/provenance": provenance } }];
-      return { contents, ...(immutable && era === "modern" && IMMUTABLE_HINT) };
+      return { contents, ...(immutable && !session && IMMUTABLE_HINT) };
     }),
   );
 
@@ -170,6 +175,25 @@ export function serverFor(
       return { completion: { values } };
     }),
   );
+
+  if (session) {
+    server.setRequestHandler(
+      "resources/subscribe",
+      guarded(async ({ params: { uri } }) => {
+        if (!(await catalog.mayWatch(by, uri)))
+          throw new ResourceNotFoundError(uri, "There is no such resource, or it is not yours to read.");
+        await session.subscribe(uri);
+        return {};
+      }),
+    );
+    server.setRequestHandler(
+      "resources/unsubscribe",
+      guarded(async ({ params: { uri } }) => {
+        await session.unsubscribe(uri);
+        return {};
+      }),
+    );
+  }
 
   return server;
 }

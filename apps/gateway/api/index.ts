@@ -8,6 +8,7 @@ import type { Guard } from "../http/bearer.ts";
 import type { Services } from "../services.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { bundleRoutes } from "./bundles.ts";
+import { clientRoutes } from "./clients.ts";
 import { commandRoutes } from "./commands.ts";
 import { documentTextRoutes } from "./document-text.ts";
 import { documentRoutes } from "./documents.ts";
@@ -22,6 +23,7 @@ import { structureRoutes } from "./structure.ts";
 const ROUTES = [
   approvalRoutes,
   bundleRoutes,
+  clientRoutes,
   commandRoutes,
   documentRoutes,
   filingRoutes,

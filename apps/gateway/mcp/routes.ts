@@ -64,12 +64,11 @@ export async function mcpRoutes(
         await guard(request, reply, audience);
       },
       async handler({ method, principal, log, headers, body }, reply) {
-        if (method !== "POST") {
+        if (method === "HEAD" || (method !== "POST" && endpoint.takesOnlyPost(headers))) {
           const error = { code: SERVER_ERROR, message: "Send requests with POST." };
           return reply.code(405).header("allow", "POST").send({ jsonrpc: "2.0", id: null, error });
         }
-        if (body === undefined) throw new Refusal("invalid_input", "The body must be a JSON-RPC message.");
-        const post = {
+        const request = {
           principal,
           log,
           headers,
@@ -77,7 +76,10 @@ export async function mcpRoutes(
           url: audiences.mcp().url,
           takeResponse: () => takeResponse(reply),
         };
-        const response = await endpoint.post(post);
+        if (method === "GET") return endpoint.stream(request).then(() => reply);
+        if (method === "DELETE") return endpoint.endSession(request).then(() => reply.code(204).send());
+        if (body === undefined) throw new Refusal("invalid_input", "The body must be a JSON-RPC message.");
+        const response = await endpoint.post(request);
         if (!response) return reply;
         return reply
           .code(response.status)

@@ -32,6 +32,9 @@ export async function oauthRoutes(
   const limit = { bodyLimit: MAX_FORM_BODY_BYTES };
   const formOf = (body: unknown): string => (typeof body === "string" ? body : "");
   app.post("/token", limit, ({ raw, body }, reply) => authorization.token(raw, formOf(body))(takeResponse(reply)));
+  app.post("/device-authorization", limit, async ({ raw, body, ip }, reply) =>
+    (await authorization.authorizeDevice(raw, formOf(body), ip))(takeResponse(reply)),
+  );
   app.post("/revoke", limit, ({ raw, body }, reply) => authorization.plain(raw, formOf(body))(takeResponse(reply)));
   app.post("/register", limit, async ({ raw, body, ip }, reply) =>
     (await authorization.register(raw, body, ip))(takeResponse(reply)),

@@ -5,6 +5,7 @@ import type { AuthorizationServer } from "#identity";
 import { typedOrigin } from "../http/host.ts";
 import { toProblem } from "../http/problem.ts";
 import type { Services } from "../services.ts";
+import { devicePages } from "./device.ts";
 import { invitationPages } from "./invitation.ts";
 import { messagePage, PAGE_HEADERS, sendPage } from "./layout.ts";
 import { resetPages } from "./reset.ts";
@@ -36,4 +37,5 @@ export async function pages(app: FastifyInstance, options: PageOptions): Promise
   signInPages(app, options);
   invitationPages(app, options);
   resetPages(app, options);
+  devicePages(app, options);
 }

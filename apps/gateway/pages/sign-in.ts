@@ -23,7 +23,8 @@ const ACCESS: Record<SignInStep["access"], Html> = {
     <li>Allow this only if you started it yourself, just now</li>`,
 };
 
-function destination(redirectUri: string): string {
+function destination(redirectUri: string | undefined): string {
+  if (!redirectUri) return "the device that showed the code. Go on only if it is yours";
   const { protocol, host, hostname } = new URL(redirectUri);
   if (!protocol.startsWith("http")) return `the app that opens ${protocol}//${host}`;
   return isLoopback(hostname) ? `a program on this computer (${host})` : host;
@@ -60,7 +61,8 @@ function consentPage({ client, tenant, member, access, redirectUri }: SignInStep
     html`<p><strong><bdi>${client.name}</bdi></strong> asks to act for ${member?.email}.</p>
     <ul>${ACCESS[access]}</ul>
     <p>Access will go to <strong>${destination(redirectUri)}</strong>.
-      ${!client.trusted && "The app chose its own name, so allow it only if you expect that destination."}</p>
+      ${client.id.startsWith("https:") && html`The app is published by <strong>${new URL(client.id).host}</strong>.`}
+      ${!client.trusted && "A name proves nothing, so allow it only if you expect that destination."}</p>
     <form method="post">
       <button type="submit" name="action" value="continue">Allow</button>
       <button type="submit" name="action" value="deny">Deny</button>
@@ -70,12 +72,12 @@ function consentPage({ client, tenant, member, access, redirectUri }: SignInStep
 }
 
 export function signInPages(app: FastifyInstance, { services: { origin }, authorization }: PageOptions): void {
-  app.get("/authorize", (request, reply) => {
+  app.get("/authorize", async (request, reply) => {
     // Cookies set for `localhost` would not come back at 127.0.0.1.
     if (URL.parse(`http://${request.headers.host}`)?.hostname !== new URL(origin).hostname) {
       return reply.redirect(`${origin}/authorize${new URL(request.url, origin).search}`, 303);
     }
-    return authorization.authorize(request.raw)(takeResponse(reply));
+    return (await authorization.authorize(request.raw))(takeResponse(reply));
   });
   app.get("/authorize/:uid", (request, reply) => authorization.plain(request.raw)(takeResponse(reply)));
 

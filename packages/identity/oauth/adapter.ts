@@ -1,10 +1,12 @@
 import { type Adapter, type AdapterPayload, errors } from "oidc-provider";
-import { REFRESH_GRACE_SECONDS, sha256 } from "#core";
+import { REFRESH_GRACE_SECONDS, sha256, UNUSED_REGISTRATION_SECONDS, USED_REGISTRATION_SECONDS } from "#core";
 import { type Sql, sql } from "#db";
+import { tenantOfClient } from "../clients.ts";
 import { revokeGrant } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
 import { parseAccountId } from "../sign-in.ts";
 import type { IdentityStore } from "../store.ts";
+import { registeredMetadata } from "./clients.ts";
 
 /** oidc-provider's storage. Ids are hashed and payloads sealed, so a copy of the database holds no usable token. */
 export class PostgresAdapter implements Adapter {
@@ -14,16 +16,24 @@ export class PostgresAdapter implements Adapter {
     private readonly keyring: Keyring,
   ) {}
 
-  async upsert(id: string, payload: AdapterPayload, expiresIn?: number): Promise<void> {
+  /** Only a registration comes with no lifetime. It lapses unless someone signs in with it. */
+  async upsert(id: string, payload: AdapterPayload, expiresIn = UNUSED_REGISTRATION_SECONDS): Promise<void> {
+    if (this.kind === "Grant") {
+      await this.store.db.directory.run(sql`
+        update directory.oauth_artefacts set expires_at = now() + make_interval(secs => ${USED_REGISTRATION_SECONDS})
+        where kind = 'Client' and id_hash = ${sha256(payload.clientId ?? "")}`);
+    }
+    const uid = payload.userCode ? sha256(payload.userCode) : payload.uid;
     await this.store.db.directory.run(sql`
       insert into directory.oauth_artefacts (kind, id_hash, sealed, grant_id, uid, expires_at)
-      values (${this.kind}, ${sha256(id)}, ${await this.keyring.seal(payload)}, ${payload.grantId}, ${payload.uid},
+      values (${this.kind}, ${sha256(id)}, ${await this.keyring.seal(payload)}, ${payload.grantId}, ${uid},
         now() + make_interval(secs => ${expiresIn}))
       on conflict (kind, id_hash) do update
       set sealed = excluded.sealed, grant_id = excluded.grant_id, uid = excluded.uid, expires_at = excluded.expires_at`);
   }
 
   find(id: string): Promise<AdapterPayload | undefined> {
+    if (this.kind === "Client" && tenantOfClient(id)) return registeredMetadata(this.store, this.keyring, id);
     return this.#find(sql`id_hash = ${sha256(id)}`);
   }
 
@@ -31,8 +41,8 @@ export class PostgresAdapter implements Adapter {
     return this.#find(sql`uid = ${uid}`);
   }
 
-  findByUserCode(): Promise<never> {
-    return Promise.reject(new Error("The device flow is not enabled"));
+  findByUserCode(userCode: string): Promise<AdapterPayload | undefined> {
+    return this.findByUid(sha256(userCode));
   }
 
   async consume(id: string): Promise<void> {

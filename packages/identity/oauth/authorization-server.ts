@@ -2,11 +2,17 @@ import { IncomingMessage, type ServerResponse } from "node:http";
 import type Provider from "oidc-provider";
 import type { KoaContextWithOIDC } from "oidc-provider";
 import type { Logger } from "pino";
-import { MAX_REGISTRATIONS_PER_ADDRESS } from "#core";
+import { MAX_DEVICE_CODES_PER_ADDRESS, MAX_REGISTRATIONS_PER_ADDRESS } from "#core";
 import { countAttempt } from "../throttle.ts";
 import type { Tokens } from "../tokens.ts";
+import { isTrusted } from "./clients.ts";
 import { SignInFlow } from "./interactions.ts";
-import { normaliseAuthorization, normaliseRegistration, normaliseTokenRequest } from "./normalise.ts";
+import {
+  normaliseAuthorization,
+  normaliseDeviceRequest,
+  normaliseRegistration,
+  normaliseTokenRequest,
+} from "./normalise.ts";
 import { createProvider, type ProviderOptions } from "./provider.ts";
 
 /** Answers one request on the raw response. */
@@ -30,9 +36,16 @@ export class AuthorizationServer {
       const { oidc, body } = ctx as KoaContextWithOIDC;
       if (oidc?.route !== "revocation" || (body as { error?: string }).error !== "unsupported_token_type") return;
       const claims = await tokens.claims(String(oidc.params?.token));
+      // A service account has one grant for all its tokens, which only an admin ends.
+      if (claims && claims.grant_id === claims.client_id) return;
       if (claims && claims.client_id === oidc.client?.clientId) await provider.Grant.adapter.destroy(claims.grant_id);
       ctx.status = 200;
       ctx.body = "";
+    });
+    // A link that carries the code would let a stranger connect their device with one click of the victim's.
+    provider.use(async (ctx, next) => {
+      await next();
+      if (ctx.oidc?.route === "device_authorization") ctx.body = { ...ctx.body, verification_uri_complete: undefined };
     });
     this.#provider = provider;
     this.#serve = provider.callback();
@@ -43,9 +56,33 @@ export class AuthorizationServer {
     return this.#exchange(request, request.url, body);
   }
 
-  authorize(request: IncomingMessage): Exchange {
-    const { searchParams } = new URL(request.url ?? "", this.options.audiences.origin);
-    return this.#exchange(request, `/authorize?${normaliseAuthorization(searchParams, this.options.audiences)}`);
+  async authorize(request: IncomingMessage): Promise<Exchange> {
+    const { store, audiences } = this.options;
+    const { searchParams } = new URL(request.url ?? "", audiences.origin);
+    const trusted = await isTrusted(store, searchParams.get("client_id") ?? "");
+    return this.#exchange(request, `/authorize?${normaliseAuthorization(searchParams, audiences, trusted)}`);
+  }
+
+  async authorizeDevice(request: IncomingMessage, form: string, address: string): Promise<Exchange> {
+    const { store, audiences } = this.options;
+    await countAttempt(store.db.directory, `device ${address}`, MAX_DEVICE_CODES_PER_ADDRESS, "device codes");
+    return this.#exchange(
+      request,
+      "/device-authorization",
+      normaliseDeviceRequest(new URLSearchParams(form), audiences).toString(),
+    );
+  }
+
+  /** The page where a person types a device's code or, with a form, what they typed. */
+  async verifyDevice(request: IncomingMessage, address: string, form?: Record<string, string>): Promise<Exchange> {
+    if (form)
+      await countAttempt(
+        this.options.store.db.directory,
+        `user code ${address}`,
+        MAX_DEVICE_CODES_PER_ADDRESS,
+        "codes",
+      );
+    return this.#exchange(request, "/device", new URLSearchParams(form).toString());
   }
 
   token(request: IncomingMessage, form: string): Exchange {

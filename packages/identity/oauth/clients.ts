@@ -1,13 +1,11 @@
 import type { ClientMetadata } from "oidc-provider";
 import type { Audiences } from "../audiences.ts";
+import { findClient, type RegisteredClient, tenantOfClient } from "../clients.ts";
+import type { Keyring } from "../keyring.ts";
+import type { IdentityStore } from "../store.ts";
 
 export const CLI_CLIENT_ID = "countersign-cli";
 export const CONSOLE_CLIENT_ID = "countersign-console";
-
-/** A client that registered itself is never trusted: anyone can register one under any name. */
-export function isTrusted(clientId: unknown): boolean {
-  return clientId === CLI_CLIENT_ID || clientId === CONSOLE_CLIENT_ID;
-}
 
 export function firstPartyClients({ origin, passkeyOrigin }: Audiences): ClientMetadata[] {
   return [
@@ -17,7 +15,7 @@ export function firstPartyClients({ origin, passkeyOrigin }: Audiences): ClientM
       // RFC 8252 §7.3: a native client's loopback redirect may use any port.
       application_type: "native",
       redirect_uris: ["http://127.0.0.1/callback"],
-      grant_types: ["authorization_code", "refresh_token"],
+      grant_types: ["authorization_code", "refresh_token", "urn:ietf:params:oauth:grant-type:device_code"],
       token_endpoint_auth_method: "none",
     },
     {
@@ -28,4 +26,40 @@ export function firstPartyClients({ origin, passkeyOrigin }: Audiences): ClientM
       token_endpoint_auth_method: "none",
     },
   ];
+}
+
+/** Native allows private schemes and any loopback port, and refuses plain http elsewhere. */
+export function applicationTypeOf(redirects: unknown[]): "web" | "native" {
+  return redirects.every((uri) => typeof uri === "string" && uri.startsWith("https:")) ? "web" : "native";
+}
+
+async function registered({ ledger }: IdentityStore, id: string): Promise<RegisteredClient | undefined> {
+  const tenantId = tenantOfClient(id);
+  return tenantId ? ledger.read(tenantId, (tx) => findClient(tx, id)) : undefined;
+}
+
+/** Ours, or one that an admin vouched for. A client that registered itself never is: anyone can, under any name. */
+export async function isTrusted(store: IdentityStore, id: string): Promise<boolean> {
+  return id === CLI_CLIENT_ID || id === CONSOLE_CLIENT_ID || Boolean((await registered(store, id))?.trusted);
+}
+
+/** An admin-registered client as oidc-provider wants it. */
+export async function registeredMetadata(
+  store: IdentityStore,
+  keyring: Keyring,
+  id: string,
+): Promise<ClientMetadata | undefined> {
+  const client = await registered(store, id);
+  if (!client) return undefined;
+  const { kind, name, redirectUris, sealedSecret } = client;
+  return {
+    client_id: id,
+    client_name: name,
+    client_secret: sealedSecret ? await keyring.open<string>(sealedSecret) : undefined,
+    token_endpoint_auth_method: sealedSecret ? "client_secret_basic" : "none",
+    application_type: applicationTypeOf(redirectUris),
+    redirect_uris: redirectUris,
+    grant_types: kind === "service" ? ["client_credentials"] : ["authorization_code", "refresh_token"],
+    response_types: kind === "service" ? [] : ["code"],
+  };
 }

@@ -3,6 +3,7 @@ import type Provider from "oidc-provider";
 import { errors, type Interaction, type InteractionResults } from "oidc-provider";
 import { ACCESS_TOKEN_SECONDS, DECISION_TOKEN_SECONDS, GRANT_SECONDS, type Principal, Refusal } from "#core";
 import type { Audiences } from "../audiences.ts";
+import { requireAllowedClient } from "../client-policy.ts";
 import { recordGrant } from "../grants.ts";
 import { findMember, type Member } from "../members.ts";
 import { accountIdOf, parseAccountId, type SignInAttempt, signIn } from "../sign-in.ts";
@@ -16,7 +17,8 @@ import { asksToDecide } from "./scopes.ts";
 export interface SignInStep {
   name: "password" | "consent";
   client: Principal["client"];
-  redirectUri: string;
+  /** There is none in the device flow. */
+  redirectUri: string | undefined;
   access: "mcp" | "api" | "decide";
   tenant: Tenant | undefined;
   /** Set at consent. */
@@ -54,8 +56,8 @@ export class SignInFlow {
     const name = (await provider.Client.find(clientId))?.clientName ?? "An unnamed app";
     const step: SignInStep = {
       name: prompt.name === "login" ? "password" : "consent",
-      client: { id: clientId, name, trusted: isTrusted(clientId) },
-      redirectUri: String(params.redirect_uri),
+      client: { id: clientId, name, trusted: await isTrusted(store, clientId) },
+      redirectUri: params.redirect_uri as string | undefined,
       access: asksToDecide(params.scope) ? "decide" : (audiences.parse(params.resource)?.kind ?? "mcp"),
       tenant: undefined,
       loginHint: String(params.login_hint ?? ""),
@@ -69,6 +71,9 @@ export class SignInFlow {
     } else if (slug) {
       step.tenant = await requireTenant(store.db.directory, slug);
     }
+    // Checked again with the grant. Here it spares a person a sign-in that could lead nowhere.
+    if (step.tenant)
+      await store.ledger.read(step.tenant.id, (tx) => requireAllowedClient(tx, step.client, step.redirectUri));
     return new SignInFlow(provider, store, interaction, step);
   }
 
@@ -87,7 +92,7 @@ export class SignInFlow {
 
   async consent(): Promise<string> {
     const { params, lastSubmission } = this.interaction;
-    const { member, tenant, client, access } = this.step;
+    const { member, tenant, client, access, redirectUri } = this.step;
     const session = await this.provider.Session.findByUid(this.interaction.session?.uid ?? "");
     if (!member || !tenant || !session?.loginTs) return this.switchAccount();
     const resource = String(params.resource);
@@ -100,7 +105,7 @@ export class SignInFlow {
     const lasting = client.id === CONSOLE_CLIENT_ID ? ACCESS_TOKEN_SECONDS : GRANT_SECONDS;
     const seconds = access === "decide" ? DECISION_TOKEN_SECONDS : lasting;
     await this.store.ledger.write(tenant.id, (tx) =>
-      recordGrant(tx, { id, memberId: member.id, client, resource, signIn, seconds }),
+      recordGrant(tx, { id, memberId: member.id, client, resource, signIn, seconds, redirectUri }),
     );
     return this.#finish({ ...lastSubmission, consent: { grantId: id } });
   }

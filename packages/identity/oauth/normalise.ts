@@ -1,7 +1,7 @@
 import { MAX_LABEL_CHARS, MAX_REDIRECT_URIS, oneLine, Refusal } from "#core";
 import type { Audiences } from "../audiences.ts";
-import { isTrusted } from "./clients.ts";
-import { API_SCOPE, asksToDecide, scopesFor } from "./scopes.ts";
+import { applicationTypeOf } from "./clients.ts";
+import { API_SCOPE, asksToDecide, DECIDE_SCOPE, scopesFor } from "./scopes.ts";
 
 // oidc-provider is strict and hosts are not. Each function rewrites a request into its one reasonable reading.
 
@@ -19,8 +19,11 @@ function normaliseResource(params: URLSearchParams, audiences: Audiences): void 
   else params.delete("resource");
 }
 
-export function normaliseAuthorization(params: URLSearchParams, audiences: Audiences): URLSearchParams {
-  const trusted = isTrusted(params.get("client_id"));
+export function normaliseAuthorization(
+  params: URLSearchParams,
+  audiences: Audiences,
+  trusted: boolean,
+): URLSearchParams {
   const asked = params.get("scope") ?? "";
   const words = asked.split(" ");
   normaliseResource(params, audiences);
@@ -36,30 +39,42 @@ export function normaliseAuthorization(params: URLSearchParams, audiences: Audie
   return params;
 }
 
+/** Anyone, anywhere, can start a device flow and ask a person to type its code, so it never gives the right to decide. */
+export function normaliseDeviceRequest(params: URLSearchParams, audiences: Audiences): URLSearchParams {
+  params.set("scope", params.get("scope")?.replaceAll(DECIDE_SCOPE, API_SCOPE) ?? "");
+  return normaliseAuthorization(params, audiences, true);
+}
+
 export function normaliseTokenRequest(params: URLSearchParams, audiences: Audiences): URLSearchParams {
+  if (params.get("grant_type") === "client_credentials") {
+    if (!params.get("resource") && params.get("scope") === API_SCOPE) params.set("resource", audiences.api.url);
+    return normaliseAuthorization(params, audiences, false);
+  }
   normaliseResource(params, audiences);
   // A host repeats the scope that it asked for, not the one it got. The grant decides.
   params.delete("scope");
   return params;
 }
 
-/** Keeps only the metadata that we use. What is dropped includes every address that the provider would fetch. */
+/** Keeps only the metadata that we use. */
 export function normaliseRegistration(metadata: unknown): object {
   if (typeof metadata !== "object" || metadata === null || Array.isArray(metadata)) {
     throw new Refusal("invalid_input", "The registration must be a JSON object.");
   }
-  const { redirect_uris, client_name, token_endpoint_auth_method, jwks } = metadata as Record<string, unknown>;
+  const { redirect_uris, client_name, token_endpoint_auth_method, jwks, jwks_uri } = metadata as Record<
+    string,
+    unknown
+  >;
   const redirects: unknown[] = Array.isArray(redirect_uris) ? redirect_uris : [];
   if (redirects.length > MAX_REDIRECT_URIS) {
     throw new Refusal("invalid_input", `redirect_uris: at most ${MAX_REDIRECT_URIS} are allowed.`);
   }
   return {
     redirect_uris,
-    // Native allows private schemes and any loopback port, and refuses plain http elsewhere.
-    application_type: redirects.every((uri) => typeof uri === "string" && uri.startsWith("https:")) ? "web" : "native",
+    application_type: applicationTypeOf(redirects),
     client_name: (typeof client_name === "string" && oneLine(client_name.slice(0, MAX_LABEL_CHARS))) || undefined,
     token_endpoint_auth_method: token_endpoint_auth_method ?? undefined,
-    jwks: jwks ?? undefined,
+    ...(token_endpoint_auth_method === "private_key_jwt" && (jwks ? { jwks } : { jwks_uri })),
     // Hosts expect a refresh token whether or not they registered for one.
     grant_types: ["authorization_code", "refresh_token"],
     response_types: ["code"],

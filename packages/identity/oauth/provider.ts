@@ -3,11 +3,14 @@ import {
   ACCESS_TOKEN_SECONDS,
   BROWSER_SESSION_SECONDS,
   DECISION_TOKEN_SECONDS,
+  DEVICE_CODE_SECONDS,
   GRANT_SECONDS,
   REFRESH_TOKEN_SECONDS,
   SIGN_IN_PAGE_SECONDS,
 } from "#core";
+import type { Outbound } from "#outbound";
 import type { Audiences } from "../audiences.ts";
+import { tenantOfClient } from "../clients.ts";
 import { isGrantLive } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
 import { findMember } from "../members.ts";
@@ -17,6 +20,7 @@ import type { IdentityStore } from "../store.ts";
 import { findTenant, tenantById } from "../tenants.ts";
 import { PostgresAdapter } from "./adapter.ts";
 import { firstPartyClients, isTrusted } from "./clients.ts";
+import { clientFetch } from "./metadata-documents.ts";
 import { signInPolicy } from "./policy.ts";
 import { API_SCOPE, asksToDecide, DECIDE_SCOPE, MCP_SCOPE, scopesFor } from "./scopes.ts";
 
@@ -24,8 +28,14 @@ export interface ProviderOptions {
   store: IdentityStore;
   keyring: Keyring;
   audiences: Audiences;
-  /** The HTML for an error that cannot be sent to the client's redirect. */
-  errorPage(message: string): string;
+  outbound: Outbound;
+  /** The HTML of the pages that oidc-provider serves itself. */
+  views: {
+    /** An error that cannot be sent to the client's redirect. */
+    error(message: string): string;
+    deviceCode(xsrf: string, problem: string | undefined): string;
+    deviceConnected(): string;
+  };
 }
 
 function accounts({ store, audiences }: ProviderOptions): Configuration["findAccount"] {
@@ -45,9 +55,33 @@ function accounts({ store, audiences }: ProviderOptions): Configuration["findAcc
   };
 }
 
-function features({ store, audiences }: ProviderOptions): Configuration["features"] {
+function deviceFlow({ views }: ProviderOptions): NonNullable<Configuration["features"]>["deviceFlow"] {
+  const show = (ctx: KoaContextWithOIDC, markup: string): void => {
+    ctx.type = "html";
+    ctx.body = markup;
+  };
+  const askForCode = (ctx: KoaContextWithOIDC, problem?: string): void =>
+    show(ctx, views.deviceCode(String(ctx.oidc.session?.state?.secret), problem));
+  const problemOf = ({ name }: Error): string =>
+    name === "AbortedError"
+      ? "You declined, and the device was not connected."
+      : "That code is wrong, used or too old. Check it, or start again on the device.";
+  return {
+    enabled: true,
+    userCodeInputSource: (ctx, _form, _out, error) => askForCode(ctx, error && problemOf(error)),
+    // Our form confirms as it submits, since the consent page follows.
+    userCodeConfirmSource: (ctx) => askForCode(ctx),
+    successSource: (ctx) => show(ctx, views.deviceConnected()),
+  };
+}
+
+function features(options: ProviderOptions): Configuration["features"] {
+  const { store, audiences } = options;
   const off = { enabled: false };
   return {
+    clientCredentials: { enabled: true },
+    clientIdMetadataDocument: { enabled: true, ack: "draft-03", cacheDuration: { min: 60, max: 3_600 } },
+    deviceFlow: deviceFlow(options),
     devInteractions: off,
     // The resource servers do not check proofs of possession, so no token may claim to be bound.
     dPoP: off,
@@ -64,10 +98,14 @@ function features({ store, audiences }: ProviderOptions): Configuration["feature
         if (audience?.url !== resource) {
           throw new errors.InvalidTarget(`name one resource of this server, such as ${audiences.mcp().url}`);
         }
-        if (audience.tenant && !(await findTenant(store.db.directory, audience.tenant))) {
-          throw new errors.InvalidTarget(`there is no organisation ${audience.tenant}; check the URL`);
+        if (audience.tenant) {
+          const tenant = await findTenant(store.db.directory, audience.tenant);
+          if (!tenant) throw new errors.InvalidTarget(`there is no organisation ${audience.tenant}; check the URL`);
+          if (tenant.id !== (tenantOfClient(client.clientId) ?? tenant.id)) {
+            throw new errors.InvalidTarget("this client belongs to another organisation");
+          }
         }
-        const scope = scopesFor(audience, isTrusted(client.clientId), DECIDE_SCOPE).join(" ");
+        const scope = scopesFor(audience, await isTrusted(store, client.clientId), DECIDE_SCOPE).join(" ");
         return { scope, audience: resource, accessTokenFormat: "jwt", jwt: { sign: { alg: "ES256" } } };
       },
     },
@@ -75,9 +113,15 @@ function features({ store, audiences }: ProviderOptions): Configuration["feature
 }
 
 export function createProvider(options: ProviderOptions): Provider {
-  const { store, keyring, audiences, errorPage } = options;
-  const provider = new Provider(audiences.origin, {
+  const { store, keyring, audiences, outbound, views } = options;
+  const provider: Provider = new Provider(audiences.origin, {
     adapter: (kind) => new PostgresAdapter(kind, store, keyring),
+    fetch: clientFetch({
+      directory: store.db.directory,
+      outbound,
+      copies: new PostgresAdapter("MetadataDocument", store, keyring),
+      validate: (metadata) => provider.Client.validate(metadata),
+    }),
     jwks: { keys: keyring.tokenKeys },
     cookies: { keys: keyring.cookieKeys, long: { sameSite: "lax" }, short: { sameSite: "lax" } },
     routes: {
@@ -86,6 +130,8 @@ export function createProvider(options: ProviderOptions): Provider {
       registration: "/register",
       jwks: "/jwks",
       revocation: "/revoke",
+      device_authorization: "/device-authorization",
+      code_verification: "/device",
     },
     clients: firstPartyClients(audiences),
     clientDefaults: { id_token_signed_response_alg: "ES256" },
@@ -110,8 +156,10 @@ export function createProvider(options: ProviderOptions): Provider {
     extraTokenClaims: (_ctx, token) =>
       "accountId" in token
         ? { tenant_id: parseAccountId(token.accountId).tenantId, grant_id: token.grantId }
-        : undefined,
+        : { tenant_id: tenantOfClient(String(token.clientId)), grant_id: token.clientId },
     ttl: {
+      ClientCredentials: ACCESS_TOKEN_SECONDS,
+      DeviceCode: DEVICE_CODE_SECONDS,
       AccessToken: (_ctx, token) => (asksToDecide(token.scope) ? DECISION_TOKEN_SECONDS : ACCESS_TOKEN_SECONDS),
       AuthorizationCode: 60,
       IdToken: ACCESS_TOKEN_SECONDS,
@@ -122,7 +170,7 @@ export function createProvider(options: ProviderOptions): Provider {
     },
     renderError(ctx, { error, error_description }) {
       ctx.type = "html";
-      ctx.body = errorPage(`${error_description ?? "The request could not be served"} (${error}).`);
+      ctx.body = views.error(`${error_description ?? "The request could not be served"} (${error}).`);
     },
   });
   // The forwarded headers that it reads are ours: see AuthorizationServer.

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { approvalUri, findApproval, listApprovals, maySee } from "#approvals";
-import type { Principal } from "#core";
+import { MAX_WAIT_SECONDS, type Principal } from "#core";
 import { type Provider, type ResourceFamily, readCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { Status, statusOf } from "./status.ts";
+import { awaitDecision } from "./wait.ts";
 
 /** How a host follows a request. Nothing here can decide one. */
 export function requests(context: KitContext): Provider {
@@ -47,10 +48,18 @@ export function requests(context: KitContext): Provider {
     title: "Check an approval request",
     description:
       "Gives the state of an approval request, the decisions on it and what to do next. " +
-      "Use it after a call was answered with approval_required. It cannot approve anything.",
-    input: z.strictObject({ approval_id: z.string().max(100).describe("The id from the approval_required answer.") }),
+      "Use it after a call was answered with approval_required. It can wait for the decision, and cannot make it.",
+    input: z.strictObject({
+      approval_id: z.string().max(100).describe("The id from the approval_required answer."),
+      wait_seconds: z
+        .number()
+        .min(0)
+        .optional()
+        .describe(`Wait this long for a pending request to be decided. At most ${MAX_WAIT_SECONDS} count.`),
+    }),
     output: Status,
-    run: (by, { approval_id }) => statusOf(context, by, approval_id),
+    run: (by, { approval_id, wait_seconds = 0 }) =>
+      awaitDecision(context, by, approval_id, Math.min(wait_seconds, MAX_WAIT_SECONDS)),
   });
 
   return { commands: [getApproval], resources: [family], prompts: [] };

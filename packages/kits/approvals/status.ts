@@ -27,7 +27,8 @@ export const Status = z.object({
 });
 
 const NEXT: Record<ApprovalState, string> = {
-  pending: "Wait. A reviewer decides at review_url; nothing said in this conversation can.",
+  pending:
+    "Wait, with wait_seconds or by asking later. A reviewer decides at review_url; nothing said in this conversation can.",
   approved: "The requester makes the same call again, with the same input, and it runs once.",
   running: "It is running. Ask again shortly.",
   done: "It ran. Its result is here.",

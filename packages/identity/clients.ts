@@ -1,0 +1,146 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { z } from "zod";
+import {
+  type Actor,
+  GRANT_SECONDS,
+  isId,
+  label,
+  MAX_CLIENTS,
+  MAX_REDIRECT_URIS,
+  MAX_URL_CHARS,
+  Refusal,
+  type Role,
+} from "#core";
+import { type Sql, sql, type Tx } from "#db";
+import { append, type WriteTx } from "#ledger";
+import { isLoopback } from "./audiences.ts";
+import { recordGrant, revokeGrant } from "./grants.ts";
+import type { Keyring } from "./keyring.ts";
+import { memberUri, removeMember } from "./members.ts";
+
+function isSafeRedirect(text: string): boolean {
+  const url = URL.parse(text);
+  if (!url || text.includes("#") || /^(javascript|vbscript|data|blob|file|about):$/.test(url.protocol)) return false;
+  return url.protocol === "http:" ? isLoopback(url.hostname) : url.protocol !== "https:" || !isLoopback(url.hostname);
+}
+
+const redirect = z
+  .string()
+  .max(MAX_URL_CHARS)
+  .refine(isSafeRedirect, "must be https, http on loopback, or an app's own scheme, with no fragment");
+
+export const NewClient = z
+  .strictObject({
+    kind: z.enum(["app", "service"]),
+    name: label,
+    redirectUris: z.array(redirect).max(MAX_REDIRECT_URIS).default([]),
+    confidential: z.boolean().default(false).describe("An app that can keep a secret."),
+    trusted: z.boolean().default(false).describe("An app that may ask to decide and to administer."),
+    roles: z
+      .array(z.enum(["author", "auditor"]))
+      .max(2)
+      .default([])
+      .describe("A service account's."),
+  })
+  .refine(({ kind, redirectUris }) => (kind === "app") === redirectUris.length > 0, {
+    path: ["redirectUris"],
+    error: "an app needs some, and a service none",
+  })
+  .refine(({ kind, roles }) => (kind === "service") === roles.length > 0, {
+    path: ["roles"],
+    error: "a service needs some, and an app none",
+  })
+  .refine(({ kind, trusted }) => kind === "app" || !trusted, {
+    path: ["trusted"],
+    error: "a service account never decides or administers",
+  });
+
+/** A client that a tenant's admin registered: an app that people sign in to, or a service account. */
+export interface RegisteredClient {
+  id: string;
+  kind: "app" | "service";
+  name: string;
+  redirectUris: string[];
+  confidential: boolean;
+  trusted: boolean;
+  roles: Role[];
+  createdAt: Date;
+  memberId: string | null;
+  sealedSecret: string | null;
+}
+
+const clientUri = (id: string): string => `countersign://clients/${id}`;
+
+/** The id begins with its tenant's, so the client can be found before anyone has signed in. */
+export function tenantOfClient(id: string): string | undefined {
+  const [tenantId = "", own = "", ...rest] = id.split(".");
+  return isId(tenantId) && isId(own) && rest.length === 0 ? tenantId : undefined;
+}
+
+/** A service account's client ends with its grant, which ends with its member. */
+function selectClients(tx: Tx, condition: Sql): Promise<RegisteredClient[]> {
+  return tx.all<RegisteredClient>(sql`
+    select c.id, case when c.member_id is null then 'app' else 'service' end as kind, c.name, redirect_uris, trusted,
+      sealed_secret is not null as confidential, sealed_secret, c.member_id, coalesce(m.roles, '{}') as roles, c.created_at
+    from tenant.clients c left join tenant.members m on m.id = c.member_id left join tenant.grants g on g.id = c.id
+    where g.revoked_at is null and ${condition} order by c.created_at`);
+}
+
+export const listClients = (tx: Tx): Promise<RegisteredClient[]> => selectClients(tx, sql`true`);
+
+export async function findClient(tx: Tx, id: string): Promise<RegisteredClient | undefined> {
+  return tenantOfClient(id) ? (await selectClients(tx, sql`c.id = ${id}`))[0] : undefined;
+}
+
+async function addServiceAccount(tx: WriteTx, by: Actor, name: string, roles: Role[]): Promise<string> {
+  const id = randomUUID();
+  // RFC 2606 reserves .invalid: the address can get no mail and collide with nobody's.
+  await tx.run(sql`
+    insert into tenant.members (id, kind, email, name, roles, joined_at)
+    values (${id}, 'service', ${`${id}@service.invalid`}, ${name}, ${roles}, ${tx.now})`);
+  await append(tx, by, { type: "member.joined", subject: memberUri(id), data: { roles, kind: "service" } });
+  return id;
+}
+
+export async function registerClient(
+  tx: WriteTx,
+  by: Actor,
+  keyring: Keyring,
+  client: z.infer<typeof NewClient>,
+): Promise<{ id: string; secret?: string | undefined }> {
+  if ((await listClients(tx)).length >= MAX_CLIENTS)
+    throw new Refusal("conflict", `A tenant can register at most ${MAX_CLIENTS} clients.`);
+  const { kind, name, redirectUris, confidential, trusted, roles } = client;
+  const id = `${tx.tenantId}.${randomUUID()}`;
+  const secret = confidential || kind === "service" ? randomBytes(32).toString("base64url") : undefined;
+  const memberId = kind === "service" ? await addServiceAccount(tx, by, name, [...new Set(roles)]) : undefined;
+  await tx.run(sql`
+    insert into tenant.clients (id, name, redirect_uris, trusted, sealed_secret, member_id, created_at)
+    values (${id}, ${name}, ${redirectUris}, ${trusted}, ${secret && (await keyring.seal(secret))}, ${memberId}, ${tx.now})`);
+  await append(tx, by, { type: "client.registered", subject: clientUri(id), data: { kind, trusted } });
+  if (memberId) {
+    const signIn = { at: tx.now, methods: ["client_secret"] };
+    await recordGrant(tx, {
+      id,
+      memberId,
+      client: { id, name, trusted },
+      resource: "*",
+      signIn,
+      seconds: GRANT_SECONDS,
+    });
+  }
+  return { id, secret };
+}
+
+/** Ends every grant that was made to it, and a service account's membership. */
+export async function deleteClient(tx: WriteTx, by: Actor, id: string): Promise<void> {
+  const client = await findClient(tx, id);
+  if (!client) throw new Refusal("not_found", "There is no such client.");
+  const grants = await tx.all<{ id: string }>(
+    sql`select id from tenant.grants where client_id = ${id} and revoked_at is null`,
+  );
+  for (const grant of grants) await revokeGrant(tx, by, grant.id);
+  if (client.memberId) await removeMember(tx, by, client.memberId);
+  await tx.one(sql`delete from tenant.clients where id = ${id} returning id`);
+  await append(tx, by, { type: "client.deleted", subject: clientUri(id) });
+}

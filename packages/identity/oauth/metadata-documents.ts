@@ -1,0 +1,61 @@
+import type { Adapter, AdapterPayload, ClientMetadata } from "oidc-provider";
+import { LAST_GOOD_COPY_SECONDS, MAX_FETCHES_PER_HOST } from "#core";
+import type { Queries } from "#db";
+import type { Outbound } from "#outbound";
+import { countAttempt } from "../throttle.ts";
+import { normaliseRegistration } from "./normalise.ts";
+
+export interface ClientFetchContext {
+  directory: Queries;
+  outbound: Outbound;
+  /** The last good copy of each metadata document, by its URL. */
+  copies: Adapter;
+  validate(metadata: ClientMetadata): Promise<unknown>;
+}
+
+/** A document says what a registration says. It can hold no secret, so with no method named it is a public client. */
+function normaliseDocument(url: string, document: Record<string, unknown>): ClientMetadata {
+  const { token_endpoint_auth_method: method } = document;
+  if (typeof method === "string" && method.startsWith("client_secret"))
+    throw new Error("A metadata document cannot use a secret");
+  return { ...normaliseRegistration({ ...document, token_endpoint_auth_method: method ?? "none" }), client_id: url };
+}
+
+/**
+ * oidc-provider's way out, for client ID metadata documents and clients' key sets. It goes through the outbound guard.
+ * A document that cannot be had, as when a CDN blocks us, is replaced by its last good copy; one that is gone is not.
+ */
+export function clientFetch({
+  directory,
+  outbound,
+  copies,
+  validate,
+}: ClientFetchContext): (input: string | URL | Request) => Promise<Response> {
+  async function fetchFresh(url: string): Promise<Response> {
+    // Strangers choose the URL, so we must not be their way to flood someone.
+    await countAttempt(directory, `fetch ${new URL(url).host}`, MAX_FETCHES_PER_HOST, "fetches");
+    const { status, headers, body } = await outbound.send(url, {
+      method: "GET",
+      headers: { accept: "application/json", "user-agent": "Countersign" },
+    });
+    if (status === 404 || status === 410) {
+      await copies.destroy(url);
+      return new Response(null, { status });
+    }
+    if (status !== 200) throw new Error(`The server answered ${status}`);
+    let json = JSON.parse(body.toString());
+    if (json.client_id === url) {
+      json = normaliseDocument(url, json);
+      await validate(json);
+      await copies.upsert(url, json as AdapterPayload, LAST_GOOD_COPY_SECONDS);
+    }
+    return Response.json(json, { headers: { "cache-control": String(headers["cache-control"] ?? "") } });
+  }
+
+  return (input) =>
+    fetchFresh(String(input)).catch(async (error: unknown) => {
+      const copy = await copies.find(String(input));
+      if (!copy) throw error;
+      return Response.json(copy);
+    });
+}

@@ -1,0 +1,38 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  type InputRequiredResult,
+  inputRequired,
+  type ServerContext,
+  UrlElicitationRequiredError,
+} from "@modelcontextprotocol/server";
+import type { ApprovalRequired } from "#invoke";
+import type { Session } from "./session.ts";
+
+const MESSAGE = "Nothing has run: this needs a reviewer's approval. Open the request, or pass its link to a reviewer.";
+
+/**
+ * Offers the review link to a host that declared URL elicitation, and gives nothing for any other. The host's answer
+ * is never read: it only makes the same call again, which meets the gate like any call.
+ */
+export function offerReviewLink(
+  refusal: ApprovalRequired,
+  { mcpReq }: ServerContext,
+  session?: Session,
+): InputRequiredResult | undefined {
+  const { approvalId, reviewUrl: url } = refusal.details;
+  if (session) {
+    // In 2025 the offer is an error, which a host answers by calling again. Only the first call gets it, or it would loop.
+    if (!session.elicitsUrls || !refusal.opened) return undefined;
+    throw new UrlElicitationRequiredError(
+      [{ mode: "url", elicitationId: approvalId, url, message: MESSAGE }],
+      refusal.message,
+    );
+  }
+  const declared = (mcpReq.envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+  if (!declared?.elicitation?.url || mcpReq.requestState() !== undefined || mcpReq.inputResponses) return undefined;
+  return inputRequired({
+    inputRequests: { review: inputRequired.elicitUrl({ url, message: MESSAGE }) },
+    requestState: approvalId,
+  });
+}

@@ -1,0 +1,126 @@
+import { randomBytes } from "node:crypto";
+import type { ClientCapabilities } from "@modelcontextprotocol/server";
+import {
+  MAX_STREAM_URIS,
+  MAX_SUBSCRIPTIONS_PER_MEMBER,
+  type Principal,
+  Refusal,
+  SUBSCRIPTION_SECONDS,
+  sha256,
+} from "#core";
+import { type Database, NOTHING, type Sql, sql, type Tx } from "#db";
+import type { Entry } from "#ledger";
+
+// Whose it is, whether the host takes URL elicitation, and a random part.
+const OUR_ID = /^cs\.([0-9a-f]{16})\.([01])\.[0-9a-f]{32}$/;
+
+const ownerMark = ({ memberId }: Principal): string => sha256(memberId).slice(0, 16);
+
+interface Subscription {
+  memberId: string;
+  sessionId: string;
+  uri: string;
+  sinceSeq: number;
+}
+
+/** All of a tenant's streams get the same batch of entries, and share one query for it. */
+const subscribersOf = new WeakMap<Entry[], Promise<Subscription[]>>();
+
+/**
+ * A 2025-era session. No replica remembers one: its id says what the host declared, and its subscriptions are rows
+ * of its member's. The id is no credential, so it needs no signature.
+ */
+export class Session {
+  private constructor(
+    private readonly db: Database,
+    readonly by: Principal,
+    readonly id: string,
+  ) {}
+
+  static begin(db: Database, by: Principal, capabilities: ClientCapabilities): Session {
+    const elicits = capabilities.elicitation?.url ? 1 : 0;
+    return new Session(db, by, `cs.${ownerMark(by)}.${elicits}.${randomBytes(16).toString("hex")}`);
+  }
+
+  /** A host that sends no id of ours gets one session for its grant. Another member's is not found, so the host starts anew. */
+  static of(db: Database, by: Principal, id: string): Session {
+    const owner = OUR_ID.exec(id)?.[1];
+    if (owner && owner !== ownerMark(by)) throw new Refusal("not_found", "There is no such session. Initialize again.");
+    return new Session(db, by, owner ? id : by.grantId);
+  }
+
+  get elicitsUrls(): boolean {
+    return OUR_ID.exec(this.id)?.[2] === "1";
+  }
+
+  get #own(): Sql {
+    return sql`member_id = ${this.by.memberId} and session_id = ${this.id}`;
+  }
+
+  /** Subscriptions are no part of the tenant's record, so they take no lock and make no ledger entry. */
+  #write<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.db.withTenant(this.by.tenantId, "write", work);
+  }
+
+  subscribe(uri: string): Promise<void> {
+    const { memberId, head } = this.by;
+    return this.#write(async (tx) => {
+      await tx.run(sql`
+        insert into tenant.subscriptions (member_id, session_id, uri, since_seq)
+        values (${memberId}, ${this.id}, ${uri}, ${head.seq}) on conflict do nothing`);
+      const { count } = await tx.one<{ count: number }>(
+        sql`select count(*) from tenant.subscriptions where ${this.#own}`,
+      );
+      if (count > MAX_STREAM_URIS)
+        throw new Refusal("invalid_input", `A session can watch at most ${MAX_STREAM_URIS} resources.`);
+      // Hosts abandon sessions without a word, so the member's longest unused subscriptions make room.
+      await tx.run(sql`
+        delete from tenant.subscriptions where member_id = ${memberId} and (session_id, uri) in (
+          select session_id, uri from tenant.subscriptions where member_id = ${memberId}
+          order by seen_at desc offset ${MAX_SUBSCRIPTIONS_PER_MEMBER})`);
+    });
+  }
+
+  /** From one URI, or from all. */
+  async unsubscribe(uri?: string): Promise<void> {
+    if (uri?.includes("\0")) return;
+    await this.#write((tx) =>
+      tx.run(
+        sql`delete from tenant.subscriptions where ${this.#own} ${uri === undefined ? NOTHING : sql`and uri = ${uri}`}`,
+      ),
+    );
+  }
+
+  /** For a stream that opens: the subscribed URIs that changed after the last entry that the host heard of. */
+  async resume(heardSeq: number): Promise<string[]> {
+    const rows = await this.#write((tx) =>
+      tx.all<{ uri: string }>(sql`
+        with own as (update tenant.subscriptions set seen_at = now() where ${this.#own} returning uri, since_seq)
+        select uri from own where exists (
+          select from tenant.ledger where subject = uri and seq > greatest(since_seq, ${heardSeq}))`),
+    );
+    return rows.map(({ uri }) => uri);
+  }
+
+  async changedBy(entries: Entry[]): Promise<string[]> {
+    const all =
+      subscribersOf.get(entries) ??
+      this.db.withTenant(this.by.tenantId, "read", (tx) =>
+        tx.all<Subscription>(sql`
+          select member_id, session_id, uri, since_seq from tenant.subscriptions
+          where uri = any(${entries.map(({ subject }) => subject)})`),
+      );
+    subscribersOf.set(entries, all);
+    return (await all)
+      .filter(({ memberId, sessionId }) => sessionId === this.id && memberId === this.by.memberId)
+      .filter(({ uri, sinceSeq }) => entries.some(({ subject, seq }) => subject === uri && seq > sinceSeq))
+      .map(({ uri }) => uri);
+  }
+}
+
+/** A stream is opened anew at least hourly, as its token expires, so these belong to hosts that are gone. */
+export async function sweepSubscriptions(tx: Tx): Promise<void> {
+  await tx.run(
+    sql`delete from tenant.subscriptions where seen_at < now() - make_interval(secs => ${SUBSCRIPTION_SECONDS})`,
+  );
+}
