@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "#core";
 import { addDemoCommand } from "./demo/command.ts";
+import { addDoctorCommand } from "./doctor/command.ts";
 import { addMemberCommands } from "./member/commands.ts";
 import { addOperatorCommands } from "./operator/commands.ts";
 
@@ -12,6 +13,7 @@ const program = new Command("countersign")
   .showHelpAfterError("Add --help to see how this command is used.");
 
 addDemoCommand(program);
+addDoctorCommand(program);
 addMemberCommands(program);
 addOperatorCommands(program);
 

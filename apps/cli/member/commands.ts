@@ -1,32 +1,6 @@
 import { type Command, Option } from "commander";
 import { ROLES } from "#core";
-import { EXIT, report } from "./failure.ts";
-import { type Answer, printAnswer } from "./terminal/print.ts";
-
-type Action = Parameters<Command["action"]>[0];
-
-function add(parent: Command, usage: string, description: string): Command {
-  return parent
-    .command(usage)
-    .description(description)
-    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badInput));
-}
-
-/** Gives a command its task, and the output and exit codes that all of them share. A task loads its own code. */
-function answer(command: Command, task: (...args: Parameters<Action>) => Promise<Answer>): void {
-  command.option("--json", "print JSON").action(async (...args) => {
-    const asJson = Boolean(command.opts().json);
-    try {
-      const answered = await task(...args);
-      printAnswer(answered, asJson);
-      process.exitCode = answered.exitCode;
-    } catch (error) {
-      process.exitCode = report(error, asJson);
-    }
-  });
-}
-
-const noBrowser = (): Option => new Option("--no-browser", "print the sign-in URL, and start no browser");
+import { add, answer, noBrowser } from "./define.ts";
 
 function addSignInCommands(program: Command): void {
   const tasks = (): Promise<typeof import("./sign-in/login.ts")> => import("./sign-in/login.ts");
@@ -34,6 +8,7 @@ function addSignInCommands(program: Command): void {
     add(program, "login", "sign in through your browser")
       .argument("[url]", "the server, or a tenant's MCP URL (default: the last one, or else the demo)")
       .option("--tenant <slug>", "the tenant, when the URL names none")
+      .option("--device", "show a code to enter in a browser on any machine")
       .addOption(noBrowser()),
     async (url, options) => (await tasks()).login(url, options),
   );

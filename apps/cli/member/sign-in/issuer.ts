@@ -2,13 +2,17 @@ import * as oauth from "openid-client";
 import { isLoopback } from "../address.ts";
 import { Failure } from "../failure.ts";
 import { reach } from "../reach.ts";
+import { inertLine } from "../terminal/inert.ts";
+import { tell } from "../terminal/print.ts";
 import { sendToBrowser } from "./browser.ts";
 import { awaitRedirect } from "./redirect.ts";
 
 const CLIENT_ID = "countersign-cli";
 
 export interface SignInRequest {
-  scope: "api" | "api approvals:decide";
+  scope: "api" | "api approvals:decide" | "mcp";
+  /** The API, unless it is given. */
+  resource?: string;
   /** The sentence above the URL. */
   purpose: string;
   /** Whether to start a browser. */
@@ -40,6 +44,8 @@ function failing(explain: (cause: string) => Failure): (error: Error) => never {
   };
 }
 
+const unfinished = failing((cause) => new Failure("sign_in_failed", `The sign-in did not finish: ${cause}.`));
+
 /** A server's OAuth endpoints. */
 export class Issuer {
   private constructor(
@@ -47,11 +53,11 @@ export class Issuer {
     private readonly config: oauth.Configuration,
   ) {}
 
-  static async discover(origin: string): Promise<Issuer> {
+  static async discover(origin: string, clientId: string = CLIENT_ID): Promise<Issuer> {
     const notOurs = (cause: string): Failure =>
       new Failure("unexpected_answer", `${origin} does not answer as Countersign does (${cause}). Check the URL.`);
     const config = await oauth
-      .discovery(new URL("/.well-known/oauth-authorization-server", origin), CLIENT_ID, undefined, oauth.None(), {
+      .discovery(new URL("/.well-known/oauth-authorization-server", origin), clientId, undefined, oauth.None(), {
         [oauth.customFetch]: (url, init) => reach(url, init as RequestInit),
         execute: isLoopback(origin) ? [oauth.allowInsecureRequests] : [],
       })
@@ -63,8 +69,8 @@ export class Issuer {
   }
 
   /** The code flow with PKCE. */
-  async signIn({ scope, purpose, browser, tenant, loginHint }: SignInRequest): Promise<Tokens> {
-    const resource = `${this.origin}/api`;
+  async signIn(request: SignInRequest): Promise<Tokens> {
+    const { scope, purpose, browser, tenant, loginHint, resource = `${this.origin}/api` } = request;
     const state = oauth.randomState();
     const verifier = oauth.randomPKCECodeVerifier();
     const params = {
@@ -81,10 +87,18 @@ export class Issuer {
     );
     return oauth
       .authorizationCodeGrant(this.config, redirect, { pkceCodeVerifier: verifier, expectedState: state }, { resource })
-      .then(
-        tokensOf,
-        failing((cause) => new Failure("sign_in_failed", `The sign-in did not finish: ${cause}.`)),
-      );
+      .then(tokensOf, unfinished);
+  }
+
+  /** RFC 8628. The person types the code themselves, so a link that a stranger sent approves nothing. */
+  async signInByCode(tenant: string | undefined): Promise<Tokens> {
+    const resource = `${this.origin}/api`;
+    const started = await oauth
+      .initiateDeviceAuthorization(this.config, { scope: "api", resource, ...(tenant && { tenant }) })
+      .catch(unfinished);
+    tell(`In a browser on any machine, open\n\n  ${inertLine(started.verification_uri)}\n`);
+    tell(`and enter the code\n\n  ${inertLine(started.user_code)}\n`);
+    return oauth.pollDeviceAuthorizationGrant(this.config, started, { resource }).then(tokensOf, unfinished);
   }
 
   refresh(refreshToken: string): Promise<Tokens> {

@@ -20,7 +20,10 @@ function introduce(origin: string, me: Me): Answer {
 
 const revoke = async (origin: string, token: string): Promise<void> => (await Issuer.discover(origin)).revoke(token);
 
-export async function login(url: string | undefined, options: { tenant?: string; browser: boolean }): Promise<Answer> {
+export async function login(
+  url: string | undefined,
+  options: { tenant?: string; browser: boolean; device?: boolean },
+): Promise<Answer> {
   const previous = await loadCredentials();
   const address = url === undefined ? (previous ?? DEMO_ADDRESS) : parseAddress(url);
   const tenant = options.tenant ?? address.tenant;
@@ -30,7 +33,9 @@ export async function login(url: string | undefined, options: { tenant?: string;
   const issuer = await Issuer.discover(address.origin);
   const { origin } = issuer;
   const purpose = `Sign in to ${origin} in your browser:`;
-  const { refreshToken, ...access } = await issuer.signIn({ scope: "api", purpose, tenant, browser: options.browser });
+  const { refreshToken, ...access } = options.device
+    ? await issuer.signInByCode(tenant)
+    : await issuer.signIn({ scope: "api", purpose, tenant, browser: options.browser });
   if (!refreshToken)
     throw new Failure("unexpected_answer", `${origin} gave no refresh token, so no login can be kept.`);
   const me = await new Api(origin, access.accessToken).get<Me>("/me");
