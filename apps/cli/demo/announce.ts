@@ -22,6 +22,7 @@ export function readyLine(config: Config, { passwords }: DemoState): string {
     SMTP_URL,
     MAIL_FROM,
     OUTBOUND_ALLOW: config.OUTBOUND_ALLOW.join(),
+    TRUSTED_PROXIES: config.TRUSTED_PROXIES.join() || undefined,
   };
   return JSON.stringify({ url: PUBLIC_URL, pid: process.pid, env, tenants: Object.fromEntries(tenants) });
 }

@@ -6,10 +6,19 @@ import { untilStopped } from "../operator/signals.ts";
 import { readyLine, welcome } from "./announce.ts";
 import { seed } from "./seed.ts";
 import { loadState, saveState } from "./state.ts";
+import { exposure, tunnelSettings } from "./tunnel.ts";
 
-export async function runDemo({ data, port, json }: { data: string; port: string; json?: boolean }): Promise<void> {
+interface DemoOptions {
+  data: string;
+  port: string;
+  publicUrl?: string;
+  json?: boolean;
+}
+
+export async function runDemo({ data, port, publicUrl, json }: DemoOptions): Promise<void> {
   if (!/^\d+$/.test(port) || Number(port) < 1 || Number(port) > 65_535)
     throw new Error("--port takes a number from 1 to 65535.");
+  const tunnel = publicUrl === undefined ? undefined : tunnelSettings(publicUrl);
   const dir = resolve(data);
   const stopped = untilStopped();
   const cluster = await startCluster(dir);
@@ -23,6 +32,7 @@ export async function runDemo({ data, port, json }: { data: string; port: string
       SECRET_KEY: state.secretKey,
       HOST: "127.0.0.1",
       PORT: port,
+      ...tunnel,
     });
     await migrate({ ownerUrl: cluster.ownerUrl, runtimeUrl: cluster.runtimeUrl, directory: MIGRATIONS_DIRECTORY });
     const services = await openServices(config, createLogger(config.LOG_LEVEL, join(dir, "gateway.log")));
@@ -32,6 +42,7 @@ export async function runDemo({ data, port, json }: { data: string; port: string
     }
     const gateway = await startGateway(services);
     console.log(json ? readyLine(config, state) : welcome(config, state, dir));
+    if (tunnel) console.error(exposure(config));
     await stopped;
     await gateway.close();
   } finally {
