@@ -1,8 +1,9 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
+import { voidUnbacked } from "#approvals";
 import { checkBoundary, Database } from "#db";
 import { DocumentTexts } from "#documents";
-import { Audiences, type Keyring, openKeyring, Tokens } from "#identity";
+import { Audiences, type Keyring, openKeyring, RelyingParty, Tokens } from "#identity";
 import { Catalog, Invoker } from "#invoke";
 import { builtInProviders } from "#kits";
 import { AccessLog, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
@@ -23,6 +24,7 @@ export interface Services {
   keyring: Keyring;
   audiences: Audiences;
   tokens: Tokens;
+  relyingParty: RelyingParty;
   texts: DocumentTexts;
   catalog: Catalog;
   invoker: Invoker;
@@ -93,6 +95,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     keyring,
     audiences,
     tokens,
+    relyingParty: new RelyingParty(origin, { db, ledger }, keyring, outbound, log, voidUnbacked),
     texts,
     catalog,
     invoker: new Invoker(catalog, ledger, accessLog, origin),

@@ -2,13 +2,14 @@ import { EXPIRY_JOB, expireIfDue, findApproval, RUN_JOB } from "#approvals";
 import { Refusal } from "#core";
 import { type Jobs, startJobs } from "#db";
 import { INDEX_JOB, indexLongText } from "#documents";
-import { allTenantIds, RESET_MAIL_JOB, sweepDirectory } from "#identity";
+import { allTenantIds, checkIdentity, PROVIDER_CHECK_JOB, RESET_MAIL_JOB, sweepDirectory } from "#identity";
 import { sweepSubscriptions } from "#mcp";
 import { CHECKPOINT_JOB, DELIVERY_JOB, REMINDER_JOB } from "#notifications";
 import type { Services } from "./services.ts";
 
 /** Every replica works the job queue. */
-export function startWorker({ config, log, db, ledger, tokens, invoker, planner, courier }: Services): Promise<Jobs> {
+export function startWorker(services: Services): Promise<Jobs> {
+  const { config, log, db, ledger, tokens, invoker, planner, courier, relyingParty } = services;
   const sendCheckpoints = (tenantId: string): Promise<void> =>
     db.withTenant(tenantId, "write", (tx) => planner.checkpoints(tx));
   return startJobs(config.DATABASE_URL, db, log, {
@@ -17,6 +18,7 @@ export function startWorker({ config, log, db, ledger, tokens, invoker, planner,
       [RESET_MAIL_JOB]: ({ tenantId, id }) => courier.mailReset(tenantId, id),
       [REMINDER_JOB]: ({ tenantId, id }) => db.withTenant(tenantId, "write", (tx) => planner.remind(tx, id)),
       [CHECKPOINT_JOB]: ({ tenantId }) => sendCheckpoints(tenantId),
+      [PROVIDER_CHECK_JOB]: ({ tenantId, id }) => checkIdentity(relyingParty, tenantId, id),
       [INDEX_JOB]: ({ tenantId, id }) => indexLongText(db, tenantId, id),
       async [EXPIRY_JOB]({ tenantId, id }) {
         await ledger.write(tenantId, (tx) => expireIfDue(tx, id));

@@ -84,6 +84,17 @@ export const MAX_DEVICE_CODES_PER_ADDRESS = 50;
 export const MAX_SUBSCRIPTIONS_PER_MEMBER = 2_000;
 export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
 
+// Identity providers
+export const MAX_ROLE_MAPPINGS = 200;
+export const MAX_PROVIDER_SAVES = 60;
+export const PROVIDER_CHECK_SECONDS = 15 * MINUTE;
+export const PROVIDER_GRACE_SECONDS = 4 * HOUR;
+export const UNCHECKED_ACCESS_SECONDS = 12 * HOUR;
+export const PROVIDER_TEST_SECONDS = DAY;
+export const PROVIDER_CLOCK_SKEW_SECONDS = 90;
+export const PROVIDER_COPY_SECONDS = DAY;
+export const PROVIDER_COPY_CACHE_BYTES = 32 * MIB;
+
 // Proof
 export const MAX_CHECKPOINTS = 1_000;
 export const MAX_BUNDLE_BYTES = 3 * 1024 * MIB;

@@ -1,6 +1,7 @@
 export { type Audience, Audiences, isLoopback } from "./audiences.ts";
 export { AllowedClients, allowedClients, saveClientPolicy } from "./client-policy.ts";
 export { deleteClient, listClients, NewClient, registerClient } from "./clients.ts";
+export * from "./federation/index.ts";
 export { type Grant, listGrants, revokeGrant } from "./grants.ts";
 export {
   acceptInvitation,
@@ -26,12 +27,13 @@ export {
 } from "./members.ts";
 export { AuthorizationServer } from "./oauth/authorization-server.ts";
 export { CLI_CLIENT_ID, CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
-export type { SignInStep } from "./oauth/interactions.ts";
+export type { SignInFlow, SignInStep } from "./oauth/interactions.ts";
 export { API_SCOPE, DECIDE_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
 export {
   cancelAdminResets,
   completeReset,
   findReset,
+  issueFirstPassword,
   issueMailedReset,
   RESET_MAIL_JOB,
   requestResetMail,

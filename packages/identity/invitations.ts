@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type Actor, INVITATION_SECONDS, isId, label, parseInput, Refusal, type Role, sha256 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
+import { requirePasswords } from "./federation/standing.ts";
 import { type Member, memberUri } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 
@@ -29,6 +30,7 @@ export async function invite(
   email: string,
   roles: Role[],
 ): Promise<Invitation & { secret: string }> {
+  await requirePasswords(tx);
   if (await tx.maybeOne(sql`select id from tenant.members where email = ${email} and removed_at is null`)) {
     throw new Refusal("conflict", `${email} is already a member. Change their roles instead.`);
   }

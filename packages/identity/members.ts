@@ -14,6 +14,7 @@ import {
 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
+import { isLinked } from "./federation/standing.ts";
 
 export interface Member {
   id: string;
@@ -71,16 +72,26 @@ async function requireAnotherAdmin(tx: WriteTx, leaving: Member): Promise<void> 
   }
 }
 
+/** Says whether they differ from the roles held. It guards nothing: a provider may take any role from anyone. */
+export async function recordRoles(tx: WriteTx, by: Actor, member: Member, roles: Role[]): Promise<boolean> {
+  if (member.roles.join() === roles.join()) return false;
+  await tx.one(sql`update tenant.members set roles = ${roles} where id = ${member.id} returning id`);
+  await append(tx, by, {
+    type: "member.roles_changed",
+    subject: memberUri(member.id),
+    data: { from: member.roles, to: roles },
+  });
+  return true;
+}
+
 export async function setRoles(tx: WriteTx, by: Actor, id: string, roles: Role[]): Promise<Member> {
   const member = await requireMember(tx, id);
   if (member.roles.join() === roles.join()) return member;
+  if (await isLinked(tx, id)) {
+    throw new Refusal("conflict", `The roles of ${member.email} come from their groups at the identity provider.`);
+  }
   if (!roles.includes("admin")) await requireAnotherAdmin(tx, member);
-  await tx.one(sql`update tenant.members set roles = ${roles} where id = ${id} returning id`);
-  await append(tx, by, {
-    type: "member.roles_changed",
-    subject: memberUri(id),
-    data: { from: member.roles, to: roles },
-  });
+  await recordRoles(tx, by, member, roles);
   return { ...member, roles };
 }
 
@@ -92,6 +103,7 @@ export async function removeMember(tx: WriteTx, by: Actor, id: string): Promise<
     sql`update tenant.members set removed_at = ${tx.now}, password_hash = null where id = ${id} returning id`,
   );
   await tx.run(sql`update tenant.grants set revoked_at = ${tx.now} where member_id = ${id} and revoked_at is null`);
+  await tx.run(sql`update tenant.outside_identities set sealed_refresh_token = null where member_id = ${id}`);
   await tx.run(sql`
     delete from directory.sign_in_hints where email_hash = ${sha256(member.email)} and tenant_id = ${tx.tenantId}`);
   await append(tx, by, { type: "member.removed", subject: memberUri(id) });

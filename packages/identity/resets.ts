@@ -13,6 +13,7 @@ import {
 } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
+import { mayUsePassword, requirePasswords } from "./federation/standing.ts";
 import { emailAddress, type Member, memberUri, requireMember } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 import { tenantsKnowing } from "./sign-in.ts";
@@ -52,9 +53,18 @@ async function replacePassword(tx: WriteTx, memberId: string, passwordHash: stri
 export async function resetSignIn(tx: WriteTx, by: Actor, memberId: string): Promise<ResetLink> {
   const { kind } = await requireMember(tx, memberId);
   if (kind !== "person") throw new Refusal("conflict", "A service account has no password.");
+  await requirePasswords(tx, memberId);
   await replacePassword(tx, memberId, null);
   await append(tx, by, { type: "member.sign_in_reset", subject: memberUri(memberId) });
   return issue(tx, by, memberId, ADMIN_RESET_SECONDS);
+}
+
+/** For an admin who leaves the identity provider behind, and would otherwise have no way in. */
+export async function issueFirstPassword(tx: WriteTx, by: { memberId: string }): Promise<ResetLink | undefined> {
+  const lacks = await tx.maybeOne(
+    sql`select id from tenant.members where id = ${by.memberId} and password_hash is null`,
+  );
+  return lacks ? issue(tx, by, by.memberId, ADMIN_RESET_SECONDS) : undefined;
 }
 
 /** For when dual control begins: an admin must not keep a link that makes them someone else. */
@@ -71,7 +81,8 @@ export async function requestResetMail({ db }: IdentityStore, typed: string, add
     await db.withTenant(tenantId, "write", async (tx) => {
       const member = await tx.maybeOne<{ id: string }>(sql`
         select id from tenant.members where email = ${email} and kind = 'person' and removed_at is null`);
-      if (member) await enqueue(tx, RESET_MAIL_JOB, member.id, { queue: `mail ${tenantId}` });
+      if (!member || !(await mayUsePassword(tx, member.id))) return;
+      await enqueue(tx, RESET_MAIL_JOB, member.id, { queue: `mail ${tenantId}` });
     });
   }
 }
@@ -93,6 +104,7 @@ export async function findReset(
       and (started_by is null or exists (
         select from tenant.members a where a.id = started_by and a.removed_at is null and 'admin' = any(a.roles)))`);
   if (!reset) throw new Refusal("not_found", "This link was used or has expired. Ask for a new one.");
+  await requirePasswords(tx, reset.id);
   return reset;
 }
 

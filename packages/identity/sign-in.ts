@@ -6,6 +6,7 @@ import {
   sha256,
 } from "#core";
 import { type Queries, sql } from "#db";
+import { requirePasswords } from "./federation/standing.ts";
 import { emailAddress } from "./members.ts";
 import { passwordMatches } from "./passwords.ts";
 import type { IdentityStore } from "./store.ts";
@@ -63,7 +64,11 @@ async function matchingAccounts(
 }
 
 /** Checks a local account's password. The tightest limit is for one address, so a stranger cannot easily lock a person out. */
-export async function signIn(store: IdentityStore, attempt: SignInAttempt): Promise<Account> {
+export async function signIn(
+  store: IdentityStore,
+  attempt: SignInAttempt,
+  purpose: "session" | "link" = "session",
+): Promise<Account> {
   const email = emailAddress.safeParse(attempt.email).data ?? "";
   const limits: [string, number][] = [
     [`sign-in ${email} ${attempt.address}`, MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS],
@@ -77,5 +82,7 @@ export async function signIn(store: IdentityStore, attempt: SignInAttempt): Prom
   if (others.length > 0) {
     throw new Refusal("invalid_input", "You have accounts in several organisations. Enter the short name of one.");
   }
+  // Linking needs the provider's sign-in as well, so it stays open when passwords are off.
+  if (purpose === "session") await store.ledger.read(account.tenantId, (tx) => requirePasswords(tx, account.memberId));
   return account;
 }

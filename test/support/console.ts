@@ -36,7 +36,7 @@ export function useConsole() {
   });
   afterAll(() => browser?.close());
 
-  return async (url: string, { viewport, colorScheme } = DESKTOP): Promise<Page> => {
+  return async (url: string, { viewport, colorScheme } = DESKTOP, identityProvider = ""): Promise<Page> => {
     await context.clearCookies();
     const page = await context.newPage();
     await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme })]);
@@ -47,7 +47,7 @@ export function useConsole() {
     });
     page.on("request", (request) => {
       const { origin } = new URL(request.url().replace("//localhost", "//127.0.0.1"));
-      if (origin !== new URL(url.replace("//localhost", "//127.0.0.1")).origin)
+      if (origin !== identityProvider && origin !== new URL(url.replace("//localhost", "//127.0.0.1")).origin)
         faults.push(`Asked for ${request.url()}`);
     });
     onTestFinished(async () => {

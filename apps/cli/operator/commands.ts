@@ -36,6 +36,11 @@ export function addOperatorCommands(program: Command): void {
     .description("end a member's password and passkey, when no admin can, and print a link that sets a new password")
     .option("--json", "print JSON")
     .action(async (slug, email, options) => (await tasks()).resetMember(slug, email, options));
+  tenants
+    .command("disable-identity-provider <slug>")
+    .description("go back to passwords, when the tenant's identity provider lets no admin in")
+    .option("--json", "print JSON")
+    .action(async (slug, options) => (await tasks()).disableIdentityProvider(slug, options));
 
   program
     .command("keys")

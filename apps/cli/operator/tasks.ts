@@ -13,6 +13,7 @@ import {
 import {
   activeMembers,
   createTenant,
+  deactivateProvider,
   emailAddress,
   type Invitation,
   invitationUrl,
@@ -91,6 +92,16 @@ export function resetMember(slug: string, email: string, options: Output): Promi
     });
     const url = resetUrl(origin, slug, secret);
     return [{ resetUrl: url }, handOver(address, url, expiresAt)];
+  });
+}
+
+export function disableIdentityProvider(slug: string, options: Output): Promise<void> {
+  return operate(options, async ({ db, ledger }) => {
+    await ledger.write((await requireTenant(db.directory, slug)).id, (tx) => deactivateProvider(tx, OPERATOR));
+    return [
+      { passwords: true },
+      `${slug} signs in with passwords again. For an admin who has none, run tenants reset-sign-in or tenants invite.`,
+    ];
   });
 }
 

@@ -13,6 +13,7 @@ import { commandRoutes } from "./commands.ts";
 import { documentTextRoutes } from "./document-text.ts";
 import { documentRoutes } from "./documents.ts";
 import { filingRoutes } from "./filings.ts";
+import { identityProviderRoutes } from "./identity-provider.ts";
 import { ledgerRoutes } from "./ledger.ts";
 import { memberRoutes } from "./members.ts";
 import { notificationRoutes } from "./notifications.ts";
@@ -27,6 +28,7 @@ const ROUTES = [
   commandRoutes,
   documentRoutes,
   filingRoutes,
+  identityProviderRoutes,
   ledgerRoutes,
   memberRoutes,
   documentTextRoutes,

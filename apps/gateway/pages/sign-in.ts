@@ -1,34 +1,21 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { parseInput, Refusal } from "#core";
-import { isLoopback, type SignInStep } from "#identity";
+import { ProviderSignIn, requireTenant, type SignInFlow, type SignInStep, type Tenant } from "#identity";
 import { toProblem } from "../http/problem.ts";
 import { takeResponse } from "../http/raw.ts";
-import { type Html, html } from "./html.ts";
+import { accessAskedFor } from "./access.ts";
+import { html } from "./html.ts";
 import type { PageOptions } from "./index.ts";
 import { alert, page, sendPage } from "./layout.ts";
+import { providerPage } from "./provider-sign-in.ts";
 
 const Form = z.object({
-  action: z.enum(["continue", "deny", "switch"]).default("continue"),
+  action: z.enum(["continue", "deny", "switch", "organisation", "password", "provider"]).default("continue"),
   email: z.string().default(""),
   password: z.string().default(""),
   tenant: z.string().trim().toLowerCase().default(""),
 });
-
-const ACCESS: Record<SignInStep["access"], Html> = {
-  mcp: html`<li>Read the organisation's documents and use its workflows</li><li>Run tools and ask for approvals, as you</li>
-    <li>It cannot approve or reject anything</li>`,
-  api: html`<li>Use the Countersign API with your roles</li><li>It cannot approve or reject anything</li>`,
-  decide: html`<li><strong>Approve or reject requests in your name</strong>, for ten minutes</li>
-    <li>Allow this only if you started it yourself, just now</li>`,
-};
-
-function destination(redirectUri: string | undefined): string {
-  if (!redirectUri) return "the device that showed the code. Go on only if it is yours";
-  const { protocol, host, hostname } = new URL(redirectUri);
-  if (!protocol.startsWith("http")) return `the app that opens ${protocol}//${host}`;
-  return isLoopback(hostname) ? `a program on this computer (${host})` : host;
-}
 
 function passwordPage(
   { tenant, client, access, loginHint }: SignInStep,
@@ -45,24 +32,23 @@ function passwordPage(
       <label>Password <input name="password" type="password" autocomplete="current-password" required></label>
       ${
         !tenant &&
-        html`<label>Organisation <small>(its short name, if you belong to several)</small>
+        html`<label>Organisation <small>(its short name, for single sign-on or if you belong to several)</small>
         <input name="tenant" autocapitalize="none" value="${form?.tenant}"></label>`
       }
       <button type="submit">Sign in</button>
+      ${!tenant && html`<button type="submit" name="action" value="organisation" formnovalidate>Use single sign-on</button>`}
       <button type="submit" name="action" value="deny" formnovalidate>Cancel</button>
     </form>
     <p><a href="/forgot-password">Forgot your password?</a></p>`,
   );
 }
 
-function consentPage({ client, tenant, member, access, redirectUri }: SignInStep): string {
+function consentPage(step: SignInStep): string {
+  const { client, tenant, member } = step;
   return page(
     `Connect to ${tenant?.name}?`,
     html`<p><strong><bdi>${client.name}</bdi></strong> asks to act for ${member?.email}.</p>
-    <ul>${ACCESS[access]}</ul>
-    <p>Access will go to <strong>${destination(redirectUri)}</strong>.
-      ${client.id.startsWith("https:") && html`The app is published by <strong>${new URL(client.id).host}</strong>.`}
-      ${!client.trusted && "A name proves nothing, so allow it only if you expect that destination."}</p>
+    ${accessAskedFor(step)}
     <form method="post">
       <button type="submit" name="action" value="continue">Allow</button>
       <button type="submit" name="action" value="deny">Deny</button>
@@ -71,7 +57,20 @@ function consentPage({ client, tenant, member, access, redirectUri }: SignInStep
   );
 }
 
-export function signInPages(app: FastifyInstance, { services: { origin }, authorization }: PageOptions): void {
+export function signInPages(app: FastifyInstance, { services, authorization }: PageOptions): void {
+  const { origin, db, relyingParty } = services;
+
+  /** A tenant with a provider leads with it. */
+  async function offerPage({ step, uid }: SignInFlow, tenant: Tenant | undefined): Promise<string | undefined> {
+    const offer = tenant && (await new ProviderSignIn(relyingParty, uid).offer(tenant));
+    return offer && providerPage(step, tenant, offer);
+  }
+
+  async function tenantOf(flow: SignInFlow, slug: string): Promise<Tenant> {
+    if (!flow.step.tenant && !slug) throw new Refusal("invalid_input", "Enter your organisation's short name.");
+    return flow.step.tenant ?? requireTenant(db.directory, slug);
+  }
+
   app.get("/authorize", async (request, reply) => {
     // Cookies set for `localhost` would not come back at 127.0.0.1.
     if (URL.parse(`http://${request.headers.host}`)?.hostname !== new URL(origin).hostname) {
@@ -84,7 +83,8 @@ export function signInPages(app: FastifyInstance, { services: { origin }, author
   app.get("/sign-in/:uid", async (request, reply) => {
     const flow = await authorization.signInFlow(request.raw, reply.raw);
     if (flow.step.automatic) return reply.redirect(await flow.consent(), 303);
-    return sendPage(reply, flow.step.name === "password" ? passwordPage(flow.step) : consentPage(flow.step));
+    if (flow.step.name === "consent") return sendPage(reply, consentPage(flow.step));
+    return sendPage(reply, (await offerPage(flow, flow.step.tenant)) ?? passwordPage(flow.step));
   });
 
   app.post("/sign-in/:uid", async (request, reply) => {
@@ -93,7 +93,19 @@ export function signInPages(app: FastifyInstance, { services: { origin }, author
     if (form.action === "deny") return reply.redirect(await flow.deny(), 303);
     if (form.action === "switch") return reply.redirect(await flow.switchAccount(), 303);
     if (flow.step.name === "consent") return reply.redirect(await flow.consent(), 303);
+    if (form.action === "password")
+      return sendPage(reply, passwordPage(flow.step, { ...form, email: flow.step.loginHint }));
+    if (form.action === "provider") {
+      const provider = new ProviderSignIn(relyingParty, flow.uid);
+      const tenant = await tenantOf(flow, form.tenant);
+      return reply.redirect(await provider.depart(tenant, flow.demand, flow.step.loginHint), 303);
+    }
     try {
+      if (form.action === "organisation") {
+        const offer = await offerPage(flow, await tenantOf(flow, form.tenant));
+        if (!offer) throw new Refusal("invalid_input", "That organisation has no single sign-on. Use your password.");
+        return sendPage(reply, offer);
+      }
       return reply.redirect(await flow.signIn({ ...form, tenant: form.tenant || undefined, address: request.ip }), 303);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

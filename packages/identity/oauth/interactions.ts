@@ -4,9 +4,11 @@ import { errors, type Interaction, type InteractionResults } from "oidc-provider
 import { ACCESS_TOKEN_SECONDS, DECISION_TOKEN_SECONDS, GRANT_SECONDS, type Principal, Refusal } from "#core";
 import type { Audiences } from "../audiences.ts";
 import { requireAllowedClient } from "../client-policy.ts";
+import type { Demand } from "../federation/connection.ts";
+import type { ProviderLogin } from "../federation/provider-sign-in.ts";
 import { recordGrant } from "../grants.ts";
 import { findMember, type Member } from "../members.ts";
-import { accountIdOf, parseAccountId, type SignInAttempt, signIn } from "../sign-in.ts";
+import { type Account, accountIdOf, parseAccountId, type SignInAttempt, signIn } from "../sign-in.ts";
 import type { IdentityStore } from "../store.ts";
 import { requireTenant, type Tenant, tenantById } from "../tenants.ts";
 import { CONSOLE_CLIENT_ID, isTrusted } from "./clients.ts";
@@ -24,7 +26,7 @@ export interface SignInStep {
   /** Set at consent. */
   member?: Member | undefined;
   loginHint: string;
-  /** The console is this server's own page, so it asks for no consent. */
+  /** No consent is asked for the console, which is this server's own page, nor again after the identity provider. */
   automatic: boolean;
 }
 
@@ -61,7 +63,8 @@ export class SignInFlow {
       access: asksToDecide(params.scope) ? "decide" : (audiences.parse(params.resource)?.kind ?? "mcp"),
       tenant: undefined,
       loginHint: String(params.login_hint ?? ""),
-      automatic: prompt.name !== "login" && clientId === CONSOLE_CLIENT_ID,
+      automatic:
+        prompt.name !== "login" && (clientId === CONSOLE_CLIENT_ID || Boolean(interaction.lastSubmission?.consented)),
     };
     const slug = tenantAskedFor(params, audiences);
     if (step.name === "consent" && session) {
@@ -77,17 +80,36 @@ export class SignInFlow {
     return new SignInFlow(provider, store, interaction, step);
   }
 
+  get uid(): string {
+    return this.interaction.uid;
+  }
+
+  /** What this sign-in must ask of an identity provider. */
+  get demand(): Demand {
+    const { reasons } = this.interaction.prompt;
+    if (this.step.access === "decide") return "fresh";
+    return ["other_account", "login_prompt", "max_age"].some((reason) => reasons.includes(reason)) ? "choose" : "any";
+  }
+
   async signIn(attempt: SignInAttempt): Promise<string> {
-    const accountId = accountIdOf(
-      await signIn(this.store, { ...attempt, tenant: this.step.tenant?.slug ?? attempt.tenant }),
-    );
+    const account = await signIn(this.store, { ...attempt, tenant: this.step.tenant?.slug ?? attempt.tenant });
+    return this.#enter(account, ["pwd"]);
+  }
+
+  /** The person consented on the page that sent them to the provider. */
+  signInThroughProvider(login: ProviderLogin): Promise<string> {
+    return this.#enter(login, ["oidc", login.issuer], { consented: true, authTime: login.authTime });
+  }
+
+  async #enter(account: Account, amr: string[], more: InteractionResults = {}): Promise<string> {
+    const accountId = accountIdOf(account);
     const { session } = this.interaction;
     // oidc-provider keeps one account a session, and would send the browser through a logout page.
     if (session && session.accountId !== accountId) {
       await (await this.provider.Session.findByUid(session.uid))?.destroy();
       this.interaction.session = undefined;
     }
-    return this.#finish({ login: { accountId, amr: ["pwd"], ts: Math.floor(Date.now() / 1000) } });
+    return this.#finish({ ...more, login: { accountId, amr, ts: Math.floor(Date.now() / 1000) } });
   }
 
   async consent(): Promise<string> {
@@ -101,7 +123,9 @@ export class SignInFlow {
     grant.addOIDCScope(String(params.scope));
     grant.addResourceScope(resource, String(params.scope));
     const id = await grant.save();
-    const signIn = { at: new Date(session.loginTs * 1000), methods: session.amr ?? [] };
+    // A provider whose clock is ahead must not date a sign-in after its decision.
+    const at = Math.min(Number(lastSubmission?.authTime ?? session.loginTs), session.loginTs);
+    const signIn = { at: new Date(at * 1000), methods: session.amr ?? [] };
     const lasting = client.id === CONSOLE_CLIENT_ID ? ACCESS_TOKEN_SECONDS : GRANT_SECONDS;
     const seconds = access === "decide" ? DECISION_TOKEN_SECONDS : lasting;
     await this.store.ledger.write(tenant.id, (tx) =>

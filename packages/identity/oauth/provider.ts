@@ -11,6 +11,7 @@ import {
 import type { Outbound } from "#outbound";
 import type { Audiences } from "../audiences.ts";
 import { tenantOfClient } from "../clients.ts";
+import { hasLapsed } from "../federation/standing.ts";
 import { isGrantLive } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
 import { findMember } from "../members.ts";
@@ -42,7 +43,7 @@ function accounts({ store, audiences }: ProviderOptions): Configuration["findAcc
   return (ctx, accountId, source) => {
     const { tenantId, memberId } = parseAccountId(accountId);
     return store.ledger.read(tenantId, async (tx): Promise<Account | undefined> => {
-      if (!(await findMember(tx, memberId))) return undefined;
+      if (!(await findMember(tx, memberId)) || (await hasLapsed(tx, memberId))) return undefined;
       if (source?.grantId && !(await isGrantLive(tx, source.grantId))) return undefined;
       const { slug } = await tenantById(tx, tenantId);
       // A host that named no resource at /authorize may name its tenant's endpoint at /token. Its token serves there.

@@ -1,0 +1,114 @@
+import { type Actor, type Principal, Refusal, type Role } from "#core";
+import { sql, type Tx } from "#db";
+import { append, type WriteTx } from "#ledger";
+import { withdrawAllInvitations } from "../invitations.ts";
+import { activeMembers, requireMember } from "../members.ts";
+import { applyRoles } from "./admission.ts";
+import { isAnothersIdentity, recentTest } from "./candidates.ts";
+import { allLinks, endAccess, linkOf, type Proof, vouch } from "./identities.ts";
+import { type ActiveProvider, activeProvider, providerUri, type SavedProvider } from "./providers.ts";
+import { type ProviderSettings, rolesFor } from "./settings.ts";
+
+export interface RoleChange {
+  id: string;
+  email: string;
+  from: Role[];
+  to: Role[];
+}
+
+/** The guard against a lock-out: this admin has lately signed in with these very settings, and came out an admin. */
+export async function requirePassedTest(
+  tx: Tx,
+  by: Principal,
+  { id, settings: { issuer } }: SavedProvider,
+): Promise<Proof & { email: string | undefined }> {
+  const test = await recentTest(tx, id, by.memberId);
+  const received = test?.report.problem ? undefined : test?.report.received;
+  if (!test || !received || (await isAnothersIdentity(tx, by.memberId, issuer, received.subject))) {
+    throw new Refusal(
+      "conflict",
+      "Test these settings first: within the last day, your own sign-in with them must have made you an admin.",
+    );
+  }
+  const { subject, groups, email } = received;
+  return { issuer, subject, groups, email, sealedRefreshToken: test.sealedRefreshToken };
+}
+
+export async function requireActiveProvider(tx: Tx): Promise<ActiveProvider> {
+  const provider = await activeProvider(tx);
+  if (!provider) throw new Refusal("conflict", "No identity provider is active.");
+  return provider;
+}
+
+/** Whether the tokens and groups that we hold under one configuration mean the same under the other. */
+function carriesOver(from: ProviderSettings | undefined, to: ProviderSettings): boolean {
+  const keys = ["preset", "issuer", "clientId", "groupsClaim", "hostedDomain"] as const;
+  return keys.every((key) => from?.[key] === to[key]);
+}
+
+/** Whose roles an activation changes at once. */
+export async function roleChanges(tx: Tx, by: Principal, provider: SavedProvider): Promise<RoleChange[]> {
+  const own = { memberId: by.memberId, groups: (await requirePassedTest(tx, by, provider)).groups };
+  const kept = carriesOver((await activeProvider(tx))?.settings, provider.settings) ? await allLinks(tx) : [];
+  const changes: RoleChange[] = [];
+  for (const { memberId, groups } of [own, ...kept.filter((link) => link.memberId !== by.memberId)]) {
+    const { id, email, roles: from } = await requireMember(tx, memberId);
+    const to = rolesFor(provider.settings, groups);
+    if (from.join() !== to.join()) changes.push({ id, email, from, to });
+  }
+  return changes;
+}
+
+async function signOutLinked(tx: WriteTx, by: Actor): Promise<void> {
+  for (const { memberId } of await allLinks(tx)) {
+    if (!("memberId" in by && by.memberId === memberId)) await endAccess(tx, by, memberId, "provider_changed");
+  }
+}
+
+/** Links the admin to the identity that they tested with. The caller must void what rested on lost roles. */
+export async function activateProvider(tx: WriteTx, by: Principal, provider: SavedProvider): Promise<void> {
+  const { id, settings } = provider;
+  const [proof, changes] = [await requirePassedTest(tx, by, provider), await roleChanges(tx, by, provider)];
+  const before = await activeProvider(tx);
+  const startsAfresh = !carriesOver(before?.settings, settings);
+  if (before && before.settings.issuer !== settings.issuer) await signOutLinked(tx, by);
+  await tx.run(sql`
+    insert into tenant.sign_in_methods (provider_id, issuer, passwords) values (${id}, ${settings.issuer}, true)
+    on conflict (tenant_id) do update set provider_id = excluded.provider_id, issuer = excluded.issuer`);
+  await append(tx, by, { type: "identity_provider.activated", subject: providerUri(id) });
+  if (startsAfresh) await signOutLinked(tx, by);
+  await vouch(tx, by, by.memberId, proof);
+  // A provider may take a second use of a rotated token for theft.
+  await tx.run(sql`update tenant.provider_tests set sealed_refresh_token = null where member_id = ${by.memberId}`);
+  for (const { id: memberId, to } of changes) await applyRoles(tx, by, memberId, to);
+}
+
+/** Passwords come back on. Links are kept, for when the same issuer is activated again. */
+export async function deactivateProvider(tx: WriteTx, by: Actor): Promise<void> {
+  const { id } = await requireActiveProvider(tx);
+  await signOutLinked(tx, by);
+  await tx.run(sql`delete from tenant.sign_in_methods`);
+  await append(tx, by, { type: "identity_provider.deactivated", subject: providerUri(id) });
+}
+
+export async function requireSafeWithoutPasswords(tx: Tx, by: Principal): Promise<void> {
+  const { subject } = await requirePassedTest(tx, by, await requireActiveProvider(tx));
+  if ((await linkOf(tx, by.memberId))?.subject !== subject) {
+    throw new Refusal("conflict", "Sign in through the identity provider yourself first, with the account you tested.");
+  }
+}
+
+export async function setPasswords(tx: WriteTx, by: Principal, enabled: boolean): Promise<void> {
+  const { id, passwords } = await requireActiveProvider(tx);
+  if (passwords === enabled) return;
+  if (!enabled) await requireSafeWithoutPasswords(tx, by);
+  await tx.one(sql`update tenant.sign_in_methods set passwords = ${enabled} returning passwords`);
+  await append(tx, by, { type: "identity_provider.passwords_set", subject: providerUri(id), data: { enabled } });
+  if (enabled) return;
+  await withdrawAllInvitations(tx, by);
+  await tx.run(sql`delete from tenant.password_resets`);
+  const linked = new Set((await allLinks(tx)).map(({ memberId }) => memberId));
+  for (const member of await activeMembers(tx)) {
+    if (member.kind === "person" && !linked.has(member.id)) await endAccess(tx, by, member.id, "passwords_off");
+  }
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { type Actor, Refusal, type Role, SYSTEM, sha256 } from "#core";
+import { sql, type Tx } from "#db";
+import { append, type WriteTx } from "#ledger";
+import { findMember, memberUri, recordRoles, requireMember } from "../members.ts";
+import type { OutsidePerson } from "./claims.ts";
+import { endAccess, holderOf, linkOf, type Proof, vouch } from "./identities.ts";
+import { activeProvider } from "./providers.ts";
+import { rolesFor } from "./settings.ts";
+
+/** Runs in the transaction of a change of roles, for what rests on them in packages that identity cannot import. */
+export type RolesHook = (tx: WriteTx, by: Actor) => Promise<void>;
+
+/** A person whom a provider has signed in, and who is not yet known as a member. */
+export interface Arrival {
+  providerId: string;
+  person: OutsidePerson;
+  proof: Proof;
+}
+
+/** A refusal is returned and not thrown, so that the loss of roles which caused it commits. */
+export type Admission = { memberId: string } | { linkTo: string } | { refused: string };
+
+const NO_ROLE = "None of your groups at the identity provider has a role here. Ask an admin for access.";
+const REMOVED = "An admin removed you from this organisation. Ask them to readmit you.";
+
+const BARRED = sql`
+  select id, email, name from tenant.members
+  where kind = 'person' and removed_at is not null and id not in (select member_id from tenant.readmissions)`;
+
+/** Removed people whom the provider cannot bring back. */
+export function barredMembers(tx: Tx): Promise<{ id: string; email: string; name: string }[]> {
+  return tx.all(sql`${BARRED} order by email, id`);
+}
+
+export async function readmit(tx: WriteTx, by: Actor, memberId: string): Promise<void> {
+  await tx.run(sql`insert into tenant.readmissions (member_id) values (${memberId})`);
+  await append(tx, by, { type: "member.readmitted", subject: memberUri(memberId) });
+}
+
+/** Gives a linked member the roles that their groups map to. With none, their access ends. Says whether any changed. */
+export async function applyRoles(tx: WriteTx, by: Actor, memberId: string, roles: Role[]): Promise<boolean> {
+  const changed = await recordRoles(tx, by, await requireMember(tx, memberId), roles);
+  if (roles.length === 0 && (await linkOf(tx, memberId))?.checkAt) await endAccess(tx, by, memberId, "no_role");
+  return changed;
+}
+
+async function join(tx: WriteTx, email: string, name: string, roles: Role[], providerId: string): Promise<string> {
+  const id = randomUUID();
+  await tx.run(sql`
+    insert into tenant.members (id, kind, email, name, roles, joined_at)
+    values (${id}, 'person', ${email}, ${name}, ${roles}, ${tx.now})`);
+  await tx.run(
+    sql`insert into directory.sign_in_hints values (${sha256(email)}, ${tx.tenantId}) on conflict do nothing`,
+  );
+  await tx.run(sql`update tenant.invitations set closed_at = ${tx.now} where email = ${email} and closed_at is null`);
+  await append(
+    tx,
+    { memberId: id },
+    { type: "member.joined", subject: memberUri(id), data: { roles, provider: providerId } },
+  );
+  return id;
+}
+
+/**
+ * Finds or makes the member for an arrival. `provenId` is a member whose password was given as well.
+ * An address only ever leads to a question or a refusal, never into an account.
+ */
+export async function admit(tx: WriteTx, arrival: Arrival, onRoles: RolesHook, provenId?: string): Promise<Admission> {
+  const { providerId, person, proof } = arrival;
+  const provider = await activeProvider(tx);
+  if (provider?.id !== providerId) throw new Refusal("conflict", "The sign-in settings have changed. Start again.");
+  const roles = rolesFor(provider.settings, proof.groups);
+  const enter = async (memberId: string): Promise<Admission> => {
+    const link = await linkOf(tx, memberId);
+    // Grants that lapsed before the job saw it must not come back with this sign-in.
+    if (link?.checkAt && link.accessUntil <= tx.now) await endAccess(tx, SYSTEM, memberId, "unconfirmed");
+    await vouch(tx, { memberId }, memberId, proof);
+    if (await applyRoles(tx, SYSTEM, memberId, roles)) await onRoles(tx, SYSTEM);
+    return roles.length > 0 ? { memberId } : { refused: NO_ROLE };
+  };
+
+  const holder = await holderOf(tx, proof.issuer, proof.subject);
+  if (holder && (await findMember(tx, holder))) return enter(holder);
+  if (roles.length === 0) return { refused: NO_ROLE };
+  const { email } = person;
+  if (!email) return { refused: "The identity provider gave no email address for you. Tell an admin." };
+
+  const namesake = await tx.maybeOne<{ id: string; hasPassword: boolean }>(sql`
+    select id, password_hash is not null as has_password from tenant.members
+    where email = ${email} and removed_at is null`);
+  if (namesake) {
+    if (namesake.hasPassword && !(await linkOf(tx, namesake.id))) {
+      return namesake.id === provenId ? enter(namesake.id) : { linkTo: email };
+    }
+    return {
+      refused: `${email} belongs to a member who signs in another way. If that is you, ask an admin to remove and readmit you.`,
+    };
+  }
+  if (await tx.maybeOne(sql`${BARRED} and (id = ${holder} or email = ${email}) limit 1`)) return { refused: REMOVED };
+  if (person.emailUnverified) return { refused: `Verify ${email} at the identity provider, then sign in again.` };
+  return enter(await join(tx, email, person.name ?? email, roles, providerId));
+}

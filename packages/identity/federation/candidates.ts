@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { MAX_PROVIDER_SAVES, PROVIDER_TEST_SECONDS, type Principal, Refusal, ROLES, requirePermission } from "#core";
+import { sql, type Tx } from "#db";
+import { append } from "#ledger";
+import { findMember } from "../members.ts";
+import { countAttempt } from "../throttle.ts";
+import { staleness } from "./claims.ts";
+import { holderOf } from "./identities.ts";
+import { providerUri, requireProvider, saveProvider } from "./providers.ts";
+import type { RelyingParty, Trip } from "./relying-party.ts";
+import { type NewProvider, rolesFor, settingsOf } from "./settings.ts";
+
+/** What a trial sign-in received, and what it would give. It passed if there is no problem. */
+export const TestReport = z.object({
+  problem: z.string().optional(),
+  warnings: z.array(z.string()),
+  received: z
+    .object({
+      subject: z.string(),
+      email: z.string().optional(),
+      name: z.string().optional(),
+      groups: z.array(z.string()),
+      roles: z.array(z.enum(ROLES)),
+    })
+    .optional(),
+});
+export type TestReport = z.infer<typeof TestReport>;
+
+interface Trial {
+  report: TestReport;
+  sealedRefreshToken: string | null;
+}
+
+const ACTION = "set up the identity provider";
+const ownerOf = ({ tenantId, memberId }: Principal): string => `admin ${tenantId} ${memberId}`;
+
+export async function saveCandidate(party: RelyingParty, by: Principal, input: NewProvider): Promise<string> {
+  requirePermission(by, "administer", ACTION);
+  const { db, ledger } = party.store;
+  await countAttempt(db.directory, `provider saves ${by.tenantId}`, MAX_PROVIDER_SAVES, "saved configurations");
+  const typed = settingsOf(input);
+  const { issuer } = await party.discover(typed).catch((error: unknown) => {
+    throw error instanceof Refusal ? new Refusal("invalid_input", `issuer: ${error.message}`) : error;
+  });
+  // openid-client lets some of Microsoft's hosts name another issuer.
+  if (URL.parse(issuer)?.href !== new URL(typed.issuer).href) {
+    throw new Refusal("invalid_input", "issuer: the provider's metadata names another issuer. Enter that one.");
+  }
+  const sealed = input.clientSecret && (await party.keyring.seal(input.clientSecret));
+  return ledger.write(by.tenantId, (tx) => saveProvider(tx, by, { ...typed, issuer }, sealed));
+}
+
+/** Gives the provider's URL. The test asks what a decision's sign-in would, to show whether decisions will work. */
+export async function startTest(party: RelyingParty, by: Principal, providerId: string): Promise<string> {
+  requirePermission(by, "administer", ACTION);
+  const { tenantId, tenantSlug } = by;
+  return party.depart(await party.store.ledger.read(tenantId, (tx) => requireProvider(tx, providerId)), {
+    tenantId,
+    owner: ownerOf(by),
+    returnTo: `/t/${tenantSlug}/settings/sign-in`,
+    demand: "fresh",
+  });
+}
+
+export async function isAnothersIdentity(tx: Tx, memberId: string, issuer: string, subject: string): Promise<boolean> {
+  const holder = await holderOf(tx, issuer, subject);
+  return holder !== undefined && holder !== memberId && Boolean(await findMember(tx, holder));
+}
+
+async function runTrial(party: RelyingParty, by: Principal, trip: Trip, query: string): Promise<Trial> {
+  const { settings, person, proof } = await party.arrive(trip, query);
+  const { subject, email, name, groups } = person;
+  const roles = rolesFor(settings, groups);
+  const report: TestReport = { warnings: [], received: { subject, email, name, groups, roles } };
+  if (staleness(settings, person, trip.askedAt)) {
+    report.warnings.push("The ID token had no fresh auth_time. Nobody can approve or reject with a sign-in like this.");
+  }
+  if (!proof.sealedRefreshToken) {
+    report.warnings.push("There was no refresh token. People will have to sign in and connect hosts every 12 hours.");
+  }
+  if (!roles.includes("admin")) report.problem = "This account would not be an admin. Map one of its groups to admin.";
+  if (await party.store.ledger.read(by.tenantId, (tx) => isAnothersIdentity(tx, by.memberId, proof.issuer, subject))) {
+    report.problem = "This account belongs to another member. Test with your own.";
+  }
+  return { report, sealedRefreshToken: report.problem ? null : proof.sealedRefreshToken };
+}
+
+/** Records the outcome. It makes no session, links nobody and changes no role. */
+export async function finishTest(party: RelyingParty, by: Principal, query: string): Promise<TestReport> {
+  requirePermission(by, "administer", ACTION);
+  const trip = await party.takeTrip(ownerOf(by), query);
+  const { report, sealedRefreshToken } = await runTrial(party, by, trip, query).catch((error: unknown): Trial => {
+    if (!(error instanceof Refusal)) throw error;
+    return { report: { problem: error.message, warnings: [] }, sealedRefreshToken: null };
+  });
+  await party.store.ledger.write(by.tenantId, async (tx) => {
+    await tx.run(sql`
+      insert into tenant.provider_tests (provider_id, member_id, report, sealed_refresh_token, tested_at)
+      values (${trip.providerId}, ${by.memberId}, ${report}, ${sealedRefreshToken}, ${tx.now})
+      on conflict (tenant_id, provider_id, member_id) do update
+      set report = excluded.report, sealed_refresh_token = excluded.sealed_refresh_token, tested_at = excluded.tested_at`);
+    const data = { passed: !report.problem };
+    await append(tx, by, { type: "identity_provider.tested", subject: providerUri(trip.providerId), data });
+  });
+  return report;
+}
+
+export function recentTest(tx: Tx, providerId: string, memberId: string): Promise<Trial | undefined> {
+  return tx.maybeOne(sql`
+    select report, sealed_refresh_token from tenant.provider_tests
+    where provider_id = ${providerId} and member_id = ${memberId}
+      and tested_at > now() - make_interval(secs => ${PROVIDER_TEST_SECONDS})`);
+}

@@ -1,0 +1,67 @@
+import { PROVIDER_GRACE_SECONDS, Refusal, SYSTEM } from "#core";
+import { sql } from "#db";
+import type { WriteTx } from "#ledger";
+import { applyRoles } from "./admission.ts";
+import { readGroups } from "./claims.ts";
+import { endAccess, type Link, linkOf, scheduleCheck, secondsOn } from "./identities.ts";
+import { activeProvider, type SavedProvider } from "./providers.ts";
+import type { RelyingParty } from "./relying-party.ts";
+import { rolesFor } from "./settings.ts";
+
+interface Verdict {
+  dropped?: boolean;
+  /** Missing if the provider could not be asked, or did not say. */
+  groups?: string[] | undefined;
+  sealedRefreshToken?: string | null;
+}
+
+/** Takes a check that is due and queues the next, so a second job for the same member finds nothing to do. */
+async function claim(tx: WriteTx, memberId: string): Promise<{ link: Link; provider: SavedProvider } | undefined> {
+  const [link, provider] = [await linkOf(tx, memberId), await activeProvider(tx)];
+  if (!provider || !link?.checkAt || link.checkAt > tx.now) return undefined;
+  if (link.accessUntil <= tx.now) {
+    await endAccess(tx, SYSTEM, memberId, "unconfirmed");
+    return undefined;
+  }
+  await scheduleCheck(tx, memberId, link.issuer, link.accessUntil);
+  return { link, provider };
+}
+
+async function ask(party: RelyingParty, provider: SavedProvider, subject: string, sealed: string): Promise<Verdict> {
+  const verdict: Verdict = {};
+  try {
+    const connection = await party.connect(provider);
+    const tokens = await connection.refresh(await party.keyring.open<string>(sealed));
+    if (!tokens) return { dropped: true };
+    // A rotated token must be kept even if the groups cannot be read.
+    verdict.sealedRefreshToken = await party.sealRefreshToken(tokens);
+    verdict.groups = await readGroups(connection, tokens, subject);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    party.log.warn({ provider: provider.id, reason: error.message }, "an identity provider did not confirm a member");
+  }
+  return verdict;
+}
+
+/** Asks the provider whether a member is still theirs, and in which groups. */
+export async function checkIdentity(party: RelyingParty, tenantId: string, memberId: string): Promise<void> {
+  const { ledger } = party.store;
+  const due = await ledger.write(tenantId, (tx) => claim(tx, memberId));
+  if (!due?.link.sealedRefreshToken) return;
+  const { issuer, subject, sealedRefreshToken: used } = due.link;
+  const { dropped, groups, sealedRefreshToken } = await ask(party, due.provider, subject, used);
+  await ledger.write(tenantId, async (tx) => {
+    const provider = await activeProvider(tx);
+    // A sign-in or a change of provider while we asked knows better.
+    if (!provider || (await linkOf(tx, memberId))?.sealedRefreshToken !== used) return;
+    if (dropped) return endAccess(tx, SYSTEM, memberId, "dropped");
+    await tx.run(sql`
+      update tenant.outside_identities set sealed_refresh_token = ${sealedRefreshToken ?? used},
+        groups = coalesce(${groups}, groups),
+        access_until = coalesce(${groups && secondsOn(tx, PROVIDER_GRACE_SECONDS)}, access_until)
+      where issuer = ${issuer} and subject = ${subject}`);
+    if (groups && (await applyRoles(tx, SYSTEM, memberId, rolesFor(provider.settings, groups)))) {
+      await party.onRoles(tx, SYSTEM);
+    }
+  });
+}

@@ -1,0 +1,127 @@
+import { decodeJwt } from "jose";
+import { z } from "zod";
+import { FRESH_SIGN_IN_SECONDS, label, PROVIDER_CLOCK_SKEW_SECONDS, prose, Refusal } from "#core";
+import { emailAddress } from "../members.ts";
+import type { Connection, ProviderTokens } from "./connection.ts";
+import { PRESETS } from "./presets.ts";
+import { entraDirectory, type ProviderSettings } from "./settings.ts";
+
+type Claims = Record<string, unknown>;
+
+/** A person as the provider describes them. Only `subject` says who they are. */
+export interface OutsidePerson {
+  subject: string;
+  email: string | undefined;
+  emailUnverified: boolean;
+  name: string | undefined;
+  groups: string[];
+  /** In seconds, by the provider's clock. */
+  authTime: number | undefined;
+}
+
+const Identifier = prose(255).min(1);
+const Groups = z.union([z.array(prose(1_000)), prose(1_000).transform((group) => [group])]);
+
+const refusal = (message: string): Refusal => new Refusal("policy_denied", message);
+
+function subjectOf({ preset, issuer, hostedDomain }: ProviderSettings, claims: Claims): string {
+  // The `hd` parameter only shapes Google's page. The claim is what counts.
+  if (hostedDomain && (claims.hd !== hostedDomain || claims.email_verified !== true)) {
+    throw refusal(`Sign in with a verified account of ${hostedDomain}.`);
+  }
+  if (preset === "entra" && claims.tid !== entraDirectory(issuer)) {
+    throw refusal("This account belongs to another Entra directory.");
+  }
+  // Entra's `sub` differs for each app registration, and `oid` does not.
+  const id = Identifier.safeParse(preset === "entra" ? claims.oid : claims.sub).data;
+  if (!id) throw refusal("The identity provider gave no usable id for this account.");
+  return preset === "entra" ? `${claims.tid}/${id}` : id;
+}
+
+/** The whole name comes first, because Auth0's claims are URLs with dots in them. */
+function claimAt(claims: Claims, name: string): unknown {
+  return claims[name] ?? name.split(".").reduce<unknown>((value, key) => (value as Claims | undefined)?.[key], claims);
+}
+
+/** It came beside a verified ID token and is never accepted from anyone else. Keycloak may omit `aud`, so `azp` is checked. */
+function accessTokenClaims({ issuer, clientId }: ProviderSettings, token: string, sub: string): Claims {
+  try {
+    const claims = decodeJwt(token);
+    return claims.iss === issuer && claims.azp === clientId && (claims.sub ?? sub) === sub ? claims : {};
+  } catch {
+    return {};
+  }
+}
+
+async function allClaims(connection: Connection, tokens: ProviderTokens, sub: string): Promise<Claims> {
+  const { settings } = connection;
+  const { fallback } = PRESETS[settings.preset];
+  const claims: Claims = { ...tokens.claims() };
+  if (!fallback || (claimAt(claims, settings.groupsClaim) !== undefined && claims.email)) return claims;
+  const more =
+    fallback === "userinfo"
+      ? await connection.userInfo(tokens.access_token, sub)
+      : accessTokenClaims(settings, tokens.access_token, sub);
+  return { ...more, ...claims };
+}
+
+function groupsIn({ groupsClaim, mappings }: ProviderSettings, claims: Claims): string[] | undefined {
+  if (mappings.length === 0) return Groups.safeParse(claimAt(claims, groupsClaim)).data ?? [];
+  const value = claimAt(claims, groupsClaim) ?? undefined;
+  if (value !== undefined) {
+    const groups = Groups.safeParse(value).data;
+    if (!groups) throw refusal(`The identity provider's claim "${groupsClaim}" is not a list of names.`);
+    return groups;
+  }
+  if ((claims._claim_names as Claims | undefined)?.[groupsClaim] || (groupsClaim === "groups" && claims.hasgroups)) {
+    throw refusal(
+      "This account is in too many groups for the identity provider to list, so its roles are unknown. " +
+        "Ask an admin to send only the groups assigned to the application, or to map app roles.",
+    );
+  }
+  return undefined;
+}
+
+export async function readPerson(connection: Connection, tokens: ProviderTokens): Promise<OutsidePerson> {
+  const { settings } = connection;
+  const idToken = tokens.claims();
+  if (!idToken) throw refusal("The identity provider gave no ID token.");
+  const subject = subjectOf(settings, idToken);
+  const claims = await allClaims(connection, tokens, idToken.sub);
+  const address = claims.email ?? (settings.preset === "entra" ? claims.preferred_username : undefined);
+  return {
+    subject,
+    email: emailAddress.safeParse(address).data,
+    emailUnverified: claims.email_verified === false,
+    name: label.safeParse(claims.name).data,
+    groups: groupsIn(settings, claims) ?? [],
+    authTime: idToken.auth_time,
+  };
+}
+
+/** A known person's groups after a refresh, which need not bring an ID token. Nothing, if they cannot be told. */
+export async function readGroups(
+  connection: Connection,
+  tokens: ProviderTokens,
+  subject: string,
+): Promise<string[] | undefined> {
+  if (!tokens.id_token) return groupsIn(connection.settings, await allClaims(connection, tokens, subject));
+  const person = await readPerson(connection, tokens);
+  return person.subject === subject ? person.groups : undefined;
+}
+
+/** Why a sign-in that we asked for at `askedAt`, in seconds, cannot back a decision. */
+export function staleness(
+  { preset }: ProviderSettings,
+  { authTime }: OutsidePerson,
+  askedAt: number,
+): string | undefined {
+  if (authTime === undefined) {
+    return "The identity provider did not say when you signed in (auth_time), and a decision needs that. Tell an admin.";
+  }
+  const now = Date.now() / 1000;
+  const recent = now - FRESH_SIGN_IN_SECONDS;
+  const earliest = PRESETS[preset].reauthenticates ? Math.max(askedAt - PROVIDER_CLOCK_SKEW_SECONDS, recent) : recent;
+  if (authTime >= earliest && authTime <= now + PROVIDER_CLOCK_SKEW_SECONDS) return undefined;
+  return "A decision needs a fresh sign-in, and yours at the identity provider is not. Sign out there, then try again.";
+}

@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import { type Actor, digestOf, isId, Refusal } from "#core";
+import { sql, type Tx } from "#db";
+import { append, type WriteTx } from "#ledger";
+import type { ProviderSettings } from "./settings.ts";
+
+export interface SavedProvider {
+  id: string;
+  settings: ProviderSettings;
+  sealedSecret: string;
+}
+
+export interface ActiveProvider extends SavedProvider {
+  passwords: boolean;
+}
+
+export const providerUri = (id: string): string => `countersign://identity-providers/${id}`;
+
+const SAVED = sql`select id, settings, sealed_secret from tenant.identity_providers`;
+
+export async function requireProvider(tx: Tx, id: string): Promise<SavedProvider> {
+  const provider = isId(id) && (await tx.maybeOne<SavedProvider>(sql`${SAVED} where id = ${id}`));
+  if (!provider) throw new Refusal("not_found", "There is no such configuration of an identity provider.");
+  return provider;
+}
+
+export function latestProvider(tx: Tx): Promise<SavedProvider | undefined> {
+  return tx.maybeOne(sql`${SAVED} order by created_at desc limit 1`);
+}
+
+export function activeProvider(tx: Tx): Promise<ActiveProvider | undefined> {
+  return tx.maybeOne(sql`
+    select id, settings, sealed_secret, passwords
+    from tenant.sign_in_methods join tenant.identity_providers on id = provider_id`);
+}
+
+/** A secret is kept only for the same client at the same issuer, so nobody can have it sent elsewhere. */
+async function keptSecret(tx: Tx, { issuer, clientId }: ProviderSettings): Promise<string> {
+  const earlier = await tx.maybeOne<SavedProvider>(sql`
+    ${SAVED} where settings->>'issuer' = ${issuer} and settings->>'clientId' = ${clientId}
+    order by created_at desc limit 1`);
+  if (!earlier) throw new Refusal("invalid_input", "clientSecret: is required for a new issuer or client.");
+  return earlier.sealedSecret;
+}
+
+/** Saves a candidate. It changes nobody's access until it is activated. */
+export async function saveProvider(
+  tx: WriteTx,
+  by: Actor,
+  settings: ProviderSettings,
+  sealedSecret: string | undefined,
+): Promise<string> {
+  const id = randomUUID();
+  await tx.run(sql`
+    insert into tenant.identity_providers (id, settings, sealed_secret, created_at)
+    values (${id}, ${settings}, ${sealedSecret ?? (await keptSecret(tx, settings))}, ${tx.now})`);
+  const { settings: stored } = await requireProvider(tx, id);
+  await append(tx, by, {
+    type: "identity_provider.saved",
+    subject: providerUri(id),
+    data: { settings: digestOf(stored) },
+  });
+  return id;
+}

@@ -1,0 +1,121 @@
+import type { CustomFetch } from "openid-client";
+import type { Logger } from "pino";
+import { Refusal, SIGN_IN_PAGE_SECONDS, sha256 } from "#core";
+import { sql } from "#db";
+import type { Outbound } from "#outbound";
+import type { Keyring } from "../keyring.ts";
+import type { IdentityStore } from "../store.ts";
+import type { Arrival, RolesHook } from "./admission.ts";
+import { readPerson } from "./claims.ts";
+import { type Challenge, Connection, type Demand, newChallenge, type ProviderTokens } from "./connection.ts";
+import { requireProvider, type SavedProvider } from "./providers.ts";
+import type { ProviderSettings } from "./settings.ts";
+import { providerTransport } from "./transport.ts";
+
+export const PROVIDER_CALLBACK_PATH = "/identity-provider/callback";
+
+export interface Departure {
+  tenantId: string;
+  /** Who alone may finish the trip: a sign-in, which its cookie proves, or an admin, whom their token proves. */
+  owner: string;
+  /** The path to which the callback passes the provider's answer on. */
+  returnTo: string;
+  demand: Demand;
+  loginHint?: string;
+}
+
+export interface Trip extends Departure, Challenge {
+  providerId: string;
+  /** In seconds. */
+  askedAt: number;
+}
+
+const stateIn = (query: string): string => new URLSearchParams(query).get("state") ?? "";
+
+const expired = (): Refusal =>
+  new Refusal("invalid_input", "This sign-in has expired, was used, or was started elsewhere. Start again.");
+
+/** Sends browsers to tenants' providers and takes them back, on any replica. */
+export class RelyingParty {
+  readonly callbackUrl: string;
+  readonly #transport: CustomFetch;
+
+  constructor(
+    origin: string,
+    readonly store: IdentityStore,
+    readonly keyring: Keyring,
+    outbound: Outbound,
+    readonly log: Logger,
+    readonly onRoles: RolesHook,
+  ) {
+    this.callbackUrl = origin + PROVIDER_CALLBACK_PATH;
+    this.#transport = providerTransport(outbound);
+  }
+
+  discover(settings: ProviderSettings, secret = ""): Promise<Connection> {
+    return Connection.open(this.#transport, settings, secret);
+  }
+
+  async connect({ settings, sealedSecret }: SavedProvider): Promise<Connection> {
+    return this.discover(settings, await this.keyring.open<string>(sealedSecret));
+  }
+
+  async sealRefreshToken({ refresh_token }: ProviderTokens): Promise<string | null> {
+    return refresh_token ? this.keyring.seal(refresh_token) : null;
+  }
+
+  /** Gives the provider's URL. */
+  async depart(provider: SavedProvider, departure: Departure): Promise<string> {
+    const trip: Trip = { ...departure, ...newChallenge(), providerId: provider.id, askedAt: Date.now() / 1000 };
+    const connection = await this.connect(provider);
+    const url = await connection.authorizationUrl(this.callbackUrl, trip, trip.demand, trip.loginHint);
+    await this.keep("ProviderTrip", trip.state, trip);
+    return url;
+  }
+
+  /** The callback cannot tell whose browser it has, so it only passes the answer on to where that is known. */
+  async onwardPath(query: string): Promise<string> {
+    return `${(await this.recall<Trip>("ProviderTrip", stateIn(query))).returnTo}?${query}`;
+  }
+
+  /** Spends the trip that an answer belongs to. */
+  async takeTrip(owner: string, query: string): Promise<Trip> {
+    const trip = await this.recall<Trip>("ProviderTrip", stateIn(query));
+    if (trip.owner !== owner) throw expired();
+    await this.forget("ProviderTrip", trip.state);
+    return trip;
+  }
+
+  async arrive(trip: Trip, query: string): Promise<Arrival & { settings: ProviderSettings }> {
+    const provider = await this.store.ledger.read(trip.tenantId, (tx) => requireProvider(tx, trip.providerId));
+    const connection = await this.connect(provider);
+    const tokens = await connection.redeem(new URL(`${this.callbackUrl}?${query}`), trip);
+    const person = await readPerson(connection, tokens);
+    const { settings } = provider;
+    const { subject, groups } = person;
+    const proof = { issuer: settings.issuer, subject, groups, sealedRefreshToken: await this.sealRefreshToken(tokens) };
+    return { providerId: provider.id, settings, person, proof };
+  }
+
+  /** Holds a value for as long as a sign-in page lasts. */
+  async keep(kind: string, id: string, value: object): Promise<void> {
+    await this.store.db.directory.run(sql`
+      insert into directory.oauth_artefacts (kind, id_hash, sealed, expires_at)
+      values (${kind}, ${sha256(id)}, ${await this.keyring.seal(value)}, now() + make_interval(secs => ${SIGN_IN_PAGE_SECONDS}))
+      on conflict (kind, id_hash) do update set sealed = excluded.sealed, expires_at = excluded.expires_at`);
+  }
+
+  async recall<T>(kind: string, id: string): Promise<T> {
+    const row = await this.store.db.directory.maybeOne<{ sealed: string }>(sql`
+      select sealed from directory.oauth_artefacts where kind = ${kind} and id_hash = ${sha256(id)} and expires_at > now()`);
+    if (!row) throw expired();
+    return this.keyring.open<T>(row.sealed);
+  }
+
+  /** Of two requests that race to spend a value, one is refused. */
+  async forget(kind: string, id: string): Promise<void> {
+    const spent = await this.store.db.directory.run(sql`
+      delete from directory.oauth_artefacts where kind = ${kind} and id_hash = ${sha256(id)}`);
+    if (spent === 0) throw expired();
+  }
+}

@@ -1,0 +1,34 @@
+import { Refusal } from "#core";
+import { type Sql, sql, type Tx } from "#db";
+
+/** The identities that count: those at the active provider. */
+export const LINKS: Sql = sql`tenant.outside_identities join tenant.sign_in_methods using (tenant_id, issuer)`;
+
+export async function passwordsAreOn(tx: Tx): Promise<boolean> {
+  return !(await tx.maybeOne(sql`select passwords from tenant.sign_in_methods where not passwords`));
+}
+
+/** A linked member's sign-in and roles are the provider's alone: a password would outlive their leaving. */
+export async function isLinked(tx: Tx, memberId: string): Promise<boolean> {
+  return Boolean(await tx.maybeOne(sql`select subject from ${LINKS} where member_id = ${memberId}`));
+}
+
+export async function mayUsePassword(tx: Tx, memberId: string): Promise<boolean> {
+  return (await passwordsAreOn(tx)) && !(await isLinked(tx, memberId));
+}
+
+export async function requirePasswords(tx: Tx, memberId?: string): Promise<void> {
+  if (!(await passwordsAreOn(tx))) {
+    throw new Refusal("conflict", "This organisation has passwords off. People sign in through its identity provider.");
+  }
+  if (memberId && (await isLinked(tx, memberId))) {
+    throw new Refusal("conflict", "This account signs in through the organisation's identity provider.");
+  }
+}
+
+/** Holds even while the job that checks with the provider is behind. */
+export async function hasLapsed(tx: Tx, memberId: string): Promise<boolean> {
+  const link = await tx.maybeOne<{ lapsed: boolean }>(sql`
+    select access_until <= clock_timestamp() as lapsed from ${LINKS} where member_id = ${memberId}`);
+  return link ? link.lapsed : !(await passwordsAreOn(tx));
+}

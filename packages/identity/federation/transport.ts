@@ -1,0 +1,32 @@
+import { LRUCache } from "lru-cache";
+import type { CustomFetch } from "openid-client";
+import { PROVIDER_COPY_CACHE_BYTES, PROVIDER_COPY_SECONDS } from "#core";
+import { type Outbound, OutboundError } from "#outbound";
+
+/**
+ * openid-client's HTTP, through the outbound guard. Metadata and keys are fetched for each exchange, so a rotation
+ * shows at once, and the last good copy stands in while their endpoint fails.
+ */
+export function providerTransport(outbound: Outbound): CustomFetch {
+  const copies = new LRUCache<string, Buffer>({
+    maxSize: PROVIDER_COPY_CACHE_BYTES,
+    sizeCalculation: (body, url) => body.length + url.length,
+    ttl: PROVIDER_COPY_SECONDS * 1000,
+  });
+  return async (url, { method, headers, body }) => {
+    const isPublic = method === "GET" && !headers.authorization;
+    const answer = await outbound
+      .send(url, { method, headers, body: body ? String(body) : undefined })
+      .catch((error: OutboundError) => error);
+    const failed = answer instanceof OutboundError;
+    if (isPublic && !failed && answer.status === 200) copies.set(url, answer.body);
+    const copy = isPublic && copies.get(url);
+    if (copy) return new Response(copy.toString(), { headers: { "content-type": "application/json" } });
+    if (failed) throw answer;
+    if (answer.status >= 500) throw new OutboundError(`It answered with status ${answer.status}.`);
+    return new Response(answer.body.toString() || null, {
+      status: answer.status,
+      headers: { "content-type": String(answer.headers["content-type"] ?? "") },
+    });
+  };
+}

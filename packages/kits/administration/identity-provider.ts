@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { voidUnbacked } from "#approvals";
+import { Refusal } from "#core";
+import type { Tx } from "#db";
+import {
+  activateProvider,
+  activeProvider,
+  barredMembers,
+  deactivateProvider,
+  issueFirstPassword,
+  readmit,
+  requireActiveProvider,
+  requirePassedTest,
+  requireProvider,
+  requireSafeWithoutPasswords,
+  resetUrl,
+  roleChanges,
+  setPasswords,
+} from "#identity";
+import { type Command, controlCommand } from "#invoke";
+import type { KitContext } from "../context.ts";
+
+const ById = z.strictObject({ id: z.string().max(100) });
+const Switch = z.strictObject({ enabled: z.boolean() });
+
+async function requireBarred(tx: Tx, id: string): Promise<{ email: string }> {
+  const member = (await barredMembers(tx)).find((barred) => barred.id === id);
+  if (!member) throw new Refusal("not_found", "There is no such removed member, or they were readmitted already.");
+  return member;
+}
+
+export function identityProviderCommands({ origin }: KitContext): Command[] {
+  return [
+    controlCommand({
+      name: "activate_identity_provider",
+      title: "Activate an identity provider",
+      description:
+        "Lets people sign in through a saved and tested configuration, and takes their roles from its mapping. " +
+        "Whoever controls that provider decides who holds each mapped role, and can sign in as any linked member.",
+      input: ById,
+      output: ById,
+      async loosens(tx, by, { id }) {
+        const provider = await requireProvider(tx, id);
+        const { subject, email } = await requirePassedTest(tx, by, provider);
+        const changes = await roleChanges(tx, by, provider);
+        return {
+          title: `Sign people in through ${new URL(provider.settings.issuer).host}`,
+          facts: {
+            ...provider.settings,
+            requesterSignsInAs: { subject, email: email ?? null },
+            rolesThatChangeNow: changes.map(({ email, from, to }) => ({ email, from, to })),
+            settingsNow: (await activeProvider(tx))?.settings ?? "No provider",
+          },
+          gainers: changes
+            .filter(({ from, to }) => to.some((role) => role !== "auditor" && !from.includes(role)))
+            .map((change) => change.id),
+        };
+      },
+      async run(tx, by, { id }) {
+        await activateProvider(tx, by, await requireProvider(tx, id));
+        await voidUnbacked(tx, by);
+        return { id };
+      },
+    }),
+    controlCommand({
+      name: "deactivate_identity_provider",
+      title: "Stop using the identity provider",
+      description:
+        "Turns passwords on, and signs out the other members who use the provider. " +
+        "If the admin who asked has no password, they get a link that sets one.",
+      input: z.strictObject({}),
+      output: z.object({ url: z.string().optional() }),
+      secrets: ["url"],
+      async loosens(tx) {
+        const { issuer } = (await requireActiveProvider(tx)).settings;
+        return { title: "Stop using the identity provider", facts: { issuer } };
+      },
+      async run(tx, by) {
+        await deactivateProvider(tx, by);
+        const link = await issueFirstPassword(tx, by);
+        return link ? { url: resetUrl(origin, by.tenantSlug, link.secret) } : {};
+      },
+    }),
+    controlCommand({
+      name: "set_password_sign_in",
+      title: "Turn passwords on or off",
+      description:
+        "With passwords off, everyone signs in through the identity provider, and there are no invitations or resets. " +
+        "Turning them off signs out the members who have not linked their account yet.",
+      input: Switch,
+      output: Switch,
+      async loosens(tx, by, { enabled }) {
+        const { settings, passwords } = await requireActiveProvider(tx);
+        if (passwords === enabled) return undefined;
+        if (!enabled) await requireSafeWithoutPasswords(tx, by);
+        return { title: `Turn passwords ${enabled ? "on" : "off"}`, facts: { issuer: settings.issuer } };
+      },
+      async run(tx, by, { enabled }) {
+        await setPasswords(tx, by, enabled);
+        return { enabled };
+      },
+    }),
+    controlCommand({
+      name: "readmit_member",
+      title: "Readmit a removed member",
+      description: "Lets a removed person join again through the identity provider, with the roles of their groups.",
+      input: ById,
+      output: ById,
+      async loosens(tx, _by, { id }) {
+        const { email } = await requireBarred(tx, id);
+        return { title: `Readmit ${email}`, facts: { email } };
+      },
+      async run(tx, by, { id }) {
+        await requireBarred(tx, id);
+        await readmit(tx, by, id);
+        return { id };
+      },
+    }),
+  ];
+}
