@@ -16,12 +16,13 @@ const json = (value: object): string => JSON.stringify(value, null, 2);
 const HOSTS: Host[] = [
   {
     name: "Claude",
-    steps: "In Settings, under Connectors, add a custom connector with this address.",
+    steps: "Under Customize (or Settings), then Connectors, add a custom connector with this address.",
     settings: (url) => url,
   },
   {
     name: "ChatGPT",
-    steps: "In Settings, turn on developer mode, then create a connector with this address and OAuth.",
+    steps:
+      "In Settings, under Apps and Advanced settings, turn on developer mode. Choose Create app, with this address and OAuth.",
     settings: (url) => url,
   },
   {
@@ -65,6 +66,10 @@ export function ConnectPage(): ReactNode {
           </Card>
         ))}
       </div>
+      <Card title="If a host cannot connect">
+        <p>This walks the same steps as a host, and says what is wrong and how to fix it.</p>
+        <Copyable name="the doctor command">{`countersign doctor ${mcp}`}</Copyable>
+      </Card>
     </Page>
   );
 }

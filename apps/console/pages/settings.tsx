@@ -2,8 +2,11 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { Grants } from "../account/grants.tsx";
 import { ADMINS } from "../session/member.ts";
+import { ClientPolicy } from "../settings/client-policy.tsx";
+import { Clients } from "../settings/clients.tsx";
 import { DualControl } from "../settings/dual-control.tsx";
 import { Groups } from "../settings/groups.tsx";
+import { IdentityProvider } from "../settings/identity-provider.tsx";
 import { Invitations } from "../settings/invitations.tsx";
 import { Members } from "../settings/members.tsx";
 import { Notifications } from "../settings/notifications.tsx";
@@ -35,9 +38,20 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
       </>
     ),
   },
+  { to: "settings/sign-in", label: "Sign-in", content: <IdentityProvider /> },
   { to: "settings/pack", label: "Pack", content: <PackStructure /> },
   { to: "settings/notifications", label: "Notifications", content: <Notifications /> },
   { to: "settings/hosts", label: "Hosts", content: <Grants whose="everyone's" /> },
+  {
+    to: "settings/clients",
+    label: "Clients",
+    content: (
+      <>
+        <Clients />
+        <ClientPolicy />
+      </>
+    ),
+  },
 ];
 
 export function SettingsPage(): ReactNode {

@@ -18,13 +18,15 @@ export function rolesIn(form: FormData): string[] {
   return roles;
 }
 
-export function RoleChoices({ held }: { held: string[] }): ReactNode {
+export function RoleChoices({ held, offered = Object.keys(ROLES) }: { held: string[]; offered?: string[] }): ReactNode {
   return (
     <fieldset>
       <legend>Roles</legend>
-      {Object.entries(ROLES).map(([role, words]) => (
-        <Check key={role} {...words} name="roles" value={role} defaultChecked={held.includes(role)} />
-      ))}
+      {Object.entries(ROLES)
+        .filter(([role]) => offered.includes(role))
+        .map(([role, words]) => (
+          <Check key={role} {...words} name="roles" value={role} defaultChecked={held.includes(role)} />
+        ))}
     </fieldset>
   );
 }

@@ -7,6 +7,12 @@ export const textIn = (form: FormData, name: string): string => String(form.get(
 
 export const listIn = (form: FormData, name: string): string[] => form.getAll(name).map(String);
 
+export const linesIn = (form: FormData, name: string): string[] =>
+  textIn(form, name)
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+
 export interface FormProps<Answer> {
   change: Change<Answer, FormData>;
   /** The words on the button. */

@@ -1,0 +1,59 @@
+import type { ReactNode } from "react";
+import { api } from "../api/client.ts";
+import { useResource } from "../api/queries.ts";
+import { Ask } from "../ui/dialog.tsx";
+import { Lines } from "../ui/field.tsx";
+import { linesIn } from "../ui/form.tsx";
+import { Card } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Verbatim } from "../ui/text.tsx";
+
+interface Policy {
+  /** Null lets any host connect. */
+  allowed: string[] | null;
+}
+
+const save = (policy: Policy): Promise<unknown> => api("PUT", "/client-policy", policy);
+
+function Allowed({ allowed }: Policy): ReactNode {
+  if (!allowed) return <p>Any host may connect, once a member signs in and consents.</p>;
+  return (
+    <>
+      <p>Only the console, the command line and the clients above may connect{allowed.length > 0 ? ", and:" : "."}</p>
+      {allowed.length > 0 && <Verbatim>{allowed.join("\n")}</Verbatim>}
+    </>
+  );
+}
+
+export function ClientPolicy(): ReactNode {
+  return (
+    <Loaded query={useResource<Policy>("/client-policy")} noun="the allowed hosts">
+      {({ allowed }) => (
+        <Card title="Which hosts may connect">
+          <Allowed allowed={allowed} />
+          <div className="actions">
+            <Ask
+              label={allowed ? "Change the list" : "Limit hosts"}
+              title="Limit which hosts may connect"
+              submit="Save"
+              send={(form) => save({ allowed: linesIn(form, "allowed") })}
+            >
+              <Lines
+                label="Allowed hosts"
+                hint="One a line: a redirect origin such as https://claude.ai, a scheme such as cursor://, the word loopback for any program on a member's machine, or the URL of a client ID metadata document."
+                name="allowed"
+                defaultValue={allowed?.join("\n")}
+              />
+              <p>Connected hosts that match no line are disconnected at once.</p>
+            </Ask>
+            {allowed && (
+              <Ask label="Allow any host" title="Allow any host?" submit="Allow" send={() => save({ allowed: null })}>
+                <p>The list is dropped. A host still needs a member to sign in and consent.</p>
+              </Ask>
+            )}
+          </div>
+        </Card>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,150 @@
+import type { ReactNode } from "react";
+import type { Role } from "#core";
+import { api } from "../api/client.ts";
+import { useAll } from "../api/queries.ts";
+import { Copyable } from "../ui/copyable.tsx";
+import { Ask } from "../ui/dialog.tsx";
+import { Check, Input, Lines } from "../ui/field.tsx";
+import { linesIn, textIn } from "../ui/form.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { ShownOnce } from "../ui/outcome.tsx";
+import { Card } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { Code, Text } from "../ui/text.tsx";
+import { Moment } from "../ui/time.tsx";
+import { RoleChoices, rolesIn, rolesInWords } from "./roles.tsx";
+
+interface Client {
+  id: string;
+  kind: "app" | "service";
+  name: string;
+  redirectUris: string[];
+  confidential: boolean;
+  trusted: boolean;
+  roles: Role[];
+  createdAt: string;
+}
+
+interface Registered {
+  id: string;
+  secret?: string | undefined;
+}
+
+const register = (client: object): Promise<Registered> => api("POST", "/clients", client);
+
+export function ClientCredentials({ id, secret }: Registered): ReactNode {
+  return (
+    <>
+      <Notice tone="good" title="The client ID" announce>
+        <Copyable name="the client ID">{id}</Copyable>
+      </Notice>
+      {secret && (
+        <ShownOnce title="The client secret" secret={secret}>
+          The program signs in with it and the ID.
+        </ShownOnce>
+      )}
+    </>
+  );
+}
+
+function AddApp(): ReactNode {
+  return (
+    <Ask
+      label="Add an app"
+      title="Add an app"
+      submit="Add"
+      send={(form) =>
+        register({
+          kind: "app",
+          name: textIn(form, "name"),
+          redirectUris: linesIn(form, "redirectUris"),
+          confidential: form.has("confidential"),
+          trusted: form.has("trusted"),
+        })
+      }
+      answer={(registered) => <ClientCredentials {...registered} />}
+    >
+      <Input label="Name" hint="Members see it when they sign in." name="name" autoComplete="off" required />
+      <Lines label="Redirect addresses" hint="One a line." name="redirectUris" required />
+      <Check label="Give it a secret" hint="For an app that runs on a server." name="confidential" />
+      <Check
+        label="Trust it"
+        hint="It may ask members to let it decide requests and administer. Never trust an AI host."
+        name="trusted"
+      />
+    </Ask>
+  );
+}
+
+function AddService(): ReactNode {
+  return (
+    <Ask
+      label="Add a service account"
+      title="Add a service account"
+      submit="Add"
+      send={(form) => register({ kind: "service", name: textIn(form, "name"), roles: rolesIn(form) })}
+      answer={(registered) => <ClientCredentials {...registered} />}
+    >
+      <Input label="Name" hint="It acts under this name, with no person." name="name" autoComplete="off" required />
+      <RoleChoices held={[]} offered={["author", "auditor"]} />
+    </Ask>
+  );
+}
+
+function Access({ kind, roles, confidential, trusted, redirectUris }: Client): ReactNode {
+  if (kind === "service") return `Service account: ${rolesInWords(roles)}`;
+  return (
+    <>
+      {trusted ? "Trusted app" : "App"}, {confidential ? "with a secret" : "with no secret"}
+      {redirectUris.map((uri) => (
+        <p key={uri}>
+          <Code>{uri}</Code>
+        </p>
+      ))}
+    </>
+  );
+}
+
+const COLUMNS: Column<Client>[] = [
+  { heading: "Name", cell: ({ name }) => <Text>{name}</Text> },
+  { heading: "Client ID", cell: ({ id }) => <Code>{id}</Code> },
+  { heading: "Kind", cell: (client) => <Access {...client} /> },
+  { heading: "Added", cell: ({ createdAt }) => <Moment at={createdAt} /> },
+  {
+    heading: "Change",
+    cell: ({ id, name }) => (
+      <Ask
+        label="Remove"
+        about={name}
+        title={`Remove ${name}?`}
+        submit="Remove"
+        danger
+        send={() => api("DELETE", `/clients/${encodeURIComponent(id)}`)}
+      >
+        <p>Its access ends at once, for everyone who uses it.</p>
+      </Ask>
+    ),
+  },
+];
+
+export function Clients(): ReactNode {
+  const clients = useAll<Client>("/clients");
+  return (
+    <Card title="Apps and service accounts">
+      <div className="actions">
+        <AddApp />
+        <AddService />
+      </div>
+      <Loaded query={clients} noun="the clients">
+        {(rows) =>
+          rows.length > 0 ? (
+            <Table label="Clients" columns={COLUMNS} rows={rows} keyOf={({ id }) => id} />
+          ) : (
+            <p className="aside">There are none. Most hosts register themselves, and need nothing here.</p>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
