@@ -14,7 +14,7 @@ import {
 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { isLinked } from "./federation/standing.ts";
+import { isLinked, passwordsAreOn } from "./federation/standing.ts";
 
 export interface Member {
   id: string;
@@ -65,11 +65,12 @@ export async function requireMember(tx: Tx, id: string): Promise<Member> {
 
 async function requireAnotherAdmin(tx: WriteTx, leaving: Member): Promise<void> {
   if (!leaving.roles.includes("admin")) return;
-  if (
-    !(await tx.maybeOne(sql`${ACTIVE} and kind = 'person' and 'admin' = any(roles) and id <> ${leaving.id} limit 1`))
-  ) {
-    throw new Refusal("conflict", `${leaving.email} is the only admin. Make another member an admin first.`);
-  }
+  const others = await tx.all<Member>(
+    sql`${ACTIVE} and kind = 'person' and 'admin' = any(roles) and id <> ${leaving.id}`,
+  );
+  // With passwords off, an admin who has not linked their account may have no way in.
+  for (const { id } of others) if ((await passwordsAreOn(tx)) || (await isLinked(tx, id))) return;
+  throw new Refusal("conflict", `${leaving.email} is the only admin. Make another member an admin first.`);
 }
 
 /** Says whether they differ from the roles held. It guards nothing: a provider may take any role from anyone. */
