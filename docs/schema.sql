@@ -132,6 +132,26 @@ CREATE TABLE tenant.channels (
 
 ALTER TABLE ONLY tenant.channels FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.client_policies (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    allowed text[] NOT NULL
+);
+
+ALTER TABLE ONLY tenant.client_policies FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.clients (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id text NOT NULL,
+    name text NOT NULL,
+    redirect_uris text[] NOT NULL,
+    trusted boolean NOT NULL,
+    sealed_secret text,
+    member_id uuid,
+    created_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.clients FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.decisions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     approval_id uuid NOT NULL,
@@ -226,7 +246,8 @@ CREATE TABLE tenant.grants (
     sign_in_methods text[] NOT NULL,
     created_at timestamp(3) with time zone NOT NULL,
     expires_at timestamp(3) with time zone NOT NULL,
-    revoked_at timestamp(3) with time zone
+    revoked_at timestamp(3) with time zone,
+    destination text
 );
 
 ALTER TABLE ONLY tenant.grants FORCE ROW LEVEL SECURITY;
@@ -238,6 +259,16 @@ CREATE TABLE tenant.groups (
 );
 
 ALTER TABLE ONLY tenant.groups FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.identity_providers (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    settings jsonb NOT NULL,
+    sealed_secret text NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.identity_providers FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.invitations (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -291,6 +322,19 @@ CREATE TABLE tenant.members (
 
 ALTER TABLE ONLY tenant.members FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.outside_identities (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    issuer text NOT NULL,
+    subject text NOT NULL,
+    member_id uuid NOT NULL,
+    groups text[] NOT NULL,
+    sealed_refresh_token text,
+    access_until timestamp(3) with time zone NOT NULL,
+    check_at timestamp(3) with time zone
+);
+
+ALTER TABLE ONLY tenant.outside_identities FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.pack_structures (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     revision integer NOT NULL,
@@ -321,6 +365,24 @@ CREATE TABLE tenant.password_resets (
 
 ALTER TABLE ONLY tenant.password_resets FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.provider_tests (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    provider_id uuid NOT NULL,
+    member_id uuid NOT NULL,
+    report jsonb NOT NULL,
+    sealed_refresh_token text,
+    tested_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.provider_tests FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.readmissions (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    member_id uuid NOT NULL
+);
+
+ALTER TABLE ONLY tenant.readmissions FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.receipts (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     filing_id uuid NOT NULL,
@@ -337,6 +399,26 @@ CREATE TABLE tenant.search_index (
 );
 
 ALTER TABLE ONLY tenant.search_index FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.sign_in_methods (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    provider_id uuid NOT NULL,
+    issuer text NOT NULL,
+    passwords boolean NOT NULL
+);
+
+ALTER TABLE ONLY tenant.sign_in_methods FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.subscriptions (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    member_id uuid NOT NULL,
+    session_id text NOT NULL,
+    uri text NOT NULL,
+    since_seq bigint NOT NULL,
+    seen_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+ALTER TABLE ONLY tenant.subscriptions FORCE ROW LEVEL SECURITY;
 
 ALTER TABLE ONLY directory.migrations ALTER COLUMN id SET DEFAULT nextval('directory.migrations_id_seq'::regclass);
 
@@ -372,6 +454,12 @@ ALTER TABLE ONLY tenant.approvals
 
 ALTER TABLE ONLY tenant.channels
     ADD CONSTRAINT channels_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.client_policies
+    ADD CONSTRAINT client_policies_pkey PRIMARY KEY (tenant_id);
+
+ALTER TABLE ONLY tenant.clients
+    ADD CONSTRAINT clients_pkey PRIMARY KEY (tenant_id, id);
 
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_pkey PRIMARY KEY (tenant_id, approval_id, member_id);
@@ -415,6 +503,9 @@ ALTER TABLE ONLY tenant.grants
 ALTER TABLE ONLY tenant.groups
     ADD CONSTRAINT groups_pkey PRIMARY KEY (tenant_id, name);
 
+ALTER TABLE ONLY tenant.identity_providers
+    ADD CONSTRAINT identity_providers_pkey PRIMARY KEY (tenant_id, id);
+
 ALTER TABLE ONLY tenant.invitations
     ADD CONSTRAINT invitations_pkey PRIMARY KEY (tenant_id, id);
 
@@ -429,6 +520,12 @@ ALTER TABLE ONLY tenant.ledger
 
 ALTER TABLE ONLY tenant.members
     ADD CONSTRAINT members_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.outside_identities
+    ADD CONSTRAINT outside_identities_pkey PRIMARY KEY (tenant_id, issuer, subject);
+
+ALTER TABLE ONLY tenant.outside_identities
+    ADD CONSTRAINT outside_identities_tenant_id_member_id_issuer_key UNIQUE (tenant_id, member_id, issuer);
 
 ALTER TABLE ONLY tenant.pack_structures
     ADD CONSTRAINT pack_structures_pkey PRIMARY KEY (tenant_id, revision);
@@ -445,11 +542,23 @@ ALTER TABLE ONLY tenant.passkeys
 ALTER TABLE ONLY tenant.password_resets
     ADD CONSTRAINT password_resets_pkey PRIMARY KEY (tenant_id, secret_hash);
 
+ALTER TABLE ONLY tenant.provider_tests
+    ADD CONSTRAINT provider_tests_pkey PRIMARY KEY (tenant_id, provider_id, member_id);
+
+ALTER TABLE ONLY tenant.readmissions
+    ADD CONSTRAINT readmissions_pkey PRIMARY KEY (tenant_id, member_id);
+
 ALTER TABLE ONLY tenant.receipts
     ADD CONSTRAINT receipts_pkey PRIMARY KEY (tenant_id, filing_id);
 
 ALTER TABLE ONLY tenant.search_index
     ADD CONSTRAINT search_index_pkey PRIMARY KEY (tenant_id, text_sha256, part);
+
+ALTER TABLE ONLY tenant.sign_in_methods
+    ADD CONSTRAINT sign_in_methods_pkey PRIMARY KEY (tenant_id);
+
+ALTER TABLE ONLY tenant.subscriptions
+    ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (tenant_id, member_id, session_id, uri);
 
 CREATE INDEX oauth_artefacts_expires_at_idx ON directory.oauth_artefacts USING btree (expires_at) WHERE (expires_at IS NOT NULL);
 
@@ -473,6 +582,8 @@ CREATE INDEX ledger_tenant_id_subject_seq_idx ON tenant.ledger USING btree (tena
 
 CREATE UNIQUE INDEX members_tenant_id_email_idx ON tenant.members USING btree (tenant_id, email) WHERE (removed_at IS NULL);
 
+CREATE INDEX subscriptions_tenant_id_uri_idx ON tenant.subscriptions USING btree (tenant_id, uri);
+
 ALTER TABLE ONLY directory.sign_in_hints
     ADD CONSTRAINT sign_in_hints_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -487,6 +598,15 @@ ALTER TABLE ONLY tenant.approvals
 
 ALTER TABLE ONLY tenant.channels
     ADD CONSTRAINT channels_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.client_policies
+    ADD CONSTRAINT client_policies_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.clients
+    ADD CONSTRAINT clients_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.clients
+    ADD CONSTRAINT clients_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
@@ -524,6 +644,9 @@ ALTER TABLE ONLY tenant.grants
 ALTER TABLE ONLY tenant.groups
     ADD CONSTRAINT groups_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.identity_providers
+    ADD CONSTRAINT identity_providers_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.invitations
     ADD CONSTRAINT invitations_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -539,6 +662,9 @@ ALTER TABLE ONLY tenant.ledger
 ALTER TABLE ONLY tenant.members
     ADD CONSTRAINT members_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.outside_identities
+    ADD CONSTRAINT outside_identities_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
 ALTER TABLE ONLY tenant.pack_structures
     ADD CONSTRAINT pack_structures_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -551,11 +677,26 @@ ALTER TABLE ONLY tenant.password_resets
 ALTER TABLE ONLY tenant.password_resets
     ADD CONSTRAINT password_resets_tenant_id_started_by_fkey FOREIGN KEY (tenant_id, started_by) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.provider_tests
+    ADD CONSTRAINT provider_tests_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.provider_tests
+    ADD CONSTRAINT provider_tests_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.identity_providers(tenant_id, id);
+
+ALTER TABLE ONLY tenant.readmissions
+    ADD CONSTRAINT readmissions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
 ALTER TABLE ONLY tenant.receipts
     ADD CONSTRAINT receipts_tenant_id_filing_id_fkey FOREIGN KEY (tenant_id, filing_id) REFERENCES tenant.filings(tenant_id, id);
 
 ALTER TABLE ONLY tenant.search_index
     ADD CONSTRAINT search_index_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.sign_in_methods
+    ADD CONSTRAINT sign_in_methods_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.identity_providers(tenant_id, id);
+
+ALTER TABLE ONLY tenant.subscriptions
+    ADD CONSTRAINT subscriptions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
 ALTER TABLE tenant.access_log ENABLE ROW LEVEL SECURITY;
 
@@ -566,6 +707,10 @@ CREATE POLICY any_row ON tenant.approval_rules USING (true);
 CREATE POLICY any_row ON tenant.approvals USING (true);
 
 CREATE POLICY any_row ON tenant.channels USING (true);
+
+CREATE POLICY any_row ON tenant.client_policies USING (true);
+
+CREATE POLICY any_row ON tenant.clients USING (true);
 
 CREATE POLICY any_row ON tenant.decisions USING (true);
 
@@ -581,6 +726,8 @@ CREATE POLICY any_row ON tenant.grants USING (true);
 
 CREATE POLICY any_row ON tenant.groups USING (true);
 
+CREATE POLICY any_row ON tenant.identity_providers USING (true);
+
 CREATE POLICY any_row ON tenant.invitations USING (true);
 
 CREATE POLICY any_row ON tenant.ledger USING (true);
@@ -589,21 +736,35 @@ CREATE POLICY any_row ON tenant.ledger_heads USING (true);
 
 CREATE POLICY any_row ON tenant.members USING (true);
 
+CREATE POLICY any_row ON tenant.outside_identities USING (true);
+
 CREATE POLICY any_row ON tenant.pack_structures USING (true);
 
 CREATE POLICY any_row ON tenant.passkeys USING (true);
 
 CREATE POLICY any_row ON tenant.password_resets USING (true);
 
+CREATE POLICY any_row ON tenant.provider_tests USING (true);
+
+CREATE POLICY any_row ON tenant.readmissions USING (true);
+
 CREATE POLICY any_row ON tenant.receipts USING (true);
 
 CREATE POLICY any_row ON tenant.search_index USING (true);
+
+CREATE POLICY any_row ON tenant.sign_in_methods USING (true);
+
+CREATE POLICY any_row ON tenant.subscriptions USING (true);
 
 ALTER TABLE tenant.approval_rules ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.approvals ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.channels ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.client_policies ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.clients ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.decisions ENABLE ROW LEVEL SECURITY;
 
@@ -619,6 +780,8 @@ ALTER TABLE tenant.grants ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.groups ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.identity_providers ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.invitations ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.ledger ENABLE ROW LEVEL SECURITY;
@@ -627,6 +790,8 @@ ALTER TABLE tenant.ledger_heads ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.members ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.outside_identities ENABLE ROW LEVEL SECURITY;
+
 CREATE POLICY own_tenant ON tenant.access_log AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.approval_rules AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -634,6 +799,10 @@ CREATE POLICY own_tenant ON tenant.approval_rules AS RESTRICTIVE USING ((tenant_
 CREATE POLICY own_tenant ON tenant.approvals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.channels AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.client_policies AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.clients AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.decisions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -649,6 +818,8 @@ CREATE POLICY own_tenant ON tenant.grants AS RESTRICTIVE USING ((tenant_id = ten
 
 CREATE POLICY own_tenant ON tenant.groups AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.identity_providers AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.invitations AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.ledger AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -657,15 +828,25 @@ CREATE POLICY own_tenant ON tenant.ledger_heads AS RESTRICTIVE USING ((tenant_id
 
 CREATE POLICY own_tenant ON tenant.members AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.outside_identities AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.pack_structures AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.passkeys AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.password_resets AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.provider_tests AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.readmissions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.receipts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.search_index AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.sign_in_methods AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.subscriptions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 ALTER TABLE tenant.pack_structures ENABLE ROW LEVEL SECURITY;
 
@@ -673,9 +854,17 @@ ALTER TABLE tenant.passkeys ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.password_resets ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.provider_tests ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.readmissions ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.receipts ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.search_index ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.sign_in_methods ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.subscriptions ENABLE ROW LEVEL SECURITY;
 
 GRANT USAGE ON SCHEMA directory TO countersign_app;
 
@@ -719,6 +908,10 @@ GRANT UPDATE(last_error) ON TABLE tenant.channels TO countersign_app;
 
 GRANT UPDATE(checkpoint_seq) ON TABLE tenant.channels TO countersign_app;
 
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.client_policies TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
@@ -736,6 +929,8 @@ GRANT UPDATE(revoked_at) ON TABLE tenant.grants TO countersign_app;
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.groups TO countersign_app;
 
 GRANT UPDATE(members) ON TABLE tenant.groups TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.identity_providers TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.invitations TO countersign_app;
 
@@ -759,12 +954,44 @@ GRANT UPDATE(sign_in_reset_at) ON TABLE tenant.members TO countersign_app;
 
 GRANT UPDATE(removed_at) ON TABLE tenant.members TO countersign_app;
 
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.outside_identities TO countersign_app;
+
+GRANT UPDATE(groups) ON TABLE tenant.outside_identities TO countersign_app;
+
+GRANT UPDATE(sealed_refresh_token) ON TABLE tenant.outside_identities TO countersign_app;
+
+GRANT UPDATE(access_until) ON TABLE tenant.outside_identities TO countersign_app;
+
+GRANT UPDATE(check_at) ON TABLE tenant.outside_identities TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.pack_structures TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.passkeys TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.password_resets TO countersign_app;
 
+GRANT SELECT,INSERT ON TABLE tenant.provider_tests TO countersign_app;
+
+GRANT UPDATE(report) ON TABLE tenant.provider_tests TO countersign_app;
+
+GRANT UPDATE(sealed_refresh_token) ON TABLE tenant.provider_tests TO countersign_app;
+
+GRANT UPDATE(tested_at) ON TABLE tenant.provider_tests TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.readmissions TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.receipts TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.search_index TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.sign_in_methods TO countersign_app;
+
+GRANT UPDATE(provider_id) ON TABLE tenant.sign_in_methods TO countersign_app;
+
+GRANT UPDATE(issuer) ON TABLE tenant.sign_in_methods TO countersign_app;
+
+GRANT UPDATE(passwords) ON TABLE tenant.sign_in_methods TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.subscriptions TO countersign_app;
+
+GRANT UPDATE(seen_at) ON TABLE tenant.subscriptions TO countersign_app;

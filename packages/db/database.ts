@@ -1,6 +1,7 @@
 import pg from "pg";
 import type { Logger } from "pino";
 import { isId } from "#core";
+import { openPool } from "./pool.ts";
 import { Queries, Tx } from "./transaction.ts";
 
 const types = new pg.TypeOverrides();
@@ -21,10 +22,9 @@ export class Database {
   readonly directory: Queries;
 
   constructor(url: string, log: Logger, connections = 10) {
-    this.#pool = new pg.Pool({ connectionString: url, max: connections, connectionTimeoutMillis: 10_000, types });
-    this.#pool.on("error", (err) => log.warn({ err }, "an idle Postgres connection was lost"));
-    // A connection lost while checked out fails its next query; with no listener it would end the process.
-    this.#pool.on("connect", (client) => client.on("error", () => {}));
+    this.#pool = openPool({ connectionString: url, max: connections, types }, (err) =>
+      log.warn({ err }, "an idle Postgres connection was lost"),
+    );
     this.directory = new Queries(() => this.#pool);
   }
 

@@ -1,7 +1,9 @@
-import { Logger, parseCronItems, run } from "graphile-worker";
+import { setTimeout as delay } from "node:timers/promises";
+import { Logger, parseCronItems, type RunnerOptions, run } from "graphile-worker";
 import type { Logger as Log } from "pino";
 import { STALE_JOB_SECONDS } from "#core";
 import type { Database } from "./database.ts";
+import { openPool } from "./pool.ts";
 import { sql } from "./sql.ts";
 import type { Tx } from "./transaction.ts";
 
@@ -43,16 +45,35 @@ function releaseStaleJobs(db: Database): Promise<number> {
     where locked_at < now() - make_interval(secs => ${STALE_JOB_SECONDS}) having count(*) > 0`);
 }
 
+const RESTART_MS = 2_000;
+
+/** graphile-worker stops for good after some database faults, and the replica would go on with nobody on the queue. */
+async function keepWorking(options: RunnerOptions, stopping: AbortSignal, log: Log): Promise<void> {
+  while (!stopping.aborted) {
+    try {
+      const runner = await run({ ...options });
+      // It refuses to be stopped when it has stopped by itself.
+      const stop = (): void => void runner.stop().catch(() => {});
+      if (stopping.aborted) stop();
+      stopping.addEventListener("abort", stop);
+      await runner.promise.finally(() => stopping.removeEventListener("abort", stop));
+    } catch (err) {
+      log.warn({ err }, "the job worker failed, and will start again");
+    }
+    await delay(RESTART_MS, undefined, { signal: stopping }).catch(() => {});
+  }
+}
+
 export async function startJobs(url: string, db: Database, log: Log, handlers: JobHandlers): Promise<Jobs> {
   const tasks = Object.entries(handlers.tasks).map(([name, task]) => [
     name,
     (payload: unknown) => task(payload as JobPayload),
   ]);
   await releaseStaleJobs(db);
-  const runner = await run({
-    connectionString: url,
+  const pgPool = openPool({ connectionString: url, max: 6 });
+  const options: RunnerOptions = {
+    pgPool,
     concurrency: 6,
-    maxPoolSize: 6,
     noHandleSignals: true,
     noPreparedStatements: true,
     taskList: { ...Object.fromEntries(tasks), hourly: handlers.hourly },
@@ -60,15 +81,18 @@ export async function startJobs(url: string, db: Database, log: Log, handlers: J
     logger: new Logger(() => (level, message) => {
       if (level === "error" || level === "warning") log.warn({ source: "jobs" }, message);
     }),
-  });
-  runner.promise.catch((err) => log.error({ err }, "the job worker stopped"));
+  };
+  const stopping = new AbortController();
+  const working = keepWorking(options, stopping.signal, log);
   const releasing = setInterval(() => {
     releaseStaleJobs(db).catch((err) => log.warn({ err }, "could not release stale jobs"));
   }, STALE_JOB_SECONDS * 500);
   return {
-    stop() {
+    async stop() {
       clearInterval(releasing);
-      return runner.stop();
+      stopping.abort();
+      await working;
+      await pgPool.end();
     },
   };
 }

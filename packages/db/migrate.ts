@@ -1,6 +1,7 @@
 import { Logger, runMigrations } from "graphile-worker";
 import { runner } from "node-pg-migrate";
 import pg from "pg";
+import { openPool } from "./pool.ts";
 import { grantRuntimeRole } from "./privileges.ts";
 
 export interface MigrateOptions {
@@ -30,7 +31,8 @@ export async function migrate({ ownerUrl, runtimeUrl, directory }: MigrateOption
       noLock: true,
       logger: { info: silent, warn: silent, error: silent },
     });
-    await runMigrations({ connectionString: ownerUrl, logger: new Logger(() => silent) });
+    const pgPool = openPool({ connectionString: ownerUrl });
+    await runMigrations({ pgPool, logger: new Logger(() => silent) }).finally(() => pgPool.end());
     await grantRuntimeRole(owner, runtimeUrl);
     return applied.map((migration) => migration.name);
   } finally {

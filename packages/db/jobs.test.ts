@@ -1,0 +1,44 @@
+import { pino } from "pino";
+import { expect, it } from "vitest";
+import { createDatabase, query } from "../../test/support/database.ts";
+import { Database, enqueue, startJobs } from "./index.ts";
+
+it("survives Postgres ending its connections as it stops, and leaves none open", async () => {
+  const database = await createDatabase();
+  const log = pino({ level: "silent" });
+  const own = "from pg_stat_activity where usename = $1";
+  // An error with no listener fails the run.
+  for (let round = 0; round < 5; round += 1) {
+    const db = new Database(database.runtimeUrl, log);
+    const jobs = await startJobs(database.runtimeUrl, db, log, { tasks: {}, hourly: async () => {} });
+    await Promise.all([
+      jobs.stop(),
+      query(database.superuserUrl, `select pg_terminate_backend(pid) ${own}`, [database.role]),
+    ]);
+    await db.close();
+  }
+  await expect.poll(() => query(database.superuserUrl, `select pid ${own}`, [database.role])).toEqual([]);
+  await database.drop();
+});
+
+it("works the queue again after a database fault has stopped its workers", async () => {
+  const database = await createDatabase();
+  const said = [];
+  const log = pino({}, { write: (line) => said.push(line) });
+  const db = new Database(database.runtimeUrl, log);
+  const ran = [];
+  await query(database.superuserUrl, `revoke delete on graphile_worker._private_jobs from ${database.role}`);
+  const jobs = await startJobs(database.runtimeUrl, db, log, {
+    tasks: { note: async ({ id }) => void ran.push(id) },
+    hourly: async () => {},
+  });
+  const add = (id) => db.withTenant(crypto.randomUUID(), "write", (tx) => enqueue(tx, "note", id));
+  await add("cannot be marked as done");
+  await expect.poll(() => said.join()).toContain("Runner stopping");
+  await query(database.superuserUrl, `grant delete on graphile_worker._private_jobs to ${database.role}`);
+  await add("after the fault");
+  await expect.poll(() => ran).toContain("after the fault");
+  await jobs.stop();
+  await db.close();
+  await database.drop();
+});
