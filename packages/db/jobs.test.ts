@@ -21,7 +21,7 @@ it("survives Postgres ending its connections as it stops, and leaves none open",
   await database.drop();
 });
 
-it("works the queue again after a database fault has stopped its workers", async () => {
+it("goes on after a database fault kept it from recording a job's end", async () => {
   const database = await createDatabase();
   const said = [];
   const log = pino({}, { write: (line) => said.push(line) });
@@ -34,7 +34,7 @@ it("works the queue again after a database fault has stopped its workers", async
   });
   const add = (id) => db.withTenant(crypto.randomUUID(), "write", (tx) => enqueue(tx, "note", id));
   await add("cannot be marked as done");
-  await expect.poll(() => said.join()).toContain("Runner stopping");
+  await expect.poll(() => said.join()).toContain("permission denied");
   await query(database.superuserUrl, `grant delete on graphile_worker._private_jobs to ${database.role}`);
   await add("after the fault");
   await expect.poll(() => ran).toContain("after the fault");

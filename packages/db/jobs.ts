@@ -74,6 +74,8 @@ export async function startJobs(url: string, db: Database, log: Log, handlers: J
   const options: RunnerOptions = {
     pgPool,
     concurrency: 6,
+    // Unbatched, a failure to record a job's end is an unhandled rejection, which ends the process. Batched, it is retried.
+    preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     noHandleSignals: true,
     noPreparedStatements: true,
     taskList: { ...Object.fromEntries(tasks), hourly: handlers.hourly },
