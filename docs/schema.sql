@@ -247,7 +247,7 @@ CREATE TABLE tenant.grants (
     created_at timestamp(3) with time zone NOT NULL,
     expires_at timestamp(3) with time zone NOT NULL,
     revoked_at timestamp(3) with time zone,
-    destination text
+    redirect_uri text
 );
 
 ALTER TABLE ONLY tenant.grants FORCE ROW LEVEL SECURITY;

@@ -22,8 +22,8 @@ create table tenant.client_policies (
 );
 call tenant.isolate('tenant.client_policies');
 
--- Where the grant's code was sent, in the form that a client policy names.
-alter table tenant.grants add column destination text;
+-- Where the grant's code was sent, which a client policy judges.
+alter table tenant.grants add column redirect_uri text;
 
 -- What 2025-era hosts subscribed to. Their requests and their stream may reach different replicas.
 create table tenant.subscriptions (

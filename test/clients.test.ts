@@ -107,6 +107,17 @@ describe("a client ID metadata document", () => {
     ]);
   });
 
+  it("goes on being fetched when strangers have used up its host's budget", async () => {
+    const known = publish();
+    await signIn(origin, acme.author, known.params);
+    const budget = `key_hash = encode(sha256('fetch ${new URL(site.url).host}'), 'hex')`;
+    await product.sql(`update directory.throttles set count = 300 where ${budget}`);
+    await expect(signIn(origin, acme.author, publish().params)).rejects.toThrow("invalid_client");
+    await new Browser().open(authorization(product.replicas[1].url, known.params).url);
+    expect(site.requests.filter(({ path }) => path === known.path)).toHaveLength(2);
+    await product.sql(`delete from directory.throttles where ${budget}`);
+  });
+
   it("is refused when it names another client, wants a secret, or lies behind the outbound guard", async () => {
     for (const document of [
       { client_id: "https://host.example/client.json" },
@@ -189,7 +200,9 @@ describe("a client that an admin registered", () => {
     const { requester, digest } = await acme.reviewer.get(`/approvals/${id}`);
     expect(requester.name).toBe("Nightly job");
 
-    await acme.admin.api("PUT", `/members/${requester.id}/roles`, { roles: ["admin", "reviewer"] });
+    expect((await acme.admin.api("PUT", `/members/${requester.id}/roles`, { roles: ["reviewer"] })).status).toBe(400);
+    expect((await acme.admin.api("DELETE", `/grants/${client_id}`)).status).toBe(409);
+    await product.sql("update tenant.members set roles = '{admin,reviewer}' where id = $1", [requester.id]);
     const token = (await credentials({ resource: `${origin}/api`, scope: "api approvals:decide" })).body.access_token;
     expect(
       (await callApi(origin, token, "POST", `/approvals/${id}/decisions`, { decision: "approve", digest })).body.code,
@@ -283,10 +296,16 @@ it("lets an admin limit which hosts connect, by where their codes go or by their
   const connect = (redirect_uri) => signIn(origin, acme.author, { client_id, resource, redirect_uri });
   const before = [await connect(redirect_uris[0]), await connect(REDIRECT)];
   const [listed, unlisted] = [publish(), publish()];
-  expect((await acme.admin.api("PUT", "/client-policy", { allowed: ["claude"] })).status).toBe(400);
+  for (const entry of ["claude", "https://*.host.example", "localhost:3000"]) {
+    expect((await acme.admin.api("PUT", "/client-policy", { allowed: [entry] })).status).toBe(400);
+  }
+  await acme.admin.api("PUT", "/client-policy", { allowed: [redirect_uris[0]] });
   await acme.admin.api("PUT", "/client-policy", { allowed: ["https://Host.example/", listed.client_id] });
 
   expect(await Promise.all(before.map(({ access_token }) => statusWith(access_token)))).toEqual([200, 401]);
+  await expect(signIn(origin, acme.author, { client_id: "countersign-cli", resource })).rejects.toThrow(
+    "does not let this app",
+  );
   await expect(connect(REDIRECT)).rejects.toThrow("ask an admin to allow loopback");
   await expect(signIn(origin, acme.author, { client_id })).rejects.toThrow("does not let this app");
   await expect(signIn(origin, acme.author, unlisted.params)).rejects.toThrow(unlisted.client_id);

@@ -172,6 +172,23 @@ describe("a tenant's own provider", () => {
     expect((await member.browser.open(url)).html).toContain('value="provider"');
   });
 
+  it("takes a missing groups claim at a check for a fault, not for no groups", async () => {
+    const member = await enter(idp.add("steady", ["authors"]));
+    idp.add("steady", undefined);
+    await elapse("15 minutes", member);
+    expect((await member.api("GET", "/me")).body.roles).toEqual(["author"]);
+  });
+
+  it("counts no admin whom the provider has dropped", async () => {
+    const gone = await enter(idp.add("gone", ["admins"]));
+    idp.people.delete("gone");
+    await elapse("15 minutes", gone);
+    expect((await tenant.admin.api("DELETE", `/members/${await tenant.admin.id()}`)).body.detail).toContain(
+      "only admin",
+    );
+    await tenant.admin.api("DELETE", `/members/${gone.me.id}`);
+  });
+
   it.each([
     ["is down", "down", "3 hours 50 minutes"],
     ["gave no refresh token", "noRefresh", "11 hours 50 minutes"],
@@ -214,6 +231,10 @@ describe("a tenant's own provider", () => {
     await tenant.reviewer.decide((await again()).body.approvalId, "approve");
     expect((await again()).status).toBe(200);
     expect((await admin.get("/me")).roles).toEqual(["admin", "reviewer"]);
+
+    // The last reviewer with a password goes, and the others would be stranded with nobody to let them back.
+    await admin.api("DELETE", `/members/${await tenant.reviewer.id()}`);
+    expect((await admin.api("DELETE", "/identity-provider")).body.detail).toContain("Too few reviewers");
   });
 });
 
@@ -299,8 +320,11 @@ describe("presets", () => {
     expect((await admin.api("PUT", `/members/${id}/roles`, { roles: ["admin"] })).status).toBe(200);
     expect((await admin.api("DELETE", `/members/${await admin.id()}`)).body.detail).toContain("only admin");
     expect((await runCli(["tenants", "disable-identity-provider", slug], product.env)).code).toBe(0);
-    expect(await signIn(product.origin, admin, { client_id: "countersign-cli", scope: "api" })).toHaveProperty(
-      "access_token",
-    );
+    // Nobody asks the provider any more whether this person is still theirs.
+    const cli = { client_id: "countersign-cli", scope: "api" };
+    await expect(signIn(product.origin, admin, cli)).rejects.toThrow("no longer in use");
+    const { stdout } = await runCli(["tenants", "reset-sign-in", slug, admin.email, "--json"], product.env);
+    await new Browser().open(JSON.parse(stdout).resetUrl, { password: admin.password });
+    expect(await signIn(product.origin, admin, cli)).toHaveProperty("access_token");
   });
 });

@@ -40,6 +40,21 @@ describe.each([MODERN, LEGACY])("for a %s host", (era) => {
       ["read_resource", true, false],
     ]);
     expect(JSON.stringify(tools)).not.toMatch(/\$ref|\$schema/);
+    for (const { name, inputSchema, outputSchema } of tools) {
+      expect(name).toMatch(/^[a-z0-9_]{1,40}$/);
+      for (const schema of [inputSchema, outputSchema]) {
+        expect([schema.type, schema.anyOf, schema.oneOf, schema.allOf]).toEqual([
+          "object",
+          undefined,
+          undefined,
+          undefined,
+        ]);
+        JSON.stringify(schema, (_key, node) => {
+          if (node?.type === "array") expect(node).toHaveProperty("items");
+          return node;
+        });
+      }
+    }
     expect(tools[1].inputSchema).toMatchObject({ type: "object", required: ["draft_id"], additionalProperties: false });
     const { tools: readOnly } = await (await acme.auditor.host({ era })).listTools();
     expect(readOnly.every(({ annotations }) => annotations.readOnlyHint)).toBe(true);
@@ -206,6 +221,12 @@ describe("the HTTP edge", () => {
   ])("refuses %s", async (_name, body, status, code) => {
     const response = await post(url, token, legacy(body));
     expect([response.status, (await response.json()).error.code]).toEqual([status, code]);
+  });
+
+  it("answers a list that was not advertised with an empty one, and any other unknown method with an error", async () => {
+    const answerTo = async (method) => (await post(url, token, legacy({ ...ping, method }))).json();
+    expect((await answerTo("tasks/list")).result).toEqual({ tasks: [] });
+    expect((await answerTo("nothing/here")).error.code).toBe(-32601);
   });
 
   it("answers a batch that cancels its own request", async () => {

@@ -5,16 +5,17 @@ import { append, type WriteTx } from "#ledger";
 import { isLoopback } from "./audiences.ts";
 
 /** Where a redirect goes, as a policy names it. A host's name proves nothing, but only its owner receives what is sent there. */
-export function destinationOf(redirectUri: string): string {
+function destinationOf(redirectUri: string): string {
   const { protocol, hostname, origin } = new URL(redirectUri);
   if (!/^https?:$/.test(protocol)) return `${protocol}//`;
   return isLoopback(hostname) ? "loopback" : origin;
 }
 
-/** A metadata document's URL is kept as it is. Anything else that parses is reduced to its destination. */
+/** A metadata document's URL, or one exact redirect, is kept as it is. Anything else that parses is reduced to its destination. */
 function entryOf(text: string): string {
   const url = URL.parse(text);
-  if (!url) return text.toLowerCase();
+  // "localhost:3000" parses, as a scheme.
+  if (!url || !text.includes("://")) return text.toLowerCase();
   return url.protocol === "https:" && url.pathname !== "/" ? text : destinationOf(text);
 }
 
@@ -26,8 +27,8 @@ export const AllowedClients = z
       .max(MAX_URL_CHARS)
       .overwrite(entryOf)
       .regex(
-        /^(loopback|https:\/\/\S+|(?!http:)[a-z][a-z0-9+.-]*:\/\/)$/,
-        "write a metadata document's URL, an https origin, a scheme such as cursor://, or loopback",
+        /^(loopback|https:\/\/[^\s*]+|(?!http:)[a-z][a-z0-9+.-]*:\/\/)$/,
+        "write a metadata document's URL, an https origin, a scheme such as cursor://, or loopback, with no wildcard",
       ),
   )
   .max(MAX_CLIENTS)
@@ -39,31 +40,33 @@ export async function allowedClients(tx: Tx): Promise<string[] | null> {
   return (await tx.maybeOne<{ allowed: string[] }>(sql`select allowed from tenant.client_policies`))?.allowed ?? null;
 }
 
-type Client = Pick<Principal["client"], "id" | "trusted">;
+/** A client's wish to connect. */
+export interface Connection {
+  client: Pick<Principal["client"], "id" | "trusted">;
+  resource: string;
+  redirectUri?: string | null | undefined;
+}
 
-/** Our own clients and the tenant's own always may. Another tenant's registered client never does. */
 function mayConnect(
   tenantId: string,
   allowed: string[] | null,
-  { id, trusted }: Client,
-  destination: string | null,
+  { client, resource, redirectUri }: Connection,
 ): boolean {
-  if (/^[0-9a-f-]{36}\./.test(id)) return id.startsWith(`${tenantId}.`);
-  return trusted || allowed === null || allowed.includes(id) || (destination !== null && allowed.includes(destination));
+  // An admin's own client always may, and another tenant's never.
+  if (/^[0-9a-f-]{36}\./.test(client.id)) return client.id.startsWith(`${tenantId}.`);
+  // Any host can call itself our CLI, so ours are exempt at the API alone.
+  if (allowed === null || (client.trusted && resource.endsWith("/api"))) return true;
+  return [client.id, ...(redirectUri ? [redirectUri, destinationOf(redirectUri)] : [])].some((name) =>
+    allowed.includes(name),
+  );
 }
 
-export async function requireAllowedClient(
-  tx: Tx,
-  client: Client,
-  redirectUri: string | undefined,
-): Promise<string | null> {
-  const destination = redirectUri ? destinationOf(redirectUri) : null;
-  if (mayConnect(tx.tenantId, await allowedClients(tx), client, destination)) return destination;
-  const entry = client.id.startsWith("https:") ? client.id : destination;
-  throw new Refusal(
-    "policy_denied",
-    `Your organisation does not let this app connect. If it should, ask an admin to allow ${entry}.`,
-  );
+export async function requireAllowedClient(tx: Tx, connection: Connection): Promise<void> {
+  if (mayConnect(tx.tenantId, await allowedClients(tx), connection)) return;
+  const { client, redirectUri } = connection;
+  const entry = client.id.startsWith("https:") ? client.id : redirectUri && destinationOf(redirectUri);
+  const advice = entry ? ` If it should, ask an admin to allow ${entry}.` : "";
+  throw new Refusal("policy_denied", `Your organisation does not let this app connect.${advice}`);
 }
 
 /** Gives the ids of the live grants that the new policy does not allow. */
@@ -71,10 +74,8 @@ export async function saveClientPolicy(tx: WriteTx, by: Actor, allowed: string[]
   await tx.run(sql`delete from tenant.client_policies`);
   if (allowed) await tx.run(sql`insert into tenant.client_policies (allowed) values (${allowed})`);
   await append(tx, by, { type: "client_policy.changed", subject: "countersign://client-policy", data: { allowed } });
-  const grants = await tx.all<Client & { grantId: string; destination: string | null }>(sql`
-    select id as grant_id, client_id as id, client_trusted as trusted, destination
-    from tenant.grants where revoked_at is null and not client_trusted`);
-  return grants
-    .filter((grant) => !mayConnect(tx.tenantId, allowed, grant, grant.destination))
-    .map(({ grantId }) => grantId);
+  const grants = await tx.all<Connection & { id: string }>(sql`
+    select id, jsonb_build_object('id', client_id, 'trusted', client_trusted) as client, resource, redirect_uri
+    from tenant.grants where revoked_at is null and expires_at > ${tx.now}`);
+  return grants.filter((grant) => !mayConnect(tx.tenantId, allowed, grant)).map(({ id }) => id);
 }

@@ -1,6 +1,6 @@
 export { type Audience, Audiences, isLoopback } from "./audiences.ts";
 export { AllowedClients, allowedClients, saveClientPolicy } from "./client-policy.ts";
-export { deleteClient, listClients, NewClient, registerClient } from "./clients.ts";
+export { deleteClient, listClients, NewClient, registerClient, tenantOfClient } from "./clients.ts";
 export * from "./federation/index.ts";
 export { type Grant, listGrants, revokeGrant } from "./grants.ts";
 export {

@@ -14,7 +14,7 @@ import {
 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { isLinked, passwordsAreOn } from "./federation/standing.ts";
+import { hasWayIn, isLinked } from "./federation/standing.ts";
 
 export interface Member {
   id: string;
@@ -68,9 +68,11 @@ async function requireAnotherAdmin(tx: WriteTx, leaving: Member): Promise<void> 
   const others = await tx.all<Member>(
     sql`${ACTIVE} and kind = 'person' and 'admin' = any(roles) and id <> ${leaving.id}`,
   );
-  // With passwords off, an admin who has not linked their account may have no way in.
-  for (const { id } of others) if ((await passwordsAreOn(tx)) || (await isLinked(tx, id))) return;
-  throw new Refusal("conflict", `${leaving.email} is the only admin. Make another member an admin first.`);
+  for (const { id } of others) if (await hasWayIn(tx, id)) return;
+  throw new Refusal(
+    "conflict",
+    `${leaving.email} is the only admin who can sign in. Make another member an admin first.`,
+  );
 }
 
 /** Says whether they differ from the roles held. It guards nothing: a provider may take any role from anyone. */
@@ -90,6 +92,9 @@ export async function setRoles(tx: WriteTx, by: Actor, id: string, roles: Role[]
   if (member.roles.join() === roles.join()) return member;
   if (await isLinked(tx, id)) {
     throw new Refusal("conflict", `The roles of ${member.email} come from their groups at the identity provider.`);
+  }
+  if (member.kind === "service" && (roles.includes("admin") || roles.includes("reviewer"))) {
+    throw new Refusal("invalid_input", "roles: a service account can be an author or an auditor.");
   }
   if (!roles.includes("admin")) await requireAnotherAdmin(tx, member);
   await recordRoles(tx, by, member, roles);

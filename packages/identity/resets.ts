@@ -13,7 +13,7 @@ import {
 } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
-import { mayUsePassword, requirePasswords } from "./federation/standing.ts";
+import { forgetLinks, mayUsePassword, requirePasswords } from "./federation/standing.ts";
 import { emailAddress, type Member, memberUri, requireMember } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 import { tenantsKnowing } from "./sign-in.ts";
@@ -54,6 +54,7 @@ export async function resetSignIn(tx: WriteTx, by: Actor, memberId: string): Pro
   const { kind } = await requireMember(tx, memberId);
   if (kind !== "person") throw new Refusal("conflict", "A service account has no password.");
   await requirePasswords(tx, memberId);
+  await forgetLinks(tx, memberId);
   await replacePassword(tx, memberId, null);
   await append(tx, by, { type: "member.sign_in_reset", subject: memberUri(memberId) });
   return issue(tx, by, memberId, ADMIN_RESET_SECONDS);
@@ -61,6 +62,7 @@ export async function resetSignIn(tx: WriteTx, by: Actor, memberId: string): Pro
 
 /** For an admin who leaves the identity provider behind, and would otherwise have no way in. */
 export async function issueFirstPassword(tx: WriteTx, by: { memberId: string }): Promise<ResetLink | undefined> {
+  await forgetLinks(tx, by.memberId);
   const lacks = await tx.maybeOne(
     sql`select id from tenant.members where id = ${by.memberId} and password_hash is null`,
   );

@@ -6,7 +6,7 @@ import {
   sha256,
 } from "#core";
 import { type Queries, sql } from "#db";
-import { requirePasswords } from "./federation/standing.ts";
+import { mayUsePassword, requirePasswords } from "./federation/standing.ts";
 import { emailAddress } from "./members.ts";
 import { passwordMatches } from "./passwords.ts";
 import type { IdentityStore } from "./store.ts";
@@ -83,6 +83,14 @@ export async function signIn(
     throw new Refusal("invalid_input", "You have accounts in several organisations. Enter the short name of one.");
   }
   // Linking needs the provider's sign-in as well, so it stays open when passwords are off.
-  if (purpose === "session") await store.ledger.read(account.tenantId, (tx) => requirePasswords(tx, account.memberId));
+  if (purpose === "link") return account;
+  await store.ledger.read(account.tenantId, async (tx) => {
+    await requirePasswords(tx, account.memberId);
+    if (await mayUsePassword(tx, account.memberId)) return;
+    throw new Refusal(
+      "conflict",
+      "This account used an identity provider that is no longer in use. Ask an admin to reset your sign-in.",
+    );
+  });
   return account;
 }

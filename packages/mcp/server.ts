@@ -177,6 +177,11 @@ export function serverFor(
   );
 
   if (session) {
+    // Hosts list what was never advertised, and some drop a server that answers with an error.
+    server.fallbackRequestHandler = async ({ method }) => {
+      if (method === "tasks/list") return { tasks: [] };
+      throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
+    };
     server.setRequestHandler(
       "resources/subscribe",
       guarded(async ({ params: { uri } }) => {

@@ -100,7 +100,7 @@ export function disableIdentityProvider(slug: string, options: Output): Promise<
     await ledger.write((await requireTenant(db.directory, slug)).id, (tx) => deactivateProvider(tx, OPERATOR));
     return [
       { passwords: true },
-      `${slug} signs in with passwords again. For an admin who has none, run tenants reset-sign-in or tenants invite.`,
+      `${slug} signs in with passwords again. For an admin who used the provider, run tenants reset-sign-in or tenants invite.`,
     ];
   });
 }

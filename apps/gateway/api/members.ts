@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { Attestation, dualControlIsOn, enrolmentOptions, enrolPasskey, passkeyHolders, passkeyOf } from "#approvals";
 import { can, Refusal, ROLES } from "#core";
-import { emailAddress, listGrants, listInvitations, listMembers, revokeGrant, roleList, tenantById } from "#identity";
+import {
+  emailAddress,
+  listGrants,
+  listInvitations,
+  listMembers,
+  revokeGrant,
+  roleList,
+  tenantById,
+  tenantOfClient,
+} from "#identity";
 import type { Services } from "../services.ts";
 import { type Api, ById, Json, Paging, pageSchema, readAs } from "./route.ts";
 
@@ -152,6 +161,8 @@ export function memberRoutes(api: Api, services: Services): void {
     "/grants/:id",
     { schema: { summary: "Revoke a grant, on every replica, at once", params: ById } },
     async ({ principal: by, params }, reply) => {
+      if (tenantOfClient(params.id))
+        throw new Refusal("conflict", "That is a service account's. Delete its client instead.");
       const owner = can(by, "administer") && by.client.trusted ? undefined : by.memberId;
       if (!(await ledger.write(by.tenantId, (tx) => revokeGrant(tx, by, params.id, owner)))) {
         throw new Refusal("not_found", "There is no such grant, or it is not yours to revoke.");

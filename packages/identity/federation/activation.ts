@@ -8,6 +8,7 @@ import { isAnothersIdentity, recentTest } from "./candidates.ts";
 import { allLinks, endAccess, linkOf, type Proof, vouch } from "./identities.ts";
 import { type ActiveProvider, activeProvider, providerUri, type SavedProvider } from "./providers.ts";
 import { type ProviderSettings, rolesFor } from "./settings.ts";
+import { LINKS } from "./standing.ts";
 
 export interface RoleChange {
   id: string;
@@ -111,4 +112,15 @@ export async function setPasswords(tx: WriteTx, by: Principal, enabled: boolean)
   for (const member of await activeMembers(tx)) {
     if (member.kind === "person" && !linked.has(member.id)) await endAccess(tx, by, member.id, "passwords_off");
   }
+}
+
+/** The other members who would need a reset or a readmission after a move to this issuer, or to none. */
+export async function strandedBy(tx: Tx, by: Principal, issuer?: string): Promise<Pick<RoleChange, "id" | "email">[]> {
+  // A password still serves to link to a new provider.
+  return tx.all(sql`
+    select id, email from tenant.members m
+    where removed_at is null and id <> ${by.memberId} and id in (select member_id from ${LINKS})
+      and (${issuer === undefined} or password_hash is null)
+      and not exists (select from tenant.outside_identities o where o.member_id = m.id and o.issuer = ${issuer})
+    order by email`);
 }

@@ -105,9 +105,11 @@ export async function readGroups(
   tokens: ProviderTokens,
   subject: string,
 ): Promise<string[] | undefined> {
-  if (!tokens.id_token) return groupsIn(connection.settings, await allClaims(connection, tokens, subject));
-  const person = await readPerson(connection, tokens);
-  return person.subject === subject ? person.groups : undefined;
+  const { settings } = connection;
+  const idToken = tokens.claims();
+  if (idToken && subjectOf(settings, idToken) !== subject) return undefined;
+  const groups = groupsIn(settings, await allClaims(connection, tokens, idToken?.sub ?? subject));
+  return groups ?? (idToken && PRESETS[settings.preset].omitsEmptyGroups ? [] : undefined);
 }
 
 /** Why a sign-in that we asked for at `askedAt`, in seconds, cannot back a decision. */

@@ -73,7 +73,7 @@ export async function endAccess(tx: WriteTx, by: Actor, memberId: string, reason
     sql`update tenant.grants set revoked_at = ${tx.now} where member_id = ${memberId} and revoked_at is null`,
   );
   await tx.run(sql`update tenant.members set sign_in_reset_at = ${tx.now} where id = ${memberId}`);
-  // Their old password would work again if the provider were ever switched off.
+  // Their old password would still let them link to the next provider.
   if (reason === "dropped" || reason === "no_role") {
     await tx.run(sql`update tenant.members set password_hash = null where id = ${memberId}`);
   }

@@ -6,6 +6,7 @@ export {
   requireSafeWithoutPasswords,
   roleChanges,
   setPasswords,
+  strandedBy,
 } from "./activation.ts";
 export { barredMembers, readmit } from "./admission.ts";
 export { finishTest, recentTest, saveCandidate, startTest, TestReport } from "./candidates.ts";

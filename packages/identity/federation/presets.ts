@@ -10,6 +10,8 @@ export interface Preset {
   fallback?: "userinfo" | "accessToken";
   /** It gives a refresh token only after `prompt=consent`. */
   needsConsent?: boolean;
+  /** It leaves the claim out for a person with no groups. From the others, a missing claim is a fault. */
+  omitsEmptyGroups?: boolean;
   /** It can be made to ask for credentials again. */
   reauthenticates: boolean;
 }
@@ -17,9 +19,16 @@ export interface Preset {
 const OFFLINE = "offline_access";
 
 export const PRESETS: Record<PresetName, Preset> = {
-  entra: { label: "Microsoft Entra ID", scopes: [OFFLINE], groupsClaim: "groups", reauthenticates: true },
+  entra: {
+    label: "Microsoft Entra ID",
+    scopes: [OFFLINE],
+    groupsClaim: "groups",
+    omitsEmptyGroups: true,
+    reauthenticates: true,
+  },
   okta: {
     label: "Okta",
+    omitsEmptyGroups: true,
     scopes: [OFFLINE, "groups"],
     groupsClaim: "groups",
     fallback: "userinfo",

@@ -13,8 +13,26 @@ export async function isLinked(tx: Tx, memberId: string): Promise<boolean> {
   return Boolean(await tx.maybeOne(sql`select subject from ${LINKS} where member_id = ${memberId}`));
 }
 
+/**
+ * A link to a provider that is no longer active counts too: that provider may have dropped the person, and nobody
+ * is asking it any more. A reset lifts this, so that someone vouches for them.
+ */
 export async function mayUsePassword(tx: Tx, memberId: string): Promise<boolean> {
-  return (await passwordsAreOn(tx)) && !(await isLinked(tx, memberId));
+  const everLinked = await tx.maybeOne(sql`select issuer from tenant.outside_identities where member_id = ${memberId}`);
+  return !everLinked && (await passwordsAreOn(tx));
+}
+
+export async function forgetLinks(tx: Tx, memberId: string): Promise<void> {
+  await tx.run(sql`delete from tenant.outside_identities where member_id = ${memberId}`);
+}
+
+/** Whether a member could sign in now without anyone's help. */
+export async function hasWayIn(tx: Tx, memberId: string): Promise<boolean> {
+  if (await isLinked(tx, memberId)) return !(await hasLapsed(tx, memberId));
+  const hasPassword = await tx.maybeOne(
+    sql`select id from tenant.members where id = ${memberId} and password_hash is not null`,
+  );
+  return Boolean(hasPassword) && mayUsePassword(tx, memberId);
 }
 
 export async function requirePasswords(tx: Tx, memberId?: string): Promise<void> {

@@ -3,6 +3,15 @@ import type { CustomFetch } from "openid-client";
 import { PROVIDER_COPY_CACHE_BYTES, PROVIDER_COPY_SECONDS } from "#core";
 import { type Outbound, OutboundError } from "#outbound";
 
+/** A maintenance page can come with status 200. */
+function isJson(body: Buffer): boolean {
+  try {
+    return typeof JSON.parse(body.toString()) === "object";
+  } catch {
+    return false;
+  }
+}
+
 /**
  * openid-client's HTTP, through the outbound guard. Metadata and keys are fetched for each exchange, so a rotation
  * shows at once, and the last good copy stands in while their endpoint fails.
@@ -19,7 +28,7 @@ export function providerTransport(outbound: Outbound): CustomFetch {
       .send(url, { method, headers, body: body ? String(body) : undefined })
       .catch((error: OutboundError) => error);
     const failed = answer instanceof OutboundError;
-    if (isPublic && !failed && answer.status === 200) copies.set(url, answer.body);
+    if (isPublic && !failed && answer.status === 200 && isJson(answer.body)) copies.set(url, answer.body);
     const copy = isPublic && copies.get(url);
     if (copy) return new Response(copy.toString(), { headers: { "content-type": "application/json" } });
     if (failed) throw answer;

@@ -75,8 +75,8 @@ export class SignInFlow {
       step.tenant = await requireTenant(store.db.directory, slug);
     }
     // Checked again with the grant. Here it spares a person a sign-in that could lead nowhere.
-    if (step.tenant)
-      await store.ledger.read(step.tenant.id, (tx) => requireAllowedClient(tx, step.client, step.redirectUri));
+    const connection = { ...step, resource: String(params.resource) };
+    if (step.tenant) await store.ledger.read(step.tenant.id, (tx) => requireAllowedClient(tx, connection));
     return new SignInFlow(provider, store, interaction, step);
   }
 

@@ -1,5 +1,5 @@
 import type { Adapter, AdapterPayload, ClientMetadata } from "oidc-provider";
-import { LAST_GOOD_COPY_SECONDS, MAX_FETCHES_PER_HOST } from "#core";
+import { LAST_GOOD_COPY_SECONDS, MAX_FETCHES_PER_HOST, PROVIDER_COPY_SECONDS } from "#core";
 import type { Queries } from "#db";
 import type { Outbound } from "#outbound";
 import { countAttempt } from "../throttle.ts";
@@ -8,7 +8,7 @@ import { normaliseRegistration } from "./normalise.ts";
 export interface ClientFetchContext {
   directory: Queries;
   outbound: Outbound;
-  /** The last good copy of each metadata document, by its URL. */
+  /** The last good copy of each metadata document and key set, by its URL. */
   copies: Adapter;
   validate(metadata: ClientMetadata): Promise<unknown>;
 }
@@ -33,7 +33,9 @@ export function clientFetch({
 }: ClientFetchContext): (input: string | URL | Request) => Promise<Response> {
   async function fetchFresh(url: string): Promise<Response> {
     // Strangers choose the URL, so we must not be their way to flood someone.
-    await countAttempt(directory, `fetch ${new URL(url).host}`, MAX_FETCHES_PER_HOST, "fetches");
+    // A URL that has served before has a budget of its own, which made-up ones on its host cannot use up.
+    const budget = (await copies.find(url)) ? url : new URL(url).host;
+    await countAttempt(directory, `fetch ${budget}`, MAX_FETCHES_PER_HOST, "fetches");
     const { status, headers, body } = await outbound.send(url, {
       method: "GET",
       headers: { accept: "application/json", "user-agent": "Countersign" },
@@ -48,6 +50,8 @@ export function clientFetch({
       json = normaliseDocument(url, json);
       await validate(json);
       await copies.upsert(url, json as AdapterPayload, LAST_GOOD_COPY_SECONDS);
+    } else if (Array.isArray(json.keys)) {
+      await copies.upsert(url, { keys: json.keys }, PROVIDER_COPY_SECONDS);
     }
     return Response.json(json, { headers: { "cache-control": String(headers["cache-control"] ?? "") } });
   }

@@ -23,11 +23,11 @@ export function clientCommands({ keyring }: KitContext): Command[] {
       input: NewClient,
       output: z.object({ id: z.string(), secret: z.string().optional() }),
       secrets: ["secret"],
-      async loosens(tx, _by, { kind, trusted, roles }) {
+      async loosens(tx, _by, { trusted, roles }) {
         if (trusted) return { title: "Register an app that can decide", facts: {} };
         if (roles.includes("author")) return { title: "Make a service account that can ask for approvals", facts: {} };
-        const limited = kind === "app" && (await allowedClients(tx)) !== null;
-        return limited ? { title: "Register an app, which the limit on hosts does not bind", facts: {} } : undefined;
+        const limited = (await allowedClients(tx)) !== null;
+        return limited ? { title: "Register a client, which the limit on hosts does not bind", facts: {} } : undefined;
       },
       run: (tx, by, client) => registerClient(tx, by, keyring, client),
     }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { voidUnbacked } from "#approvals";
-import { Refusal } from "#core";
+import { approversUnder, DUAL_CONTROL_RULE, ruleOf, voidUnbacked } from "#approvals";
+import { type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 import {
   activateProvider,
@@ -16,6 +16,7 @@ import {
   resetUrl,
   roleChanges,
   setPasswords,
+  strandedBy,
 } from "#identity";
 import { type Command, controlCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
@@ -27,6 +28,22 @@ async function requireBarred(tx: Tx, id: string): Promise<{ email: string }> {
   const member = (await barredMembers(tx)).find((barred) => barred.id === id);
   if (!member) throw new Refusal("not_found", "There is no such removed member, or they were readmitted already.");
   return member;
+}
+
+/** Who loses their way in. Letting them back needs approvals, so enough reviewers must keep theirs. */
+async function checkStranded(tx: Tx, by: Principal, issuer?: string): Promise<string[]> {
+  const stranded = await strandedBy(tx, by, issuer);
+  const rule = await ruleOf(tx, DUAL_CONTROL_RULE);
+  const left = (await approversUnder(tx, rule)).filter(
+    (id) => id !== by.memberId && !stranded.some((member) => member.id === id),
+  );
+  if (stranded.length > 0 && left.length < rule.quorum) {
+    throw new Refusal(
+      "conflict",
+      "Too few reviewers could sign in afterwards to let the others back in. Turn dual control off for the move.",
+    );
+  }
+  return stranded.map(({ email }) => email);
 }
 
 export function identityProviderCommands({ origin }: KitContext): Command[] {
@@ -49,6 +66,8 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
             ...provider.settings,
             requesterSignsInAs: { subject, email: email ?? null },
             rolesThatChangeNow: changes.map(({ email, from, to }) => ({ email, from, to })),
+            otherRoles: "Everyone else gets the roles of their groups when they next sign in.",
+            loseTheirWayIn: await checkStranded(tx, by, provider.settings.issuer),
             settingsNow: (await activeProvider(tx))?.settings ?? "No provider",
           },
           gainers: changes
@@ -71,9 +90,12 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
       input: z.strictObject({}),
       output: z.object({ url: z.string().optional() }),
       secrets: ["url"],
-      async loosens(tx) {
+      async loosens(tx, by) {
         const { issuer } = (await requireActiveProvider(tx)).settings;
-        return { title: "Stop using the identity provider", facts: { issuer } };
+        return {
+          title: "Stop using the identity provider",
+          facts: { issuer, loseTheirWayIn: await checkStranded(tx, by) },
+        };
       },
       async run(tx, by) {
         await deactivateProvider(tx, by);
