@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
 import { MAX_JSON_BODY_BYTES, MAX_REQUEST_SECONDS, Refusal } from "#core";
-import { AuthorizationServer } from "#identity";
+import { loadAuthorizationServer } from "#identity";
 import { api } from "./api/index.ts";
 import { consoleRoutes } from "./console/index.ts";
 import { bearerGuard } from "./http/bearer.ts";
@@ -51,6 +51,7 @@ export async function buildApp(services: Services): Promise<FastifyInstance> {
   });
 
   const views = { error: (message: string) => messagePage("Cannot sign in", message), deviceCode, deviceConnected };
+  const { AuthorizationServer } = await loadAuthorizationServer();
   const authorization = new AuthorizationServer({ store: services, keyring, audiences, outbound, views }, tokens, log);
   const guard = bearerGuard(services);
   await app.register(async (hosted) => {

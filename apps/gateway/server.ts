@@ -1,7 +1,5 @@
 import type { Server } from "node:http";
-import { buildApp } from "./app.ts";
 import type { Services } from "./services.ts";
-import { startWorker } from "./worker.ts";
 
 export interface Gateway {
   /** Stops taking requests, lets those under way finish, and closes the services. */
@@ -28,6 +26,8 @@ function drainer(server: Server): () => void {
 
 export async function startGateway(services: Services): Promise<Gateway> {
   const { HOST: host, PORT: port } = services.config;
+  // The operator's commands share this package, and need neither.
+  const [{ buildApp }, { startWorker }] = await Promise.all([import("./app.ts"), import("./worker.ts")]);
   const app = await buildApp(services);
   const drain = drainer(app.server);
   await app.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {

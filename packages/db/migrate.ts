@@ -1,5 +1,4 @@
 import { Logger, runMigrations } from "graphile-worker";
-import { runner } from "node-pg-migrate";
 import pg from "pg";
 import { openPool } from "./pool.ts";
 import { grantRuntimeRole } from "./privileges.ts";
@@ -14,6 +13,8 @@ const silent = (): void => {};
 
 /** Brings the schema up to date as its owner. Gives the names of the migrations that ran. */
 export async function migrate({ ownerUrl, runtimeUrl, directory }: MigrateOptions): Promise<string[]> {
+  // A replica never migrates, and need not load this.
+  const { runner } = await import("node-pg-migrate");
   const owner = new pg.Client(ownerUrl);
   await owner.connect();
   try {

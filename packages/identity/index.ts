@@ -25,7 +25,7 @@ export {
   roleList,
   setRoles,
 } from "./members.ts";
-export { AuthorizationServer } from "./oauth/authorization-server.ts";
+export type { AuthorizationServer } from "./oauth/authorization-server.ts";
 export { CLI_CLIENT_ID, CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
 export type { SignInFlow, SignInStep } from "./oauth/interactions.ts";
 export { API_SCOPE, DECIDE_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
@@ -43,3 +43,7 @@ export type { IdentityStore } from "./store.ts";
 export { sweepDirectory } from "./sweep.ts";
 export { allTenantIds, createTenant, findTenant, requireTenant, type Tenant, tenantById } from "./tenants.ts";
 export { Tokens } from "./tokens.ts";
+
+/** Loaded only by a process that serves sign-ins: oidc-provider is large, and warns on Node 20 as it loads. */
+export const loadAuthorizationServer = (): Promise<typeof import("./oauth/authorization-server.ts")> =>
+  import("./oauth/authorization-server.ts");
