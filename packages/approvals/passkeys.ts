@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Actor, digestOf, type Principal, Refusal, sha256 } from "#core";
+import { type Actor, digestOf, memberUri, type Principal, Refusal, sha256 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { decisionChallenge, type PasskeyProof, type Statement, verifyDecisionPasskey, webauthn } from "./assertion.ts";
@@ -33,8 +33,6 @@ interface Passkey {
 
 // ES256 and RS256, which between them cover every platform and which any tool can check.
 const ALGORITHMS = [-7, -257];
-
-const memberUri = (id: string): string => `countersign://members/${id}`;
 
 export function passkeyOf(tx: Tx, memberId: string): Promise<Passkey | undefined> {
   return tx.maybeOne<Passkey>(sql`

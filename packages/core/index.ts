@@ -7,7 +7,9 @@ export { partOf, splitParts } from "./parts.ts";
 export {
   type Actor,
   can,
+  DECIDE_SCOPE,
   type Head,
+  memberUri,
   OPERATOR,
   type Permission,
   type Principal,

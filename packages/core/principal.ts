@@ -75,3 +75,8 @@ export function requirePermission(
     throw new Refusal("policy_denied", `A connected host may not ${action}. Use the console or the countersign CLI.`);
   }
 }
+
+export const DECIDE_SCOPE = "approvals:decide";
+
+/** The ledger subject of whatever changes a member or their sign-in. */
+export const memberUri = (id: string): string => `countersign://members/${id}`;

@@ -3,6 +3,7 @@ import { type Actor, MAX_CLIENTS, MAX_URL_CHARS, type Principal, Refusal } from 
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { isLoopback } from "./audiences.ts";
+import { tenantOfClient } from "./client-id.ts";
 
 /** Where a redirect goes, as a policy names it. A host's name proves nothing, but only its owner receives what is sent there. */
 function destinationOf(redirectUri: string): string {
@@ -53,7 +54,8 @@ function mayConnect(
   { client, resource, redirectUri }: Connection,
 ): boolean {
   // An admin's own client always may, and another tenant's never.
-  if (/^[0-9a-f-]{36}\./.test(client.id)) return client.id.startsWith(`${tenantId}.`);
+  const owner = tenantOfClient(client.id);
+  if (owner) return owner === tenantId;
   // Any host can call itself our CLI, so ours are exempt at the API alone.
   if (allowed === null || (client.trusted && resource.endsWith("/api"))) return true;
   return [client.id, ...(redirectUri ? [redirectUri, destinationOf(redirectUri)] : [])].some((name) =>

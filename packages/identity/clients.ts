@@ -3,20 +3,21 @@ import { z } from "zod";
 import {
   type Actor,
   GRANT_SECONDS,
-  isId,
   label,
   MAX_CLIENTS,
   MAX_REDIRECT_URIS,
   MAX_URL_CHARS,
+  memberUri,
   Refusal,
   type Role,
 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { isLoopback } from "./audiences.ts";
+import { tenantOfClient } from "./client-id.ts";
 import { recordGrant, revokeGrant } from "./grants.ts";
 import type { Keyring } from "./keyring.ts";
-import { memberUri, removeMember } from "./members.ts";
+import { removeMember } from "./members.ts";
 
 function isSafeRedirect(text: string): boolean {
   const url = URL.parse(text);
@@ -70,12 +71,6 @@ export interface RegisteredClient {
 }
 
 const clientUri = (id: string): string => `countersign://clients/${id}`;
-
-/** The id begins with its tenant's, so the client can be found before anyone has signed in. */
-export function tenantOfClient(id: string): string | undefined {
-  const [tenantId = "", own = "", ...rest] = id.split(".");
-  return isId(tenantId) && isId(own) && rest.length === 0 ? tenantId : undefined;
-}
 
 /** A service account's client ends with its grant, which ends with its member. */
 function selectClients(tx: Tx, condition: Sql): Promise<RegisteredClient[]> {

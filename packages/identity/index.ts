@@ -1,6 +1,6 @@
 export { type Audience, Audiences, isLoopback } from "./audiences.ts";
 export { AllowedClients, allowedClients, saveClientPolicy } from "./client-policy.ts";
-export { deleteClient, listClients, NewClient, registerClient, tenantOfClient } from "./clients.ts";
+export { deleteClient, listClients, NewClient, type RegisteredClient, registerClient } from "./clients.ts";
 export * from "./federation/index.ts";
 export { type Grant, listGrants, revokeGrant } from "./grants.ts";
 export {
@@ -28,7 +28,7 @@ export {
 export type { AuthorizationServer } from "./oauth/authorization-server.ts";
 export { CLI_CLIENT_ID, CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
 export type { SignInFlow, SignInStep } from "./oauth/interactions.ts";
-export { API_SCOPE, DECIDE_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
+export { API_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
 export {
   cancelAdminResets,
   completeReset,
@@ -47,3 +47,4 @@ export { Tokens } from "./tokens.ts";
 /** Loaded only by a process that serves sign-ins: oidc-provider is large, and warns on Node 20 as it loads. */
 export const loadAuthorizationServer = (): Promise<typeof import("./oauth/authorization-server.ts")> =>
   import("./oauth/authorization-server.ts");
+export { tenantOfClient } from "./client-id.ts";

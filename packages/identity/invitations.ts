@@ -1,10 +1,10 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { z } from "zod";
-import { type Actor, INVITATION_SECONDS, isId, label, parseInput, Refusal, type Role, sha256 } from "#core";
+import { type Actor, INVITATION_SECONDS, isId, label, memberUri, parseInput, Refusal, type Role, sha256 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
 import { requirePasswords } from "./federation/standing.ts";
-import { type Member, memberUri } from "./members.ts";
+import type { Member } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 
 export interface Invitation {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   type Actor,
   isId,
+  memberUri,
   type Page,
   type PageRequest,
   pageOf,
@@ -36,8 +37,6 @@ export const roleList = z
   .array(z.enum(ROLES))
   .min(1, "name at least one role")
   .overwrite((roles) => ROLES.filter((role) => roles.includes(role)));
-
-export const memberUri = (id: string): string => `countersign://members/${id}`;
 
 const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where removed_at is null`;
 

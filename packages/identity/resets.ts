@@ -6,6 +6,7 @@ import {
   MAILED_RESET_SECONDS,
   MAX_RESET_MAILS_PER_ACCOUNT,
   MAX_RESET_MAILS_PER_ADDRESS,
+  memberUri,
   parseInput,
   Refusal,
   SYSTEM,
@@ -14,7 +15,7 @@ import {
 import { enqueue, sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
 import { forgetLinks, mayUsePassword, requirePasswords } from "./federation/standing.ts";
-import { emailAddress, type Member, memberUri, requireMember } from "./members.ts";
+import { emailAddress, type Member, requireMember } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 import { tenantsKnowing } from "./sign-in.ts";
 import type { IdentityStore } from "./store.ts";

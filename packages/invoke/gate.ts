@@ -115,7 +115,10 @@ export async function passGateWith(tx: WriteTx, gate: Gate | undefined, call: Ca
   const approval = await current();
   if (approval.result) return { ran: true, output: approval.result, repeat: true };
   if (approval.state !== "approved") return { ran: false, approval };
-  if (gate) await standingRequest(tx, call, digestOf(requestOf(call, await gate.subject())));
-  else await close(tx, SYSTEM, sql`id = ${id}`, "void", "This change needs no approval any more. Make it again.");
-  return gate ? runIfApproved(tx, gate, call, await current()) : { ran: false, approval: await current() };
+  if (!gate) {
+    await close(tx, SYSTEM, sql`id = ${id}`, "void", "This change needs no approval any more. Make it again.");
+    return { ran: false, approval: await current() };
+  }
+  await standingRequest(tx, call, digestOf(requestOf(call, await gate.subject())));
+  return runIfApproved(tx, gate, call, await current());
 }

@@ -8,7 +8,7 @@ import type { KitContext } from "./context.ts";
 export { describeRules } from "./administration/rules.ts";
 export { changesOf } from "./compliance/changes.ts";
 export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
-export { FILING_EVIDENCE, listFilings, requireFiling } from "./compliance/filings.ts";
+export { FILING_EVIDENCE, type Filing, listFilings, requireFiling } from "./compliance/filings.ts";
 export { listDocuments, requirePackDocument, uploadDocument } from "./compliance/library.ts";
 export { readBundleParts, writeBundle } from "./compliance/proof/bundle.ts";
 export { readStructure, STRUCTURE_EVIDENCE } from "./compliance/restructure.ts";

@@ -1,6 +1,8 @@
 import type * as approvals from "#approvals";
 import type { Role } from "#core";
 import type { CheckSettings, Notice } from "#documents";
+import type { RegisteredClient } from "#identity";
+import type * as kits from "#kits";
 
 /** A server's value as JSON carries it. */
 type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;
@@ -63,19 +65,9 @@ export interface ShelvedDocument extends PackDocument {
   current: Version | null;
 }
 
-export interface Filing {
-  id: string;
-  period: string;
-  revision: number;
-  amends: string | null;
-  amendmentReason: string | null;
-  draftId: string;
-  digest: string;
-  approvalId: string;
-  approvers: { name: string; email: string }[];
-  filedAt: string;
-  receipt?: string | null;
-}
+export type Filing = Wire<Omit<kits.Filing, "filedBy" | "ledgerSeq">> & { receipt?: string | null };
+
+export type Client = Wire<Omit<RegisteredClient, "memberId" | "sealedSecret">>;
 
 export interface Finding {
   code: string;

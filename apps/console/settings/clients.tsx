@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Role } from "#core";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
+import type { Client } from "../api/shapes.ts";
 import { Copyable } from "../ui/copyable.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Check, Input, Lines } from "../ui/field.tsx";
@@ -14,17 +14,6 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { RoleChoices, rolesIn, rolesInWords } from "./roles.tsx";
-
-interface Client {
-  id: string;
-  kind: "app" | "service";
-  name: string;
-  redirectUris: string[];
-  confidential: boolean;
-  trusted: boolean;
-  roles: Role[];
-  createdAt: string;
-}
 
 interface Registered {
   id: string;

@@ -1,6 +1,6 @@
 import type { FastifyInstance, FastifyReply } from "fastify";
-import { MAX_FORM_BODY_BYTES, Refusal } from "#core";
-import { API_SCOPE, type AuthorizationServer, DECIDE_SCOPE, MCP_SCOPE } from "#identity";
+import { DECIDE_SCOPE, MAX_FORM_BODY_BYTES, Refusal } from "#core";
+import { API_SCOPE, type AuthorizationServer, MCP_SCOPE } from "#identity";
 import { typedOrigin } from "../http/host.ts";
 import { toProblem } from "../http/problem.ts";
 import { takeResponse } from "../http/raw.ts";

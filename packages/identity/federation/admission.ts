@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { type Actor, Refusal, type Role, SYSTEM, sha256 } from "#core";
+import { type Actor, memberUri, Refusal, type Role, SYSTEM, sha256 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { findMember, memberUri, recordRoles, requireMember } from "../members.ts";
+import { findMember, recordRoles, requireMember } from "../members.ts";
 import type { OutsidePerson } from "./claims.ts";
 import { endAccess, holderOf, linkOf, type Proof, vouch } from "./identities.ts";
 import { activeProvider } from "./providers.ts";

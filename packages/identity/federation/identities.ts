@@ -1,7 +1,6 @@
-import { type Actor, PROVIDER_CHECK_SECONDS, PROVIDER_GRACE_SECONDS, UNCHECKED_ACCESS_SECONDS } from "#core";
+import { type Actor, memberUri, PROVIDER_CHECK_SECONDS, PROVIDER_GRACE_SECONDS, UNCHECKED_ACCESS_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { memberUri } from "../members.ts";
 import { LINKS } from "./standing.ts";
 
 export const PROVIDER_CHECK_JOB = "check_outside_identity";

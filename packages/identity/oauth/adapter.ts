@@ -1,7 +1,7 @@
 import { type Adapter, type AdapterPayload, errors } from "oidc-provider";
 import { REFRESH_GRACE_SECONDS, sha256, UNUSED_REGISTRATION_SECONDS, USED_REGISTRATION_SECONDS } from "#core";
 import { type Sql, sql } from "#db";
-import { tenantOfClient } from "../clients.ts";
+import { tenantOfClient } from "../client-id.ts";
 import { revokeGrant } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
 import { parseAccountId } from "../sign-in.ts";

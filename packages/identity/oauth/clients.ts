@@ -1,6 +1,7 @@
 import type { ClientMetadata } from "oidc-provider";
 import type { Audiences } from "../audiences.ts";
-import { findClient, type RegisteredClient, tenantOfClient } from "../clients.ts";
+import { tenantOfClient } from "../client-id.ts";
+import { findClient, type RegisteredClient } from "../clients.ts";
 import type { Keyring } from "../keyring.ts";
 import type { IdentityStore } from "../store.ts";
 

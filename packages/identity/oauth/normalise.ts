@@ -1,7 +1,7 @@
-import { MAX_LABEL_CHARS, MAX_REDIRECT_URIS, oneLine, Refusal } from "#core";
+import { DECIDE_SCOPE, MAX_LABEL_CHARS, MAX_REDIRECT_URIS, oneLine, Refusal } from "#core";
 import type { Audiences } from "../audiences.ts";
 import { applicationTypeOf } from "./clients.ts";
-import { API_SCOPE, asksToDecide, DECIDE_SCOPE, scopesFor } from "./scopes.ts";
+import { API_SCOPE, asksToDecide, scopesFor } from "./scopes.ts";
 
 // oidc-provider is strict and hosts are not. Each function rewrites a request into its one reasonable reading.
 

@@ -2,6 +2,7 @@ import Provider, { type Account, type Configuration, errors, type KoaContextWith
 import {
   ACCESS_TOKEN_SECONDS,
   BROWSER_SESSION_SECONDS,
+  DECIDE_SCOPE,
   DECISION_TOKEN_SECONDS,
   DEVICE_CODE_SECONDS,
   GRANT_SECONDS,
@@ -10,7 +11,7 @@ import {
 } from "#core";
 import type { Outbound } from "#outbound";
 import type { Audiences } from "../audiences.ts";
-import { tenantOfClient } from "../clients.ts";
+import { tenantOfClient } from "../client-id.ts";
 import { hasLapsed } from "../federation/standing.ts";
 import { isGrantLive } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
@@ -23,7 +24,7 @@ import { PostgresAdapter } from "./adapter.ts";
 import { firstPartyClients, isTrusted } from "./clients.ts";
 import { clientFetch } from "./metadata-documents.ts";
 import { signInPolicy } from "./policy.ts";
-import { API_SCOPE, asksToDecide, DECIDE_SCOPE, MCP_SCOPE, scopesFor } from "./scopes.ts";
+import { API_SCOPE, asksToDecide, MCP_SCOPE, scopesFor } from "./scopes.ts";
 
 export interface ProviderOptions {
   store: IdentityStore;

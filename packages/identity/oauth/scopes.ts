@@ -1,8 +1,8 @@
+import { DECIDE_SCOPE } from "#core";
 import type { Audience } from "../audiences.ts";
 
 export const MCP_SCOPE = "mcp";
 export const API_SCOPE = "api";
-export const DECIDE_SCOPE = "approvals:decide";
 
 export const asksToDecide = (scope: unknown): boolean =>
   typeof scope === "string" && scope.split(" ").includes(DECIDE_SCOPE);
