@@ -110,7 +110,7 @@ describe("a shared credential", () => {
     const bank = await gateway.bank("moving", routes, { credential, effects: { pay: "write" } });
     expect((await run("moving_echo")).body.body).toEqual({ ok: true });
     expect(bank.requestsTo("/moved")[0].headers["x-api-key"]).toBe("stays-at-home");
-    expect((await run("moving_pay", { amount: 1 })).body.detail).toContain("another origin");
+    expect((await run("moving_pay", { amount: 1 })).body.detail).toContain("a redirect (307)");
     expect((await run("moving_people")).body.detail).toContain("redirected too often");
 
     const { admin } = gateway.tenant;

@@ -33,6 +33,15 @@ export interface Definitions {
   skipped: { key: string; reason: string }[];
 }
 
+export interface Repeatable {
+  /**
+   * Whether the request has no effect, as a handshake, a list or a read. By default only GET and HEAD do not. Such a
+   * POST follows 307 and 308 within the origin, and later writes to an MCP server go straight to where that led. Any
+   * other request is sent once, and a redirect leaves its outcome unknown.
+   */
+  repeatable?: boolean | undefined;
+}
+
 /** The way to one provider for one member. It adds the credential and the member's identity, and guards the address. */
 export interface Line {
   /** Equal only for the same tenant, provider, address, credential and member. Whatever is kept is kept under it. */
@@ -43,13 +52,13 @@ export interface Line {
   /** Empty when the provider keeps its own names and URIs. */
   readonly namespace: string;
   /**
-   * Follows redirects, and sends credentials to the provider's origin alone. It never gives a 401. The body must be
+   * Sends credentials to the provider's origin alone. It never gives a 401. The body must be
    * a string or bytes. Rejects with `NotSent` when the service surely did nothing, and otherwise with `OutcomeLost`;
    * reading past `MAX_UPSTREAM_BYTES` fails the same way. There is no deadline but the caller's signal.
    */
-  fetch(url: string | URL, init?: RequestInit): Promise<Response>;
+  fetch(url: string | URL, init?: RequestInit & Repeatable): Promise<Response>;
   /** The same at the provider's own URL, and much cheaper, for an answer that is text. */
-  request(request: Plain): Promise<Incoming>;
+  request(request: Plain & Repeatable): Promise<Incoming>;
   /** A copy with every secret of this line blanked out. */
   scrub<T>(value: T): T;
   /** Says that the service announced a change to what it offers. */

@@ -1,8 +1,9 @@
 import { validateHeaderValue } from "node:http";
-import { digestOf, IDENTITY_HEADER_SECONDS, MAX_REDIRECTS, MAX_UPSTREAM_BYTES } from "#core";
+import { LRUCache } from "lru-cache";
+import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
 import { Incoming, limitBody, OutboundError, type Plain } from "#outbound";
-import type { Line } from "./connector.ts";
+import type { Line, Repeatable } from "./connector.ts";
 import type { ProviderContext } from "./context.ts";
 import { connectionRequired, oauthClientOf } from "./credentials/connections.ts";
 import { IDENTITY_HEADER } from "./credentials/credential.ts";
@@ -10,18 +11,14 @@ import { type Acting, signIdentity } from "./credentials/identity-header.ts";
 import { Secrets } from "./credentials/secrets.ts";
 import { SHARED, TokenStore } from "./credentials/tokens.ts";
 import type { Registered } from "./record.ts";
+import { type Answered, followRedirects, isSafeMethod, type Journey, sendOnce } from "./redirects.ts";
 import { readSecret } from "./texts.ts";
 
-const REDIRECTS = [301, 302, 303, 307, 308];
+// The transport of 2024 gives each session an address of its own.
+const REMEMBERED_REDIRECTS = 32;
 
 type Headed = Plain["headers"];
 type Open<T> = (url: URL, headers: Headed) => Promise<T>;
-
-interface Answered {
-  status: number;
-  header(name: string): string | null | undefined;
-  cancel(): void;
-}
 
 /** A value that HTTP cannot carry fails here, where it is certain that nothing was sent. */
 function setHeader(headers: Headed, name: string, value: string): void {
@@ -46,6 +43,8 @@ export class HttpLine implements Line {
   readonly #home: URL;
   readonly #secrets = new Secrets();
   readonly #tokens: TokenStore;
+  /** Where an MCP server last redirected a POST that was safe to repeat, by the address that was asked for. */
+  #moved: LRUCache<string, URL> | undefined;
   #secret: { value: string | undefined } | undefined;
   #identity: { jwt: string; until: number } | undefined;
 
@@ -75,9 +74,18 @@ export class HttpLine implements Line {
     if (this.#isPersonal && !(await this.#tokens.exists())) throw this.#unconnected();
   }
 
-  async fetch(url: string | URL, init: RequestInit = {}, maxBytes = MAX_UPSTREAM_BYTES): Promise<Response> {
-    const { method = "GET", body, signal } = init;
-    const asked = { method, headers: Object.fromEntries(new Headers(init.headers)), signal: signal ?? undefined };
+  async fetch(
+    url: string | URL,
+    init: RequestInit & Repeatable = {},
+    maxBytes = MAX_UPSTREAM_BYTES,
+  ): Promise<Response> {
+    const { method = "GET", body, signal, repeatable } = init;
+    const asked = {
+      method,
+      headers: Object.fromEntries(new Headers(init.headers)),
+      signal: signal ?? undefined,
+      repeatable,
+    };
     const { response } = await this.#follow(new URL(url), asked, async (to, headers) => {
       const response = await this.context.outbound.open(to, { method, body, signal, headers });
       const cancel = (): void => void response.body?.cancel().catch(() => {});
@@ -88,50 +96,32 @@ export class HttpLine implements Line {
     return new Response(limited, { status: response.status, headers: response.headers });
   }
 
-  request(asked: Plain): Promise<Incoming> {
+  request(asked: Plain & Repeatable): Promise<Incoming> {
     return this.#follow(this.#home, asked, async (to, headers) => {
       const response = await this.context.outbound.request(to, { ...asked, headers });
       return new Incoming(response, MAX_UPSTREAM_BYTES, (cause) => this.#broken(cause, MAX_UPSTREAM_BYTES, asked));
     });
   }
 
-  async #follow<T extends Answered>(start: URL, asked: Plain, open: Open<T>): Promise<T> {
-    const isSafe = ["GET", "HEAD"].includes(asked.method.toUpperCase());
-    const home = this.#home.origin;
-    const send: Open<T> = (to, headers) => this.#send(to, headers, asked, open);
-    let url = start;
-    const tried = new Set<string>();
-    // Once a redirect has left the provider's origin, what it leads back to was chosen by a stranger.
-    let atHome = url.origin === home;
-    for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      if (!atHome && !isSafe)
-        throw new NotSent(`${this.provider} pointed the call to another origin, where it is not sent.`);
-      const answer = atHome
-        ? await this.#sendAsMember(url, asked.headers, send)
-        : await send(url, { accept: asked.headers.accept ?? "*/*" });
-      const { status } = answer;
-      // An empty address would mean this very URL.
-      const location = REDIRECTS.includes(status) && answer.header("location")?.trim();
-      const next = location && URL.parse(location, url);
-      // RFC 9110 §15.4.4: after a write, 303 is the answer.
-      const movesWrite = !isSafe && REDIRECTS.includes(status) && status !== 303;
-      if (status !== 401 && !movesWrite && (!next || !isSafe)) return answer;
-      answer.cancel();
-      // Only 307 and 308, with an address, say that the write was not done here and is to be made there.
-      if (movesWrite && (!next || status < 307))
-        throw new OutcomeLost(`${this.provider} answered a write with a redirect.`);
-      if (!next)
-        throw new NotSent(
-          `${this.provider} refused ${atHome ? "its credential" : "a redirected request"}. An admin must check it.`,
-        );
-      if (!/^https?:$/.test(next.protocol) || next.username || next.password) break;
-      // A service that sends a write back to where it was has not said that it did nothing.
-      if (!isSafe && tried.add(url.href).has(next.href.split("#")[0] as string))
-        throw new OutcomeLost(`${this.provider} redirected a write in a circle.`);
-      url = next;
-      atHome &&= url.origin === home;
+  async #follow<T extends Answered>(start: URL, asked: Plain & Repeatable, open: Open<T>): Promise<T> {
+    const { method, headers, repeatable = isSafeMethod(method) } = asked;
+    const send: Open<T> = (to, sent) => this.#send(to, sent, asked, open);
+    const journey: Journey<T> = {
+      provider: this.provider,
+      home: this.#home.origin,
+      send: (to, atHome) =>
+        atHome ? this.#sendAsMember(to, headers, send) : send(to, { accept: headers.accept ?? "*/*" }),
+    };
+    if (!repeatable) return sendOnce(this.#moved?.get(start.href) ?? start, journey);
+    const { answer, url } = await followRedirects(start, method, journey);
+    // An OpenAPI operation goes to the URL that its preview showed, and nowhere else.
+    if (this.registered.kind !== "mcp" || isSafeMethod(method)) return answer;
+    if (url === start) this.#moved?.delete(start.href);
+    else {
+      this.#moved ??= new LRUCache({ max: REMEMBERED_REDIRECTS });
+      this.#moved.set(start.href, url);
     }
-    throw new NotSent(`${this.provider} redirected too often, or to what cannot be followed.`);
+    return answer;
   }
 
   /** A 401 means that nothing was done, so the request goes once more with a new token. */
