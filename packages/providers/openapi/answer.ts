@@ -1,16 +1,10 @@
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import { parse } from "lossless-json";
 import { checkDepth } from "#core";
+import { parseKeepingDigits } from "../big-integers.ts";
 import type { Line } from "../connector.ts";
 import { isJsonType } from "./json.ts";
 
 const TEXTUAL = /^text\/|^[^;]*(xml|yaml|json|javascript|urlencoded|graphql)|;\s*charset=|^$/i;
-
-// Reading every digit is many times slower, so it is kept for text that may hold a large number.
-const LARGE_NUMBER = /(^|[\s:,[])-?(\d{16}|[\d.]+[eE]\+?\d+([\s,\]}]|$))/;
-
-const exactNumber = (digits: string): number | string =>
-  Math.abs(Number(digits)) > Number.MAX_SAFE_INTEGER ? digits : Number(digits);
 
 function decode(bytes: Buffer, contentType: string): string | undefined {
   const charset = /;\s*charset="?([^\s";]+)/i.exec(contentType)?.[1] ?? "utf-8";
@@ -24,9 +18,7 @@ function decode(bytes: Buffer, contentType: string): string | undefined {
 
 function dataOrText(text: string): unknown {
   try {
-    const data: unknown = LARGE_NUMBER.test(text)
-      ? parse(text, null, { parseNumber: exactNumber, onDuplicateKey: ({ newValue }) => newValue })
-      : JSON.parse(text);
+    const data: unknown = parseKeepingDigits(text);
     checkDepth(data);
     return data;
   } catch {

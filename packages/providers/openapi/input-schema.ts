@@ -1,6 +1,6 @@
 import { isRecord } from "#core";
 import type { Json } from "#invoke";
-import { allowDigits } from "./big-integers.ts";
+import { allowDigits } from "../big-integers.ts";
 import { listOf, mapValues, objectOf } from "./json.ts";
 import { plainKeywords } from "./keywords.ts";
 import { target } from "./refs.ts";

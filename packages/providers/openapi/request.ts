@@ -1,7 +1,7 @@
 import { canonicalJson } from "#core";
 import type { Json } from "#invoke";
+import { withBigIntegers } from "../big-integers.ts";
 import type { CommandDefinition } from "../connector.ts";
-import { withBigIntegers } from "./big-integers.ts";
 import { bindingOf, type Field } from "./binding.ts";
 import { formText, type Given, refuse } from "./form.ts";
 import { own } from "./json.ts";

@@ -1,0 +1,84 @@
+import { parse } from "lossless-json";
+import { isRecord } from "#core";
+import type { Json } from "#invoke";
+import { listOf, mapValues, objectOf, own } from "./openapi/json.ts";
+import { target, Unusable } from "./openapi/refs.ts";
+
+// A JavaScript number holds 15 digits safely. A longer integer travels between a host and the gateway as a string.
+
+// Reading every digit is many times slower, so it is kept for text that may hold a large number.
+const LARGE_NUMBER = /(^|[\s:,[])-?(\d{16}|[\d.]+[eE]\+?\d+([\s,\]}]|$))/;
+
+/** Parses JSON. A number above 2^53 stays the text that it was, if `keeps` says so. */
+export function parseKeepingDigits(text: string, keeps: (literal: string) => boolean = () => true): unknown {
+  if (!LARGE_NUMBER.test(text)) return JSON.parse(text);
+  const parseNumber = (literal: string): number | string =>
+    Math.abs(Number(literal)) > Number.MAX_SAFE_INTEGER && keeps(literal) ? literal : Number(literal);
+  return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+}
+
+// Only what is too long for a number, so that a policy on an ordinary value never meets it spelled as a string.
+export const DIGITS = "[1-9][0-9]{15,19}$";
+
+/** A 64-bit integer, or an id of no stated width. */
+export const isWide = (schema: Json, name: string): boolean =>
+  schema.format ? /^u?int64$/.test(String(schema.format)) : /(^|[_-])ids?$|[a-z]I[dD]s?$/.test(name);
+
+/** Lets a wide integer be given as a string of digits. */
+export function allowDigits(schema: Json, name: string): Json {
+  const bounded = ["maximum", "exclusiveMaximum", "enum", "const"].some((keyword) => keyword in schema);
+  const types = [schema.type].flat();
+  if (!isWide(schema, name) || bounded || !types.includes("integer") || types.includes("string")) return schema;
+  const sign = "minimum" in schema || "exclusiveMinimum" in schema ? "" : "-?";
+  return { ...schema, type: [...types, "string"], pattern: `^${sign}${DIGITS}` };
+}
+
+const takesDigits = ({ pattern }: Json): boolean => String(pattern).endsWith(DIGITS);
+
+function referred(root: Json, ref: unknown): unknown {
+  if (typeof ref !== "string") return undefined;
+  try {
+    return ref === "#" ? root : target(root, ref);
+  } catch (error) {
+    if (error instanceof Unusable) return undefined;
+    throw error;
+  }
+}
+
+/** Every schema that may speak of one value. */
+function branches(root: Json, schemas: unknown[]): Json[] {
+  const found = new Set(schemas.filter(isRecord));
+  for (const { $ref, allOf, anyOf, oneOf } of found) {
+    const parts = [referred(root, $ref), ...listOf(allOf), ...listOf(anyOf), ...listOf(oneOf)];
+    for (const part of parts.filter(isRecord)) found.add(part);
+  }
+  return [...found];
+}
+
+/** Changes each string of 16 digits or more in a value, knowing the schemas that speak of it. */
+export function mapDigits(root: Json, whole: unknown, change: (digits: string, schemas: Json[]) => unknown): unknown {
+  const walk = (value: unknown, schemas: unknown[]): unknown => {
+    if (typeof value !== "object" && !(typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value))) return value;
+    const all = branches(root, schemas);
+    if (typeof value === "string") return change(value, all);
+    if (Array.isArray(value)) {
+      const itemSchemas = (at: number): unknown[] =>
+        all.map((schema) => listOf(schema.prefixItems ?? schema.items)[at] ?? schema.items);
+      return value.map((item, at) => walk(item, itemSchemas(at)));
+    }
+    const fieldSchemas = (key: string): unknown[] =>
+      all.map((schema) => own(schema.properties, key) ?? schema.additionalProperties);
+    return isRecord(value) ? mapValues(value, (item, key) => walk(item, fieldSchemas(key))) : value;
+  };
+  return walk(whole, [root]);
+}
+
+/** The input, with a bigint wherever a string of digits stands for an integer. */
+export function withBigIntegers(root: Json, input: Json): Json {
+  return objectOf(
+    mapDigits(root, input, (digits, schemas) => {
+      const strings = schemas.filter(({ type, $ref }) => !$ref && [type].flat().includes("string"));
+      return strings.length > 0 && strings.every(takesDigits) ? BigInt(digits) : digits;
+    }),
+  );
+}
