@@ -10,8 +10,14 @@ const RANKS = [
   ["packages/approvals", "packages/documents", "packages/identity"],
   ["packages/ledger"],
   ["packages/db", "packages/outbound"],
+  ["packages/api"],
   ["packages/core"],
 ];
+
+/** These run in a browser. Of our other packages they may import only types, and each other. */
+const IN_BROWSER = ["apps/console", "packages/api"];
+/** All that the contract may bring into a client. */
+const CONTRACT_LIBRARIES = ["canonicalize", "zod"];
 
 // TypeScript 7 has no parser to call. The formatter, which is checked first, keeps imports in these shapes.
 const IMPORTS = [
@@ -56,8 +62,13 @@ function judge(path, specifier, typeOnly, manifest) {
   if (specifier.startsWith("#")) {
     if (!manifest.imports[specifier]) return 'is not in the "imports" of package.json';
     const target = partOf(posix.normalize(manifest.imports[specifier]));
-    if (part === "apps/console" && !typeOnly) return "would run in the console, which may import only our types";
+    if (IN_BROWSER.includes(part) && !IN_BROWSER.includes(target) && !typeOnly) {
+      return "would run in the console, which may import only #api and our types";
+    }
     return rankOf(target) > rankOf(part) ? undefined : `is not below ${part} in the import order`;
+  }
+  if (part === "packages/api" && !CONTRACT_LIBRARIES.includes(specifier)) {
+    return `would run in a browser, where packages/api may import only ${CONTRACT_LIBRARIES.join(" and ")}`;
   }
   if (isBuiltin(specifier)) return undefined;
   const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");

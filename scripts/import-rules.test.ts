@@ -4,6 +4,7 @@ import { faultsIn } from "./import-rules.mjs";
 const manifest = {
   imports: {
     "#core": "./packages/core/index.ts",
+    "#api": "./packages/api/index.ts",
     "#db": "./packages/db/index.ts",
     "#identity": "./packages/identity/index.ts",
     "#gateway": "./apps/gateway/index.ts",
@@ -21,6 +22,7 @@ test.each([
   ["packages/identity/a.ts", "const a = member as Principal;"],
   ["apps/cli/a.ts", 'const gateway = await import("#gateway");'],
   ["apps/console/a.tsx", 'import type { A } from "#gateway";\nimport React from "react";'],
+  ["apps/console/a.tsx", 'import { a } from "#api";'],
 ])("%s may hold %j", (path, source) => {
   expect(faultsIn(path, source, manifest)).toEqual([]);
 });
@@ -33,6 +35,9 @@ test.each([
   ["packages/db/a.ts", 'import * as a from "#core/limits.ts";', 'not in the "imports"'],
   ["packages/db/a.ts", 'import a, { b } from "undeclared";', "not declared in package.json"],
   ["apps/console/a.tsx", 'import { type A } from "#core";', "would run in the console"],
+  ["packages/api/a.ts", 'import { a } from "#core";', "would run in the console"],
+  ["packages/api/a.ts", 'import { a } from "node:crypto";', "would run in a browser"],
+  ["packages/api/a.ts", 'import a from "@scope/library";', "would run in a browser"],
   ["apps/gateway/a.ts", "const a = {} as unknown as Principal;", "only packages/identity"],
   ["packages/new/a.ts", "", "has no place in the import order"],
 ])("%s may not hold %j", (path, source, fault) => {

@@ -1,10 +1,11 @@
-import { createHash } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, watch, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { digestOf } from "#core";
 import { Browser } from "./support/browser.ts";
 import { runCli, startCli } from "./support/cli.ts";
 import { filingsOf, nextPeriod } from "./support/filing.ts";
@@ -347,7 +348,7 @@ describe("asking and deciding", () => {
     expect(await refusal(request, "--digest", sha256("other"))).toContain("not this request's digest");
 
     await product.sql("update tenant.drafts set content = content || '.' where id = $1", [request.draftId]);
-    expect(await refusal(request)).toContain("The draft's text is not the one in the digest");
+    expect(await refusal(request)).toContain("The draft is not the one that the request names");
     expect(await admin.run("ledger", "verify")).toMatchObject({
       code: 1,
       stdout: expect.stringContaining("was changed"),
@@ -358,7 +359,24 @@ describe("asking and deciding", () => {
     await product.sql(`update tenant.approvals set request = jsonb_set(request, '{input,x}', '1') where id = $1`, [
       request.id,
     ]);
-    expect(await refusal(request, "--digest", request.digest)).toContain("does not hash to its digest");
+    expect(await refusal(request, "--digest", request.digest)).toContain("does not match its digest");
+  });
+
+  it("offers no decision or resolution on a request that names another tenant, though its digest holds", async () => {
+    const { id, reviewUrl } = await openRequest(acme.author);
+    const request = { ...(await acme.reviewer.get(`/approvals/${id}`)).request, tenant: randomUUID() };
+    const digest = digestOf(request);
+    await product.sql(`set session_replication_role = replica;
+      update tenant.approvals set request = $r$${JSON.stringify(request)}$r$, digest = '${digest}' where id = '${id}'`);
+    const refused = { code: 1, stderr: expect.stringContaining("The request names another organisation. Do not") };
+    const resolve = ["resolve", id, "--outcome", "done", "--comment", "Looked."];
+    for (const args of [["approve", id], ["reject", id], resolve]) {
+      expect(await reviewer.attend("approvals", ...args), args[0]).toMatchObject({ ...refused, scopes: [] });
+    }
+    // With no login, the request is first read after the sign-in that could decide it.
+    const stranger = new Desk(acme.reviewer);
+    expect(await stranger.attend("approvals", "approve", reviewUrl, "--digest", digest)).toMatchObject(refused);
+    expect(await stateOf({ id })).toBe("pending");
   });
 
   it("rejects with a reason, asks again, shows the earlier attempt and withdraws", async () => {

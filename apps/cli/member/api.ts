@@ -14,7 +14,7 @@ export interface Me {
   name: string;
   email: string;
   roles: string[];
-  tenant: { slug: string; name: string; mcp: string; dualControl: boolean };
+  tenant: { id: string; slug: string; name: string; mcp: string; dualControl: boolean };
 }
 
 async function problemOf(response: Response): Promise<Failure> {

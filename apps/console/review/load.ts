@@ -1,8 +1,8 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { draftIdOf, mismatchesOf } from "#api";
 import { api } from "../api/client.ts";
 import { keepFresh, queries } from "../api/queries.ts";
 import type { Approval, Draft, Me } from "../api/shapes.ts";
-import { digestOf, sha256 } from "./digest.ts";
 import { isOpen } from "./states.tsx";
 
 export interface Source {
@@ -14,7 +14,6 @@ export interface Source {
 
 /** The part of a filing's subject that has a view of its own. Other commands have none of it. */
 interface PackSubject {
-  draft?: { id: string; digest: string };
   documents?: Source[];
 }
 
@@ -35,24 +34,12 @@ async function loadReview(id: string, me: Me): Promise<Review> {
   const approval = await api<Approval>("GET", approvalPath(id));
   const { request } = approval;
   const pinned: PackSubject = request.command === "file_compliance_pack" ? request.subject : {};
-  const draftPath = pinned.draft && `/drafts/${encodeURIComponent(pinned.draft.id)}`;
+  const draftId = draftIdOf(approval);
+  const draftPath = draftId && `/drafts/${encodeURIComponent(draftId)}`;
   const draft = draftPath
     ? await queries.ensureQueryData({ queryKey: [draftPath], queryFn: () => api<Draft>("GET", draftPath) })
     : undefined;
-  const checks: [holds: boolean, otherwise: string][] = [
-    [(await digestOf(request)) === approval.digest, "The request does not match its digest."],
-    [
-      (await digestOf(approval.definition)) === request.definition,
-      "The command is not the one that the request names.",
-    ],
-    [request.requester === approval.requester.id, "The requester is not the one that the request names."],
-    [request.tenant === me.tenant.id, "The request names another organisation."],
-    [
-      !draft || (await sha256(draft.content)) === pinned.draft?.digest,
-      "The draft is not the one that the request names.",
-    ],
-  ];
-  const mismatches = checks.filter(([holds]) => !holds).map(([, otherwise]) => otherwise);
+  const mismatches = await mismatchesOf({ id, tenantId: me.tenant.id, approval, draft });
   return { approval, draft, sources: pinned.documents ?? [], mismatches };
 }
 

@@ -4,10 +4,10 @@ import {
   type PublicKeyCredentialRequestOptionsJSON,
   startAuthentication,
 } from "@simplewebauthn/browser";
+import { digestOf, hex } from "#api";
 import { send } from "../api/client.ts";
 import type { DecisionIntent } from "../api/shapes.ts";
 import type { Token } from "../session/oauth.ts";
-import { digestOf, hex } from "./digest.ts";
 import { approvalPath } from "./load.ts";
 
 /** An authenticator shows nothing of what it signs, so the page checks that it is the digest on the screen. */

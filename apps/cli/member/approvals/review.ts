@@ -1,5 +1,5 @@
-import { digestOf, sha256 } from "#core";
-import type { Api } from "../api.ts";
+import { draftIdOf, mismatchesOf } from "#api";
+import type { Api, Me } from "../api.ts";
 import { Failure } from "../failure.ts";
 
 export interface ApprovalSummary {
@@ -17,6 +17,7 @@ export interface ApprovalSummary {
 export interface Approval extends ApprovalSummary {
   /** What the digest covers. Only this copy of the command, input and subject is ever shown. */
   request: {
+    tenant: string;
     requester: string;
     command: string;
     definition: string;
@@ -43,32 +44,24 @@ export interface Draft {
 /** A request, with the draft that it would file. */
 export interface Review extends Approval {
   draft: Draft | null;
+  /** What does not match the digest that a decision would quote. */
+  mismatches: string[];
 }
 
 export const isOpen = ({ state }: ApprovalSummary): boolean => state === "pending" || state === "approved";
 
 export async function fetchReview(api: Api, id: string): Promise<Review> {
-  const approval = await api.get<Approval>(`/approvals/${id}`);
-  const draftId = approval.request.subject.draft?.id;
-  return { ...approval, draft: draftId ? await api.get<Draft>(`/drafts/${encodeURIComponent(draftId)}`) : null };
+  const [approval, me] = await Promise.all([api.get<Approval>(`/approvals/${id}`), api.get<Me>("/me")]);
+  const draftId = draftIdOf(approval);
+  const draft = draftId ? await api.get<Draft>(`/drafts/${encodeURIComponent(draftId)}`) : undefined;
+  const mismatches = await mismatchesOf({ id, tenantId: me.tenant.id, approval, draft });
+  return { ...approval, draft: draft ?? null, mismatches };
 }
 
-/** A decision quotes the digest, so all that the reviewer reads must hash to it. */
-export function checkIntegrity({ digest, request, requester, definition, draft }: Review): void {
-  const checks: [holds: boolean, fault: string][] = [
-    [digestOf(request) === digest, "The request does not hash to its digest"],
-    [requester.id === request.requester, "The person shown as asking is not the one in the digest"],
-    [digestOf(definition) === request.definition, "The command's definition is not the one in the digest"],
-    [
-      !draft || sha256(draft.content) === request.subject.draft?.digest,
-      "The draft's text is not the one in the digest",
-    ],
-  ];
-  const fault = checks.find(([holds]) => !holds)?.[1];
-  if (fault) {
-    throw new Failure(
-      "integrity_failed",
-      `${fault}. Do not rely on it, and have an auditor run: countersign ledger verify`,
-    );
-  }
+export function checkIntegrity({ mismatches }: Review): void {
+  if (mismatches.length === 0) return;
+  throw new Failure(
+    "integrity_failed",
+    `${mismatches.join(" ")} Do not rely on it, and have an auditor run: countersign ledger verify`,
+  );
 }

@@ -1,5 +1,7 @@
 import canonicalize from "canonicalize";
 
+// The digests of packages/core, by Web Crypto, which is all that a browser has.
+
 export const hex = (bytes: ArrayBuffer): string =>
   Array.from(new Uint8Array(bytes), (byte) => byte.toString(16).padStart(2, "0")).join("");
 

@@ -1,0 +1,2 @@
+export { digestOf, hex } from "./digest.ts";
+export { draftIdOf, mismatchesOf } from "./mismatches.ts";
