@@ -179,6 +179,27 @@ describe("a tenant's own provider", () => {
     expect((await member.api("GET", "/me")).body.roles).toEqual(["author"]);
   });
 
+  it("shows a rule as short of approvers once the provider has dropped one or taken their role", async () => {
+    const [dropped, demoted] = [
+      await enter(idp.add("cut", ["reviewers"])),
+      await enter(idp.add("moved", ["reviewers"])),
+    ];
+    const setRule = (rule) => tenant.admin.api("PUT", "/rules/file_compliance_pack", rule);
+    await setRule({ approvers: { people: [dropped.me.id, demoted.me.id] }, quorum: 2 });
+    const problem = async () => (await tenant.admin.get("/rules")).items[0].problem;
+    expect(await problem()).toBeNull();
+    idp.people.delete("cut");
+    await elapse("15 minutes", dropped);
+    expect(await problem()).toContain("1 reviewer(s)");
+    idp.add("moved", ["authors"]);
+    await elapse("15 minutes", demoted);
+    expect(await problem()).toContain("0 reviewer(s)");
+    await enter(idp.add("cut", ["reviewers"]));
+    expect(await problem()).toContain("1 reviewer(s)");
+    await setRule({});
+    for (const { me } of [dropped, demoted]) await tenant.admin.api("DELETE", `/members/${me.id}`);
+  });
+
   it("counts no admin whom the provider has dropped", async () => {
     const gone = await enter(idp.add("gone", ["admins"]));
     idp.people.delete("gone");

@@ -7,6 +7,10 @@ import { voidWatchers } from "./close.ts";
 export const DUAL_CONTROL_RULE = "dual_control";
 export const DUAL_CONTROL_URI = "countersign://dual-control";
 
+/** Ends each message that says that dual control has too few approvers. */
+export const WAY_BACK =
+  "The operator can add an approver with `countersign tenants add-approver`, after `countersign tenants invite` if that person is no member yet.";
+
 export async function dualControlIsOn(tx: Tx): Promise<boolean> {
   return (await tx.maybeOne(sql`select since from tenant.dual_control`)) !== undefined;
 }

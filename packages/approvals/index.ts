@@ -14,7 +14,7 @@ export { voidIfUnbacked, voidUnbacked } from "./backing.ts";
 export { close, EXPIRY_JOB, expireIfDue, spend, voidWatchers, withdraw } from "./close.ts";
 export { DecisionInput, decide, RUN_JOB } from "./decide.ts";
 export { DECISION_EVIDENCE, type Decision, decisionsOf } from "./decisions.ts";
-export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl } from "./dual-control.ts";
+export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl, WAY_BACK } from "./dual-control.ts";
 export { deleteGroup, type Group, listGroups, saveGroup } from "./groups.ts";
 export { claim, endLeaseIfDue, findUnsettled, LEASE_JOB, type Settlement } from "./lease.ts";
 export { Leases } from "./leases.ts";
@@ -48,5 +48,6 @@ export {
   storedRuleNames,
   weakenings,
 } from "./rules.ts";
+export { approversMissing, DEFAULT_RULE, type Roster, readRoster, shortagesIn } from "./shortages.ts";
 export { termsOf } from "./terms.ts";
 export { type ApprovalSummary, type ApprovalView, listApprovals, maySee, viewApproval } from "./view.ts";

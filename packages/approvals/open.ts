@@ -12,7 +12,7 @@ import {
   selectApprovals,
 } from "./approval.ts";
 import { EXPIRY_JOB } from "./close.ts";
-import { DUAL_CONTROL_RULE } from "./dual-control.ts";
+import { DUAL_CONTROL_RULE, WAY_BACK } from "./dual-control.ts";
 import { approversOf, ruleOf } from "./rules.ts";
 
 /** One member's call of one command with one validated input. */
@@ -111,7 +111,7 @@ export async function openRequest(tx: WriteTx, call: Call, ruleName: string, sub
       "policy_denied",
       `Nothing ran. This needs ${rule.quorum} reviewer(s) who had no part in it, and there are ${eligible.length}. ` +
         (ruleName === DUAL_CONTROL_RULE
-          ? "Under dual control only the operator can now add a reviewer, with `countersign tenants invite`."
+          ? `Another admin may be able to ask for it, or to have a reviewer added. If none can: ${WAY_BACK}`
           : "Ask an admin to add a reviewer or change the rule, then call again."),
     );
   }

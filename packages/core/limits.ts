@@ -19,6 +19,8 @@ export const MIN_PASSWORD_CHARS = 12;
 export const MAX_PASSWORD_CHARS = 256;
 export const MAX_QUORUM = 10;
 export const MAX_RULE_NAMES = 200;
+/** A warning travels in a header, so it names this many rules and counts the rest. */
+export const MAX_RULES_IN_WARNING = 5;
 export const MAX_GROUPS = 100;
 export const MAX_CLIENTS = 100;
 export const MAX_REDIRECT_URIS = 20;

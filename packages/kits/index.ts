@@ -1,4 +1,6 @@
+export { addApprover } from "./administration/add-approver.ts";
 export { describeRules } from "./administration/rules.ts";
+export { foreseeWarning } from "./administration/warnings.ts";
 export { BuiltIn } from "./built-in.ts";
 export { changesOf } from "./compliance/changes.ts";
 export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";

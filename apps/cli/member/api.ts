@@ -1,6 +1,7 @@
 import { MAX_PAGE_ITEMS, type Page } from "#core";
 import { Failure } from "./failure.ts";
 import { reach } from "./reach.ts";
+import { warn } from "./terminal/print.ts";
 
 type Query = Record<string, string | undefined>;
 
@@ -22,6 +23,9 @@ async function problemOf(response: Response): Promise<Failure> {
   if (typeof code === "string" && typeof detail === "string") return new Failure(code, detail, details);
   return new Failure("unexpected_answer", `${response.url} answered ${response.status}, and not as Countersign does.`);
 }
+
+/** A change that went through may still have left something for the admin to mend. */
+export const warningIn = ({ headers }: Response): string | null => headers.get("countersign-warning");
 
 /** The public API, with one person's token. A problem is thrown as a Failure. */
 export class Api {
@@ -48,6 +52,7 @@ export class Api {
       response = await attempt();
     }
     if (!response.ok) throw await problemOf(response);
+    warn(warningIn(response));
     return response;
   }
 

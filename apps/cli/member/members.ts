@@ -1,8 +1,8 @@
-import type { Api } from "./api.ts";
+import { type Api, warningIn } from "./api.ts";
 import { Failure } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { columns, moment, person, table } from "./terminal/layout.ts";
-import type { Answer } from "./terminal/print.ts";
+import { type Answer, warn } from "./terminal/print.ts";
 
 interface Member {
   id: string;
@@ -26,7 +26,10 @@ async function memberByEmail(api: Api, email: string): Promise<Member> {
 }
 
 export async function list(): Promise<Answer> {
-  const items = await (await signedIn()).list<Member>("/members");
+  const api = await signedIn();
+  const items = await api.list<Member>("/members");
+  // An identity provider takes roles away with no admin there to be warned.
+  warn((await api.submit<{ warning: string | null }>("POST", "/rules/check")).warning);
   const rows = items.map(({ email, roles, joinedAt, name }) => [email, roles.join(", "), moment(joinedAt), name]);
   return { json: { items }, text: table(["EMAIL", "ROLES", "JOINED", "NAME"], rows, "There are no members.") };
 }
@@ -52,6 +55,9 @@ export async function setRoles(email: string, { role: roles }: { role: string[] 
 export async function remove(email: string): Promise<Answer> {
   const api = await signedIn();
   const member = await memberByEmail(api, email);
-  await api.send("DELETE", `/members/${member.id}`);
-  return { json: member, text: `${person(member)} is removed, and their access has ended.` };
+  const warning = warningIn(await api.send("DELETE", `/members/${member.id}`));
+  return {
+    json: { ...member, ...(warning && { warning }) },
+    text: `${person(member)} is removed, and their access has ended.`,
+  };
 }

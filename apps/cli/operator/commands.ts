@@ -32,6 +32,13 @@ export function addOperatorCommands(program: Command): void {
     .option("--json", "print JSON")
     .action(async (slug, email, options) => (await tasks()).inviteMember(slug, email, options));
   tenants
+    .command("add-approver <slug> <email>")
+    .description(
+      "let a member approve under dual control, when too few are left for any admin to get a change approved",
+    )
+    .option("--json", "print JSON")
+    .action(async (slug, email, options) => (await tasks()).addDualControlApprover(slug, email, options));
+  tenants
     .command("reset-sign-in <slug> <email>")
     .description("end a member's password and passkey, when no admin can, and print a link that sets a new password")
     .option("--json", "print JSON")

@@ -1,6 +1,6 @@
 import { removePasskey } from "#approvals";
 import { OPERATOR, parseInput, Refusal } from "#core";
-import { migrate } from "#db";
+import { migrate, type Tx } from "#db";
 import {
   createLogger,
   MIGRATIONS_DIRECTORY,
@@ -18,11 +18,13 @@ import {
   type Invitation,
   invitationUrl,
   invite,
+  type Member,
   namedTenant,
   resetSignIn,
   resetUrl,
   roleList,
 } from "#identity";
+import { addApprover } from "#kits";
 import { type Answer, type Output, operate } from "./operate.ts";
 import { untilStopped } from "./signals.ts";
 
@@ -69,12 +71,29 @@ export function inviteMember(slug: string, email: string, options: Output & { ro
   });
 }
 
+async function memberAt(tx: Tx, slug: string, address: string): Promise<Member> {
+  const member = (await activeMembers(tx)).find((candidate) => candidate.email === address);
+  if (!member) throw new Refusal("not_found", `${slug} has no member ${address}. To invite one: tenants invite`);
+  return member;
+}
+
+export function addDualControlApprover(slug: string, email: string, options: Output): Promise<void> {
+  return operate(options, async ({ db, ledger }) => {
+    const address = parseInput(emailAddress, email);
+    const added = await ledger.write((await namedTenant(db.directory, slug)).id, async (tx) =>
+      addApprover(tx, await memberAt(tx, slug, address)),
+    );
+    const role = added.madeReviewer ? "is now a reviewer, and " : "";
+    const next = added.missing > 0 ? `The rule needs ${added.missing} more.` : "An admin can ask for changes again.";
+    return [added, `${address} ${role}may approve under dual control. ${next}`];
+  });
+}
+
 export function resetMember(slug: string, email: string, options: Output): Promise<void> {
   return operate(options, async ({ db, ledger, origin }) => {
     const address = parseInput(emailAddress, email);
     const { secret, expiresAt } = await ledger.write((await namedTenant(db.directory, slug)).id, async (tx) => {
-      const member = (await activeMembers(tx)).find((candidate) => candidate.email === address);
-      if (!member) throw new Refusal("not_found", `${slug} has no member ${address}.`);
+      const member = await memberAt(tx, slug, address);
       await removePasskey(tx, OPERATOR, member.id);
       return resetSignIn(tx, OPERATOR, member.id);
     });

@@ -2,6 +2,7 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { Grants } from "../account/grants.tsx";
 import { ADMINS } from "../session/member.ts";
+import { RuleAdvice } from "../settings/advice.tsx";
 import { ClientPolicy } from "../settings/client-policy.tsx";
 import { Clients } from "../settings/clients.tsx";
 import { DualControl } from "../settings/dual-control.tsx";
@@ -24,6 +25,7 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
     label: "Members",
     content: (
       <>
+        <RuleAdvice />
         <Members />
         <Invitations />
       </>
@@ -40,7 +42,16 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
       </>
     ),
   },
-  { to: "settings/sign-in", label: "Sign-in", content: <IdentityProvider /> },
+  {
+    to: "settings/sign-in",
+    label: "Sign-in",
+    content: (
+      <>
+        <RuleAdvice />
+        <IdentityProvider />
+      </>
+    ),
+  },
   { to: "settings/kits", label: "Kits", content: <Kits /> },
   { to: "settings/model", label: "Model", content: <Model /> },
   { to: "settings/pack", label: "Pack", content: <PackStructure /> },

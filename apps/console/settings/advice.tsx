@@ -8,19 +8,21 @@ import { Text } from "../ui/text.tsx";
 import { canReview, useNames } from "./people.tsx";
 
 export function RuleWarnings({
-  state: { problem, lackPasskey },
+  state: { name, problem, lackPasskey },
   children,
 }: {
   state: RuleState;
   children?: ReactNode;
 }): ReactNode {
   const nameOf = useNames();
+  // The problem then names the operator's command, since an admin can do neither.
+  const locked = useSession().me.tenant.dualControl && name === "dual_control";
   return (
     <>
       {problem && (
         <Notice tone="bad" title="Nobody can satisfy a rule">
           <p>
-            <Text>{problem}</Text> Add a reviewer, or change the rule. {children}
+            <Text>{problem}</Text> {!locked && "Add a reviewer, or change the rule."} {children}
           </p>
         </Notice>
       )}
@@ -35,11 +37,10 @@ export function RuleWarnings({
   );
 }
 
-/** What an admin should hear without looking for it. */
-export function Advice(): ReactNode {
+/** The warnings of all rules in force. */
+export function RuleAdvice(): ReactNode {
   const { me } = useSession();
   const rules = useAll<RuleState>("/rules").data ?? [];
-  const secondPerson = useAll<Member>("/members").data?.some((member) => canReview(member) && member.id !== me.id);
   const inForce = rules.filter(({ name }) => name !== "dual_control" || me.tenant.dualControl);
   // Hundreds of a provider's commands may share one rule, and so one warning.
   const warning = ({ problem, lackPasskey }: RuleState): string => `${problem} ${lackPasskey}`;
@@ -55,6 +56,17 @@ export function Advice(): ReactNode {
           </Go>
         </RuleWarnings>
       ))}
+    </>
+  );
+}
+
+/** What an admin should hear without looking for it. */
+export function Advice(): ReactNode {
+  const { me } = useSession();
+  const secondPerson = useAll<Member>("/members").data?.some((member) => canReview(member) && member.id !== me.id);
+  return (
+    <>
+      <RuleAdvice />
       {secondPerson && !me.tenant.dualControl && (
         <Notice tone="info" title="Turn on dual control">
           <p>

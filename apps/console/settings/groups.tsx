@@ -9,6 +9,7 @@ import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
+import { Forewarned } from "./forewarning.tsx";
 import { PeopleChoices, useNames } from "./people.tsx";
 
 const pathOf = (name: string): string => `/groups/${encodeURIComponent(name)}`;
@@ -35,7 +36,9 @@ function Actions({ name, members }: Group): ReactNode {
         submit="Save the group"
         send={(form) => save(name, form)}
       >
-        <MemberChoices members={members} />
+        <Forewarned read={(form) => ({ group: { name, members: listIn(form, "people") } })}>
+          <MemberChoices members={members} />
+        </Forewarned>
       </Ask>
       <Ask
         label="Delete"

@@ -5,11 +5,13 @@ import type { Member } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Ask } from "../ui/dialog.tsx";
+import { listIn } from "../ui/form.tsx";
 import { ShownOnce } from "../ui/outcome.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
+import { Forewarned, Forewarning } from "./forewarning.tsx";
 import { RoleChoices, rolesIn, rolesInWords } from "./roles.tsx";
 
 function Actions({ id, email, roles }: Member): ReactNode {
@@ -25,7 +27,9 @@ function Actions({ id, email, roles }: Member): ReactNode {
         submit="Save roles"
         send={(form) => api("PUT", `${path}/roles`, { roles: rolesIn(form) })}
       >
-        <RoleChoices held={roles} />
+        <Forewarned read={(form) => ({ member: { id, roles: listIn(form, "roles") } })}>
+          <RoleChoices held={roles} />
+        </Forewarned>
       </Ask>
       {another && (
         <>
@@ -59,6 +63,7 @@ function Actions({ id, email, roles }: Member): ReactNode {
               Their access ends at once, and open requests that rest on them become void. Their past decisions stay on
               record.
             </p>
+            <Forewarning change={{ member: { id, roles: [] } }} />
           </Ask>
         </>
       )}

@@ -13,6 +13,7 @@ import {
 } from "#identity";
 import type { Services } from "../services.ts";
 import { type Api, ById, Json, Paging, pageSchema, readAs } from "./route.ts";
+import { passWarning } from "./warning.ts";
 
 const Person = z.object({ id: z.string(), email: z.string(), name: z.string(), roles: z.array(z.enum(ROLES)) });
 const Member = Person.extend({ kind: z.enum(["person", "service"]), joinedAt: z.date(), hasPasskey: z.boolean() });
@@ -104,15 +105,20 @@ export function memberRoutes(api: Api, services: Services): void {
         response: { 200: Json },
       },
     },
-    async ({ principal, params, body }) =>
-      (await invoker.invoke(principal, "set_member_roles", { ...params, ...body })).output,
+    async ({ principal, params, body }, reply) =>
+      passWarning(reply, await invoker.invoke(principal, "set_member_roles", { ...params, ...body })),
   );
 
   api.delete(
     "/members/:id",
-    { schema: { summary: "Remove a member", params: ById } },
+    {
+      schema: {
+        summary: "Remove a member. The header Countersign-Warning says if a rule is left with too few approvers",
+        params: ById,
+      },
+    },
     async ({ principal, params }, reply) => {
-      await invoker.invoke(principal, "remove_member", { ...params });
+      passWarning(reply, await invoker.invoke(principal, "remove_member", { ...params }));
       return reply.code(204).send();
     },
   );

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { listGroups, Rule } from "#approvals";
-import { MAX_LABEL_CHARS } from "#core";
-import { describeRules } from "#kits";
+import { label, MAX_LABEL_CHARS, MAX_RULE_NAMES, ROLES } from "#core";
+import { describeRules, foreseeWarning } from "#kits";
 import type { Services } from "../services.ts";
 import { type Api, Json, pageSchema, readAs } from "./route.ts";
+import { passWarning } from "./warning.ts";
 
 const ByName = z.object({ name: z.string() });
 
@@ -17,6 +18,14 @@ const RuleState = z.object({
 });
 
 const Group = z.object({ name: z.string(), members: z.array(z.string()) });
+
+const Intended = z.strictObject({
+  member: z
+    .strictObject({ id: z.uuid(), roles: z.array(z.enum(ROLES)).max(ROLES.length) })
+    .optional()
+    .describe("A member's new roles. None stands for their removal."),
+  group: z.strictObject({ name: label, members: z.array(z.uuid()).max(MAX_RULE_NAMES) }).optional(),
+});
 
 /** Under dual control, a change that loosens control is answered with `approval_required`, like any gated call. */
 export function ruleRoutes(api: Api, services: Services): void {
@@ -40,6 +49,20 @@ export function ruleRoutes(api: Api, services: Services): void {
     },
   );
 
+  api.post(
+    "/rules/check",
+    {
+      schema: {
+        summary:
+          "Say whether a change would leave a rule with too few approvers or, with none, whether one has too few",
+        body: Intended,
+        response: { 200: z.object({ warning: z.string().nullable() }) },
+      },
+    },
+    (request) =>
+      readAs(services, request, "audit", async (tx) => ({ warning: (await foreseeWarning(tx, request.body)) ?? null })),
+  );
+
   api.put(
     "/rules/:name",
     { schema: { summary: "Replace a rule", params: ByName, body: Rule, response: changed } },
@@ -61,8 +84,8 @@ export function ruleRoutes(api: Api, services: Services): void {
         response: changed,
       },
     },
-    async ({ principal, params, body }) =>
-      (await invoker.invoke(principal, "set_group", { ...params, ...body })).output,
+    async ({ principal, params, body }, reply) =>
+      passWarning(reply, await invoker.invoke(principal, "set_group", { ...params, ...body })),
   );
 
   api.delete(

@@ -20,6 +20,7 @@ import {
 } from "#identity";
 import { type Command, controlCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
+import { WARNING, warnedOf } from "./warnings.ts";
 
 const ById = z.strictObject({ id: z.string().max(100) });
 const Switch = z.strictObject({ enabled: z.boolean() });
@@ -55,7 +56,7 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
         "Lets people sign in through a saved and tested configuration, and takes their roles from its mapping. " +
         "Whoever controls that provider decides who holds each mapped role, and can sign in as any linked member.",
       input: ById,
-      output: ById,
+      output: ById.extend(WARNING),
       async loosens(tx, by, { id }) {
         const provider = await requireProvider(tx, id);
         const { subject, email } = await requirePassedTest(tx, by, provider);
@@ -76,9 +77,10 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
         };
       },
       async run(tx, by, { id }) {
-        await activateProvider(tx, by, await requireProvider(tx, id));
+        const provider = await requireProvider(tx, id);
+        const warned = await warnedOf(tx, () => activateProvider(tx, by, provider));
         await voidUnbacked(tx, by);
-        return { id };
+        return { id, ...warned };
       },
     }),
     controlCommand({
@@ -88,7 +90,7 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
         "Turns passwords on, and signs out the other members who use the provider. " +
         "If the admin who asked has no password, they get a link that sets one.",
       input: z.strictObject({}),
-      output: z.object({ url: z.string().optional() }),
+      output: z.object({ url: z.string().optional(), ...WARNING }),
       secrets: ["url"],
       async loosens(tx, by) {
         const { issuer } = (await requireActiveProvider(tx)).settings;
@@ -98,9 +100,9 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
         };
       },
       async run(tx, by) {
-        await deactivateProvider(tx, by);
+        const warned = await warnedOf(tx, () => deactivateProvider(tx, by));
         const link = await issueFirstPassword(tx, by);
-        return link ? { url: resetUrl(origin, by.tenantSlug, link.secret) } : {};
+        return { ...(link && { url: resetUrl(origin, by.tenantSlug, link.secret) }), ...warned };
       },
     }),
     controlCommand({

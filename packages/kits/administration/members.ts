@@ -15,6 +15,7 @@ import {
 } from "#identity";
 import { type Command, controlCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
+import { WARNING, warnedOf } from "./warnings.ts";
 
 const ById = z.strictObject({ id: z.string().max(100) });
 const Done = z.object({ id: z.string() });
@@ -63,7 +64,7 @@ export function memberCommands({ origin }: KitContext): Command[] {
       title: "Change a member's roles",
       description: "Replaces a member's roles. Open requests that rested on a lost role become void.",
       input: ById.extend({ roles: roleList }),
-      output: Done.extend({ roles: roleList }),
+      output: Done.extend({ roles: roleList, ...WARNING }),
       async loosens(tx, _by, { id, roles }) {
         const { email, roles: held } = await requireMember(tx, id);
         const gained = empowering(roles).filter((role) => !held.includes(role));
@@ -72,9 +73,9 @@ export function memberCommands({ origin }: KitContext): Command[] {
           : undefined;
       },
       async run(tx, by, { id, roles }) {
-        await setRoles(tx, by, id, roles);
+        const warned = await warnedOf(tx, () => setRoles(tx, by, id, roles));
         await voidUnbacked(tx, by);
-        return { id, roles };
+        return { id, roles, ...warned };
       },
     }),
     controlCommand({
@@ -102,12 +103,12 @@ export function memberCommands({ origin }: KitContext): Command[] {
       description: "Ends a member's access at once. Their past decisions stay on record.",
       permission: "administer",
       input: ById,
-      output: Done,
+      output: Done.extend(WARNING),
       async run(tx, by, { id }) {
-        await removeMember(tx, by, id);
+        const warned = await warnedOf(tx, () => removeMember(tx, by, id));
         await removePasskey(tx, by, id);
         await voidUnbacked(tx, by);
-        return { id };
+        return { id, ...warned };
       },
     }),
   ];

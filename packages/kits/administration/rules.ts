@@ -1,25 +1,30 @@
 import { z } from "zod";
 import {
+  approversMissing,
   approversUnder,
   DUAL_CONTROL_RULE,
   deleteGroup,
   dualControlIsOn,
   listGroups,
   passkeyHolders,
+  type Roster,
   Rule,
+  readRoster,
   ruleOf,
   ruleProblem,
   saveGroup,
   saveRule,
   setDualControl,
-  storedRuleNames,
+  shortagesIn,
   voidUnbacked,
+  WAY_BACK,
   weakenings,
 } from "#approvals";
 import { DEFAULT_PAGE_ITEMS, holdsWords, label, MAX_RULE_NAMES, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 import { activeMembers, cancelAdminResets, withdrawAllInvitations } from "#identity";
 import { type Command, controlCommand, writeCommand } from "#invoke";
+import { WARNING, warnedOf } from "./warnings.ts";
 
 export interface RuleState {
   name: string;
@@ -34,9 +39,23 @@ export interface RuleState {
 /** A provider's command has a rule whatever its effect, since policy may ask for an approval of any call. */
 const takesRule = ({ effect, provider }: Command): boolean => effect === "consequential" || provider !== null;
 
+function problemOf(roster: Roster, name: string, rule: Rule): string | null {
+  const missing = approversMissing(roster, name, rule);
+  if (missing === 0) return null;
+  const problem = `The rule needs ${rule.quorum} approval(s), and ${rule.quorum - missing} reviewer(s) could give one.`;
+  return name === DUAL_CONTROL_RULE && roster.dualControl ? `${problem} ${WAY_BACK}` : problem;
+}
+
+/** For a refusal that an admin may meet while they try to mend the rule of dual control. */
+async function wayBack(tx: Tx): Promise<string> {
+  const roster = await readRoster(tx);
+  return roster.dualControl && shortagesIn(roster).has(DUAL_CONTROL_RULE) ? ` ${WAY_BACK}` : "";
+}
+
 export async function describeRules(tx: Tx, commands: Command[], query: string): Promise<RuleState[]> {
   const holders = await passkeyHolders(tx);
-  const stored = new Set(await storedRuleNames(tx));
+  const roster = await readRoster(tx);
+  const stored = roster.rules;
   const always = commands.filter((command) => takesRule(command) && (!command.provider || stored.has(command.name)));
   const matching = commands.filter(
     ({ name, title, effect, provider }) =>
@@ -48,7 +67,7 @@ export async function describeRules(tx: Tx, commands: Command[], query: string):
     const rule = await ruleOf(tx, name);
     const approvers = await approversUnder(tx, rule);
     const lackPasskey = rule.requirePasskey ? approvers.filter((id) => !holders.includes(id)) : [];
-    states.push({ name, title, rule, approvers, lackPasskey, problem: (await ruleProblem(tx, rule)) ?? null });
+    states.push({ name, title, rule, approvers, lackPasskey, problem: problemOf(roster, name, rule) });
   }
   return states;
 }
@@ -71,7 +90,7 @@ async function requireOthers(tx: Tx, by: Principal, rule: Rule): Promise<void> {
   if (others.length < rule.quorum) {
     throw new Refusal(
       "invalid_input",
-      `Dual control needs ${rule.quorum} reviewer(s) besides you, and there are ${others.length}.`,
+      `Dual control needs ${rule.quorum} reviewer(s) besides you, and there are ${others.length}.${await wayBack(tx)}`,
     );
   }
 }
@@ -82,7 +101,7 @@ async function checkRule(tx: Tx, by: Principal, name: string, rule: Rule): Promi
   if (unknown) throw new Refusal("invalid_input", `approvers.groups: there is no group "${unknown}".`);
   const people = await addressesOf(tx, rule.approvers.people, "approvers.people");
   const problem = await ruleProblem(tx, rule);
-  if (problem) throw new Refusal("invalid_input", `Nobody could satisfy this. ${problem}`);
+  if (problem) throw new Refusal("invalid_input", `Nobody could satisfy this. ${problem}${await wayBack(tx)}`);
   if (name === DUAL_CONTROL_RULE) {
     if (rule.runOnApproval)
       throw new Refusal("invalid_input", "runOnApproval: the admin runs these changes, since some give them a link.");
@@ -136,7 +155,7 @@ export function ruleCommands(): Command[] {
           .max(MAX_RULE_NAMES)
           .overwrite((ids) => [...new Set(ids)].sort()),
       }),
-      output: Named,
+      output: Named.extend(WARNING),
       async loosens(tx, _by, { name, members }) {
         const membersNow = (await listGroups(tx)).find((group) => group.name === name)?.members ?? [];
         const added = await addressesOf(
@@ -151,9 +170,9 @@ export function ruleCommands(): Command[] {
       },
       async run(tx, by, group) {
         await addressesOf(tx, group.members, "members");
-        await saveGroup(tx, by, group);
+        const warned = await warnedOf(tx, () => saveGroup(tx, by, group));
         await voidUnbacked(tx, by);
-        return { name: group.name };
+        return { name: group.name, ...warned };
       },
     }),
     writeCommand({

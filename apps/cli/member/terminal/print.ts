@@ -15,6 +15,10 @@ export function tell(text: string): void {
   console.error(inertText(text));
 }
 
+export function warn(warning: string | null): void {
+  if (warning) tell(`Warning: ${warning}`);
+}
+
 /** What a command has to say, in both forms. */
 export interface Answer {
   json: unknown;

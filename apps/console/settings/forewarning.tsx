@@ -1,0 +1,41 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { api } from "../api/client.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Text } from "../ui/text.tsx";
+
+/** The body of `POST /rules/check`. A member with no roles is removed. */
+type Intended = { member: { id: string; roles: string[] } } | { group: { name: string; members: string[] } };
+
+/** Says, before a change is made, that it would leave a rule with too few approvers. It stops nothing. */
+export function Forewarning({ change }: { change: Intended }): ReactNode {
+  const { data } = useQuery({
+    queryKey: ["/rules/check", change],
+    queryFn: () => api<{ warning: string | null }>("POST", "/rules/check", change),
+  });
+  return (
+    <div role="status">
+      {data?.warning && (
+        <Notice tone="warning" title="If you go ahead">
+          <p>
+            <Text>{data.warning}</Text>
+          </p>
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+/** The same for fields of a form, as they are changed. */
+export function Forewarned({ read, children }: { read(form: FormData): Intended; children: ReactNode }): ReactNode {
+  const [change, setChange] = useState<Intended>();
+  return (
+    <div
+      className="stack"
+      onChange={({ currentTarget }) => setChange(read(new FormData(currentTarget.closest("form") ?? undefined)))}
+    >
+      {children}
+      {change && <Forewarning change={change} />}
+    </div>
+  );
+}
