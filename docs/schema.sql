@@ -17,6 +17,30 @@ begin
   insert into directory.home values (to_regtype('directory.home_mark'), to_regclass('directory.tenants'));
 end $$;
 
+CREATE FUNCTION tenant.check_request_change() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+begin
+  if tg_op = 'INSERT' then
+    if new.state = 'pending' then return new; end if;
+    raise check_violation using message = format('A request cannot begin as %s', new.state);
+  end if;
+  if old.result is not null and new.result is distinct from old.result then
+    raise check_violation using message = format('The result of request %s cannot change', old.id);
+  end if;
+  if new.state = old.state or (case old.state
+    when 'pending' then new.state in ('approved', 'rejected', 'withdrawn', 'expired', 'void', 'unknown')
+    when 'approved' then new.state in ('running', 'withdrawn', 'expired', 'void', 'unknown')
+    when 'running' then new.state in ('done', 'failed', 'unknown', 'approved')
+    when 'unknown' then new.state in ('done', 'failed')
+    -- A late success corrects what reviewers found, and never what the service itself said.
+    when 'failed' then new.state = 'done' and old.result is null and new.late_answer = 'done' and exists (
+      select from tenant.resolutions where tenant_id = old.tenant_id and approval_id = old.id and settles)
+    else false end)
+  then return new; end if;
+  raise check_violation using message = format('Request %s cannot go from %s to %s', old.id, old.state, new.state);
+end $$;
+
 CREATE FUNCTION tenant.current_id() RETURNS uuid
     LANGUAGE sql STABLE PARALLEL SAFE
     RETURN (NULLIF(current_setting('countersign.tenant'::text, true), ''::text))::uuid;
@@ -134,6 +158,10 @@ CREATE TABLE tenant.approvals (
     closed_at timestamp(3) with time zone,
     ledger_seq bigint NOT NULL,
     lease_until timestamp(3) with time zone,
+    claim uuid,
+    late_answer text,
+    requester_reason text,
+    CONSTRAINT approvals_late_answer_check CHECK ((late_answer = ANY (ARRAY['done'::text, 'failed'::text]))),
     CONSTRAINT approvals_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'approved'::text, 'running'::text, 'done'::text, 'failed'::text, 'unknown'::text, 'rejected'::text, 'withdrawn'::text, 'expired'::text, 'void'::text])))
 );
 
@@ -705,6 +733,8 @@ CREATE TABLE tenant.resolutions (
     comment text NOT NULL,
     at timestamp(3) with time zone NOT NULL,
     ledger_seq bigint NOT NULL,
+    settles boolean DEFAULT true NOT NULL,
+    passkey jsonb,
     CONSTRAINT resolutions_outcome_check CHECK ((outcome = ANY (ARRAY['done'::text, 'failed'::text])))
 );
 
@@ -949,7 +979,7 @@ ALTER TABLE ONLY tenant.receipts
     ADD CONSTRAINT receipts_pkey PRIMARY KEY (tenant_id, filing_id);
 
 ALTER TABLE ONLY tenant.resolutions
-    ADD CONSTRAINT resolutions_pkey PRIMARY KEY (tenant_id, approval_id);
+    ADD CONSTRAINT resolutions_pkey PRIMARY KEY (tenant_id, approval_id, ledger_seq);
 
 ALTER TABLE ONLY tenant.resolutions
     ADD CONSTRAINT resolutions_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
@@ -1004,7 +1034,11 @@ CREATE INDEX notes_tenant_id_updated_at_id_idx ON tenant.notes USING btree (tena
 
 CREATE INDEX outside_writes_tenant_id_member_id_at_idx ON tenant.outside_writes USING btree (tenant_id, member_id, at);
 
+CREATE UNIQUE INDEX resolutions_one_settles ON tenant.resolutions USING btree (tenant_id, approval_id) WHERE settles;
+
 CREATE INDEX subscriptions_tenant_id_uri_idx ON tenant.subscriptions USING btree (tenant_id, uri);
+
+CREATE TRIGGER allowed_changes BEFORE INSERT OR UPDATE ON tenant.approvals FOR EACH ROW EXECUTE FUNCTION tenant.check_request_change();
 
 ALTER TABLE ONLY directory.sign_in_hints
     ADD CONSTRAINT sign_in_hints_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1568,6 +1602,10 @@ GRANT UPDATE(expires_at) ON TABLE tenant.approvals TO countersign_app;
 GRANT UPDATE(closed_at) ON TABLE tenant.approvals TO countersign_app;
 
 GRANT UPDATE(lease_until) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(claim) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(late_answer) ON TABLE tenant.approvals TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.channels TO countersign_app;
 

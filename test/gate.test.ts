@@ -277,7 +277,7 @@ it("8. a retry after a lost answer gives the same filing, also once the document
   const first = await file(host, draft);
   await acme.author.upload("vendor-register", "A newer register");
   const retry = await file(await acme.author.host({ base: second }), draft);
-  expect(retry.structuredContent).toEqual(first.structuredContent);
+  expect(retry.structuredContent).toEqual({ ...first.structuredContent, countersign_repeat: expect.any(String) });
   expect([first, retry].map(({ _meta }) => _meta?.["countersign/repeat"])).toEqual([undefined, true]);
   expect(await countFilings(draft)).toBe(1);
 });

@@ -93,6 +93,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
       keyring,
       tokens,
       follower,
+      invoker: () => invoker,
       services: providers.lender,
       motions: motionsProvider(motions),
       stopping: stop.signal,
@@ -100,8 +101,8 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     providers,
     accessLog,
   );
-  const leases = new Leases(db, ledger);
-  const invoker = new (invokerFor(config))(catalog, { ledger, leases }, accessLog, origin);
+  const leases = new Leases(db, ledger, log);
+  const invoker: Invoker = new (invokerFor(config))(catalog, { ledger, leases }, accessLog, origin);
   return {
     config,
     log,
@@ -128,6 +129,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     beginStopping: () => stop.abort(),
     async close() {
       unfollowKeys();
+      leases.close();
       await accessLog.close();
       await meter.close();
       await providers.close();

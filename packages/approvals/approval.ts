@@ -1,4 +1,4 @@
-import { isId, type Permission } from "#core";
+import type { Permission } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import type { WriteTx } from "#ledger";
 import type { Rule } from "./rules.ts";
@@ -54,6 +54,10 @@ export interface Approval {
   /** Why it was rejected, became void, or was lost. */
   reason: string | null;
   result: Record<string, unknown> | null;
+  /** What the service answered after reviewers had resolved the request. */
+  lateAnswer: "done" | "failed" | null;
+  /** Why the requester wants a call to run again, in their own words or their model's. */
+  requesterReason: string | null;
   createdAt: Date;
   expiresAt: Date;
   closedAt: Date | null;
@@ -78,12 +82,5 @@ export function stateIn(tx: Tx | WriteTx): Sql {
 
 export const columnsIn = (tx: Tx): Sql => sql`
   id, ${stateIn(tx)} as state, command, title, requester_id, client, request, definition, digest, input_digest,
-  permission, rule_name, rule, eligible, reason, result, created_at, expires_at, closed_at, ledger_seq`;
-
-export function selectApprovals(tx: Tx, clauses: Sql): Promise<Approval[]> {
-  return tx.all<Approval>(sql`select ${columnsIn(tx)} from tenant.approvals ${clauses}`);
-}
-
-export async function findApproval(tx: Tx, id: string): Promise<Approval | undefined> {
-  return isId(id) ? (await selectApprovals(tx, sql`where id = ${id}`))[0] : undefined;
-}
+  permission, rule_name, rule, eligible, reason, result, late_answer, requester_reason, created_at, expires_at,
+  closed_at, ledger_seq`;

@@ -5,7 +5,8 @@ import { digestOf } from "#core";
 export interface Statement {
   approvalId: string;
   digest: string;
-  decision: "approve" | "reject";
+  /** A decision, or a finding on a call whose outcome was lost. */
+  decision: "approve" | "reject" | "done" | "failed";
 }
 
 /** A WebAuthn assertion with all that is needed to check it offline. Binary values are base64url. */

@@ -1,10 +1,11 @@
 import { type Actor, rolesWith } from "#core";
-import { enqueue, sql } from "#db";
-import { append, type WriteTx } from "#ledger";
-import { type Approval, approvalUri, IS_OPEN, selectApprovals } from "./approval.ts";
-import { close, EXPIRY_JOB } from "./close.ts";
+import { sql } from "#db";
+import type { WriteTx } from "#ledger";
+import type { Approval } from "./approval.ts";
 import { approveIfQuorate } from "./decide.ts";
 import { decisionsOf } from "./decisions.ts";
+import { openRequests } from "./find.ts";
+import { shorten, voidRequests } from "./states.ts";
 import { termsOf } from "./terms.ts";
 
 /** Why the people and the rule behind an open request no longer carry it, if they do not. Never read from a cache. */
@@ -35,25 +36,17 @@ async function lostBacking(tx: WriteTx, approval: Approval): Promise<string | un
 /** Says whether the request was voided. */
 export async function voidIfUnbacked(tx: WriteTx, by: Actor, approval: Approval): Promise<boolean> {
   const reason = await lostBacking(tx, approval);
-  if (reason) await close(tx, by, sql`id = ${approval.id}`, "void", reason);
+  if (reason) await voidRequests(tx, by, { id: approval.id }, reason);
   return reason !== undefined;
 }
 
 /** For after a change of members, groups or rules. What is undone later does not revive a request. */
 export async function voidUnbacked(tx: WriteTx, by: Actor): Promise<void> {
-  for (const approval of await selectApprovals(tx, sql`where ${IS_OPEN}`)) {
+  for (const approval of await openRequests(tx)) {
     if (await voidIfUnbacked(tx, by, approval)) continue;
     const { id, state } = approval;
     const terms = await termsOf(tx, approval);
-    if (terms.expiresAt < approval.expiresAt) {
-      await tx.one(sql`update tenant.approvals set expires_at = ${terms.expiresAt} where id = ${id} returning id`);
-      await append(tx, by, {
-        type: "approval.shortened",
-        subject: approvalUri(id),
-        data: { expiresAt: terms.expiresAt.toISOString() },
-      });
-      await enqueue(tx, EXPIRY_JOB, id, { runAt: terms.expiresAt });
-    }
+    if (terms.expiresAt < approval.expiresAt) await shorten(tx, by, approval, terms.expiresAt);
     // A quorum that was raised and lowered again may now be met with no further decision.
     if (state === "pending") await approveIfQuorate(tx, by, approval, terms, (await decisionsOf(tx, id)).length);
   }

@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { type Actor, can, MAX_COMMENT_CHARS, type Principal, prose, Refusal } from "#core";
-import { enqueue, sql } from "#db";
-import { append, appendRecord, type WriteTx } from "#ledger";
-import { type Approval, approvalUri, findApproval } from "./approval.ts";
+import { sql } from "#db";
+import { appendRecord, type WriteTx } from "#ledger";
+import { type Approval, approvalUri } from "./approval.ts";
 import { requireFreshSignIn } from "./authority.ts";
-import { close } from "./close.ts";
 import { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
+import { findApproval } from "./find.ts";
 import { Assertion, proveDecision } from "./passkeys.ts";
+import { approve, close } from "./states.ts";
 import { type Terms, termsOf } from "./terms.ts";
-
-export const RUN_JOB = "run_approved";
 
 export const DecisionInput = z.strictObject({
   decision: z.enum(["approve", "reject"]),
@@ -83,19 +82,16 @@ export async function decide(
       ${signIn}, ${passkey}, ${tx.now}, ${seq})`,
   );
 
-  if (decision === "reject") await close(tx, by, sql`id = ${id}`, "rejected", comment);
+  if (decision === "reject") await close(tx, by, { id }, "rejected", comment);
   else await approveIfQuorate(tx, by, approval, terms, earlier.length + 1);
 }
 
 export async function approveIfQuorate(
   tx: WriteTx,
   by: Actor,
-  { id, digest }: Approval,
+  approval: Approval,
   terms: Terms,
   approvals: number,
 ): Promise<void> {
-  if (approvals < terms.quorum) return;
-  await tx.one(sql`update tenant.approvals set state = 'approved' where id = ${id} and state = 'pending' returning id`);
-  await append(tx, by, { type: "approval.approved", subject: approvalUri(id), data: { digest } });
-  if (terms.runOnApproval) await enqueue(tx, RUN_JOB, id);
+  if (approvals >= terms.quorum) await approve(tx, by, approval, terms.runOnApproval);
 }

@@ -1,7 +1,7 @@
 import type { Actor } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { voidWatchers } from "./close.ts";
+import { voidWatchers } from "./states.ts";
 
 /** The name of the rule for whatever dual control holds back. */
 export const DUAL_CONTROL_RULE = "dual_control";

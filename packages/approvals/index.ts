@@ -3,30 +3,26 @@ export {
   type Approval,
   type ApprovalState,
   approvalUri,
-  findApproval,
-  IS_OPEN,
   type MotionPlace,
   reviewUrl,
-  selectApprovals,
 } from "./approval.ts";
 export { decisionChallenge, PasskeyProof, verifyDecisionPasskey } from "./assertion.ts";
 export { voidIfUnbacked, voidUnbacked } from "./backing.ts";
-export { close, EXPIRY_JOB, expireIfDue, spend, voidWatchers, withdraw } from "./close.ts";
-export { DecisionInput, decide, RUN_JOB } from "./decide.ts";
+export { DecisionInput, decide } from "./decide.ts";
 export { DECISION_EVIDENCE, type Decision, decisionsOf } from "./decisions.ts";
 export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl, WAY_BACK } from "./dual-control.ts";
-export { deleteGroup, type Group, listGroups, saveGroup } from "./groups.ts";
-export { claim, endLeaseIfDue, findUnsettled, LEASE_JOB, type Settlement } from "./lease.ts";
-export { Leases } from "./leases.ts";
 export {
-  type Call,
+  findApproval,
   findOpen,
+  findRejections,
   findRepeat,
-  findStandingRejection,
-  openRequest,
-  requestOf,
-  type Subject,
-} from "./open.ts";
+  findStepRequest,
+  findUnsettled,
+  openRequests,
+} from "./find.ts";
+export { deleteGroup, type Group, listGroups, saveGroup } from "./groups.ts";
+export { Leases } from "./leases.ts";
+export { openRequest } from "./open.ts";
 export {
   Attestation,
   assertionOptions,
@@ -36,8 +32,8 @@ export {
   passkeyOf,
   removePasskey,
 } from "./passkeys.ts";
-export { RESOLUTION_EVIDENCE, ResolutionInput, resolve } from "./resolve.ts";
-export { loseOpenRequests } from "./restore.ts";
+export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
+export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, ResolutionInput, resolve } from "./resolve.ts";
 export {
   approversUnder,
   defaultRuleFor,
@@ -49,5 +45,21 @@ export {
   weakenings,
 } from "./rules.ts";
 export { approversMissing, DEFAULT_RULE, type Roster, readRoster, shortagesIn } from "./shortages.ts";
-export { termsOf } from "./terms.ts";
+export {
+  type CallEnding,
+  type Claim,
+  claim,
+  EXPIRY_JOB,
+  endLeaseIfDue,
+  expireIfDue,
+  LEASE_JOB,
+  loseOpenRequests,
+  RUN_JOB,
+  spend,
+  voidRequests,
+  voidWatchers,
+} from "./states.ts";
+export { resolutionTermsOf, termsOf } from "./terms.ts";
+export { checkRequestStates } from "./verify.ts";
 export { type ApprovalSummary, type ApprovalView, listApprovals, maySee, viewApproval } from "./view.ts";
+export { withdraw } from "./withdraw.ts";

@@ -1,42 +1,44 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { LEASE_SECONDS, OUTCOME_RETRY_SECONDS, type Principal } from "#core";
-import { type Database, isUnavailable } from "#db";
+import type { Logger } from "pino";
+import { LEASE_SECONDS, OUTCOME_WAIT_SECONDS, type Principal } from "#core";
+import type { Database } from "#db";
 import type { Ledger } from "#ledger";
-import { renewLease, type Settlement, settle } from "./lease.ts";
+import { type CallEnding, type Claim, endClaim, renewLease } from "./states.ts";
 
-const RETRY_MS = 500;
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 2_000;
 
 /** The approved calls that this replica has claimed, until it has recorded how each ended. */
 export class Leases {
   readonly #underWay = new Set<Promise<unknown>>();
+  #closed = false;
 
   constructor(
     private readonly db: Database,
     private readonly ledger: Ledger,
+    private readonly log: Logger,
   ) {}
 
-  /** Renews a claim for as long as its call takes. A renewal that fails lets the lease end, which is the safe side. */
-  hold<T>({ tenantId }: Principal, id: string, call: () => Promise<T>): Promise<T> {
-    const renew = (): void => void this.db.withTenant(tenantId, "write", (tx) => renewLease(tx, id)).catch(() => {});
-    const renewing = setInterval(renew, (LEASE_SECONDS * 1000) / 4);
-    return this.track(call().finally(() => clearInterval(renewing)));
+  /**
+   * Makes a claimed call and records how it ended, renewing the lease throughout. The caller waits for the record
+   * only for a while: it gets the answer that we hold even when Postgres is away.
+   */
+  async run<T extends { ending: CallEnding }>(by: Principal, claim: Claim, call: () => Promise<T>): Promise<T> {
+    // A renewal that fails lets the lease end, which is the safe side.
+    const renew = (): void =>
+      void this.db.withTenant(by.tenantId, "write", (tx) => renewLease(tx, claim)).catch(() => {});
+    const renewing = setInterval(renew, (LEASE_SECONDS * 1000) / 4).unref();
+    const ended = call();
+    const recorded = this.track(
+      ended.then(({ ending }) => this.#record(by, claim, ending)).finally(() => clearInterval(renewing)),
+    );
+    await Promise.race([recorded, ended.then(() => delay(OUTCOME_WAIT_SECONDS * 1000, undefined, { ref: false }))]);
+    return ended;
   }
 
-  /** If Postgres is away this fails, but goes on trying: an outcome that is known should not need a reviewer. */
-  async record(by: Principal, id: string, settlement: Settlement): Promise<void> {
-    const write = (): Promise<void> => this.ledger.write(by.tenantId, (tx) => settle(tx, by, id, settlement));
-    try {
-      await write();
-    } catch (error) {
-      // Never a claim that is given back. The first try may have committed, and a second would free another's claim.
-      if (isUnavailable(error) && "result" in settlement) void this.track(keepTrying(write));
-      throw error;
-    }
-  }
-
-  /** For a replica that stops. A call goes on after its caller has hung up, so no open request may stand for it. */
-  async settled(): Promise<void> {
-    while (this.#underWay.size > 0) await Promise.allSettled(this.#underWay);
+  /** For a claim whose commit was not confirmed, and whose call is therefore never sent. */
+  release(by: Principal, claim: Claim): void {
+    void this.track(this.#record(by, claim, { outcome: "not sent" }));
   }
 
   /** Makes a stop wait for this. */
@@ -45,16 +47,29 @@ export class Leases {
     this.#underWay.add(tracked);
     return tracked;
   }
-}
 
-async function keepTrying(write: () => Promise<void>): Promise<void> {
-  const deadline = Date.now() + OUTCOME_RETRY_SECONDS * 1000;
-  while (Date.now() < deadline) {
-    await delay(RETRY_MS);
-    try {
-      return await write();
-    } catch (error) {
-      if (!isUnavailable(error)) return;
+  /** For a replica that stops. A call goes on after its caller has hung up, so no open request may stand for it. */
+  async settled(): Promise<void> {
+    while (this.#underWay.size > 0) await Promise.allSettled(this.#underWay);
+  }
+
+  /** Gives up the outcomes that are still unrecorded. The log has named each. */
+  close(): void {
+    this.#closed = true;
+  }
+
+  async #record(by: Principal, claim: Claim, ending: CallEnding): Promise<void> {
+    const { tenantId } = by;
+    for (let wait = FIRST_RETRY_MS; !this.#closed; wait = Math.min(2 * wait, LONGEST_RETRY_MS)) {
+      try {
+        return await this.ledger.writeFirst(tenantId, (tx) => endClaim(tx, by, claim, ending));
+      } catch (err) {
+        const about = { err, tenantId, approvalId: claim.approvalId, outcome: ending.outcome };
+        if (wait === FIRST_RETRY_MS) this.log.error(about, "could not record how an approved call ended; retrying");
+        // An erased tenant has no ledger to write to.
+        if ((await this.ledger.head(tenantId).catch(() => undefined))?.seq === 0) return;
+      }
+      await delay(wait);
     }
   }
 }

@@ -2,61 +2,110 @@ import { z } from "zod";
 import { can, MAX_COMMENT_CHARS, type Principal, prose, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
-import { approvalUri, findApproval } from "./approval.ts";
+import { type Approval, approvalUri } from "./approval.ts";
 import { requireFreshSignIn } from "./authority.ts";
-import { endLeaseIfDue } from "./lease.ts";
+import { findApproval } from "./find.ts";
+import { Assertion, proveDecision } from "./passkeys.ts";
+import { endLeaseIfDue, resolveAs } from "./states.ts";
+import { type ResolutionTerms, resolutionTermsOf } from "./terms.ts";
 
 export const ResolutionInput = z.strictObject({
   outcome: z.enum(["done", "failed"]).describe("Whether the call had its effect, as the service itself shows."),
   comment: prose(MAX_COMMENT_CHARS).trim().min(1, "must say how you found out"),
+  passkey: Assertion.nullish().describe("The answer to this request's passkey-options for that outcome."),
 });
 
-export interface Resolution extends z.infer<typeof ResolutionInput> {
+/** What one reviewer found had become of a call. The finding that completes the quorum `settles` the request. */
+export interface Finding {
+  memberId: string;
   name: string;
   email: string;
+  outcome: "done" | "failed";
+  comment: string;
   at: Date;
+  settles: boolean;
 }
+
+// Rows from before passkeys were asked for must keep their digest.
+const FACTS = sql`jsonb_build_object(
+  'approvalId', approval_id, 'memberId', member_id, 'name', name, 'email', email, 'outcome', outcome,
+  'comment', comment, 'at', (extract(epoch from at) * 1000)::bigint)
+  || case when passkey is null then '{}' else jsonb_build_object('passkey', passkey) end`;
 
 export const RESOLUTION_EVIDENCE: Evidence = {
   type: "approval.resolved",
-  table: sql`tenant.resolutions`,
-  facts: sql`jsonb_build_object(
-    'approvalId', approval_id, 'memberId', member_id, 'name', name, 'email', email, 'outcome', outcome,
-    'comment', comment, 'at', (extract(epoch from at) * 1000)::bigint)`,
+  table: sql`(select * from tenant.resolutions where settles) settling`,
+  facts: FACTS,
 };
 
-export function resolutionOf(tx: Tx, id: string): Promise<Resolution | undefined> {
-  return tx.maybeOne(sql`select name, email, outcome, comment, at from tenant.resolutions where approval_id = ${id}`);
+export const FINDING_EVIDENCE: Evidence = {
+  type: "approval.outcome_reported",
+  table: sql`(select * from tenant.resolutions where not settles) earlier`,
+  facts: FACTS,
+};
+
+/** Each reviewer's latest finding, oldest first. */
+export function findingsOf(tx: Tx, id: string): Promise<(Finding & { signed: boolean })[]> {
+  return tx.all(sql`
+    select member_id, name, email, outcome, comment, at, settles, passkey is not null as signed from tenant.resolutions
+    where ledger_seq in (select max(ledger_seq) from tenant.resolutions where approval_id = ${id} group by member_id)
+    order by ledger_seq`);
 }
 
-/** Says what became of a call whose outcome was lost. It runs nothing: after `failed`, the call needs a new approval. */
+/** Why a member may not resolve a request, if they may not. */
+export function resolutionObstacle(by: Principal, approval: Approval, terms: ResolutionTerms): string | undefined {
+  if (terms.approvers.includes(by.memberId)) return undefined;
+  if (by.kind !== "person" || !can(by, "decide")) return "Only a reviewer can resolve.";
+  if (by.memberId === approval.requesterId) return "You asked for this, so another person must resolve it.";
+  return "Only someone who could approve this request under its rule can resolve it.";
+}
+
+/**
+ * Records what a reviewer found had become of a call whose outcome was lost. The request's rule says whose findings
+ * count, and how many must agree. It runs nothing: after `failed`, the call needs a new approval.
+ */
 export async function resolve(
   tx: WriteTx,
   by: Principal,
   id: string,
-  { outcome, comment }: z.infer<typeof ResolutionInput>,
+  { outcome, comment, passkey: assertion }: z.infer<typeof ResolutionInput>,
+  passkeyOrigin: string,
 ): Promise<void> {
   requireFreshSignIn(by);
-  if (by.kind !== "person" || !can(by, "decide")) throw new Refusal("not_eligible", "Only a reviewer can resolve.");
   const approval = await findApproval(tx, id);
+  if (!can(by, "decide") && !approval?.eligible.includes(by.memberId))
+    throw new Refusal("not_eligible", "Only a reviewer can resolve.");
   if (!approval) throw new Refusal("not_found", "There is no such request.");
-  const { state, requesterId, eligible } = approval;
-  if (requesterId === by.memberId && !eligible.includes(by.memberId)) {
-    throw new Refusal("not_eligible", "You asked for this, so another person must resolve it.");
-  }
+  const terms = await resolutionTermsOf(tx, approval);
+  const obstacle = resolutionObstacle(by, approval, terms);
+  if (obstacle) throw new Refusal("not_eligible", obstacle);
+  const { state, digest } = approval;
   if (state !== "unknown") {
     throw new Refusal("approval_not_open", `This request is ${state}, so there is nothing to resolve.`, { state });
   }
+  if (terms.requirePasskey && !assertion) {
+    throw new Refusal("passkey_required", "The rule asks for your passkey. Resolve at the review link, in a browser.");
+  }
+  const statement = { approvalId: id, digest, decision: outcome };
+  const passkey = assertion && (await proveDecision(tx, by, passkeyOrigin, statement, assertion));
+
+  const agreeing = (await findingsOf(tx, id)).filter(
+    (other) =>
+      other.memberId !== by.memberId &&
+      other.outcome === outcome &&
+      terms.approvers.includes(other.memberId) &&
+      (other.signed || !terms.requirePasskey),
+  );
+  const settles = agreeing.length + 1 >= terms.quorum;
   await endLeaseIfDue(tx, id);
-  await tx.one(sql`
-    update tenant.approvals set state = ${outcome}, closed_at = ${tx.now} where id = ${id} and state = 'unknown' returning id`);
+  if (settles) await resolveAs(tx, id, outcome);
   await appendRecord(
     tx,
     by,
-    RESOLUTION_EVIDENCE,
+    settles ? RESOLUTION_EVIDENCE : FINDING_EVIDENCE,
     { subject: approvalUri(id), data: { outcome } },
     (seq) => sql`
-    insert into tenant.resolutions (approval_id, member_id, name, email, outcome, comment, at, ledger_seq)
-    values (${id}, ${by.memberId}, ${by.name}, ${by.email}, ${outcome}, ${comment}, ${tx.now}, ${seq})`,
+    insert into tenant.resolutions (approval_id, member_id, name, email, outcome, comment, passkey, settles, at, ledger_seq)
+    values (${id}, ${by.memberId}, ${by.name}, ${by.email}, ${outcome}, ${comment}, ${passkey}, ${settles}, ${tx.now}, ${seq})`,
   );
 }

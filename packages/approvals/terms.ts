@@ -1,6 +1,6 @@
 import type { Tx } from "#db";
 import type { Approval } from "./approval.ts";
-import { approversOf, ruleOf } from "./rules.ts";
+import { approversOf, approversUnder, ruleOf } from "./rules.ts";
 
 /** What an open request must meet: the stricter of its rule as it was and as it is, point by point. */
 export interface Terms {
@@ -31,4 +31,18 @@ export async function termsOf(
       Math.min(expiresAt.getTime(), createdAt.getTime() + Math.min(was.expiresInSeconds, is.expiresInSeconds) * 1000),
     ),
   };
+}
+
+export type ResolutionTerms = Pick<Terms, "approvers" | "quorum" | "requirePasskey">;
+
+/**
+ * A lost outcome is resolved on the terms on which it was approved. It blocks its input for good, so when too few of
+ * those people remain, today's rule takes their place.
+ */
+export async function resolutionTermsOf(tx: Tx, approval: Approval): Promise<ResolutionTerms> {
+  const { approvers, quorum, requirePasskey } = await termsOf(tx, approval);
+  if (approvers.length >= quorum) return { approvers, quorum, requirePasskey };
+  const today = await ruleOf(tx, approval.ruleName);
+  const others = (await approversUnder(tx, today)).filter((id) => id !== approval.requesterId);
+  return { approvers: others, quorum: today.quorum, requirePasskey };
 }

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { can, type Page, type PageRequest, type Principal, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
-import { type Approval, type ApprovalState, findApproval, type Request, reviewUrl, stateIn } from "./approval.ts";
+import { type Approval, type ApprovalState, type Request, reviewUrl, stateIn } from "./approval.ts";
 import { ineligibility } from "./decide.ts";
 import { type Decision, decisionsOf } from "./decisions.ts";
-import { type Resolution, resolutionOf } from "./resolve.ts";
-import { type Terms, termsOf } from "./terms.ts";
+import { findApproval, findLastRun } from "./find.ts";
+import { type Finding, findingsOf, resolutionObstacle } from "./resolve.ts";
+import { type ResolutionTerms, resolutionTermsOf, type Terms, termsOf } from "./terms.ts";
 
 export interface ApprovalSummary
   extends Pick<
@@ -19,10 +20,16 @@ export interface ApprovalSummary
 /** All that a reviewer needs to decide, and to recompute the digest from `request`. */
 export interface ApprovalView
   extends ApprovalSummary,
-    Pick<Approval, "request" | "definition" | "rule" | "result" | "closedAt"> {
+    Pick<Approval, "request" | "definition" | "rule" | "result" | "lateAnswer" | "requesterReason" | "closedAt"> {
   subject: Request["subject"];
   decisions: Decision[];
-  resolution: Resolution | null;
+  /** The finding that settled a lost outcome. */
+  resolution: Finding | null;
+  findings: Finding[];
+  /** While the outcome is unknown: who must resolve it, and why the viewer may not. */
+  resolving: (ResolutionTerms & { ineligible: string | null }) | null;
+  /** The last time that the same call ran, if it did before this was asked. */
+  alreadyRan: { approvalId: string; at: Date } | null;
   earlierAttempts: ApprovalSummary[];
   terms: Terms;
   reviewUrl: string;
@@ -70,8 +77,11 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
   const [row] = approval ? await summaries(tx, viewer, sql`and id = ${id}`, 1) : [];
   if (!approval || !row) throw new Refusal("not_found", "There is no such request, or it is not yours to see.");
   const { ledgerSeq, ...summary } = row;
-  const { request, definition, rule, result, closedAt } = approval;
+  const { request, definition, rule, result, lateAnswer, requesterReason, closedAt } = approval;
   const terms = await termsOf(tx, approval);
+  const findings = await findingsOf(tx, id);
+  const resolving = approval.state === "unknown" ? await resolutionTermsOf(tx, approval) : null;
+  const lastRun = await findLastRun(tx, approval, ledgerSeq);
   const sameMatter = sql`
     and ledger_seq < ${ledgerSeq} and command = ${approval.command}
     and (input_digest = ${approval.inputDigest} or title = ${approval.title})`;
@@ -85,7 +95,12 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
     result: "provider" in definition && viewer.memberId !== approval.requesterId ? null : result,
     closedAt,
     decisions: await decisionsOf(tx, id),
-    resolution: (await resolutionOf(tx, id)) ?? null,
+    lateAnswer,
+    requesterReason,
+    resolution: findings.find(({ settles }) => settles) ?? null,
+    findings,
+    resolving: resolving && { ...resolving, ineligible: resolutionObstacle(viewer, approval, resolving) ?? null },
+    alreadyRan: lastRun && maySee(viewer, lastRun) ? { approvalId: lastRun.id, at: lastRun.closedAt as Date } : null,
     earlierAttempts: await summaries(tx, viewer, sameMatter, EARLIER_ATTEMPTS_SHOWN),
     reviewUrl: reviewUrl(origin, viewer.tenantSlug, id),
     ineligible: ineligibility(viewer, approval, terms) ?? null,

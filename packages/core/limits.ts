@@ -40,7 +40,8 @@ export const MAX_IDLE_WRITE_SECONDS = 10;
 export const MAX_LOCK_WAIT_SECONDS = 12;
 export const OUTAGE_RETRY_SECONDS = 2;
 export const OUTAGE_LOG_SECONDS = 10;
-export const OUTCOME_RETRY_SECONDS = 10 * MINUTE;
+// How long a caller waits for an outcome to be recorded. The recording itself is retried for as long as the replica lives.
+export const OUTCOME_WAIT_SECONDS = 5;
 
 // Reading files
 export const MAX_READ_SECONDS = MINUTE;

@@ -33,6 +33,9 @@ const FAULTS = sql`
   union all select format('role %s may delete recent rows of %s', current_user, name)
     from tables where name = 'tenant.access_log' and not exists (
       select from pg_policy where polrelid = tables.oid and polname = 'keeps_recent' and not polpermissive)
+  union all select format('table %s does not check changes of state', name)
+    from tables where name = 'tenant.approvals' and not exists (
+      select from pg_trigger where tgrelid = tables.oid and tgname = 'allowed_changes' and tgenabled in ('O', 'A'))
   union all select format('role %s may truncate %s', current_user, name)
     from tables where has_table_privilege(oid, 'truncate')
   union all select format('role %s may update or delete rows of %s', current_user, name)

@@ -29,7 +29,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.dual_control": "delete",
   "tenant.invitations": "update (closed_at)",
   "tenant.grants": "update (revoked_at)",
-  "tenant.approvals": "update (state, reason, result, expires_at, closed_at, lease_until)",
+  "tenant.approvals": "update (state, reason, result, expires_at, closed_at, lease_until, claim, late_answer)",
   "tenant.providers": "update (revision, record), delete",
   "tenant.provider_texts": "update (stored_at), delete",
   "tenant.provider_health": "update (problem, checked_at, read_at)",

@@ -55,6 +55,7 @@ export {
   tenantById,
 } from "./tenants.ts";
 export { Tokens } from "./tokens.ts";
+export { writeAs } from "./write-as.ts";
 
 /** Loaded only by a process that serves sign-ins: oidc-provider is large, and warns on Node 20 as it loads. */
 export const loadAuthorizationServer = (): Promise<typeof import("./oauth/authorization-server.ts")> =>

@@ -65,6 +65,8 @@ interface Spec<I, O> {
   permission?: Permission;
   /** True by default, but for an admin's commands. */
   forHosts?: boolean;
+  /** Raise it when the command comes to do something else with the same input: that voids its open requests and pauses its motions. */
+  revision?: number;
   input: z.ZodType<I>;
   output: z.ZodType<O>;
   present?(output: O): string;
@@ -127,7 +129,7 @@ export interface OutsideSpec
   /** Refuses a member who has yet to connect their account. */
   requireCredential(by: Principal): Promise<void>;
   /** Asks the service whether the command is still what was approved. */
-  confirmDefinition(): Promise<void>;
+  confirmDefinition(by: Principal): Promise<void>;
   /** Whether the provider is still as it was when this command was made. */
   isCurrent(tx: Tx): Promise<boolean>;
   send(by: Principal, input: Json, attempt: Attempt): Promise<Reply>;

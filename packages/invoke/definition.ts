@@ -1,7 +1,7 @@
 import { digestOf, type Principal } from "#core";
 import { adapterOf, type Command, handlerOf, type Json } from "./command.ts";
 
-/** What an approval is bound to, beside the input: a change of any of it voids open requests. */
+/** What an approval is bound to, beside the input: a change of anything but its wording voids open requests. */
 export async function definitionOf(by: Principal, command: Command): Promise<Json> {
   const { name, description, effect, inputSchema, outputSchema } = command;
   const own = { name, description, effect, inputSchema, outputSchema };
@@ -12,7 +12,7 @@ export async function definitionOf(by: Principal, command: Command): Promise<Jso
     ...own,
     destination: "countersign",
     credential: null,
-    ...(handler.effect === "outside" && handler.definition),
+    ...(handler.effect === "outside" ? handler.definition : handler.revision && { revision: handler.revision }),
   };
 }
 

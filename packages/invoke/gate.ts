@@ -1,30 +1,41 @@
 import {
   type Approval,
   type Call,
-  close,
+  changeSince,
   DUAL_CONTROL_RULE,
   DUAL_CONTROL_URI,
   dualControlIsOn,
   expireIfDue,
   findApproval,
   findOpen,
+  findRejections,
   findRepeat,
-  findStandingRejection,
   findUnsettled,
   openRequest,
-  requestOf,
   type Subject,
   spend,
   voidIfUnbacked,
+  voidRequests,
 } from "#approvals";
-import { digestOf, REPEAT_WINDOW_SECONDS, Refusal, SYSTEM } from "#core";
-import { sql } from "#db";
+import { REPEAT_WINDOW_SECONDS, Refusal, SYSTEM } from "#core";
 import type { WriteTx } from "#ledger";
 import type { InsideHandler, Json } from "./command.ts";
 
+/** The earlier run whose stored result answers a call. */
+export interface Repeat {
+  approvalId: string;
+  ranAt: Date;
+  /** Whether a new run can be asked for. A filing is never made twice. */
+  mayRunAgain: boolean;
+}
+
 /** A value and not an exception, because the request that a call opens must commit. */
-export type Passage =
-  { ran: true; output: Json; repeat: boolean; failed?: boolean } | { ran: false; approval: Approval };
+export type GateResult =
+  { ran: true; output: Json; repeat?: Repeat; failed?: boolean } | { ran: false; approval: Approval };
+
+export function repeatOf({ id, closedAt }: Approval, output: Json, mayRunAgain = true): GateResult {
+  return { ran: true, output, repeat: { approvalId: id, ranAt: closedAt as Date, mayRunAgain } };
+}
 
 /** What people are asked about a call, and under which rule. */
 export interface Asking {
@@ -73,17 +84,19 @@ export async function gateFor(
   );
 }
 
-/** The call's open request, if it still stands for exactly this digest. Otherwise it is closed, saying why. */
-async function standingRequest(tx: WriteTx, call: Call, digest: string): Promise<Approval | undefined> {
-  const open = await findOpen(tx, call);
-  if (!open || (await expireIfDue(tx, open.id))) return undefined;
-  if (open.digest !== digest) {
-    const changed =
-      open.request.definition === digestOf(call.definition) ? "What it acts on" : "The command's definition";
-    await close(tx, SYSTEM, sql`id = ${open.id}`, "void", `${changed} changed after the request opened.`);
-    return undefined;
-  }
-  return (await voidIfUnbacked(tx, SYSTEM, open)) ? undefined : open;
+/** Whether an open request still stands for exactly this call. If not, it is closed, saying why. */
+async function stillStands(tx: WriteTx, open: Approval, call: Call, subject: Subject): Promise<boolean> {
+  if (await expireIfDue(tx, open.id)) return false;
+  const changed = changeSince(open, call, subject);
+  if (!changed) return !(await voidIfUnbacked(tx, SYSTEM, open));
+  await voidRequests(tx, SYSTEM, { id: open.id }, `${changed} changed after the request opened.`);
+  return false;
+}
+
+export interface HowAsked {
+  /** The requester themselves, in the console or the CLI, may ask again for what was rejected. */
+  inPerson?: boolean;
+  reason?: string | undefined;
 }
 
 /** The request that answers for a call as things stand: the open one, a rejection that stands, or a new one. */
@@ -91,59 +104,69 @@ export async function requestFor(
   tx: WriteTx,
   gate: Asking,
   call: Call,
-  asked: "by a call" | "in person",
+  { inPerson, reason }: HowAsked = {},
 ): Promise<Approval> {
   const subject = await gate.subject();
-  const digest = digestOf(requestOf(call, subject));
+  const open = await findOpen(tx, call);
+  if (open && (await stillStands(tx, open, call, subject))) return open;
+  const rejections = inPerson ? [] : await findRejections(tx, call);
   return (
-    (await standingRequest(tx, call, digest)) ??
-    (asked === "in person" ? undefined : await findStandingRejection(tx, call, digest)) ??
-    (await openRequest(tx, call, gate.ruleName, subject))
+    rejections.find((rejected) => !changeSince(rejected, call, subject)) ??
+    (await openRequest(tx, call, gate.ruleName, subject, reason))
   );
-}
-
-/** An effect inside Postgres is lost only by a restore. Its input is then blocked as that of a lost call outside is. */
-async function requireKnown(tx: WriteTx, call: Call): Promise<void> {
-  const lost = await findUnsettled(tx, call);
-  if (!lost) return;
-  const message = `Nothing ran: the outcome of request ${lost.id} is unknown. ${lost.reason} A reviewer must resolve it first.`;
-  throw new Refusal("outcome_unknown", message, { approvalId: lost.id });
-}
-
-async function runIfApproved(tx: WriteTx, gate: Gate, call: Call, approval: Approval): Promise<Passage> {
-  if (approval.state !== "approved") return { ran: false, approval };
-  return {
-    ran: true,
-    output: await spend(tx, call.by, approval, () => gate.run(approval), gate.secrets),
-    repeat: false,
-  };
-}
-
-/** Runs a call if, and only if, an approval of its digest can be spent. */
-export async function passGate(tx: WriteTx, gate: Gate, call: Call): Promise<Passage> {
-  // Before the subject, which the first run changed.
-  const earlier = gate.repeatSeconds === 0 ? undefined : await findRepeat(tx, call, gate.repeatSeconds);
-  if (earlier?.result) return { ran: true, output: earlier.result, repeat: true };
-  await requireKnown(tx, call);
-  return runIfApproved(tx, gate, call, await requestFor(tx, gate, call, "by a call"));
-}
-
-/** The same checks, for the call of one request. It never opens another. */
-export async function passGateWith(tx: WriteTx, gate: Gate | undefined, call: Call, id: string): Promise<Passage> {
-  const current = async (): Promise<Approval> => (await findApproval(tx, id)) as Approval;
-  const approval = await current();
-  if (approval.result) return { ran: true, output: approval.result, repeat: true };
-  if (approval.state !== "approved") return { ran: false, approval };
-  if (!gate) {
-    await close(tx, SYSTEM, sql`id = ${id}`, "void", "This change needs no approval any more. Make it again.");
-    return { ran: false, approval: await current() };
-  }
-  await requireKnown(tx, call);
-  return runIfApproved(tx, gate, call, await confirmRequest(tx, gate, call, id));
 }
 
 /** A request as it stands after the checks that come just before it is spent. */
 export async function confirmRequest(tx: WriteTx, gate: Asking, call: Call, id: string): Promise<Approval> {
-  await standingRequest(tx, call, digestOf(requestOf(call, await gate.subject())));
-  return (await findApproval(tx, id)) as Approval;
+  const current = async (): Promise<Approval> => (await findApproval(tx, id)) as Approval;
+  const approval = await current();
+  if (approval.state !== "approved") return approval;
+  return (await stillStands(tx, approval, call, await gate.subject())) ? approval : current();
+}
+
+/** Refuses a call while anyone's call with the same input is with its service, or has an unknown outcome. */
+export async function requireSettled(tx: WriteTx, call: Call, target?: string): Promise<void> {
+  const unsettled = await findUnsettled(tx, call, target);
+  if (unsettled) throw unsettledRefusal(unsettled);
+}
+
+export function unsettledRefusal({ id, state, reason }: Pick<Approval, "id" | "state" | "reason">): Refusal {
+  if (state === "running") {
+    return new Refusal("in_progress", `This call is running now, as request ${id}. Ask again shortly.`, {
+      approvalId: id,
+    });
+  }
+  const message =
+    `This call may have run as request ${id}, and its outcome is unknown. ${reason ?? ""} ` +
+    "It does not run again until a reviewer has found out what happened and resolved the request.";
+  return new Refusal("outcome_unknown", message, { approvalId: id });
+}
+
+async function runIfApproved(tx: WriteTx, gate: Gate, call: Call, approval: Approval): Promise<GateResult> {
+  if (approval.state !== "approved") return { ran: false, approval };
+  return { ran: true, output: await spend(tx, call.by, approval, () => gate.run(approval), gate.secrets) };
+}
+
+/** Runs a call if, and only if, an approval of its digest can be spent. */
+export async function passGate(tx: WriteTx, gate: Gate, call: Call): Promise<GateResult> {
+  // Before the subject, which the first run changed.
+  const earlier = gate.repeatSeconds === 0 ? undefined : await findRepeat(tx, call, gate.repeatSeconds);
+  if (earlier?.result) return repeatOf(earlier, earlier.result, gate.repeatSeconds !== "always");
+  // An effect inside Postgres is lost only by a restore.
+  await requireSettled(tx, call);
+  return runIfApproved(tx, gate, call, await requestFor(tx, gate, call));
+}
+
+/** The same checks, for the call of one request. It never opens another. */
+export async function passGateWith(tx: WriteTx, gate: Gate | undefined, call: Call, id: string): Promise<GateResult> {
+  const current = async (): Promise<Approval> => (await findApproval(tx, id)) as Approval;
+  const approval = await current();
+  if (approval.result) return repeatOf(approval, approval.result, gate?.repeatSeconds !== "always");
+  if (approval.state !== "approved") return { ran: false, approval };
+  if (!gate) {
+    await voidRequests(tx, SYSTEM, { id }, "This change needs no approval any more. Make it again.");
+    return { ran: false, approval: await current() };
+  }
+  await requireSettled(tx, call);
+  return runIfApproved(tx, gate, call, await confirmRequest(tx, gate, call, id));
 }

@@ -24,6 +24,7 @@ export { examplesOf } from "./examples.ts";
 export * from "./exchange.ts";
 export { type Explanation, explain, rulesOn } from "./explain.ts";
 export { type Bindings, bind, Expression } from "./expression.ts";
+export type { Repeat } from "./gate.ts";
 export { ApprovalRequired, type CallOptions, Invoker, type Outcome, outputOf } from "./invoke.ts";
 export { faultsAgainst, validatorOf } from "./json-schema.ts";
 export { sweepWrites } from "./policy/budget.ts";

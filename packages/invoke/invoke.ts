@@ -1,20 +1,29 @@
 import { type Approval, type Call, findApproval, type Leases, type MotionPlace, maySee, reviewUrl } from "#approvals";
 import { checkJson, fence, oneLine, type Principal, parseInput, Refusal, requirePermission } from "#core";
-import { findMember } from "#identity";
+import { writeAs } from "#identity";
 import type { AccessLog, Ledger, WriteTx } from "#ledger";
 import type { Catalog } from "./catalog.ts";
 import { coerce } from "./coerce.ts";
 import { adapterOf, type Command, type Effect, handlerOf, type InsideHandler, type Json } from "./command.ts";
 import { definitionOf } from "./definition.ts";
 import type { Exchange } from "./exchange.ts";
-import { gateFor, type Passage, passGate, passGateWith, requestFor } from "./gate.ts";
+import {
+  type GateResult,
+  gateFor,
+  type HowAsked,
+  passGate,
+  passGateWith,
+  type Repeat,
+  requestFor,
+  requireSettled,
+} from "./gate.ts";
 import { OutsideCall } from "./outside.ts";
 
 export interface Outcome {
   command: Command;
   output: Json;
-  /** The call had already run, and this is its stored result. */
-  repeat: boolean;
+  /** Set when the call had already run, and this is its stored result. */
+  repeat: Repeat | undefined;
   /** A service outside answered that it did not do it, and the output says why. */
   failed: boolean;
 }
@@ -79,14 +88,14 @@ export class Invoker {
     return this.accessLog.around(by, "command", name, async () => {
       const admitted = await this.#admit(by, name, raw, effect);
       admitted.call.motion = motion?.place;
-      const passage = await (admitted.outside?.run(exchange, motion?.sending) ??
+      const result = await (admitted.outside?.run(exchange, motion?.sending) ??
         this.#runInside(admitted, motion?.committing));
-      if (!passage.ran) throw this.#refusal(by, passage.approval);
+      if (!result.ran) throw this.#refusal(by, result.approval);
       return {
         command: admitted.command,
-        output: admitted.answer && !passage.failed ? admitted.answer(passage.output) : passage.output,
-        repeat: passage.repeat,
-        failed: passage.failed ?? false,
+        output: admitted.answer && !result.failed ? admitted.answer(result.output) : result.output,
+        repeat: result.repeat,
+        failed: result.failed ?? false,
       };
     });
   }
@@ -114,46 +123,62 @@ export class Invoker {
     return this.accessLog.around(by, "run approved", id, async () => {
       const { approval, admitted } = await this.#admitOwn(by, id);
       const { command, call } = admitted;
-      const passage = admitted.outside
+      const result = admitted.outside
         ? await admitted.outside.spend(approval)
         : await this.#write(call, async (tx) => passGateWith(tx, await gateFor(tx, admitted.handler, call), call, id));
-      if (passage.ran)
-        return { command, output: passage.output, repeat: passage.repeat, failed: passage.failed ?? false };
-      throw notOpen(passage.approval);
+      if (result.ran) return { command, output: result.output, repeat: result.repeat, failed: result.failed ?? false };
+      throw notOpen(result.approval);
     });
   }
 
-  /** The requester, in person, asks again for a call that was rejected. Runs nothing, and gives the open request's id. */
-  askAgain(by: Principal, id: string): Promise<string> {
-    return this.accessLog.around(by, "ask again", id, async () => {
-      const { approval, admitted } = await this.#admitOwn(by, id);
-      if (!by.client.trusted) throw new Refusal("policy_denied", "Ask again in the console or the CLI.");
-      if (approval.state !== "rejected")
-        throw new Refusal("conflict", `This request is ${approval.state}, not rejected.`);
-      const { call, outside } = admitted;
-      const ask = async (tx: WriteTx): Promise<string> => {
-        await outside?.requireSettled(tx);
-        const gate = admitted.outside ? outside?.gated && outside.asking : await gateFor(tx, admitted.handler, call);
-        if (!gate) throw new Refusal("conflict", "This change needs no approval any more. Make it again.");
-        return (await requestFor(tx, gate, call, "in person")).id;
-      };
-      return outside ? outside.locked(ask) : this.#write(call, ask);
-    });
+  /**
+   * Admits the call of one of the member's own requests that is done or was rejected. Gives the step that opens a new
+   * request for it, for the caller's own write. It runs nothing.
+   */
+  async prepareNewRequest(
+    by: Principal,
+    id: string,
+    how: HowAsked,
+  ): Promise<(tx: WriteTx, member: Principal) => Promise<Approval>> {
+    const { approval, admitted } = await this.#admitOwn(by, id);
+    if (approval.state === "rejected" && !how.inPerson) throw this.#refusal(by, approval);
+    if (approval.state !== "rejected" && approval.state !== "done")
+      throw new Refusal(
+        "conflict",
+        `This request is ${approval.state}. Only one that is done or rejected can be asked for again.`,
+      );
+    if (approval.state === "done" && approval.request.motion)
+      throw new Refusal("conflict", "A step of a motion made this call. Run the motion again.");
+    return async (tx, member) => {
+      const request = await this.#askAgain(tx, member, admitted, how);
+      if (request.state === "rejected") throw this.#refusal(by, request);
+      return request;
+    };
   }
 
-  async #runInside(admitted: Admitted, committing?: (tx: WriteTx, output: Json) => Promise<void>): Promise<Passage> {
+  async #askAgain(tx: WriteTx, member: Principal, admitted: Admitted, how: HowAsked): Promise<Approval> {
+    const { call, outside } = admitted;
+    requirePermission(member, call.permission, `run ${call.command}`);
+    await outside?.recheck(tx, member);
+    if (outside?.gated) return outside.ask(tx, how);
+    const gate = admitted.outside ? undefined : await gateFor(tx, admitted.handler, call);
+    if (!gate) throw new Refusal("conflict", "This needs no approval any more. Make the call itself again.");
+    await requireSettled(tx, call);
+    return requestFor(tx, gate, call, how);
+  }
+
+  async #runInside(admitted: Admitted, committing?: (tx: WriteTx, output: Json) => Promise<void>): Promise<GateResult> {
     const { handler, call } = admitted as Admitted & { handler: InsideHandler };
     const { by, input } = call;
-    if (handler.effect === "read")
-      return { ran: true, output: await handler.run(by, input, this.catalog), repeat: false };
+    if (handler.effect === "read") return { ran: true, output: await handler.run(by, input, this.catalog) };
     const prepared = handler.effect === "write" ? await handler.prepare?.(by, input, this.catalog) : undefined;
-    return this.#write(call, async (tx): Promise<Passage> => {
+    return this.#write(call, async (tx, member): Promise<GateResult> => {
       const gate = await gateFor(tx, handler, call);
       if (gate) return passGate(tx, gate, call);
       if (handler.effect !== "write") throw new Error(`${call.command} is consequential and has no gate`);
-      const output = await handler.run(tx, by, input, prepared);
+      const output = await handler.run(tx, member, input, prepared);
       await committing?.(tx, output);
-      return { ran: true, output, repeat: false };
+      return { ran: true, output };
     });
   }
 
@@ -201,11 +226,10 @@ export class Invoker {
   }
 
   /** The member's rights may have changed while the call waited for the lock. */
-  #write<T>({ by, command, permission }: Call, work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    return this.store.ledger.write(by.tenantId, async (tx) => {
-      const roles = (await findMember(tx, by.memberId))?.roles ?? [];
-      requirePermission({ roles, client: by.client }, permission, `run ${command}`);
-      return work(tx);
+  #write<T>({ by, command, permission }: Call, work: (tx: WriteTx, member: Principal) => Promise<T>): Promise<T> {
+    return writeAs(this.store.ledger, by, (tx, member) => {
+      requirePermission(member, permission, `run ${command}`);
+      return work(tx, member);
     });
   }
 

@@ -1,27 +1,50 @@
+import { randomUUID } from "node:crypto";
 import {
   type Approval,
   type Call,
+  type CallEnding,
+  type Claim,
   claim,
-  close,
   findOpen,
   findRepeat,
-  findUnsettled,
   type Leases,
-  type Settlement,
+  voidRequests,
 } from "#approvals";
-import { digestOf, REPEAT_WINDOW_SECONDS, Refusal, requirePermission, SYSTEM } from "#core";
-import { sql } from "#db";
-import { findMember } from "#identity";
+import { digestOf, type Principal, REPEAT_WINDOW_SECONDS, Refusal, requirePermission, SYSTEM, toStorable } from "#core";
+import { writeAs } from "#identity";
 import { append, type Ledger, type WriteTx } from "#ledger";
 import { type Attempt, NotSent, OutcomeLost, type Reply } from "./attempt.ts";
 import type { Json, OutsideSpec } from "./command.ts";
 import { type Exchange, Relayed } from "./exchange.ts";
-import { type Asking, confirmRequest, type Passage, requestFor } from "./gate.ts";
+import {
+  type Asking,
+  confirmRequest,
+  type GateResult,
+  type HowAsked,
+  repeatOf,
+  requestFor,
+  requireSettled,
+  unsettledRefusal,
+} from "./gate.ts";
 import { checkWriteBudget, countWrite } from "./policy/budget.ts";
 import { filterAnswer, filterExchange, filterRecords, filterResult } from "./policy/filter.ts";
 import { limitsFields, type Verdict } from "./policy/judge.ts";
 
 const commandUri = (name: string): string => `countersign://commands/${name}`;
+
+/** How a call ended, for the request's record and for its caller. */
+type Ended = { ending: CallEnding } & ({ reply: Reply } | { error: unknown });
+
+/** Plain JSON that Postgres and RFC 8785 both take, whatever the service sent. */
+const storable = (answer: object): Json => toStorable(JSON.parse(JSON.stringify(answer)));
+
+/** Only `NotSent` gives the approval back. Whatever else is no answer from the service leaves the outcome unknown. */
+function endedWith(error: unknown, id: string): Ended {
+  if (error instanceof NotSent) return { error, ending: { outcome: "not sent" } };
+  if (error instanceof Relayed) return { error, ending: { outcome: "failed", result: storable(error.answer) } };
+  const reason = error instanceof OutcomeLost ? toStorable(error.message) : "The call was cut off.";
+  return { error: unsettledRefusal({ id, state: "unknown", reason }), ending: { outcome: "unknown", reason } };
+}
 
 /** One admitted call of a service outside. No transaction can hold its effect, so the gate claims first and sends after. */
 export class OutsideCall {
@@ -39,77 +62,112 @@ export class OutsideCall {
     this.request = spec.preview(call.input);
   }
 
-  get asking(): Asking {
+  async run(exchange?: Exchange, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
+    const { spec, call } = this;
+    if (!this.gated && spec.target.effect === "read")
+      return { ran: true, ...(await this.#send(call.input, { read: true, exchange })) };
+    await spec.requireCredential(call.by);
+    if (!this.gated) return this.#write(exchange, sending);
+    const approval = await this.#locked(
+      async (tx) => (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? this.ask(tx),
+    );
+    return this.spend(approval, exchange);
+  }
+
+  /** The request that answers for this call, whether or not it has run before. */
+  async ask(tx: WriteTx, how?: HowAsked): Promise<Approval> {
+    await this.#requireSettled(tx);
+    return requestFor(tx, this.#asking, this.call, how);
+  }
+
+  /** Sends the stored input of one request, if that is approved and still stands. */
+  async spend(request: Approval, exchange?: Exchange): Promise<GateResult> {
+    if (request.state !== "approved") return this.#unspent(request);
+    const { by } = this.call;
+    await this.spec.confirmDefinition(by);
+    const attempt: Claim = { id: randomUUID(), approvalId: request.id };
+    const approval = await this.#claim(attempt);
+    if (approval.state !== "approved") return this.#unspent(approval);
+    const ended = await this.store.leases.run(by, attempt, () =>
+      this.#send(approval.request.input, { read: false, approvalId: approval.id, exchange })
+        .then(
+          (reply): Ended => ({
+            reply,
+            ending: { outcome: reply.failed ? "failed" : "done", result: storable(reply.output) },
+          }),
+        )
+        .catch((error: unknown) => endedWith(error, approval.id)),
+    );
+    if ("error" in ended) throw ended.error;
+    return { ran: true, ...ended.reply };
+  }
+
+  /** Under the lock: refuses if the member's roles, the policy or the provider are no longer what admitted the call. */
+  async recheck(tx: WriteTx, member: Principal): Promise<void> {
+    const { by, command, permission, input } = this.call;
+    requirePermission(member, permission, `run ${command}`);
+    this.spec.judge.admit(member, this.spec.target, input);
+    if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
+      throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
+        again: true,
+      });
+    }
+  }
+
+  get #asking(): Asking {
     const { provider } = this.spec.judge;
     const title = `Run ${this.call.command} on ${provider}`;
     const subject = { title, facts: { provider, request: this.request }, watches: [], barred: [] };
     return { ruleName: this.call.command, subject: async () => subject };
   }
 
-  async run(exchange?: Exchange, sending?: (tx: WriteTx) => Promise<void>): Promise<Passage> {
-    if (!this.gated && this.spec.target.effect === "read") return this.#send({ read: true, exchange });
-    await this.spec.requireCredential(this.call.by);
-    if (!this.gated) return this.#write(exchange, sending);
-    const approval = await this.locked(
-      async (tx) =>
-        (await findRepeat(tx, this.call, REPEAT_WINDOW_SECONDS, this.spec.definition.target)) ??
-        (await this.requireSettled(tx).then(() => requestFor(tx, this.asking, this.call, "by a call"))),
-    );
-    return this.spend(approval, exchange);
-  }
-
-  /** Sends the call of one request, if that is approved and still stands. */
-  async spend(request: Approval, exchange?: Exchange): Promise<Passage> {
-    const { by } = this.call;
-    const { id } = request;
-    if (request.state !== "approved") return this.#unspent(request);
-    await this.spec.confirmDefinition();
-    const approval = await this.locked(async (tx) => {
-      if (!this.gated) await this.#voidAsNeedless(tx, id);
-      const current = await confirmRequest(tx, this.asking, this.call, id);
-      if (current.state !== "approved") return current;
-      await this.requireSettled(tx);
-      await this.#count(tx);
-      await claim(tx, by, current);
-      return undefined;
-    });
-    return approval ? this.#unspent(approval) : this.#sendUnderLease(id, exchange);
-  }
-
-  /** Under the lock, with the provider, the member's roles and the policy read again. */
-  locked<T>(work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    const { by, command, permission, input } = this.call;
-    return this.store.ledger.write(by.tenantId, async (tx) => {
-      const member = { ...by, roles: (await findMember(tx, by.memberId))?.roles ?? [] };
-      requirePermission(member, permission, `run ${command}`);
-      this.spec.judge.admit(member, this.spec.target, input);
-      if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
-        throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
-          again: true,
-        });
-      }
+  #locked<T>(work: (tx: WriteTx) => Promise<T>): Promise<T> {
+    return writeAs(this.store.ledger, this.call.by, async (tx, member) => {
+      await this.recheck(tx, member);
       return work(tx);
     });
   }
 
-  async requireSettled(tx: WriteTx): Promise<void> {
-    const unsettled = await findUnsettled(tx, this.call, this.spec.definition.target);
-    if (unsettled) throw unsettledRefusal(unsettled);
+  #requireSettled(tx: WriteTx): Promise<void> {
+    return requireSettled(tx, this.call, this.spec.definition.target);
   }
 
-  #unspent(approval: Approval): Passage {
-    const { state, result, id } = approval;
+  /** Gives the request as it stood under the lock. If that is `approved`, it is now claimed. */
+  async #claim(attempt: Claim): Promise<Approval> {
+    const { by } = this.call;
+    let committing = false;
+    try {
+      return await this.#locked(async (tx) => {
+        if (!this.gated) await this.#voidAsNeedless(tx, attempt.approvalId);
+        const approval = await confirmRequest(tx, this.#asking, this.call, attempt.approvalId);
+        if (approval.state !== "approved") return approval;
+        await this.#requireSettled(tx);
+        await this.#count(tx);
+        await claim(tx, by, approval, attempt.id);
+        committing = true;
+        return approval;
+      });
+    } catch (error) {
+      // A commit whose answer was lost may have gone through.
+      if (committing) this.store.leases.release(by, attempt);
+      throw error;
+    }
+  }
+
+  #unspent(approval: Approval): GateResult {
+    const { state, result, lateAnswer, id } = approval;
     if (state === "running" || state === "unknown") throw unsettledRefusal(approval);
     if (state !== "done") return { ran: false, approval };
-    if (result) return { ran: true, output: this.#filter(result), repeat: true };
-    const message = `This call has run already, as a reviewer found for request ${id}. Its result was lost.`;
+    if (result && lateAnswer !== "failed") return repeatOf(approval, this.#filter(result));
+    const answer = result ? "The service's own answer, which came later, was a failure." : "Its result was lost.";
+    const message = `This call has run already, as a reviewer found for request ${id}. ${answer} To ask for a new run, call request_again with that id.`;
     throw new Refusal("approval_not_open", message, { state, approvalId: id });
   }
 
-  async #write(exchange: Exchange | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<Passage> {
+  async #write(exchange: Exchange | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
     const { by, command, input, definition } = this.call;
-    await this.locked(async (tx) => {
-      await this.requireSettled(tx);
+    await this.#locked(async (tx) => {
+      await this.#requireSettled(tx);
       await this.#count(tx);
       const open = await findOpen(tx, this.call);
       if (open) await this.#voidAsNeedless(tx, open.id);
@@ -117,45 +175,28 @@ export class OutsideCall {
       await append(tx, by, { type: "command.sent", subject: commandUri(command), data });
       await sending?.(tx);
     });
-    return this.store.leases.track(this.#send({ read: false, exchange })).catch((error: unknown) => {
-      if (!(error instanceof OutcomeLost)) throw error;
-      throw new Refusal(
-        "outcome_unknown",
-        `${error.message} The call may have had its effect: look before you call again.`,
-      );
-    });
-  }
-
-  #sendUnderLease(id: string, exchange: Exchange | undefined): Promise<Passage> {
-    const { leases } = this.store;
-    const { by } = this.call;
-    const record = (settlement: Settlement): Promise<void> => leases.record(by, id, settlement);
-    return leases.hold(by, id, async () => {
-      const passage = await this.#send({ read: false, approvalId: id, exchange }).catch(async (error: unknown) => {
-        if (error instanceof NotSent) await record({ state: "approved" });
-        else if (error instanceof Relayed) await record({ state: "failed", result: error.answer });
-        else {
-          const reason = error instanceof OutcomeLost ? error.message : "The call was cut off.";
-          await record({ state: "unknown", reason });
-          throw unsettledRefusal({ id, state: "unknown", reason });
-        }
-        throw error;
+    const reply = await this.store.leases
+      .track(this.#send(input, { read: false, exchange }))
+      .catch((error: unknown) => {
+        if (!(error instanceof OutcomeLost)) throw error;
+        throw new Refusal(
+          "outcome_unknown",
+          `${error.message} The call may have had its effect: look before you call again.`,
+        );
       });
-      await record({ state: passage.failed ? "failed" : "done", result: passage.output });
-      return passage;
-    });
+    return { ran: true, ...reply };
   }
 
-  async #send(attempt: Attempt): Promise<Reply & { ran: true; repeat: false }> {
+  async #send(input: Json, attempt: Attempt): Promise<Reply> {
     attempt.exchange = filterExchange(this.#verdict.rules, attempt.exchange);
-    const { output, failed } = await this.spec.send(this.call.by, this.call.input, attempt).catch((error: unknown) => {
+    const reply = await this.spec.send(this.call.by, input, attempt).catch((error: unknown) => {
       const isError = error instanceof Relayed && "error" in error.answer;
       if (!isError || !this.#verdict.rules.some(limitsFields)) throw error;
       throw new Relayed({
         error: { code: error.answer.error.code, message: "The service refused. Policy withholds its words." },
       });
     });
-    return { ran: true, output: this.#filter(output), failed, repeat: false };
+    return { ...reply, output: this.#filter(reply.output) };
   }
 
   #filter(output: Json): Json {
@@ -171,18 +212,6 @@ export class OutsideCall {
   }
 
   async #voidAsNeedless(tx: WriteTx, id: string): Promise<void> {
-    await close(tx, SYSTEM, sql`id = ${id}`, "void", "This call needs no approval any more.");
+    await voidRequests(tx, SYSTEM, { id }, "This call needs no approval any more.");
   }
-}
-
-function unsettledRefusal({ id, state, reason }: Pick<Approval, "id" | "state" | "reason">): Refusal {
-  if (state === "running") {
-    return new Refusal("in_progress", `This call is running now, as request ${id}. Ask again shortly.`, {
-      approvalId: id,
-    });
-  }
-  const message =
-    `This call may have been sent as request ${id}, and its outcome is unknown. ${reason ?? ""} ` +
-    "It is not sent again until a reviewer has looked at the service and resolved the request.";
-  return new Refusal("outcome_unknown", message, { approvalId: id });
 }

@@ -1,4 +1,4 @@
-import { close } from "#approvals";
+import { voidRequests } from "#approvals";
 import { type Actor, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { OFFER_URI } from "#invoke";
@@ -33,5 +33,5 @@ export const enableKit = (tx: WriteTx, by: Actor, name: string): Promise<void> =
 export async function disableKit(tx: WriteTx, by: Actor, name: string, commands: string[]): Promise<void> {
   if (!(await kitIsOn(tx, name))) return;
   await switchKit(tx, by, name, false);
-  await close(tx, by, sql`command = any(${commands})`, "void", `The ${name} kit was turned off.`);
+  await voidRequests(tx, by, { command: commands }, `The ${name} kit was turned off.`);
 }

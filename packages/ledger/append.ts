@@ -36,6 +36,11 @@ export function chainLength(tx: WriteTx): number {
   return tx[chain].head.seq;
 }
 
+/** Whether nothing has changed since this head was read. */
+export function isAtHead(tx: WriteTx, head: Head): boolean {
+  return tx[chain].head.hash === head.hash;
+}
+
 export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} }: Change): Promise<Entry> {
   const { head } = tx[chain];
   const actor = "system" in by ? { system: by.system } : { member: by.memberId, client: by.client?.id };

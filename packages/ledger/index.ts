@@ -1,6 +1,6 @@
 export { AccessLog } from "./access-log.ts";
 export { sweepAccessLog } from "./access-retention.ts";
-export { append, appendRecord, chainLength, type Evidence, type WriteTx } from "./append.ts";
+export { append, appendRecord, chainLength, type Evidence, isAtHead, type WriteTx } from "./append.ts";
 export { type Bus, openBus } from "./bus.ts";
 export {
   CHECKPOINT,
@@ -26,4 +26,4 @@ export {
   type Receipt,
 } from "./proof-format.ts";
 export { openStatement, type Signer, type Statement } from "./signature.ts";
-export { checkLink, type Verification, verifyLedger } from "./verify.ts";
+export { checkLink, type Failure, type Verification, verifyLedger } from "./verify.ts";

@@ -68,20 +68,15 @@ export class Ledger {
 
   /** Runs work under the tenant's lock. Writers wait here, without a connection, so one tenant cannot drain the pool. */
   async write<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    const queue = this.#queues.get(tenantId) ?? { length: 0, last: Promise.resolve() };
-    if (queue.length >= MAX_QUEUED_WRITES_PER_TENANT) {
+    if ((this.#queues.get(tenantId)?.length ?? 0) >= MAX_QUEUED_WRITES_PER_TENANT) {
       throw new Refusal("rate_limited", "Too many changes are waiting. Try again in a moment.", { retryAfter: 1 });
     }
-    this.#queues.set(tenantId, queue);
-    queue.length += 1;
-    const result = queue.last.then(() => this.#commit(tenantId, work));
-    queue.last = result.catch(() => {});
-    try {
-      return await result;
-    } finally {
-      queue.length -= 1;
-      if (queue.length === 0) this.#queues.delete(tenantId);
-    }
+    return this.#inTurn(tenantId, () => this.#commit(tenantId, work));
+  }
+
+  /** For the record of something that has already happened. It is never refused, and waits only behind its own kind. */
+  writeFirst<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
+    return this.#inTurn(`${tenantId} first`, () => this.#commit(tenantId, work));
   }
 
   /** Starts a tenant's ledger: `register` makes the tenant, and `work` is its first write, in one transaction. */
@@ -90,6 +85,20 @@ export class Ledger {
       await register(tx);
       await tx.run(sql`insert into tenant.ledger_heads (seq, hash) values (${GENESIS.seq}, ${GENESIS.hash})`);
     });
+  }
+
+  async #inTurn<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const queue = this.#queues.get(name) ?? { length: 0, last: Promise.resolve() };
+    this.#queues.set(name, queue);
+    queue.length += 1;
+    const result = queue.last.then(work);
+    queue.last = result.catch(() => {});
+    try {
+      return await result;
+    } finally {
+      queue.length -= 1;
+      if (queue.length === 0) this.#queues.delete(name);
+    }
   }
 
   async #commit<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>, first?: (tx: Tx) => Promise<void>): Promise<T> {

@@ -4,7 +4,7 @@ import type { Evidence } from "./append.ts";
 import { type Checkpoint, contradiction } from "./checkpoint.ts";
 import { type Entry, GENESIS, hashEntry, readEntries, readHead } from "./entry.ts";
 
-interface Failure {
+export interface Failure {
   seq: number;
   reason: string;
 }
@@ -69,11 +69,11 @@ async function checkCheckpoints(tx: Tx, checkpoints: readonly Checkpoint[]): Pro
 
 /**
  * Recomputes the chain, and each immutable row that an entry vouches for, in one snapshot. The chain must also pass
- * through the head of each checkpoint.
+ * through the head of each checkpoint. `checkStates` holds rows that do change against their entries.
  */
 export async function verifyLedger(
   tx: Tx,
-  evidence: readonly Evidence[],
+  { evidence, checkStates }: { evidence: readonly Evidence[]; checkStates(tx: Tx): Promise<Failure | undefined> },
   checkpoints: readonly Checkpoint[] = [],
 ): Promise<Verification> {
   const head = await readHead(tx);
@@ -98,6 +98,6 @@ export async function verifyLedger(
     const [failure] = failures.sort((a, b) => a.seq - b.seq);
     if (failure) return { ok: false, entries: head.seq, head, failure };
   }
-  const failure = await checkCheckpoints(tx, checkpoints);
+  const failure = (await checkCheckpoints(tx, checkpoints)) ?? (await checkStates(tx));
   return { ok: !failure, entries: head.seq, head, ...(failure && { failure }) };
 }

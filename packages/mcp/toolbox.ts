@@ -140,5 +140,5 @@ export async function callTool(
   }
   const outcome = await invoker.invoke(by, name, unquoted(input), { exchange, effect });
   if (name === TEMPLATE_TOOL) meter.served(by, "templates", String(outcome.output.name), await catalog.prompts(by));
-  return resultOf(outcome);
+  return resultOf(outcome, by);
 }

@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import type { Principal, Refusal } from "#core";
 import type { Command, Effect, Outcome } from "#invoke";
+import { markAsRepeat, shownOutputSchema } from "./repeat.ts";
 
 /** Annotations come from the effect, which `invoke` enforces, so they cannot lie. */
 export function annotationsOf(title: string, effect: Effect, outside: boolean): Tool["annotations"] {
@@ -15,28 +16,27 @@ export function annotationsOf(title: string, effect: Effect, outside: boolean): 
 }
 
 export function toolOf(command: Command, by: Principal): Tool {
-  const { name, title, description, effect, inputSchema, outputSchema, provider } = command;
+  const { name, title, description, effect, inputSchema, provider } = command;
   const annotations = annotationsOf(title, effect, provider !== null);
   return {
     name,
     title,
     description,
     inputSchema,
-    ...(command.keepsShape(by) && { outputSchema }),
+    ...(command.keepsShape(by) && { outputSchema: shownOutputSchema(command) }),
     annotations,
   } as Tool;
 }
 
 /** Some hosts show a model only the text and others only the structure, so each stands alone. */
-export function resultOf({ command, output, repeat, failed }: Outcome): CallToolResult {
-  const preface = repeat ? "This call had already run, and did not run again.\n" : "";
+export function resultOf({ command, output, repeat, failed }: Outcome, by: Principal): CallToolResult {
   const result = command.speaksMcp
     ? (output as CallToolResult)
     : {
-        content: [{ type: "text" as const, text: preface + command.present(output) }],
+        content: [{ type: "text" as const, text: command.present(output) }],
         ...(failed ? { isError: true } : { structuredContent: output }),
       };
-  return repeat ? { ...result, _meta: { ...(output._meta as object), "countersign/repeat": true } } : result;
+  return repeat ? markAsRepeat(result, repeat, command, by) : result;
 }
 
 export function refusalResult({ code, message, details }: Refusal): CallToolResult {

@@ -1,3 +1,4 @@
+import { WORDING_PARTS } from "#approvals";
 import { type Principal, Refusal } from "#core";
 import { type Catalog, pinOf } from "#invoke";
 import { commandsIn, type Definition } from "./definition.ts";
@@ -36,7 +37,7 @@ async function driftOfCommand(
   );
   if (now instanceof Refusal) return `${name} cannot be used. ${now.message}`;
   const changed = Object.keys({ ...pinned, ...now }).filter((part) => pinned[part] !== now[part]);
-  return changed.length > 0
+  return changed.some((part) => !WORDING_PARTS.includes(part))
     ? `${name} changed: its ${changed.map((part) => PARTS[part] ?? part).join(", ")}.`
     : undefined;
 }

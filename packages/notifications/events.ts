@@ -6,6 +6,7 @@ export const HEADLINES = {
   "request.rejected": "A request was rejected",
   "request.void": "A request became void, because something changed",
   "request.unknown": "The outcome of an approved call was lost, and a reviewer must resolve it",
+  "request.corrected": "A service answered late, and not as the reviewers of the lost call had found",
   "filing.filed": "A compliance pack was filed",
 } as const;
 

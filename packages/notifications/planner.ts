@@ -1,4 +1,4 @@
-import { type Approval, decisionsOf, findApproval, termsOf } from "#approvals";
+import { type Approval, decisionsOf, findApproval, resolutionTermsOf, termsOf } from "#approvals";
 import { REMINDER_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import type { Entry } from "#ledger";
@@ -15,14 +15,17 @@ const EVENTS: Record<string, EventType> = {
   "approval.rejected": "request.rejected",
   "approval.void": "request.void",
   "approval.unknown": "request.unknown",
+  "approval.corrected": "request.corrected",
   "filing.filed": "filing.filed",
 };
 
 /** Whoever has something to do, or a stake in what happened. */
 async function audience(tx: Tx, event: EventType, approval: Approval): Promise<string[]> {
+  if (event === "request.unknown" || event === "request.corrected")
+    return [approval.requesterId, ...(await resolutionTermsOf(tx, approval)).approvers];
   const { approvers } = await termsOf(tx, approval);
   const decided = (await decisionsOf(tx, approval.id)).map(({ memberId }) => memberId);
-  if (event === "request.void" || event === "request.unknown") return [approval.requesterId, ...approvers];
+  if (event === "request.void") return [approval.requesterId, ...approvers];
   if (event === "filing.filed") return [approval.requesterId, ...decided];
   const waiting = approval.state === "pending" ? approvers.filter((id) => !decided.includes(id)) : [];
   return event === "request.opened" ? waiting : [approval.requesterId, ...waiting];
@@ -39,7 +42,8 @@ export class Planner {
 
   async onEntry(tx: Tx, { type, subject, data, at }: Entry): Promise<void> {
     if (type === "filing.filed" || type === "channel.added") await enqueue(tx, CHECKPOINT_JOB, "");
-    const event = EVENTS[type];
+    const contradicts = type === "approval.answered_late" && data.outcome !== data.resolvedAs;
+    const event = contradicts ? "request.corrected" : EVENTS[type];
     const newDeadline = type === "approval.opened" || type === "approval.shortened";
     const approval =
       (event || newDeadline) && (await findApproval(tx, String(data.approval ?? subject.split("/").at(-1))));

@@ -1,4 +1,4 @@
-import { close, IS_OPEN, ruleOf, saveRule, selectApprovals, storedRuleNames } from "#approvals";
+import { openRequests, ruleOf, saveRule, storedRuleNames, voidRequests } from "#approvals";
 import { type Actor, digestOf } from "#core";
 import { sql } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -19,14 +19,11 @@ import { dropTexts } from "./texts.ts";
 
 /** Voids each open request whose command is no longer what its reviewers were shown. */
 async function voidOutdated(tx: WriteTx, by: Actor, name: string, next: Registered | undefined): Promise<void> {
-  for (const { id, command, definition } of await selectApprovals(
-    tx,
-    sql`where ${IS_OPEN} and definition ->> 'provider' = ${name}`,
-  )) {
+  for (const { id, command, definition } of await openRequests(tx, { provider: name })) {
     if (next && (definition as { hash?: string }).hash === LENT) {
       const now = { ...definition, ...outsideDefinitionOf(next, { key: command, hash: LENT }) };
       if (digestOf(now) !== digestOf(definition))
-        await close(tx, by, sql`id = ${id}`, "void", "The provider's destination or credential changed.");
+        await voidRequests(tx, by, { id }, "The provider's destination or credential changed.");
       continue;
     }
     const entry = next && commandsOf(next).find((one) => nameOf(next, one) === command);
@@ -37,7 +34,7 @@ async function voidOutdated(tx: WriteTx, by: Actor, name: string, next: Register
         ? "The service changed the command's definition."
         : digestOf(now as object) !== digestOf(definition) &&
           "The command's definition, effect, destination or credential changed.";
-    if (reason) await close(tx, by, sql`id = ${id}`, "void", reason);
+    if (reason) await voidRequests(tx, by, { id }, reason);
   }
 }
 

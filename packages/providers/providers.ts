@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { PROVIDER_CACHE_COMMANDS, type Principal } from "#core";
 import type { Tx } from "#db";
+import { writeAs } from "#identity";
 import { type Provider, sweepWrites } from "#invoke";
 import { applyPlan } from "./apply.ts";
 import type { Definitions } from "./connector.ts";
@@ -82,7 +83,7 @@ export class Providers {
 
   /** The admin who connected last reads the definitions, so that one who leaves can be replaced. */
   async readAs(by: Principal, name: string): Promise<void> {
-    await this.context.ledger.write(by.tenantId, async (tx) => {
+    await writeAs(this.context.ledger, by, async (tx) => {
       const current = await findProvider(tx, name);
       if (current) await applyPlan(tx, by, "provider.changed", { current, next: { ...current, reader: by.memberId } });
     });

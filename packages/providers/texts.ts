@@ -1,3 +1,4 @@
+import { openRequests } from "#approvals";
 import {
   digestOf,
   MAX_APPROVAL_SECONDS,
@@ -132,9 +133,8 @@ export async function dropTexts(tx: Tx, digests: (string | null)[]): Promise<voi
 
 /** What was stored for a change that never came. A change may wait this long for its approval. */
 export async function sweepTexts(tx: Tx): Promise<void> {
+  const awaited = (await openRequests(tx, { command: "set_provider" })).length > 0;
   await tx.run(sql`
-    delete from tenant.provider_texts where not ${IN_USE} and (
-      stored_at < now() - make_interval(secs => ${MAX_APPROVAL_SECONDS})
-      or stored_at < now() - interval '1 hour' and not exists (
-        select from tenant.approvals where command = 'set_provider' and state in ('pending', 'approved')))`);
+    delete from tenant.provider_texts
+    where not ${IN_USE} and stored_at < now() - make_interval(secs => ${awaited ? MAX_APPROVAL_SECONDS : 3_600})`);
 }

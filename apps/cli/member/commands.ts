@@ -58,8 +58,12 @@ function addApprovalCommands(program: Command): void {
   answer(onRequest("withdraw", "withdraw your own request"), async (id, options) =>
     (await tasks()).withdraw(id, options),
   );
-  answer(onRequest("ask-again", "open a new request for your own rejected one"), async (id, options) =>
-    (await tasks()).askAgain(id, options),
+  answer(
+    onRequest(
+      "ask-again",
+      "open a new request for your own that was rejected, or for a second run of one that is done",
+    ).option("--reason <text>", "why, for the reviewer"),
+    async (id, options) => (await tasks()).askAgain(id, options),
   );
 }
 

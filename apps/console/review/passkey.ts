@@ -6,14 +6,13 @@ import {
 } from "@simplewebauthn/browser";
 import { digestOf, hex } from "#api";
 import { send } from "../api/client.ts";
-import type { DecisionIntent } from "../api/shapes.ts";
 import type { Token } from "../session/oauth.ts";
 import { approvalPath } from "./load.ts";
 
 /** An authenticator shows nothing of what it signs, so the page checks that it is the digest on the screen. */
 export async function signDecision(
   token: Token,
-  { approvalId, digest, decision }: DecisionIntent,
+  { approvalId, digest, decision }: { approvalId: string; digest: string; decision: string },
 ): Promise<AuthenticationResponseJSON> {
   const path = `${approvalPath(approvalId)}/passkey-options?decision=${decision}`;
   const optionsJSON = await send<PublicKeyCredentialRequestOptionsJSON>(token, "GET", path);

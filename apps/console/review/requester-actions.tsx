@@ -9,7 +9,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Refused } from "../ui/outcome.tsx";
 import { approvalPath, refreshApprovals } from "./load.ts";
 
-export function RequesterActions({ approval: { id, state } }: { approval: Approval }): ReactNode {
+export function RequesterActions({ approval: { id, state, request, definition } }: { approval: Approval }): ReactNode {
   const { me } = useSession();
   const navigate = useNavigate();
   const action = useMutation({
@@ -35,6 +35,16 @@ export function RequesterActions({ approval: { id, state } }: { approval: Approv
             Ask again
           </Button>
           <p className="aside">This opens a new request with nothing changed. Reviewers will see this attempt too.</p>
+        </>
+      )}
+      {state === "done" && "provider" in definition && !request.motion && (
+        <>
+          <Button busy={action.isPending} onClick={() => action.mutate("resubmission")}>
+            Ask to run it again
+          </Button>
+          <p className="aside">
+            This opens a new request for the same call. Reviewers will see that it has already run.
+          </p>
         </>
       )}
     </>

@@ -1,7 +1,9 @@
 import { type ReactNode, useState } from "react";
 import type * as core from "#core";
+import { ContinueWithPasskey, passkeysWorkHere } from "../account/passkey-origin.tsx";
 import { send } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
+import type { Approval } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import { signIn } from "../session/oauth.ts";
 import { slot } from "../session/storage.ts";
@@ -9,11 +11,13 @@ import { decisionToken } from "../session/tokens.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Check, Lines } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
+import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { approvalPath, type Review } from "./load.ts";
+import { signDecision } from "./passkey.ts";
 
 const MAX_COMMENT_CHARS: typeof core.MAX_COMMENT_CHARS = 4_000;
 
@@ -22,8 +26,9 @@ const OUTCOMES = {
   failed: { label: "It did not take effect", hint: "The same call can then be asked for again." },
 };
 
-function ResolutionForm({ id }: { id: string }): ReactNode {
+function ResolutionForm({ approval: { id, digest, resolving } }: { approval: Approval }): ReactNode {
   const { me } = useSession();
+  const signs = resolving?.requirePasskey;
   const unsent = slot<{ outcome: string; comment: string }>(`resolution.${me.id}.${id}`);
   const [carried] = useState(unsent.read);
   const resolve = useChange(async (form: FormData) => {
@@ -31,11 +36,24 @@ function ResolutionForm({ id }: { id: string }): ReactNode {
     const token = decisionToken();
     if (token) {
       unsent.clear();
-      return send(token, "POST", `${approvalPath(id)}/resolution`, finding);
+      const passkey = signs
+        ? await signDecision(token, { approvalId: id, digest, decision: finding.outcome })
+        : undefined;
+      return send(token, "POST", `${approvalPath(id)}/resolution`, { ...finding, passkey });
     }
     unsent.write(finding);
     return signIn({ tenant: me.tenant.slug, toDecide: true, email: me.email });
   });
+  if (signs && !me.passkey) {
+    return (
+      <Notice tone="warning" title="Resolving needs a passkey">
+        <p>
+          <Go to="account">Add one to your account</Go>, then come back.
+        </p>
+      </Notice>
+    );
+  }
+  if (signs && !passkeysWorkHere(me)) return <ContinueWithPasskey />;
   return (
     <Form change={resolve} submit="Record the outcome">
       {carried && resolve.isIdle && (
@@ -59,7 +77,7 @@ function ResolutionForm({ id }: { id: string }): ReactNode {
       </fieldset>
       <Lines
         label="How you found out"
-        hint="It goes on record under your name, and needs a fresh sign-in."
+        hint={`It goes on record under your name, and needs a fresh sign-in${signs ? " and your passkey" : ""}.`}
         name="comment"
         required
         maxLength={MAX_COMMENT_CHARS}
@@ -69,32 +87,44 @@ function ResolutionForm({ id }: { id: string }): ReactNode {
   );
 }
 
-/** What became of a call whose outcome was lost, or the form in which a reviewer says so. */
+function FindingEntry({ name, email, outcome, comment, at }: Approval["findings"][number]): ReactNode {
+  return (
+    <li>
+      <Badge tone={outcome === "done" ? "good" : "bad"}>{OUTCOMES[outcome].label}</Badge>
+      <p className="aside">
+        Recorded by <Text>{`${name} (${email})`}</Text>
+        <br />
+        <Moment at={at} />
+      </p>
+      <p className="comment">
+        <Text>{comment}</Text>
+      </p>
+    </li>
+  );
+}
+
+/** What reviewers found had become of a call whose outcome was lost, and the form in which one says so. */
 export function Resolution({ review: { approval, mismatches } }: { review: Review }): ReactNode {
-  const { me } = useSession();
-  const { id, state, resolution } = approval;
-  if (resolution) {
-    const done = resolution.outcome === "done";
-    return (
-      <Card
-        title="Outcome"
-        beside={<Badge tone={done ? "good" : "bad"}>{OUTCOMES[done ? "done" : "failed"].label}</Badge>}
-      >
-        <p className="aside">
-          Recorded by <Text>{`${resolution.name} (${resolution.email})`}</Text>
-          <br />
-          <Moment at={resolution.at} />
-        </p>
-        <p className="comment">
-          <Text>{resolution.comment}</Text>
-        </p>
-      </Card>
-    );
-  }
-  if (state !== "unknown" || mismatches.length > 0 || !me.roles.includes("reviewer")) return null;
+  const { findings, resolving } = approval;
+  if (!resolving && findings.length === 0) return null;
   return (
     <Card title="Outcome">
-      <ResolutionForm id={id} />
+      {findings.length > 0 && (
+        <ul className="decisions">
+          {findings.map((finding) => (
+            <FindingEntry key={finding.memberId} {...finding} />
+          ))}
+        </ul>
+      )}
+      {resolving && resolving.quorum > 1 && (
+        <p className="aside">{resolving.quorum} reviewers must find the same. Each one's latest finding counts.</p>
+      )}
+      {resolving?.ineligible && (
+        <p className="aside">
+          <Text>{resolving.ineligible}</Text>
+        </p>
+      )}
+      {resolving && !resolving.ineligible && mismatches.length === 0 && <ResolutionForm approval={approval} />}
     </Card>
   );
 }

@@ -37,7 +37,7 @@ export const STATES: Record<ApprovalState, Wording> = {
   failed: {
     label: "Failed",
     tone: "bad",
-    headline: "Approved, but it failed when it ran",
+    headline: "Approved, but it did not succeed",
     next: "Another attempt needs a new request.",
   },
   unknown: {

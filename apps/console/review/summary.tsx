@@ -54,16 +54,46 @@ export function Summary({ approval }: { approval: Approval }): ReactNode {
 }
 
 /** What became of a request that is no longer pending. */
-export function Standing({ approval: { state, reason, resolution } }: { approval: Approval }): ReactNode {
+export function Standing({ approval: { state, reason, resolution, lateAnswer } }: { approval: Approval }): ReactNode {
   const { tone, headline, next } = STATES[state];
+  const contradicted = lateAnswer && lateAnswer !== resolution?.outcome;
   return (
-    <Notice tone={tone} title={headline}>
+    <Notice tone={contradicted ? "warning" : tone} title={headline}>
       {reason && (
         <p className="comment">
           <Text>{reason}</Text>
         </p>
       )}
-      <p>{resolution ? "Its outcome was lost, and a reviewer found out what happened." : next}</p>
+      <p>{resolution ? "Its outcome was lost, and a reviewer recorded what happened." : next}</p>
+      {lateAnswer && (
+        <p>
+          The service's own answer came later: the call {lateAnswer === "done" ? "succeeded" : "failed"}.
+          {contradicted && " That is not what the reviewer found, so look at the service again."}
+        </p>
+      )}
+    </Notice>
+  );
+}
+
+/** Tells a reviewer that approving makes the same thing happen a second time. */
+export function AlreadyRan({ approval: { alreadyRan, requesterReason } }: { approval: Approval }): ReactNode {
+  if (!alreadyRan && !requesterReason) return null;
+  return (
+    <Notice tone="warning" title={alreadyRan ? "The same call has already run" : "This was asked for before"}>
+      {alreadyRan && (
+        <p>
+          It ran on <Moment at={alreadyRan.at} />, under{" "}
+          <Go to={`approvals/${alreadyRan.approvalId}`}>an earlier request</Go>. This request is for another run.
+        </p>
+      )}
+      {requesterReason && (
+        <>
+          <p>The requester, or their model, gave this reason. Nobody has checked it.</p>
+          <p className="comment">
+            <Text>{requesterReason}</Text>
+          </p>
+        </>
+      )}
     </Notice>
   );
 }

@@ -12,11 +12,12 @@ import {
   viewApproval,
   withdraw,
 } from "#approvals";
-import type { Principal } from "#core";
+import { MAX_COMMENT_CHARS, type Principal, prose, Refusal } from "#core";
+import { writeAs } from "#identity";
 import { outputOf } from "#invoke";
 import type { WriteTx } from "#ledger";
 import type { Services } from "../services.ts";
-import { type Api, ById, Json, Paging, pageSchema, readAs } from "./route.ts";
+import { type Api, ById, Json, markRepeat, Paging, pageSchema, readAs } from "./route.ts";
 
 const Summary = z.object({
   id: z.string(),
@@ -45,6 +46,10 @@ const Decision = z.object({
   decidedAt: z.date(),
 });
 
+const Finding = ResolutionInput.omit({ passkey: true })
+  .extend({ memberId: z.string(), name: z.string(), email: z.string(), at: z.date() })
+  .strip();
+
 const View = Summary.extend({
   subject: Json.describe(
     "What the command would act on. For a filing: the period, the draft and its document versions.",
@@ -71,9 +76,23 @@ const View = Summary.extend({
     })
     .describe("What the request must meet: the stricter of that rule and today's."),
   decisions: z.array(Decision),
-  resolution: ResolutionInput.extend({ name: z.string(), email: z.string(), at: z.date() })
+  resolution: Finding.nullable().describe("The finding that settled a call whose outcome was lost."),
+  findings: z.array(Finding).describe("Each reviewer's latest finding."),
+  resolving: z
+    .object({
+      approvers: z.array(z.string()),
+      quorum: z.number(),
+      requirePasskey: z.boolean(),
+      ineligible: z.string().nullable(),
+    })
     .nullable()
-    .describe("What a reviewer found had become of a call whose outcome was lost."),
+    .describe("While the outcome is unknown: who must resolve it, and why the caller may not."),
+  lateAnswer: Finding.shape.outcome.nullable().describe("What the service answered after the resolution."),
+  alreadyRan: z
+    .object({ approvalId: z.string(), at: z.date() })
+    .nullable()
+    .describe("The last time that the same call ran."),
+  requesterReason: z.string().nullable().describe("Why it should run again, in words that nobody has checked."),
   earlierAttempts: z.array(Summary),
   result: Json.nullable(),
   closedAt: z.date().nullable(),
@@ -90,12 +109,12 @@ export function approvalRoutes(api: Api, services: Services): void {
     by: Principal,
     action: string,
     id: string,
-    work: (tx: WriteTx) => Promise<void>,
+    work: (tx: WriteTx, member: Principal) => Promise<void>,
   ): Promise<ApprovalView> =>
     accessLog.around(by, action, id, () =>
-      ledger.write(by.tenantId, async (tx) => {
-        await work(tx);
-        return viewApproval(tx, by, id, origin);
+      writeAs(ledger, by, async (tx, member) => {
+        await work(tx, member);
+        return viewApproval(tx, member, id, origin);
       }),
     );
   const one = { params: ById, response: { 200: View } };
@@ -120,7 +139,7 @@ export function approvalRoutes(api: Api, services: Services): void {
     "/approvals/:id/decisions",
     { schema: { summary: "Approve or reject, with a token for approvals:decide", body: DecisionInput, ...one } },
     ({ principal: by, params: { id }, body }) =>
-      change(by, "decide", id, (tx) => decide(tx, by, id, body, passkeyOrigin)),
+      change(by, "decide", id, (tx, member) => decide(tx, member, id, body, passkeyOrigin)),
   );
 
   api.post(
@@ -132,7 +151,8 @@ export function approvalRoutes(api: Api, services: Services): void {
         ...one,
       },
     },
-    ({ principal: by, params: { id }, body }) => change(by, "resolve", id, (tx) => resolve(tx, by, id, body)),
+    ({ principal: by, params: { id }, body }) =>
+      change(by, "resolve", id, (tx, member) => resolve(tx, member, id, body, passkeyOrigin)),
   );
 
   api.post(
@@ -143,8 +163,19 @@ export function approvalRoutes(api: Api, services: Services): void {
 
   api.post(
     "/approvals/:id/resubmission",
-    { schema: { summary: "Ask again for your own rejected request. Gives the new request", ...one } },
-    async ({ principal: by, params: { id } }) => view(by, await invoker.askAgain(by, id)),
+    {
+      schema: {
+        summary: "Ask again for your own request that was rejected or is done. Gives the new request",
+        body: z.object({ reason: prose(MAX_COMMENT_CHARS).trim().optional() }).optional(),
+        ...one,
+      },
+    },
+    ({ principal: by, params: { id }, body }) =>
+      accessLog.around(by, "ask again", id, async () => {
+        if (!by.client.trusted) throw new Refusal("policy_denied", "Ask again in the console or the CLI.");
+        const openRequest = await invoker.prepareNewRequest(by, id, { inPerson: true, reason: body?.reason });
+        return view(by, (await writeAs(ledger, by, openRequest)).id);
+      }),
   );
 
   api.post(
@@ -156,16 +187,20 @@ export function approvalRoutes(api: Api, services: Services): void {
         response: { 200: Json },
       },
     },
-    async ({ principal: by, params: { id } }) => outputOf(await invoker.runApproved(by, id)),
+    async ({ principal: by, params: { id } }, reply) => {
+      const outcome = await invoker.runApproved(by, id);
+      if (outcome.repeat) markRepeat(reply, outcome.repeat);
+      return outputOf(outcome);
+    },
   );
 
   api.get(
     "/approvals/:id/passkey-options",
     {
       schema: {
-        summary: "WebAuthn request options whose challenge commits to this request and one decision",
+        summary: "WebAuthn request options whose challenge commits to this request and one decision or finding",
         params: ById,
-        querystring: DecisionInput.pick({ decision: true }),
+        querystring: z.object({ decision: z.enum(["approve", "reject", "done", "failed"]) }),
         response: { 200: Json },
       },
     },

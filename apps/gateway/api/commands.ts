@@ -3,7 +3,7 @@ import { MAX_LABEL_CHARS, type Principal, pageThrough, prose, Refusal, requirePe
 import { activeMembers } from "#identity";
 import { EFFECTS, examplesOf, explain, type Member, outputOf } from "#invoke";
 import type { Services } from "../services.ts";
-import { type Api, Json, Paging, pageSchema } from "./route.ts";
+import { type Api, Json, markRepeat, Paging, pageSchema } from "./route.ts";
 
 const Described = z.object({
   name: z.string(),
@@ -91,7 +91,7 @@ export function commandRoutes(api: Api, { catalog, invoker, ledger, accessLog }:
     },
     async ({ principal, params, body }, reply) => {
       const outcome = await invoker.invoke(principal, params.name, body);
-      if (outcome.repeat) reply.header("countersign-repeat", "true");
+      if (outcome.repeat) markRepeat(reply, outcome.repeat);
       return outputOf(outcome);
     },
   );

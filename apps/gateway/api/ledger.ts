@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { DECISION_EVIDENCE, RESOLUTION_EVIDENCE } from "#approvals";
+import { checkRequestStates, DECISION_EVIDENCE, FINDING_EVIDENCE, RESOLUTION_EVIDENCE } from "#approvals";
 import { MAX_CHECKPOINTS, prose } from "#core";
 import { DOCUMENT_EVIDENCE } from "#documents";
 import { DRAFT_EVIDENCE, FILING_EVIDENCE, STRUCTURE_EVIDENCE } from "#kits";
@@ -9,15 +9,17 @@ import { MOTION_EVIDENCE } from "#motions";
 import type { Services } from "../services.ts";
 import { type Api, Json, Paging, pageSchema, readAs } from "./route.ts";
 
-const EVIDENCE = [
+const evidence = [
   DOCUMENT_EVIDENCE,
   DRAFT_EVIDENCE,
   DECISION_EVIDENCE,
   FILING_EVIDENCE,
   STRUCTURE_EVIDENCE,
   RESOLUTION_EVIDENCE,
+  FINDING_EVIDENCE,
   MOTION_EVIDENCE,
 ];
+const RECORDS = { evidence, checkStates: checkRequestStates };
 
 const Entry = z.object({
   tenant: z.string(),
@@ -73,7 +75,7 @@ export function ledgerRoutes(api: Api, services: Services): void {
   api.get(
     "/ledger/verification",
     { schema: { summary: "Recompute the chain and the records that it vouches for", response: { 200: Verification } } },
-    (request) => readAs(services, request, "audit", (tx) => verifyLedger(tx, EVIDENCE)),
+    (request) => readAs(services, request, "audit", (tx) => verifyLedger(tx, RECORDS)),
   );
 
   api.post(
@@ -88,7 +90,7 @@ export function ledgerRoutes(api: Api, services: Services): void {
     async (request) => {
       const keys = await keyring.receipts.published();
       return readAs(services, request, "audit", async (tx) =>
-        verifyLedger(tx, EVIDENCE, await openCheckpoints(tx.tenantId, request.body.checkpoints, keys)),
+        verifyLedger(tx, RECORDS, await openCheckpoints(tx.tenantId, request.body.checkpoints, keys)),
       );
     },
   );

@@ -10,6 +10,7 @@ import {
   roleList,
   tenantById,
   tenantOfClient,
+  writeAs,
 } from "#identity";
 import type { Services } from "../services.ts";
 import { type Api, ById, Json, Paging, pageSchema, readAs } from "./route.ts";
@@ -68,7 +69,7 @@ export function memberRoutes(api: Api, services: Services): void {
     "/me/passkey",
     { schema: { summary: "Enrol your passkey, with the token that got the options", body: Attestation } },
     async ({ principal: by, body }, reply) => {
-      await ledger.write(by.tenantId, (tx) => enrolPasskey(tx, by, audiences.passkeyOrigin, body));
+      await writeAs(ledger, by, (tx) => enrolPasskey(tx, by, audiences.passkeyOrigin, body));
       return reply.code(204).send();
     },
   );
@@ -169,8 +170,10 @@ export function memberRoutes(api: Api, services: Services): void {
     async ({ principal: by, params }, reply) => {
       if (tenantOfClient(params.id))
         throw new Refusal("conflict", "That is a service account's. Delete its client instead.");
-      const owner = can(by, "administer") && by.client.trusted ? undefined : by.memberId;
-      if (!(await ledger.write(by.tenantId, (tx) => revokeGrant(tx, by, params.id, owner)))) {
+      const revoked = await writeAs(ledger, by, (tx, member) =>
+        revokeGrant(tx, by, params.id, can(member, "administer") && by.client.trusted ? undefined : by.memberId),
+      );
+      if (!revoked) {
         throw new Refusal("not_found", "There is no such grant, or it is not yours to revoke.");
       }
       return reply.code(204).send();

@@ -1,6 +1,7 @@
 import type {
   FastifyBaseLogger,
   FastifyInstance,
+  FastifyReply,
   FastifyRequest,
   RawReplyDefaultExpression,
   RawRequestDefaultExpression,
@@ -10,6 +11,7 @@ import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import { z } from "zod";
 import { DEFAULT_PAGE_ITEMS, MAX_PAGE_ITEMS, type Permission, type Principal, prose, requirePermission } from "#core";
 import type { Tx } from "#db";
+import type { Repeat } from "#invoke";
 import type { Services } from "../services.ts";
 
 export type Api = FastifyInstance<
@@ -33,6 +35,15 @@ export const pageSchema = <T extends z.ZodType>(
   item: T,
 ): z.ZodObject<{ items: z.ZodArray<T>; nextCursor: z.ZodNullable<z.ZodString> }> =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+
+/** The body of a repeat is the stored result, so the headers say when it ran and under which request. */
+export function markRepeat(reply: FastifyReply, { approvalId, ranAt }: Repeat): void {
+  reply.headers({
+    "countersign-repeat": "true",
+    "countersign-ran-at": ranAt.toISOString(),
+    "countersign-approval": approvalId,
+  });
+}
 
 /** Checks the permission, runs the read in the caller's tenant, and notes it in the access log. */
 export function readAs<T>(

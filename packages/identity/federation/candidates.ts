@@ -4,6 +4,7 @@ import { sql, type Tx } from "#db";
 import { append } from "#ledger";
 import { findMember } from "../members.ts";
 import { countAttempt } from "../throttle.ts";
+import { writeAs } from "../write-as.ts";
 import { staleness } from "./claims.ts";
 import { holderOf } from "./identities.ts";
 import { providerUri, requireProvider, saveProvider } from "./providers.ts";
@@ -47,7 +48,10 @@ export async function saveCandidate(party: RelyingParty, by: Principal, input: N
     throw new Refusal("invalid_input", "issuer: the provider's metadata names another issuer. Enter that one.");
   }
   const sealed = input.clientSecret && (await party.keyring.seal(input.clientSecret));
-  return ledger.write(by.tenantId, (tx) => saveProvider(tx, by, { ...typed, issuer }, sealed));
+  return writeAs(ledger, by, (tx, member) => {
+    requirePermission(member, "administer", ACTION);
+    return saveProvider(tx, by, { ...typed, issuer }, sealed);
+  });
 }
 
 /** Gives the provider's URL. The test asks what a decision's sign-in would, to show whether decisions will work. */
@@ -93,7 +97,8 @@ export async function finishTest(party: RelyingParty, by: Principal, query: stri
     if (!(error instanceof Refusal)) throw error;
     return { report: { problem: error.message, warnings: [] }, sealedRefreshToken: null };
   });
-  await party.store.ledger.write(by.tenantId, async (tx) => {
+  await writeAs(party.store.ledger, by, async (tx, member) => {
+    requirePermission(member, "administer", ACTION);
     await tx.run(sql`
       insert into tenant.provider_tests (provider_id, member_id, report, sealed_refresh_token, tested_at)
       values (${trip.providerId}, ${by.memberId}, ${report}, ${sealedRefreshToken}, ${tx.now})

@@ -8,6 +8,7 @@ import type { Demand } from "../federation/connection.ts";
 import type { ProviderLogin } from "../federation/provider-sign-in.ts";
 import { recordGrant } from "../grants.ts";
 import { findMember, type Member } from "../members.ts";
+import { signInResetAt } from "../resets.ts";
 import { type Account, accountIdOf, parseAccountId, type SignInAttempt, signIn } from "../sign-in.ts";
 import type { IdentityStore } from "../store.ts";
 import { refuseIfSuspended } from "../suspension.ts";
@@ -130,10 +131,14 @@ export class SignInFlow {
     const signIn = { at: new Date(at * 1000), methods: session.amr ?? [] };
     const lasting = client.id === CONSOLE_CLIENT_ID ? ACCESS_TOKEN_SECONDS : GRANT_SECONDS;
     const seconds = access === "decide" ? DECISION_TOKEN_SECONDS : lasting;
-    await this.store.ledger.write(tenant.id, (tx) =>
-      recordGrant(tx, { id, memberId: member.id, client, resource, signIn, seconds, redirectUri }),
-    );
-    return this.#finish({ ...lastSubmission, consent: { grantId: id } });
+    const { loginTs } = session;
+    const granted = await this.store.ledger.write(tenant.id, async (tx) => {
+      // The member may have been removed, or their sign-in reset, since the page was shown.
+      if (!(await findMember(tx, member.id)) || loginTs < (await signInResetAt(tx, member.id))) return false;
+      await recordGrant(tx, { id, memberId: member.id, client, resource, signIn, seconds, redirectUri });
+      return true;
+    });
+    return granted ? this.#finish({ ...lastSubmission, consent: { grantId: id } }) : this.switchAccount();
   }
 
   switchAccount(): Promise<string> {

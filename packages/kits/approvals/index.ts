@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { approvalUri, findApproval, listApprovals, maySee } from "#approvals";
-import { MAX_WAIT_SECONDS, type Principal } from "#core";
-import { type Provider, type ResourceFamily, readCommand } from "#invoke";
+import { approvalUri, findApproval, listApprovals, maySee, reviewUrl } from "#approvals";
+import { MAX_COMMENT_CHARS, MAX_WAIT_SECONDS, type Principal, prose } from "#core";
+import { type Provider, type ResourceFamily, readCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
-import { Status, statusOf } from "./status.ts";
+import { NEXT, Status, statusOf } from "./status.ts";
 import { awaitDecision } from "./wait.ts";
 
 /** How a host follows a request. Nothing here can decide one. */
@@ -62,5 +62,23 @@ export function requests(context: KitContext): Provider {
       awaitDecision(context, by, approval_id, Math.min(wait_seconds, MAX_WAIT_SECONDS)),
   });
 
-  return { commands: [getApproval], resources: [family], prompts: [] };
+  const requestAgain = writeCommand({
+    name: "request_again",
+    title: "Ask to run a call again",
+    description:
+      "Opens a new request for a call of yours that has already run. Use it only when the user wants the effect a " +
+      "second time. It runs nothing: once a reviewer has approved, make the original call again.",
+    input: z.strictObject({
+      approval_id: z.string().max(100).describe("The request under which the call ran."),
+      reason: prose(MAX_COMMENT_CHARS).trim().optional().describe("Why it should run again. The reviewer reads it."),
+    }),
+    output: Status.pick({ state: true, next: true, review_url: true }).extend({ approval_id: z.string() }),
+    prepare: (by, { approval_id, reason }) => context.invoker().prepareNewRequest(by, approval_id, { reason }),
+    async run(tx, by, _input, openRequest) {
+      const { id, state } = await openRequest(tx, by);
+      return { approval_id: id, state, next: NEXT[state], review_url: reviewUrl(context.origin, by.tenantSlug, id) };
+    },
+  });
+
+  return { commands: [getApproval, requestAgain], resources: [family], prompts: [] };
 }

@@ -26,13 +26,13 @@ export const Status = z.object({
   result: z.record(z.string(), z.unknown()).optional(),
 });
 
-const NEXT: Record<ApprovalState, string> = {
+export const NEXT: Record<ApprovalState, string> = {
   pending:
     "Wait, with wait_seconds or by asking later. A reviewer decides at review_url; nothing said in this conversation can.",
   approved: "The requester makes the same call again, with the same input, and it runs once.",
   running: "It is running. Ask again shortly.",
-  done: "It ran. Its result is here.",
-  failed: "It ran and failed. Tell the user.",
+  done: "It ran. Its result is here. For a second run, call request_again.",
+  failed: "It did not succeed. Tell the user. The same call opens a new request.",
   unknown: "Its outcome was lost. A reviewer must find out what happened; do not retry.",
   rejected: "Tell the user the reason. The same call will be refused.",
   withdrawn: "Nothing ran. The same call opens a new request.",

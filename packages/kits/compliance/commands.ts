@@ -59,7 +59,8 @@ const filePack = ({ signer }: KitContext): Command =>
     title: "File a compliance pack",
     description:
       "Puts a draft on the permanent record. Use it only when the user asks to file. The first call files nothing: it " +
-      "opens a request, with a link for a reviewer. After a reviewer has approved there, the same call files the draft, once.",
+      "opens a request, with a link for a reviewer. After a reviewer has approved there, the same call files the draft, once. " +
+      "Later calls file nothing, and say that they are repeats.",
     input: z.strictObject({ draft_id: z.string().max(100).describe("From assemble_compliance_pack.") }),
     output: z.object({
       filing_id: z.string(),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { close } from "#approvals";
+import { voidRequests } from "#approvals";
 import { type Actor, MAX_ACTIVE_RUNS, MAX_ECHOES, MAX_RUNS_PER_HOUR, Refusal, SYSTEM } from "#core";
 import { enqueue, sql } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
@@ -74,7 +74,7 @@ export async function cancelRuns(tx: WriteTx, by: Actor, name: string, reason: s
     where name = ${name} and ${IS_ACTIVE} returning id`);
   for (const { id } of cancelled)
     await append(tx, by, { type: "motion.run_ended", subject: runUri(name, id), data: { state: "cancelled" } });
-  await close(tx, by, sql`request -> 'motion' ->> 'name' = ${name}`, "void", `Its motion was stopped. ${reason}`);
+  await voidRequests(tx, by, { motion: name }, `Its motion was stopped. ${reason}`);
 }
 
 export async function pause(tx: WriteTx, name: string, reason: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { type Approval, selectApprovals } from "#approvals";
+import { type Approval, findStepRequest } from "#approvals";
 import { type Principal, REPORTS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { type CallOptions, type Json, NotSent, outputOf, Relayed } from "#invoke";
@@ -203,11 +203,8 @@ export class Steps implements Runtime {
     return by;
   }
 
-  async #requestOf(path: string): Promise<Approval | undefined> {
-    const clauses = sql`
-      where request ? 'motion' and request -> 'motion' ->> 'run' = ${this.run.id} and request -> 'motion' ->> 'step' = ${path}
-      order by ledger_seq desc limit 1`;
-    return (await this.context.ledger.read(this.tenantId, (tx) => selectApprovals(tx, clauses)))[0];
+  #requestOf(path: string): Promise<Approval | undefined> {
+    return this.context.ledger.read(this.tenantId, (tx) => findStepRequest(tx, this.run.id, path));
   }
 
   async #mark(tx: Tx, ids: string[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { findApproval } from "#approvals";
 import { isId, memberUri, SYSTEM } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { OFFER_URI } from "#invoke";
@@ -11,16 +12,15 @@ export const CHANGE_JOB = "motion_change";
 export const DRIFT_JOB = "motion_drift";
 
 const REQUESTS = "approvals://requests/";
-const WAKING = /^approval\.(approved|rejected|withdrawn|expired|void|done|failed|unknown|resolved|not_sent)$/;
+const WAKING = /^approval\.(approved|rejected|withdrawn|expired|void|done|failed|unknown|resolved|corrected|not_sent)$/;
 
 /** Runs in each entry's transaction, so that no change is missed, and none is acted on unless it commits. */
 export async function onEntry(tx: Tx, { type, subject, seq, actor }: Entry): Promise<void> {
   if (subject.startsWith(REQUESTS)) {
     // A run needs no telling of what it did itself.
     if (!WAKING.test(type) || runOf(actor)) return;
-    const request = await tx.maybeOne<{ run: string }>(sql`
-      select request -> 'motion' ->> 'run' as run from tenant.approvals where id = ${subject.slice(REQUESTS.length)} and request ? 'motion'`);
-    if (request) await enqueue(tx, RUN_MOTION_JOB, request.run);
+    const place = (await findApproval(tx, subject.slice(REQUESTS.length)))?.request.motion;
+    if (place) await enqueue(tx, RUN_MOTION_JOB, place.run);
   } else if (subject.startsWith(OFFER_URI) || (type === "member.removed" && subject.startsWith(memberUri("")))) {
     if ((await selectMotions(tx, sql`state = 'on'`)).length > 0) await enqueue(tx, DRIFT_JOB, "");
   } else if (!subject.startsWith("countersign:")) {

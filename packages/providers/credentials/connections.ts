@@ -1,4 +1,5 @@
 import { type Principal, Refusal, SIGN_IN_PAGE_SECONDS } from "#core";
+import { writeAs } from "#identity";
 import { NotSent } from "#invoke";
 import { append } from "#ledger";
 import type { ProviderContext } from "../context.ts";
@@ -78,7 +79,7 @@ export class Connections {
       });
     const store = this.#store(by, provider);
     const sealed = await store.seal(tokens);
-    await this.context.ledger.write(by.tenantId, async (tx) => {
+    await writeAs(this.context.ledger, by, async (tx) => {
       await store.save(tx, sealed);
       await append(tx, by, { type: "provider.connected", subject: providerUri(name) });
     });
@@ -87,7 +88,7 @@ export class Connections {
 
   async end(by: Principal, name: string): Promise<void> {
     const { provider } = await this.#open(by, name);
-    await this.context.ledger.write(by.tenantId, async (tx) => {
+    await writeAs(this.context.ledger, by, async (tx) => {
       if (await this.#store(by, provider).remove(tx))
         await append(tx, by, { type: "provider.disconnected", subject: providerUri(name) });
     });

@@ -24,12 +24,17 @@ function draftSections({ id, content, findings }: Draft): string[] {
 export function summarise(approval: Approval): string {
   const { id, title, state, request, requester, client, createdAt, expiresAt, decisions, terms, reason } = approval;
   const { motion } = request;
+  const { alreadyRan, requesterReason, lateAnswer } = approval;
   const approvals = decisions.filter(({ decision }) => decision === "approve").length;
   const facts = columns([
     ["Request", id],
     ["Title", title],
     ["Command", request.command],
     ["State", `${state}, with ${approvals} of ${terms.quorum} approvals`],
+    ...(lateAnswer ? [["Late answer", `After the resolution, the service answered: ${lateAnswer}`]] : []),
+    ...(alreadyRan
+      ? [["Already ran", `${moment(alreadyRan.at)}, as request ${alreadyRan.approvalId}. This is for another run.`]]
+      : []),
     ["Asked by", `${person(requester)}, ${moment(createdAt)}`],
     [
       "From",
@@ -41,12 +46,16 @@ export function summarise(approval: Approval): string {
     ["Review link", approval.reviewUrl],
     ["Digest", approval.digest],
   ]);
-  return reason ? `${facts}\nReason\n${quoted(reason)}` : facts;
+  return [
+    facts,
+    ...(requesterReason ? ["The requester's reason, which nobody has checked", quoted(requesterReason)] : []),
+    ...(reason ? ["Reason", quoted(reason)] : []),
+  ].join("\n");
 }
 
 /** Nothing is cut short. The summary comes last, so that it is what stays on the screen after a long draft. */
 export function describe(review: Review): string {
-  const { request, draft, decisions, earlierAttempts, result, resolution } = review;
+  const { request, draft, decisions, earlierAttempts, result, findings } = review;
   return [
     ...(request.subject.provider ? [section("Definition", [quotedJson(review.definition)])] : []),
     section("Input", [quotedJson(request.input)]),
@@ -66,11 +75,12 @@ export function describe(review: Review): string {
       decisions.map((made) => entry(`${made.decision}: ${person(made)}, ${moment(made.decidedAt)}`, made.comment)),
     ),
     ...(result ? [section("Result", [quotedJson(result)])] : []),
-    ...(resolution
+    ...(findings.length > 0
       ? [
-          section("Resolution", [
-            entry(`${resolution.outcome}: ${person(resolution)}, ${moment(resolution.at)}`, resolution.comment),
-          ]),
+          section(
+            "Resolution",
+            findings.map((found) => entry(`${found.outcome}: ${person(found)}, ${moment(found.at)}`, found.comment)),
+          ),
         ]
       : []),
     summarise(review),

@@ -26,10 +26,16 @@ export async function show(reference: string, { browser }: { browser: boolean })
   return { json: review, text: describe(review) };
 }
 
-async function change(reference: string, browser: boolean, route: string, outcome: string): Promise<Answer> {
+async function change(
+  reference: string,
+  browser: boolean,
+  route: string,
+  outcome: string,
+  body?: object,
+): Promise<Answer> {
   const location = await locate(reference);
   const approval = await visit(location, browser, (api) =>
-    api.submit<Approval>("POST", `/approvals/${location.id}/${route}`),
+    api.submit<Approval>("POST", `/approvals/${location.id}/${route}`, body),
   );
   return { json: approval, text: `${outcome}\n\n${summarise(approval)}` };
 }
@@ -38,6 +44,9 @@ export function withdraw(reference: string, { browser }: { browser: boolean }): 
   return change(reference, browser, "withdrawal", "The request is withdrawn.");
 }
 
-export function askAgain(reference: string, { browser }: { browser: boolean }): Promise<Answer> {
-  return change(reference, browser, "resubmission", "You have asked again. Give a reviewer the new link.");
+export function askAgain(
+  reference: string,
+  { browser, reason }: { browser: boolean; reason?: string },
+): Promise<Answer> {
+  return change(reference, browser, "resubmission", "You have asked again. Give a reviewer the new link.", { reason });
 }

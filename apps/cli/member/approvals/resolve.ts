@@ -27,10 +27,13 @@ export async function resolve(
   const { id, origin, tenant } = location;
   const [review, me] = await visit(location, browser, (api) => Promise.all([fetchReview(api, id), api.get<Me>("/me")]));
   checkIntegrity(review);
-  const { state } = review;
-  if (state !== "unknown") {
+  const { state, resolving } = review;
+  if (!resolving) {
     throw new Failure("approval_not_open", `This request is ${state}, so there is no outcome to resolve.`, { state });
   }
+  if (resolving.ineligible) throw new Failure("not_eligible", resolving.ineligible);
+  if (resolving.requirePasskey)
+    throw new Failure("passkey_required", `The rule asks for your passkey. Resolve in a browser: ${review.reviewUrl}`);
   (json ? tell : print)(`${describe(review)}\n`);
   const purpose = `To record request ${id} as ${outcome}, sign in to ${origin} in your browser. Ctrl-C records nothing.`;
   const approval = await withOwnSignIn(
@@ -38,5 +41,6 @@ export async function resolve(
     { scope: "api approvals:decide", purpose, tenant, loginHint: me.email, browser },
     (api) => api.submit<Approval>("POST", `/approvals/${id}/resolution`, { outcome, comment }),
   );
-  return { json: approval, text: `Your finding is recorded. Request ${id} is ${inertLine(approval.state)}.` };
+  const waiting = approval.resolving ? ` It stays so until ${approval.resolving.quorum} reviewers find the same.` : "";
+  return { json: approval, text: `Your finding is recorded. Request ${id} is ${inertLine(approval.state)}.${waiting}` };
 }

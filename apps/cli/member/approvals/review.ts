@@ -30,7 +30,11 @@ export interface Approval extends ApprovalSummary {
   decisions: { name: string; email: string; decision: string; comment: string | null; decidedAt: string }[];
   earlierAttempts: ApprovalSummary[];
   result: object | null;
-  resolution: { name: string; email: string; outcome: string; comment: string; at: string } | null;
+  findings: { name: string; email: string; outcome: string; comment: string; at: string }[];
+  resolving: { quorum: number; requirePasskey: boolean; ineligible: string | null } | null;
+  lateAnswer: string | null;
+  alreadyRan: { approvalId: string; at: string } | null;
+  requesterReason: string | null;
   reviewUrl: string;
   ineligible: string | null;
 }

@@ -30,9 +30,15 @@ interface DryRun {
   request: Json | null;
 }
 
+function repeatNotice(headers: Headers): string {
+  const [at, id] = [headers.get("countersign-ran-at"), headers.get("countersign-approval")];
+  const again = `To ask for a new run: countersign approvals ask-again ${id}`;
+  return inertLine(`This call had already run, at ${at}, and did not run again. Here is its stored result. ${again}`);
+}
+
 async function post<T>(api: Api, path: string, content: string): Promise<T> {
   const response = await api.send("POST", path, { body: { type: "application/json", content } });
-  if (response.headers.has("countersign-repeat")) tell("This call had already run. Here is its stored result.");
+  if (response.headers.has("countersign-repeat")) tell(repeatNotice(response.headers));
   return response.json();
 }
 

@@ -1,0 +1,111 @@
+import { isId } from "#core";
+import { NOTHING, type Sql, sql, type Tx } from "#db";
+import { type Approval, columnsIn, IS_OPEN, stateIn } from "./approval.ts";
+import { type Call, inputDigestOf } from "./request.ts";
+
+/** The requests that match every field that is given. */
+export interface Selection {
+  id?: string;
+  requesterId?: string;
+  command?: string | string[];
+  inputDigest?: string;
+  provider?: string;
+  /** The name of the motion that asked. */
+  motion?: string;
+  /** A URI that the request's subject depends on. */
+  watching?: string;
+}
+
+export function conditionOf({ id, requesterId, command, inputDigest, provider, motion, watching }: Selection): Sql {
+  const when = (value: unknown, condition: Sql): Sql => (value === undefined ? NOTHING : sql`and ${condition}`);
+  return sql`true
+    ${when(id, sql`id = ${id}`)}
+    ${when(requesterId, sql`requester_id = ${requesterId}`)}
+    ${when(command, sql`command = any(${[command].flat()})`)}
+    ${when(inputDigest, sql`input_digest = ${inputDigest}`)}
+    ${when(provider, sql`definition ->> 'provider' = ${provider}`)}
+    ${when(motion, sql`request -> 'motion' ->> 'name' = ${motion}`)}
+    ${when(watching, sql`${watching} = any(watches)`)}`;
+}
+
+function select(tx: Tx, clauses: Sql): Promise<Approval[]> {
+  return tx.all<Approval>(sql`select ${columnsIn(tx)} from tenant.approvals ${clauses}`);
+}
+
+async function latest(tx: Tx, condition: Sql): Promise<Approval | undefined> {
+  return (await select(tx, sql`where ${condition} order by ledger_seq desc limit 1`))[0];
+}
+
+const ownRequestsFor = (call: Call): Sql =>
+  conditionOf({ requesterId: call.by.memberId, command: call.command, inputDigest: inputDigestOf(call) });
+
+export async function findApproval(tx: Tx, id: string): Promise<Approval | undefined> {
+  return isId(id) ? (await select(tx, sql`where id = ${id}`))[0] : undefined;
+}
+
+/** Pending or approved. One that is past its deadline, and not yet recorded so, comes with the state `expired`. */
+export function openRequests(tx: Tx, which: Selection = {}): Promise<Approval[]> {
+  return select(tx, sql`where ${IS_OPEN} and ${conditionOf(which)} order by ledger_seq`);
+}
+
+/** Includes a request that is past its deadline and not yet recorded as expired. */
+export function findOpen(tx: Tx, call: Call): Promise<Approval | undefined> {
+  return latest(tx, sql`${ownRequestsFor(call)} and ${IS_OPEN}`);
+}
+
+/**
+ * The run that this call would repeat, unless the member has asked for another run since. A call that went to a
+ * service is a repeat only while the command leads to the same `target`.
+ */
+export async function findRepeat(
+  tx: Tx,
+  call: Call,
+  withinSeconds: number | "always",
+  target?: string,
+): Promise<Approval | undefined> {
+  const recent =
+    withinSeconds === "always" || call.motion
+      ? NOTHING
+      : sql`and closed_at > clock_timestamp() - make_interval(secs => ${withinSeconds})`;
+  const last = sql`
+    select id from tenant.approvals
+    where ${ownRequestsFor(call)} and definition ->> 'target' is not distinct from ${target}
+      and ${stateIn(tx)} not in ('withdrawn', 'expired', 'void')
+    order by ledger_seq desc limit 1`;
+  return latest(tx, sql`id = (${last}) and state = 'done' ${recent}`);
+}
+
+/** The member's rejected requests for this call, but for those whose digest they have asked for again. */
+export function findRejections(tx: Tx, call: Call): Promise<Approval[]> {
+  return select(
+    tx,
+    sql`where state = 'rejected' and ledger_seq in (
+      select max(ledger_seq) from tenant.approvals where ${ownRequestsFor(call)} group by digest)`,
+  );
+}
+
+/** The last time that anyone ran this command with this input, before the ledger's entry `beforeSeq`. */
+export function findLastRun(
+  tx: Tx,
+  { command, inputDigest }: Pick<Approval, "command" | "inputDigest">,
+  beforeSeq: number,
+): Promise<Approval | undefined> {
+  return latest(tx, sql`${conditionOf({ command, inputDigest })} and state = 'done' and ledger_seq < ${beforeSeq}`);
+}
+
+/** Anyone's call with this input that is under way or lost, also under another name for the same operation. */
+export function findUnsettled(tx: Tx, { command, input }: Call, target?: string): Promise<Approval | undefined> {
+  return latest(
+    tx,
+    sql`state in ('running', 'unknown') and request -> 'input' = ${input}::jsonb
+      and (command = ${command} or definition ->> 'target' = ${target})`,
+  );
+}
+
+/** The latest request of one step of a motion's run. */
+export function findStepRequest(tx: Tx, run: string, step: string): Promise<Approval | undefined> {
+  return latest(
+    tx,
+    sql`request ? 'motion' and request -> 'motion' ->> 'run' = ${run} and request -> 'motion' ->> 'step' = ${step}`,
+  );
+}

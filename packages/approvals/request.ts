@@ -1,0 +1,54 @@
+import { digestOf, type Permission, type Principal } from "#core";
+import type { Approval, MotionPlace, Request } from "./approval.ts";
+
+/** One member's call of one command with one validated input. */
+export interface Call {
+  by: Principal;
+  command: string;
+  permission: Permission;
+  definition: Record<string, unknown>;
+  input: Record<string, unknown>;
+  motion?: MotionPlace | undefined;
+}
+
+/** What a call would act on, as things stand. */
+export interface Subject {
+  /** One line for the reviewer, written by code. */
+  title: string;
+  /** Goes into the digest. */
+  facts: Record<string, unknown>;
+  /** URIs whose change voids the request. */
+  watches: string[];
+  /** Members who may not approve, whatever the rule says. */
+  barred: string[];
+}
+
+export function requestOf({ by, command, definition, input, motion }: Call, subject: Subject): Request {
+  const parties = { tenant: by.tenantId, requester: by.memberId };
+  return {
+    ...parties,
+    command,
+    definition: digestOf(definition),
+    input,
+    subject: subject.facts,
+    ...(motion && { motion }),
+  };
+}
+
+/** The same input from another step, or from a person, is another call. */
+export const inputDigestOf = ({ input, motion }: Call): string => digestOf(motion ? [input, motion] : input);
+
+/**
+ * The parts of a definition that an upgrade may reword without voiding anything. What a service said about its own
+ * command is also in the part `hash`, and a command of ours that comes to do something else gets a new `revision`.
+ */
+export const WORDING_PARTS: readonly string[] = ["description", "inputSchema", "outputSchema"];
+
+const behaviourOf = (definition: Record<string, unknown>): string =>
+  digestOf(Object.fromEntries(Object.entries(definition).filter(([part]) => !WORDING_PARTS.includes(part))));
+
+/** What differs between a stored request and the call as it would run now, if anything does. */
+export function changeSince({ definition, digest }: Approval, call: Call, subject: Subject): string | undefined {
+  if (behaviourOf(definition) !== behaviourOf(call.definition)) return "The command's definition";
+  return digestOf(requestOf({ ...call, definition }, subject)) === digest ? undefined : "What it acts on";
+}

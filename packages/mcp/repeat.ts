@@ -1,0 +1,52 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { can, isRecord, type Principal } from "#core";
+import { type Command, faultsAgainst, type Json, type ObjectSchema, type Repeat } from "#invoke";
+
+/** Some hosts show a model only a result's structure, so a repeat says so there too. */
+const FIELD = "countersign_repeat";
+
+const FIELD_SCHEMA = {
+  type: "string",
+  description: "Present only if this call did not run, because it had run before.",
+};
+
+/** The output schema that hosts are shown. Our own leave room to mark a repeat; a service's is shown as it is. */
+export function shownOutputSchema({ outputSchema, speaksMcp, effect, provider }: Command): ObjectSchema {
+  const mayRepeat = effect === "consequential" || provider !== null;
+  if (speaksMcp || !mayRepeat) return outputSchema;
+  return { ...outputSchema, properties: { ...outputSchema.properties, [FIELD]: FIELD_SCHEMA } };
+}
+
+function noticeOf({ approvalId, ranAt, mayRunAgain }: Repeat, by: Principal): string {
+  const how = can(by, "write") ? `call request_again with the approval_id ${approvalId}` : "ask again in the console";
+  const next = mayRunAgain ? `For a new run, ${how}; a person must approve it.` : "It can never run a second time.";
+  return `This call had already run, at ${ranAt.toISOString()}, and did not run again. This is its stored result. ${next}`;
+}
+
+function fits(schema: ObjectSchema, value: Json): boolean {
+  try {
+    return faultsAgainst(schema, value).length === 0;
+  } catch {
+    return false;
+  }
+}
+
+/** A stored result, with a notice first in its text and, where the schema that the host holds leaves room, in its structure. */
+export function markAsRepeat(result: CallToolResult, repeat: Repeat, command: Command, by: Principal): CallToolResult {
+  const notice = noticeOf(repeat, by);
+  const { content = [], structuredContent, _meta } = result;
+  const marked = isRecord(structuredContent) &&
+    !(FIELD in structuredContent) && { [FIELD]: notice, ...structuredContent };
+  const hasRoom = marked && (!command.speaksMcp || !command.keepsShape(by) || fits(command.outputSchema, marked));
+  const [first, ...rest] = content;
+  return {
+    ...result,
+    // A service's blocks stay as they are. Ours is one text.
+    content:
+      !command.speaksMcp && first?.type === "text"
+        ? [{ ...first, text: `${notice}\n${first.text}` }, ...rest]
+        : [{ type: "text", text: notice }, ...content],
+    ...(hasRoom && { structuredContent: marked }),
+    _meta: { ..._meta, "countersign/repeat": true },
+  };
+}
