@@ -95,6 +95,18 @@ export class Person {
     return callApi(base, token, "POST", `/approvals/${id}/decisions`, { decision, digest, ...rest });
   }
 
+  /** Says what became of a call whose outcome was lost. */
+  async resolve(id: string, outcome: "done" | "failed", more = {}) {
+    const finding = { outcome, comment: "Looked at the statement.", ...more };
+    return callApi(
+      this.origin,
+      await this.apiToken("api approvals:decide"),
+      "POST",
+      `/approvals/${id}/resolution`,
+      finding,
+    );
+  }
+
   /** An SDK client, connected to one replica. */
   async host({ base = this.origin, era = MODERN } = {}) {
     const client = await connectWithToken(this.mcpUrl(base), await this.hostToken(), era);
