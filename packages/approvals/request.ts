@@ -17,6 +17,8 @@ export interface Subject {
   title: string;
   /** Goes into the digest. */
   facts: Record<string, unknown>;
+  /** More facts, as they stand when a request opens. It keeps them, and their change does not void it. */
+  atOpening?: Record<string, unknown>;
   /** URIs whose change voids the request. */
   watches: string[];
   /** Members who may not approve, whatever the rule says. */
@@ -30,7 +32,7 @@ export function requestOf({ by, command, definition, input, motion }: Call, subj
     command,
     definition: digestOf(definition),
     input,
-    subject: subject.facts,
+    subject: { ...subject.facts, ...subject.atOpening },
     ...(motion && { motion }),
   };
 }
@@ -48,7 +50,14 @@ const behaviourOf = (definition: Record<string, unknown>): string =>
   digestOf(Object.fromEntries(Object.entries(definition).filter(([part]) => !WORDING_PARTS.includes(part))));
 
 /** What differs between a stored request and the call as it would run now, if anything does. */
-export function changeSince({ definition, digest }: Approval, call: Call, subject: Subject): string | undefined {
+export function changeSince(
+  { definition, digest, request }: Approval,
+  call: Call,
+  subject: Subject,
+): string | undefined {
   if (behaviourOf(definition) !== behaviourOf(call.definition)) return "The command's definition";
-  return digestOf(requestOf({ ...call, definition }, subject)) === digest ? undefined : "What it acts on";
+  const atOpening = Object.fromEntries(Object.keys(subject.atOpening ?? {}).map((key) => [key, request.subject[key]]));
+  return digestOf(requestOf({ ...call, definition }, { ...subject, atOpening })) === digest
+    ? undefined
+    : "What it acts on";
 }

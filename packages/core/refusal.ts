@@ -18,6 +18,7 @@ export const REFUSAL_STATUS = {
   outcome_unknown: 409,
   connection_required: 409,
   definition_changed: 409,
+  session_lost: 409,
   conflict: 409,
   precondition_failed: 412,
   too_large: 413,

@@ -8,6 +8,8 @@ export interface Attempt {
   read: boolean;
   /** The approval that is being spent. It is the idempotency key, and the call must run to its end in this attempt. */
   approvalId?: string;
+  /** The shared session that a write must be sent in, if its server keeps one. */
+  sessionId?: string | undefined;
   exchange?: Exchange;
 }
 
@@ -25,6 +27,9 @@ export class NotSent extends Refusal {
     super(code, message, details);
   }
 }
+
+/** Nothing ran, because the session is over or the service does not speak this way. A new session may do. */
+export class TurnedAway extends NotSent {}
 
 /** The call may have had its effect, and nobody here knows. */
 export class OutcomeLost extends Refusal {

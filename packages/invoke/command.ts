@@ -1,9 +1,10 @@
 import { z } from "zod";
-import type { Approval, Subject } from "#approvals";
+import type { Approval, Call, Subject } from "#approvals";
 import { fence, type Permission, type Principal } from "#core";
 import type { Tx } from "#db";
 import type { WriteTx } from "#ledger";
 import type { Attempt, Reply } from "./attempt.ts";
+import type { CallSession } from "./call-session.ts";
 import type { Catalog } from "./catalog.ts";
 import { validatorOf } from "./json-schema.ts";
 import { filters, type Judge, type Member, type Target } from "./policy/judge.ts";
@@ -132,6 +133,7 @@ export interface OutsideSpec
   confirmDefinition(by: Principal): Promise<void>;
   /** Whether the provider is still as it was when this command was made. */
   isCurrent(tx: Tx): Promise<boolean>;
+  session?: ((call: Call) => CallSession) | undefined;
   send(by: Principal, input: Json, attempt: Attempt): Promise<Reply>;
 }
 

@@ -1,4 +1,5 @@
-export { type Attempt, NotSent, OutcomeLost, type Reply } from "./attempt.ts";
+export { type Attempt, NotSent, OutcomeLost, type Reply, TurnedAway } from "./attempt.ts";
+export type { CallSession } from "./call-session.ts";
 export { Catalog, OFFER_URI } from "./catalog.ts";
 export { coerce } from "./coerce.ts";
 export {

@@ -5,6 +5,7 @@ import {
   type CallEnding,
   type Claim,
   claim,
+  findApproval,
   findOpen,
   findRepeat,
   type Leases,
@@ -13,7 +14,8 @@ import {
 import { digestOf, type Principal, REPEAT_WINDOW_SECONDS, Refusal, requirePermission, SYSTEM, toStorable } from "#core";
 import { writeAs } from "#identity";
 import { append, type Ledger, type WriteTx } from "#ledger";
-import { type Attempt, NotSent, OutcomeLost, type Reply } from "./attempt.ts";
+import { type Attempt, NotSent, OutcomeLost, type Reply, TurnedAway } from "./attempt.ts";
+import type { CallSession } from "./call-session.ts";
 import type { Json, OutsideSpec } from "./command.ts";
 import { type Exchange, Relayed } from "./exchange.ts";
 import {
@@ -46,11 +48,20 @@ function endedWith(error: unknown, id: string): Ended {
   return { error: unsettledRefusal({ id, state: "unknown", reason }), ending: { outcome: "unknown", reason } };
 }
 
+const SESSION_LOST =
+  "The session with the server has ended, and with it whatever the requester's earlier writes had set up there.";
+
+/** A call that was turned away with its session has not run, so it may be tried in the next one. */
+function inEitherSession<T>(attempt: () => Promise<T>): Promise<T> {
+  return attempt().catch((error: unknown) => (error instanceof TurnedAway ? attempt() : Promise.reject(error)));
+}
+
 /** One admitted call of a service outside. No transaction can hold its effect, so the gate claims first and sends after. */
 export class OutsideCall {
   readonly gated: boolean;
   readonly request: Json;
   readonly #verdict: Verdict;
+  readonly #session: CallSession | undefined;
 
   constructor(
     private readonly store: { ledger: Ledger; leases: Leases },
@@ -60,6 +71,7 @@ export class OutsideCall {
     this.#verdict = spec.judge.admit(call.by, spec.target, call.input);
     this.gated = spec.target.effect === "consequential" || this.#verdict.gated;
     this.request = spec.preview(call.input);
+    if (this.gated || spec.target.effect !== "read") this.#session = spec.session?.(call);
   }
 
   async run(exchange?: Exchange, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
@@ -67,7 +79,8 @@ export class OutsideCall {
     if (!this.gated && spec.target.effect === "read")
       return { ran: true, ...(await this.#send(call.input, { read: true, exchange })) };
     await spec.requireCredential(call.by);
-    if (!this.gated) return this.#write(exchange, sending);
+    if (!this.gated) return inEitherSession(() => this.#write(exchange, sending));
+    await this.#session?.beforeAsking();
     const approval = await this.#locked(
       async (tx) => (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? this.ask(tx),
     );
@@ -77,16 +90,58 @@ export class OutsideCall {
   /** The request that answers for this call, whether or not it has run before. */
   async ask(tx: WriteTx, how?: HowAsked): Promise<Approval> {
     await this.#requireSettled(tx);
-    return requestFor(tx, this.#asking, this.call, how);
+    return requestFor(tx, this.#asking(tx), this.call, how);
   }
 
   /** Sends the stored input of one request, if that is approved and still stands. */
   async spend(request: Approval, exchange?: Exchange): Promise<GateResult> {
     if (request.state !== "approved") return this.#unspent(request);
+    await this.spec.confirmDefinition(this.call.by);
+    return inEitherSession(() => this.#sendApproved(request, exchange));
+  }
+
+  /** Under the lock: refuses if the member's roles, the policy or the provider are no longer what admitted the call. */
+  async recheck(tx: WriteTx, member: Principal): Promise<void> {
+    const { by, command, permission, input } = this.call;
+    requirePermission(member, permission, `run ${command}`);
+    this.spec.judge.admit(member, this.spec.target, input);
+    if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
+      throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
+        again: true,
+      });
+    }
+  }
+
+  #asking(tx: WriteTx): Asking {
+    const { provider } = this.spec.judge;
+    const title = `Run ${this.call.command} on ${provider}`;
+    const subject = { title, facts: { provider, request: this.request }, watches: [], barred: [] };
+    return {
+      ruleName: this.call.command,
+      subject: async () => ({ ...subject, atOpening: { session: await this.#session?.describe(tx) } }),
+    };
+  }
+
+  #locked<T>(work: (tx: WriteTx) => Promise<T>): Promise<T> {
+    return writeAs(this.store.ledger, this.call.by, async (tx, member) => {
+      await this.recheck(tx, member);
+      return work(tx);
+    });
+  }
+
+  #requireSettled(tx: WriteTx): Promise<void> {
+    return requireSettled(tx, this.call, this.spec.definition.target);
+  }
+
+  async #sendApproved(request: Approval, exchange: Exchange | undefined): Promise<GateResult> {
     const { by } = this.call;
-    await this.spec.confirmDefinition(by);
+    await this.#session?.beforeSending();
     const attempt: Claim = { id: randomUUID(), approvalId: request.id };
     const approval = await this.#claim(attempt);
+    if (approval.state === "void" && approval.reason === SESSION_LOST) {
+      const message = `Nothing ran, and request ${approval.id} is void. ${SESSION_LOST} Make those writes again, and then this call, which opens a new request.`;
+      throw new Refusal("session_lost", message, { approvalId: approval.id });
+    }
     if (approval.state !== "approved") return this.#unspent(approval);
     const ended = await this.store.leases.run(by, attempt, () =>
       this.#send(approval.request.input, { read: false, approvalId: approval.id, exchange })
@@ -102,36 +157,6 @@ export class OutsideCall {
     return { ran: true, ...ended.reply };
   }
 
-  /** Under the lock: refuses if the member's roles, the policy or the provider are no longer what admitted the call. */
-  async recheck(tx: WriteTx, member: Principal): Promise<void> {
-    const { by, command, permission, input } = this.call;
-    requirePermission(member, permission, `run ${command}`);
-    this.spec.judge.admit(member, this.spec.target, input);
-    if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
-      throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
-        again: true,
-      });
-    }
-  }
-
-  get #asking(): Asking {
-    const { provider } = this.spec.judge;
-    const title = `Run ${this.call.command} on ${provider}`;
-    const subject = { title, facts: { provider, request: this.request }, watches: [], barred: [] };
-    return { ruleName: this.call.command, subject: async () => subject };
-  }
-
-  #locked<T>(work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    return writeAs(this.store.ledger, this.call.by, async (tx, member) => {
-      await this.recheck(tx, member);
-      return work(tx);
-    });
-  }
-
-  #requireSettled(tx: WriteTx): Promise<void> {
-    return requireSettled(tx, this.call, this.spec.definition.target);
-  }
-
   /** Gives the request as it stood under the lock. If that is `approved`, it is now claimed. */
   async #claim(attempt: Claim): Promise<Approval> {
     const { by } = this.call;
@@ -139,10 +164,15 @@ export class OutsideCall {
     try {
       return await this.#locked(async (tx) => {
         if (!this.gated) await this.#voidAsNeedless(tx, attempt.approvalId);
-        const approval = await confirmRequest(tx, this.#asking, this.call, attempt.approvalId);
+        const approval = await confirmRequest(tx, this.#asking(tx), this.call, attempt.approvalId);
         if (approval.state !== "approved") return approval;
+        if (await this.#session?.isLost(tx, approval)) {
+          await voidRequests(tx, SYSTEM, { id: approval.id }, SESSION_LOST);
+          return (await findApproval(tx, approval.id)) as Approval;
+        }
         await this.#requireSettled(tx);
         await this.#count(tx);
+        await this.#session?.noteSending(tx, approval.id);
         await claim(tx, by, approval, attempt.id);
         committing = true;
         return approval;
@@ -166,11 +196,13 @@ export class OutsideCall {
 
   async #write(exchange: Exchange | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
     const { by, command, input, definition } = this.call;
+    await this.#session?.beforeSending();
     await this.#locked(async (tx) => {
       await this.#requireSettled(tx);
       await this.#count(tx);
       const open = await findOpen(tx, this.call);
       if (open) await this.#voidAsNeedless(tx, open.id);
+      await this.#session?.noteSending(tx);
       const data = { definition: digestOf(definition), input: digestOf(input) };
       await append(tx, by, { type: "command.sent", subject: commandUri(command), data });
       await sending?.(tx);
@@ -189,7 +221,8 @@ export class OutsideCall {
 
   async #send(input: Json, attempt: Attempt): Promise<Reply> {
     attempt.exchange = filterExchange(this.#verdict.rules, attempt.exchange);
-    const reply = await this.spec.send(this.call.by, input, attempt).catch((error: unknown) => {
+    const send = (sent: Attempt): Promise<Reply> => this.spec.send(this.call.by, input, sent);
+    const reply = await (this.#session?.send(attempt, send) ?? send(attempt)).catch((error: unknown) => {
       const isError = error instanceof Relayed && "error" in error.answer;
       if (!isError || !this.#verdict.rules.some(limitsFields)) throw error;
       throw new Relayed({

@@ -49,6 +49,7 @@ const HANDLING: Record<string, { exit: number; advice?: string }> = {
     exit: EXIT.outcomeUnknown,
     advice: "It may have taken effect. A reviewer settles a request with: countersign approvals resolve ID",
   },
+  session_lost: { exit: EXIT.failed },
   definition_changed: { exit: EXIT.failed, advice: "An admin reads the change with: countersign providers diff NAME" },
 };
 
