@@ -769,6 +769,34 @@ CREATE TABLE tenant.subscriptions (
 
 ALTER TABLE ONLY tenant.subscriptions FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.upstream_messages (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    session_id uuid NOT NULL,
+    id uuid NOT NULL,
+    request_id bigint,
+    sealed text NOT NULL,
+    at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+
+ALTER TABLE ONLY tenant.upstream_messages FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.upstream_sessions (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    provider_id uuid NOT NULL,
+    member_id uuid NOT NULL,
+    id uuid NOT NULL,
+    issued_for text NOT NULL,
+    sealed text,
+    write_count integer DEFAULT 0 NOT NULL,
+    writes jsonb DEFAULT '[]'::jsonb NOT NULL,
+    lost_at timestamp(3) with time zone,
+    lost_write_count integer DEFAULT 0 NOT NULL,
+    used_at timestamp(3) with time zone DEFAULT now() NOT NULL,
+    due_at timestamp(3) with time zone
+);
+
+ALTER TABLE ONLY tenant.upstream_sessions FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.workflows (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     name text NOT NULL,
@@ -992,6 +1020,12 @@ ALTER TABLE ONLY tenant.sign_in_methods
 
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (tenant_id, member_id, session_id, uri);
+
+ALTER TABLE ONLY tenant.upstream_messages
+    ADD CONSTRAINT upstream_messages_pkey PRIMARY KEY (tenant_id, session_id, id);
+
+ALTER TABLE ONLY tenant.upstream_sessions
+    ADD CONSTRAINT upstream_sessions_pkey PRIMARY KEY (tenant_id, provider_id, member_id);
 
 ALTER TABLE ONLY tenant.workflows
     ADD CONSTRAINT workflows_pkey PRIMARY KEY (tenant_id, name);
@@ -1244,6 +1278,9 @@ ALTER TABLE ONLY tenant.sign_in_methods
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.upstream_sessions
+    ADD CONSTRAINT upstream_sessions_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.providers(tenant_id, id) ON DELETE CASCADE;
+
 ALTER TABLE ONLY tenant.workflows
     ADD CONSTRAINT workflows_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -1350,6 +1387,10 @@ CREATE POLICY any_row ON tenant.search_index USING (true);
 CREATE POLICY any_row ON tenant.sign_in_methods USING (true);
 
 CREATE POLICY any_row ON tenant.subscriptions USING (true);
+
+CREATE POLICY any_row ON tenant.upstream_messages USING (true);
+
+CREATE POLICY any_row ON tenant.upstream_sessions USING (true);
 
 CREATE POLICY any_row ON tenant.workflows USING (true);
 
@@ -1525,6 +1566,10 @@ CREATE POLICY own_tenant ON tenant.sign_in_methods AS RESTRICTIVE USING ((tenant
 
 CREATE POLICY own_tenant ON tenant.subscriptions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.upstream_messages AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.upstream_sessions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.workflows AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 ALTER TABLE tenant.pack_structures ENABLE ROW LEVEL SECURITY;
@@ -1560,6 +1605,10 @@ ALTER TABLE tenant.search_index ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.sign_in_methods ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.subscriptions ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.upstream_messages ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.upstream_sessions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.workflows ENABLE ROW LEVEL SECURITY;
 
@@ -1842,6 +1891,28 @@ GRANT UPDATE(passwords) ON TABLE tenant.sign_in_methods TO countersign_app;
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.subscriptions TO countersign_app;
 
 GRANT UPDATE(seen_at) ON TABLE tenant.subscriptions TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.upstream_messages TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(id) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(issued_for) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(sealed) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(write_count) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(writes) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(lost_at) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(lost_write_count) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(used_at) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT UPDATE(due_at) ON TABLE tenant.upstream_sessions TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.workflows TO countersign_app;
 

@@ -15,7 +15,7 @@ import { Relayed } from "#invoke";
 import { sweepPromptUse, sweepSubscriptions } from "#mcp";
 import { motionJobs, sweepRuns } from "#motions";
 import { CHECKPOINT_JOB, DELIVERY_JOB, REMINDER_JOB } from "#notifications";
-import { CHECK_JOB } from "#providers";
+import { CHECK_JOB, SESSION_JOB } from "#providers";
 import { sweepExpiredRecords } from "./retention.ts";
 import type { Services } from "./services.ts";
 
@@ -35,6 +35,7 @@ export function startWorker(services: Services): Promise<Jobs> {
       [PROVIDER_CHECK_JOB]: ({ tenantId, id }) => checkIdentity(relyingParty, tenantId, id),
       [INDEX_JOB]: ({ tenantId, id }) => indexLongText(db, tenantId, id),
       [CHECK_JOB]: ({ tenantId, id }) => providers.monitor.checkQuietly(tenantId, id),
+      [SESSION_JOB]: ({ tenantId, id }) => providers.tendSession(tenantId, id),
       [LEASE_JOB]: ({ tenantId, id }) => ledger.write(tenantId, (tx) => endLeaseIfDue(tx, id)),
       async [EXPIRY_JOB]({ tenantId, id }) {
         await ledger.write(tenantId, (tx) => expireIfDue(tx, id));

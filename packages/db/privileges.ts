@@ -34,6 +34,9 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.provider_texts": "update (stored_at), delete",
   "tenant.provider_health": "update (problem, checked_at, read_at)",
   "tenant.provider_tokens": "update (sealed, expires_at, refreshing_until), delete",
+  "tenant.upstream_sessions":
+    "update (id, issued_for, sealed, write_count, writes, lost_at, lost_write_count, used_at, due_at), delete",
+  "tenant.upstream_messages": "delete",
   "tenant.kits": "update (enabled)",
   "tenant.library": "update (title), delete",
   "tenant.workflows": "update (workflow, tokens), delete",

@@ -15,6 +15,7 @@ import {
   recordOf,
   writeProvider,
 } from "./record.ts";
+import { endOutdatedSessions } from "./sessions/store.ts";
 import { dropTexts } from "./texts.ts";
 
 /** Voids each open request whose command is no longer what its reviewers were shown. */
@@ -66,6 +67,7 @@ export async function applyPlan(tx: WriteTx, by: Actor, type: string, { current,
   await tx.run(
     sql`delete from tenant.provider_tokens where provider_id = ${next.id} and issued_for <> ${issuedFor(next)}`,
   );
+  await endOutdatedSessions(tx, next);
   await dropTexts(tx, textsOf(current));
 }
 

@@ -1,5 +1,6 @@
 import type { Attempt, Effect, Exchange, Json, ObjectSchema, PromptListing, Reply, TemplateListing } from "#invoke";
 import type { Incoming, Plain } from "#outbound";
+import type { SessionStore } from "./sessions/store.ts";
 
 /** One thing that a service can do, as the service describes it. All of it is pinned when an admin accepts it. */
 export interface CommandDefinition {
@@ -51,12 +52,14 @@ export interface Line {
   readonly provider: string;
   /** Empty when the provider keeps its own names and URIs. */
   readonly namespace: string;
+  /** Where the member's session with an MCP server is kept. The gateway's own line has none, nor has a stateless server's. */
+  readonly sessions: SessionStore | undefined;
   /**
    * Sends credentials to the provider's origin alone. It never gives a 401. The body must be
    * a string or bytes. Rejects with `NotSent` when the service surely did nothing, and otherwise with `OutcomeLost`;
    * reading past `MAX_UPSTREAM_BYTES` fails the same way. There is no deadline but the caller's signal.
    */
-  fetch(url: string | URL, init?: RequestInit & Repeatable): Promise<Response>;
+  fetch(url: string | URL, init?: RequestInit & Repeatable, maxBytes?: number): Promise<Response>;
   /** The same at the provider's own URL, and much cheaper, for an answer that is text. */
   request(request: Plain & Repeatable): Promise<Incoming>;
   /** A copy with every secret of this line blanked out. */
@@ -81,5 +84,9 @@ export interface McpConnector extends Connector {
   request(line: Line, method: string, params: Json, exchange?: Exchange): Promise<Json>;
   /** Tells of changes to one resource or, with no URI, to the list, until the function that it gives is called. */
   watch(line: Line, uri: string | undefined, changed: () => void): () => void;
+  /** Makes sure that the server has the member's session, or opens another. Gives its id in `line.sessions`, if any. */
+  checkSession(line: Line): Promise<string | undefined>;
+  /** Tells the server to end a session that was stored with this state. */
+  endSession(line: Line, state: unknown): void;
   close(): Promise<void>;
 }

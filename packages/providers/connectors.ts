@@ -15,7 +15,7 @@ export class Connectors {
   #mcp: Promise<McpConnector> | undefined;
 
   constructor(
-    private readonly context: ProviderContext,
+    readonly context: ProviderContext,
     private readonly changed: (provider: Registered) => void,
   ) {}
 

@@ -12,6 +12,7 @@ import { Secrets } from "./credentials/secrets.ts";
 import { SHARED, TokenStore } from "./credentials/tokens.ts";
 import type { Registered } from "./record.ts";
 import { type Answered, followRedirects, isSafeMethod, type Journey, sendOnce } from "./redirects.ts";
+import { SessionStore } from "./sessions/store.ts";
 import { readSecret } from "./texts.ts";
 
 // The transport of 2024 gives each session an address of its own.
@@ -30,8 +31,8 @@ const routes = new WeakMap<Registered, string>();
 
 /** With no member, the line is the gateway's own, for reading definitions. */
 export function lineKey(provider: Registered, member: Acting | undefined): string {
-  const { id, url, namespace, credential, secret } = provider;
-  if (!routes.has(provider)) routes.set(provider, digestOf({ url, namespace, credential, secret }));
+  const { id, url, namespace, credential, secret, stateless } = provider;
+  if (!routes.has(provider)) routes.set(provider, digestOf({ url, namespace, credential, secret, stateless }));
   return `${id} ${member?.memberId} ${member?.roles} ${routes.get(provider)}`;
 }
 
@@ -40,6 +41,7 @@ export class HttpLine implements Line {
   readonly url: string;
   readonly provider: string;
   readonly namespace: string;
+  readonly sessions: SessionStore | undefined;
   readonly #home: URL;
   readonly #secrets = new Secrets();
   readonly #tokens: TokenStore;
@@ -59,6 +61,8 @@ export class HttpLine implements Line {
     this.#home = new URL(registered.url);
     this.provider = registered.name;
     this.namespace = registered.namespace;
+    if (member && registered.kind === "mcp" && !registered.stateless)
+      this.sessions = new SessionStore(context, registered, member.memberId);
     this.#tokens = new TokenStore(context, registered, this.#isPersonal ? (member?.memberId ?? "") : SHARED);
   }
 

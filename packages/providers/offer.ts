@@ -3,6 +3,7 @@ import { type Command, Judge, NotSent, outsideCommand, type Provider, Relayed, v
 import type { CommandDefinition, Connector, Definitions, McpConnector } from "./connector.ts";
 import type { Connectors } from "./connectors.ts";
 import type { HttpLine } from "./line.ts";
+import { acceptedInput, listedInput, listedOutput } from "./mcp/integers.ts";
 import type { Monitor } from "./monitor.ts";
 import {
   commandsOf,
@@ -14,6 +15,7 @@ import {
   type Registered,
 } from "./record.ts";
 import { relayOf } from "./relay.ts";
+import { McpCallSession } from "./sessions/call.ts";
 
 /** One revision of a provider, with what it takes to call it. */
 export interface Offer {
@@ -30,15 +32,20 @@ function commandOf(
   { provider, judge, connectors, monitor, over }: Offer,
   connector: Connector,
   entry: Entry,
-  definition: CommandDefinition,
+  accepted: CommandDefinition,
 ): Command {
-  const { title, description, inputSchema, outputSchema, keywords } = definition;
-  const validate = validatorOf(inputSchema);
+  const isMcp = provider.kind === "mcp";
+  const { title, description, keywords } = accepted;
+  // An OpenAPI operation's schemas were given room for long integers when they were made.
+  const inputSchema = isMcp ? listedInput(accepted.inputSchema) : accepted.inputSchema;
+  const outputSchema = isMcp && accepted.outputSchema ? listedOutput(accepted.outputSchema) : accepted.outputSchema;
+  const definition = isMcp ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema } : accepted;
+  const validate = validatorOf(definition.inputSchema);
   return outsideCommand({
     ...{ title, description, inputSchema, outputSchema, keywords, judge },
     pinned: provider.pinned.includes(entry.key),
     heldBack: entry.heldBack,
-    speaksMcp: provider.kind === "mcp",
+    speaksMcp: isMcp,
     target: { names: policyNamesOf(provider, entry), key: entry.key, effect: effectOf(provider, entry) },
     definition: outsideDefinitionOf(provider, entry),
     validate(input) {
@@ -60,6 +67,13 @@ function commandOf(
       );
     },
     isCurrent: (tx) => isCurrent(tx, provider),
+    session: isMcp
+      ? (call) => {
+          const line = connectors.line(provider, call.by);
+          const check = (): Promise<string | undefined> => over(line, (connector as McpConnector).checkSession(line));
+          return new McpCallSession(connectors.context, line, check, call, effectOf(provider, entry));
+        }
+      : undefined,
     send(by, input, attempt) {
       const line = connectors.line(provider, by);
       return over(line, connector.call(line, definition, input, attempt));

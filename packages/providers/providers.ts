@@ -13,6 +13,8 @@ import { Lender } from "./lent.ts";
 import { Monitor } from "./monitor.ts";
 import { type Offer, offerOf } from "./offer.ts";
 import { findProvider, listRevisions, type Registered } from "./record.ts";
+import { sweepSessions } from "./sessions/store.ts";
+import { tendSession } from "./sessions/tend.ts";
 import type { Registration, Staged } from "./settings.ts";
 import { Staging } from "./stage.ts";
 import { readDefinitions, sweepTexts } from "./texts.ts";
@@ -90,9 +92,13 @@ export class Providers {
     await this.monitor.checkQuietly(by.tenantId, name);
   }
 
+  tendSession(tenantId: string, key: string): Promise<void> {
+    return tendSession(this.context, this.#connectors, tenantId, key);
+  }
+
   /** Forgets what is of no more use, and gives the names of the tenant's providers. */
   async sweep(tx: Tx): Promise<string[]> {
-    for (const sweep of [sweepTexts, sweepTokens, sweepWrites]) await sweep(tx);
+    for (const sweep of [sweepTexts, sweepTokens, sweepWrites, sweepSessions]) await sweep(tx);
     return (await listRevisions(tx)).map(({ name }) => name);
   }
 

@@ -38,6 +38,8 @@ export interface ProviderRecord {
   credential: Credential | null;
   secret: string | null;
   policy: Policy;
+  /** An admin says that no call to this MCP server depends on its session. */
+  stateless?: true;
   accepted: string;
   /** Definitions that differ from the accepted ones. */
   offered: string | null;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { Server as LegacyServer } from "@modelcontextprotocol/sdk/server/index.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
@@ -31,7 +31,21 @@ export const sample = (text: string) => ({
   method: "sampling/createMessage",
   params: { messages: [{ role: "user", content: { type: "text", text } }], maxTokens: 100 },
 });
+/** Goes out as a bare JSON number with these digits, which the SDK's `JSON.stringify` could not write. */
+export const long = (digits: string) => `#${digits}#`;
 export const ROOTS = { method: "roots/list", params: {} };
+
+/** The spaces keep any stated length true. */
+function writeLongIntegers(response) {
+  for (const name of ["write", "end"]) {
+    const original = response[name].bind(response);
+    response[name] = (chunk, ...rest) => {
+      if (typeof chunk !== "string" && !(chunk instanceof Uint8Array)) return original(chunk, ...rest);
+      const bytes = Buffer.from(chunk).toString("latin1");
+      return original(Buffer.from(bytes.replace(/"#(-?\d+)#"/g, "  $1  "), "latin1"), ...rest);
+    };
+  }
+}
 
 /**
  * An MCP server on loopback, made with the official SDK of its `era`: MODERN, LEGACY or SSE.
@@ -41,6 +55,7 @@ export const ROOTS = { method: "roots/list", params: {} };
  * `intercept(request, response, body)` takes an HTTP request by giving true.
  *
  * A `call` has `meta`, `headers`, `signal`, `progress(done, total)`, `log(level, data)` and `ask(questions, state)`.
+ * Before 2026 it also has `session`, an object that lasts as long as the session and holds its `id`, and the SDK's `server`.
  */
 export class McpUpstream {
   era = MODERN;
@@ -50,8 +65,10 @@ export class McpUpstream {
   templates = [];
   methods = {};
   intercept;
+  /** The status for a session that it does not know. The specification says 404, and many servers send 400. */
+  forgotten = 404;
   url: string;
-  /** Every message that was posted, with the request's `headers`. */
+  /** Every message that was posted, with the request's `headers` and its body as `text`. */
   received = [];
   sessions = new Map();
   /** The responses that are still open. */
@@ -165,6 +182,7 @@ export class McpUpstream {
   async #beginSession(transport, id: string) {
     const server = new LegacyServer(INFO, { capabilities });
     const watched = new Set();
+    const session = { id };
     server.fallbackRequestHandler = async ({ method, params = {} }, extra) => {
       if (method.endsWith("subscribe")) {
         watched[method === "resources/subscribe" ? "add" : "delete"](params.uri);
@@ -175,6 +193,8 @@ export class McpUpstream {
       const call = this.#call(params._meta ?? {}, extra.sendNotification, {
         headers: extra.requestInfo?.headers,
         signal: extra.signal,
+        session,
+        server,
         log: (level, data) => extra.sendNotification({ method: "notifications/message", params: { level, data } }),
         async ask(questions) {
           const asked = Object.entries(questions).map(async ([key, one]) => [
@@ -193,8 +213,10 @@ export class McpUpstream {
 
   async #serve(request, response) {
     const { method, headers } = request;
-    const body = method === "POST" ? await json(request) : undefined;
-    if (body) this.received.push({ ...body, headers });
+    const posted = method === "POST" ? await text(request) : undefined;
+    const body = posted && JSON.parse(posted);
+    if (body) this.received.push({ ...body, headers, text: posted });
+    writeLongIntegers(response);
     this.open.add(response.on("close", () => this.open.delete(response)));
     if (await this.intercept?.(request, response, body)) return;
 
@@ -216,7 +238,7 @@ export class McpUpstream {
       await this.#beginSession(new StreamableHTTPServerTransport({ sessionIdGenerator: () => id }), id);
     }
     const transport = this.sessions.get(id)?.transport;
-    if (!transport) return response.writeHead(id || this.era === SSE ? 404 : 400).end();
+    if (!transport) return response.writeHead(id ? this.forgotten : this.era === SSE ? 404 : 400).end();
     return transport[this.era === SSE ? "handlePostMessage" : "handleRequest"](request, response, body);
   }
 }

@@ -9,6 +9,7 @@ import { allTenantIds } from "#identity";
 import { append, Ledger, openBus } from "#ledger";
 import { stopAllMotions } from "#motions";
 import { Planner } from "#notifications";
+import { endUpstreamSessions } from "#providers";
 import { BACKUP_HEADER } from "./backup.ts";
 import { type Answer, asOwner, type Output, print, warnings } from "./operate.ts";
 import { PSQL_FLAGS, runTool } from "./postgres-tools.ts";
@@ -43,6 +44,7 @@ async function stopWhatWasUnderWay(db: Database): Promise<Answer> {
     await ledger.write(tenantId, async (tx) => {
       await append(tx, OPERATOR, { type: "tenant.restored", subject: TENANT_URI });
       total.requests += await loseOpenRequests(tx, OPERATOR);
+      await endUpstreamSessions(tx);
       const { motions, runs } = await stopAllMotions(tx, OPERATOR);
       total.motions += motions;
       total.runs += runs;

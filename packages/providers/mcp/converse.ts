@@ -12,12 +12,15 @@ import type { Session } from "./session.ts";
 import type { Upstream } from "./upstream.ts";
 import type { Peer } from "./wire.ts";
 
-const InputRequired = z.object({
-  inputRequests: z
-    .record(z.string(), z.object({ method: z.string(), params: z.record(z.string(), z.unknown()).optional() }))
-    .optional(),
-  requestState: z.string().optional(),
-});
+const InputRequired = z
+  .object({
+    inputRequests: z
+      .record(z.string(), z.object({ method: z.string(), params: z.record(z.string(), z.unknown()).optional() }))
+      .optional(),
+    requestState: z.string().optional(),
+  })
+  // Multi Round-Trip Requests asks for one of the two. Without either, the next round would be the same call again.
+  .refine(({ inputRequests = {}, requestState }) => Object.keys(inputRequests).length > 0 || requestState);
 
 /** How long to leave a server that asks for nothing but to be called again. */
 const BUSY_MS = 250;
@@ -76,12 +79,17 @@ class Conversation implements Peer {
 
   #send(answers: Json | undefined, signal: AbortSignal): Promise<Json> {
     const { method, params, headers } = this.request;
-    return this.upstream.use(signal, "alone", async (session) => {
+    const { read, sessionId } = this.attempt;
+    const work = async (session: Session): Promise<Json> => {
       const modern = session.dialect === "modern";
+      // An older session could not be told that this is a later round, and would take it for a new call.
+      if (!modern && !read && this.asked)
+        throw new OutcomeLost("The server changed its revision of MCP during the call.");
       const sent = { ...params, ...(modern && answers), _meta: this.#meta(session) };
-      const result = await session.request(method, sent, { signal, headers, peer: this });
+      const result = await session.request(method, sent, { signal, headers, peer: this, write: !read });
       return modern ? result : { ...result, resultType: "complete" };
-    });
+    };
+    return read ? this.upstream.read(signal, "alone", work) : this.upstream.write(signal, sessionId, work);
   }
 
   #meta({ dialect }: Session): Json {

@@ -1,9 +1,6 @@
 import { isJSONRPCErrorResponse, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { Refusal } from "#core";
-import { NotSent, OutcomeLost, Relayed } from "#invoke";
-
-/** The server turned a request away unread: it does not know the session, or does not speak this way. */
-export class TurnedAway extends NotSent {}
+import { NotSent, OutcomeLost, Relayed, TurnedAway } from "#invoke";
 
 /** An answer to a POST that is not a success. */
 export class HttpFailure extends Error {
@@ -15,8 +12,22 @@ export class HttpFailure extends Error {
   }
 }
 
+/** A write got a status with which servers refuse a way of speaking, but which does not prove that they did nothing. */
+export class PerhapsTurnedAway extends OutcomeLost {}
+
+/** The request that failed. */
+export interface Failed {
+  id: number;
+  /** It may have an effect. */
+  write: boolean;
+  inSession: boolean;
+  /** It carried an `Mcp-Session-Id`. */
+  hadSessionId: boolean;
+}
+
 /** A proxy sends these when it gave up, perhaps after it had passed the request on. */
 const GAVE_UP = new Set([408, 499]);
+const NOT_UNDERSTOOD = new Set([400, 404, 405, 410]);
 
 function errorIn(body: string, id: number): { code: number; message: string } | undefined {
   try {
@@ -27,23 +38,42 @@ function errorIn(body: string, id: number): { code: number; message: string } | 
   }
 }
 
-/** Says of a request that failed whether the server may have acted on it. When in doubt, it may have. */
-export function failureOf(cause: unknown, id: number, inSession: boolean): Error {
-  if (cause instanceof Refusal) return cause;
-  if (!(cause instanceof HttpFailure)) return new OutcomeLost("The server's answer was cut short, or was not MCP.");
-  const { status, body } = cause;
+/**
+ * A write is `NotSent` only when the protocol defines the answer as a refusal to process it. The line does the same
+ * for 401. The words of an error prove nothing: a tool can act, and then fail with any.
+ */
+function failureOfWrite({ status, body }: HttpFailure, { id, hadSessionId }: Failed): Error {
   const said = `The server answered with HTTP ${status}.`;
   const error = errorIn(body, id);
-  if (status === 404 && inSession) return new TurnedAway(said);
-  // An error that names our request is the server's answer to it, unless it is about the revision or the session.
+  // Streamable HTTP 2025, Session Management. An error that names our request shows that the server did read it.
+  if (status === 404 && hadSessionId && !error) return new TurnedAway(said);
+  // Streamable HTTP 2026, Protocol Version Header.
+  if (status === 400 && error?.code === ProtocolErrorCode.UnsupportedProtocolVersion) return new TurnedAway(said);
+  if (error && status >= 400 && status < 500 && !GAVE_UP.has(status)) return new Relayed({ error });
+  return NOT_UNDERSTOOD.has(status) ? new PerhapsTurnedAway(said) : new OutcomeLost(said);
+}
+
+/** Sending a read or a handshake again does no harm, so whatever may mean a forgotten session is taken for one. */
+function failureOfRead({ status, body }: HttpFailure, { id, inSession }: Failed): Error {
+  const said = `The server answered with HTTP ${status}.`;
+  const error = errorIn(body, id);
   const unread =
     !error ||
     error.code === ProtocolErrorCode.UnsupportedProtocolVersion ||
-    (inSession && /session|initializ/i.test(error.message));
-  if ([400, 404, 405].includes(status) && unread) return new TurnedAway(said);
+    (inSession &&
+      error.code !== ProtocolErrorCode.MethodNotFound &&
+      (status === 404 || /session|initializ/i.test(error.message)));
+  if (NOT_UNDERSTOOD.has(status) && unread) return new TurnedAway(said);
   if (status === 429) return new NotSent(`${said} Try again later.`, "rate_limited");
   if (status < 400 || status >= 500 || GAVE_UP.has(status)) return new OutcomeLost(said);
-  return error ? new Relayed({ error }) : new NotSent(said);
+  return error ? new Relayed({ error }) : new NotSent(said, "upstream_failed", { status });
+}
+
+/** Says of a request that failed whether the server may have acted on it. When in doubt, it may have. */
+export function failureOf(cause: unknown, failed: Failed): Error {
+  if (cause instanceof Refusal) return cause;
+  if (!(cause instanceof HttpFailure)) return new OutcomeLost("The server's answer was cut short, or was not MCP.");
+  return (failed.write ? failureOfWrite : failureOfRead)(cause, failed);
 }
 
 /** For a request of our own, whose failure no host asked to see. */

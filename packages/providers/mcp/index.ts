@@ -1,6 +1,7 @@
 import { isSpecType } from "@modelcontextprotocol/client";
 import { MAX_DISCOVERY_SECONDS, MAX_UPSTREAM_BYTES, MAX_UPSTREAM_LIST_ITEMS, Refusal } from "#core";
 import { type Json, NotSent } from "#invoke";
+import { withBigIntegers } from "../big-integers.ts";
 import type { McpConnector } from "../connector.ts";
 import { ownUri } from "../uris.ts";
 import { converse } from "./converse.ts";
@@ -8,10 +9,11 @@ import { withDeadline } from "./deadline.ts";
 import { discover } from "./discover.ts";
 import { exposedItem, ownParams } from "./exposed.ts";
 import { describe } from "./failures.ts";
+import { fitted } from "./integers.ts";
 import { itemsOf } from "./listing.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { Pool } from "./pool.ts";
-import { Session } from "./session.ts";
+import { type Resumable, Session } from "./session.ts";
 
 function refuse(failure: unknown): never {
   throw failure instanceof Refusal ? failure : new NotSent(describe(failure));
@@ -35,11 +37,12 @@ async function resourcesOf(session: Session, namespace: string, signal: AbortSig
 export function mcpConnector(): McpConnector {
   const pool = new Pool();
   return {
-    async call(line, { key, inputSchema }, input, attempt) {
+    async call(line, { key, inputSchema, outputSchema }, input, attempt) {
       const headers = paramHeaders(inputSchema, input);
-      const request = { method: "tools/call", params: { name: key, arguments: input }, headers };
+      const params = { name: key, arguments: withBigIntegers(inputSchema, input) };
+      const request = { method: "tools/call", params, headers };
       const output = await pool.with(line, (upstream) => converse(upstream, line, request, attempt));
-      return { output, failed: output.isError === true };
+      return { output: fitted(outputSchema, output), failed: output.isError === true };
     },
 
     preview: (url, { key }, input) => ({ url, method: "tools/call", params: { name: key, arguments: input } }),
@@ -57,7 +60,7 @@ export function mcpConnector(): McpConnector {
 
     listResources: (line, signal) =>
       pool
-        .with(line, (upstream) => upstream.use(signal, "shared", (one) => resourcesOf(one, line.namespace, signal)))
+        .with(line, (upstream) => upstream.read(signal, "shared", (one) => resourcesOf(one, line.namespace, signal)))
         .catch(refuse),
 
     async request(line, method, params, exchange) {
@@ -75,6 +78,10 @@ export function mcpConnector(): McpConnector {
         release();
       };
     },
+
+    checkSession: (line) => pool.with(line, (upstream) => upstream.check()),
+
+    endSession: (line, state) => Session.resume(() => line, state as Resumable).discard(),
 
     close: () => pool.close(),
   };

@@ -1,47 +1,76 @@
-import { type JSONRPCMessage, SSEClientTransport, SseError } from "@modelcontextprotocol/client";
+import { createParser } from "eventsource-parser";
 import { MAX_UPSTREAM_BYTES } from "#core";
-import type { Json } from "#invoke";
+import { NotSent } from "#invoke";
 import type { Line } from "../connector.ts";
-import type { Carrier, CarrierEvents } from "./carrier.ts";
+import type { Carrier, CarrierEvents, Sending } from "./carrier.ts";
 import { HttpFailure } from "./failures.ts";
 
-/** The transport of 2024, where every answer comes down one stream. */
+/**
+ * The transport of 2024, where every answer comes down one stream and the session ends with it. The SDK's rounds long
+ * integers, and cannot post to a session whose stream another replica holds.
+ */
 export class OldSse implements Carrier {
-  readonly #transport: SSEClientTransport;
+  protocolVersion: string | undefined;
+  address: string | undefined;
+  #stream?: AbortController;
 
-  constructor(line: () => Line, events: CarrierEvents) {
-    const fetch = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
-      const response = await line().fetch(url, init);
-      if (response.ok || init.method !== "POST") return response;
-      throw new HttpFailure(response.status, await response.text().catch(() => ""));
-    };
-    // The line follows redirects itself, and checks each.
-    this.#transport = new SSEClientTransport(new URL(line().url), { fetch, redirectPolicy: "follow" });
-    let bytes = 0;
-    this.#transport.onmessage = (message) => {
-      events.message(message);
-      // The line cuts the stream off at its limit, so the session ends well before.
-      bytes += Buffer.byteLength(JSON.stringify(message));
-      if (bytes > MAX_UPSTREAM_BYTES / 8) events.lost();
-    };
-    this.#transport.onerror = (error) => {
-      if (error instanceof SseError) events.closed();
-    };
+  constructor(
+    private readonly line: () => Line,
+    private readonly events: CarrierEvents,
+  ) {}
+
+  get streamIsElsewhere(): boolean {
+    return !this.#stream;
   }
 
-  set protocolVersion(version: string) {
-    this.#transport.setProtocolVersion(version);
+  async start(): Promise<void> {
+    this.#stream = new AbortController();
+    const { url } = this.line();
+    const init = { headers: { accept: "text/event-stream" }, signal: this.#stream.signal };
+    // The stream lasts as long as the session, so the limit is on each event.
+    const { ok, status, body } = await this.line().fetch(url, init, Infinity);
+    if (!ok || !body) throw new HttpFailure(status, "");
+    const named = await new Promise<string | undefined>((resolve) => {
+      void this.#read(body, resolve)
+        .catch(() => {})
+        .then(() => {
+          resolve(undefined);
+          this.events.closed();
+        });
+    });
+    const endpoint = named === undefined ? null : URL.parse(named, url);
+    if (endpoint?.origin !== new URL(url).origin)
+      throw new NotSent("The server named no address for messages at its own origin.");
+    this.address = endpoint.href;
   }
 
-  start(): Promise<void> {
-    return this.#transport.start();
-  }
+  async listen(): Promise<void> {}
 
-  send(message: Json): Promise<void> {
-    return this.#transport.send(message as JSONRPCMessage);
+  async send(body: string, { signal, repeatable }: Sending): Promise<void> {
+    const headers: Record<string, string> = { "content-type": "application/json" };
+    if (this.protocolVersion) headers["mcp-protocol-version"] = this.protocolVersion;
+    const init = { method: "POST", headers, body, signal, repeatable };
+    const response = await this.line().fetch(this.address as string, init);
+    const text = await response.text().catch(() => "");
+    if (!response.ok) throw new HttpFailure(response.status, text);
   }
 
   close(): void {
-    this.#transport.close().catch(() => {});
+    this.#stream?.abort();
+  }
+
+  async #read(body: ReadableStream<Uint8Array>, onEndpoint: (url: string) => void): Promise<void> {
+    const parser = createParser({
+      maxBufferSize: MAX_UPSTREAM_BYTES,
+      onError: (error) => {
+        if (error.type === "max-buffer-size-exceeded") throw error;
+      },
+      onEvent: ({ event = "message", data }) => {
+        if (event === "endpoint") onEndpoint(data);
+        else if (event === "message") this.events.text(data);
+      },
+    });
+    const decoder = new TextDecoder();
+    for await (const bytes of body) parser.feed(decoder.decode(bytes, { stream: true }));
   }
 }

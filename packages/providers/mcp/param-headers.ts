@@ -1,9 +1,10 @@
 import { isRecord } from "#core";
+import type { Json } from "#invoke";
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const PLAIN = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;
 
-export const headerValue = (text: string): string =>
+const headerValue = (text: string): string =>
   PLAIN.test(text) ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`;
 
 /** SEP-2243: an argument whose schema says `x-mcp-header` is repeated in a header, and servers refuse a call without it. */
@@ -17,4 +18,10 @@ export function paramHeaders(schema: unknown, value: unknown): Record<string, st
   if (typeof name !== "string" || !TOKEN.test(name) || !["string", "number", "boolean"].includes(typeof value))
     return {};
   return { [`mcp-param-${name.toLowerCase()}`]: headerValue(String(value)) };
+}
+
+/** SEP-2243: since 2026 a request says in its headers what it is about. */
+export function standardHeaders(method: string, { name, uri }: Json): Record<string, string> {
+  const target = method === "resources/read" ? uri : name;
+  return { "mcp-method": method, ...(typeof target === "string" && { "mcp-name": headerValue(target) }) };
 }

@@ -3,7 +3,7 @@ import { MAX_IDLE_LINES, UPSTREAM_IDLE_SECONDS } from "#core";
 import type { Line } from "../connector.ts";
 import { Upstream } from "./upstream.ts";
 
-/** A replica's sessions, by their line's key. Those that nothing uses are closed after a while, or to make room. */
+/** A replica's ways to servers, by their line's key. Those that nothing uses are let go after a while, or to make room. */
 export class Pool {
   readonly #used = new Map<string, { upstream: Upstream; users: number }>();
   readonly #idle = new LRUCache<string, Upstream>({
@@ -17,7 +17,10 @@ export class Pool {
 
   hold(line: Line): { upstream: Upstream; release(): void } {
     const { key } = line;
-    const held = this.#used.get(key) ?? { upstream: this.#idle.get(key) ?? new Upstream(line), users: 0 };
+    const held = this.#used.get(key) ?? {
+      upstream: this.#idle.get(key) ?? new Upstream(line, (newest) => this.hold(newest).release),
+      users: 0,
+    };
     this.#used.set(key, held);
     this.#idle.delete(key);
     held.users += 1;
@@ -38,8 +41,9 @@ export class Pool {
   }
 
   async close(): Promise<void> {
-    for (const { upstream } of this.#used.values()) void upstream.close();
+    const closing = [...this.#used.values()].map(({ upstream }) => upstream.close());
     this.#used.clear();
     this.#idle.clear();
+    await Promise.all(closing);
   }
 }

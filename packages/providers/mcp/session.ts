@@ -2,16 +2,18 @@ import {
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
   PROTOCOL_VERSION_META_KEY,
+  ProtocolErrorCode,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import { UPSTREAM_CONNECT_MS, VERSION } from "#core";
-import { type Json, NotSent, Relayed } from "#invoke";
+import { type Json, NotSent, Relayed, TurnedAway } from "#invoke";
 import type { Line } from "../connector.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
-import { describe, TurnedAway } from "./failures.ts";
-import { ALL_CAPABILITIES, declined } from "./questions.ts";
-import { type Dialect, type Peer, Wire } from "./wire.ts";
+import { describe } from "./failures.ts";
+import type { Forwarding } from "./forwarding.ts";
+import { ALL_CAPABILITIES } from "./questions.ts";
+import { type Asking, type Dialect, type Peer, Wire } from "./wire.ts";
 
 const MODERN = "2026-07-28";
 const LEGACY = "2025-11-25";
@@ -20,25 +22,31 @@ const CLIENT_INFO = { name: "countersign", title: "Countersign", version: VERSIO
 const Feature = z.object({ listChanged: z.unknown().optional(), subscribe: z.unknown().optional() }).nullish();
 const Capabilities = z.object({ tools: Feature, prompts: Feature, resources: Feature, logging: Feature });
 
-export interface Sending {
-  signal: AbortSignal;
-  headers?: Record<string, string>;
-  /** Who gets what the server says and asks before its result. */
-  peer?: Peer;
+/** All that another replica needs to go on with a session. */
+export interface Resumable {
+  dialect: Dialect;
+  address: string;
+  protocolVersion: string | undefined;
+  capabilities: z.infer<typeof Capabilities>;
 }
 
 /** One conversation with a server, in whichever way the server speaks. */
 export class Session {
   dialect: Dialect = "modern";
   capabilities: z.infer<typeof Capabilities> = {};
-  /** Before 2026 a question or a log message does not say which call it belongs to, so a session serves one at a time. */
-  taken = false;
+  /** How many hosts' calls are under way in it on this replica. */
+  calls = 0;
+  /** Its id in Postgres, if replicas share it. */
+  sharedId: string | undefined;
+  /** It was opened by another replica, or before a restart. */
+  resumed = false;
   ended = false;
   onend = (): void => {};
   /** Hears every notification. */
   onnews: Peer["hear"] = () => {};
+  /** Hears that the server may have forgotten the session. */
+  ondoubt = async (): Promise<void> => this.end();
   #wire?: Wire;
-  #peer?: Peer;
 
   private constructor(private readonly line: () => Line) {}
 
@@ -61,14 +69,58 @@ export class Session {
     });
   }
 
-  async request(method: string, params: Json, { signal, headers, peer }: Sending): Promise<Json> {
+  static resume(line: () => Line, { dialect, address, protocolVersion, capabilities }: Resumable): Session {
+    const session = Object.assign(new Session(line), { capabilities, resumed: true });
+    const wire = session.#connect(dialect);
+    Object.assign(wire.carrier, { address, protocolVersion });
+    session.#settleOn(dialect, wire);
+    return session;
+  }
+
+  /** Nothing, when the server keeps no sessions. */
+  get resumable(): Resumable | undefined {
+    const { address, protocolVersion } = this.#wire?.carrier ?? {};
+    return address ? { dialect: this.dialect, address, protocolVersion, capabilities: this.capabilities } : undefined;
+  }
+
+  /** Each of its answers takes a way round, through the replica that holds its stream. */
+  get isRemote(): boolean {
+    return this.dialect === "sse" && this.resumed;
+  }
+
+  /** From now on, `end` leaves the session standing at the server. */
+  share(id: string, forwarding: Forwarding): void {
+    this.sharedId = id;
+    if (this.#wire) this.#wire.forwarding = forwarding;
+  }
+
+  listen(): void {
+    void this.#wire?.listen();
+  }
+
+  /** Asks the server whether it still knows the session. Rejects with `NotSent` when it cannot be asked. */
+  ping(): Promise<"alive" | "gone" | "unclear"> {
+    return withDeadline(UPSTREAM_CONNECT_MS, [], async (signal) => {
+      try {
+        await this.#wire?.request("ping", {}, { signal });
+        return "alive";
+      } catch (failure) {
+        if (failure instanceof TurnedAway) return "gone";
+        if (failure instanceof NotSent && !failure.details.status) throw failure;
+        const code = failure instanceof Relayed && "error" in failure.answer && failure.answer.error.code;
+        return code === ProtocolErrorCode.MethodNotFound ? "alive" : "unclear";
+      }
+    });
+  }
+
+  async request(method: string, params: Json, asking: Asking): Promise<Json> {
     if (this.#wire) {
-      if (peer) this.#peer = peer;
-      return this.#wire.request(method, params, signal).finally(() => {
-        if (peer) this.#peer = undefined;
+      return this.#wire.request(method, params, asking).catch(async (failure: unknown) => {
+        if (failure instanceof TurnedAway && !asking.write) await this.ondoubt();
+        throw failure;
       });
     }
-    const wire = this.#connect("modern", () => peer);
+    const wire = this.#connect("modern");
     const _meta = {
       [PROTOCOL_VERSION_META_KEY]: MODERN,
       [CLIENT_INFO_META_KEY]: CLIENT_INFO,
@@ -76,7 +128,7 @@ export class Session {
       ...(params._meta as Json | undefined),
     };
     wire.carrier.protocolVersion = MODERN;
-    return wire.request(method, { ...params, _meta }, signal, headers).finally(() => wire.close());
+    return wire.request(method, { ...params, _meta }, asking).finally(() => wire.close());
   }
 
   /** Requests that are under way still get their answers. */
@@ -87,14 +139,20 @@ export class Session {
     this.onend();
   }
 
-  #connect(dialect: Dialect, peer: () => Peer | undefined): Wire {
-    return new Wire(this.line, dialect, {
-      hear: (method, params) => {
-        this.onnews(method, params);
-        peer()?.hear(method, params);
-      },
-      answer: async (question) => peer()?.answer(question) ?? declined(question),
-    });
+  /** Ends it at the server too, even if it was shared. */
+  discard(): void {
+    if (this.#wire) this.#wire.forwarding = undefined;
+    this.end();
+  }
+
+  #connect(dialect: Dialect): Wire {
+    return new Wire(this.line, dialect, (method, params) => this.onnews(method, params), this.resumed);
+  }
+
+  #settleOn(dialect: Dialect, wire: Wire): void {
+    this.dialect = dialect;
+    this.#wire = wire;
+    wire.onend = () => this.end();
   }
 
   async #probe(signal: AbortSignal): Promise<boolean> {
@@ -110,19 +168,20 @@ export class Session {
   }
 
   async #initialize(dialect: Dialect, signal: AbortSignal): Promise<void> {
-    const wire = this.#connect(dialect, () => this.#peer);
+    const wire = this.#connect(dialect);
     try {
       await unlessAborted(signal, wire.carrier.start());
       const offer = { protocolVersion: LEGACY, capabilities: ALL_CAPABILITIES, clientInfo: CLIENT_INFO };
-      const { protocolVersion, capabilities } = await wire.request("initialize", offer, signal);
+      const { protocolVersion, capabilities } = await wire.request("initialize", offer, { signal });
       const version = SUPPORTED_PROTOCOL_VERSIONS.find((supported) => supported === protocolVersion);
       if (!version) throw new NotSent("The server speaks no revision of MCP that Countersign does.");
       wire.carrier.protocolVersion = version;
       this.capabilities = Capabilities.parse(capabilities);
       await unlessAborted(signal, wire.notify("notifications/initialized"));
+      void wire.listen();
       // The member's hosts share the session, and each has a level of its own.
       if (this.capabilities.logging) {
-        await wire.request("logging/setLevel", { level: "debug" }, signal).catch((failure: unknown) => {
+        await wire.request("logging/setLevel", { level: "debug" }, { signal }).catch((failure: unknown) => {
           if (!(failure instanceof Relayed)) throw failure;
         });
       }
@@ -130,8 +189,6 @@ export class Session {
       wire.close();
       throw failure;
     }
-    this.dialect = dialect;
-    this.#wire = wire;
-    wire.onend = () => this.end();
+    this.#settleOn(dialect, wire);
   }
 }

@@ -1,95 +1,168 @@
 import { EventEmitter, once } from "node:events";
-import { MAX_SESSIONS_PER_LINE, UPSTREAM_CONNECT_MS } from "#core";
-import { NotSent } from "#invoke";
+import { MAX_SESSIONS_PER_LINE, Refusal, UPSTREAM_CONNECT_MS } from "#core";
+import { NotSent, TurnedAway } from "#invoke";
 import type { Line } from "../connector.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
-import { TurnedAway } from "./failures.ts";
+import { PerhapsTurnedAway } from "./failures.ts";
+import { MainSession } from "./main-session.ts";
 import { Session } from "./session.ts";
 import { Watches } from "./watches.ts";
 
+type Work<T> = (session: Session) => Promise<T>;
+
+function notSent(failure: unknown): never {
+  throw failure instanceof NotSent
+    ? failure
+    : new NotSent("Your session with the server could not be read. Try again.");
+}
+
 /**
- * One member's sessions with one server. Calls that come one after another, and subscriptions, share the main one, so
- * that a server which keeps state finds it again. Calls that overlap get spare ones.
+ * One member's sessions with one server, on one replica. Every write is made in the main one. So is a read, unless it
+ * overlaps another call: before 2026 a question or a log message need not say which call it belongs to.
  */
 export class Upstream {
   readonly watches = new Watches(
-    () => this.#mainSession(),
+    () => this.#watchingSession(),
     () => this.line.changed(),
   );
-  #main?: Promise<Session>;
+  readonly #main: MainSession;
+  /** Hears the server's news where the main session's stream may be another replica's. */
+  #listener?: Promise<Session>;
   readonly #spares = new Set<Session>();
   #opening = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
   #closed = false;
 
   /** `line` is the newest that was given under its key. */
-  constructor(public line: Line) {}
+  constructor(
+    public line: Line,
+    hold: (line: Line) => () => void,
+  ) {
+    this.#main = new MainSession(() => this.line, {
+      began: (session) => {
+        session.onnews = (method, params) => this.watches.hear(method, params);
+        if (!session.resumed) queueMicrotask(() => this.watches.sync());
+      },
+      ended: (session) => {
+        if (!session.resumed) this.watches.lost();
+      },
+      isWatched: () => !this.watches.isEmpty,
+      pin: () => hold(this.line),
+    });
+  }
 
-  /** `work` runs again on a new session when the server turned its request away unread. */
-  async use<T>(signal: AbortSignal, how: "shared" | "alone", work: (session: Session) => Promise<T>): Promise<T> {
+  /** `work` runs once more when the server turned its request away. */
+  async read<T>(signal: AbortSignal, how: "shared" | "alone", work: Work<T>): Promise<T> {
     for (let again = false; ; again = true) {
-      const session = how === "alone" ? await this.#take(signal) : await unlessAborted(signal, this.#mainSession());
+      const session = how === "alone" ? await this.#take(signal) : await unlessAborted(signal, this.#readingSession());
       try {
         return await work(session);
       } catch (failure) {
         if (!(failure instanceof TurnedAway)) throw failure;
-        session.end();
+        if (!session.sharedId) session.end();
         // The server has forgotten the others too.
         for (const spare of this.#spares) spare.end();
-        if (session.dialect !== "modern") (await this.#main?.catch(() => undefined))?.end();
+        if (session !== this.#main.current && session.dialect !== "modern") await this.#main.current?.ondoubt();
         if (again) throw failure;
       } finally {
-        if (how === "alone") session.taken = false;
-        this.#events.emit("free");
+        if (how === "alone") this.#free(session);
       }
     }
   }
 
-  /** Keeps a session that has done its work as the main one, if there is none, to hear of changes. */
-  adopt(session: Session): void {
-    if (this.#main || this.#closed || session.ended) session.end();
-    else this.#main = Promise.resolve(this.#lead(session));
+  /** Runs `work` once, in the shared session of this id and no other. With no id, the server must have no such session. */
+  async write<T>(signal: AbortSignal, sharedId: string | undefined, work: Work<T>): Promise<T> {
+    const isOther = this.#main.current?.sharedId !== sharedId;
+    const session = await unlessAborted(signal, isOther ? this.#main.checked() : this.#main.get()).catch(notSent);
+    if (session.sharedId !== sharedId) throw new TurnedAway("The server ended the session.");
+    session.calls += 1;
+    try {
+      return await work(session);
+    } catch (failure) {
+      // The next call finds out anew how the server speaks.
+      if (!sharedId && (failure instanceof TurnedAway || failure instanceof PerhapsTurnedAway)) session.end();
+      throw failure;
+    } finally {
+      this.#free(session);
+    }
   }
 
-  async close(): Promise<void> {
+  /** Makes sure that the main session stands, or opens another. Gives its id, if it is shared. */
+  async check(): Promise<string | undefined> {
+    return (await this.#main.checked().catch(notSent)).sharedId;
+  }
+
+  /** Keeps a session that has done its work, if there is none, to hear of changes. */
+  adopt(session: Session): void {
+    if (this.#main.adopt(session)) return;
+    if (this.#main.current || this.#listener || this.#closed || session.ended) session.end();
+    else this.#listener = Promise.resolve(this.#listenTo(session));
+  }
+
+  close(): Promise<void> {
     this.#closed = true;
     this.watches.close();
     for (const spare of this.#spares) spare.end();
-    await this.#main?.then(
+    this.#listener?.then(
       (session) => session.end(),
       () => {},
     );
+    return this.#main.close();
   }
 
-  #mainSession(): Promise<Session> {
+  /** A read goes on while Postgres cannot store a new session. */
+  #mainOrListener(): Promise<Session> {
+    return this.#main.get().catch((failure: unknown) => {
+      if (failure instanceof Refusal) throw failure;
+      return this.#listeningSession();
+    });
+  }
+
+  async #readingSession(): Promise<Session> {
+    const main = await this.#mainOrListener();
+    return main.isRemote ? this.#listeningSession() : main;
+  }
+
+  /** Once there is a listener it keeps the subscriptions, so that none is made twice. */
+  async #watchingSession(): Promise<Session> {
+    if (this.#listener) return this.#listener;
+    const main = await this.#mainOrListener();
+    return main.resumed ? this.#listeningSession() : main;
+  }
+
+  #listeningSession(): Promise<Session> {
     if (this.#closed) return Promise.reject(new NotSent("This replica is stopping. Try again."));
-    this.#main ??= Session.open(() => this.line).then(
-      (session) => this.#lead(session),
+    this.#listener ??= Session.open(() => this.line).then(
+      (session) => this.#listenTo(session),
       (failure: unknown) => {
-        this.#main = undefined;
+        this.#listener = undefined;
         throw failure;
       },
     );
-    return this.#main;
+    return this.#listener;
   }
 
-  #lead(session: Session): Session {
+  #listenTo(session: Session): Session {
     session.onnews = (method, params) => this.watches.hear(method, params);
     session.onend = () => {
-      this.#main = undefined;
+      this.#listener = undefined;
       this.watches.lost();
     };
-    queueMicrotask(() => this.watches.sync());
     return session;
+  }
+
+  #free(session: Session): void {
+    session.calls -= 1;
+    this.#events.emit("free");
   }
 
   async #take(signal: AbortSignal): Promise<Session> {
     for (;;) {
-      const main = await unlessAborted(signal, this.#mainSession());
-      if (main.dialect === "modern") return main;
-      const free = [main, ...this.#spares].find(({ taken }) => !taken);
+      const main = await unlessAborted(signal, this.#mainOrListener());
+      const free =
+        main.dialect === "modern" ? main : [main, ...this.#spares].find(({ calls, isRemote }) => !calls && !isRemote);
       if (free) {
-        free.taken = true;
+        free.calls += 1;
         return free;
       }
       if (1 + this.#spares.size + this.#opening < MAX_SESSIONS_PER_LINE) {

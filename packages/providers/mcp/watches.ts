@@ -1,7 +1,6 @@
 import { MAX_REWATCH_SECONDS, UPSTREAM_CONNECT_MS } from "#core";
-import { type Json, Relayed } from "#invoke";
+import { type Json, Relayed, TurnedAway } from "#invoke";
 import { withDeadline } from "./deadline.ts";
-import { TurnedAway } from "./failures.ts";
 import type { Session } from "./session.ts";
 
 const FIRST_RETRY_MS = 500;
@@ -23,6 +22,10 @@ export class Watches {
     private readonly session: () => Promise<Session>,
     private readonly offerChanged: () => void,
   ) {}
+
+  get isEmpty(): boolean {
+    return this.#listeners.size === 0;
+  }
 
   add(uri: string | undefined, changed: () => void): () => void {
     const listener = (): void => changed();

@@ -1,11 +1,17 @@
-import { type JSONRPCMessage, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import { randomInt } from "node:crypto";
+import { type JSONRPCNotification, type JSONRPCRequest, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import { stringify } from "lossless-json";
 import { UPSTREAM_CONNECT_MS } from "#core";
-import { type Json, NotSent, OutcomeLost, type Question, Relayed } from "#invoke";
+import { type Json, NotSent, OutcomeLost, type Question, Relayed, TurnedAway } from "#invoke";
 import type { Line } from "../connector.ts";
 import { type Carrier, type CarrierEvents, LINGER_MS } from "./carrier.ts";
 import { reasonOf } from "./deadline.ts";
-import { failureOf, TurnedAway } from "./failures.ts";
+import { failureOf } from "./failures.ts";
+import type { Forwarding } from "./forwarding.ts";
+import { messagesIn } from "./messages.ts";
 import { OldSse } from "./old-sse.ts";
+import { standardHeaders } from "./param-headers.ts";
+import { declined } from "./questions.ts";
 import { Streamable } from "./streamable.ts";
 
 /** Streamable HTTP without sessions and with them, and the transport of 2024. */
@@ -17,7 +23,34 @@ export interface Peer {
   answer(question: Question): Promise<Json | undefined>;
 }
 
+export interface Asking {
+  signal: AbortSignal;
+  headers?: Record<string, string> | undefined;
+  /** Who gets what the server says and asks before its result. */
+  peer?: Peer | undefined;
+  /** It may have an effect, so nothing but proof makes it `NotSent`. */
+  write?: boolean;
+}
+
+interface Pending {
+  method: string;
+  peer: Peer | undefined;
+  settle(outcome: Json | Error): void;
+}
+
+/** A request's own response, the session's stream, or that stream by way of another replica. */
+type Source = Pending | "stream" | "forwarded";
+
 const ignore = (): void => {};
+
+/** `JSON.stringify` is faster, and refuses a bigint. */
+function textOf(message: Json): string {
+  try {
+    return JSON.stringify(message);
+  } catch {
+    return stringify(message) as string;
+  }
+}
 
 /**
  * JSON-RPC with one server. The SDK's `Client` would compile the server's schemas, keep its results and repeat calls,
@@ -27,18 +60,23 @@ export class Wire {
   /** It takes no more requests. */
   ended = false;
   onend = ignore;
+  /** Set while other replicas share the session. It then outlives this wire. */
+  forwarding: Forwarding | undefined;
   readonly carrier: Carrier;
-  readonly #pending = new Map<unknown, (outcome: Json | Error) => void>();
-  #lastId = 0;
+  readonly #pending = new Map<unknown, Pending>();
+  #lastId: number;
   #closed = false;
 
   constructor(
     line: () => Line,
     private readonly dialect: Dialect,
-    private readonly peer: Peer,
+    private readonly onnews: Peer["hear"],
+    resumed = false,
   ) {
+    // An id must be unique in its session, whichever replica sends it. Some servers hold it in 32 bits.
+    this.#lastId = resumed ? randomInt(2 ** 24, 2 ** 31 - 2 ** 24) : 0;
     const events: CarrierEvents = {
-      message: (message) => this.#receive(message),
+      text: (text) => this.#take(text, "stream"),
       lost: () => this.end(),
       closed: () => this.close(),
     };
@@ -46,45 +84,62 @@ export class Wire {
   }
 
   /** Rejects with `NotSent`, `OutcomeLost` or `Relayed`. */
-  request(method: string, params: Json, signal: AbortSignal, headers?: Record<string, string>): Promise<Json> {
+  request(method: string, params: Json, { signal, headers, peer, write = false }: Asking): Promise<Json> {
     if (this.ended) return Promise.reject(new TurnedAway("The server ended the session."));
     if (signal.aborted) return Promise.reject(new NotSent(`Nothing was sent to the server: ${reasonOf(signal)}.`));
     const id = ++this.#lastId;
+    const modern = this.dialect === "modern";
+    const hadSessionId = this.dialect === "legacy" && this.carrier.address !== undefined;
     const stream = new AbortController();
     let streaming = true;
     let linger: NodeJS.Timeout | undefined;
     return new Promise((resolve, reject) => {
+      const body = textOf({ jsonrpc: "2.0", id, method, params });
       const settle = (outcome: Json | Error): void => {
         if (!this.#pending.delete(id)) return;
         signal.removeEventListener("abort", cancel);
         if (streaming) linger = setTimeout(() => stream.abort(), LINGER_MS).unref();
         if (outcome instanceof Error) reject(outcome);
         else resolve(outcome);
-        if (this.ended || outcome instanceof TurnedAway) this.end();
+        if (this.ended) this.end();
       };
       const cancel = (): void => {
         // Since 2026, closing the request's stream is what cancels it.
-        if (this.dialect !== "modern") this.notify("notifications/cancelled", { requestId: id }).catch(ignore);
+        if (!modern) this.notify("notifications/cancelled", { requestId: id }).catch(ignore);
         stream.abort();
         settle(new OutcomeLost(`The server gave no result: ${reasonOf(signal)}.`));
       };
       const fail = (cause?: unknown): void => {
-        if (this.#pending.has(id)) settle(failureOf(cause, id, this.dialect !== "modern"));
+        if (this.#pending.has(id)) settle(failureOf(cause, { id, write, inSession: !modern, hadSessionId }));
       };
-      this.#pending.set(id, settle);
+      const pending = { method, peer, settle };
+      const onText = (text: string): boolean => {
+        this.#take(text, pending);
+        return !this.#pending.has(id);
+      };
+      this.#pending.set(id, pending);
       signal.addEventListener("abort", cancel);
       this.carrier
-        .send({ jsonrpc: "2.0", id, method, params }, { signal: stream.signal, headers, onEnd: fail })
+        .send(body, {
+          ...{ signal: stream.signal, repeatable: !write, onText, onEnd: fail },
+          headers: { ...headers, ...(modern && standardHeaders(method, params)) },
+        })
         .catch(fail)
         .then(() => {
           streaming = false;
           clearTimeout(linger);
         });
+      this.#collect();
     });
   }
 
   notify(method: string, params?: Json): Promise<void> {
     return this.#tell({ method, params });
+  }
+
+  async listen(): Promise<void> {
+    await this.carrier.listen();
+    this.#collect();
   }
 
   /** Closes once the requests that are under way have their answers. */
@@ -100,23 +155,62 @@ export class Wire {
     if (this.#closed) return;
     this.#closed = true;
     this.end();
-    for (const settle of this.#pending.values()) settle(new OutcomeLost("The connection to the server was lost."));
-    this.carrier.close();
+    for (const { settle } of this.#pending.values()) settle(new OutcomeLost("The connection to the server was lost."));
+    this.carrier.close(this.forwarding !== undefined);
   }
 
   #tell(message: Json): Promise<void> {
-    return this.carrier.send({ jsonrpc: "2.0", ...message }, { signal: AbortSignal.timeout(UPSTREAM_CONNECT_MS) });
+    const sending = { signal: AbortSignal.timeout(UPSTREAM_CONNECT_MS), repeatable: "method" in message };
+    return this.carrier.send(JSON.stringify({ jsonrpc: "2.0", ...message }), sending);
   }
 
-  #receive(message: JSONRPCMessage): void {
-    if ("result" in message) this.#pending.get(message.id)?.(message.result);
-    else if ("error" in message) this.#pending.get(message.id)?.(new Relayed({ error: message.error }));
-    else if (!("id" in message)) this.peer.hear(message.method, message.params ?? {});
-    else this.#answer(message.id, { method: message.method, params: message.params }).catch(ignore);
+  #peers(): Peer[] {
+    return [...this.#pending.values()].flatMap(({ peer }) => peer ?? []);
   }
 
-  async #answer(id: string | number, question: Question): Promise<void> {
-    const result = question.method === "ping" ? {} : await this.peer.answer(question).catch(() => undefined);
+  #collect(): void {
+    if (!this.carrier.streamIsElsewhere) return;
+    const collector = {
+      awaited: () => [...this.#pending.keys()] as number[],
+      hasCall: () => this.#peers().length > 0,
+      take: (text: string) => this.#take(text, "forwarded"),
+      ended: () => this.close(),
+    };
+    void this.forwarding?.collect(collector, this.dialect === "sse");
+  }
+
+  #take(text: string, source: Source): void {
+    const forwarding = source === "stream" ? this.forwarding : undefined;
+    for (const message of messagesIn(text, (id) => this.#pending.get(id)?.method === "tools/call")) {
+      if ("method" in message) {
+        this.#receive(message, source, forwarding);
+        continue;
+      }
+      const pending = this.#pending.get(message.id);
+      if (pending) pending.settle("result" in message ? message.result : new Relayed({ error: message.error }));
+      else if (typeof message.id === "number") void forwarding?.pass(text, message.id);
+    }
+  }
+
+  /** Only a request's own response says which call a message belongs to. Any other is taken for the newest call's. */
+  #receive(message: JSONRPCRequest | JSONRPCNotification, source: Source, forwarding: Forwarding | undefined): void {
+    const { method, params } = message;
+    const peers = typeof source === "object" ? [source.peer] : this.#peers();
+    const peer = peers.at(-1);
+    if ("id" in message) this.#answer(message, peer, forwarding).catch(ignore);
+    else if (method !== "notifications/progress") {
+      this.onnews(method, params ?? {});
+      peer?.hear(method, params ?? {});
+    } else if (!peer) void forwarding?.pass(JSON.stringify(message));
+    // Each call knows its own token.
+    else for (const one of peers) one?.hear(method, params ?? {});
+  }
+
+  async #answer(message: JSONRPCRequest, peer?: Peer, forwarding?: Forwarding): Promise<void> {
+    const { id, method, params } = message;
+    if (method === "ping") return this.#tell({ id, result: {} });
+    if (!peer && (await forwarding?.offer(JSON.stringify(message)))) return;
+    const result = peer ? await peer.answer({ method, params }).catch(() => undefined) : declined({ method });
     const error = { code: ProtocolErrorCode.MethodNotFound, message: "The host did not answer this request." };
     await this.#tell(result ? { id, result } : { id, error });
   }

@@ -1,0 +1,56 @@
+import { isRecord } from "#core";
+import type { Json, ObjectSchema } from "#invoke";
+import { DIGITS, isWide, mapDigits } from "../big-integers.ts";
+import { listOf, mapValues } from "../openapi/json.ts";
+
+// A tool's accepted definition stays as its server wrote it. The schemas here are derived from it for hosts.
+
+const BY_NAME = ["properties", "patternProperties", "$defs", "definitions"];
+const NESTED = ["items", "prefixItems", "additionalItems", "additionalProperties", "allOf", "anyOf", "oneOf"];
+
+const hasType = (schema: unknown, type: string): boolean => isRecord(schema) && [schema.type].flat().includes(type);
+const isLong = (bound: unknown): boolean => Math.abs(Number(bound)) > Number.MAX_SAFE_INTEGER;
+
+/** A `number` is taken for a double unless it is named as an id. */
+function mayBeLong(schema: Json, name: string): boolean {
+  if (hasType(schema, "string") || ["enum", "const", "$ref"].some((keyword) => keyword in schema)) return false;
+  const numeric = hasType(schema, "integer") || (hasType(schema, "number") && isWide(schema, name));
+  return numeric && isLong(schema.maximum ?? schema.exclusiveMaximum ?? Infinity);
+}
+
+/** Lets a string of digits stand for each long integer that `picks`. */
+function widened(root: ObjectSchema, digits: string, picks = (_schema: Json, _name: string) => true): ObjectSchema {
+  const walk = (schema: unknown, name: string): unknown => {
+    if (Array.isArray(schema)) return schema.map((part) => walk(part, name));
+    if (!isRecord(schema)) return schema;
+    const walked = mapValues(schema, (value, keyword) => {
+      if (BY_NAME.includes(keyword) && isRecord(value)) return mapValues(value, walk);
+      // The digits would fit two choices, where exactly one must.
+      if (keyword === "oneOf" && listOf(value).some((part) => hasType(part, "string"))) return value;
+      return NESTED.includes(keyword) ? walk(value, name) : value;
+    });
+    if (!mayBeLong(schema, name) || !picks(schema, name)) return walked;
+    const sign = Number(schema.minimum ?? schema.exclusiveMinimum ?? -Infinity) < -Number.MAX_SAFE_INTEGER ? "-?" : "";
+    return { ...walked, type: [schema.type, "string"].flat(), pattern: `^${sign}${digits}` };
+  };
+  return walk(root, "") as ObjectSchema;
+}
+
+/** What an input is checked against: any integer that can be long may come as digits. */
+export const acceptedInput = (schema: ObjectSchema): ObjectSchema => widened(schema, DIGITS);
+
+/** Says so only of ids and 64-bit integers, so that a count or a page size keeps its plain type. */
+export const listedInput = (schema: ObjectSchema): ObjectSchema =>
+  widened(schema, DIGITS, (part, name) => hasType(part, "integer") && (isWide(part, name) || isLong(part.maximum)));
+
+export const listedOutput = (schema: ObjectSchema): ObjectSchema => widened(schema, "[1-9][0-9]{15,}$");
+
+/** Hosts refuse a result that does not fit the listed schema, so digits become a number again where it takes no other. */
+export function fitted(listed: ObjectSchema | undefined, result: Json): Json {
+  if (!listed || !isRecord(result.structuredContent)) return result;
+  const structuredContent = mapDigits(listed, result.structuredContent, (digits, schemas) => {
+    const some = (type: string): boolean => schemas.some((schema) => hasType(schema, type));
+    return (some("number") || some("integer")) && !some("string") ? Number(digits) : digits;
+  });
+  return { ...result, structuredContent };
+}

@@ -1,0 +1,159 @@
+import { SESSION_TOUCH_SECONDS } from "#core";
+import { NotSent } from "#invoke";
+import type { Line } from "../connector.ts";
+import type { SessionStore, StoredSession } from "../sessions/store.ts";
+import { Forwarding } from "./forwarding.ts";
+import { type Resumable, Session } from "./session.ts";
+
+const RELISTEN_MS = 1_000;
+const ignore = (): void => {};
+
+export interface MainSessionEvents {
+  began(session: Session): void;
+  ended(session: Session): void;
+  /** Whether something other than a call needs the session. */
+  isWatched(): boolean;
+  /** Keeps this from being let go as idle, until the function that it gives is called. */
+  pin(): () => void;
+}
+
+/**
+ * The one session in which a member's writes are made. Where the line has a store and the server keeps sessions, it is
+ * the one in Postgres, and this is only the replica's way into it.
+ */
+export class MainSession {
+  current: Session | undefined;
+  #opening: Promise<Session> | undefined;
+  #recordingEnd: Promise<void> | undefined;
+  #listenedAt = 0;
+  #used = false;
+  #closed = false;
+
+  constructor(
+    private readonly line: () => Line,
+    private readonly events: MainSessionEvents,
+  ) {}
+
+  get(): Promise<Session> {
+    if (this.#closed) return Promise.reject(new NotSent("This replica is stopping. Try again."));
+    this.#used = true;
+    if (this.current) {
+      this.#listenIfFree(this.current);
+      return Promise.resolve(this.current);
+    }
+    this.#opening ??= this.#open().finally(() => {
+      this.#opening = undefined;
+    });
+    return this.#opening;
+  }
+
+  /** A session that the server is known to have. Many answer a write in a forgotten one in a way that proves nothing. */
+  async checked(): Promise<Session> {
+    const session = this.current;
+    if (session?.sharedId && !(await this.line().sessions?.touch(session.sharedId, true))) session.discard();
+    else if (session?.resumable) await this.#endIfGone(session);
+    return this.get();
+  }
+
+  /** Takes a session that has done other work, if there is none and it need not be shared. */
+  adopt(session: Session): boolean {
+    if (this.current || this.#opening || this.#closed || session.ended) return false;
+    if (session.resumable && this.line().sessions) return false;
+    this.#lead(session);
+    return true;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.current?.end();
+    await this.#recordingEnd;
+  }
+
+  async #open(): Promise<Session> {
+    const store = this.line().sessions;
+    await this.#recordingEnd;
+    const stored = await store?.find();
+    if (store && stored) {
+      const session = this.#resume(store, stored);
+      // Reads do not go to a remote session, so they should not wait for it.
+      if (!session.isRemote) await this.#endIfGone(session);
+      if (!session.ended) return this.#lead(session);
+    }
+    const session = await Session.open(this.line);
+    const state = session.resumable;
+    if (!store || !state) return this.#lead(session);
+    const kept = await store.keep(state).catch((error: unknown) => {
+      session.discard();
+      throw error;
+    });
+    if (kept && (kept.state as Resumable).address !== state.address) {
+      // Another replica was first.
+      session.discard();
+      return this.#lead(this.#resume(store, kept));
+    }
+    if (kept) session.share(kept.id, new Forwarding(store, kept.id));
+    return this.#lead(session);
+  }
+
+  #resume(store: SessionStore, { id, state }: StoredSession): Session {
+    const session = Session.resume(this.line, state as Resumable);
+    session.share(id, new Forwarding(store, id));
+    return session;
+  }
+
+  #lead(session: Session): Session {
+    const { sharedId } = session;
+    const store = this.line().sessions;
+    const timer = sharedId && setInterval(() => this.#touch(session, sharedId), SESSION_TOUCH_SECONDS * 1000).unref();
+    // In 2024 a session ends with its stream, so the replica that has the stream holds it until nobody needs it.
+    const unpin = sharedId && session.dialect === "sse" && !session.resumed ? this.events.pin() : undefined;
+    session.onend = () => {
+      clearInterval(timer);
+      this.current = undefined;
+      if (sharedId && unpin) this.#recordingEnd = store?.end(sharedId).catch(ignore);
+      this.events.ended(session);
+      if (!this.#closed) unpin?.();
+    };
+    // A tool's own failure can look like a forgotten session, which must not cost the member a real one.
+    if (sharedId) session.ondoubt = () => this.#endIfGone(session).catch(ignore);
+    this.current = session;
+    if (session.ended) session.onend();
+    else if (this.#closed) session.end();
+    else {
+      this.#listenIfFree(session);
+      this.events.began(session);
+    }
+    return session;
+  }
+
+  /** The replica that had the session's stream may have let go of it. */
+  #listenIfFree(session: Session): void {
+    if (!session.resumed || Date.now() - this.#listenedAt < RELISTEN_MS) return;
+    this.#listenedAt = Date.now();
+    session.listen();
+  }
+
+  #touch(session: Session, id: string): void {
+    const used = this.#used || session.calls > 0 || this.events.isWatched();
+    this.#used = false;
+    this.line()
+      .sessions?.touch(id, used)
+      .then((live) => live || session.discard(), ignore);
+  }
+
+  async #endIfGone(session: Session): Promise<void> {
+    // That this replica has let go of a session says nothing about the server.
+    if (session.ended || (await this.#isAlive(session)) || session.ended) return;
+    if (session.sharedId) await this.line().sessions?.end(session.sharedId);
+    session.discard();
+  }
+
+  /** An answer that is no plain yes or no is held against that of a new session: some servers answer no ping well. */
+  async #isAlive(session: Session): Promise<boolean> {
+    const found = await session.ping();
+    if (found !== "unclear" || session.isRemote) return found === "alive";
+    const control = await Session.open(this.line, session.dialect);
+    const answersPings = (await control.ping().finally(() => control.end())) === "alive";
+    return !answersPings || (await session.ping()) === "alive";
+  }
+}

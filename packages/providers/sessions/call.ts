@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import { type Approval, type Call, findApproval, openRequests, voidRequests } from "#approvals";
+import { digestOf, LOST_SESSION_SECONDS, MAX_SESSION_WRITES_SHOWN, Refusal, SESSION_PING_SECONDS, SYSTEM } from "#core";
+import { sql, type Tx } from "#db";
+import {
+  type Attempt,
+  type CallSession,
+  type Effect,
+  type Json,
+  NotSent,
+  Relayed,
+  type Reply,
+  TurnedAway,
+} from "#invoke";
+import type { WriteTx } from "#ledger";
+import type { Line } from "../connector.ts";
+import type { ProviderContext } from "../context.ts";
+import { shownInput, type Write, withWrite } from "./writes.ts";
+
+const FOR_UPDATE = sql`for update`;
+
+/** A member's requests to one provider that may still run. */
+export async function waitingRequests(tx: Tx, provider: string, requesterId: string): Promise<Approval[]> {
+  return (await openRequests(tx, { provider, requesterId })).filter(({ state }) => state !== "expired");
+}
+
+/** What one write or gated call has to do with its member's session at an MCP server. */
+export class McpCallSession implements CallSession {
+  /** The shared session that the server was just found to have. */
+  #sessionId: string | undefined;
+  #writeId: string | undefined;
+
+  constructor(
+    private readonly context: ProviderContext,
+    private readonly line: Line,
+    private readonly checkSession: () => Promise<string | undefined>,
+    private readonly call: Call,
+    private readonly effect: Effect,
+  ) {}
+
+  async beforeAsking(): Promise<void> {
+    const store = this.line.sessions;
+    if (!store) return;
+    const hasFacts = await this.context.ledger.read(
+      this.call.by.tenantId,
+      async (tx) => Boolean((await store.row(tx))?.writeCount) || (await this.#others(tx)).length > 0,
+    );
+    if (!hasFacts) return;
+    // A request can be opened while its server is down. The session is checked again before the call is sent.
+    await this.checkSession().catch((error: unknown) => {
+      if (!(error instanceof NotSent)) throw error;
+    });
+  }
+
+  async describe(tx: WriteTx): Promise<Json | undefined> {
+    const store = this.line.sessions;
+    const row = await store?.row(tx);
+    if (!store || !row) return undefined;
+    const { id, sealed, writes, writeCount, lostAt, lostWriteCount } = row;
+    const recentlyLost = lostAt && tx.now.getTime() - lostAt.getTime() < LOST_SESSION_SECONDS * 1000;
+    if (!sealed && !recentlyLost) return undefined;
+    await store.tendWithin(tx, SESSION_PING_SECONDS);
+    const others = await this.#others(tx);
+    return {
+      id: sealed ? id : null,
+      writeCount,
+      writes: writes.map(({ id: _id, ...shown }) => shown),
+      otherRequestCount: others.length,
+      otherRequests: others
+        .slice(-MAX_SESSION_WRITES_SHOWN)
+        .map(({ id, command, request }) => ({ request: id, command, input: shownInput(request.input) })),
+      ...(recentlyLost && { earlierSessionLost: { at: lostAt.toISOString(), writeCount: lostWriteCount } }),
+    };
+  }
+
+  async beforeSending(): Promise<void> {
+    this.#sessionId = await this.checkSession();
+  }
+
+  async isLost(tx: WriteTx, { request, createdAt }: Approval): Promise<boolean> {
+    const store = this.line.sessions;
+    if (!store) return false;
+    const row = await store.row(tx);
+    const asked = request.subject.session as { id: string; writeCount: number } | undefined;
+    if (asked?.writeCount && (!row?.sealed || row.id !== asked.id)) return true;
+    // Writes that other approvals made after this request opened count too.
+    return Boolean(row?.lostAt && row.lostAt > createdAt);
+  }
+
+  async noteSending(tx: WriteTx, approvalId?: string): Promise<void> {
+    const store = this.line.sessions;
+    this.#writeId = undefined;
+    if (!store || !this.#sessionId || this.effect === "read") return;
+    const row = await store.row(tx, FOR_UPDATE);
+    if (!row?.sealed || row.id !== this.#sessionId) throw new TurnedAway("The server ended the session.");
+    const { by, command, input } = this.call;
+    if (!approvalId) {
+      await requireNoneRunning(tx, row.writes);
+      const reason = `Its requester then ran ${command} in the same session with the server, which may change what this call does.`;
+      await voidRequests(tx, SYSTEM, { provider: this.line.provider, requesterId: by.memberId }, reason);
+    }
+    this.#writeId = randomUUID();
+    const write: Write = {
+      ...{ id: this.#writeId, command, input: shownInput(input), at: tx.now.toISOString(), outcome: "unknown" },
+      ...(approvalId && { request: approvalId }),
+    };
+    await store.saveWrites(tx, row.id, withWrite(row.writes, write), 1);
+  }
+
+  async send(attempt: Attempt, send: (attempt: Attempt) => Promise<Reply>): Promise<Reply> {
+    try {
+      const reply = await send({ ...attempt, sessionId: this.#sessionId });
+      await this.#noteOutcome(reply.failed ? "failed" : "done");
+      return reply;
+    } catch (error) {
+      if (error instanceof NotSent) await this.#noteOutcome("not sent", error instanceof TurnedAway);
+      else if (error instanceof Relayed) await this.#noteOutcome("failed");
+      throw error;
+    }
+  }
+
+  /** The call's own answer matters more than this note, whose loss only leaves the write shown as `unknown`. */
+  async #noteOutcome(outcome: Write["outcome"] | "not sent", sessionEnded = false): Promise<void> {
+    const [store, sessionId, writeId] = [this.line.sessions, this.#sessionId, this.#writeId];
+    if (!store || !sessionId) return;
+    const note = async (tx: Tx): Promise<void> => {
+      const writes = (await store.row(tx, FOR_UPDATE))?.writes ?? [];
+      const noted = writes.flatMap((write) =>
+        write.id !== writeId ? write : outcome === "not sent" ? [] : { ...write, outcome },
+      );
+      await store.saveWrites(tx, sessionId, noted, noted.length - writes.length);
+      if (sessionEnded) await store.endIn(tx, sessionId);
+    };
+    await store.write(note).catch((err: unknown) => this.context.log.warn({ err }, "a write's outcome was not noted"));
+  }
+
+  async #others(tx: Tx): Promise<Approval[]> {
+    const { by, command, input } = this.call;
+    const own = digestOf(input);
+    return (await waitingRequests(tx, this.line.provider, by.memberId)).filter(
+      (other) => other.command !== command || digestOf(other.request.input) !== own,
+    );
+  }
+}
+
+/** A write that needs no approval could overtake an approved call on its way, and change what that does. */
+async function requireNoneRunning(tx: Tx, writes: Write[]): Promise<void> {
+  for (const { request, outcome } of writes) {
+    if (!request || outcome !== "unknown" || (await findApproval(tx, request))?.state !== "running") continue;
+    const message = `Nothing ran: your request ${request} is running in the same session with the server. Call again when it has ended.`;
+    throw new Refusal("conflict", message, { again: true });
+  }
+}

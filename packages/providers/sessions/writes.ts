@@ -1,0 +1,32 @@
+import { canonicalJson, MAX_SESSION_WRITES_SHOWN, MAX_SHOWN_INPUT_CHARS, toStorable } from "#core";
+import type { Json } from "#invoke";
+
+/** A call that was no read, as reviewers of later requests in its session see it. */
+export interface Write {
+  /** Tells it from the others until its outcome is known. */
+  id: string;
+  command: string;
+  input: Json | string;
+  at: string;
+  /** `unknown` also while it is under way. */
+  outcome: "done" | "failed" | "unknown";
+  /** The request that allowed it, if it needed one. */
+  request?: string;
+}
+
+/** The input itself or, if that is long, the start of its JSON. */
+export function shownInput(input: Json): Json | string {
+  const text = canonicalJson(input);
+  return text.length <= MAX_SHOWN_INPUT_CHARS ? input : `${toStorable(text.slice(0, MAX_SHOWN_INPUT_CHARS))}…`;
+}
+
+/**
+ * A full list loses the oldest call of its most frequent command. Otherwise a run of small writes would hide the one
+ * that chose a database.
+ */
+export function withWrite(writes: Write[], write: Write): Write[] {
+  const all = [...writes, write];
+  if (all.length <= MAX_SESSION_WRITES_SHOWN) return all;
+  const counts = all.map(({ command }) => all.filter((other) => other.command === command).length);
+  return all.toSpliced(counts.indexOf(Math.max(...counts)), 1);
+}
