@@ -4,6 +4,7 @@ import { CREDENTIALS } from "../providers/credential.tsx";
 import { Json } from "../ui/json.tsx";
 import { Card, Fact } from "../ui/page.tsx";
 import { Code, Text } from "../ui/text.tsx";
+import { type SessionFacts, UpstreamSession } from "./upstream-session.tsx";
 
 export const isProviderCall = ({ request: { subject }, definition }: Approval): boolean =>
   typeof subject.provider === "string" && "request" in subject && "destination" in definition;
@@ -32,6 +33,7 @@ function CredentialUsed({ type, name, username, clientId }: Credential): ReactNo
 /** A call to a service behind the gateway. All of it comes from what the digest covers. */
 export function ProviderCall({ approval: { request, definition } }: { approval: Approval }): ReactNode {
   const { destination, credential, description } = definition as Record<string, unknown>;
+  const session = request.subject.session as SessionFacts | undefined;
   return (
     <Card title="What is asked for">
       <dl className="facts">
@@ -50,6 +52,7 @@ export function ProviderCall({ approval: { request, definition } }: { approval: 
         <h3>Exactly what is sent</h3>
         <Json value={inReadingOrder(request.subject.request)} />
       </div>
+      {session && <UpstreamSession session={session} />}
       {typeof description === "string" && description && (
         <div className="part">
           <h3>What the service says that it does</h3>
