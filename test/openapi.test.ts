@@ -181,7 +181,7 @@ describe("what comes back", () => {
     expect([result.isError, textOf(result)]).toEqual([true, expect.stringContaining("No such order")]);
   });
 
-  test("only a read is retried, and a 429 leaves an approval unspent", async () => {
+  test("only a read is retried, and a 429 spends an approval", async () => {
     const path = "/v2/orders/busy";
     const busy = { status: 429, headers: { "retry-after": "0" } };
     const answers = [busy, { body: "1" }, busy, { status: 204 }];
@@ -190,7 +190,8 @@ describe("what comes back", () => {
 
     await approve("shop_delete_orders_by_id", { id: "busy" });
     const limited = await run("shop_delete_orders_by_id", { id: "busy" });
-    expect([limited.status, limited.body.code, answers.length]).toEqual([429, "rate_limited", 1]);
+    expect([limited.body.result.status, limited.body.result.retryAfter, answers.length]).toEqual([429, 0, 1]);
+    await approve("shop_delete_orders_by_id", { id: "busy" });
     expect(await output("shop_delete_orders_by_id", { id: "busy" })).toEqual({ status: 204, body: null });
   });
 

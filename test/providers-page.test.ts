@@ -67,6 +67,11 @@ it("adds a provider, and sets its commands, credential and policy", async () => 
   expect(shop.requests.at(-1).headers["x-api-key"]).toBe(SECRET);
   expect(await page.content()).not.toContain(SECRET);
 
+  await button(page, "Edit: how it reports failure").click();
+  await page.getByRole("dialog").getByLabel("Failed when").fill("has(body.declined)");
+  await confirm(page, "Save");
+  expect((await acme.admin.get("/providers/shop")).failedWhen).toBe("has(body.declined)");
+
   const rules = page.getByLabel("Rules");
   const cap = `${await rules.inputValue()}  - name: cap\n    commands: [shop_refund_order]\n    require: `;
   await rules.fill(`${cap}input.amuont < 100`);

@@ -176,12 +176,22 @@ it("waits out a short limit, and sends nothing during a long one", async () => {
   }
 });
 
-it("keeps an approval through a rate limit, and voids it when the credential changes", async () => {
+it("spends an approval that meets a rate limit, keeps one that waits for it, and voids that when the credential changes", async () => {
   await register();
-  const id = await approved({ tag: "v3" });
+  const limited = await approved({ tag: "v3" });
+  const before = github.requests.length;
   github.next.push(() => ({ status: 403, headers: { "retry-after": "30" } }));
+  expect(await publish({ tag: "v3" })).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining('"retryAfter":30') }],
+  });
+  const id = await approved({ tag: "v3" });
   expect(refusalOf(await publish({ tag: "v3" })).code).toBe("rate_limited");
-  expect(await stateOf(id)).toBe("approved");
+  expect([await stateOf(limited), await stateOf(id), github.requests.length]).toEqual([
+    "failed",
+    "approved",
+    before + 1,
+  ]);
   await register();
   expect(await stateOf(id)).toBe("void");
 });

@@ -128,6 +128,18 @@ describe("commands", () => {
     expect(sent()).toMatchObject([{ body: input, headers: { "x-api-key": SECRET } }]);
   });
 
+  it("refuses an input whose number would lose digits", async () => {
+    const { code, stderr } = await cli(
+      "run",
+      "shop_create_order",
+      "--input",
+      '{"rate":1.00000000000000000001}',
+      "--note",
+      "x",
+    );
+    expect([code, stderr]).toEqual([2, expect.stringContaining("rate has more digits")]);
+  });
+
   it("follows pages, keeps the chosen fields, and says when it stopped early", async () => {
     const [whole, endless] = await Promise.all([
       cli("run", "shop_list_orders", "--all", "--fields", "total,id"),
@@ -245,6 +257,17 @@ describe("the set-up file", () => {
     expect(await json("providers", "check", "shop")).toMatchObject({ changeDigest: null, health: { ok: true } });
     await acme.admin.api("POST", "/commands/shop_get_order", { id: 3 });
     expect(shop.requests.at(-1)).toMatchObject({ path: "/orders/3", headers: { "x-api-key": SECRET } });
+  });
+
+  it("carries how a service reports failure, which a flag sets too", async () => {
+    expect((await json("providers", "set", "shop", "--failed-when", "has(body.error)")).failedWhen).toBe(
+      "has(body.error)",
+    );
+    await cli("config", "export", file);
+    const { providers } = parse(readFileSync(file, "utf8"));
+    expect(providers.shop.failedWhen).toBe("has(body.error)");
+    expect((await apply({ providers: { shop: { ...providers.shop, failedWhen: null } } })).code).toBe(0);
+    expect((await acme.admin.get("/providers/shop")).failedWhen).toBeNull();
   });
 
   it("prunes only when asked, and reports what waits under dual control", async () => {

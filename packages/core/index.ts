@@ -1,4 +1,5 @@
 export { canonicalJson, digestOf, sha256 } from "./digest.ts";
+export { inexactNumbers, keepsValue, markInexact, parseMarkingInexact } from "./exact-json.ts";
 export { fence, oneLine } from "./fence.ts";
 export { checkDepth, checkJson, isId, isRecord, label, parseInput, prose } from "./input.ts";
 export * from "./limits.ts";

@@ -38,6 +38,7 @@ export function checkJson(value: unknown, path: string[] = []): void {
     throw new Refusal("invalid_input", `${oneLine(path.slice(0, 8).join(".")) || "The input"} ${problem}.`);
   };
   if (typeof value === "string" && !storable(value)) refuse(NOT_STORABLE);
+  if (Number.isNaN(value)) refuse("has more digits than a JSON number keeps; round it, or send it as a string");
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     refuse("is above 2^53, where JSON numbers lose digits; send it as a string");
   }

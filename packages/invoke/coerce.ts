@@ -1,12 +1,15 @@
+import { parseMarkingInexact } from "#core";
 import type { ObjectSchema } from "./command.ts";
 
 function typeOf(value: unknown): string {
   return Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
 }
 
+/** Text that would be written differently as a number, such as "1.10", stays text: its zero may matter. */
 function unquote(text: string, type: unknown): unknown {
   try {
-    const value: unknown = JSON.parse(text);
+    const value = parseMarkingInexact(text);
+    if (typeof value === "number" && !Number.isNaN(value) && String(value) !== text.trim()) return text;
     return typeOf(value) === (type === "integer" ? "number" : type) ? value : text;
   } catch {
     return text;
@@ -23,7 +26,7 @@ function isShortInteger(field: { type?: unknown; pattern?: string } | undefined,
  * Hosts send no arguments at all, `null` for an optional field, and other types inside strings. This undoes that
  * only where the schema leaves one reading; validation refuses the rest.
  */
-export function coerce(schema: ObjectSchema, input: unknown): unknown {
+export function coerce(schema: ObjectSchema, input: unknown, keepsNull?: (name: string) => boolean): unknown {
   if (input === undefined || input === null) return {};
   if (typeOf(input) !== "object") return input;
   const { properties = {}, required = [] } = schema;
@@ -32,7 +35,7 @@ export function coerce(schema: ObjectSchema, input: unknown): unknown {
       const declared = Object.hasOwn(properties, name) ? properties[name]?.type : undefined;
       const type = isShortInteger(properties[name], value) ? "integer" : declared;
       if (typeof type !== "string") return [[name, value]];
-      if (value === null && !required.includes(name)) return [];
+      if (value === null && !required.includes(name) && !keepsNull?.(name)) return [];
       return [[name, typeof value === "string" && type !== "string" ? unquote(value, type) : value]];
     }),
   );

@@ -50,6 +50,8 @@ export interface Command {
   readonly heldBack: boolean;
   /** Its output is an MCP tool's result already, and `outputSchema` is of that result's structure. */
   readonly speaksMcp: boolean;
+  /** Whether `null` for an optional argument is a value to send, as in a merge patch. */
+  readonly keepsNull?: ((argument: string) => boolean) | undefined;
   /** Whether policy lets a member see and run it. */
   allows(member: Member): boolean;
   /** Whether the member's results are sure to fit `outputSchema`, as hosts insist once they are shown one. */
@@ -118,7 +120,10 @@ export interface OutsideDefinition {
 }
 
 export interface OutsideSpec
-  extends Pick<Command, "title" | "description" | "inputSchema" | "keywords" | "pinned" | "heldBack" | "speaksMcp"> {
+  extends Pick<
+    Command,
+    "title" | "description" | "inputSchema" | "keywords" | "pinned" | "heldBack" | "speaksMcp" | "keepsNull"
+  > {
   outputSchema: ObjectSchema | undefined;
   target: Target;
   judge: Judge;
@@ -174,6 +179,7 @@ export function adapterCommand(spec: AdapterSpec): Command {
     ...over,
     ...own,
     speaksMcp: false,
+    keepsNull: undefined,
     keepsShape: () => false,
     present: asData,
   });
@@ -243,6 +249,7 @@ export function outsideCommand(spec: OutsideSpec): Command {
     outputSchema: outputSchema ?? { type: "object" as const },
     forHosts: true,
     provider: judge.provider,
+    keepsNull: spec.keepsNull,
     allows: (member: Member) => judge.allows(member, target),
     keepsShape: (member: Member) =>
       speaksMcp && Boolean(outputSchema) && !judge.judge(member, target).rules.some(filters),

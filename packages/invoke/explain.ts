@@ -30,7 +30,7 @@ export async function explain(
   const sees = handler.effect !== "outside" || handler.judge.allows(member, handler.target);
   let input: Json | undefined;
   try {
-    const coerced = raw && sees && coerce(command.inputSchema, raw);
+    const coerced = raw && sees && coerce(command.inputSchema, raw, command.keepsNull);
     const adapter = adapterOf(command);
     if (coerced && adapter) {
       adapter.validate(coerced);

@@ -210,7 +210,7 @@ export class Invoker {
     if (effect && command.effect !== effect) {
       throw new Refusal("invalid_input", `Nothing ran: ${name} is a ${command.effect} command, not a ${effect} one.`);
     }
-    const coerced = coerce(command.inputSchema, raw);
+    const coerced = coerce(command.inputSchema, raw, command.keepsNull);
     checkJson(coerced);
     const adapter = adapterOf(command);
     if (adapter) {

@@ -8,6 +8,7 @@ import {
   type Principal,
   pageThrough,
   parseInput,
+  parseMarkingInexact,
   Refusal,
 } from "#core";
 import {
@@ -114,7 +115,7 @@ async function describe(catalog: Catalog, by: Principal, args: unknown): Promise
 /** Some hosts send an object inside a string. */
 function unquoted(input: unknown): unknown {
   try {
-    return typeof input === "string" ? JSON.parse(input) : input;
+    return typeof input === "string" ? parseMarkingInexact(input) : input;
   } catch {
     return input;
   }

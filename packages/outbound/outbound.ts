@@ -3,6 +3,7 @@ import { isIP, type LookupFunction } from "node:net";
 import { Agent, buildConnector, type Dispatcher, fetch, request } from "undici";
 import { MAX_OUTBOUND_BYTES, OUTBOUND_TIMEOUT_MS, VERSION } from "#core";
 import { standingOf } from "./addresses.ts";
+import { hideStatusFromFetch } from "./once.ts";
 
 /** Its message names no URL, which may be a secret, and is fit to show an admin. */
 export class OutboundError extends Error {
@@ -82,14 +83,26 @@ export class Outbound {
     this.#streaming = new Agent({ connect: guardedConnector(allowed), headersTimeout: 0, bodyTimeout: 0 });
   }
 
-  /** For an answer that is read as it comes. Its size and its deadline are the caller's to limit. */
-  async open(url: URL, init: Pick<RequestInit, "method" | "headers" | "body" | "signal">): Promise<Response> {
+  /**
+   * For an answer that is read as it comes. Its size and its deadline are the caller's to limit.
+   * With `once`, no answer makes it send the request again.
+   */
+  async open(
+    url: URL,
+    init: Pick<RequestInit, "method" | "headers" | "body" | "signal">,
+    { once = false } = {},
+  ): Promise<Response> {
+    let status: number | undefined;
+    const hiding = hideStatusFromFetch((hidden) => {
+      status = hidden;
+    });
     try {
-      return (await fetch(url, {
+      const response = (await fetch(url, {
         ...(init as object),
         redirect: "manual",
-        dispatcher: this.#streaming,
+        dispatcher: once ? this.#streaming.compose(hiding) : this.#streaming,
       })) as unknown as Response;
+      return status ? new Response(response.body, { status, headers: response.headers }) : response;
     } catch (error) {
       const { cause } = error as { cause?: NodeJS.ErrnoException };
       if (cause instanceof OutboundError) throw cause;

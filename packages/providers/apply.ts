@@ -1,6 +1,6 @@
 import { openRequests, ruleOf, saveRule, storedRuleNames, voidRequests } from "#approvals";
 import { type Actor, digestOf } from "#core";
-import { sql } from "#db";
+import { enqueue, sql } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { issuedFor } from "./credentials/tokens.ts";
 import type { Plan } from "./plan.ts";
@@ -51,6 +51,9 @@ async function carryRules(tx: WriteTx, by: Actor, current: Registered, next: Reg
   for (const { to, rule } of moves) await saveRule(tx, by, to, rule);
 }
 
+/** Reads one provider again. */
+export const CHECK_JOB = "check_provider_definitions";
+
 const textsOf = ({ accepted, offered, spec, secret }: Registered): (string | null)[] => [
   accepted,
   offered,
@@ -58,7 +61,7 @@ const textsOf = ({ accepted, offered, spec, secret }: Registered): (string | nul
   secret,
 ];
 
-export async function applyPlan(tx: WriteTx, by: Actor, type: string, { current, next }: Plan): Promise<void> {
+export async function applyPlan(tx: WriteTx, by: Actor, type: string, { current, next, unread }: Plan): Promise<void> {
   if (current && digestOf(recordOf(current)) === digestOf(recordOf(next))) return;
   await writeProvider(tx, by, current ? type : "provider.added", next);
   if (!current) return;
@@ -69,6 +72,7 @@ export async function applyPlan(tx: WriteTx, by: Actor, type: string, { current,
   );
   await endOutdatedSessions(tx, next);
   await dropTexts(tx, textsOf(current));
+  if (unread) await enqueue(tx, CHECK_JOB, next.name);
 }
 
 export async function removeProvider(tx: WriteTx, by: Actor, provider: Registered): Promise<void> {

@@ -18,6 +18,9 @@ import { commandsOf, type Entry, effectOf, nameOf, type Registered, requireProvi
 import { ProviderName, Staged, Tuning } from "./settings.ts";
 
 const NAMES_SHOWN = 100;
+const NOT_READ =
+  "The definitions at the new address have not been read yet: no stored secret goes there before this is approved. " +
+  "They are read afterwards, and any that differ are held back until they are accepted.";
 
 function summaryOf(provider: Registered): Json {
   const { kind, url, specUrl, namespace, effects, names, credential, policy, accepted } = provider;
@@ -32,6 +35,7 @@ function summaryOf(provider: Registered): Json {
     names,
     credential,
     policy,
+    ...(provider.failedWhen && { failedWhen: provider.failedWhen }),
     definitions: accepted,
     commandsWithoutApproval: ungated.length,
     withoutApproval,
@@ -39,7 +43,7 @@ function summaryOf(provider: Registered): Json {
 }
 
 /** A new provider always counts: it may be the same service again, with none of the first one's rules. */
-function looseningOf({ current, next }: Plan): Loosening | undefined {
+function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
   if (!current) return { title: `Add the provider ${next.name}`, facts: { after: summaryOf(next) } };
   const differs = (part: (provider: Registered) => object): boolean => digestOf(part(current)) !== digestOf(part(next));
   const rank = (provider: Registered, one: Pick<Entry, "kind" | "key" | "defaultEffect">): number =>
@@ -55,8 +59,11 @@ function looseningOf({ current, next }: Plan): Loosening | undefined {
   const ways = [
     moves.some((move) => move < 0) && "an effect is lowered",
     moves.some((move) => move > 0) && Boolean(effectCounts) && "an effect that its policy depends on is raised",
-    differs(({ url, credential, secret }) => ({ url, credential, secret })) && "its address or credential changes",
+    differs(({ url, specUrl, credential, secret }) => ({ url, specUrl, credential, secret })) &&
+      "its address or credential changes",
     differs(({ namespace, names }) => ({ namespace, names })) && "commands are renamed",
+    // A call that failed can be asked for again.
+    current.failedWhen !== next.failedWhen && "what counts as a failed call changes",
     current.accepted !== next.accepted && "new definitions are accepted",
     loosenedRules(current.policy, next.policy).length > 0 && "its policy may allow more",
   ].filter((way) => way !== false);
@@ -68,7 +75,12 @@ function looseningOf({ current, next }: Plan): Loosening | undefined {
     .map((entry) => nameOf(next, entry));
   return {
     title: `Change the provider ${next.name}: ${ways.join(", ")}`,
-    facts: { before: summaryOf(current), after: summaryOf(next), redefined },
+    facts: {
+      before: summaryOf(current),
+      after: summaryOf(next),
+      redefined,
+      ...(unread && { definitionsNotRead: NOT_READ }),
+    },
   };
 }
 
@@ -106,8 +118,8 @@ export function providerCommands(planner: Planner): Command[] {
     changing(
       {
         name: "tune_provider",
-        title: "Set a provider's effects, names and pins",
-        description: "Replaces those of the three that are given.",
+        title: "Set a provider's effects, names, pins and sign of failure",
+        description: "Replaces those that are given.",
         input: Tuning.extend(ByName.shape),
       },
       "provider.changed",

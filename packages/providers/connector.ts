@@ -1,5 +1,16 @@
-import type { Attempt, Effect, Exchange, Json, ObjectSchema, PromptListing, Reply, TemplateListing } from "#invoke";
+import {
+  type Attempt,
+  type Effect,
+  type Exchange,
+  type Json,
+  type ObjectSchema,
+  OutcomeLost,
+  type PromptListing,
+  type Reply,
+  type TemplateListing,
+} from "#invoke";
 import type { Incoming, Plain } from "#outbound";
+import type { FailureRule } from "./failure.ts";
 import type { SessionStore } from "./sessions/store.ts";
 
 /** One thing that a service can do, as the service describes it. All of it is pinned when an admin accepts it. */
@@ -68,10 +79,24 @@ export interface Line {
   changed(): void;
 }
 
+/** The service answered, with more than may be read. */
+export class AnswerTooLarge extends OutcomeLost {}
+
+/** Where the way that a command is sent lets its input be more than its schema says. */
+export interface InputRules {
+  /** Whether `null` for this argument is a value to send, and not a way to leave it out. */
+  keepsNull(argument: string): boolean;
+  /** The input as policy must see it: a number that was given as text is a number. */
+  values(input: Json): Json;
+  /** Gives the input to send, or lets `validate` refuse it. */
+  admit(input: Json, validate: (value: unknown) => void): Json;
+}
+
 /** How one kind of service is called. */
 export interface Connector {
   /** Resolves when the service answered, well or badly. Rejects with `NotSent`, `OutcomeLost` or `Relayed`. */
-  call(line: Line, command: CommandDefinition, input: Json, attempt: Attempt): Promise<Reply>;
+  call(line: Line, command: CommandDefinition, input: Json, attempt: Attempt, failure: FailureRule): Promise<Reply>;
+  inputRules?(command: CommandDefinition, isRead: boolean): InputRules;
   /** What would be sent, for a dry run. It holds no credential. Throws the refusals that `call` would. */
   preview(url: string, command: CommandDefinition, input: Json): Json;
 }

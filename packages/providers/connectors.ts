@@ -28,24 +28,23 @@ export class Connectors {
     return kind === "mcp" ? this.mcp() : (await openApi()).openApiConnector;
   }
 
-  line(provider: Registered, member: Acting | undefined): HttpLine {
-    const key = lineKey(provider, member);
-    const line = this.#lines.get(key) ?? new HttpLine(this.context, provider, member, () => this.changed(provider));
+  line(provider: Registered, member: Acting | undefined, key = lineKey(provider, member)): HttpLine {
+    const line =
+      this.#lines.get(key) ?? new HttpLine(this.context, provider, member, () => this.changed(provider), key);
     this.#lines.set(key, line);
     return line;
   }
 
-  /** The line on which definitions are read. Where each member has their own account, it is one admin's. */
-  async readingLine(provider: Registered): Promise<HttpLine> {
+  /** Reads an MCP server's definitions. Where each member has their own account, with the reading admin's. */
+  async discover(provider: Registered): Promise<Definitions> {
     const isPersonal = provider.credential?.type === "oauth";
-    return this.line(
-      provider,
-      isPersonal ? await this.context.tokens.forJob(provider.tenantId, provider.reader) : undefined,
-    );
+    const reader = isPersonal ? await this.context.tokens.forJob(provider.tenantId, provider.reader) : undefined;
+    return this.discoverAs(provider, reader);
   }
 
-  async discover(provider: Registered): Promise<Definitions> {
-    const line = await this.readingLine(provider);
+  /** Reading opens a new session. It has a line of its own, so that this never replaces the one that a member works in. */
+  async discoverAs(provider: Registered, member: Acting | undefined): Promise<Definitions> {
+    const line = this.line(provider, member, `${lineKey(provider, member)} reading`);
     await line.requireCredential();
     return line.scrub(await (await this.mcp()).discover(line));
   }

@@ -1,3 +1,4 @@
+export { CHECK_JOB } from "./apply.ts";
 export { providerCommands } from "./commands.ts";
 export { Credential } from "./credentials/credential.ts";
 export { installAddress } from "./install.ts";
@@ -8,5 +9,3 @@ export { endSessions as endUpstreamSessions, SESSION_JOB } from "./sessions/stor
 export { ProviderName, Registration, Tuning } from "./settings.ts";
 export { readSpecText } from "./texts.ts";
 export { type ProviderView, viewChange, viewCommands, viewProvider } from "./view.ts";
-
-export const CHECK_JOB = "check_provider_definitions";

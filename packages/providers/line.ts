@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
 import { Incoming, limitBody, OutboundError, type Plain } from "#outbound";
-import type { Line, Repeatable } from "./connector.ts";
+import { AnswerTooLarge, type Line, type Repeatable } from "./connector.ts";
 import type { ProviderContext } from "./context.ts";
 import { connectionRequired, oauthClientOf } from "./credentials/connections.ts";
 import { IDENTITY_HEADER } from "./credentials/credential.ts";
@@ -37,7 +37,6 @@ export function lineKey(provider: Registered, member: Acting | undefined): strin
 }
 
 export class HttpLine implements Line {
-  readonly key: string;
   readonly url: string;
   readonly provider: string;
   readonly namespace: string;
@@ -55,8 +54,8 @@ export class HttpLine implements Line {
     private readonly registered: Registered,
     private readonly member: Acting | undefined,
     readonly changed: () => void,
+    readonly key: string,
   ) {
-    this.key = lineKey(registered, member);
     this.url = registered.url;
     this.#home = new URL(registered.url);
     this.provider = registered.name;
@@ -83,7 +82,7 @@ export class HttpLine implements Line {
     init: RequestInit & Repeatable = {},
     maxBytes = MAX_UPSTREAM_BYTES,
   ): Promise<Response> {
-    const { method = "GET", body, signal, repeatable } = init;
+    const { method = "GET", body, signal, repeatable = isSafeMethod(method) } = init;
     const asked = {
       method,
       headers: Object.fromEntries(new Headers(init.headers)),
@@ -91,7 +90,7 @@ export class HttpLine implements Line {
       repeatable,
     };
     const { response } = await this.#follow(new URL(url), asked, async (to, headers) => {
-      const response = await this.context.outbound.open(to, { method, body, signal, headers });
+      const response = await this.context.outbound.open(to, { method, body, signal, headers }, { once: !repeatable });
       const cancel = (): void => void response.body?.cancel().catch(() => {});
       return { response, status: response.status, header: (name: string) => response.headers.get(name), cancel };
     });
@@ -184,13 +183,13 @@ export class HttpLine implements Line {
   }
 
   #broken(cause: "too large" | "cut off", maxBytes: number, { signal }: Plain): OutcomeLost {
-    const how =
-      cause === "too large"
-        ? `is larger than the limit of ${maxBytes / 2 ** 20} MiB`
-        : signal?.aborted
-          ? "did not end in time"
-          : "was cut off";
-    return new OutcomeLost(`The answer of ${this.provider} ${how}.`);
+    if (cause === "too large")
+      return new AnswerTooLarge(
+        `The answer of ${this.provider} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`,
+      );
+    return new OutcomeLost(
+      `The answer of ${this.provider} ${signal?.aborted ? "did not end in time" : "was cut off"}.`,
+    );
   }
 
   #unconnected(): NotSent {

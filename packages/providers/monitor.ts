@@ -1,14 +1,25 @@
 import { LRUCache } from "lru-cache";
-import { MAX_LINES, OUTBOUND_TIMEOUT_MS, oneLine, Refusal, SYSTEM, UPSTREAM_CHECK_SECONDS } from "#core";
+import {
+  MAX_LINES,
+  MAX_STAND_IN_ACCOUNTS,
+  OUTBOUND_TIMEOUT_MS,
+  oneLine,
+  type Principal,
+  Refusal,
+  SYSTEM,
+  UPSTREAM_CHECK_SECONDS,
+} from "#core";
 import { sql, type Tx } from "#db";
 import { NotSent } from "#invoke";
 import { applyPlan } from "./apply.ts";
 import type { Definitions } from "./connector.ts";
 import type { Connectors } from "./connectors.ts";
 import type { ProviderContext } from "./context.ts";
+import { connectedMembers } from "./credentials/tokens.ts";
 import { withOffer } from "./plan.ts";
-import { findProvider, type Registered } from "./record.ts";
-import { storeDefinitions } from "./texts.ts";
+import { type Entry, findProvider, type Registered } from "./record.ts";
+import { combineViews } from "./stand-ins.ts";
+import { readDefinitions, storeDefinitions } from "./texts.ts";
 
 export interface Health {
   ok: boolean;
@@ -21,6 +32,8 @@ export function healthOf(tx: Tx, { id }: Registered): Promise<Health | undefined
     sql`select problem is null as ok, problem, checked_at from tenant.provider_health where provider_id = ${id}`,
   );
 }
+
+const isUnconnected = (error: unknown): boolean => error instanceof NotSent && error.code === "connection_required";
 
 // A service that announces changes without end is read no more often than this.
 const REST_MS = 1_000;
@@ -75,6 +88,27 @@ export class Monitor {
     });
   }
 
+  /** Just before an approved call: refuses unless the server still offers the tool as it was accepted. */
+  async confirm(provider: Registered, { hash }: Entry, by: Principal): Promise<void> {
+    const { tenantId, name, credential } = provider;
+    const isPersonal = credential?.type === "oauth";
+    if (isPersonal) {
+      const { commands } = await this.connectors.discoverAs(provider, by);
+      if (commands.some((command) => command.hash === hash)) return;
+      // One account's view holds nothing back for the others.
+      await this.checkQuietly(tenantId, name);
+    }
+    const now = await (isPersonal
+      ? this.context.ledger.read(tenantId, (tx) => findProvider(tx, name))
+      : this.check(provider));
+    const stands = now?.entries.some((entry) => entry.hash === hash && !entry.heldBack);
+    if (stands && !isPersonal) return;
+    const why = stands
+      ? "does not offer this tool to your account as it was approved."
+      : "changed this tool after it was approved, so the approval is void.";
+    throw new NotSent(`Nothing ran: ${name} ${why}`, "definition_changed");
+  }
+
   /** For an MCP server that is in use: one replica reads it again each minute, behind the calls. */
   checkIfDue(provider: Registered): void {
     if (provider.kind !== "mcp" || this.#lookedAt.has(provider.id)) return;
@@ -117,7 +151,8 @@ export class Monitor {
 
   async #read(provider: Registered): Promise<Definitions | undefined> {
     const { connectors } = this;
-    if (provider.kind === "mcp") return connectors.discover(provider);
+    if (provider.kind === "mcp")
+      return connectors.discover(provider).catch((error: unknown) => this.#readAsOthers(provider, error));
     // Any answer shows that it is there. Without a credential, a refusal is to be expected.
     const { status } = await this.context.outbound
       .open(new URL(provider.url), { method: "HEAD", signal: AbortSignal.timeout(OUTBOUND_TIMEOUT_MS) })
@@ -126,6 +161,28 @@ export class Monitor {
     return provider.specUrl
       ? (await connectors.readSpec(await connectors.fetchSpec(provider, provider.specUrl))).definitions
       : undefined;
+  }
+
+  /** When the reading admin has disconnected or left. With nobody else connected, it fails as that reading did. */
+  async #readAsOthers(provider: Registered, failure: unknown): Promise<Definitions> {
+    if (!isUnconnected(failure)) throw failure;
+    const { context, connectors } = this;
+    const { tenantId, accepted, offered } = provider;
+    const views: Definitions[] = [];
+    let problem = failure;
+    for (const id of await context.ledger.read(tenantId, (tx) =>
+      connectedMembers(tx, provider, MAX_STAND_IN_ACCOUNTS),
+    )) {
+      try {
+        views.push(await connectors.discoverAs(provider, await context.tokens.forJob(tenantId, id)));
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        if (!isUnconnected(error)) problem = error;
+      }
+    }
+    if (views.length === 0) throw problem;
+    const before = await readDefinitions(context, tenantId, accepted);
+    return combineViews(before, offered ? await readDefinitions(context, tenantId, offered) : before, views);
   }
 
   async #note({ tenantId, id }: Registered, problem: string | null): Promise<void> {

@@ -1,7 +1,17 @@
 import { Refusal, toStorable } from "#core";
-import { type Command, Judge, NotSent, outsideCommand, type Provider, Relayed, validatorOf } from "#invoke";
+import {
+  type Command,
+  Expression,
+  type Json,
+  Judge,
+  outsideCommand,
+  type Provider,
+  Relayed,
+  validatorOf,
+} from "#invoke";
 import type { CommandDefinition, Connector, Definitions, McpConnector } from "./connector.ts";
 import type { Connectors } from "./connectors.ts";
+import { FailureRule } from "./failure.ts";
 import type { HttpLine } from "./line.ts";
 import { acceptedInput, listedInput, listedOutput } from "./mcp/integers.ts";
 import type { Monitor } from "./monitor.ts";
@@ -22,6 +32,7 @@ export interface Offer {
   provider: Registered;
   definitions: Definitions;
   judge: Judge;
+  failedWhen: Expression | undefined;
   connectors: Connectors;
   monitor: Monitor;
   /** Every exchange with the service goes through this, so that no secret comes back in a result or an error. */
@@ -29,7 +40,7 @@ export interface Offer {
 }
 
 function commandOf(
-  { provider, judge, connectors, monitor, over }: Offer,
+  { provider, judge, failedWhen, connectors, monitor, over }: Offer,
   connector: Connector,
   entry: Entry,
   accepted: CommandDefinition,
@@ -41,42 +52,42 @@ function commandOf(
   const outputSchema = isMcp && accepted.outputSchema ? listedOutput(accepted.outputSchema) : accepted.outputSchema;
   const definition = isMcp ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema } : accepted;
   const validate = validatorOf(definition.inputSchema);
+  const effect = effectOf(provider, entry);
+  const rules = connector.inputRules?.(definition, effect === "read");
+  const failure = new FailureRule(entry.key, failedWhen);
   return outsideCommand({
     ...{ title, description, inputSchema, outputSchema, keywords, judge },
     pinned: provider.pinned.includes(entry.key),
     heldBack: entry.heldBack,
     speaksMcp: isMcp,
-    target: { names: policyNamesOf(provider, entry), key: entry.key, effect: effectOf(provider, entry) },
+    target: { names: policyNamesOf(provider, entry), key: entry.key, effect, values: rules?.values },
+    keepsNull: rules?.keepsNull,
     definition: outsideDefinitionOf(provider, entry),
     validate(input) {
       if (typeof input !== "object" || input === null || Array.isArray(input))
         throw new Refusal("invalid_input", "The input must be an object.");
+      if (rules) return rules.admit(input as Json, validate);
       validate(input);
       return input as Record<string, unknown>;
     },
     preview: (input) => toStorable(connector.preview(provider.url, definition, input)),
     requireCredential: (by) => connectors.line(provider, by).requireCredential(),
     // An operation is sent as it was pinned. A tool is sent by name, so the server may mean something else by it now.
-    async confirmDefinition() {
-      if (provider.kind !== "mcp") return;
-      const now = await monitor.check(provider);
-      if (now?.entries.some(({ hash, heldBack }) => hash === entry.hash && !heldBack)) return;
-      throw new NotSent(
-        `Nothing ran: ${provider.name} changed this tool after it was approved, so the approval is void.`,
-        "definition_changed",
-      );
+    async confirmDefinition(by) {
+      if (provider.kind === "mcp") await monitor.confirm(provider, entry, by);
     },
     isCurrent: (tx) => isCurrent(tx, provider),
     session: isMcp
       ? (call) => {
           const line = connectors.line(provider, call.by);
           const check = (): Promise<string | undefined> => over(line, (connector as McpConnector).checkSession(line));
-          return new McpCallSession(connectors.context, line, check, call, effectOf(provider, entry));
+          return new McpCallSession(connectors.context, line, check, call, effect);
         }
       : undefined,
     send(by, input, attempt) {
       const line = connectors.line(provider, by);
-      return over(line, connector.call(line, definition, input, attempt));
+      const reply = over(line, connector.call(line, definition, input, attempt, failure));
+      return provider.kind === "mcp" ? reply.then((result) => failure.applyToResult(result)) : reply;
     },
   });
 }
@@ -105,6 +116,7 @@ export async function offerOf(
     provider,
     definitions,
     judge: new Judge(provider.name, provider.policy),
+    failedWhen: provider.failedWhen ? new Expression(provider.failedWhen) : undefined,
     connectors,
     monitor,
     over,

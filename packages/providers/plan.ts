@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { digestOf, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 import { checkPolicy, covers, type Policy, policyForRoles, ruleReading } from "#invoke";
+import { checkFailedWhen } from "./failure.ts";
 import type { Lender } from "./lent.ts";
 import { nameEntries, refuseName, type Taken } from "./names.ts";
 import {
@@ -22,6 +23,13 @@ import { readOutline, secretFits } from "./texts.ts";
 export interface Plan {
   current: Registered | undefined;
   next: Registered;
+  /** Its new address has yet to be read. */
+  unread?: boolean | undefined;
+}
+
+export function requireKind(current: Registered | undefined, kind: Registered["kind"]): void {
+  if (current && current.kind !== kind)
+    throw new Refusal("conflict", `${current.name} is of the kind ${current.kind}. Remove it first.`);
 }
 
 export const changeDigestOf = ({ id, accepted, offered }: Registered): string | null =>
@@ -78,8 +86,7 @@ export class Planner {
   async register(tx: Tx, by: Pick<Principal, "memberId">, staged: Staged): Promise<Plan> {
     const { name, kind, url, specUrl, spec, credential, secret, definitions, roles = ["author", "admin"] } = staged;
     const current = await findProvider(tx, name);
-    if (current && current.kind !== kind)
-      throw new Refusal("conflict", `${name} is of the kind ${current.kind}. Remove it first.`);
+    requireKind(current, kind);
     if (!current && (await listProviders(tx)).length >= MAX_PROVIDERS)
       throw new Refusal("conflict", `A tenant can have at most ${MAX_PROVIDERS} providers.`);
     if (
@@ -134,7 +141,11 @@ export class Planner {
     const named = await this.#tune(tx, base, earlier, staged);
     const next = await withOffer(tx, named, definitions);
     const recheck = staged.policy ?? (current && namespace !== current.namespace ? next.policy : undefined);
-    return { current, next: recheck ? { ...next, policy: checkedPolicy(next, recheck, this.lender) } : next };
+    return {
+      current,
+      unread: staged.unread,
+      next: recheck ? { ...next, policy: checkedPolicy(next, recheck, this.lender) } : next,
+    };
   }
 
   async tune(tx: Tx, name: string, tuning: Tuning): Promise<Plan> {
@@ -193,6 +204,11 @@ export class Planner {
     const effectKey = keyFinder(next, offered, "effects");
     if (tuning.effects) next.effects = byKeys((given) => (given === "*" ? given : effectKey(given)), tuning.effects);
     if (tuning.pinned) next.pinned = [...new Set(tuning.pinned.map(keyFinder(next, offered, "pinned")))];
+    if (tuning.failedWhen === null) delete next.failedWhen;
+    else if (tuning.failedWhen !== undefined) {
+      checkFailedWhen(next.kind, tuning.failedWhen);
+      next.failedWhen = tuning.failedWhen;
+    }
     return { ...next, policy: policyFollowingNames(base, next) };
   }
 

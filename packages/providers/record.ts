@@ -40,6 +40,8 @@ export interface ProviderRecord {
   policy: Policy;
   /** An admin says that no call to this MCP server depends on its session. */
   stateless?: true;
+  /** CEL that says when an answer reports a failure. A record with none lacks the key. */
+  failedWhen?: string;
   accepted: string;
   /** Definitions that differ from the accepted ones. */
   offered: string | null;

@@ -33,8 +33,8 @@ const leavesHome = (provider: string): NotSent =>
 export async function sendOnce<T extends Answered>(url: URL, { provider, home, send }: Journey<T>): Promise<T> {
   if (url.origin !== home) throw leavesHome(provider);
   const answer = unlessUnauthorized(await send(url, true), provider, true);
-  // RFC 9110 §15.4.4: after a write, 303 is the answer.
-  if (!REDIRECTS.includes(answer.status) || answer.status === 303) return answer;
+  // RFC 9110 §15.4.4: after a write, 303 is the answer. A 304 points nowhere.
+  if (answer.status < 300 || answer.status > 399 || answer.status === 303 || answer.status === 304) return answer;
   answer.cancel();
   throw new OutcomeLost(
     `${provider} answered a write with a redirect (${answer.status}), which is never followed. ` +

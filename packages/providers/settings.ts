@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_PINNED_COMMANDS, MAX_PROVIDER_COMMANDS, MAX_URL_CHARS, prose, ROLES } from "#core";
+import { MAX_EXPRESSION_CHARS, MAX_PINNED_COMMANDS, MAX_PROVIDER_COMMANDS, MAX_URL_CHARS, prose, ROLES } from "#core";
 import { EFFECTS, Policy } from "#invoke";
 import { Credential, CredentialInput, httpUrl } from "./credentials/credential.ts";
 
@@ -20,6 +20,12 @@ export const Tuning = z.strictObject({
   effects: byKey(z.enum(EFFECTS)).optional().describe("A command, or * for the rest, to its effect."),
   names: byKey(z.string().regex(/^[a-zA-Z][\w-]{0,63}$/, "must be up to 64 letters, digits, - and _")).optional(),
   pinned: z.array(key).max(MAX_PINNED_COMMANDS).optional().describe("Listed as tools however many commands there are."),
+  failedWhen: prose(MAX_EXPRESSION_CHARS)
+    .trim()
+    .min(1, "must not be empty")
+    .nullable()
+    .optional()
+    .describe("CEL that is true of an answer which reports a failure. null restores the default."),
 });
 export type Tuning = z.infer<typeof Tuning>;
 
@@ -67,6 +73,12 @@ export const Staged = Common.extend({
   specUrl: httpUrl.nullable(),
   spec: digest.nullable(),
   definitions: digest,
+  unread: z
+    .literal(true)
+    .optional()
+    .describe(
+      "The new address has not been read, so these definitions are the old one's. It is read once this has run.",
+    ),
   credential: Credential.nullable(),
   secret: digest.nullable(),
 });

@@ -7,16 +7,33 @@ import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import { Credential, type CredentialInput, httpUrl } from "./credentials/credential.ts";
 import { discoverOAuth } from "./credentials/oauth.ts";
+import { requireKind } from "./plan.ts";
 import { findProvider, type Registered } from "./record.ts";
 import type { Registration, Staged } from "./settings.ts";
 import { NO_DEFINITIONS, readSpecText, secretFits, storeDefinitions, storeSecret, storeSpec } from "./texts.ts";
 
-type Access = Pick<Registered, "credential" | "secret">;
+type Access = Pick<Registered, "credential" | "secret"> & {
+  /** The secret is the stored one, which the admin did not give and may not know. */
+  isKept?: true;
+};
 
 const invalid = (field: string, problem: string): Refusal =>
   new Refusal("invalid_input", `${field}: ${problem}`, { field });
 
-/** The slow part of a registration, before any lock is taken. What it gives holds no secret and no large text. */
+/** A spec is fetched with the credential only if that is shared, and only from the service's own origin. */
+const sendsSecretTo = (specUrl: string, url: string, { credential }: Access): boolean =>
+  credential?.type !== "oauth" && new URL(specUrl).origin === new URL(url).origin;
+
+/** What stands for a moved provider's definitions until its new address is read. */
+const unread = ({ offered, accepted }: Registered): Pick<Staged, "definitions" | "unread"> => ({
+  definitions: offered ?? accepted,
+  unread: true,
+});
+
+/**
+ * The slow part of a registration, before any lock is taken. What it gives holds no secret and no large text. Policy
+ * and dual control have not had their say yet, so a stored secret goes only to the very addresses that it has now.
+ */
 export class Staging {
   constructor(
     private readonly context: ProviderContext,
@@ -35,8 +52,9 @@ export class Staging {
       "changes to providers",
     );
     const current = await context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
-    const { effects, names, pinned, namespace, roles, policy, kind } = registration;
-    const said = Object.entries({ effects, names, pinned, namespace, roles, policy }).filter(
+    const { effects, names, pinned, namespace, roles, policy, failedWhen, kind } = registration;
+    requireKind(current, kind);
+    const said = Object.entries({ effects, names, pinned, namespace, roles, policy, failedWhen }).filter(
       ([, value]) => value !== undefined,
     );
     const read =
@@ -48,7 +66,10 @@ export class Staging {
     { url, credential }: Extract<Registration, { kind: "mcp" }>,
     current: Registered | undefined,
   ): Promise<Omit<Staged, "name" | "kind">> {
-    const access = await this.#access("mcp", url, credential, current);
+    const { isKept, ...access } = await this.#access("mcp", url, credential, current);
+    // Members' tokens are bound to the old address too.
+    if (current && current.url !== url && (isKept || access.credential?.type === "oauth"))
+      return { url, specUrl: null, spec: null, ...unread(current), ...access };
     const found = await this.connectors.discover(this.#draft("mcp", url, access, current)).catch((error: unknown) => {
       // Nobody can connect an account before the provider exists. Its definitions then come as its first change.
       if (error instanceof NotSent && error.code === "connection_required") return undefined;
@@ -80,6 +101,11 @@ export class Staging {
 
     const knownUrl = given.baseUrl ?? current?.url;
     const early = knownUrl ? await this.#access("openapi", knownUrl, given.credential, current) : undefined;
+    const isNewSpecUrl = current && specUrl && specUrl !== current.specUrl;
+    if (isNewSpecUrl && knownUrl && early?.isKept && sendsSecretTo(specUrl, knownUrl, early)) {
+      const { credential, secret } = early;
+      return { url: knownUrl, specUrl, spec: null, ...unread(current), credential, secret };
+    }
     const text = specUrl
       ? await connectors.fetchSpec(
           this.#draft("openapi", knownUrl ?? specUrl, early ?? { credential: null, secret: null }, current),
@@ -92,12 +118,14 @@ export class Staging {
     const url = knownUrl ?? httpUrl.safeParse(URL.parse(serverUrl ?? "/", specUrl ?? undefined)?.href).data;
     if (!url) throw invalid("baseUrl", "is required, because the spec names no server.");
     if (!specUrl && text.includes("\0")) throw invalid("spec", "holds a NUL character. Save it as UTF-8.");
+    const { credential, secret } = early ?? (await this.#access("openapi", url, given.credential, current));
     return {
       url,
       specUrl,
       spec: specUrl ? null : await storeSpec(context, tenantId, text),
       definitions: await storeDefinitions(context, tenantId, definitions),
-      ...(early ?? (await this.#access("openapi", url, given.credential, current))),
+      credential,
+      secret,
     };
   }
 
@@ -124,7 +152,7 @@ export class Staging {
       return { credential, secret: await storeSecret(context, by.tenantId, url, credential, value) };
     const stored = current?.secret;
     if (stored && (await context.ledger.read(by.tenantId, (tx) => secretFits(tx, stored, url, credential))))
-      return { credential, secret: stored };
+      return { credential, secret: stored, isKept: true };
     const isSameClient =
       current?.credential?.type === "oauth" &&
       credential.type === "oauth" &&

@@ -15,6 +15,7 @@ export interface ProviderView
     Registered,
     "name" | "kind" | "url" | "specUrl" | "namespace" | "effects" | "names" | "pinned" | "credential" | "policy"
   > {
+  failedWhen: string | null;
   commandCount: number;
   health: Health | null;
   changeDigest: string | null;
@@ -31,6 +32,7 @@ export async function viewProvider(
   const { name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy } = provider;
   return {
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
+    failedWhen: provider.failedWhen ?? null,
     commandCount: commandsOf(provider).length,
     health: (await context.ledger.read(by.tenantId, (tx) => healthOf(tx, provider))) ?? null,
     changeDigest: changeDigestOf(provider),

@@ -60,7 +60,7 @@ export class Api {
     return (await this.send("GET", path, { query })).json();
   }
 
-  async submit<T>(method: "POST" | "PUT", path: string, value: object = {}): Promise<T> {
+  async submit<T>(method: "POST" | "PUT" | "PATCH", path: string, value: object = {}): Promise<T> {
     const body = { type: "application/json", content: JSON.stringify(value) };
     return (await this.send(method, path, { body })).json();
   }

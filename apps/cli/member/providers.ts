@@ -17,6 +17,7 @@ export interface Provider {
   pinned: string[];
   credential: ({ type: string } & Record<string, unknown>) | null;
   policy: { rules: object[] };
+  failedWhen: string | null;
   commandCount: number;
   health: { ok: boolean; problem: string | null; checkedAt: string } | null;
   changeDigest: string | null;
@@ -43,6 +44,7 @@ function summary(provider: Provider): string {
     ...(specUrl ? [["Spec", specUrl]] : []),
     ["Namespace", namespace || "none"],
     ["Credential", credential?.type ?? "none"],
+    ...(provider.failedWhen ? [["Failed when", provider.failedWhen]] : []),
     ["Commands", String(commandCount)],
     ["Health", `${healthOf(provider)}${health ? `, ${moment(health.checkedAt)}` : ""}`],
     ...(changeDigest ? [["Held back", `a change. Read it with: ${shellLine(["providers", "diff", name])}`]] : []),
@@ -109,6 +111,14 @@ export async function accept(name: string, { digest }: { digest: string }): Prom
   await api.send("POST", `${providerPath(name)}/change/acceptance`, { body });
   const provider = await api.get<Provider>(providerPath(name));
   return { json: provider, text: `The change is accepted.\n\n${summary(provider)}` };
+}
+
+/** An empty expression restores the default. */
+export async function set(name: string, { failedWhen }: { failedWhen?: string }): Promise<Answer> {
+  if (failedWhen === undefined) throw new Failure("invalid_input", "Say what to set, such as --failed-when.");
+  const api = await signedIn();
+  const provider = await api.submit<Provider>("PATCH", providerPath(name), { failedWhen: failedWhen || null });
+  return { json: provider, text: summary(provider) };
 }
 
 export async function remove(name: string): Promise<Answer> {

@@ -104,6 +104,7 @@ export interface Provider {
   pinned: string[];
   credential: Credential | null;
   policy: { rules: Record<string, unknown>[] };
+  failedWhen: string | null;
   commandCount: number;
   health: { ok: boolean; problem: string | null; checkedAt: string } | null;
   changeDigest: string | null;

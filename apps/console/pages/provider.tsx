@@ -6,6 +6,7 @@ import type { Provider } from "../api/shapes.ts";
 import { HeldChange } from "../providers/change.tsx";
 import { Commands } from "../providers/commands.tsx";
 import { Explain } from "../providers/explain.tsx";
+import { Failures } from "../providers/failures.tsx";
 import { Health } from "../providers/health.tsx";
 import { Service, StoredCredential } from "../providers/overview.tsx";
 import { providerPath } from "../providers/saving.ts";
@@ -65,6 +66,7 @@ export function ProviderPage(): ReactNode {
               <StoredCredential provider={provider} editable={editable} />
             </div>
             <Commands provider={provider} editable={editable} />
+            <Failures provider={provider} editable={editable} />
             <div className="pair">
               <Suspense fallback={<Loading>Loading the policy…</Loading>}>
                 <PolicyEditor provider={provider} editable={editable} />

@@ -70,14 +70,16 @@ type Settings = Record<string, unknown>;
 function Subject({ subject }: { subject: Settings }): ReactNode {
   const { before, after, ...rest } = subject as { before?: Settings | null; after?: Settings };
   if (typeof after?.kind !== "string") return <Values title="What it acts on" values={subject} />;
-  const changed = Object.keys(after).filter((key) => JSON.stringify(before?.[key]) !== JSON.stringify(after[key]));
+  const changed = Object.keys({ ...after, ...before }).filter(
+    (key) => JSON.stringify(before?.[key]) !== JSON.stringify(after[key]),
+  );
   return (
     <>
       <Values title="What it acts on" values={rest} />
       {changed.map((key) => (
         <div key={key} className="part">
           <h3>{labelOf(key)}</h3>
-          <Json value={before ? { now: before[key] ?? null, after: after[key] } : after[key]} />
+          <Json value={before ? { now: before[key] ?? null, after: after[key] ?? null } : after[key]} />
         </div>
       ))}
     </>

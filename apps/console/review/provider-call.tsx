@@ -21,6 +21,9 @@ function inReadingOrder(sent: unknown): unknown {
   return Object.fromEntries(Object.entries(sent).sort(([one], [other]) => place(one) - place(other)));
 }
 
+/** A multipart or binary body is given by its size alone. */
+const isBytes = (sent: unknown): boolean => typeof (sent as { body?: unknown } | null)?.body === "object";
+
 function CredentialUsed({ type, name, username, clientId }: Credential): ReactNode {
   return (
     <>
@@ -53,6 +56,12 @@ export function ProviderCall({ approval: { request, definition } }: { approval: 
         <Json value={inReadingOrder(request.subject.request)} />
       </div>
       {session && <UpstreamSession session={session} />}
+      {isBytes(request.subject.request) && (
+        <div className="part">
+          <h3>The values that its body is made from</h3>
+          <Json value={request.input} />
+        </div>
+      )}
       {typeof description === "string" && description && (
         <div className="part">
           <h3>What the service says that it does</h3>

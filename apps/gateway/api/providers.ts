@@ -33,6 +33,7 @@ const View = z.object({
   pinned: z.array(z.string()),
   credential: Credential.nullable(),
   policy: z.object({ rules: z.array(Json) }),
+  failedWhen: z.string().nullable(),
   commandCount: z.number(),
   health: z.object({ ok: z.boolean(), problem: z.string().nullable(), checkedAt: z.date() }).nullable(),
   changeDigest: z.string().nullable().describe("Set while changed definitions wait to be accepted."),
@@ -95,14 +96,22 @@ export function providerRoutes(api: Api, services: Services): void {
       // Before the body is read, since only an admin may send one so large.
       onRequest: adminsOnly,
       bodyLimit: MAX_SPEC_BYTES,
+      // Descriptions give bounds such as 2^63 - 1, which are never sent.
+      config: { inexactNumbers: ([field]) => (field === "spec" ? "round" : "refuse") },
       schema: { summary: "Add a provider, or change one. What is left out stays as it is", body: Registration, ...one },
     },
-    async ({ principal: by, params, body }) => change(by, "set_provider", await providers.stage(by, params.name, body)),
+    async ({ principal: by, params: { name }, body }) => {
+      const staged = await providers.stage(by, name, body);
+      await invoker.invoke(by, "set_provider", staged);
+      // A job reads it too, but this answer should say what was found.
+      if (staged.unread) await providers.monitor.checkQuietly(by.tenantId, name);
+      return viewNow(by, name);
+    },
   );
 
   api.patch(
     "/providers/:name",
-    { schema: { summary: "Replace effects, names or pins", body: Tuning, ...one } },
+    { schema: { summary: "Replace effects, names, pins or failedWhen", body: Tuning, ...one } },
     ({ principal, params, body }) => change(principal, "tune_provider", { ...body, ...params }),
   );
 

@@ -4,6 +4,7 @@ import { MAX_BATCH_MESSAGES, Refusal } from "#core";
 import { isLoopback } from "#identity";
 import { McpEndpoint } from "#mcp";
 import type { Guard } from "../http/bearer.ts";
+import type { InexactNumbers } from "../http/json-body.ts";
 import { toProblem } from "../http/problem.ts";
 import { takeResponse } from "../http/raw.ts";
 import type { Limits } from "../limits/index.ts";
@@ -12,6 +13,10 @@ import type { Services } from "../services.ts";
 const PARSE_ERROR = -32700;
 const INVALID_PARAMS = -32602;
 const SERVER_ERROR = -32000;
+
+/** A tool's arguments are refused in its result, which a model reads. The answers to a form are passed on unchecked. */
+const inexactNumbers: InexactNumbers = (path) =>
+  path.includes("arguments") ? "mark" : path.includes("content") ? "refuse" : "round";
 
 function checkOrigin({ headers }: FastifyRequest, { origin, config }: Services): void {
   const from = headers.origin;
@@ -56,6 +61,7 @@ export async function mcpRoutes(
   for (const url of ["/mcp", "/t/:tenant/mcp"]) {
     app.route<{ Params: { tenant?: string } }>({
       url,
+      config: { inexactNumbers },
       method: ["GET", "HEAD", "POST", "DELETE", "OPTIONS"],
       async onRequest(request, reply) {
         checkOrigin(request, services);

@@ -13,6 +13,8 @@ export interface Target {
   names: string[];
   key: string;
   effect: Effect;
+  /** The input as expressions see it, where a number may have been given as text. */
+  values?: ((input: Json) => Json) | undefined;
 }
 
 export interface Step {
@@ -92,7 +94,11 @@ export class Judge {
     const bindings = (): Bindings => {
       const { memberId: id, kind, name, email, roles } = member;
       const command = { name: target.names[0], key: target.key, effect: target.effect, provider: this.provider };
-      bound ??= bind({ member: { id, kind, name, email, roles }, command, input });
+      bound ??= bind({
+        member: { id, kind, name, email, roles },
+        command,
+        input: input && (target.values?.(input) ?? input),
+      });
       return bound;
     };
     const steps: Step[] = [];

@@ -28,6 +28,10 @@ export interface Answer {
   /** What GitHub said was wrong. */
   message: string;
   next: URL | undefined;
+  /** Of a write that met a rate limit: the seconds until the account may call again. */
+  retryAfter?: number;
+  /** Of a write: the status came, and the body did not. */
+  bodyLost?: boolean;
 }
 
 export function urlOf(base: string, path: string, query: Record<string, string> = {}): URL {
@@ -90,15 +94,21 @@ export class GitHub {
       }
       if (wait > 0) await delay(wait * 1000);
       const { response, text } = await this.#fetch(url, init);
-      const body = line.scrub(jsonOf(text));
+      const { status } = response;
+      const body = line.scrub(jsonOf(text ?? ""));
       const message = response.ok ? "" : messageOf(body);
-      if (limits.note(line.account, response, message)) continue;
+      const limited = limits.note(line.account, response, message);
+      if (init.method !== "GET") {
+        const retry = limited && { retryAfter: Math.max(1, limits.secondsLeft(line.account)) };
+        return { status, body, message, next: undefined, bodyLost: text === undefined, ...retry };
+      }
+      if (limited) continue;
       const [, link] = /<([^<>]+)>;\s*rel="next"/.exec(response.headers.get("link") ?? "") ?? [];
-      return { status: response.status, body, message, next: (link && URL.parse(link, url)) || undefined };
+      return { status, body, message, next: (link && URL.parse(link, url)) || undefined };
     }
   }
 
-  async #fetch(url: URL, init: RequestInit): Promise<{ response: Response; text: string }> {
+  async #fetch(url: URL, init: RequestInit): Promise<{ response: Response; text: string | undefined }> {
     const late = `GitHub did not finish within ${MAX_GITHUB_SECONDS} seconds.`;
     if (Date.now() >= this.#deadline) throw new NotSent(late);
     if (url.origin !== new URL(this.line.url).origin) throw new NotSent("GitHub's next page is at another origin.");
@@ -109,7 +119,8 @@ export class GitHub {
     const signal = caller ? AbortSignal.any([stop.signal, caller]) : stop.signal;
     try {
       const response = await this.line.fetch(url, { headers: HEADERS, ...init, signal });
-      return { response, text: await response.text() };
+      const reading = response.text();
+      return { response, text: await (init.method === "GET" ? reading : reading.catch(() => undefined)) };
     } catch (error) {
       if (error instanceof NotSent || (error instanceof Refusal && !stop.signal.aborted)) throw error;
       throw new OutcomeLost(stop.signal.aborted ? late : "GitHub's answer was cut off.");

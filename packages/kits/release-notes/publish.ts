@@ -42,8 +42,12 @@ export const publishReleaseNotes = (limits: RateLimits): ServiceSpec<Input> => (
   preview: requestOf,
   async send(line, input, attempt) {
     const { url, ...init } = requestOf(line.url, input);
-    const { status, body, message } = await new GitHub(line, limits, attempt).send(new URL(url), init);
-    if (status >= 400 && status < 500) return { output: { status, message }, failed: true };
+    const answer = await new GitHub(line, limits, attempt).send(new URL(url), init);
+    const { status, body, message, retryAfter, bodyLost } = answer;
+    if (status >= 400 && status < 500)
+      return { output: { status, message, ...(retryAfter && { retryAfter }) }, failed: true };
+    // RFC 9110 §15.3.2: the release exists, though its id and its link were lost.
+    if (status === 201 && bodyLost) return { output: { tag_name: input.tag, draft: input.draft }, failed: false };
     const release = status === 201 && Release.safeParse(body).data;
     if (!release) throw new OutcomeLost(`GitHub answered ${status}, without saying whether it made the release.`);
     return { output: release, failed: false };

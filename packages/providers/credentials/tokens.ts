@@ -22,9 +22,19 @@ export function issuedFor({ url, credential, secret }: Registered): string {
   return digestOf({ url, credential, secret: credential?.type === "oauth" ? null : secret });
 }
 
+async function ownToken(client: OAuthClient): Promise<Held | undefined> {
+  try {
+    return { access: (await client.ownToken()).access_token };
+  } catch (error) {
+    if (error instanceof GrantEnded) return undefined;
+    throw error;
+  }
+}
+
 /** One holder's tokens for one provider. They live in Postgres, so that replicas refresh them once between them. */
 export class TokenStore {
   readonly #row: Sql;
+  #unsaved: Held | undefined;
 
   constructor(
     private readonly context: ProviderContext,
@@ -40,6 +50,11 @@ export class TokenStore {
 
   /** Tokens that have not expired and are not the `refused` ones. Nothing, when a member has no grant. */
   async current(client: OAuthClient, refused?: string): Promise<Held | undefined> {
+    // A provider that is read before its first saving has no row that a token could belong to.
+    if (!this.provider.revision && this.holder === SHARED) {
+      if (!this.#unsaved || this.#unsaved.access === refused) this.#unsaved = await ownToken(client);
+      return this.#unsaved;
+    }
     for (const until = Date.now() + (REFRESH_SECONDS + 1) * 1000; Date.now() < until; await delay(POLL_MS)) {
       const { sealed = null, fresh = false } = (await this.#read()) ?? {};
       const held = sealed ? await this.context.keyring.open<Held>(sealed) : undefined;
@@ -123,6 +138,15 @@ export class TokenStore {
       throw error;
     }
   }
+}
+
+/** Some of the members who have connected their accounts, admins first, and the same ones each time. */
+export async function connectedMembers(tx: Tx, provider: Registered, limit: number): Promise<string[]> {
+  const rows = await tx.all<{ holder: string }>(sql`
+    select holder from tenant.provider_tokens join tenant.members on members.id::text = holder
+    where provider_id = ${provider.id} and issued_for = ${issuedFor(provider)} and removed_at is null
+    order by 'admin' = any(roles) desc, holder limit ${limit}`);
+  return rows.map(({ holder }) => holder);
 }
 
 export async function sweepTokens(tx: Tx): Promise<void> {

@@ -1,13 +1,20 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { MAX_OPERATION_SECONDS } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
+import { FailureRule } from "../failure.ts";
 import { openApiConnector } from "./call.ts";
 import { specOf } from "./operations.ts";
 
 const [command] = specOf({ paths: { "/x": { get: {} } } }).definitions.commands;
 const scrub = (value) => JSON.parse(JSON.stringify(value).replaceAll("s3cret", "***"));
 const call = (fetch, attempt = { read: true }) =>
-  openApiConnector.call({ url: "http://127.0.0.1", provider: "shop", fetch, scrub }, command, {}, attempt);
+  openApiConnector.call(
+    { url: "http://127.0.0.1", provider: "shop", fetch, scrub },
+    command,
+    {},
+    attempt,
+    new FailureRule("x"),
+  );
 const silent = (_url, { signal }) =>
   new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
 
@@ -26,7 +33,9 @@ test.each([
 
 test.each([429, 503])("anything but a read is sent once, also after a %i", async (status) => {
   const fetch = vi.fn(async () => new Response("", { status, headers: { "retry-after": "0" } }));
-  await expect(call(fetch, { read: false })).rejects.toBeInstanceOf(status === 429 ? NotSent : OutcomeLost);
+  const error = await call(fetch, { read: false }).catch((thrown) => thrown);
+  expect(error).not.toBeInstanceOf(NotSent);
+  expect(error.code).toBe(status === 429 ? "rate_limited" : "upstream_failed");
   expect(fetch).toHaveBeenCalledOnce();
 });
 
@@ -46,6 +55,17 @@ test("a silent service is left at the deadline, or when the host cancels", async
   const late = call(silent).catch((error) => error.message);
   await vi.advanceTimersByTimeAsync(MAX_OPERATION_SECONDS * 1000);
   expect(await late).toBe("shop did not answer within 60 seconds.");
+});
+
+test("an approved call runs to its end when the host cancels", async () => {
+  const host = new AbortController();
+  const fetch = async (_url, { signal }) => {
+    host.abort();
+    signal.throwIfAborted();
+    return new Response(null, { status: 204 });
+  };
+  const attempt = { read: false, approvalId: "approved", exchange: { signal: host.signal } };
+  expect(await call(fetch, attempt)).toEqual({ output: { status: 204, body: null }, failed: false });
 });
 
 test("a credential echoed in bytes is blanked before they become base64", async () => {

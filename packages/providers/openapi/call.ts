@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { MAX_OPERATION_SECONDS, MAX_READ_RETRIES, MAX_RETRY_WAIT_SECONDS, Refusal } from "#core";
 import { type Attempt, type Json, NotSent, OutcomeLost, type Reply } from "#invoke";
-import type { CommandDefinition, Connector, Line } from "../connector.ts";
+import { AnswerTooLarge, type CommandDefinition, type Connector, type Line } from "../connector.ts";
+import type { FailureRule } from "../failure.ts";
+import { inputRules } from "./admit.ts";
 import { bodyOf } from "./answer.ts";
 import { bindingOf } from "./binding.ts";
 import { continuationOf } from "./paging.ts";
@@ -17,47 +19,75 @@ function retryAfterOf({ headers }: Response): number | undefined {
   return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
 }
 
+/** A read is sent again after a short wait that the service asks for. Anything else is sent once. */
 async function send(
   line: Line,
   { url, ...init }: HttpRequest,
-  retries: number,
+  isRead: boolean,
   signal: AbortSignal,
 ): Promise<Response> {
-  const response = await line.fetch(url, { ...init, signal });
-  if (response.status !== 429 && response.status !== 503) return response;
-  const wait = retryAfterOf(response);
-  const again = retries > 0 && wait !== undefined && wait <= MAX_RETRY_WAIT_SECONDS;
-  if (!again && response.status === 503) return response;
-  await response.body?.cancel().catch(() => undefined);
-  if (!again) {
-    const retryAfter = wait ?? UNSTATED_WAIT_SECONDS;
-    const message = `${line.provider} is limiting requests, and did nothing. Try again in ${retryAfter} seconds.`;
-    throw new NotSent(message, "rate_limited", { retryAfter });
+  for (let retries = isRead ? MAX_READ_RETRIES : 0; ; retries--) {
+    const response = await line.fetch(url, { ...init, signal, repeatable: isRead });
+    const wait = [429, 503].includes(response.status) ? retryAfterOf(response) : undefined;
+    if (retries === 0 || wait === undefined || wait > MAX_RETRY_WAIT_SECONDS) return response;
+    await response.body?.cancel().catch(() => undefined);
+    await delay(wait * 1000, undefined, { signal });
   }
-  await delay(wait * 1000, undefined, { signal });
-  return send(line, { url, ...init }, retries - 1, signal);
 }
 
-async function call(line: Line, command: CommandDefinition, input: Json, attempt: Attempt): Promise<Reply> {
+/** RFC 6585 §4 does not say that a request which got a 429 was not applied, so only a read counts as not sent. */
+function rateLimited(provider: string, retryAfter: number, isRead: boolean): Refusal {
+  const message = `${provider} is limiting requests. Try again in ${retryAfter} seconds.`;
+  return isRead
+    ? new NotSent(message, "rate_limited", { retryAfter })
+    : new Refusal("rate_limited", message, { retryAfter });
+}
+
+/** A write's status still tells its outcome when its body is lost, unless the body could have told another. */
+async function writeReply(line: Line, response: Response, failure: FailureRule): Promise<Reply> {
+  const { status, headers } = response;
+  const bytes = await response.arrayBuffer().catch((error: Error) => error);
+  const lost = bytes instanceof Error ? bytes : undefined;
+  const body = bytes instanceof Error ? null : bodyOf(line, Buffer.from(bytes), headers.get("content-type") ?? "");
+  const isRefused = status >= 400 && status < 500;
+  if (lost && !isRefused && failure.dependsOnBody(lost instanceof AnswerTooLarge))
+    throw new OutcomeLost(`${lost.message} Its status was ${status}, but its body may have reported a failure.`);
+  const failed = isRefused || failure.failsAnswer(status, body, false);
+  if (status >= 500 && !failed)
+    throw new OutcomeLost(`${line.provider} answered ${status}, which does not say whether the call had its effect.`);
+  const retryAfter = status === 429 && { retryAfter: retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS };
+  return { output: { status, body, ...retryAfter, ...(lost && { bodyLost: lost.message }) }, failed };
+}
+
+async function call(
+  line: Line,
+  command: CommandDefinition,
+  input: Json,
+  { read, approvalId, exchange }: Attempt,
+  failure: FailureRule,
+): Promise<Reply> {
   const request = requestOf(line.url, command, input);
-  const key = attempt.approvalId ?? (bindingOf(command).keyed && randomUUID());
+  const key = approvalId ?? (bindingOf(command).keyed && randomUUID());
   if (key) request.headers["idempotency-key"] = key;
-  if (attempt.exchange?.signal.aborted) throw new NotSent("The call was cancelled before it was sent.");
+  if (exchange?.signal.aborted) throw new NotSent("The call was cancelled before it was sent.");
 
   // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to.
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), MAX_OPERATION_SECONDS * 1000);
-  const signal = AbortSignal.any([deadline.signal, ...(attempt.exchange ? [attempt.exchange.signal] : [])]);
+  // An approved call runs to its end even if its caller leaves, so that its outcome is known.
+  const signal = AbortSignal.any([deadline.signal, ...(exchange && !approvalId ? [exchange.signal] : [])]);
   try {
-    const response = await send(line, request, attempt.read ? MAX_READ_RETRIES : 0, signal);
+    const response = await send(line, request, read, signal);
     const { status, headers } = response;
-    const bytes = Buffer.from(await response.arrayBuffer());
-    if (status >= 500 && !attempt.read) {
-      throw new OutcomeLost(`${line.provider} answered ${status}, which does not say whether the call had its effect.`);
+    if (status === 429 && !approvalId) {
+      await response.body?.cancel().catch(() => undefined);
+      throw rateLimited(line.provider, retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS, read);
     }
-    const body = bodyOf(line, bytes, headers.get("content-type") ?? "");
-    const more = attempt.read && response.ok ? continuationOf(command, input, request.url, { headers, body }) : {};
-    return { output: { status, body, ...line.scrub(more) }, failed: status >= 400 };
+    if (!read) return await writeReply(line, response, failure);
+    const body = bodyOf(line, Buffer.from(await response.arrayBuffer()), headers.get("content-type") ?? "");
+    const failed = status >= 400 || failure.failsAnswer(status, body, true);
+    const more = response.ok && !failed ? continuationOf(command, input, request.url, { headers, body }) : {};
+    return { output: { status, body, ...line.scrub(more) }, failed };
   } catch (error) {
     if (error instanceof NotSent || (error instanceof Refusal && !deadline.signal.aborted)) throw error;
     const how = deadline.signal.aborted ? `within ${MAX_OPERATION_SECONDS} seconds` : "to the end";
@@ -73,4 +103,4 @@ function preview(baseUrl: string, command: CommandDefinition, input: Json): Json
   return { method, url: url.href, headers, ...(shown !== undefined && { body: shown }) };
 }
 
-export const openApiConnector: Connector = { call, preview };
+export const openApiConnector: Connector = { call, preview, inputRules };

@@ -1,13 +1,10 @@
-import { oneLine, Refusal } from "#core";
+import { oneLine } from "#core";
 import type { Field } from "./binding.ts";
 import { isMethodOverride } from "./reserved.ts";
 import { formPairs, percentEncode } from "./styles.ts";
+import { refuse } from "./writable.ts";
 
 export type Given = [field: Field, value: unknown];
-
-export function refuse(argument: string, problem: string): never {
-  throw new Refusal("invalid_input", `Invalid input. ${oneLine(argument).slice(0, 100)}: ${problem}.`);
-}
 
 /** A query or a form. An object's keys become names in it, but never the `taken` name of something else. */
 export function formText(given: Given[], taken: string[]): string {

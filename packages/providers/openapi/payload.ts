@@ -1,10 +1,11 @@
 import { isRecord, sha256 } from "#core";
 import type { Json } from "#invoke";
 import type { Binding, Body } from "./binding.ts";
-import { formText, type Given, refuse } from "./form.ts";
-import { own } from "./json.ts";
+import { formText, type Given } from "./form.ts";
+import { isJsonType, own } from "./json.ts";
 import { isMethodOverride } from "./reserved.ts";
 import { jsonText, plainText } from "./styles.ts";
+import { refuse, refuseSplit, refuseUnwritable } from "./writable.ts";
 
 export interface Payload {
   contentType: string;
@@ -20,7 +21,9 @@ interface Upload {
 function uploadOf(argument: string, value: unknown): Upload {
   if (!isRecord(value)) return { bytes: Buffer.from(plainText(value)) };
   const { base64, filename, contentType } = value as { base64: string; filename?: string; contentType?: string };
-  if (!/^[\w+/\s-]*={0,2}$/.test(base64.trimEnd())) refuse(`${argument}.base64`, "is not base64");
+  // One character left over is less than a byte, and would be dropped.
+  if (!/^[\w+/\s-]*={0,2}$/.test(base64.trimEnd()) || base64.replace(/[\s=]/g, "").length % 4 === 1)
+    refuse(`${argument}.base64`, "is not base64");
   if (contentType !== undefined && !/^[\w.+-]+\/[ -~]+$/.test(contentType)) {
     refuse(`${argument}.contentType`, "is not a media type, such as image/png");
   }
@@ -37,8 +40,11 @@ function multipart(given: Given[]): Payload {
     return [`--${boundary}\r\n${head}\r\n`, content, "\r\n"].map((piece) => Buffer.from(piece));
   };
   const parts = given.flatMap(([{ argument, name, style, explode, contentType }, value]) => {
-    const items = [value].flat().filter((item) => item !== null);
+    const items = [value].flat();
     const joined = explode === false && Array.isArray(value) && style !== "file";
+    const isJsonNull = value === null && style !== "file" && isJsonType(contentType ?? "");
+    if (!isJsonNull) refuseUnwritable(argument, value, "a multipart body", Array.isArray(value) ? 1 : 0);
+    if (joined) refuseSplit(argument, value, ",", plainText);
     return (joined ? [items.map(plainText).join(",")] : items).flatMap((item) => {
       const named = `name=${quoted(name)}`;
       if (style !== "file")

@@ -36,8 +36,6 @@ describe("styles", () => {
     [{}, OBJECT, "?B=1&G=x%20y"],
     [{}, false, "?v=false"],
     [{}, "", "?v="],
-    [{}, null, ""],
-    [{ explode: false }, [], ""],
     [{ explode: false }, LIST, "?v=a,b%2Cc"],
     [{ explode: false }, OBJECT, "?v=B,1,G,x%20y"],
     [{ style: "spaceDelimited" }, LIST, "?v=a%20b%2Cc"],
@@ -64,6 +62,21 @@ describe("styles", () => {
 });
 
 describe("values stay values", () => {
+  test.each([
+    [{}, null, "v: is null"],
+    [{ explode: false }, [], "v: is an empty list"],
+    [{ style: "deepObject" }, { a: { b: [] } }, "v.a.b: is an empty list"],
+    [{ style: "deepObject" }, { "a][b": 1 }, "holds a bracket"],
+    [{ style: "spaceDelimited" }, ["a b"], 'holds " "'],
+    [{ style: "pipeDelimited" }, ["a|b"], 'holds "|"'],
+    [{ explode: false, allowReserved: true }, LIST, 'holds ","'],
+    [{ in: "path", style: "matrix" }, null, "v: is null"],
+    [{ in: "path", style: "label", explode: true }, [1.5], 'holds "."'],
+  ])("%j cannot carry %j", (how, v, problem) => {
+    const path = how.in ? "/{v}" : "/x";
+    expect(() => sent({ parameters: [{ name: "v", in: "query", ...how }] }, { v }, { path })).toThrow(problem);
+  });
+
   test("two values cannot make a dot segment together", () => {
     expect(() => sent({}, { a: ".", b: "." }, { path: "/{a}{b}" })).toThrow('cannot be "." or ".."');
   });

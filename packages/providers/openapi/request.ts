@@ -1,13 +1,16 @@
+import { LosslessNumber } from "lossless-json";
 import { canonicalJson } from "#core";
 import type { Json } from "#invoke";
 import { withBigIntegers } from "../big-integers.ts";
 import type { CommandDefinition } from "../connector.ts";
+import { isSpelledNumber } from "./admit.ts";
 import { bindingOf, type Field } from "./binding.ts";
-import { formText, type Given, refuse } from "./form.ts";
-import { own } from "./json.ts";
+import { formText, type Given } from "./form.ts";
+import { mapValues, own } from "./json.ts";
 import { type Payload, payloadOf } from "./payload.ts";
 import { isReservedHeader } from "./reserved.ts";
 import { headerText, isDotSegment, pathText } from "./styles.ts";
+import { refuse } from "./writable.ts";
 
 export interface HttpRequest {
   method: string;
@@ -23,7 +26,10 @@ function fillPath(template: string, fields: Field[], input: Json): string {
     const filled = segment.replace(/\{([^{}]+)\}/g, (_, name: string) => {
       const field = fields.find((each) => each.in === "path" && each.name === name) as Field;
       last = field.argument;
-      return pathText(field, own(input, last) ?? "") || refuse(last, "is part of the path, so it cannot be empty");
+      return (
+        pathText(field, own(input, last) === undefined ? "" : input[last]) ||
+        refuse(last, "is part of the path, so it cannot be empty")
+      );
     });
     return isDotSegment(filled) ? refuse(last, 'is part of the path, so it cannot be "." or ".."') : filled;
   };
@@ -38,16 +44,28 @@ function header([field, value]: Given): [string, string] {
   return [field.name.toLowerCase(), Buffer.from(text).toString("latin1")];
 }
 
+/** In JSON, a number that was given as text goes without its quotes. Anywhere else it is text already. */
+function withSpelledNumbers(command: CommandDefinition, input: Json): Json {
+  const { fields, body } = bindingOf(command);
+  return mapValues(input, (value, argument) => {
+    if (!isSpelledNumber(command, argument, value)) return value;
+    const field = fields.find((each) => each.argument === argument);
+    const isJson = field?.style === "json" || ((!field || field.in === "body") && body?.encoding === "json");
+    return isJson ? new LosslessNumber(value) : value;
+  });
+}
+
 /** The request that an input stands for, with no credential. Refuses a value that could not stay a value. */
 export function requestOf(baseUrl: string, command: CommandDefinition, validated: Json): HttpRequest {
   const binding = bindingOf(command);
   // An approval holds for its input in any order of keys, so that order must not change the request.
-  const input = withBigIntegers(command.inputSchema, JSON.parse(canonicalJson(validated)) as Json);
+  const sorted = JSON.parse(canonicalJson(validated)) as Json;
+  const input = withSpelledNumbers(command, withBigIntegers(command.inputSchema, sorted));
   const fieldsIn = (place: Field["in"]): Field[] => binding.fields.filter((field) => field.in === place);
   const givenIn = (place: Field["in"]): Given[] =>
     fieldsIn(place)
       .map((field): Given => [field, own(input, field.argument)])
-      .filter(([, value]) => value !== undefined && (value !== null || place === "body"));
+      .filter(([, value]) => value !== undefined);
 
   const url = new URL(baseUrl);
   const [path = "", fixedQuery] = fillPath(binding.path, binding.fields, input).split("?");

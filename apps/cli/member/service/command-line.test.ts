@@ -34,6 +34,8 @@ it.each([
   ["--id 12", { id: 12 }],
   ['--tags a,b --tags ["c","d"]', { tags: ["a,b", "c", "d"] }],
   ["--tree.left.size 1.5 --tree.size 2", { tree: { left: { size: 1.5 }, size: 2 } }],
+  ["--tree.size 10.50", { tree: { size: 10.5 } }],
+  ["--tree.size 1790000000.120400", { tree: { size: "1790000000.120400" } }],
   ["--input.json x", { json: "x" }],
 ])("reads %s", (line, input) => {
   expect(readFlags(line.split(" "), inputSchema)).toEqual({ input, faults: [] });
@@ -44,6 +46,7 @@ it.each([
   ["--per-page 1", "There is no flag --per-page"],
   ["--title --draft", "--title needs a value"],
   ["--title a --title b", "takes one value"],
+  ['--tree {"size":0.12345678901234567891}', "tree.size has more digits"],
   ["--title two words", '"words" belongs to no flag'],
 ])("refuses %s", (line, fault) => {
   expect(readFlags(line.split(" "), inputSchema).faults).toEqual([expect.stringContaining(fault)]);

@@ -53,6 +53,13 @@ export function addProviderCommands(program: Command): void {
     ),
     async (name, options) => (await tasks()).accept(name, options),
   );
+  answer(
+    add(providers, "set <name>", "change a provider's settings").option(
+      "--failed-when <expression>",
+      'CEL that is true of an answer which reports a failure; "" restores the default',
+    ),
+    async (name, options) => (await tasks()).set(name, options),
+  );
   answer(add(providers, "remove <name>", "remove a provider, with its policy and credentials"), async (name) =>
     (await tasks()).remove(name),
   );

@@ -1,4 +1,5 @@
-import { isRecord } from "#core";
+import { isRecord, keepsValue, parseMarkingInexact } from "#core";
+import { faultIn } from "./input.ts";
 import { type Json, own, type Schema, type Shape, shapeOf } from "./schema.ts";
 
 const OUR_FLAGS = ["json", "input", "fields", "all", "dry-run", "as", "help"];
@@ -44,10 +45,16 @@ function targetOf(name: string, parent: Shape, root: Schema, nested = false): Ta
 
 function jsonIn(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseMarkingInexact(text);
   } catch {
     return undefined;
   }
+}
+
+/** `10.50` is an amount. The zeros of a longer one, such as `1790000000.120400`, may be part of an id. */
+function isPlainNumber(text: string): boolean {
+  if (Math.abs(Number(text)) > Number.MAX_SAFE_INTEGER) return false;
+  return String(Number(text)) === text || (text.replace(/\D/g, "").length < 16 && keepsValue(text));
 }
 
 /** Text that fits none of the types stays text, and the server says what is wrong with it. */
@@ -57,7 +64,7 @@ function valueIn(text: string, { types }: Shape): unknown {
   if (types.includes("string") && !(numeric && NUMBER.test(text) && String(Number(text)) === text)) return text;
   const takes = (type: string): boolean => types.length === 0 || types.includes(type);
   if (NUMBER.test(text) && (takes("number") || takes("integer"))) {
-    return Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text;
+    return isPlainNumber(text) ? Number(text) : text;
   }
   const value = jsonIn(text);
   return value !== undefined && takes(value === null ? "null" : Array.isArray(value) ? "array" : typeof value)
@@ -142,5 +149,6 @@ export function readFlags(words: string[], root: Schema, base: Json = {}): Readi
     } else if (again) faults.push(`--${name} takes one value, and was given more.`);
     input = withValue(input, path, value);
   }
-  return { input, faults };
+  const fault = faultIn(input);
+  return { input, faults: fault ? [...faults, fault] : faults };
 }

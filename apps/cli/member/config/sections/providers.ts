@@ -40,11 +40,21 @@ const Written = z.discriminatedUnion(
 type Written = z.infer<typeof Written>;
 
 async function exported(provider: Provider, context: Exporting): Promise<object> {
-  const { kind, url, namespace, effects, names, pinned, policy } = provider;
+  const { kind, url, namespace, effects, names, pinned, policy, failedWhen } = provider;
   const source = kind === "mcp" ? { url } : { ...(await exportedSpec(provider, context)), baseUrl: url };
   const credential = exportedCredential(provider);
   // Parsing puts each rule's keys in their usual order.
-  return { kind, ...source, namespace, effects, names, pinned, credential, policy: Policy.parse(policy) };
+  return {
+    kind,
+    ...source,
+    namespace,
+    effects,
+    names,
+    pinned,
+    ...(failedWhen && { failedWhen }),
+    credential,
+    policy: Policy.parse(policy),
+  };
 }
 
 /** The file may name a command as members see it, where the server keeps the upstream's key. */
@@ -62,10 +72,10 @@ async function byKey(api: Api, { name, namespace }: Provider, { effects, names, 
 }
 
 async function changedSettings(api: Api, wanted: Written, current: Provider): Promise<string[]> {
-  const { namespace, effects, names, pinned, policy } = wanted;
+  const { namespace, effects, names, pinned, policy, failedWhen } = wanted;
   const held = { ...current, pinned: current.pinned.toSorted() };
   const tuned = differing({ effects, names, pinned: pinned?.toSorted() }, held).length > 0;
-  return differing({ namespace, ...(tuned && (await byKey(api, current, wanted))), policy }, held);
+  return differing({ namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen }, held);
 }
 
 async function planOne(
