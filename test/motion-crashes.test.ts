@@ -2,7 +2,6 @@ import pg from "pg";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { useGateway } from "./support/gateway.ts";
 import { motionsOf } from "./support/motions.ts";
-import { callApi } from "./support/person.ts";
 
 const gateway = useGateway(1);
 const { product } = gateway;
@@ -83,11 +82,7 @@ it("leaves each effect done once or marked unknown, when the replica is killed a
   expect((await reaches(runs.outside, "unknown")).steps.at(-1)).toMatchObject({ path: "outside", state: "unknown" });
   const { path, approvalId } = (await reaches(runs.gated, "unknown")).steps.at(-1);
   expect(path).toBe("gated");
-  const token = await reviewer.apiToken("api approvals:decide");
-  await callApi(product.origin, token, "POST", `/approvals/${approvalId}/resolution`, {
-    outcome: "done",
-    comment: "It is on the statement.",
-  });
+  await reviewer.resolve(approvalId, "done");
   await reaches(runs.gated, "done");
 
   expect([1, 2, 3, 4, 5].map((n) => [sent(plain, n), sent(gated, n)])).toEqual([
@@ -101,4 +96,18 @@ it("leaves each effect done once or marked unknown, when the replica is killed a
   const expected = Object.entries(runs).flatMap(([name, id]) => (name === "outside" ? [id] : [id, `${id} last`]));
   expect(titles.sort()).toEqual(expected.sort());
   expect((await admin.get("/ledger/verification")).ok).toBe(true);
+});
+
+it("keeps the answer to a write that needs no approval while Postgres refuses to record it", async () => {
+  await gateway.tenant.admin.api("PUT", "/kits/motions", { enabled: true });
+  const bank = await gateway.bank("kept", {}, { effects: { pay: "write" } });
+  await enable({ name: "kept", steps: [{ id: "pay", run: "kept_pay", with: { amount: 1 } }] });
+  // A sequence counts outside transactions, so the first three tries fail.
+  await product.sql(`
+    create sequence public.tries; grant usage on sequence public.tries to public;
+    create function public.refuse() returns trigger language plpgsql as $$
+      begin if nextval('public.tries') <= 3 then raise disk_full; end if; return new; end $$;
+    create trigger refuse before insert on tenant.motion_steps for each row when (new.state = 'done') execute function public.refuse()`);
+  await reaches(await start("kept"), "done");
+  expect(bank.requestsTo("/payments")).toHaveLength(1);
 });

@@ -2,18 +2,13 @@ import { describe, expect, it, vi } from "vitest";
 import { BANK, useGateway } from "./support/gateway.ts";
 import { refusalOf } from "./support/hosts.ts";
 import { said } from "./support/mcp-upstream.ts";
-import { callApi } from "./support/person.ts";
 
 const gateway = useGateway();
 const { product, approved } = gateway;
 const run = (command, input, person = gateway.tenant.author, base?) =>
   person.api("POST", `/commands/${command}`, input, { base });
 const stateOf = async (id) => (await gateway.tenant.auditor.get(`/approvals/${id}`)).state;
-const resolve = async (person, id, outcome) =>
-  callApi(product.origin, await person.apiToken("api approvals:decide"), "POST", `/approvals/${id}/resolution`, {
-    outcome,
-    comment: "Looked at the statement.",
-  });
+const resolve = (person, id, outcome) => person.resolve(id, outcome);
 
 describe("a consequential call of a service", () => {
   it("waits for a reviewer, and is then sent once, however many call on two replicas", async () => {

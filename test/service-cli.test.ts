@@ -210,6 +210,8 @@ describe("commands", () => {
       state: "done",
       resolution: { email: acme.reviewer.email },
     });
+    const again = await cli("approvals", "ask-again", approvalId, "--reason", "A second refund is due.");
+    expect(again.stdout).toMatch(new RegExp(`Already ran .* as request ${approvalId}.*A second refund is due`, "s"));
   });
 });
 

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { type Approval, findStepRequest } from "#approvals";
 import { type Principal, REPORTS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
@@ -10,7 +11,7 @@ import type { Joined } from "../join.ts";
 import { judge } from "../model/judge.ts";
 import type { Version } from "../store.ts";
 import type { Entry, Journal } from "./journal.ts";
-import type { Held } from "./lease.ts";
+import { type Held, LeaseLost } from "./lease.ts";
 import { idsNamedBy, recordIdsIn } from "./marks.ts";
 import { readAll } from "./pages.ts";
 
@@ -33,6 +34,7 @@ export const clientOfRun = ({ id, name }: Pick<Held, "id" | "name">): { id: stri
 
 // Well within the time after which a job counts as lost.
 const SLICE_MS = 30_000;
+const RECORD_RETRY_MS = 500;
 
 const isEmpty = (value: unknown): boolean =>
   value === null || value === "" || (typeof value === "object" && Object.values(value).every(isEmpty));
@@ -142,7 +144,7 @@ export class Steps implements Runtime {
     const output = outputOf(outcome);
     const { provider, effect } = outcome.command;
     if (provider && effect !== "read")
-      await this.#write((tx) => this.#mark(tx, [...idsNamedBy(input), ...recordIdsIn(output).slice(0, 1)]));
+      await this.#keepAnswer((tx) => this.#mark(tx, [...idsNamedBy(input), ...recordIdsIn(output).slice(0, 1)]));
     return output;
   }
 
@@ -175,7 +177,7 @@ export class Steps implements Runtime {
     this.journal.requireRoom(path);
     try {
       const entry = await work();
-      await this.#write((tx) => this.journal.write(tx, path, { ...about, ...entry }));
+      await this.#keepAnswer((tx) => this.journal.write(tx, path, { ...about, ...entry }));
       // As a replay would read it.
       return JSON.parse(JSON.stringify(entry.output ?? null));
     } catch (error) {
@@ -184,7 +186,7 @@ export class Steps implements Runtime {
       if (error instanceof Refusal && error.code === "tenant_suspended") throw new Halt("again");
       // An answer that does not fit was paid for all the same.
       const tokens = error instanceof Refusal ? (error.details.tokens as Entry["tokens"]) : undefined;
-      await this.#write((tx) =>
+      await this.#keepAnswer((tx) =>
         this.journal.write(tx, path, { ...about, state: "failed", note: error.message, tokens }),
       );
       if (error instanceof StepFailure) throw error;
@@ -209,6 +211,18 @@ export class Steps implements Runtime {
 
   async #mark(tx: Tx, ids: string[]): Promise<void> {
     await tx.run(sql`update tenant.motion_runs set marks = marks || ${ids}::text[] where id = ${this.run.id}`);
+  }
+
+  /** A write whose answer is not recorded counts as lost, so this tries for as long as the run is this worker's. */
+  async #keepAnswer(work: (tx: Tx) => Promise<void>): Promise<void> {
+    for (;;) {
+      try {
+        return await this.#write(work);
+      } catch (error) {
+        if (error instanceof LeaseLost || error instanceof StepFailure || this.context.stopping.aborted) throw error;
+      }
+      await delay(RECORD_RETRY_MS);
+    }
   }
 
   #write(work: (tx: Tx) => Promise<void>): Promise<void> {

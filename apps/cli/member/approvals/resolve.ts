@@ -31,7 +31,6 @@ export async function resolve(
   if (!resolving) {
     throw new Failure("approval_not_open", `This request is ${state}, so there is no outcome to resolve.`, { state });
   }
-  if (resolving.ineligible) throw new Failure("not_eligible", resolving.ineligible);
   if (resolving.requirePasskey)
     throw new Failure("passkey_required", `The rule asks for your passkey. Resolve in a browser: ${review.reviewUrl}`);
   (json ? tell : print)(`${describe(review)}\n`);

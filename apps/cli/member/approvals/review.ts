@@ -31,7 +31,7 @@ export interface Approval extends ApprovalSummary {
   earlierAttempts: ApprovalSummary[];
   result: object | null;
   findings: { name: string; email: string; outcome: string; comment: string; at: string }[];
-  resolving: { quorum: number; requirePasskey: boolean; ineligible: string | null } | null;
+  resolving: { quorum: number; requirePasskey: boolean } | null;
   lateAnswer: string | null;
   alreadyRan: { approvalId: string; at: string } | null;
   requesterReason: string | null;
