@@ -52,6 +52,8 @@ export interface Command {
   readonly speaksMcp: boolean;
   /** Whether `null` for an optional argument is a value to send, as in a merge patch. */
   readonly keepsNull?: ((argument: string) => boolean) | undefined;
+  /** The input as its schema must see it, where a number may be given as text. */
+  readonly values?: Target["values"];
   /** Whether policy lets a member see and run it. */
   allows(member: Member): boolean;
   /** Whether the member's results are sure to fit `outputSchema`, as hosts insist once they are shown one. */
@@ -180,6 +182,7 @@ export function adapterCommand(spec: AdapterSpec): Command {
     ...own,
     speaksMcp: false,
     keepsNull: undefined,
+    values: undefined,
     keepsShape: () => false,
     present: asData,
   });
@@ -250,6 +253,7 @@ export function outsideCommand(spec: OutsideSpec): Command {
     forHosts: true,
     provider: judge.provider,
     keepsNull: spec.keepsNull,
+    values: target.values,
     allows: (member: Member) => judge.allows(member, target),
     keepsShape: (member: Member) =>
       speaksMcp && Boolean(outputSchema) && !judge.judge(member, target).rules.some(filters),

@@ -4,7 +4,7 @@ import { decodeText } from "#documents";
 import type { Connector, Definitions, McpConnector } from "./connector.ts";
 import type { ProviderContext } from "./context.ts";
 import type { Acting } from "./credentials/identity-header.ts";
-import { HttpLine, lineKey } from "./line.ts";
+import { HttpLine, lineKey, type Purpose } from "./line.ts";
 import type { Registered } from "./record.ts";
 
 const openApi = (): Promise<typeof import("./openapi/index.ts")> => import("./openapi/index.ts");
@@ -28,9 +28,10 @@ export class Connectors {
     return kind === "mcp" ? this.mcp() : (await openApi()).openApiConnector;
   }
 
-  line(provider: Registered, member: Acting | undefined, key = lineKey(provider, member)): HttpLine {
+  line(provider: Registered, member: Acting | undefined, purpose?: Purpose): HttpLine {
+    const key = lineKey(provider, member, purpose);
     const line =
-      this.#lines.get(key) ?? new HttpLine(this.context, provider, member, () => this.changed(provider), key);
+      this.#lines.get(key) ?? new HttpLine(this.context, provider, member, () => this.changed(provider), purpose);
     this.#lines.set(key, line);
     return line;
   }
@@ -42,9 +43,8 @@ export class Connectors {
     return this.discoverAs(provider, reader);
   }
 
-  /** Reading opens a new session. It has a line of its own, so that this never replaces the one that a member works in. */
   async discoverAs(provider: Registered, member: Acting | undefined): Promise<Definitions> {
-    const line = this.line(provider, member, `${lineKey(provider, member)} reading`);
+    const line = this.line(provider, member, "reading");
     await line.requireCredential();
     return line.scrub(await (await this.mcp()).discover(line));
   }

@@ -29,14 +29,18 @@ function setHeader(headers: Headed, name: string, value: string): void {
 
 const routes = new WeakMap<Registered, string>();
 
+/** Reading definitions opens a new session, which must never take the place of the one that a member calls tools in. */
+export type Purpose = "calls" | "reading";
+
 /** With no member, the line is the gateway's own, for reading definitions. */
-export function lineKey(provider: Registered, member: Acting | undefined): string {
+export function lineKey(provider: Registered, member: Acting | undefined, purpose: Purpose = "calls"): string {
   const { id, url, namespace, credential, secret, stateless } = provider;
   if (!routes.has(provider)) routes.set(provider, digestOf({ url, namespace, credential, secret, stateless }));
-  return `${id} ${member?.memberId} ${member?.roles} ${routes.get(provider)}`;
+  return `${id} ${member?.memberId} ${member?.roles} ${routes.get(provider)} ${purpose}`;
 }
 
 export class HttpLine implements Line {
+  readonly key: string;
   readonly url: string;
   readonly provider: string;
   readonly namespace: string;
@@ -54,13 +58,14 @@ export class HttpLine implements Line {
     private readonly registered: Registered,
     private readonly member: Acting | undefined,
     readonly changed: () => void,
-    readonly key: string,
+    purpose: Purpose = "calls",
   ) {
+    this.key = lineKey(registered, member, purpose);
     this.url = registered.url;
     this.#home = new URL(registered.url);
     this.provider = registered.name;
     this.namespace = registered.namespace;
-    if (member && registered.kind === "mcp" && !registered.stateless)
+    if (member && purpose === "calls" && registered.kind === "mcp" && !registered.stateless)
       this.sessions = new SessionStore(context, registered, member.memberId);
     this.#tokens = new TokenStore(context, registered, this.#isPersonal ? (member?.memberId ?? "") : SHARED);
   }

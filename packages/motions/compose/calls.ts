@@ -25,7 +25,8 @@ const isWithin = (inner: string, outer: string): boolean => outer === "" || `${i
 /** What only an expression's value could settle is left for the run. */
 function checkArguments(command: Command, input: Json, at: Path, problems: Problems): void {
   const open = expressionsIn(input).map(({ path }) => path.join("."));
-  const faults = faultsAgainst(command.inputSchema, coerce(command.inputSchema, input));
+  const coerced = coerce(command.inputSchema, input) as Json;
+  const faults = faultsAgainst(command.inputSchema, command.values?.(coerced) ?? coerced);
   const undecided = faults.filter(
     ({ keyword, field }) => /^(anyOf|oneOf|if)$/.test(keyword) && open.some((path) => isWithin(path, field)),
   );
