@@ -272,6 +272,22 @@ describe("the set-up file", () => {
     expect((await acme.admin.get("/providers/shop")).failedWhen).toBeNull();
   });
 
+  it("carries that an MCP server is stateless, which a flag sets too", async () => {
+    const upstream = await McpUpstream.start();
+    onTestFinished(async () => {
+      await acme.admin.api("DELETE", "/providers/wiki");
+      await upstream.stop();
+    });
+    await acme.admin.api("PUT", "/providers/wiki", { kind: "mcp", url: upstream.url });
+    expect((await json("providers", "set", "wiki", "--stateless")).stateless).toBe(true);
+    expect((await json("providers", "set", "wiki", "--failed-when", "")).stateless).toBe(true);
+    await cli("config", "export", file);
+    const { wiki } = parse(readFileSync(file, "utf8")).providers;
+    expect(wiki.stateless).toBe(true);
+    await apply({ providers: { wiki: { ...wiki, stateless: false } } });
+    expect((await acme.admin.get("/providers/wiki")).stateless).toBe(false);
+  });
+
   it("prunes only when asked, and reports what waits under dual control", async () => {
     await acme.admin.api("PUT", "/dual-control", { enabled: true });
     const config = { providers: {}, clientPolicy: { allowed: ["loopback"] }, dualControl: false };

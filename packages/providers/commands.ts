@@ -36,6 +36,7 @@ function summaryOf(provider: Registered): Json {
     credential,
     policy,
     ...(provider.failedWhen && { failedWhen: provider.failedWhen }),
+    ...(provider.stateless && { stateless: true }),
     definitions: accepted,
     commandsWithoutApproval: ungated.length,
     withoutApproval,
@@ -64,6 +65,7 @@ function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
     differs(({ namespace, names }) => ({ namespace, names })) && "commands are renamed",
     // A call that failed can be asked for again.
     current.failedWhen !== next.failedWhen && "what counts as a failed call changes",
+    !current.stateless && next.stateless === true && "approved calls may run in any session",
     current.accepted !== next.accepted && "new definitions are accepted",
     loosenedRules(current.policy, next.policy).length > 0 && "its policy may allow more",
   ].filter((way) => way !== false);
@@ -118,7 +120,7 @@ export function providerCommands(planner: Planner): Command[] {
     changing(
       {
         name: "tune_provider",
-        title: "Set a provider's effects, names, pins and sign of failure",
+        title: "Set a provider's effects, names, pins and other settings",
         description: "Replaces those that are given.",
         input: Tuning.extend(ByName.shape),
       },

@@ -204,6 +204,10 @@ export class Planner {
     const effectKey = keyFinder(next, offered, "effects");
     if (tuning.effects) next.effects = byKeys((given) => (given === "*" ? given : effectKey(given)), tuning.effects);
     if (tuning.pinned) next.pinned = [...new Set(tuning.pinned.map(keyFinder(next, offered, "pinned")))];
+    if (tuning.stateless && next.kind !== "mcp")
+      throw new Refusal("invalid_input", "stateless: only an MCP server has sessions.", { field: "stateless" });
+    if (tuning.stateless) next.stateless = true;
+    else if (tuning.stateless === false) delete next.stateless;
     if (tuning.failedWhen === null) delete next.failedWhen;
     else if (tuning.failedWhen !== undefined) {
       checkFailedWhen(next.kind, tuning.failedWhen);

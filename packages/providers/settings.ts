@@ -26,6 +26,7 @@ export const Tuning = z.strictObject({
     .nullable()
     .optional()
     .describe("CEL that is true of an answer which reports a failure. null restores the default."),
+  stateless: z.boolean().optional().describe("No call to this MCP server depends on an earlier one in its session."),
 });
 export type Tuning = z.infer<typeof Tuning>;
 

@@ -52,9 +52,9 @@ export class Staging {
       "changes to providers",
     );
     const current = await context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
-    const { effects, names, pinned, namespace, roles, policy, failedWhen, kind } = registration;
+    const { effects, names, pinned, namespace, roles, policy, failedWhen, stateless, kind } = registration;
     requireKind(current, kind);
-    const said = Object.entries({ effects, names, pinned, namespace, roles, policy, failedWhen }).filter(
+    const said = Object.entries({ effects, names, pinned, namespace, roles, policy, failedWhen, stateless }).filter(
       ([, value]) => value !== undefined,
     );
     const read =

@@ -16,6 +16,7 @@ export interface ProviderView
     "name" | "kind" | "url" | "specUrl" | "namespace" | "effects" | "names" | "pinned" | "credential" | "policy"
   > {
   failedWhen: string | null;
+  stateless: boolean;
   commandCount: number;
   health: Health | null;
   changeDigest: string | null;
@@ -33,6 +34,7 @@ export async function viewProvider(
   return {
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
     failedWhen: provider.failedWhen ?? null,
+    stateless: provider.stateless ?? false,
     commandCount: commandsOf(provider).length,
     health: (await context.ledger.read(by.tenantId, (tx) => healthOf(tx, provider))) ?? null,
     changeDigest: changeDigestOf(provider),

@@ -18,6 +18,7 @@ export interface Provider {
   credential: ({ type: string } & Record<string, unknown>) | null;
   policy: { rules: object[] };
   failedWhen: string | null;
+  stateless: boolean;
   commandCount: number;
   health: { ok: boolean; problem: string | null; checkedAt: string } | null;
   changeDigest: string | null;
@@ -45,6 +46,7 @@ function summary(provider: Provider): string {
     ["Namespace", namespace || "none"],
     ["Credential", credential?.type ?? "none"],
     ...(provider.failedWhen ? [["Failed when", provider.failedWhen]] : []),
+    ...(provider.stateless ? [["Stateless", "yes"]] : []),
     ["Commands", String(commandCount)],
     ["Health", `${healthOf(provider)}${health ? `, ${moment(health.checkedAt)}` : ""}`],
     ...(changeDigest ? [["Held back", `a change. Read it with: ${shellLine(["providers", "diff", name])}`]] : []),
@@ -114,10 +116,17 @@ export async function accept(name: string, { digest }: { digest: string }): Prom
 }
 
 /** An empty expression restores the default. */
-export async function set(name: string, { failedWhen }: { failedWhen?: string }): Promise<Answer> {
-  if (failedWhen === undefined) throw new Failure("invalid_input", "Say what to set, such as --failed-when.");
+export async function set(
+  name: string,
+  { failedWhen, stateless }: { failedWhen?: string; stateless?: boolean },
+): Promise<Answer> {
+  if (failedWhen === undefined && stateless === undefined)
+    throw new Failure("invalid_input", "Say what to set: --failed-when, --stateless or --no-stateless.");
   const api = await signedIn();
-  const provider = await api.submit<Provider>("PATCH", providerPath(name), { failedWhen: failedWhen || null });
+  const provider = await api.submit<Provider>("PATCH", providerPath(name), {
+    failedWhen: failedWhen === "" ? null : failedWhen,
+    stateless,
+  });
   return { json: provider, text: summary(provider) };
 }
 

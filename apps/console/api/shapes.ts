@@ -105,6 +105,7 @@ export interface Provider {
   credential: Credential | null;
   policy: { rules: Record<string, unknown>[] };
   failedWhen: string | null;
+  stateless: boolean;
   commandCount: number;
   health: { ok: boolean; problem: string | null; checkedAt: string } | null;
   changeDigest: string | null;

@@ -10,6 +10,7 @@ import { Failures } from "../providers/failures.tsx";
 import { Health } from "../providers/health.tsx";
 import { Service, StoredCredential } from "../providers/overview.tsx";
 import { providerPath } from "../providers/saving.ts";
+import { Sessions } from "../providers/sessions.tsx";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
@@ -67,6 +68,7 @@ export function ProviderPage(): ReactNode {
             </div>
             <Commands provider={provider} editable={editable} />
             <Failures provider={provider} editable={editable} />
+            {provider.kind === "mcp" && <Sessions provider={provider} editable={editable} />}
             <div className="pair">
               <Suspense fallback={<Loading>Loading the policy…</Loading>}>
                 <PolicyEditor provider={provider} editable={editable} />

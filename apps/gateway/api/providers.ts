@@ -34,6 +34,7 @@ const View = z.object({
   credential: Credential.nullable(),
   policy: z.object({ rules: z.array(Json) }),
   failedWhen: z.string().nullable(),
+  stateless: z.boolean(),
   commandCount: z.number(),
   health: z.object({ ok: z.boolean(), problem: z.string().nullable(), checkedAt: z.date() }).nullable(),
   changeDigest: z.string().nullable().describe("Set while changed definitions wait to be accepted."),
@@ -111,7 +112,7 @@ export function providerRoutes(api: Api, services: Services): void {
 
   api.patch(
     "/providers/:name",
-    { schema: { summary: "Replace effects, names, pins or failedWhen", body: Tuning, ...one } },
+    { schema: { summary: "Replace effects, names, pins, failedWhen or stateless", body: Tuning, ...one } },
     ({ principal, params, body }) => change(principal, "tune_provider", { ...body, ...params }),
   );
 

@@ -54,10 +54,13 @@ export function addProviderCommands(program: Command): void {
     async (name, options) => (await tasks()).accept(name, options),
   );
   answer(
-    add(providers, "set <name>", "change a provider's settings").option(
-      "--failed-when <expression>",
-      'CEL that is true of an answer which reports a failure; "" restores the default',
-    ),
+    add(providers, "set <name>", "change a provider's settings")
+      .option(
+        "--failed-when <expression>",
+        'CEL that is true of an answer which reports a failure; "" restores the default',
+      )
+      .option("--stateless", "no call to this MCP server depends on its session")
+      .option("--no-stateless", "bind approved calls to their sessions again"),
     async (name, options) => (await tasks()).set(name, options),
   );
   answer(add(providers, "remove <name>", "remove a provider, with its policy and credentials"), async (name) =>

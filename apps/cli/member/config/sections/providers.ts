@@ -40,7 +40,7 @@ const Written = z.discriminatedUnion(
 type Written = z.infer<typeof Written>;
 
 async function exported(provider: Provider, context: Exporting): Promise<object> {
-  const { kind, url, namespace, effects, names, pinned, policy, failedWhen } = provider;
+  const { kind, url, namespace, effects, names, pinned, policy, failedWhen, stateless } = provider;
   const source = kind === "mcp" ? { url } : { ...(await exportedSpec(provider, context)), baseUrl: url };
   const credential = exportedCredential(provider);
   // Parsing puts each rule's keys in their usual order.
@@ -52,6 +52,7 @@ async function exported(provider: Provider, context: Exporting): Promise<object>
     names,
     pinned,
     ...(failedWhen && { failedWhen }),
+    ...(stateless && { stateless }),
     credential,
     policy: Policy.parse(policy),
   };
@@ -72,10 +73,13 @@ async function byKey(api: Api, { name, namespace }: Provider, { effects, names, 
 }
 
 async function changedSettings(api: Api, wanted: Written, current: Provider): Promise<string[]> {
-  const { namespace, effects, names, pinned, policy, failedWhen } = wanted;
+  const { namespace, effects, names, pinned, policy, failedWhen, stateless } = wanted;
   const held = { ...current, pinned: current.pinned.toSorted() };
   const tuned = differing({ effects, names, pinned: pinned?.toSorted() }, held).length > 0;
-  return differing({ namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen }, held);
+  return differing(
+    { namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen, stateless },
+    held,
+  );
 }
 
 async function planOne(
