@@ -35,6 +35,7 @@ const tools = {
       properties: {
         id: { type: "integer" },
         label: { type: "string" },
+        serial: { type: "integer" },
         page: { type: "integer", maximum: 100 },
         after: { type: "array", items: { type: "integer" } },
       },
@@ -69,7 +70,7 @@ describe.each(ERAS)("a %s server that acts", (era) => {
     ["400 and a page", 400, () => "<h1>Bad Request</h1>", "unknown"],
     ["404 and an error for the request", 404, (id) => error(id, -32000, "No such session of checkout"), "failed"],
     ["429", 429, () => "", "unknown"],
-    ...(era === LEGACY ? [] : [["404, with no session id to explain it", 404, () => "", "unknown"]]),
+    ["404, though no session has ended", 404, () => "", "unknown"],
     ...(era === MODERN
       ? [["a bare wish to be called again", 200, (id) => result(id, { resultType: "input_required" }), "unknown"]]
       : []),
@@ -94,7 +95,10 @@ it.each([
   const name = `refusing${status}`;
   await gateway.register(name, { kind: "mcp", url: upstream.url });
   const id = await gateway.approved(`${name}_charge`, {});
-  upstream.intercept = answering(status, body);
+  upstream.intercept = (request, response, message) => {
+    if (message?.method === "tools/call") upstream.sessions.clear();
+    return answering(status, body)(request, response, message);
+  };
   expect([(await run(`${name}_charge`, {})).body.code, await stateOf(id)]).toEqual(["upstream_failed", "approved"]);
   upstream.intercept = undefined;
   upstream.received.length = 0;
@@ -148,12 +152,29 @@ it.each(ERAS)("carries a 19-digit id from a %s server to a host, and back as an 
   const { structuredContent } = await host.callTool({ name: `${NAMES[era]}_find` });
   expect(structuredContent).toEqual({ id: ID, mass: Number(ID), rows: [{ owner: `-${ID}` }], star: 2e30, small: 7 });
 
-  const input = { id: ID, label: ID, after: [ID, 5] };
+  const input = { id: ID, label: ID, serial: ID, after: [ID, 5] };
   await gateway.approved(`${NAMES[era]}_pin`, input);
   await host.callTool({ name: `${NAMES[era]}_pin`, arguments: input });
   const [{ text }] = upstream.calls("pin");
-  for (const part of [`"id":${ID}`, `"label":"${ID}"`, `"after":[${ID},5]`]) expect(text).toContain(part);
+  for (const part of [`"id":${ID}`, `"label":"${ID}"`, `"serial":${ID}`, `"after":[${ID},5]`])
+    expect(text).toContain(part);
   expect((await run(`${NAMES[era]}_pin`, { page: ID })).body.code).toBe("invalid_input");
+});
+
+it("shows policy a 16-digit integer as a number, however it was spelled", async () => {
+  const upstream = await gateway.upstream({ tools });
+  const rules = [
+    { name: "authors", access: "allow" },
+    { name: "not that one", require: "input.id != 4111111111111111" },
+  ];
+  await gateway.register("cards", {
+    kind: "mcp",
+    url: upstream.url,
+    effects: { pin: "write" },
+    policy: { rules: rules.map((rule) => ({ ...rule, commands: ["cards_pin"] })) },
+  });
+  expect((await run("cards_pin", { id: "4111111111111111" })).body.code).toBe("policy_denied");
+  expect([(await run("cards_pin", { id: "4111111111111112" })).status, upstream.calls("pin").length]).toEqual([200, 1]);
 });
 
 it("reads a long bound in a tool's definition as plain JSON, so that its hash is the one that was accepted", async () => {

@@ -200,6 +200,16 @@ it("runs several approved requests in one session, and refuses the rest if it en
   expect([(await run("clear", { table: 1 })).body.code, cleared.length]).toEqual(["session_lost", 2]);
 });
 
+it("refuses a call whose session ends between the ping and the call", async () => {
+  const { run, ask, upstream, cleared } = await databases();
+  await run("use", { database: "staging" });
+  const id = await ask();
+  await approve(id);
+  upstream.intercept = (_, __, body) => body?.method === "tools/call" && upstream.sessions.clear();
+  expect([(await run("clear")).body.code, (await view(id)).state, cleared]).toEqual(["session_lost", "void", []]);
+  expect(upstream.calls("clear")).toHaveLength(1);
+});
+
 it("lets a rejection stand whatever the member does in the session afterwards", async () => {
   const { run, ask } = await databases();
   await run("use", { database: "staging" });

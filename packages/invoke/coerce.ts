@@ -7,6 +7,8 @@ function typeOf(value: unknown): string {
 
 /** Text that would be written differently as a number, such as "1.10", stays text: its zero may matter. */
 function unquote(text: string, type: unknown): unknown {
+  // A long integer would lose digits as a number. A service's command may take it as it is.
+  if (/^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text))) return text;
   try {
     const value = parseMarkingInexact(text);
     if (typeof value === "number" && !Number.isNaN(value) && String(value) !== text.trim()) return text;

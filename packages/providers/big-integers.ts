@@ -73,12 +73,13 @@ export function mapDigits(root: Json, whole: unknown, change: (digits: string, s
   return walk(whole, [root]);
 }
 
+/** Whether these schemas take a string only as the digits of an integer. */
+export function standsForInteger(schemas: Json[]): boolean {
+  const strings = schemas.filter(({ type, $ref }) => !$ref && [type].flat().includes("string"));
+  return strings.length > 0 && strings.every(takesDigits);
+}
+
 /** The input, with a bigint wherever a string of digits stands for an integer. */
 export function withBigIntegers(root: Json, input: Json): Json {
-  return objectOf(
-    mapDigits(root, input, (digits, schemas) => {
-      const strings = schemas.filter(({ type, $ref }) => !$ref && [type].flat().includes("string"));
-      return strings.length > 0 && strings.every(takesDigits) ? BigInt(digits) : digits;
-    }),
-  );
+  return objectOf(mapDigits(root, input, (digits, schemas) => (standsForInteger(schemas) ? BigInt(digits) : digits)));
 }

@@ -13,7 +13,7 @@ import type { CommandDefinition, Connector, Definitions, McpConnector } from "./
 import type { Connectors } from "./connectors.ts";
 import { FailureRule } from "./failure.ts";
 import type { HttpLine } from "./line.ts";
-import { acceptedInput, listedInput, listedOutput } from "./mcp/integers.ts";
+import { acceptedInput, listedInput, listedOutput, withShortIntegers } from "./mcp/integers.ts";
 import type { Monitor } from "./monitor.ts";
 import {
   commandsOf,
@@ -67,8 +67,9 @@ function commandOf(
       if (typeof input !== "object" || input === null || Array.isArray(input))
         throw new Refusal("invalid_input", "The input must be an object.");
       if (rules) return rules.admit(input as Json, validate);
-      validate(input);
-      return input as Record<string, unknown>;
+      const given = withShortIntegers(definition.inputSchema, input as Json);
+      validate(given);
+      return given;
     },
     preview: (input) => toStorable(connector.preview(provider.url, definition, input)),
     requireCredential: (by) => connectors.line(provider, by).requireCredential(),

@@ -1,6 +1,6 @@
 import { isRecord } from "#core";
 import type { Json, ObjectSchema } from "#invoke";
-import { DIGITS, isWide, mapDigits } from "../big-integers.ts";
+import { DIGITS, isWide, mapDigits, standsForInteger } from "../big-integers.ts";
 import { listOf, mapValues } from "../openapi/json.ts";
 
 // A tool's accepted definition stays as its server wrote it. The schemas here are derived from it for hosts.
@@ -38,6 +38,13 @@ function widened(root: ObjectSchema, digits: string, picks = (_schema: Json, _na
 
 /** What an input is checked against: any integer that can be long may come as digits. */
 export const acceptedInput = (schema: ObjectSchema): ObjectSchema => widened(schema, DIGITS);
+
+/** Digits that a number can hold become one, so that policy meets each such value in one spelling. */
+export function withShortIntegers(accepted: ObjectSchema, input: Json): Json {
+  return mapDigits(accepted, input, (digits, schemas) =>
+    standsForInteger(schemas) && Number.isSafeInteger(Number(digits)) ? Number(digits) : digits,
+  ) as Json;
+}
 
 /** Says so only of ids and 64-bit integers, so that a count or a page size keeps its plain type. */
 export const listedInput = (schema: ObjectSchema): ObjectSchema =>

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { MAX_SESSIONS_PER_LINE, Refusal, UPSTREAM_CONNECT_MS } from "#core";
-import { NotSent, TurnedAway } from "#invoke";
+import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
 import type { Line } from "../connector.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { PerhapsTurnedAway } from "./failures.ts";
@@ -79,6 +79,9 @@ export class Upstream {
     try {
       return await work(session);
     } catch (failure) {
+      // A server that has ended a session refuses every request in it. If this one lives, the 404 was the tool's own.
+      if (failure instanceof TurnedAway && session.resumable && (await session.ping().catch(() => "")) === "alive")
+        throw new OutcomeLost(failure.message);
       // The next call finds out anew how the server speaks.
       if (!sharedId && (failure instanceof TurnedAway || failure instanceof PerhapsTurnedAway)) session.end();
       throw failure;
