@@ -182,7 +182,7 @@ it("accepts an MCP server's suggestions, and shows a reviewer the diff under dua
   await acme.admin.api("PUT", "/providers/wiki", { kind: "mcp", url: upstream.url });
 
   const page = await visit(acme.admin, "providers/wiki");
-  await page.getByRole("button", { name: "Edit its sessions" }).click();
+  await button(page, "Edit: its sessions").click();
   await page.getByRole("checkbox", { name: /^Stateless/ }).check();
   await confirm(page, "Save");
   await sees(page, "Marked as stateless");
