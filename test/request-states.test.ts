@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { pino } from "pino";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { APPROVAL_STATES } from "#approvals";
 import { SYSTEM } from "#core";
 import { Database } from "#db";
@@ -123,7 +123,7 @@ describe("an answer that we hold", () => {
       create or replace function public.refuse() returns trigger language plpgsql as $$
         begin raise sqlstate '${sqlState}'; end $$;
       create trigger refuse before update of result on tenant.approvals for each row execute function public.refuse()`);
-  const takeOutcomes = () => product.sql("drop trigger refuse on tenant.approvals");
+  const takeOutcomes = () => product.sql("drop trigger if exists refuse on tenant.approvals");
 
   it.each([
     ["read-only", "25006", 1],
@@ -133,6 +133,7 @@ describe("an answer that we hold", () => {
     const id = await approved(`held${amount}_pay`, { amount });
     const { call, answer } = await start(amount);
     await refuseOutcomes(sqlState);
+    onTestFinished(takeOutcomes);
     answer({ body: { id: "p1" } });
     expect((await call).body).toEqual({ status: 200, body: { id: "p1" } });
     expect(await stateOf(id)).toBe("running");
@@ -149,6 +150,7 @@ describe("an answer that we hold", () => {
     const { author } = gateway.tenant;
     const blocker = new pg.Client(product.database.superuserUrl);
     await blocker.connect();
+    onTestFinished(() => blocker.end());
     await blocker.query("begin");
     await blocker.query("select from tenant.ledger_heads where tenant_id = $1 for update", [gateway.tenant.id]);
     const writes = Array.from({ length: 501 }, () => author.api("POST", `/approvals/${randomUUID()}/withdrawal`));
@@ -156,7 +158,7 @@ describe("an answer that we hold", () => {
     answer({ body: { id: "p1" } });
     const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
     await expect.poll(async () => (await product.sql(waiting)).length).toBeGreaterThan(1);
-    await blocker.end();
+    await blocker.query("rollback");
     expect([(await call).status, await stateOf(id)]).toEqual([200, "done"]);
     await Promise.all(writes);
   });

@@ -4,6 +4,7 @@ import {
   addAuthenticator,
   button,
   DESKTOP,
+  follow,
   sees,
   signInAs,
   useConsole,
@@ -54,13 +55,11 @@ it("has a lost outcome signed with a passkey once the rule asks for one", async 
   await button(page, "Create the passkey").click();
   await expect.poll(async () => (await reviewer2.get("/me")).passkey).not.toBeNull();
 
-  await page.goto(address(`approvals/${id}`));
-  for (const isLast of [false, true]) {
-    await page.getByLabel("It took effect").check();
-    await page.getByLabel("How you found out").fill("It is on the statement.");
-    await button(page, "Record the outcome").click();
-    if (!isLast) await signInAs(page, reviewer2);
-  }
+  await follow(page, "Inbox");
+  await page.locator(`a[href$="${id}"]`).click();
+  await page.getByLabel("It took effect").check();
+  await page.getByLabel("How you found out").fill("It is on the statement.");
+  await button(page, "Record the outcome").click();
   await sees(page, "Recorded by");
   const [{ passkey }] = await product.sql("select passkey from tenant.resolutions where approval_id = $1", [id]);
   expect([(await admin.get(`/approvals/${id}`)).state, passkey.rpId]).toEqual(["done", "localhost"]);
