@@ -26,3 +26,11 @@ it("keeps the rest of a result under a limit of rows alone", () => {
 it.each(["salary", "SALARY", "body_salary", "query_salary"])("sees that %s sets a hidden field", (name) => {
   expect(askedField({ [name]: 9 }, ["salary"], false)).toBe("salary");
 });
+
+it.each([{ content: "text" }, { content: [null] }, { messages: [{ content: null }] }])(
+  "does not fail on a result of the wrong shape: %j",
+  (result) => {
+    const filtered = filterResult([{ name: "private", hideFields: ["salary"] }], { ...result, salary: 1 });
+    expect(Object.keys(filtered)).toEqual(Object.keys(result));
+  },
+);

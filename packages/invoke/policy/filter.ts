@@ -1,3 +1,4 @@
+import { isRecord } from "#core";
 import type { Json } from "../command.ts";
 import type { Exchange } from "../exchange.ts";
 import { Filter } from "./fields.ts";
@@ -30,13 +31,20 @@ export function filterRecords(rules: PolicyRule[], output: Json, field: string |
 export function filterResult(rules: PolicyRule[], result: Json): Json {
   if (!rules.some(filters)) return result;
   const filter = new Filter(rules);
-  const { content, contents, messages, structuredContent, isError } = result as Record<string, Json[] | undefined>;
+  const { structuredContent, isError } = result;
+  // A result of the wrong shape is still the answer to a call that ran, so it must not fail here.
+  const [content, contents, messages] = [result.content, result.contents, result.messages].map((list) =>
+    list === undefined ? undefined : [list].flat().filter(isRecord),
+  );
   const filtered = {
     isError,
     content: content?.map((block) => filter.content(block)),
     structuredContent: structuredContent && filter.json(structuredContent),
     contents: contents?.map((block) => filter.content(block)),
-    messages: messages?.map(({ role, content }) => ({ role, content: filter.content(content as Json) })),
+    messages: messages?.map(({ role, content }) => ({
+      role,
+      content: filter.content(isRecord(content) ? content : {}),
+    })),
   };
   const { truncated } = filter;
   if (truncated) {
