@@ -1,6 +1,15 @@
 import { createHash } from "node:crypto";
 import canonicalize from "canonicalize";
-import { type Effect, FAULT_KINDS, type Fault, type History, type TenantHistory } from "./history.ts";
+import {
+  type Call,
+  type Effect,
+  FAULT_KINDS,
+  type Fault,
+  type History,
+  ODD_ANSWERS,
+  type TenantHistory,
+} from "./history.ts";
+import { discarded, doubted, misinformed, misrecorded } from "./outcomes.ts";
 
 // Each check is a pure function of the history, and gives what it found wrong.
 
@@ -59,7 +68,7 @@ const untold = ({ sightings }: TenantHistory): string[] =>
     .filter(({ seen, version }) => seen < version)
     .map(({ subscriber, uri, seen, version }) => `${subscriber} stayed at version ${seen} of ${uri}, not ${version}`);
 
-const CHECKS = { unapproved, repeated, lost, torn, leaked, untold };
+const CHECKS = { unapproved, repeated, lost, torn, leaked, untold, misinformed, misrecorded, doubted, discarded };
 
 /** The checks that failed, each with its findings. */
 export function check(history: History): Partial<Record<keyof typeof CHECKS, string[]>> {
@@ -70,12 +79,14 @@ export function check(history: History): Partial<Record<keyof typeof CHECKS, str
   return Object.fromEntries(results.filter(([, found]) => found.length > 0));
 }
 
-/** Whether a fault broke a call that had been sent before it, or held up an effect. */
-export function hitWork({ kind, replica, start, end }: Fault, { tenants }: History): boolean {
-  if (kind === "stall the upstreams")
-    return tenants.some(({ effects }) =>
-      effects.some((effect) => ["openapi", "mcp"].includes(effect.kind) && effect.at >= start && effect.at <= end),
-    );
+const failsWrites = ({ kind }: Fault): boolean => kind === "make Postgres read-only" || kind === "fill Postgres's disk";
+
+/** Whether a fault broke a call that had been sent before it, or came between an approved call and its record. */
+export function hitWork(fault: Fault, { tenants }: History): boolean {
+  const { kind, replica, long, start, end } = fault;
+  const approved = tenants.flatMap(({ effects }) => effects).filter((effect) => effect.kind in ODD_ANSWERS);
+  if (kind === "stall the upstreams") return approved.some(({ at }) => at >= start && at <= end);
+  if (long || failsWrites(fault)) return approved.some(({ answeredAt }) => answeredAt >= start && answeredAt <= end);
   const struck = tenants
     .flatMap(({ calls }) => calls)
     .filter((call) => call.start <= start && call.end >= start && (replica ?? call.replica) === call.replica);
@@ -86,7 +97,13 @@ export function hitWork({ kind, replica, start, end }: Fault, { tenants }: Histo
 
 /** What the load has yet to do for the checks to mean something. */
 export function missingWork({ tenants }: History): string[] {
-  return tenants.flatMap(({ marks: [name], effects, decisions, sightings, acknowledged, calls }) => {
+  const all = tenants.flatMap(({ effects }) => effects);
+  const unanswered = Object.entries(ODD_ANSWERS).flatMap(([kind, answers]) =>
+    ["success", ...answers]
+      .filter((answer) => !all.some((effect) => effect.kind === kind && effect.answer === answer))
+      .map((answer) => `no ${kind} call was answered "${answer}"`),
+  );
+  const undone = tenants.flatMap(({ marks: [name], effects, decisions, sightings, acknowledged, calls }) => {
     const done = {
       ...Object.fromEntries(
         ["openapi", "mcp", "filing", "motion"].map((kind) => [
@@ -101,12 +118,17 @@ export function missingWork({ tenants }: History): string[] {
     };
     return Object.keys(done).flatMap((what) => (done[what] ? [] : [`${name} had no ${what}`]));
   });
+  return [...undone, ...unanswered];
 }
 
-/** Why a run proves nothing, or went wrong in a way that the six checks do not see. */
+/** Why a run proves nothing, or went wrong in a way that the checks do not see. */
 export function shortcomings(history: History): string[] {
   const { tenants, faults, exits } = history;
-  const broken = tenants.flatMap(({ calls }) => calls).filter(({ outcome }) => outcome === "broken");
+  const metFailingWrites = ({ start, end }: Call): boolean =>
+    faults.some((fault) => failsWrites(fault) && fault.start <= end && fault.end >= start);
+  const broken = tenants
+    .flatMap(({ calls }) => calls)
+    .filter((call) => call.outcome === "broken" || (call.outcome === "error" && !metFailingWrites(call)));
   return [
     ...missingWork(history),
     ...FAULT_KINDS.filter((kind) => !faults.some((fault) => fault.kind === kind)).map((kind) => `never did: ${kind}`),

@@ -1,12 +1,12 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { LEGACY, MODERN, modernRequest } from "../../support/hosts.ts";
 import type { Dice } from "./dice.ts";
-import type { Outcome } from "./history.ts";
+import type { Outcome, Verdict } from "./history.ts";
 import type { Stage } from "./stage.ts";
 import type { Tenant } from "./tenant.ts";
 
 const PATIENCE_MS = 45_000;
-const TRIES = 40;
+const TRIES = 100;
 
 export interface Reply {
   outcome: Outcome;
@@ -26,8 +26,18 @@ export const legacyRequest = (method: string, params, session?: string) => ({
 
 function outcomeOf(response: Response, body): Outcome {
   if (response.status === 503) return response.headers.has("retry-after") ? "unavailable" : "broken";
-  if (response.status === 500 || body.error?.code === -32603) return "broken";
+  if (response.status === 500 || body.error?.code === -32603) return "error";
   return response.ok && !body.error && !body.result?.isError ? "ok" : "refused";
+}
+
+/** What an answer, of the API or of MCP, says became of a consequential call. Most say only that this one ran nothing. */
+function verdictIn({ outcome, body }: Reply): Verdict | undefined {
+  if (outcome === "ok") return "done";
+  if (outcome !== "refused") return undefined;
+  const refusal = body.jsonrpc ? body.result?._meta?.["countersign/refusal"] : body;
+  if (refusal?.code === "outcome_unknown") return "unknown";
+  // Over MCP, what the service said is passed on as it is.
+  return !refusal || (refusal.code === "upstream_failed" && refusal.result) ? "failed" : undefined;
 }
 
 /** One actor of a tenant. Each call goes to any replica, and into the history. */
@@ -36,7 +46,13 @@ export class Client {
     readonly stage: Stage,
     readonly tenant: Tenant,
     readonly dice: Dice,
+    private readonly key?: string,
   ) {}
+
+  /** The same actor, whose calls are all attempts at one consequential call. */
+  attempting(key: string): Client {
+    return new Client(this.stage, this.tenant, this.dice, key);
+  }
 
   api(method: string, path: string, input?, token = this.tenant.tokens.api): Promise<Reply> {
     const isText = typeof input === "string";
@@ -65,13 +81,13 @@ export class Client {
   async insist(call: () => Promise<Reply>): Promise<Reply> {
     for (let tries = 1; ; tries++) {
       const reply = await call();
-      if (!["lost", "unavailable"].includes(reply.outcome) || tries === TRIES) return reply;
+      if (!["lost", "unavailable", "error"].includes(reply.outcome) || tries === TRIES) return reply;
       await pause(Math.min(50 * tries, 500));
     }
   }
 
   async #send(what: string, path: string, token: string, init): Promise<Reply> {
-    const call = { what, replica: this.dice.pick(this.stage.available), start: Date.now() };
+    const call = { what, key: this.key, replica: this.dice.pick(this.stage.available), start: Date.now() };
     const signal = AbortSignal.timeout(PATIENCE_MS);
     let reply: Reply;
     let answer = "";
@@ -88,7 +104,8 @@ export class Client {
     }
     this.stage.inFlight.delete(call);
     if (reply.outcome === "ok") this.stage.served++;
-    this.tenant.history.calls.push({ ...call, end: Date.now(), outcome: reply.outcome, answer });
+    const told = this.key && verdictIn(reply);
+    this.tenant.history.calls.push({ ...call, end: Date.now(), outcome: reply.outcome, answer, told });
     return reply;
   }
 }

@@ -1,7 +1,24 @@
 import type { Entry } from "#ledger";
 
-/** `lost` is a connection that broke. `broken` is what no fault excuses: a 500, or no answer in time. */
-export type Outcome = "ok" | "refused" | "unavailable" | "lost" | "broken";
+/** `lost` is a connection that broke, and `error` a 500. `broken` is what no fault excuses, such as no answer in time. */
+export type Outcome = "ok" | "refused" | "unavailable" | "lost" | "error" | "broken";
+
+/** What a service answers once it has acted, and the state in which that must leave a request. */
+export const VERDICTS = {
+  success: "done",
+  "400, session expired": "failed",
+  "429": "failed",
+  "503": "unknown",
+  "307": "unknown",
+  "not JSON-RPC": "unknown",
+  "cut short": "unknown",
+  dropped: "unknown",
+} as const;
+export type Answer = keyof typeof VERDICTS;
+export type Verdict = (typeof VERDICTS)[Answer];
+
+const ODD_HTTP: Answer[] = ["400, session expired", "429", "503", "307", "cut short"];
+export const ODD_ANSWERS = { openapi: ODD_HTTP, mcp: [...ODD_HTTP, "not JSON-RPC"] as Answer[] };
 
 export interface Call {
   what: string;
@@ -10,6 +27,9 @@ export interface Call {
   end: number;
   outcome: Outcome;
   answer: string;
+  /** For a consequential call: what it was to do, and what the answer said became of that, if it said. */
+  key?: string;
+  told?: Verdict;
 }
 
 /** Something that happened in the world. The load gives each thing that it wants done a `key` of its own. */
@@ -19,6 +39,9 @@ export interface Effect {
   at: number;
   /** The approval that it named, where it names one. */
   approvalId?: string;
+  /** For an effect at a service. */
+  answer?: Answer;
+  answeredAt?: number;
 }
 
 export interface Decision {
@@ -49,7 +72,7 @@ export interface TenantHistory {
   /** Facts such as `issue 3 <title>`: those that an answer vouched for, and those in the tables. */
   acknowledged: string[];
   stored: string[];
-  approvals: { id: string; key: string; state: string }[];
+  approvals: { id: string; key: string; state: string; hasResult: boolean }[];
   ledger: Entry[];
   /** Each head that was served during the run, and last the one in the table. */
   heads: { seq: number; hash: string }[];
@@ -62,14 +85,26 @@ export const FAULT_KINDS = [
   "freeze a replica",
   "restart Postgres, fast",
   "restart Postgres, immediate",
+  "make Postgres read-only",
+  "fill Postgres's disk",
   "stop Redis",
   "flush Redis",
   "stall the upstreams",
 ] as const;
 
+/** These also come in a form that outlasts the lock's timeout and the lease. */
+export const LONG_FAULT_KINDS: Fault["kind"][] = [
+  "freeze a replica",
+  "restart Postgres, immediate",
+  "make Postgres read-only",
+  "fill Postgres's disk",
+  "stall the upstreams",
+];
+
 export interface Fault {
   kind: (typeof FAULT_KINDS)[number];
   replica?: number;
+  long?: boolean;
   start: number;
   end: number;
 }

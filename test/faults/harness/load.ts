@@ -31,17 +31,18 @@ async function decide(client: Client, approvalId: string, decision: Decision["de
 /** Asks for a consequential call, and then makes it from three sides at once, whatever was decided. */
 async function attempt(client: Client, name: string, input, key: string, fate: (typeof FATES)[number]) {
   const { acknowledged } = client.tenant.history;
-  const call = () => client.insist(() => client.run(name, input));
+  const caller = client.attempting(key);
+  const call = () => client.insist(() => caller.run(name, input));
   const { approvalId } = (await call()).body ?? {};
   if (!approvalId) return;
   acknowledged.push(`request ${approvalId}`);
   if (fate !== "leave") await Promise.all([decide(client, approvalId, fate === "reject" ? fate : "approve"), call()]);
-  const button = () => client.insist(() => client.api("POST", `/approvals/${approvalId}/run`));
+  const button = () => client.insist(() => caller.api("POST", `/approvals/${approvalId}/run`));
   const withdrawal = fate === "withdraw" && decide(client, approvalId, fate);
   const replies = await Promise.all([call(), call(), button()]);
   await withdrawal;
   for (const { outcome, body } of [...replies, await call()]) {
-    if (outcome === "ok") acknowledged.push(`done ${key}`, ...(body?.filing_id ? [`filing ${body.filing_id}`] : []));
+    if (outcome === "ok" && body?.filing_id) acknowledged.push(`done ${key}`, `filing ${body.filing_id}`);
   }
 }
 
@@ -93,7 +94,7 @@ export async function review(client: Client) {
   for (const { id, input } of await list("unknown")) {
     const outcome = history.effects.some(({ key }) => key === input.to[0]) ? "done" : "failed";
     const reply = await client.api("POST", `/approvals/${id}/resolution`, { outcome, comment: "Seen." }, tokens.decide);
-    if (reply.outcome === "ok") history.acknowledged.push(`${outcome} ${id}`);
+    if (reply.outcome === "ok") history.acknowledged.push(`resolution ${id} ${outcome}`);
   }
 }
 

@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { LEGACY, MODERN } from "../../support/hosts.ts";
+import { scriptOf } from "./answers.ts";
 import { missingWork } from "./check.ts";
 import { Client } from "./client.ts";
 import { Dice } from "./dice.ts";
@@ -22,7 +23,7 @@ function ending() {
 }
 
 /** `FAULT_SEED` fixes the faults and each actor's choices. How they interleave is up to the machine. */
-export async function runFaults({ faults, settleSeconds = 0, usualSeed = Date.now() % 1_000_000 }) {
+export async function runFaults({ faults, longFaults = 0, settleSeconds = 0, usualSeed = Date.now() % 1_000_000 }) {
   const seed = process.env.FAULT_SEED || String(usualSeed);
   console.log(`${faults} faults with FAULT_SEED=${seed}`);
   const dice = new Dice(seed);
@@ -32,7 +33,14 @@ export async function runFaults({ faults, settleSeconds = 0, usualSeed = Date.no
   const clientOf = (tenant: Tenant, name: string) => new Client(stage, tenant, dice.for(`${tenant.slug} ${name}`));
   try {
     await stage.start();
-    const seating = Object.entries(TENANTS).map(([slug, era]) => seatTenant(stage, dice.for(slug), slug, era));
+    // The tenants share these, so that a short run meets every answer.
+    const scripts = {
+      openapi: scriptOf(dice.for("openapi"), "openapi"),
+      mcp: scriptOf(dice.for("mcp"), "mcp"),
+      motion: scriptOf(dice.for("motion"), "openapi", "by chance"),
+      ungated: scriptOf(dice.for("ungated"), "mcp", "by chance"),
+    };
+    const seating = Object.entries(TENANTS).map(([slug, era]) => seatTenant(stage, dice.for(slug), slug, era, scripts));
     tenants.push(...(await Promise.all(seating)));
     const history: History = { tenants: tenants.map((tenant) => tenant.history), faults: [], exits: stage.exits };
 
@@ -51,7 +59,7 @@ export async function runFaults({ faults, settleSeconds = 0, usualSeed = Date.no
       ),
     );
 
-    history.faults = await inflict(stage, planFaults(dice.for("faults"), faults));
+    history.faults = await inflict(stage, planFaults(dice.for("faults"), faults, longFaults));
     // Filings are read from their table at the end. Until then an answer stands for one.
     const filed = ({ acknowledged }) => acknowledged.some((fact: string) => fact.startsWith("filing"));
     const isEnough = () =>

@@ -12,6 +12,8 @@ import { MIGRATIONS } from "../../support/database.ts";
 import { freePort } from "../../support/ports.ts";
 import { Product } from "../../support/product.ts";
 import { type RedisServer, startRedis } from "../../support/redis.ts";
+import type { Answer } from "./history.ts";
+import { prepareDisk, setUnwritable, type Unwritable } from "./unwritable.ts";
 
 export const REPLICAS = [0, 1, 2];
 
@@ -20,9 +22,13 @@ export class Stage {
   readonly product = new Product();
   readonly exits: string[] = [];
   /** The replica of each call in flight. */
-  readonly inFlight = new Set<{ replica: number }>();
+  readonly inFlight = new Set<{ replica: number; key?: string }>();
   /** While there is one, upstreams wait for it, and then answer or drop the line. */
-  stall: { over: Promise<"answer" | "drop">; caught: number } | undefined;
+  stall: { over: Promise<Answer>; caught: number } | undefined;
+  /** While there is one, it is given the next approved call that reaches a service, and says when and how to answer. */
+  trap: ((key: string) => Promise<Answer>) | undefined;
+  /** When the last long fault ended. Infinite during one. */
+  calmSince = 0;
   /** How many calls have succeeded. */
   served = 0;
   readonly #restarting = new Set<number>();
@@ -50,6 +56,7 @@ export class Stage {
     };
     const durability = "select setting from pg_settings where name in ('fsync', 'synchronous_commit')";
     expect(await product.sql(durability)).toEqual([{ setting: "on" }, { setting: "on" }]);
+    await prepareDisk(product);
     await Promise.all(REPLICAS.map((index) => this.#launch(index, index === 0 ? port : undefined)));
   }
 
@@ -80,15 +87,24 @@ export class Stage {
   }
 
   /** An immediate stop writes nothing out, so the next start recovers from the log. */
-  async restartPostgres(mode: "fast" | "immediate", awayMs: number) {
+  async restartPostgres(mode: "fast" | "immediate", awayMs: number, struck: () => void) {
     if (mode === "immediate") {
       const pid = Number.parseInt(await readFile(join(this.#dir, "postgres", "postmaster.pid"), "utf8"), 10);
       process.kill(pid, "SIGQUIT");
     }
     await this.#postgres.stop();
+    struck();
     await pause(awayMs);
     this.#postgres = await startCluster(this.#dir);
     expect(this.#postgres.runtimeUrl, "Postgres came back on another port").toBe(this.product.env.DATABASE_URL);
+  }
+
+  /** `struck` is called once writes fail. */
+  async failWrites(how: Unwritable, lastsMs: number, struck: () => void) {
+    await setUnwritable(this.product, how, true);
+    struck();
+    await pause(lastsMs);
+    await setUnwritable(this.product, how, false);
   }
 
   async stopRedis(awayMs: number) {

@@ -87,7 +87,7 @@ export class Subscriber {
 
 /** Changes the documents, and then holds still until every subscriber has caught up. So each round has a last change. */
 export const publishTo = (subscribers: Subscriber[]) => async (client: Client, key: string) => {
-  const { dice, tenant } = client;
+  const { dice, stage, tenant } = client;
   const last = new Map<string, number>();
   for (let left = dice.int(1, 3); left > 0; left--) {
     const [slug, uri] = dice.pick(Object.entries(WATCHED));
@@ -100,6 +100,8 @@ export const publishTo = (subscribers: Subscriber[]) => async (client: Client, k
     subscribers.flatMap(({ name, versions }) =>
       [...last].map(([uri, version]) => ({ subscriber: name, uri, version, seen: versions.get(uri) })),
     );
-  await until(() => sightings().every(({ seen, version }) => seen >= version), PATIENCE_MS);
+  const since = Date.now();
+  const isOverdue = () => Date.now() > Math.max(since, stage.calmSince) + PATIENCE_MS;
+  await until(() => isOverdue() || sightings().every(({ seen, version }) => seen >= version), Infinity);
   tenant.history.sightings.push(...sightings());
 };

@@ -4,8 +4,9 @@ import { stringify } from "yaml";
 import { BANK } from "../../support/gateway.ts";
 import { startHttpService } from "../../support/http-service.ts";
 import { McpUpstream, said } from "../../support/mcp-upstream.ts";
+import { answerOddly } from "./answers.ts";
 import type { Dice } from "./dice.ts";
-import { type Effect, emptyHistory } from "./history.ts";
+import { type Answer, type Effect, emptyHistory } from "./history.ts";
 import type { Stage } from "./stage.ts";
 
 const MOTION = {
@@ -20,36 +21,48 @@ const MOTION = {
 };
 
 /** A tenant with an OpenAPI service, an MCP server of one era and a motion. Every tenant uses the same names. */
-export async function seatTenant(stage: Stage, dice: Dice, slug: string, era: string) {
+export async function seatTenant(
+  stage: Stage,
+  dice: Dice,
+  slug: string,
+  era: string,
+  scripts: Record<string, () => Answer>,
+) {
   const people = await stage.product.tenant({ slug, cast: { reviewer: ["reviewer"] } });
   const { admin, reviewer } = people;
   const history = emptyHistory([slug, people.id]);
 
   /** The effect happens as the call arrives, whether or not it is ever answered. */
-  async function happen(effect: Omit<Effect, "at">) {
-    history.effects.push({ ...effect, at: Date.now() });
+  async function happen(arrived: Pick<Effect, "kind" | "key" | "approvalId">): Promise<Answer> {
+    const effect: Effect = { ...arrived, at: Date.now() };
+    history.effects.push(effect);
     history.received.push(effect.key);
-    const { stall } = stage;
-    if (!stall) return pause(dice.int(10, 200), "answer");
-    if (effect.kind === "openapi" || effect.kind === "mcp") stall.caught++;
-    return stall.over;
+    const isClients = effect.kind === "openapi" || effect.kind === "mcp";
+    const { stall, trap } = stage;
+    if (stall && isClients) stall.caught++;
+    // A fault that waits for a call has its answer to lose.
+    const held = stall?.over ?? (isClients ? trap?.(effect.key) : undefined);
+    effect.answer = (await held) ?? (await pause(dice.int(10, 200), scripts[effect.kind]()));
+    effect.answeredAt = Date.now();
+    return effect.answer;
   }
   const bank = await startHttpService({
-    async "/payments"({ text, headers }, response) {
+    async "/payments"({ text, headers, url }, response) {
       const { amount, to } = JSON.parse(text);
       const kind = amount === 2 ? "motion" : "openapi";
-      const ending = await happen({ kind, key: to[0], approvalId: headers["idempotency-key"] });
-      return ending === "drop" ? void response.destroy() : { body: { paid: to[0] } };
+      const answer = await happen({ kind, key: to[0], approvalId: headers["idempotency-key"] });
+      return answer === "success" ? { body: { paid: to[0] } } : void answerOddly(response, answer, url);
     },
   });
   const desk = await McpUpstream.start({
     era,
     tools: { move: { run: ({ to }) => said(`Moved ${to}`) }, note: { run: ({ to }) => said(`Noted ${to}`) } },
-    async intercept(_, response, body) {
+    async intercept({ url }, response, body) {
       if (body?.method !== "tools/call") return false;
       const { name, arguments: input } = body.params;
-      const ending = await happen({ kind: name === "move" ? "mcp" : "ungated", key: input.to[0] });
-      return ending === "drop" && response.destroy();
+      const answer = await happen({ kind: name === "move" ? "mcp" : "ungated", key: input.to[0] });
+      if (answer !== "success") answerOddly(response, answer, url, body.id);
+      return answer !== "success";
     },
   });
 
@@ -87,12 +100,13 @@ export async function readBack({ product }: Stage, { id, history }: Tenant) {
     filings: "'filing', id",
     motion_runs: "'run', id",
     decisions: "'decision', approval_id, decision",
+    resolutions: "'resolution', approval_id, outcome",
   };
   for (const [table, columns] of Object.entries(FACTS))
     for (const { fact } of await rows(`concat_ws(' ', ${columns}) as fact`, table)) history.stored.push(fact);
 
   const key = "coalesce(request #>> '{input,to,0}', request #>> '{input,draft_id}') as key";
-  history.approvals = await rows(`id, state, ${key}`, "approvals");
+  history.approvals = await rows(`id, state, result is not null as "hasResult", ${key}`, "approvals");
   for (const { id, key, state } of history.approvals)
     history.stored.push(`request ${id}`, `${state} ${id}`, `${state} ${key}`);
   for (const { draft_id, approval_id, filed_at } of await rows("draft_id, approval_id, filed_at", "filings"))
