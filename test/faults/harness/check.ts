@@ -34,8 +34,12 @@ const unapproved = (tenant: TenantHistory): string[] =>
     .map(({ key }) => `${key} ran without a valid approval`);
 
 function repeated({ effects }: TenantHistory): string[] {
-  const seen = new Set<string>();
-  return effects.filter(({ key }) => seen.has(key) || !seen.add(key)).map(({ key }) => `${key} ran again`);
+  const first = new Map(effects.toReversed().map((effect) => [effect.key, effect]));
+  return effects
+    .filter((effect, index) => effects.indexOf(first.get(effect.key)) !== index)
+    .map(
+      ({ key, at }) => `${key} ran again, ${at - first.get(key).at} ms after "${first.get(key).answer ?? "success"}"`,
+    );
 }
 
 function lost({ acknowledged, stored }: TenantHistory): string[] {

@@ -15,7 +15,7 @@ const MOTION = {
   trigger: "manual",
   steps: [
     { id: "inside", run: "create_issue", with: { title: "= trigger.input.key + ' inside'" } },
-    { id: "outside", run: "desk_note", with: { to: ["= trigger.input.key + ' outside'"] } },
+    { id: "outside", run: "pad_note", with: { to: ["= trigger.input.key + ' outside'"] } },
     { id: "gated", run: "bank_pay", with: { amount: 2, to: ["= trigger.input.key"] } },
   ],
 };
@@ -73,7 +73,9 @@ export async function seatTenant(
   };
   for (const kit of ["motions", "tracker"]) await must("PUT", `/kits/${kit}`, { enabled: true });
   await must("PUT", "/providers/bank", { kind: "openapi", spec: BANK, baseUrl: bank.url });
-  await must("PUT", "/providers/desk", { kind: "mcp", url: desk.url, effects: { note: "write" } });
+  await must("PUT", "/providers/desk", { kind: "mcp", url: desk.url });
+  // In a session of its own, since an ungated write voids the open requests of the session that it is made in.
+  await must("PUT", "/providers/pad", { kind: "mcp", url: desk.url, effects: { note: "write" } });
   const { name, version } = await must("POST", "/commands/commit_motion", { source: stringify(MOTION) });
   const asked = await admin.api("POST", "/commands/enable_motion", { name, version });
   await reviewer.decide(asked.body.approvalId, "approve");
