@@ -6,7 +6,7 @@ import { LEGACY, MODERN } from "./support/hosts.ts";
 import { said } from "./support/mcp-upstream.ts";
 
 const gateway = useGateway(1);
-const RUNS = { seed: 12, numRuns: Number(process.env.ANSWER_RUNS ?? 30), endOnFailure: true };
+const RUNS = { seed: 12, numRuns: 30, endOnFailure: true };
 const UNSUPPORTED_VERSION = -32022;
 let orders = 0;
 
