@@ -509,6 +509,7 @@ CREATE TABLE tenant.motion_steps (
     tokens jsonb,
     note text,
     at timestamp(3) with time zone NOT NULL,
+    is_final boolean DEFAULT false NOT NULL,
     CONSTRAINT motion_steps_state_check CHECK ((state = ANY (ARRAY['done'::text, 'skipped'::text, 'sending'::text, 'waiting'::text, 'failed'::text, 'unknown'::text])))
 );
 
@@ -1773,6 +1774,8 @@ GRANT UPDATE(tokens) ON TABLE tenant.motion_steps TO countersign_app;
 GRANT UPDATE(note) ON TABLE tenant.motion_steps TO countersign_app;
 
 GRANT UPDATE(at) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(is_final) ON TABLE tenant.motion_steps TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.motion_versions TO countersign_app;
 

@@ -111,3 +111,19 @@ it("keeps the answer to a write that needs no approval while Postgres refuses to
   await reaches(await start("kept"), "done");
   expect(bank.requestsTo("/payments")).toHaveLength(1);
 });
+
+it("does not send a write again that its service refused, when the end of the run could not be recorded", async () => {
+  await gateway.tenant.admin.api("PUT", "/kits/motions", { enabled: true });
+  const bank = await gateway.bank("ended", { "/payments": () => ({ status: 422 }) }, { effects: { pay: "write" } });
+  await enable({ name: "ended", steps: [{ id: "pay", run: "ended_pay", with: { amount: 1 } }] });
+  await product.sql(`
+    create sequence public.endings; grant usage on sequence public.endings to public;
+    create function public.refuse_end() returns trigger language plpgsql as $$
+      begin if nextval('public.endings') = 1 then raise disk_full; end if; return new; end $$;
+    create trigger refuse before update on tenant.motion_runs for each row when (new.state = 'failed') execute function public.refuse_end()`);
+  const id = await start("ended");
+  await expect.poll(() => product.sql("select from public.endings where is_called")).toHaveLength(1);
+  await product.sql("update tenant.motion_runs set lease_until = now() where id = $1", [id]);
+  await reaches(id, "failed");
+  expect(bank.requestsTo("/payments")).toHaveLength(1);
+});

@@ -101,14 +101,14 @@ export class Database {
   }
 }
 
-/** Whether an error means that Postgres cannot be reached now, rather than that a statement was wrong. */
+/** Whether an error means that Postgres cannot serve now, rather than that a statement was wrong. */
 export function isUnavailable(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
   const { code = "" } = error as { code?: string };
-  // SQLSTATE classes 08 and 57P are connection faults and shutdowns, and the rest are too many connections and the
-  // two timeouts of a write. pg's own connection errors have no code.
+  // SQLSTATE classes 08 and 57P are connection faults and shutdowns. The rest are too many connections, the two
+  // timeouts of a write, a read-only server and a full disk. pg's own connection errors have no code.
   return (
-    /^(08...|57P..|53300|55P03|25P03)$/.test(code) ||
+    /^(08...|57P..|53300|55P03|25P03|25006|53100)$/.test(code) ||
     /^E(CONNREFUSED|CONNRESET|PIPE|TIMEDOUT|HOSTUNREACH|NETUNREACH|NOTFOUND|AI_AGAIN)$/.test(code) ||
     /^(Connection terminated|timeout exceeded when trying to connect|Client has encountered a connection)/.test(
       error.message,

@@ -49,3 +49,26 @@ it("goes on after a database fault kept it from recording the ends of several jo
   await db.close();
   await database.drop();
 });
+
+it("takes jobs after it started while Postgres refused its writes", async () => {
+  const database = await createDatabase();
+  const log = pino({ level: "silent" });
+  const db = new Database(database.runtimeUrl, log);
+  // A sequence counts outside transactions, so only the first try fails.
+  await query(
+    database.superuserUrl,
+    `create sequence public.tries; grant usage on sequence public.tries to public;
+    create function public.refuse() returns trigger language plpgsql as $$
+      begin if nextval('public.tries') = 1 then raise read_only_sql_transaction; end if; return null; end $$;
+    create trigger refuse before insert on graphile_worker._private_tasks execute function public.refuse()`,
+  );
+  const ran = [];
+  const tasks = { note: async ({ id }) => void ran.push(id) };
+  const jobs = await startJobs(database.runtimeUrl, db, log, { tasks, hourly: async () => {} });
+  await expect.poll(() => query(database.superuserUrl, "select from public.tries where is_called")).toHaveLength(1);
+  await db.withTenant(crypto.randomUUID(), "write", (tx) => enqueue(tx, "note", "afterwards"));
+  await expect.poll(() => ran).toEqual(["afterwards"]);
+  await jobs.stop();
+  await db.close();
+  await database.drop();
+});

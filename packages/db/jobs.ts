@@ -60,7 +60,15 @@ async function runOnce(options: RunnerOptions, stopping: AbortSignal): Promise<v
   const events: WorkerEvents = new EventEmitter();
   events.on("job:start", () => underWay++);
   events.on("job:complete", () => underWay--).on("worker:fatalError", () => underWay--);
-  const givingUp = new Promise((resolve) => events.once("pool:gracefulShutdown", resolve));
+  const givingUp = new Promise((resolve) => {
+    events.once("pool:gracefulShutdown", resolve);
+    // A runner that could not register its tasks as it started keeps that very error, and never takes a job.
+    let lastError: unknown;
+    events.on("worker:getJob:error", ({ error }) => {
+      if (error === lastError) resolve(undefined);
+      lastError = error;
+    });
+  });
   const runner = await run({ ...options, events });
   // It refuses to be stopped when it has stopped by itself.
   const stop = (): void => void runner.stop().catch(() => {});

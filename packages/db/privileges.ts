@@ -46,7 +46,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.mappings": "update (mapping), delete",
   "tenant.motions": "update (state, reason, active_version, next_at, watches, cursor)",
   "tenant.motion_runs": "update (state, output, reason, marks, attempts, lease, lease_until, ended_at), delete",
-  "tenant.motion_steps": "update (state, output, approval_id, tokens, note, at)",
+  "tenant.motion_steps": "update (state, output, approval_id, tokens, note, is_final, at)",
   "tenant.models": "delete",
   "tenant.model_keys": "delete",
   "tenant.outside_writes": "delete",

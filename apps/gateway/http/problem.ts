@@ -35,7 +35,7 @@ function classify(error: unknown, request: FastifyRequest): Problem {
     return {
       status: 503,
       code: "unavailable",
-      detail: "The database cannot be reached. Try again.",
+      detail: "The database cannot be reached, or takes no writes. Try again.",
       details: { retryAfter: OUTAGE_RETRY_SECONDS },
     };
   }

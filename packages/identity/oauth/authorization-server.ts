@@ -64,7 +64,7 @@ export class AuthorizationServer {
         failed(ctx, err);
       });
       if (!ctx.state.outage) return;
-      const message = "The database cannot be reached. Try again.";
+      const message = "The database cannot be reached, or takes no writes. Try again.";
       const isPage = ctx.response.is("html");
       ctx.status = 503;
       ctx.set("retry-after", String(OUTAGE_RETRY_SECONDS));

@@ -13,11 +13,15 @@ export interface Entry {
   approvalId?: string | undefined;
   tokens?: { input: number; output: number } | undefined;
   note?: string;
+  /** A failure after which the step must not be tried again. */
+  isFinal?: boolean;
 }
 
 interface Known {
   state: Entry["state"];
   output: string | null;
+  isFinal: boolean;
+  note?: string | undefined;
 }
 
 /** What a run has done so far. A replay takes each finished step's output from here, and so does nothing twice. */
@@ -33,7 +37,7 @@ export class Journal {
 
   static async open(tx: Tx, run: Held): Promise<Journal> {
     const rows = await tx.all<Known & { path: string }>(
-      sql`select path, state, output from tenant.motion_steps where run_id = ${run.id}`,
+      sql`select path, state, output, is_final, note from tenant.motion_steps where run_id = ${run.id}`,
     );
     return new Journal(run, new Map(rows.map((row) => [row.path, row])));
   }
@@ -42,8 +46,10 @@ export class Journal {
     return this.known.get(path)?.state;
   }
 
+  /** A step that failed for good fails again here, without being run. */
   finished(path: string): { output: unknown } | undefined {
-    const { state, output } = this.known.get(path) ?? {};
+    const { state, output, isFinal, note = "" } = this.known.get(path) ?? {};
+    if (isFinal) throw new StepFailure(path, note);
     return state === "done" || state === "skipped" ? { output: JSON.parse(output ?? "null") } : undefined;
   }
 
@@ -57,7 +63,11 @@ export class Journal {
     }
   }
 
-  async write(tx: Tx, path: string, { state, command, input, output, approvalId, tokens, note }: Entry): Promise<void> {
+  async write(
+    tx: Tx,
+    path: string,
+    { state, command, input, output, approvalId, tokens, note, isFinal = false }: Entry,
+  ): Promise<void> {
     const [given, result] = [input, output].map((value) => (value === undefined ? null : JSON.stringify(value)));
     if ((given?.length ?? 0) + (result?.length ?? 0) > MAX_STEP_BYTES) {
       throw new StepFailure(
@@ -67,11 +77,12 @@ export class Journal {
     }
     await keepRun(tx, this.run);
     await tx.run(sql`
-      insert into tenant.motion_steps as step (run_id, path, position, command, state, input, output, approval_id, tokens, note, at)
-      values (${this.run.id}, ${path}, ${this.known.size}, ${command}, ${state}, ${given}, ${result}, ${approvalId}, ${tokens}, ${toStorable(note)}, now())
+      insert into tenant.motion_steps as step (run_id, path, position, command, state, input, output, approval_id, tokens, note, is_final, at)
+      values (${this.run.id}, ${path}, ${this.known.size}, ${command}, ${state}, ${given}, ${result}, ${approvalId}, ${tokens}, ${toStorable(note)}, ${isFinal}, now())
       on conflict (tenant_id, run_id, path) do update set state = excluded.state, output = excluded.output, note = excluded.note,
+        is_final = excluded.is_final,
         tokens = excluded.tokens, approval_id = coalesce(excluded.approval_id, step.approval_id), at = excluded.at`);
-    this.known.set(path, { state, output: null });
+    this.known.set(path, { state, output: null, isFinal, note });
     this.#bytes += result?.length ?? 0;
   }
 }

@@ -186,11 +186,12 @@ export class Steps implements Runtime {
       if (error instanceof Refusal && error.code === "tenant_suspended") throw new Halt("again");
       // An answer that does not fit was paid for all the same.
       const tokens = error instanceof Refusal ? (error.details.tokens as Entry["tokens"]) : undefined;
+      const isFinal = error instanceof StepFailure || !mayPass(error);
       await this.#keepAnswer((tx) =>
-        this.journal.write(tx, path, { ...about, state: "failed", note: error.message, tokens }),
+        this.journal.write(tx, path, { ...about, state: "failed", note: error.message, tokens, isFinal }),
       );
       if (error instanceof StepFailure) throw error;
-      if (!mayPass(error)) throw new StepFailure(path, error.message);
+      if (isFinal) throw new StepFailure(path, error.message);
       throw new Halt("later", `${path}: ${error.message}`, {
         retryAfter: error.details.retryAfter as number | undefined,
       });

@@ -1,14 +1,6 @@
 import { createHash } from "node:crypto";
 import canonicalize from "canonicalize";
-import {
-  type Call,
-  type Effect,
-  FAULT_KINDS,
-  type Fault,
-  type History,
-  ODD_ANSWERS,
-  type TenantHistory,
-} from "./history.ts";
+import { type Effect, FAULT_KINDS, type Fault, type History, ODD_ANSWERS, type TenantHistory } from "./history.ts";
 import { discarded, doubted, misinformed, misrecorded } from "./outcomes.ts";
 
 // Each check is a pure function of the history, and gives what it found wrong.
@@ -128,11 +120,9 @@ export function missingWork({ tenants }: History): string[] {
 /** Why a run proves nothing, or went wrong in a way that the checks do not see. */
 export function shortcomings(history: History): string[] {
   const { tenants, faults, exits } = history;
-  const metFailingWrites = ({ start, end }: Call): boolean =>
-    faults.some((fault) => failsWrites(fault) && fault.start <= end && fault.end >= start);
   const broken = tenants
     .flatMap(({ calls }) => calls)
-    .filter((call) => call.outcome === "broken" || (call.outcome === "error" && !metFailingWrites(call)));
+    .filter((call) => call.outcome === "broken" || call.outcome === "error");
   return [
     ...missingWork(history),
     ...FAULT_KINDS.filter((kind) => !faults.some((fault) => fault.kind === kind)).map((kind) => `never did: ${kind}`),
