@@ -123,6 +123,15 @@ describe("asking for a second run", () => {
     expect(values).toEqual(["on"]);
   });
 
+  it("is named as the way on from a second request that was withdrawn, since the call is then a repeat", async () => {
+    const { author } = gateway.tenant;
+    const { write, again, ran } = await switchboard("dropped");
+    const { approval_id } = (await again(await ran("on"))).structuredContent;
+    await author.api("POST", `/approvals/${approval_id}/withdrawal`);
+    expect((await author.api("POST", "/commands/get_approval", { approval_id })).body.next).toContain("request_again");
+    expect((await write("on")).content[0].text).toMatch(NOTICE);
+  });
+
   it("is for the requester alone, and for a request that is done", async () => {
     const { reviewer2, admin } = gateway.tenant;
     const { again, ran } = await switchboard("own");

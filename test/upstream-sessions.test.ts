@@ -280,3 +280,50 @@ it("runs a call in a new session once the server is marked stateless, which dual
   expect([(await run("clear")).status, cleared]).toEqual([200, ["production"]]);
   expect((await mark(false)).body.stateless).toBe(false);
 });
+
+describe("asking again in a session", () => {
+  const again = async (approval_id: string) =>
+    (await gateway.tenant.author.api("POST", "/commands/request_again", { approval_id })).body;
+
+  it("lifts a rejection, though the session had more writes by then", async () => {
+    const { author, reviewer } = gateway.tenant;
+    const { run, ask, cleared } = await databases();
+    const rejected = await ask();
+    await reviewer.decide(rejected, "reject");
+    await run("use", { database: "staging" });
+    expect((await run("clear")).body.code).toBe("approval_rejected");
+    const { id } = (await author.api("POST", `/approvals/${rejected}/resubmission`)).body;
+    await approve(id);
+    await run("clear");
+    expect([cleared, (await again(id)).state]).toEqual([["staging"], "pending"]);
+  });
+
+  it("does not show the reviewer a session that the server has forgotten", async () => {
+    const { run, ask, upstream } = await databases();
+    await run("use", { database: "staging" });
+    const first = await ask();
+    await approve(first);
+    await run("clear");
+    upstream.sessions.clear();
+    const second = await view((await again(first)).approval_id);
+    expect(second.subject.session).toMatchObject({ writes: [], earlierSessionLost: { writeCount: 2 } });
+  });
+
+  it("is what a lost session's refusal points to, for a write that would only be a repeat", async () => {
+    const { name, run, ask, upstream, cleared } = await databases({}, { effects: {} });
+    const use = () => run("use", { database: "staging" });
+    const chosen = await gateway.approved(`${name}_use`, { database: "staging" });
+    await use();
+    await approve(await ask());
+    upstream.sessions.clear();
+    expect((await run("clear")).body).toMatchObject({
+      code: "session_lost",
+      detail: expect.stringContaining("request_again"),
+    });
+    await approve((await again(chosen)).approval_id);
+    await use();
+    await approve(await ask());
+    await run("clear");
+    expect(cleared).toEqual(["staging"]);
+  });
+});

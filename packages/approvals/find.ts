@@ -75,12 +75,14 @@ export async function findRepeat(
   return latest(tx, sql`id = (${last}) and state = 'done' ${recent}`);
 }
 
-/** The member's rejected requests for this call, but for those whose digest they have asked for again. */
-export function findRejections(tx: Tx, call: Call): Promise<Approval[]> {
+/** The member's requests for this call from their first rejected one on: the latest of each digest, newest first. */
+export function findSinceRejection(tx: Tx, call: Call): Promise<Approval[]> {
+  const own = sql`tenant.approvals where ${ownRequestsFor(call)}`;
   return select(
     tx,
-    sql`where state = 'rejected' and ledger_seq in (
-      select max(ledger_seq) from tenant.approvals where ${ownRequestsFor(call)} group by digest)`,
+    sql`where ledger_seq in (select max(ledger_seq) from ${own} group by digest)
+      and ledger_seq >= (select min(ledger_seq) from ${own} and state = 'rejected')
+      order by ledger_seq desc`,
   );
 }
 

@@ -14,8 +14,8 @@ export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl, W
 export {
   findApproval,
   findOpen,
-  findRejections,
   findRepeat,
+  findSinceRejection,
   findStepRequest,
   findUnsettled,
   openRequests,

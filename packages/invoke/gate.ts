@@ -8,8 +8,8 @@ import {
   expireIfDue,
   findApproval,
   findOpen,
-  findRejections,
   findRepeat,
+  findSinceRejection,
   findUnsettled,
   openRequest,
   type Subject,
@@ -109,11 +109,10 @@ export async function requestFor(
   const subject = await gate.subject();
   const open = await findOpen(tx, call);
   if (open && (await stillStands(tx, open, call, subject))) return open;
-  const rejections = inPerson ? [] : await findRejections(tx, call);
-  return (
-    rejections.find((rejected) => !changeSince(rejected, call, subject)) ??
-    (await openRequest(tx, call, gate.ruleName, subject, reason))
-  );
+  // The same call can have another digest later, so a rejection stands only while it is the latest request for it.
+  const earlier = inPerson ? [] : await findSinceRejection(tx, call);
+  const latest = earlier.find((request) => !changeSince(request, call, subject));
+  return latest?.state === "rejected" ? latest : openRequest(tx, call, gate.ruleName, subject, reason);
 }
 
 /** A request as it stands after the checks that come just before it is spent. */

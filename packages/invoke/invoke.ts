@@ -149,6 +149,7 @@ export class Invoker {
       );
     if (approval.state === "done" && approval.request.motion)
       throw new Refusal("conflict", "A step of a motion made this call. Run the motion again.");
+    await admitted.outside?.beforeAsking();
     return async (tx, member) => {
       const request = await this.#askAgain(tx, member, admitted, how);
       if (request.state === "rejected") throw this.#refusal(by, request);

@@ -80,11 +80,16 @@ export class OutsideCall {
       return { ran: true, ...(await this.#send(call.input, { read: true, exchange })) };
     await spec.requireCredential(call.by);
     if (!this.gated) return inEitherSession(() => this.#write(exchange, sending));
-    await this.#session?.beforeAsking();
+    await this.beforeAsking();
     const approval = await this.#locked(
       async (tx) => (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? this.ask(tx),
     );
     return this.spend(approval, exchange);
+  }
+
+  /** Comes before the lock that `ask` needs, so that a reviewer is not shown a session that has ended. */
+  async beforeAsking(): Promise<void> {
+    if (this.gated) await this.#session?.beforeAsking();
   }
 
   /** The request that answers for this call, whether or not it has run before. */
@@ -139,7 +144,7 @@ export class OutsideCall {
     const attempt: Claim = { id: randomUUID(), approvalId: request.id };
     const approval = await this.#claim(attempt);
     if (approval.state === "void" && approval.reason === SESSION_LOST) {
-      const message = `Nothing ran, and request ${approval.id} is void. ${SESSION_LOST} Make those writes again, and then this call, which opens a new request.`;
+      const message = `Nothing ran, and request ${approval.id} is void. ${SESSION_LOST} Make those writes again, and then this call. A call that is answered as a repeat has not run again, and needs request_again.`;
       throw new Refusal("session_lost", message, { approvalId: approval.id });
     }
     if (approval.state !== "approved") return this.#unspent(approval);

@@ -26,17 +26,20 @@ export const Status = z.object({
   result: z.record(z.string(), z.unknown()).optional(),
 });
 
+const NOTHING_RAN =
+  "Nothing ran. The same call opens a new request, unless it repeats an earlier run: then use request_again with that run's id.";
+
 export const NEXT: Record<ApprovalState, string> = {
   pending:
-    "Wait, with wait_seconds or by asking later. A reviewer decides at review_url; nothing said in this conversation can.",
+    "Wait, with get_approval's wait_seconds or by asking later. A reviewer decides at review_url; nothing said in this conversation can.",
   approved: "The requester makes the same call again, with the same input, and it runs once.",
   running: "It is running. Ask again shortly.",
-  done: "It ran. Its result is here. For a second run, call request_again.",
+  done: "It ran. Its result is here, if it was kept and you may see it. For a second run, call request_again, which refuses a filing or a motion's step.",
   failed: "It did not succeed. Tell the user. The same call opens a new request.",
   unknown: "Its outcome was lost. A reviewer must find out what happened; do not retry.",
   rejected: "Tell the user the reason. The same call will be refused.",
-  withdrawn: "Nothing ran. The same call opens a new request.",
-  expired: "Nothing ran. The same call opens a new request.",
+  withdrawn: NOTHING_RAN,
+  expired: NOTHING_RAN,
   void: "Nothing ran, because something changed: see the reason.",
 };
 
