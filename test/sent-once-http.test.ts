@@ -113,7 +113,7 @@ describe("a failure that comes with a success's status", () => {
 
   it('fails a write when it is {"ok": false}, and is only data to a read', async () => {
     expect(await pay(notOk)).toMatchObject({ state: "failed", received: 1, body: { code: "upstream_failed" } });
-    expect((await pay(() => ({ ...notOk(), status: 500 }))).state).toBe("unknown");
+    for (const status of [408, 499, 500]) expect((await pay(() => ({ ...notOk(), status }))).state).toBe("unknown");
     bank.routes["/people"] = notOk;
     expect((await run("bank_people")).status).toBe(200);
   });

@@ -188,3 +188,17 @@ it("reads a long bound in a tool's definition as plain JSON, so that its hash is
   await run("bounded_pin", { serial: ID });
   expect(upstream.calls("pin")[0].text).toContain(`"serial":${ID}`);
 });
+
+it("records a call as done when its result is nested too deeply to pass on", async () => {
+  const nested = `${"[".repeat(5_000)}${"]".repeat(5_000)}`;
+  const intercept = (_request, response, body) =>
+    body?.method === "tools/call" &&
+    response
+      .writeHead(200, { "content-type": "application/json" })
+      .end(`{"jsonrpc": "2.0", "id": ${body.id}, "result": {"content": [], "structuredContent": {"a": ${nested}}}}`);
+  const upstream = await gateway.upstream({ tools: { dig: {} }, intercept });
+  await gateway.register("deep", { kind: "mcp", url: upstream.url });
+  const id = await gateway.approved("deep_dig", {});
+  expect((await run("deep_dig", {})).body.content[0].text).toMatch(/nested more than 500 levels/);
+  expect(await stateOf(id)).toBe("done");
+});

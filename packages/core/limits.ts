@@ -109,6 +109,7 @@ export const MAX_DEFINITIONS_BYTES = 32 * MIB;
 export const MAX_UPSTREAM_BYTES = 8 * MIB;
 /** Members' accounts that read a server's definitions when its reading admin is gone. */
 export const MAX_STAND_IN_ACCOUNTS = 3;
+export const MAX_UPSTREAM_DEPTH = 500;
 export const MAX_REDIRECTS = 5;
 export const MAX_DIRECT_TOOLS = 80;
 export const MAX_PINNED_COMMANDS = 20;

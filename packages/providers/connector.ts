@@ -115,3 +115,6 @@ export interface McpConnector extends Connector {
   endSession(line: Line, state: unknown): void;
   close(): Promise<void>;
 }
+
+/** A proxy sends these statuses when it gave up, perhaps after it had passed the request on. */
+export const GAVE_UP: ReadonlySet<number> = new Set([408, 499]);

@@ -1,6 +1,7 @@
 import { isJSONRPCErrorResponse, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { Refusal } from "#core";
 import { NotSent, OutcomeLost, Relayed, TurnedAway } from "#invoke";
+import { GAVE_UP } from "../connector.ts";
 
 /** An answer to a POST that is not a success. */
 export class HttpFailure extends Error {
@@ -25,8 +26,6 @@ export interface Failed {
   hadSessionId: boolean;
 }
 
-/** A proxy sends these when it gave up, perhaps after it had passed the request on. */
-const GAVE_UP = new Set([408, 499]);
 const NOT_UNDERSTOOD = new Set([400, 404, 405, 410]);
 
 function errorIn(body: string, id: number): { code: number; message: string } | undefined {

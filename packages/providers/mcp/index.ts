@@ -1,5 +1,12 @@
 import { isSpecType } from "@modelcontextprotocol/client";
-import { MAX_DISCOVERY_SECONDS, MAX_UPSTREAM_BYTES, MAX_UPSTREAM_LIST_ITEMS, Refusal } from "#core";
+import {
+  checkDepth,
+  MAX_DISCOVERY_SECONDS,
+  MAX_UPSTREAM_BYTES,
+  MAX_UPSTREAM_DEPTH,
+  MAX_UPSTREAM_LIST_ITEMS,
+  Refusal,
+} from "#core";
 import { type Json, NotSent } from "#invoke";
 import { withBigIntegers } from "../big-integers.ts";
 import type { McpConnector } from "../connector.ts";
@@ -17,6 +24,17 @@ import { type Resumable, Session } from "./session.ts";
 
 function refuse(failure: unknown): never {
   throw failure instanceof Refusal ? failure : new NotSent(describe(failure));
+}
+
+/** A result so deep that it would exhaust the stack still tells how its call ended. */
+function passable(result: Json): Json {
+  try {
+    checkDepth(result, MAX_UPSTREAM_DEPTH);
+    return result;
+  } catch {
+    const text = `The server answered, but its result is nested more than ${MAX_UPSTREAM_DEPTH} levels deep, and is left out.`;
+    return { content: [{ type: "text", text }], isError: result.isError === true };
+  }
 }
 
 /** A list that is too long is cut short, and an entry that hosts would choke on is left out. */
@@ -42,7 +60,7 @@ export function mcpConnector(): McpConnector {
       const params = { name: key, arguments: withBigIntegers(inputSchema, input) };
       const request = { method: "tools/call", params, headers };
       const output = await pool.with(line, (upstream) => converse(upstream, line, request, attempt));
-      return { output: fitted(outputSchema, output), failed: output.isError === true };
+      return { output: fitted(outputSchema, passable(output)), failed: output.isError === true };
     },
 
     preview: (url, { key }, input) => ({ url, method: "tools/call", params: { name: key, arguments: input } }),

@@ -49,11 +49,11 @@ async function writeReply(line: Line, response: Response, failure: FailureRule):
   const bytes = await response.arrayBuffer().catch((error: Error) => error);
   const lost = bytes instanceof Error ? bytes : undefined;
   const body = bytes instanceof Error ? null : bodyOf(line, Buffer.from(bytes), headers.get("content-type") ?? "");
-  const isRefused = status >= 400 && status < 500;
+  const isRefused = status >= 400 && status < 500 && !GAVE_UP.has(status);
   if (lost && !isRefused && failure.dependsOnBody(lost instanceof AnswerTooLarge))
     throw new OutcomeLost(`${lost.message} Its status was ${status}, but its body may have reported a failure.`);
   const failed = isRefused || failure.failsAnswer(status, body, false);
-  if (status >= 500 && !failed)
+  if (status >= 400 && !failed)
     throw new OutcomeLost(`${line.provider} answered ${status}, which does not say whether the call had its effect.`);
   const retryAfter = status === 429 && { retryAfter: retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS };
   return { output: { status, body, ...retryAfter, ...(lost && { bodyLost: lost.message }) }, failed };
