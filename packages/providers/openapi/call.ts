@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { MAX_OPERATION_SECONDS, MAX_READ_RETRIES, MAX_RETRY_WAIT_SECONDS, Refusal } from "#core";
 import { type Attempt, type Json, NotSent, OutcomeLost, type Reply } from "#invoke";
-import { AnswerTooLarge, type CommandDefinition, type Connector, type Line } from "../connector.ts";
+import { AnswerTooLarge, type CommandDefinition, type Connector, GAVE_UP, type Line } from "../connector.ts";
 import type { FailureRule } from "../failure.ts";
 import { inputRules } from "./admit.ts";
 import { bodyOf } from "./answer.ts";
