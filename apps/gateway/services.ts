@@ -1,17 +1,18 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
-import { Leases, voidUnbacked } from "#approvals";
+import { buildCatalog } from "#admin";
+import { Leases, revalidateOpenRequests } from "#approvals";
+import type { Catalog } from "#catalog";
 import { checkBoundary, Database } from "#db";
 import { DocumentTexts } from "#documents";
 import { Audiences, type Keyring, openKeyring, RelyingParty, Tokens } from "#identity";
-import type { Catalog, Invoker } from "#invoke";
+import type { CommandAccess, Invoker } from "#invoke";
 import { AccessLog, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
 import { PromptMeter } from "#mcp";
-import { type MotionContext, motionsProvider, onEntryForMotions } from "#motions";
-import { Courier, createMailer, Planner } from "#notifications";
+import { type MotionContext, onEntryForMotions } from "#motions";
+import { Courier, createMailer, NotificationPlanner } from "#notifications";
 import { Outbound } from "#outbound";
 import { Providers } from "#providers";
-import { buildCatalog } from "./catalog.ts";
 import type { Config } from "./config.ts";
 import { MIGRATIONS_DIRECTORY } from "./paths.ts";
 import { invokerFor } from "./telemetry/commands.ts";
@@ -37,7 +38,7 @@ export interface Services {
   leases: Leases;
   motions: MotionContext;
   outbound: Outbound;
-  planner: Planner;
+  planner: NotificationPlanner;
   courier: Courier;
   /** Signs the current head of a tenant's ledger. */
   checkpoint(tenantId: string): Promise<SignedCheckpoint>;
@@ -64,7 +65,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const origin = config.PUBLIC_URL;
   const bus = openBus(config.REDIS_URL, log);
   const mailer = config.SMTP_URL && config.MAIL_FROM ? createMailer(config.SMTP_URL, config.MAIL_FROM) : undefined;
-  const planner = new Planner(mailer !== undefined);
+  const planner = new NotificationPlanner(mailer !== undefined);
   const ledger = new Ledger(db, bus, async (tx, entry) => {
     await planner.onEntry(tx, entry);
     await onEntryForMotions(tx, entry);
@@ -82,8 +83,18 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   // Each waiting call listens to it.
   setMaxListeners(0, stop.signal);
   const providers = new Providers({ origin, db, ledger, keyring, tokens, outbound, log });
-  const door = (): ReturnType<MotionContext["door"]> => ({ catalog, invoker });
-  const motions: MotionContext = { origin, db, ledger, keyring, tokens, outbound, log, stopping: stop.signal, door };
+  const commands = (): CommandAccess => ({ catalog, invoker });
+  const motions: MotionContext = {
+    origin,
+    db,
+    ledger,
+    keyring,
+    tokens,
+    outbound,
+    log,
+    stopping: stop.signal,
+    commands,
+  };
   const catalog = buildCatalog(
     {
       origin,
@@ -93,9 +104,9 @@ export async function openServices(config: Config, log: Logger): Promise<Service
       keyring,
       tokens,
       follower,
-      invoker: () => invoker,
-      services: providers.lender,
-      motions: motionsProvider(motions),
+      commands,
+      services: providers.kitConnection,
+      motions,
       stopping: stop.signal,
     },
     providers,
@@ -115,7 +126,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     keyring,
     audiences,
     tokens,
-    relyingParty: new RelyingParty(origin, { db, ledger }, keyring, outbound, log, voidUnbacked),
+    relyingParty: new RelyingParty(origin, { db, ledger }, keyring, outbound, log, revalidateOpenRequests),
     texts,
     providers,
     catalog,

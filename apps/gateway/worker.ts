@@ -1,4 +1,5 @@
 import { EXPIRY_JOB, endLeaseIfDue, expireIfDue, findApproval, LEASE_JOB, RUN_JOB } from "#approvals";
+import { Relayed } from "#catalog";
 import { Refusal } from "#core";
 import { enqueue, type Jobs, startJobs } from "#db";
 import { INDEX_JOB, indexLongText } from "#documents";
@@ -6,12 +7,11 @@ import {
   admitJob,
   allTenantIds,
   checkIdentity,
+  IDENTITY_CHECK_JOB,
   isSuspended,
-  PROVIDER_CHECK_JOB,
   RESET_MAIL_JOB,
   sweepDirectory,
 } from "#identity";
-import { Relayed } from "#invoke";
 import { sweepPromptUse, sweepSubscriptions } from "#mcp";
 import { motionJobs, sweepRuns } from "#motions";
 import { CHECKPOINT_JOB, DELIVERY_JOB, REMINDER_JOB } from "#notifications";
@@ -32,7 +32,7 @@ export function startWorker(services: Services): Promise<Jobs> {
       [RESET_MAIL_JOB]: ({ tenantId, id }) => courier.mailReset(tenantId, id),
       [REMINDER_JOB]: ({ tenantId, id }) => db.withTenant(tenantId, "write", (tx) => planner.remind(tx, id)),
       [CHECKPOINT_JOB]: ({ tenantId }) => sendCheckpoints(tenantId),
-      [PROVIDER_CHECK_JOB]: ({ tenantId, id }) => checkIdentity(relyingParty, tenantId, id),
+      [IDENTITY_CHECK_JOB]: ({ tenantId, id }) => checkIdentity(relyingParty, tenantId, id),
       [INDEX_JOB]: ({ tenantId, id }) => indexLongText(db, tenantId, id),
       [CHECK_JOB]: ({ tenantId, id }) => providers.monitor.checkQuietly(tenantId, id),
       [SESSION_JOB]: ({ tenantId, id }) => providers.tendSession(tenantId, id),
@@ -46,9 +46,9 @@ export function startWorker(services: Services): Promise<Jobs> {
         if (!requester) return;
         await invoker.runApproved(requester, id).catch((error: unknown) => {
           // The gate or the service said no, and would again. What may pass is tried again, and meets the gate anew.
-          const mayPass =
+          const isRetryable =
             error instanceof Refusal && ["rate_limited", "conflict", "upstream_failed"].includes(error.code);
-          if (mayPass || !(error instanceof Refusal || error instanceof Relayed)) throw error;
+          if (isRetryable || !(error instanceof Refusal || error instanceof Relayed)) throw error;
         });
       },
     },

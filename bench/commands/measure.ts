@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
-import { GENERIC_TOOLS } from "#invoke";
+import { GENERIC_TOOLS } from "#catalog";
 import { healthDuring } from "../../test/support/health.ts";
 import { startHttpService } from "../../test/support/http-service.ts";
 import { githubDescription } from "../../test/support/outside-tools.ts";

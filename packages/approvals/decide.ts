@@ -3,9 +3,9 @@ import { type Actor, can, MAX_COMMENT_CHARS, type Principal, prose, Refusal } fr
 import { sql } from "#db";
 import { appendRecord, type WriteTx } from "#ledger";
 import { type Approval, approvalUri } from "./approval.ts";
-import { requireFreshSignIn } from "./authority.ts";
 import { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
 import { findApproval } from "./find.ts";
+import { requireFreshSignIn } from "./fresh-sign-in.ts";
 import { Assertion, proveDecision } from "./passkeys.ts";
 import { approve, close } from "./states.ts";
 import { type Terms, termsOf } from "./terms.ts";

@@ -6,10 +6,9 @@ export {
   type MotionPlace,
   reviewUrl,
 } from "./approval.ts";
-export { decisionChallenge, PasskeyProof, verifyDecisionPasskey } from "./assertion.ts";
-export { voidIfUnbacked, voidUnbacked } from "./backing.ts";
+export { PasskeyProof, verifyDecisionPasskey } from "./assertion.ts";
 export { DecisionInput, decide } from "./decide.ts";
-export { DECISION_EVIDENCE, type Decision, decisionsOf } from "./decisions.ts";
+export { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
 export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl, WAY_BACK } from "./dual-control.ts";
 export {
   findApproval,
@@ -34,6 +33,7 @@ export {
 } from "./passkeys.ts";
 export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
 export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, ResolutionInput, resolve } from "./resolve.ts";
+export { revalidateOpenRequests, voidIfInvalid } from "./revalidate.ts";
 export {
   approversUnder,
   defaultRuleFor,
@@ -61,5 +61,5 @@ export {
 } from "./states.ts";
 export { resolutionTermsOf, termsOf } from "./terms.ts";
 export { checkRequestStates } from "./verify.ts";
-export { type ApprovalSummary, type ApprovalView, listApprovals, maySee, viewApproval } from "./view.ts";
+export { type ApprovalView, listApprovals, maySee, viewApproval } from "./view.ts";
 export { withdraw } from "./withdraw.ts";

@@ -3,7 +3,7 @@ import { type Actor, digestOf, memberUri, type Principal, Refusal, sha256 } from
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { decisionChallenge, type PasskeyProof, type Statement, verifyDecisionPasskey, webauthn } from "./assertion.ts";
-import { requireFreshSignIn } from "./authority.ts";
+import { requireFreshSignIn } from "./fresh-sign-in.ts";
 
 const binary = z.base64url().max(16_384);
 

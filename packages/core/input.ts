@@ -62,3 +62,5 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
     field: parsed.error.issues[0]?.path.join("."),
   });
 }
+
+export type Json = Record<string, unknown>;

@@ -120,7 +120,7 @@ export const UPSTREAM_LIST_MS = 2_000;
 export const UPSTREAM_CHECK_SECONDS = MINUTE;
 export const IDENTITY_HEADER_SECONDS = MINUTE;
 export const LEASE_SECONDS = 20;
-export const MAX_LINES = 10_000;
+export const MAX_SERVICE_CLIENTS = 10_000;
 export const PROVIDER_CACHE_COMMANDS = 100_000;
 
 // OpenAPI services
@@ -162,8 +162,8 @@ export const UPSTREAM_CONNECT_MS = 10_000;
 export const MAX_DISCOVERY_SECONDS = 20;
 export const MAX_UPSTREAM_PAGES = 1_000;
 export const MAX_UPSTREAM_LIST_ITEMS = 5_000;
-export const MAX_SESSIONS_PER_LINE = 16;
-export const MAX_IDLE_LINES = 500;
+export const MAX_SESSIONS_PER_CLIENT = 16;
+export const MAX_IDLE_SERVICE_CLIENTS = 500;
 export const UPSTREAM_IDLE_SECONDS = 2 * MINUTE;
 export const WRITTEN_SESSION_IDLE_SECONDS = 30 * MINUTE;
 export const SESSION_PING_SECONDS = 20;
@@ -249,13 +249,13 @@ export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
 // Identity providers
 export const MAX_ROLE_MAPPINGS = 200;
 export const MAX_PROVIDER_SAVES = 60;
-export const PROVIDER_CHECK_SECONDS = 15 * MINUTE;
-export const PROVIDER_GRACE_SECONDS = 4 * HOUR;
+export const IDENTITY_CHECK_SECONDS = 15 * MINUTE;
+export const IDENTITY_GRACE_SECONDS = 4 * HOUR;
 export const UNCHECKED_ACCESS_SECONDS = 12 * HOUR;
-export const PROVIDER_TEST_SECONDS = DAY;
-export const PROVIDER_CLOCK_SKEW_SECONDS = 90;
-export const PROVIDER_COPY_SECONDS = DAY;
-export const PROVIDER_COPY_CACHE_BYTES = 32 * MIB;
+export const IDENTITY_TEST_SECONDS = DAY;
+export const IDENTITY_CLOCK_SKEW_SECONDS = 90;
+export const IDENTITY_METADATA_SECONDS = DAY;
+export const IDENTITY_METADATA_CACHE_BYTES = 32 * MIB;
 
 // Proof
 export const MAX_CHECKPOINTS = 1_000;

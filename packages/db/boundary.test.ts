@@ -5,7 +5,10 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { createDatabase, MIGRATIONS, query } from "../../test/support/database.ts";
-import { checkBoundary, Database, migrate, sql } from "./index.ts";
+import { checkBoundary } from "./boundary.ts";
+import { Database } from "./database.ts";
+import { migrate } from "./migrate.ts";
+import { sql } from "./sql.ts";
 
 const log = pino({ level: "silent" });
 const [ours, theirs] = [randomUUID(), randomUUID()];

@@ -39,12 +39,16 @@ export class Database {
     this.directory = new Queries(() => this.#pool);
   }
 
-  /** In a `glance`, each statement is a transaction of its own, in one round trip, and can have no parameters. */
-  async withTenant<T>(tenantId: string, mode: keyof typeof BEGIN | "glance", work: (tx: Tx) => Promise<T>): Promise<T> {
+  /** With `single-statement`, each statement is a transaction of its own, in one round trip, and can have no parameters. */
+  async withTenant<T>(
+    tenantId: string,
+    mode: keyof typeof BEGIN | "single-statement",
+    work: (tx: Tx) => Promise<T>,
+  ): Promise<T> {
     if (!isId(tenantId)) throw new Error("withTenant needs a tenant id");
     // The id is a checked UUID. As a literal it saves a round trip.
     const enter = `set local countersign.tenant = '${tenantId}'`;
-    if (mode === "glance") return work(new Tx(() => this.#after(enter), tenantId));
+    if (mode === "single-statement") return work(new Tx(() => this.#after(enter), tenantId));
     const client = await this.#pool.connect();
     let open = true;
     let reusable = true;

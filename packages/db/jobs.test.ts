@@ -1,7 +1,8 @@
 import { pino } from "pino";
 import { expect, it } from "vitest";
 import { createDatabase, query } from "../../test/support/database.ts";
-import { Database, enqueue, startJobs } from "./index.ts";
+import { Database } from "./database.ts";
+import { enqueue, startJobs } from "./jobs.ts";
 
 it("survives Postgres ending its connections as it stops, and leaves none open", async () => {
   const database = await createDatabase();

@@ -1,6 +1,6 @@
-export { decode as decodeText } from "./decode.ts";
+export { decode } from "./decode.ts";
 export { diffTexts } from "./diff.ts";
-export { type Extracted, extract, type Upload } from "./extract.ts";
+export { extract, type Upload } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
 export { Notice } from "./notices.ts";
 export { INDEX_JOB, indexLongText, searchable, searchDocuments, searchQuery, snippetOf } from "./search.ts";

@@ -1,9 +1,31 @@
 export { type Audience, Audiences, isLoopback } from "./audiences.ts";
+export { tenantOfClient } from "./client-id.ts";
 export { AllowedClients, allowedClients, saveClientPolicy } from "./client-policy.ts";
 export { deleteClient, listClients, NewClient, type RegisteredClient, registerClient } from "./clients.ts";
 export { eraseArtefacts } from "./erase-artefacts.ts";
-export * from "./federation/index.ts";
-export { type Grant, listGrants, revokeGrant } from "./grants.ts";
+export {
+  activateIdentityProvider,
+  deactivateIdentityProvider,
+  requireActiveIdentityProvider,
+  requirePassedTest,
+  requireSafeWithoutPasswords,
+  roleChanges,
+  setPasswords,
+  strandedBy,
+} from "./federation/activation.ts";
+export { barredMembers, readmit } from "./federation/admission.ts";
+export { finishTest, recentTest, saveCandidate, startTest, TestReport } from "./federation/candidates.ts";
+export { checkIdentity } from "./federation/checks.ts";
+export { IDENTITY_CHECK_JOB } from "./federation/identities.ts";
+export {
+  activeIdentityProvider,
+  latestIdentityProvider,
+  requireIdentityProvider,
+} from "./federation/identity-providers.ts";
+export { FEDERATION_CALLBACK_PATH, RelyingParty } from "./federation/relying-party.ts";
+export { IdentityProviderSettings, NewIdentityProvider } from "./federation/settings.ts";
+export { type FederatedOffer, type FederatedOutcome, FederatedSignIn } from "./federation/sign-in.ts";
+export { listGrants, revokeGrant } from "./grants.ts";
 export {
   acceptInvitation,
   findInvitation,
@@ -26,9 +48,9 @@ export {
   roleList,
   setRoles,
 } from "./members.ts";
-export type { AuthorizationServer } from "./oauth/authorization-server.ts";
-export { CLI_CLIENT_ID, CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
-export type { SignInFlow, SignInStep } from "./oauth/interactions.ts";
+export { AuthorizationServer } from "./oauth/authorization-server.ts";
+export { CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
+export { SignInFlow, type SignInStep } from "./oauth/interactions.ts";
 export { API_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
 export {
   cancelAdminResets,
@@ -41,7 +63,6 @@ export {
   resetSignIn,
 } from "./resets.ts";
 export { SEALED_PREFIX } from "./sealing.ts";
-export type { IdentityStore } from "./store.ts";
 export { StoredKeys } from "./stored-keys.ts";
 export { admitJob, isSuspended, refuseIfSuspended, resumeTenant, suspendTenant } from "./suspension.ts";
 export { sweepDirectory } from "./sweep.ts";
@@ -54,11 +75,10 @@ export {
   type Tenant,
   tenantById,
 } from "./tenants.ts";
+export { countAttempt } from "./throttle.ts";
 export { Tokens } from "./tokens.ts";
 export { writeAs } from "./write-as.ts";
 
 /** Loaded only by a process that serves sign-ins: oidc-provider is large, and warns on Node 20 as it loads. */
 export const loadAuthorizationServer = (): Promise<typeof import("./oauth/authorization-server.ts")> =>
   import("./oauth/authorization-server.ts");
-export { tenantOfClient } from "./client-id.ts";
-export { countAttempt } from "./throttle.ts";

@@ -1,6 +1,5 @@
-import { Refusal, type RefusalCode } from "#core";
-import type { Json } from "./command.ts";
-import type { Exchange } from "./exchange.ts";
+import type { Exchange } from "#catalog";
+import { type Json, Refusal, type RefusalCode } from "#core";
 
 /** One try at a call to a service outside. */
 export interface Attempt {

@@ -1,7 +1,7 @@
 import type { Approval } from "#approvals";
+import type { Json } from "#core";
 import type { WriteTx } from "#ledger";
 import type { Attempt, Reply } from "./attempt.ts";
-import type { Json } from "./command.ts";
 
 /** For a service that may keep a session, in which one call can change what the next does. There is one for each call. */
 export interface CallSession {

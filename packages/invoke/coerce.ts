@@ -1,5 +1,5 @@
+import type { ObjectSchema } from "#catalog";
 import { parseMarkingInexact } from "#core";
-import type { ObjectSchema } from "./command.ts";
 
 function typeOf(value: unknown): string {
   return Array.isArray(value) ? "array" : value === null ? "null" : typeof value;

@@ -1,5 +1,6 @@
-import { digestOf, type Principal } from "#core";
-import { adapterOf, type Command, handlerOf, type Json } from "./command.ts";
+import type { Command } from "#catalog";
+import { digestOf, type Json, type Principal } from "#core";
+import { adapterOf, handlerOf } from "./define.ts";
 
 /** What an approval is bound to, beside the input: a change of anything but its wording voids open requests. */
 export async function definitionOf(by: Principal, command: Command): Promise<Json> {

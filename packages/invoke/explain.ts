@@ -1,9 +1,8 @@
-import { can, oneLine, type Principal, parseInput, Refusal, rolesWith } from "#core";
-import type { Catalog } from "./catalog.ts";
+import type { Catalog, Command } from "#catalog";
+import { can, type Json, oneLine, type Principal, parseInput, Refusal, rolesWith } from "#core";
+import type { Member, PolicyRule, Step } from "#policy";
 import { coerce } from "./coerce.ts";
-import { adapterOf, type Command, handlerOf, type Json } from "./command.ts";
-import type { Member, Step } from "./policy/judge.ts";
-import type { PolicyRule } from "./policy/policy.ts";
+import { adapterOf, handlerOf } from "./define.ts";
 
 export interface Explanation {
   command: string;

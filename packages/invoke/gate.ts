@@ -14,12 +14,12 @@ import {
   openRequest,
   type Subject,
   spend,
-  voidIfUnbacked,
+  voidIfInvalid,
   voidRequests,
 } from "#approvals";
-import { REPEAT_WINDOW_SECONDS, Refusal, SYSTEM } from "#core";
+import { type Json, REPEAT_WINDOW_SECONDS, Refusal, SYSTEM } from "#core";
 import type { WriteTx } from "#ledger";
-import type { InsideHandler, Json } from "./command.ts";
+import type { LocalHandler } from "./define.ts";
 
 /** The earlier run whose stored result answers a call. */
 export interface Repeat {
@@ -54,7 +54,7 @@ export interface Gate extends Asking {
 /** A consequential command always has a gate. A write has one when it loosens control under dual control. */
 export async function gateFor(
   tx: WriteTx,
-  handler: InsideHandler,
+  handler: LocalHandler,
   { by, command, input }: Call,
 ): Promise<Gate | undefined> {
   if (handler.effect === "consequential") {
@@ -88,7 +88,7 @@ export async function gateFor(
 async function stillStands(tx: WriteTx, open: Approval, call: Call, subject: Subject): Promise<boolean> {
   if (await expireIfDue(tx, open.id)) return false;
   const changed = changeSince(open, call, subject);
-  if (!changed) return !(await voidIfUnbacked(tx, SYSTEM, open));
+  if (!changed) return !(await voidIfInvalid(tx, SYSTEM, open));
   await voidRequests(tx, SYSTEM, { id: open.id }, `${changed} changed after the request opened.`);
   return false;
 }

@@ -1,12 +1,12 @@
+import type { Effect } from "#api";
 import { type Approval, type Call, findApproval, type Leases, type MotionPlace, maySee, reviewUrl } from "#approvals";
-import { checkJson, fence, oneLine, type Principal, parseInput, Refusal, requirePermission } from "#core";
+import type { Catalog, Command, Exchange } from "#catalog";
+import { checkJson, fence, type Json, oneLine, type Principal, parseInput, Refusal, requirePermission } from "#core";
 import { writeAs } from "#identity";
 import type { AccessLog, Ledger, WriteTx } from "#ledger";
-import type { Catalog } from "./catalog.ts";
 import { coerce } from "./coerce.ts";
-import { adapterOf, type Command, type Effect, handlerOf, type InsideHandler, type Json } from "./command.ts";
+import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
 import { definitionOf } from "./definition.ts";
-import type { Exchange } from "./exchange.ts";
 import {
   type GateResult,
   gateFor,
@@ -17,7 +17,7 @@ import {
   requestFor,
   requireSettled,
 } from "./gate.ts";
-import { OutsideCall } from "./outside.ts";
+import { ServiceCall } from "./service-call.ts";
 
 export interface Outcome {
   command: Command;
@@ -71,8 +71,8 @@ export class ApprovalRequired extends Refusal {
 }
 
 type Admitted = { command: Command; call: Call; answer?: (output: Json) => Json } & (
-  | { outside: OutsideCall }
-  | { outside?: never; handler: InsideHandler }
+  | { outside: ServiceCall }
+  | { outside?: never; handler: LocalHandler }
 );
 
 /** The one way to run a command. */
@@ -105,7 +105,7 @@ export class Invoker {
     return this.accessLog.around(by, "dry run", name, async () => {
       const admitted = await this.#admit(by, name, raw);
       const { command, call, outside } = admitted;
-      const gated = async (handler: InsideHandler): Promise<boolean> =>
+      const gated = async (handler: LocalHandler): Promise<boolean> =>
         handler.effect !== "read" && this.#write(call, async (tx) => Boolean(await gateFor(tx, handler, call)));
       const needsApproval = admitted.outside ? admitted.outside.gated : await gated(admitted.handler);
       return {
@@ -169,7 +169,7 @@ export class Invoker {
   }
 
   async #runInside(admitted: Admitted, committing?: (tx: WriteTx, output: Json) => Promise<void>): Promise<GateResult> {
-    const { handler, call } = admitted as Admitted & { handler: InsideHandler };
+    const { handler, call } = admitted as Admitted & { handler: LocalHandler };
     const { by, input } = call;
     if (handler.effect === "read") return { ran: true, output: await handler.run(by, input, this.catalog) };
     const prepared = handler.effect === "write" ? await handler.prepare?.(by, input, this.catalog) : undefined;
@@ -223,7 +223,7 @@ export class Invoker {
     requirePermission(by, permission, `run ${name}`);
     const call: Call = { by, command: name, permission, definition: await definitionOf(by, command), input };
     if (handler.effect !== "outside") return { command, call, handler };
-    return { command, call, outside: new OutsideCall(this.store, handler, call) };
+    return { command, call, outside: new ServiceCall(this.store, handler, call) };
   }
 
   /** The member's rights may have changed while the call waited for the lock. */
@@ -253,4 +253,10 @@ export class Invoker {
 function notOpen({ state, reason }: Approval): Refusal {
   const why = state === "void" ? ` ${reason}` : "";
   return new Refusal("approval_not_open", `Nothing ran: this request is ${state}.${why}`, { state });
+}
+
+/** All that code needs in order to find commands and run them as a member. */
+export interface CommandAccess {
+  catalog: Catalog;
+  invoker: Invoker;
 }

@@ -1,9 +1,8 @@
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { RE2JS } from "re2js";
-import { MAX_CHECK_MS, oneLine, Refusal } from "#core";
-import type { Json } from "./command.ts";
-import { withinTimeLimit } from "./time-limit.ts";
+import { type Json, MAX_CHECK_MS, oneLine, Refusal } from "#core";
+import { withinTimeLimit } from "#policy";
 
 /** RE2 takes linear time. A pattern that it lacks, such as a look-ahead, is left for the service to check. */
 function linearPattern(pattern: string): { test(text: string): boolean; toString(): string } {

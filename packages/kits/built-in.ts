@@ -1,27 +1,26 @@
 import { LRUCache } from "lru-cache";
+import type { Source } from "#catalog";
 import { digestOf, KIT_CACHE_ENTRIES, type Principal } from "#core";
 import type { Tx } from "#db";
-import type { Provider } from "#invoke";
-import { administration } from "./administration/index.ts";
 import { requests } from "./approvals/index.ts";
 import { bridge } from "./bridge/commands.ts";
 import type { KitContext } from "./context.ts";
 import { KITS } from "./kits.ts";
+import { listLibrary } from "./library/documents.ts";
 import { kitDocumentFamily, ownDocuments } from "./library/resources.ts";
-import { listLibrary } from "./library/shelf.ts";
 import { enabledKits } from "./switches.ts";
 import { listWorkflows, promptOf } from "./workflows/workflow.ts";
 
 /** What Countersign itself offers a tenant: the kits that are on, the tenant's own workflows, and what is always there. */
 export class BuiltIn {
-  readonly #kits: Map<string, Provider>;
-  readonly #requests: Provider;
-  readonly #administration: Provider;
+  /** What each kit offers, by its name. */
+  readonly kits: Map<string, Source>;
+  readonly #requests: Source;
   /** By what a tenant has set, so that equal settings give the same objects. */
-  readonly #offers = new LRUCache<string, Provider[]>({ max: KIT_CACHE_ENTRIES });
+  readonly #offers = new LRUCache<string, Source[]>({ max: KIT_CACHE_ENTRIES });
 
   constructor(private readonly context: KitContext) {
-    this.#kits = new Map(
+    this.kits = new Map(
       KITS.map(({ name, provide, documents = [] }) => {
         const provider = provide(context);
         return [
@@ -34,27 +33,26 @@ export class BuiltIn {
       }),
     );
     this.#requests = requests(context);
-    this.#administration = administration(context, this.#kits);
   }
 
-  offeredTo(by: Principal): Promise<Provider[]> {
+  offeredTo(by: Principal): Promise<Source[]> {
     return this.context.ledger.cached(by, "built in", (tx) => this.read(tx));
   }
 
-  async read(tx: Tx): Promise<Provider[]> {
+  async read(tx: Tx): Promise<Source[]> {
     const names = (await enabledKits(tx)).map(({ name }) => name);
     const workflows = await listWorkflows(tx);
     const hasLibrary = (await listLibrary(tx)).some(({ kit }) => kit === null);
     const key = digestOf({ names, workflows, hasLibrary });
     const known = this.#offers.get(key);
     if (known) return known;
-    const own: Provider = {
+    const own: Source = {
       commands: [],
       resources: hasLibrary ? [ownDocuments(this.context)] : [],
       prompts: workflows.map(promptOf),
     };
-    const content = [...names.map((name) => this.#kits.get(name) as Provider), own];
-    const offer = [...content, this.#requests, bridge(content.flatMap(({ prompts }) => prompts)), this.#administration];
+    const content = [...names.map((name) => this.kits.get(name) as Source), own];
+    const offer = [...content, this.#requests, bridge(content.flatMap(({ prompts }) => prompts))];
     this.#offers.set(key, offer);
     return offer;
   }

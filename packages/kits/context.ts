@@ -1,7 +1,9 @@
 import type { DocumentTexts } from "#documents";
 import type { Keyring, Tokens } from "#identity";
-import type { Command, Invoker, Json, Provider, ServiceSpec } from "#invoke";
+import type { CommandAccess } from "#invoke";
 import type { Follower, Ledger, Signer } from "#ledger";
+import type { MotionContext } from "#motions";
+import type { KitConnection } from "#providers";
 
 /** What the gateway gives every kit. */
 export interface KitContext {
@@ -12,12 +14,11 @@ export interface KitContext {
   keyring: Keyring;
   tokens: Tokens;
   follower: Follower;
-  /** A function, because the invoker is made after the commands that it runs. */
-  invoker(): Invoker;
   /** Makes a command that calls one of the tenant's providers. */
-  services: { command<I extends Json>(spec: ServiceSpec<I>): Command };
-  /** The motions package ranks beside this one, so the gateway hands over what its kit offers. */
-  motions: Provider;
+  services: Pick<KitConnection, "command">;
+  motions: MotionContext;
+  /** A function, because the catalog and the invoker are made after the commands that they hold. */
+  commands(): CommandAccess;
   /** Aborts when the replica begins to stop. */
   stopping: AbortSignal;
 }

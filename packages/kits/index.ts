@@ -1,6 +1,3 @@
-export { addApprover } from "./administration/add-approver.ts";
-export { describeRules } from "./administration/rules.ts";
-export { foreseeWarning } from "./administration/warnings.ts";
 export { BuiltIn } from "./built-in.ts";
 export { changesOf } from "./compliance/changes.ts";
 export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
@@ -8,14 +5,14 @@ export { FILING_EVIDENCE, type Filing, listFilings, requireFiling } from "./comp
 export { listDocuments, requirePackDocument } from "./compliance/library.ts";
 export { readBundleParts, writeBundle } from "./compliance/proof/bundle.ts";
 export { readStructure, STRUCTURE_EVIDENCE } from "./compliance/restructure.ts";
-export { NewStructure, Structure } from "./compliance/structure.ts";
+export { NewStructure, Structure, slug } from "./compliance/structure.ts";
 export type { KitContext } from "./context.ts";
 export { KITS } from "./kits.ts";
-export { listLibrary, requireDocument } from "./library/shelf.ts";
+export { libraryUri, listLibrary, requireDocument } from "./library/documents.ts";
 export { uploadDocument } from "./library/upload.ts";
 export { listNotes, requireNote } from "./notes/notes.ts";
 export { NoteFields } from "./notes/save.ts";
 export { searchNotes } from "./notes/search.ts";
-export { enabledKits, enableKit, requireKit } from "./switches.ts";
+export { disableKit, enabledKits, enableKit, kitIsOn, requireKit } from "./switches.ts";
 export { checkWorkflow } from "./workflows/check.ts";
 export { listWorkflows, Workflow, workflowName } from "./workflows/workflow.ts";

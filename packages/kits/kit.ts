@@ -1,4 +1,4 @@
-import type { Provider } from "#invoke";
+import type { Source } from "#catalog";
 import type { KitContext } from "./context.ts";
 
 /** A text that a kit serves as a resource, and that a tenant may replace like any document. */
@@ -19,5 +19,5 @@ export interface Kit {
   onByDefault?: boolean;
   documents?: KitDocument[];
   /** Called once for each replica. */
-  provide(context: KitContext): Provider;
+  provide(context: KitContext): Source;
 }

@@ -1,7 +1,7 @@
 import { voidRequests } from "#approvals";
+import { OFFER_URI } from "#catalog";
 import { type Actor, Refusal } from "#core";
 import { sql, type Tx } from "#db";
-import { OFFER_URI } from "#invoke";
 import { append, type WriteTx } from "#ledger";
 import type { Kit } from "./kit.ts";
 import { KITS } from "./kits.ts";

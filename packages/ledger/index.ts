@@ -1,7 +1,7 @@
 export { AccessLog } from "./access-log.ts";
 export { sweepAccessLog } from "./access-retention.ts";
 export { append, appendRecord, chainLength, type Evidence, isAtHead, type WriteTx } from "./append.ts";
-export { type Bus, openBus } from "./bus.ts";
+export { openBus } from "./bus.ts";
 export {
   CHECKPOINT,
   type Checkpoint,
@@ -11,7 +11,7 @@ export {
   signCheckpoint,
 } from "./checkpoint.ts";
 export { entriesAsCsv } from "./csv.ts";
-export { type Entry, GENESIS, hashEntry, readEntries } from "./entry.ts";
+export { type Entry, GENESIS, hashEntry } from "./entry.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";
@@ -26,4 +26,4 @@ export {
   type Receipt,
 } from "./proof-format.ts";
 export { openStatement, type Signer, type Statement } from "./signature.ts";
-export { checkLink, type Failure, type Verification, verifyLedger } from "./verify.ts";
+export { checkLink, type Failure, verifyLedger } from "./verify.ts";

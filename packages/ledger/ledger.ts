@@ -7,7 +7,7 @@ import { GENESIS, readHead } from "./entry.ts";
 import { SharedReads } from "./shared-reads.ts";
 
 /** A request's place in a tenant's history. A principal is one. */
-interface Vantage {
+interface TenantAtHead {
   readonly tenantId: string;
   readonly head: Head;
 }
@@ -27,7 +27,7 @@ export class Ledger {
   #begun = 0;
   readonly #arrivals = new WeakMap<Head, number>();
   readonly #heads = new SharedReads(async (tenantId) => {
-    const head = await this.db.withTenant(tenantId, "glance", readHead);
+    const head = await this.db.withTenant(tenantId, "single-statement", readHead);
     this.#arrivals.set(head, this.#begun);
     return head;
   });
@@ -51,7 +51,7 @@ export class Ledger {
    * A small value that only changes along with the ledger, read again only when the head has moved. One whose read
    * began after the head arrived is no older than that head, so the requests that follow a change share one read.
    */
-  cached<T>({ tenantId, head }: Vantage, name: string, load: (tx: Tx) => Promise<T>): Promise<T> {
+  cached<T>({ tenantId, head }: TenantAtHead, name: string, load: (tx: Tx) => Promise<T>): Promise<T> {
     const key = `${tenantId} ${name}`;
     const known = this.#snapshots.get(key);
     if (known && (known.hash === head.hash || known.number > (this.#arrivals.get(head) ?? Infinity)))

@@ -1,6 +1,6 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
-import { MAX_QUESTION_SECONDS } from "#core";
-import type { Exchange, Json } from "#invoke";
+import type { Exchange } from "#catalog";
+import { type Json, MAX_QUESTION_SECONDS } from "#core";
 
 const LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 

@@ -8,7 +8,7 @@ import {
 import type { ApprovalRequired } from "#invoke";
 import type { RequestContext } from "./call.ts";
 import { LINK_STATE } from "./request-state.ts";
-import type { Session } from "./session.ts";
+import type { HostSession } from "./session.ts";
 
 const MESSAGE = "Nothing has run: this needs a reviewer's approval. Open the request, or pass its link to a reviewer.";
 
@@ -19,7 +19,7 @@ const MESSAGE = "Nothing has run: this needs a reviewer's approval. Open the req
 export function offerReviewLink(
   refusal: ApprovalRequired,
   { mcpReq }: RequestContext,
-  session?: Session,
+  session?: HostSession,
 ): InputRequiredResult | undefined {
   const { approvalId, reviewUrl: url } = refusal.details;
   if (session) {

@@ -20,7 +20,7 @@ import { Mailbox } from "./mailbox.ts";
 import { Parking } from "./parking.ts";
 import { type PlainRequest, plainAnswer, plainRequest } from "./plain.ts";
 import { serverFor } from "./server.ts";
-import { Session } from "./session.ts";
+import { HostSession } from "./session.ts";
 import { deliver, runInSession } from "./session-call.ts";
 import { followSession } from "./session-stream.ts";
 import { Streams, type StreamsContext } from "./streams.ts";
@@ -127,7 +127,7 @@ export class McpEndpoint {
     await this.#resubscribed(session);
   }
 
-  #resubscribed(session: Session): Promise<void> {
+  #resubscribed(session: HostSession): Promise<void> {
     return this.#mailbox.post(session.by, session.topic, {}, { everywhere: true });
   }
 
@@ -136,8 +136,8 @@ export class McpEndpoint {
     return headers["mcp-protocol-version"] === MODERN_REVISION;
   }
 
-  #session({ principal, headers }: McpRequest): Session {
-    return Session.of(this.context.db, principal, String(headers["mcp-session-id"] ?? ""));
+  #session({ principal, headers }: McpRequest): HostSession {
+    return HostSession.of(this.context.db, principal, String(headers["mcp-session-id"] ?? ""));
   }
 
   /** Ends the streams. Calls that are under way finish. */
@@ -152,7 +152,7 @@ export class McpEndpoint {
   }
 
   /** With a session, the caller is a 2025-era host. */
-  #callerOf({ principal, log, body }: McpRequest, answer: Answer, session?: Session): Caller {
+  #callerOf({ principal, log, body }: McpRequest, answer: Answer, session?: HostSession): Caller {
     this.context.meter.active(principal);
     const batched = Array.isArray(body);
     return {
@@ -186,7 +186,7 @@ export class McpEndpoint {
 
   async #legacy(post: McpRequest, answer: Answer): Promise<Reply> {
     const begun = isInitializeRequest(post.body)
-      ? Session.begin(this.context.db, post.principal, post.body.params.capabilities)
+      ? HostSession.begin(this.context.db, post.principal, post.body.params.capabilities)
       : undefined;
     const session = begun ?? this.#session(post);
     for (const message of [post.body].flat()) await deliver(this.#mailbox, session, message);

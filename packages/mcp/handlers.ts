@@ -7,14 +7,15 @@ import {
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
 import type { BaseLogger } from "pino";
+import { type Catalog, Relayed } from "#catalog";
 import { type Principal, Refusal } from "#core";
 import { isUnavailable } from "#db";
-import { ApprovalRequired, type Catalog, type Invoker, Relayed } from "#invoke";
+import { ApprovalRequired, type Invoker } from "#invoke";
 import type { RequestContext, Work } from "./call.ts";
 import { offerReviewLink } from "./elicitation.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
 import { inputRequiredOf } from "./relayed.ts";
-import type { Session } from "./session.ts";
+import type { HostSession } from "./session.ts";
 import { callTool, UnknownTool } from "./toolbox.ts";
 import { refusalResult } from "./tools.ts";
 
@@ -32,7 +33,7 @@ export interface Caller {
   /** Gives work the host's side of its call. `target` is the name or URI that the request is about. */
   run<T>(context: RequestContext, target: string, work: Work<T>): Promise<T>;
   /** A 2025-era host has a session, and a later host none. */
-  legacy?: { session: Session; resubscribed(): Promise<void> } | undefined;
+  legacy?: { session: HostSession; resubscribed(): Promise<void> } | undefined;
 }
 
 export const FRESH_HINT = { ttlMs: 0, cacheScope: "private" } as const;

@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { SERVER_INFO_META_KEY, SUBSCRIPTION_ID_META_KEY, type SubscriptionFilter } from "@modelcontextprotocol/server";
+import type { Catalog } from "#catalog";
 import { MAX_STREAM_URIS, type Principal, Refusal } from "#core";
-import type { Catalog } from "#invoke";
 import { SERVER_INFO } from "./about.ts";
 import type { Streams, Watch } from "./streams.ts";
 

@@ -1,6 +1,6 @@
+import type { Catalog } from "#catalog";
 import { type Principal, TENANT_SUSPENDED } from "#core";
 import type { Tokens } from "#identity";
-import type { Catalog } from "#invoke";
 import type { Entry } from "#ledger";
 
 interface Context {

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { ProtocolError } from "@modelcontextprotocol/server";
 import type { Logger } from "pino";
-import { MAILBOX_POLL_MS, PARKED_SILENCE_MS, type Principal } from "#core";
-import type { Exchange, Json, Question } from "#invoke";
+import type { Exchange, Question } from "#catalog";
+import { type Json, MAILBOX_POLL_MS, PARKED_SILENCE_MS, type Principal } from "#core";
 import { awaitAnswer, type Notice, Signals, type Work } from "./call.ts";
 import type { Mailbox } from "./mailbox.ts";
 

@@ -6,12 +6,11 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import type { Logger } from "pino";
-import { MAX_QUESTION_SECONDS, PARKED_SILENCE_MS, type Principal } from "#core";
+import type { Exchange } from "#catalog";
+import { type Json, MAX_QUESTION_SECONDS, PARKED_SILENCE_MS, type Principal } from "#core";
 import type { Keyring } from "#identity";
-import type { Exchange, Json } from "#invoke";
 import type { Answer } from "./answer.ts";
-import type { RequestContext } from "./call.ts";
-import { type Notice, noticeFor, type Work } from "./call.ts";
+import { type Notice, noticeFor, type RequestContext, type Work } from "./call.ts";
 import type { Mailbox } from "./mailbox.ts";
 import { type Leg, ParkedCall, type Report } from "./parked-call.ts";
 import { PARKED_STATE, upstreamRetry } from "./request-state.ts";

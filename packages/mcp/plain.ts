@@ -5,8 +5,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
-import { isRecord } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json } from "#core";
 import { MODERN_REVISION, SERVER_INFO } from "./about.ts";
 import type { RequestContext } from "./call.ts";
 import { FRESH_HINT } from "./handlers.ts";

@@ -1,6 +1,6 @@
 import { type InputRequiredResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { type Exchange, Relayed } from "#invoke";
+import { type Exchange, Relayed } from "#catalog";
 import { LINK_STATE, relayedState } from "./request-state.ts";
 
 const Links = z.object({ elicitations: z.array(z.object({ url: z.string(), message: z.string() })).min(1) });

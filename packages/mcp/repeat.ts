@@ -1,6 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { can, isRecord, type Principal } from "#core";
-import { type Command, faultsAgainst, type Json, type ObjectSchema, type Repeat } from "#invoke";
+import type { Command, ObjectSchema } from "#catalog";
+import { can, isRecord, type Json, type Principal } from "#core";
+import { faultsAgainst, type Repeat } from "#invoke";
 
 /** Some hosts show a model only a result's structure, so a repeat says so there too. */
 const FIELD = "countersign_repeat";

@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
 import { isJSONRPCResponse, isSpecType } from "@modelcontextprotocol/server";
-import type { Exchange, Json, Question } from "#invoke";
+import type { Exchange, Question } from "#catalog";
+import type { Json } from "#core";
 import type { Answer } from "./answer.ts";
-import type { RequestContext } from "./call.ts";
-import { awaitAnswer, type Notice, noticeFor, Signals, type Work } from "./call.ts";
+import { awaitAnswer, type Notice, noticeFor, type RequestContext, Signals, type Work } from "./call.ts";
 import type { Mailbox } from "./mailbox.ts";
-import type { Session } from "./session.ts";
+import type { HostSession } from "./session.ts";
 
 const QUESTION = "cs.question.";
 
-const cancellationOf = (session: Session, id: unknown): string => `cancel ${session.id} ${JSON.stringify(id)}`;
+const cancellationOf = (session: HostSession, id: unknown): string => `cancel ${session.id} ${JSON.stringify(id)}`;
 
 /** Passes a 2025-era host's answer or cancellation to its call, on whichever replica that is. */
-export async function deliver(mailbox: Mailbox, session: Session, message: unknown): Promise<void> {
+export async function deliver(mailbox: Mailbox, session: HostSession, message: unknown): Promise<void> {
   if (isJSONRPCResponse(message)) {
     if (String(message.id).startsWith(QUESTION))
       await mailbox.post(session.by, String(message.id), "result" in message ? { result: message.result } : {});
@@ -24,7 +24,7 @@ export async function deliver(mailbox: Mailbox, session: Session, message: unkno
 /** Runs a 2025-era host's request. Its questions go down the request's own stream. */
 export async function runInSession<T>(
   mailbox: Mailbox,
-  session: Session,
+  session: HostSession,
   answer: Answer,
   { mcpReq }: RequestContext,
   work: Work<T>,

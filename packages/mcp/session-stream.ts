@@ -1,13 +1,13 @@
 import type { ServerResponse } from "node:http";
 import type { Mailbox } from "./mailbox.ts";
-import type { Session } from "./session.ts";
+import type { HostSession } from "./session.ts";
 import type { Streams, Watch } from "./streams.ts";
 
 /** Serves a 2025-era GET stream. Its event ids are ledger numbers, so it resumes on any replica. */
 export async function followSession(
   streams: Streams,
   mailbox: Mailbox,
-  session: Session,
+  session: HostSession,
   heardSeq: number,
   takeResponse: () => ServerResponse,
 ): Promise<void> {

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ClientCapabilities } from "@modelcontextprotocol/server";
+import type { Exchange } from "#catalog";
 import {
   MAX_STREAM_URIS,
   MAX_SUBSCRIPTIONS_PER_MEMBER,
@@ -9,7 +10,6 @@ import {
   sha256,
 } from "#core";
 import { type Database, NOTHING, type Sql, sql, type Tx } from "#db";
-import type { Exchange } from "#invoke";
 import type { Entry } from "#ledger";
 import { EXPIRED_LETTERS } from "./mailbox.ts";
 
@@ -33,28 +33,28 @@ const subscribersOf = new WeakMap<Entry[], Promise<Map<string, string[]>>>();
  * A 2025-era session. No replica remembers one: its id says what the host declared, and its subscriptions are rows
  * of its member's. The id is no credential, so it needs no signature.
  */
-export class Session {
+export class HostSession {
   private constructor(
     private readonly db: Database,
     readonly by: Principal,
     readonly id: string,
   ) {}
 
-  static begin(db: Database, by: Principal, { elicitation, sampling, roots }: ClientCapabilities): Session {
+  static begin(db: Database, by: Principal, { elicitation, sampling, roots }: ClientCapabilities): HostSession {
     const takes =
       (elicitation?.url ? TAKES.url : 0) |
       (elicitation && (elicitation.form || !elicitation.url) ? TAKES.form : 0) |
       (sampling ? TAKES.sampling : 0) |
       (sampling?.tools ? TAKES.samplingTools : 0) |
       (roots ? TAKES.roots : 0);
-    return new Session(db, by, `cs.${ownerMark(by)}.${takes.toString(16)}.${randomBytes(16).toString("hex")}`);
+    return new HostSession(db, by, `cs.${ownerMark(by)}.${takes.toString(16)}.${randomBytes(16).toString("hex")}`);
   }
 
   /** A host that sends no id of ours gets one session for its grant. Another member's is not found, so the host starts anew. */
-  static of(db: Database, by: Principal, id: string): Session {
+  static of(db: Database, by: Principal, id: string): HostSession {
     const owner = OUR_ID.exec(id)?.[1];
     if (owner && owner !== ownerMark(by)) throw new Refusal("not_found", "There is no such session. Initialize again.");
-    return new Session(db, by, owner ? id : by.grantId);
+    return new HostSession(db, by, owner ? id : by.grantId);
   }
 
   /** Whether the id is one host's alone, so that its request ids are too. */

@@ -1,8 +1,8 @@
 import type { ServerResponse } from "node:http";
 import type { Logger } from "pino";
+import type { Catalog } from "#catalog";
 import type { Principal } from "#core";
 import type { Tokens } from "#identity";
-import type { Catalog } from "#invoke";
 import type { Entry, Follower } from "#ledger";
 import { EventStream } from "./event-stream.ts";
 import { News } from "./news.ts";

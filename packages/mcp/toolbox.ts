@@ -1,7 +1,10 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { EFFECTS, type Effect } from "#api";
+import { type Catalog, type Command, type Exchange, examplesOf, GENERIC_TOOLS } from "#catalog";
 import {
   fence,
+  type Json,
   MAX_DIRECT_TOOLS,
   MAX_LABEL_CHARS,
   MAX_PAGE_ITEMS,
@@ -11,17 +14,7 @@ import {
   parseMarkingInexact,
   Refusal,
 } from "#core";
-import {
-  type Catalog,
-  type Command,
-  EFFECTS,
-  type Effect,
-  type Exchange,
-  examplesOf,
-  GENERIC_TOOLS,
-  type Invoker,
-  type Json,
-} from "#invoke";
+import type { Invoker } from "#invoke";
 import type { PromptMeter } from "./prompt-use/meter.ts";
 import { annotationsOf, resultOf, toolOf } from "./tools.ts";
 

@@ -1,6 +1,8 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
+import type { Effect } from "#api";
+import type { Command } from "#catalog";
 import type { Principal, Refusal } from "#core";
-import type { Command, Effect, Outcome } from "#invoke";
+import type { Outcome } from "#invoke";
 import { markAsRepeat, shownOutputSchema } from "./repeat.ts";
 
 /** Annotations come from the effect, which `invoke` enforces, so they cannot lie. */

@@ -1,5 +1,5 @@
+import type { Catalog } from "#catalog";
 import type { Principal } from "#core";
-import type { Catalog } from "#invoke";
 
 /** What one stream watches at upstreams. No URI stands for their lists of resources. */
 export class UpstreamWatches {

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import type { Command } from "#catalog";
 import { can, MAX_MOTION_CHARS, MAX_PART_BYTES, type Principal, prose, Refusal } from "#core";
 import { sql } from "#db";
 import { findMember } from "#identity";
-import { type Command, consequentialCommand, readCommand, writeCommand } from "#invoke";
+import { consequentialCommand, readCommand, writeCommand } from "#invoke";
 import { append, type WriteTx } from "#ledger";
-import { validateMotion } from "./compose/validate.ts";
 import type { MotionContext } from "./context.ts";
 import { motionName } from "./definition.ts";
 import { driftOf, pinsFor, RUN_COMMAND } from "./drift.ts";
@@ -20,6 +20,7 @@ import {
   type Version,
 } from "./store.ts";
 import { setTimer } from "./triggers/timer.ts";
+import { validateMotion } from "./validation/validate.ts";
 import { viewRun } from "./view.ts";
 
 const name = motionName;
@@ -65,7 +66,7 @@ async function switchOn(tx: WriteTx, by: Principal, version: Version): Promise<v
   await setTimer(tx, version, true);
 }
 
-const enableMotion = ({ door }: MotionContext): Command =>
+const enableMotion = ({ commands }: MotionContext): Command =>
   consequentialCommand({
     name: "enable_motion",
     title: "Turn a motion on",
@@ -85,7 +86,7 @@ const enableMotion = ({ door }: MotionContext): Command =>
         );
       const active = (await findActive(tx, name))?.version;
       if (active?.version === version) throw new Refusal("conflict", `Version ${version} of ${name} is on already.`);
-      const { catalog } = door();
+      const { catalog } = commands();
       const drift = await driftOf(catalog, by, pins);
       if (drift) throw new Refusal("definition_changed", `${drift} Commit the motion again, and turn that version on.`);
       const effects = await Promise.all(

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import type { Database } from "#db";
 import type { Keyring, Tokens } from "#identity";
-import type { Catalog, Invoker } from "#invoke";
+import type { CommandAccess } from "#invoke";
 import type { Ledger } from "#ledger";
 import type { Outbound } from "#outbound";
 
@@ -16,5 +16,5 @@ export interface MotionContext {
   log: Logger;
   /** Aborts when the replica begins to stop. */
   stopping: AbortSignal;
-  door(): { catalog: Catalog; invoker: Invoker };
+  commands(): CommandAccess;
 }

@@ -1,6 +1,7 @@
 import { WORDING_PARTS } from "#approvals";
+import type { Catalog } from "#catalog";
 import { type Principal, Refusal } from "#core";
-import { type Catalog, pinOf } from "#invoke";
+import { pinOf } from "#invoke";
 import { commandsIn, type Definition } from "./definition.ts";
 import type { Pins } from "./store.ts";
 

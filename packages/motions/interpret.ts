@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Bindings, bind, type Json, withinTimeLimit } from "#invoke";
+import type { Json } from "#core";
+import { type Bindings, bind, expressionOf, expressionsIn, fill, withinTimeLimit } from "#policy";
 import type { Definition, EachStep, JoinStep, JudgeStep, RunStep, Step } from "./definition.ts";
 import { join, type Keyed } from "./join.ts";
-import { expressionOf, expressionsIn, fill } from "./values.ts";
 
 /** The output of a step that was not run, as in a preview. Whatever reads it is not run either. */
 export const UNKNOWN: unique symbol = Symbol("unknown");

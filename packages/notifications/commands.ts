@@ -1,9 +1,10 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { z } from "zod";
+import type { Command } from "#catalog";
 import { MAX_CHANNELS, MAX_URL_CHARS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import type { Keyring } from "#identity";
-import { controlCommand, type Provider, writeCommand } from "#invoke";
+import { controlCommand, writeCommand } from "#invoke";
 import { append } from "#ledger";
 import { type Channel, channelUri, type Destination, findChannel, listChannels } from "./channels.ts";
 
@@ -13,7 +14,7 @@ async function requireChannel(tx: Tx, id: string): Promise<Pick<Channel, "kind" 
   return { kind: channel.kind, host: channel.host };
 }
 
-export function channelCommands(keyring: Keyring): Provider {
+export function channelCommands(keyring: Keyring): Command[] {
   const add = writeCommand({
     name: "add_channel",
     title: "Add a notification channel",
@@ -64,5 +65,5 @@ export function channelCommands(keyring: Keyring): Provider {
     },
   });
 
-  return { commands: [add, remove], resources: [], prompts: [] };
+  return [add, remove];
 }

@@ -1,5 +1,5 @@
-export { type Channel, listChannels } from "./channels.ts";
+export { listChannels } from "./channels.ts";
 export { channelCommands } from "./commands.ts";
 export { Courier } from "./courier.ts";
-export { createMailer, type Mailer } from "./mailer.ts";
-export { CHECKPOINT_JOB, DELIVERY_JOB, Planner, REMINDER_JOB } from "./planner.ts";
+export { createMailer } from "./mailer.ts";
+export { CHECKPOINT_JOB, DELIVERY_JOB, NotificationPlanner, REMINDER_JOB } from "./planner.ts";

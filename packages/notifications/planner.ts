@@ -37,7 +37,7 @@ function queue(tx: Tx, delivery: Delivery): Promise<void> {
 }
 
 /** Turns changes into jobs, in the transaction of the change: a notification is never lost, and delays no request. */
-export class Planner {
+export class NotificationPlanner {
   constructor(private readonly hasMail: boolean) {}
 
   async onEntry(tx: Tx, { type, subject, data, at }: Entry): Promise<void> {

@@ -5,30 +5,30 @@ import { append, type WriteTx } from "#ledger";
 import { issuedFor } from "./credentials/tokens.ts";
 import type { Plan } from "./plan.ts";
 import {
+  BUILT_IN_HASH,
   commandsOf,
   effectOf,
-  LENT,
   nameOf,
-  outsideDefinitionOf,
+  type Provider,
   providerUri,
-  type Registered,
   recordOf,
+  serviceDefinitionOf,
   writeProvider,
 } from "./record.ts";
 import { endOutdatedSessions } from "./sessions/store.ts";
 import { dropTexts } from "./texts.ts";
 
 /** Voids each open request whose command is no longer what its reviewers were shown. */
-async function voidOutdated(tx: WriteTx, by: Actor, name: string, next: Registered | undefined): Promise<void> {
+async function voidOutdated(tx: WriteTx, by: Actor, name: string, next: Provider | undefined): Promise<void> {
   for (const { id, command, definition } of await openRequests(tx, { provider: name })) {
-    if (next && (definition as { hash?: string }).hash === LENT) {
-      const now = { ...definition, ...outsideDefinitionOf(next, { key: command, hash: LENT }) };
+    if (next && (definition as { hash?: string }).hash === BUILT_IN_HASH) {
+      const now = { ...definition, ...serviceDefinitionOf(next, { key: command, hash: BUILT_IN_HASH }) };
       if (digestOf(now) !== digestOf(definition))
         await voidRequests(tx, by, { id }, "The provider's destination or credential changed.");
       continue;
     }
     const entry = next && commandsOf(next).find((one) => nameOf(next, one) === command);
-    const now = entry && { ...definition, ...outsideDefinitionOf(next, entry), effect: effectOf(next, entry) };
+    const now = entry && { ...definition, ...serviceDefinitionOf(next, entry), effect: effectOf(next, entry) };
     const reason = !entry
       ? "The command was removed or renamed."
       : entry.heldBack
@@ -40,7 +40,7 @@ async function voidOutdated(tx: WriteTx, by: Actor, name: string, next: Register
 }
 
 /** An approval rule goes by a command's name, so it follows a new one. */
-async function carryRules(tx: WriteTx, by: Actor, current: Registered, next: Registered): Promise<void> {
+async function carryRules(tx: WriteTx, by: Actor, current: Provider, next: Provider): Promise<void> {
   const ruled = new Set(await storedRuleNames(tx));
   const moves = [];
   for (const entry of commandsOf(current).filter((one) => ruled.has(nameOf(current, one)))) {
@@ -54,12 +54,7 @@ async function carryRules(tx: WriteTx, by: Actor, current: Registered, next: Reg
 /** Reads one provider again. */
 export const CHECK_JOB = "check_provider_definitions";
 
-const textsOf = ({ accepted, offered, spec, secret }: Registered): (string | null)[] => [
-  accepted,
-  offered,
-  spec,
-  secret,
-];
+const textsOf = ({ accepted, offered, spec, secret }: Provider): (string | null)[] => [accepted, offered, spec, secret];
 
 export async function applyPlan(tx: WriteTx, by: Actor, type: string, { current, next, unread }: Plan): Promise<void> {
   if (current && digestOf(recordOf(current)) === digestOf(recordOf(next))) return;
@@ -75,7 +70,7 @@ export async function applyPlan(tx: WriteTx, by: Actor, type: string, { current,
   if (unread) await enqueue(tx, CHECK_JOB, next.name);
 }
 
-export async function removeProvider(tx: WriteTx, by: Actor, provider: Registered): Promise<void> {
+export async function removeProvider(tx: WriteTx, by: Actor, provider: Provider): Promise<void> {
   await tx.run(sql`delete from tenant.providers where id = ${provider.id}`);
   await append(tx, by, { type: "provider.removed", subject: providerUri(provider.name) });
   await voidOutdated(tx, by, provider.name, undefined);

@@ -1,6 +1,5 @@
 import { parse } from "lossless-json";
-import { isRecord } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json } from "#core";
 import { listOf, mapValues, objectOf, own } from "./openapi/json.ts";
 import { target, Unusable } from "./openapi/refs.ts";
 

@@ -1,20 +1,13 @@
 import { z } from "zod";
-import { digestOf, type Principal } from "#core";
-import {
-  type Command,
-  controlCommand,
-  EFFECTS,
-  type Json,
-  type Loosening,
-  loosenedRules,
-  Policy,
-  ruleReading,
-  writeCommand,
-} from "#invoke";
+import { EFFECTS } from "#api";
+import type { Command } from "#catalog";
+import { digestOf, type Json, type Principal } from "#core";
+import { controlCommand, type Loosening, writeCommand } from "#invoke";
 import type { WriteTx } from "#ledger";
+import { loosenedRules, Policy, ruleReading } from "#policy";
 import { applyPlan, removeProvider } from "./apply.ts";
-import type { Plan, Planner } from "./plan.ts";
-import { commandsOf, type Entry, effectOf, nameOf, type Registered, requireProvider } from "./record.ts";
+import type { Plan, ProviderPlanner } from "./plan.ts";
+import { type AcceptedDefinition, commandsOf, effectOf, nameOf, type Provider, requireProvider } from "./record.ts";
 import { ProviderName, Staged, Tuning } from "./settings.ts";
 
 const NAMES_SHOWN = 100;
@@ -22,7 +15,7 @@ const NOT_READ =
   "The definitions at the new address have not been read yet: no stored secret goes there before this is approved. " +
   "They are read afterwards, and any that differ are held back until they are accepted.";
 
-function summaryOf(provider: Registered): Json {
+function summaryOf(provider: Provider): Json {
   const { kind, url, specUrl, namespace, effects, names, credential, policy, accepted } = provider;
   const ungated = commandsOf(provider).filter((entry) => effectOf(provider, entry) !== "consequential");
   const withoutApproval = ungated.slice(0, NAMES_SHOWN).map((entry) => nameOf(provider, entry));
@@ -46,8 +39,8 @@ function summaryOf(provider: Registered): Json {
 /** A new provider always counts: it may be the same service again, with none of the first one's rules. */
 function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
   if (!current) return { title: `Add the provider ${next.name}`, facts: { after: summaryOf(next) } };
-  const differs = (part: (provider: Registered) => object): boolean => digestOf(part(current)) !== digestOf(part(next));
-  const rank = (provider: Registered, one: Pick<Entry, "kind" | "key" | "defaultEffect">): number =>
+  const differs = (part: (provider: Provider) => object): boolean => digestOf(part(current)) !== digestOf(part(next));
+  const rank = (provider: Provider, one: Pick<AcceptedDefinition, "kind" | "key" | "defaultEffect">): number =>
     EFFECTS.indexOf(effectOf(provider, one));
   // An effect can be set for a command that is yet to come.
   const awaited = Object.keys({ ...current.effects, ...next.effects })
@@ -105,7 +98,7 @@ function changing<I extends Json & { name: string }>(
   });
 }
 
-export function providerCommands(planner: Planner): Command[] {
+export function providerCommands(planner: ProviderPlanner): Command[] {
   return [
     changing(
       {

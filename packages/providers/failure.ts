@@ -1,11 +1,12 @@
-import { isRecord, oneLine, Refusal } from "#core";
-import { bind, Expression, type Json, type Reply } from "#invoke";
-import type { Registered } from "./record.ts";
+import { isRecord, type Json, oneLine, Refusal } from "#core";
+import type { Reply } from "#invoke";
+import { bind, Expression } from "#policy";
+import type { Provider } from "./record.ts";
 
 const VARIABLES = { openapi: ["status", "body", "command"], mcp: ["result", "body", "command"] };
 
 /** Refuses a `failedWhen` that could never be evaluated. */
-export function checkFailedWhen(kind: Registered["kind"], source: string): void {
+export function checkFailedWhen(kind: Provider["kind"], source: string): void {
   try {
     const expression = new Expression(source);
     const [stranger] = expression.paths.find(([root = ""]) => !VARIABLES[kind].includes(root)) ?? [];

@@ -1,8 +1,8 @@
 import { OPERATOR } from "#core";
-import type { Policy } from "#invoke";
+import type { Policy } from "#policy";
 import { applyPlan } from "./apply.ts";
 import type { ProviderContext } from "./context.ts";
-import { Planner } from "./plan.ts";
+import { ProviderPlanner } from "./plan.ts";
 import { findProvider } from "./record.ts";
 import { NO_DEFINITIONS, storeDefinitions, storeSpec } from "./texts.ts";
 
@@ -17,7 +17,7 @@ export async function installAddress(
   const spec = await storeSpec(context, tenantId, text);
   const read = description && (await (await import("./openapi/index.ts")).readSpec(text));
   const definitions = await storeDefinitions(context, tenantId, read?.definitions ?? NO_DEFINITIONS);
-  const planner = new Planner(async () => ({ command: new Set(), prompt: new Set(), template: new Set() }));
+  const planner = new ProviderPlanner(async () => ({ command: new Set(), prompt: new Set(), template: new Set() }));
   const staged = {
     name,
     kind: "openapi",

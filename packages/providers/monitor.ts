@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import {
-  MAX_LINES,
+  MAX_SERVICE_CLIENTS,
   MAX_STAND_IN_ACCOUNTS,
   OUTBOUND_TIMEOUT_MS,
   oneLine,
@@ -12,12 +12,12 @@ import {
 import { sql, type Tx } from "#db";
 import { NotSent } from "#invoke";
 import { applyPlan } from "./apply.ts";
-import type { Definitions } from "./connector.ts";
-import type { Connectors } from "./connectors.ts";
 import type { ProviderContext } from "./context.ts";
 import { connectedMembers } from "./credentials/tokens.ts";
+import type { Definitions } from "./driver.ts";
+import type { Drivers } from "./drivers.ts";
 import { withOffer } from "./plan.ts";
-import { type Entry, findProvider, type Registered } from "./record.ts";
+import { type AcceptedDefinition, findProvider, type Provider } from "./record.ts";
 import { combineViews } from "./stand-ins.ts";
 import { readDefinitions, storeDefinitions } from "./texts.ts";
 
@@ -27,7 +27,7 @@ export interface Health {
   checkedAt: Date;
 }
 
-export function healthOf(tx: Tx, { id }: Registered): Promise<Health | undefined> {
+export function healthOf(tx: Tx, { id }: Provider): Promise<Health | undefined> {
   return tx.maybeOne(
     sql`select problem is null as ok, problem, checked_at from tenant.provider_health where provider_id = ${id}`,
   );
@@ -40,18 +40,18 @@ const REST_MS = 1_000;
 
 /** Watches providers' health, and reads their definitions again to hold back what changed. */
 export class Monitor {
-  readonly #noted = new LRUCache<string, { problem: string | null }>({ max: MAX_LINES, ttl: 10_000 });
-  readonly #lookedAt = new LRUCache<string, true>({ max: MAX_LINES, ttl: UPSTREAM_CHECK_SECONDS * 1000 });
+  readonly #noted = new LRUCache<string, { problem: string | null }>({ max: MAX_SERVICE_CLIENTS, ttl: 10_000 });
+  readonly #lookedAt = new LRUCache<string, true>({ max: MAX_SERVICE_CLIENTS, ttl: UPSTREAM_CHECK_SECONDS * 1000 });
   /** The checks under way in the background, and whether a change was announced since each began. */
   readonly #checking = new Map<string, { again: boolean }>();
 
   constructor(
     private readonly context: ProviderContext,
-    private readonly connectors: Connectors,
+    private readonly drivers: Drivers,
   ) {}
 
   /** Lets what happened to a call speak for the provider's health. */
-  async observe<T>(provider: Registered, work: Promise<T>): Promise<T> {
+  async observe<T>(provider: Provider, work: Promise<T>): Promise<T> {
     const note = (problem: string | null): Promise<void> | undefined =>
       this.#noted.get(provider.id)?.problem === problem
         ? undefined
@@ -68,7 +68,7 @@ export class Monitor {
   }
 
   /** Reads the service now. Gives the provider as that leaves it, and rejects if it could not be read. */
-  async check(provider: Registered): Promise<Registered | undefined> {
+  async check(provider: Provider): Promise<Provider | undefined> {
     const found = await this.#read(provider).catch(async (error: unknown) => {
       if (error instanceof Refusal) await this.#note(provider, error.message);
       throw error;
@@ -89,11 +89,11 @@ export class Monitor {
   }
 
   /** Just before an approved call: refuses unless the server still offers the tool as it was accepted. */
-  async confirm(provider: Registered, { hash }: Entry, by: Principal): Promise<void> {
+  async confirm(provider: Provider, { hash }: AcceptedDefinition, by: Principal): Promise<void> {
     const { tenantId, name, credential } = provider;
     const isPersonal = credential?.type === "oauth";
     if (isPersonal) {
-      const { commands } = await this.connectors.discoverAs(provider, by);
+      const { commands } = await this.drivers.discoverAs(provider, by);
       if (commands.some((command) => command.hash === hash)) return;
       // One account's view holds nothing back for the others.
       await this.checkQuietly(tenantId, name);
@@ -110,7 +110,7 @@ export class Monitor {
   }
 
   /** For an MCP server that is in use: one replica reads it again each minute, behind the calls. */
-  checkIfDue(provider: Registered): void {
+  checkIfDue(provider: Provider): void {
     if (provider.kind !== "mcp" || this.#lookedAt.has(provider.id)) return;
     this.#lookedAt.set(provider.id, true);
     const due = sql`
@@ -124,7 +124,7 @@ export class Monitor {
       );
   }
 
-  checkSoon({ tenantId, id, name }: Registered): void {
+  checkSoon({ tenantId, id, name }: Provider): void {
     const underWay = this.#checking.get(id);
     if (underWay) {
       underWay.again = true;
@@ -134,7 +134,7 @@ export class Monitor {
     this.#checking.set(id, state);
     const rest = (): void => {
       this.#checking.delete(id);
-      if (state.again) this.checkSoon({ tenantId, id, name } as Registered);
+      if (state.again) this.checkSoon({ tenantId, id, name } as Provider);
     };
     this.checkQuietly(tenantId, name).then(() => setTimeout(rest, REST_MS).unref());
   }
@@ -149,24 +149,24 @@ export class Monitor {
     }
   }
 
-  async #read(provider: Registered): Promise<Definitions | undefined> {
-    const { connectors } = this;
+  async #read(provider: Provider): Promise<Definitions | undefined> {
+    const { drivers } = this;
     if (provider.kind === "mcp")
-      return connectors.discover(provider).catch((error: unknown) => this.#readAsOthers(provider, error));
+      return drivers.discover(provider).catch((error: unknown) => this.#readAsOthers(provider, error));
     // Any answer shows that it is there. Without a credential, a refusal is to be expected.
     const { status } = await this.context.outbound
       .open(new URL(provider.url), { method: "HEAD", signal: AbortSignal.timeout(OUTBOUND_TIMEOUT_MS) })
       .catch((error: Error) => Promise.reject(new NotSent(`${provider.name} cannot be reached. ${error.message}`)));
     if (status > 501) throw new NotSent(`${provider.name} answers with status ${status}.`);
     return provider.specUrl
-      ? (await connectors.readSpec(await connectors.fetchSpec(provider, provider.specUrl))).definitions
+      ? (await drivers.readSpec(await drivers.fetchSpec(provider, provider.specUrl))).definitions
       : undefined;
   }
 
   /** When the reading admin has disconnected or left. With nobody else connected, it fails as that reading did. */
-  async #readAsOthers(provider: Registered, failure: unknown): Promise<Definitions> {
+  async #readAsOthers(provider: Provider, failure: unknown): Promise<Definitions> {
     if (!isUnconnected(failure)) throw failure;
-    const { context, connectors } = this;
+    const { context, drivers } = this;
     const { tenantId, accepted, offered } = provider;
     const views: Definitions[] = [];
     let problem = failure;
@@ -174,7 +174,7 @@ export class Monitor {
       connectedMembers(tx, provider, MAX_STAND_IN_ACCOUNTS),
     )) {
       try {
-        views.push(await connectors.discoverAs(provider, await context.tokens.forJob(tenantId, id)));
+        views.push(await drivers.discoverAs(provider, await context.tokens.forJob(tenantId, id)));
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         if (!isUnconnected(error)) problem = error;
@@ -185,7 +185,7 @@ export class Monitor {
     return combineViews(before, offered ? await readDefinitions(context, tenantId, offered) : before, views);
   }
 
-  async #note({ tenantId, id }: Registered, problem: string | null): Promise<void> {
+  async #note({ tenantId, id }: Provider, problem: string | null): Promise<void> {
     this.#noted.set(id, { problem });
     await this.context.db.withTenant(tenantId, "write", (tx) =>
       tx.run(sql`

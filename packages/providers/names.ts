@@ -1,5 +1,5 @@
 import { Refusal, sha256 } from "#core";
-import type { Entry, Kind, Outlined } from "./record.ts";
+import type { AcceptedDefinition, DefinitionOutline, Kind } from "./record.ts";
 import { exposedUri } from "./uris.ts";
 
 // The strictest that hosts take, and what MCP itself allows.
@@ -23,7 +23,7 @@ function snakeCase(key: string): string {
     .replace(/^_|_$/g, "");
 }
 
-function plainName(namespace: string, { kind, key }: Outlined): string {
+function plainName(namespace: string, { kind, key }: DefinitionOutline): string {
   if (kind === "template") return exposedUri(namespace, key);
   if (namespace === "") return MCP_NAME.test(key) ? key : snakeCase(key);
   return `${namespace}_${/^[a-z0-9_-]+$/.test(key) ? key : snakeCase(key)}`;
@@ -39,19 +39,19 @@ export function refuseName(name: string, whose: string): never {
 /** An entry keeps the name that it had. A new one that is too long or taken ends in a hash of its key. */
 export function nameEntries(
   namespace: string,
-  outline: Outlined[],
-  earlier: Entry[],
+  outline: DefinitionOutline[],
+  earlier: AcceptedDefinition[],
   chosen: Record<string, string>,
   taken: Taken,
-): Entry[] {
-  const id = ({ kind, key }: Outlined): string => `${kind} ${key}`;
+): AcceptedDefinition[] {
+  const id = ({ kind, key }: DefinitionOutline): string => `${kind} ${key}`;
   const present = new Set(outline.map(id));
   const names = new Map(earlier.filter((entry) => present.has(id(entry))).map((entry) => [id(entry), entry.givenName]));
   const used = new Set([
     ...[...names].map(([key, name]) => `${key.split(" ")[0]} ${name}`),
     ...Object.values(chosen).map((name) => `command ${name}`),
   ]);
-  const isExact = (one: Outlined): number => Number(plainName(namespace, one).endsWith(one.key));
+  const isExact = (one: DefinitionOutline): number => Number(plainName(namespace, one).endsWith(one.key));
   const fresh = outline
     .filter((one) => !names.has(id(one)))
     .sort((a, b) => isExact(b) - isExact(a) || (a.key < b.key ? -1 : 1));

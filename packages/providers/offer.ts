@@ -1,48 +1,41 @@
-import { Refusal, toStorable } from "#core";
-import {
-  type Command,
-  Expression,
-  type Json,
-  Judge,
-  outsideCommand,
-  type Provider,
-  Relayed,
-  validatorOf,
-} from "#invoke";
-import type { CommandDefinition, Connector, Definitions, McpConnector } from "./connector.ts";
-import type { Connectors } from "./connectors.ts";
+import { type Command, Relayed, type Source } from "#catalog";
+import { type Json, Refusal, toStorable } from "#core";
+import { providerCommand, validatorOf } from "#invoke";
+import { Expression, Judge } from "#policy";
+import type { HttpServiceClient } from "./client.ts";
+import type { CommandDefinition, Definitions, Driver, McpDriver } from "./driver.ts";
+import type { Drivers } from "./drivers.ts";
 import { FailureRule } from "./failure.ts";
-import type { HttpLine } from "./line.ts";
 import { acceptedInput, listedInput, listedOutput, withShortIntegers } from "./mcp/integers.ts";
 import type { Monitor } from "./monitor.ts";
 import {
+  type AcceptedDefinition,
   commandsOf,
-  type Entry,
   effectOf,
   isCurrent,
-  outsideDefinitionOf,
+  type Provider,
   policyNamesOf,
-  type Registered,
+  serviceDefinitionOf,
 } from "./record.ts";
 import { relayOf } from "./relay.ts";
 import { McpCallSession } from "./sessions/call.ts";
 
 /** One revision of a provider, with what it takes to call it. */
 export interface Offer {
-  provider: Registered;
+  provider: Provider;
   definitions: Definitions;
   judge: Judge;
   failedWhen: Expression | undefined;
-  connectors: Connectors;
+  drivers: Drivers;
   monitor: Monitor;
   /** Every exchange with the service goes through this, so that no secret comes back in a result or an error. */
-  over<T>(line: HttpLine, work: Promise<T>): Promise<T>;
+  over<T>(client: HttpServiceClient, work: Promise<T>): Promise<T>;
 }
 
 function commandOf(
-  { provider, judge, failedWhen, connectors, monitor, over }: Offer,
-  connector: Connector,
-  entry: Entry,
+  { provider, judge, failedWhen, drivers, monitor, over }: Offer,
+  driver: Driver,
+  entry: AcceptedDefinition,
   accepted: CommandDefinition,
 ): Command {
   const isMcp = provider.kind === "mcp";
@@ -53,16 +46,16 @@ function commandOf(
   const definition = isMcp ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema } : accepted;
   const validate = validatorOf(definition.inputSchema);
   const effect = effectOf(provider, entry);
-  const rules = connector.inputRules?.(definition, effect === "read");
+  const rules = driver.inputRules?.(definition, effect === "read");
   const failure = new FailureRule(entry.key, failedWhen);
-  return outsideCommand({
+  return providerCommand({
     ...{ title, description, inputSchema, outputSchema, keywords, judge },
     pinned: provider.pinned.includes(entry.key),
     heldBack: entry.heldBack,
     speaksMcp: isMcp,
     target: { names: policyNamesOf(provider, entry), key: entry.key, effect, values: rules?.values },
     keepsNull: rules?.keepsNull,
-    definition: outsideDefinitionOf(provider, entry),
+    definition: serviceDefinitionOf(provider, entry),
     validate(input) {
       if (typeof input !== "object" || input === null || Array.isArray(input))
         throw new Refusal("invalid_input", "The input must be an object.");
@@ -71,8 +64,8 @@ function commandOf(
       validate(given);
       return given;
     },
-    preview: (input) => toStorable(connector.preview(provider.url, definition, input)),
-    requireCredential: (by) => connectors.line(provider, by).requireCredential(),
+    preview: (input) => toStorable(driver.preview(provider.url, definition, input)),
+    requireCredential: (by) => drivers.client(provider, by).requireCredential(),
     // An operation is sent as it was pinned. A tool is sent by name, so the server may mean something else by it now.
     async confirmDefinition(by) {
       if (provider.kind === "mcp") await monitor.confirm(provider, entry, by);
@@ -80,14 +73,14 @@ function commandOf(
     isCurrent: (tx) => isCurrent(tx, provider),
     session: isMcp
       ? (call) => {
-          const line = connectors.line(provider, call.by);
-          const check = (): Promise<string | undefined> => over(line, (connector as McpConnector).checkSession(line));
-          return new McpCallSession(connectors.context, line, check, call, effect);
+          const client = drivers.client(provider, call.by);
+          const check = (): Promise<string | undefined> => over(client, (driver as McpDriver).checkSession(client));
+          return new McpCallSession(drivers.context, client, check, call, effect);
         }
       : undefined,
     send(by, input, attempt) {
-      const line = connectors.line(provider, by);
-      const reply = over(line, connector.call(line, definition, input, attempt, failure));
+      const client = drivers.client(provider, by);
+      const reply = over(client, driver.call(client, definition, input, attempt, failure));
       return provider.kind === "mcp" ? reply.then((result) => failure.applyToResult(result)) : reply;
     },
   });
@@ -95,20 +88,20 @@ function commandOf(
 
 /** What a registered provider adds to its tenant's catalog. Only accepted definitions are in it. */
 export async function offerOf(
-  provider: Registered,
+  provider: Provider,
   definitions: Definitions,
-  connectors: Connectors,
+  drivers: Drivers,
   monitor: Monitor,
-): Promise<Provider & { source: Offer }> {
-  const over = <T>(line: HttpLine, work: Promise<T>): Promise<T> =>
+): Promise<Source & { source: Offer }> {
+  const over = <T>(client: HttpServiceClient, work: Promise<T>): Promise<T> =>
     monitor.observe(
       provider,
       work.then(
-        (result) => line.scrub(result),
+        (result) => client.scrub(result),
         (error: unknown) => {
-          if (error instanceof Relayed) throw new Relayed(line.scrub(error.answer));
+          if (error instanceof Relayed) throw new Relayed(client.scrub(error.answer));
           if (error instanceof Error)
-            Object.assign(error, { message: line.scrub(error.message), stack: line.scrub(error.stack) });
+            Object.assign(error, { message: client.scrub(error.message), stack: client.scrub(error.stack) });
           throw error;
         },
       ),
@@ -118,19 +111,19 @@ export async function offerOf(
     definitions,
     judge: new Judge(provider.name, provider.policy),
     failedWhen: provider.failedWhen ? new Expression(provider.failedWhen) : undefined,
-    connectors,
+    drivers,
     monitor,
     over,
   };
-  const connector = await connectors.of(provider);
+  const driver = await drivers.of(provider);
   const byHash = new Map(definitions.commands.map((definition) => [definition.hash, definition]));
   return {
     source: offer,
     commands: commandsOf(provider).map((entry) =>
-      commandOf(offer, connector, entry, byHash.get(entry.hash) as CommandDefinition),
+      commandOf(offer, driver, entry, byHash.get(entry.hash) as CommandDefinition),
     ),
     resources: [],
     prompts: [],
-    ...(provider.kind === "mcp" && { relay: relayOf(offer, connector as McpConnector) }),
+    ...(provider.kind === "mcp" && { relay: relayOf(offer, driver as McpDriver) }),
   };
 }

@@ -1,19 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { digestOf, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
-import { checkPolicy, covers, type Policy, policyForRoles, ruleReading } from "#invoke";
+import { checkPolicy, covers, type Policy, policyForRoles, ruleReading } from "#policy";
 import { checkFailedWhen } from "./failure.ts";
-import type { Lender } from "./lent.ts";
+import type { KitConnection } from "./kit-connection.ts";
 import { nameEntries, refuseName, type Taken } from "./names.ts";
 import {
+  type AcceptedDefinition,
   commandsOf,
-  type Entry,
+  type DefinitionOutline,
   findProvider,
   listProviders,
   nameOf,
-  type Outlined,
+  type Provider,
   policyNamesOf,
-  type Registered,
   requireProvider,
 } from "./record.ts";
 import type { Staged, Tuning } from "./settings.ts";
@@ -21,35 +21,35 @@ import { readOutline, secretFits } from "./texts.ts";
 
 /** A provider as it is and as a change would leave it. */
 export interface Plan {
-  current: Registered | undefined;
-  next: Registered;
+  current: Provider | undefined;
+  next: Provider;
   /** Its new address has yet to be read. */
   unread?: boolean | undefined;
 }
 
-export function requireKind(current: Registered | undefined, kind: Registered["kind"]): void {
+export function requireKind(current: Provider | undefined, kind: Provider["kind"]): void {
   if (current && current.kind !== kind)
     throw new Refusal("conflict", `${current.name} is of the kind ${current.kind}. Remove it first.`);
 }
 
-export const changeDigestOf = ({ id, accepted, offered }: Registered): string | null =>
+export const changeDigestOf = ({ id, accepted, offered }: Provider): string | null =>
   offered && digestOf({ id, accepted, offered });
 
 /** Holds back each accepted entry that is not the same in what the service offers now. */
-export async function withOffer(tx: Tx, provider: Registered, digest: string): Promise<Registered> {
+export async function withOffer(tx: Tx, provider: Provider, digest: string): Promise<Provider> {
   const hashes = new Set((await readOutline(tx, digest)).map(({ hash }) => hash));
   const entries = provider.entries.map((entry) => ({ ...entry, heldBack: !hashes.has(entry.hash) }));
   return { ...provider, entries, offered: digest === provider.accepted ? null : digest };
 }
 
-function checkedPolicy(provider: Registered, policy: Policy, lender: Lender | undefined): Policy {
+function checkedPolicy(provider: Provider, policy: Policy, kitConnection: KitConnection | undefined): Policy {
   const own = provider.entries.map((entry) => ({ names: policyNamesOf(provider, entry), fields: entry.fields }));
-  checkPolicy(policy, [...(lender?.governedBy(provider.name) ?? []), ...own]);
+  checkPolicy(policy, [...(kitConnection?.governedBy(provider.name) ?? []), ...own]);
   return policy;
 }
 
 /** No command may slip out of a rule by being renamed: the policy is reworded, or the new name is refused. */
-function policyFollowingNames(before: Registered, after: Registered): Policy {
+function policyFollowingNames(before: Provider, after: Provider): Policy {
   const now = new Map(commandsOf(after).map((entry) => [entry.key, entry]));
   const renamed = commandsOf(before).flatMap((was) => {
     const is = now.get(was.key);
@@ -77,10 +77,10 @@ function policyFollowingNames(before: Registered, after: Registered): Policy {
 }
 
 /** Works out changes to providers, and refuses those that cannot be. It writes nothing. */
-export class Planner {
+export class ProviderPlanner {
   constructor(
     private readonly ours: (tx: Tx) => Promise<Taken["ours"]>,
-    private readonly lender?: Lender,
+    private readonly kitConnection?: KitConnection,
   ) {}
 
   async register(tx: Tx, by: Pick<Principal, "memberId">, staged: Staged): Promise<Plan> {
@@ -124,7 +124,7 @@ export class Planner {
     };
     const namespace = staged.namespace ?? current?.namespace ?? name;
     const policy = current && !staged.roles && !staged.policy ? current.policy : policyForRoles(roles);
-    const base: Registered = {
+    const base: Provider = {
       ...first,
       ...current,
       name,
@@ -144,7 +144,7 @@ export class Planner {
     return {
       current,
       unread: staged.unread,
-      next: recheck ? { ...next, policy: checkedPolicy(next, recheck, this.lender) } : next,
+      next: recheck ? { ...next, policy: checkedPolicy(next, recheck, this.kitConnection) } : next,
     };
   }
 
@@ -156,7 +156,7 @@ export class Planner {
 
   async setPolicy(tx: Tx, name: string, policy: Policy): Promise<Plan> {
     const current = await requireProvider(tx, name);
-    return { current, next: { ...current, policy: checkedPolicy(current, policy, this.lender) } };
+    return { current, next: { ...current, policy: checkedPolicy(current, policy, this.kitConnection) } };
   }
 
   async accept(tx: Tx, name: string, digest: string): Promise<Plan> {
@@ -181,7 +181,7 @@ export class Planner {
   }
 
   /** Names the accepted definitions, and applies what the admin says about them. */
-  async #tune(tx: Tx, base: Registered, earlier: Entry[], tuning: Tuning): Promise<Registered> {
+  async #tune(tx: Tx, base: Provider, earlier: AcceptedDefinition[], tuning: Tuning): Promise<Provider> {
     const outline = await readOutline(tx, base.accepted);
     const offered = base.offered ? await readOutline(tx, base.offered) : [];
     const taken = await this.#taken(tx, base.name);
@@ -230,7 +230,7 @@ function byKeys<T>(keyOf: (given: string) => string, map: Record<string, T>): Re
 }
 
 /** The service's own key for what an admin named. Before an account is connected, nothing is known to check it against. */
-function keyFinder(provider: Registered, offered: Outlined[], field: string): (given: string) => string {
+function keyFinder(provider: Provider, offered: DefinitionOutline[], field: string): (given: string) => string {
   const commands = commandsOf(provider);
   const keys = new Map([
     ...commands.map((entry) => [entry.givenName, entry.key] as const),

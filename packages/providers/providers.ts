@@ -1,18 +1,19 @@
 import { LRUCache } from "lru-cache";
+import type { Source } from "#catalog";
 import { PROVIDER_CACHE_COMMANDS, type Principal } from "#core";
 import type { Tx } from "#db";
 import { writeAs } from "#identity";
-import { type Provider, sweepWrites } from "#invoke";
+import { sweepWrites } from "#policy";
 import { applyPlan } from "./apply.ts";
-import type { Definitions } from "./connector.ts";
-import { Connectors } from "./connectors.ts";
 import type { ProviderContext } from "./context.ts";
 import { Connections } from "./credentials/connections.ts";
 import { sweepTokens } from "./credentials/tokens.ts";
-import { Lender } from "./lent.ts";
+import type { Definitions } from "./driver.ts";
+import { Drivers } from "./drivers.ts";
+import { KitConnection } from "./kit-connection.ts";
 import { Monitor } from "./monitor.ts";
 import { type Offer, offerOf } from "./offer.ts";
-import { findProvider, listRevisions, type Registered } from "./record.ts";
+import { findProvider, listRevisions, type Provider } from "./record.ts";
 import { sweepSessions } from "./sessions/store.ts";
 import { tendSession } from "./sessions/tend.ts";
 import type { Registration, Staged } from "./settings.ts";
@@ -20,21 +21,21 @@ import { Staging } from "./stage.ts";
 import { readDefinitions, sweepTexts } from "./texts.ts";
 
 interface Built {
-  registered: Registered;
-  offer: Provider & { source: Offer };
+  registered: Provider;
+  offer: Source & { source: Offer };
 }
 
 /** The services that tenants have put behind the gateway, as one replica reaches them. */
 export class Providers {
   readonly connections: Connections;
   readonly monitor: Monitor;
-  readonly lender: Lender = new Lender(async (by, name) => {
+  readonly kitConnection: KitConnection = new KitConnection(async (by, name) => {
     const found = (await this.context.ledger.cached(by, "providers", listRevisions)).find((one) => one.name === name);
     const built = found && (await this.#built.fetch(found.revision, { context: { tenantId: by.tenantId, name } }));
     return built?.offer.source;
   });
-  readonly #connectors: Connectors;
-  readonly #definitions = new LRUCache<string, Definitions, Registered>({
+  readonly #drivers: Drivers;
+  readonly #definitions = new LRUCache<string, Definitions, Provider>({
     maxSize: PROVIDER_CACHE_COMMANDS,
     sizeCalculation: ({ commands }) => commands.length + 1,
     ignoreFetchAbort: true,
@@ -51,20 +52,20 @@ export class Providers {
       return (
         registered && {
           registered,
-          offer: await offerOf(registered, await this.definitionsOf(registered), this.#connectors, this.monitor),
+          offer: await offerOf(registered, await this.definitionsOf(registered), this.#drivers, this.monitor),
         }
       );
     },
   });
 
   constructor(readonly context: ProviderContext) {
-    this.#connectors = new Connectors(context, (provider) => this.monitor.checkSoon(provider));
-    this.monitor = new Monitor(context, this.#connectors);
+    this.#drivers = new Drivers(context, (provider) => this.monitor.checkSoon(provider));
+    this.monitor = new Monitor(context, this.#drivers);
     this.connections = new Connections(context);
   }
 
   /** A tenant's part of the catalog. */
-  async offeredTo(by: Principal): Promise<Provider[]> {
+  async offeredTo(by: Principal): Promise<Source[]> {
     const revisions = await this.context.ledger.cached(by, "providers", listRevisions);
     const built = await Promise.all(
       revisions.map(({ name, revision }) => this.#built.fetch(revision, { context: { tenantId: by.tenantId, name } })),
@@ -75,12 +76,12 @@ export class Providers {
     });
   }
 
-  definitionsOf(provider: Registered): Promise<Definitions> {
+  definitionsOf(provider: Provider): Promise<Definitions> {
     return this.#definitions.forceFetch(`${provider.tenantId} ${provider.accepted}`, { context: provider });
   }
 
   stage(by: Principal, name: string, registration: Registration): Promise<Staged> {
-    return new Staging(this.context, this.#connectors, by, name).stage(registration);
+    return new Staging(this.context, this.#drivers, by, name).stage(registration);
   }
 
   /** The admin who connected last reads the definitions, so that one who leaves can be replaced. */
@@ -93,7 +94,7 @@ export class Providers {
   }
 
   tendSession(tenantId: string, key: string): Promise<void> {
-    return tendSession(this.context, this.#connectors, tenantId, key);
+    return tendSession(this.context, this.#drivers, tenantId, key);
   }
 
   /** Forgets what is of no more use, and gives the names of the tenant's providers. */
@@ -103,6 +104,6 @@ export class Providers {
   }
 
   close(): Promise<void> {
-    return this.#connectors.close();
+    return this.#drivers.close();
   }
 }

@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
+import type { Effect } from "#api";
+import { OFFER_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
-import { type Effect, OFFER_URI, type OutsideDefinition, type Policy } from "#invoke";
+import type { ServiceDefinition } from "#invoke";
 import { append, type WriteTx } from "#ledger";
+import type { Policy } from "#policy";
 import type { Credential } from "./credentials/credential.ts";
 
 export type Kind = "command" | "prompt" | "template";
 
 /** What a change needs to know of one definition. */
-export interface Outlined {
+export interface DefinitionOutline {
   kind: Kind;
   key: string;
   hash: string;
@@ -18,7 +21,7 @@ export interface Outlined {
 }
 
 /** An accepted definition. */
-export interface Entry extends Outlined {
+export interface AcceptedDefinition extends DefinitionOutline {
   /** The name that it was given when it was first accepted. It keeps it, whatever comes later. */
   givenName: string;
   /** The service has changed or dropped it since. */
@@ -45,12 +48,12 @@ export interface ProviderRecord {
   accepted: string;
   /** Definitions that differ from the accepted ones. */
   offered: string | null;
-  entries: Entry[];
+  entries: AcceptedDefinition[];
   /** Whose account reads the definitions, when each member has their own. */
   reader: string;
 }
 
-export interface Registered extends ProviderRecord {
+export interface Provider extends ProviderRecord {
   tenantId: string;
   id: string;
   name: string;
@@ -61,29 +64,30 @@ export const providerUri = (name: string): string => `${OFFER_URI}providers/${na
 
 const own = <T>(map: Record<string, T>, key: string): T | undefined => (Object.hasOwn(map, key) ? map[key] : undefined);
 
-export const nameOf = ({ names }: ProviderRecord, { kind, key, givenName }: Entry): string =>
+export const nameOf = ({ names }: ProviderRecord, { kind, key, givenName }: AcceptedDefinition): string =>
   (kind === "command" && own(names, key)) || givenName;
 
 export const effectOf = (
   { effects }: ProviderRecord,
-  { kind, key, defaultEffect }: Pick<Outlined, "kind" | "key" | "defaultEffect">,
+  { kind, key, defaultEffect }: Pick<DefinitionOutline, "kind" | "key" | "defaultEffect">,
 ): Effect => (kind === "command" ? (own(effects, key) ?? effects["*"] ?? defaultEffect) : "read");
 
 /** Each name by which a rule of policy may know it. */
-export function policyNamesOf(record: ProviderRecord, entry: Entry): string[] {
+export function policyNamesOf(record: ProviderRecord, entry: AcceptedDefinition): string[] {
   if (entry.kind === "command") return [...new Set([nameOf(record, entry), entry.givenName])];
   return [`${entry.kind === "prompt" ? "prompt" : "resource"}:${entry.givenName}`];
 }
 
-export const commandsOf = ({ entries }: ProviderRecord): Entry[] => entries.filter(({ kind }) => kind === "command");
+export const commandsOf = ({ entries }: ProviderRecord): AcceptedDefinition[] =>
+  entries.filter(({ kind }) => kind === "command");
 
 /** The hash of a command of ours that calls a provider: the service has said nothing about it. */
-export const LENT = "built-in";
+export const BUILT_IN_HASH = "built-in";
 
-export function outsideDefinitionOf(
-  { name, url, credential, secret }: Registered,
-  { key, hash }: Pick<Entry, "key" | "hash">,
-): OutsideDefinition {
+export function serviceDefinitionOf(
+  { name, url, credential, secret }: Provider,
+  { key, hash }: Pick<AcceptedDefinition, "key" | "hash">,
+): ServiceDefinition {
   return {
     provider: name,
     destination: url,
@@ -93,31 +97,31 @@ export function outsideDefinitionOf(
   };
 }
 
-async function select(tx: Tx, clauses: Sql): Promise<Registered[]> {
-  const rows = await tx.all<Pick<Registered, "tenantId" | "id" | "name" | "revision"> & { record: ProviderRecord }>(
+async function select(tx: Tx, clauses: Sql): Promise<Provider[]> {
+  const rows = await tx.all<Pick<Provider, "tenantId" | "id" | "name" | "revision"> & { record: ProviderRecord }>(
     sql`select tenant_id, id, name, revision, record from tenant.providers ${clauses}`,
   );
   return rows.map(({ record, ...row }) => ({ ...record, ...row }));
 }
 
 /** Oldest first. */
-export const listProviders = (tx: Tx): Promise<Registered[]> => select(tx, sql`order by created_at, name`);
+export const listProviders = (tx: Tx): Promise<Provider[]> => select(tx, sql`order by created_at, name`);
 
-export async function findProvider(tx: Tx, name: string): Promise<Registered | undefined> {
+export async function findProvider(tx: Tx, name: string): Promise<Provider | undefined> {
   return (await select(tx, sql`where name = ${name}`))[0];
 }
 
-export async function requireProvider(tx: Tx, name: string): Promise<Registered> {
+export async function requireProvider(tx: Tx, name: string): Promise<Provider> {
   const provider = await findProvider(tx, name);
   if (!provider) throw new Refusal("not_found", "There is no such provider.");
   return provider;
 }
 
-export async function isCurrent(tx: Tx, { revision }: Registered): Promise<boolean> {
+export async function isCurrent(tx: Tx, { revision }: Provider): Promise<boolean> {
   return Boolean(await tx.maybeOne(sql`select id from tenant.providers where revision = ${revision}`));
 }
 
-export function listRevisions(tx: Tx): Promise<Pick<Registered, "name" | "revision">[]> {
+export function listRevisions(tx: Tx): Promise<Pick<Provider, "name" | "revision">[]> {
   return tx.all(sql`select name, revision from tenant.providers order by created_at, name`);
 }
 
@@ -127,11 +131,11 @@ export function recordOf({
   name: _name,
   revision: _revision,
   ...record
-}: Registered): ProviderRecord {
+}: Provider): ProviderRecord {
   return record;
 }
 
-export async function writeProvider(tx: WriteTx, by: Actor, type: string, provider: Registered): Promise<void> {
+export async function writeProvider(tx: WriteTx, by: Actor, type: string, provider: Provider): Promise<void> {
   const { id, name, accepted, offered, policy } = provider;
   const record = recordOf(provider);
   await tx.run(sql`

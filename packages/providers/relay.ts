@@ -1,18 +1,9 @@
-import { type Principal, Refusal, UPSTREAM_LIST_MS } from "#core";
-import {
-  type Exchange,
-  filterExchange,
-  filterResult,
-  type Json,
-  limitsFields,
-  type Member,
-  type Relay,
-  type ResourceLink,
-  type Target,
-} from "#invoke";
-import type { McpConnector } from "./connector.ts";
+import { type Exchange, filterExchange, type Relay, type ResourceLink } from "#catalog";
+import { type Json, type Principal, Refusal, UPSTREAM_LIST_MS } from "#core";
+import { filterResult, limitsFields, type Member, type Target } from "#policy";
+import type { McpDriver } from "./driver.ts";
 import type { Offer } from "./offer.ts";
-import type { Entry, Kind } from "./record.ts";
+import type { AcceptedDefinition, Kind } from "./record.ts";
 import { ownUri } from "./uris.ts";
 
 const OUR_SCHEMES = /^(compliance|approvals|countersign):/i;
@@ -24,8 +15,8 @@ const targetOf = (kind: "resource" | "prompt", name: string): Target => ({
 });
 
 /** An MCP server's resources and prompts, under the provider's policy. */
-export function relayOf({ provider, definitions, judge, connectors, over }: Offer, connector: McpConnector): Relay {
-  const usable = (by: Member, kind: Kind): Entry[] =>
+export function relayOf({ provider, definitions, judge, drivers, over }: Offer, driver: McpDriver): Relay {
+  const usable = (by: Member, kind: Kind): AcceptedDefinition[] =>
     provider.entries.filter(
       (entry) =>
         entry.kind === kind &&
@@ -51,10 +42,10 @@ export function relayOf({ provider, definitions, judge, connectors, over }: Offe
     const { rules } = judge.admit(by, target);
     // Values to complete with cannot be told apart by field.
     if (method === "completion/complete" && rules.some(limitsFields)) return { completion: { values: [] } };
-    const line = connectors.line(provider, by);
+    const client = drivers.client(provider, by);
     return filterResult(
       rules,
-      await over(line, connector.request(line, method, params, filterExchange(rules, exchange))),
+      await over(client, driver.request(client, method, params, filterExchange(rules, exchange))),
     );
   }
 
@@ -75,8 +66,8 @@ export function relayOf({ provider, definitions, judge, connectors, over }: Offe
         })),
     async listResources(by) {
       if (!definitions.resources || !judge.mayAllowResources(by)) return [];
-      const line = connectors.line(provider, by);
-      const listed = await over(line, connector.listResources(line, AbortSignal.timeout(UPSTREAM_LIST_MS))).catch(
+      const client = drivers.client(provider, by);
+      const listed = await over(client, driver.listResources(client, AbortSignal.timeout(UPSTREAM_LIST_MS))).catch(
         () => [],
       );
       return (listed as unknown as ResourceLink[])
@@ -95,7 +86,7 @@ export function relayOf({ provider, definitions, judge, connectors, over }: Offe
     },
     watch: (by, uri, changed) =>
       definitions.resources && judge.mayAllowResources(by)
-        ? connector.watch(connectors.line(provider, by), uri, changed)
+        ? driver.watch(drivers.client(provider, by), uri, changed)
         : () => {},
   };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { EFFECTS } from "#api";
 import { MAX_EXPRESSION_CHARS, MAX_PINNED_COMMANDS, MAX_PROVIDER_COMMANDS, MAX_URL_CHARS, prose, ROLES } from "#core";
-import { EFFECTS, Policy } from "#invoke";
+import { Policy } from "#policy";
 import { Credential, CredentialInput, httpUrl } from "./credentials/credential.ts";
 
 const SHORT = "must be up to 32 lower-case letters, digits, - and _, and begin with a letter";

@@ -2,17 +2,17 @@ import { randomUUID } from "node:crypto";
 import { canonicalJson, MAX_PROVIDER_SAVES, type Principal, parseInput, Refusal, requirePermission } from "#core";
 import { countAttempt } from "#identity";
 import { NotSent } from "#invoke";
-import type { Connectors } from "./connectors.ts";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import { Credential, type CredentialInput, httpUrl } from "./credentials/credential.ts";
 import { discoverOAuth } from "./credentials/oauth.ts";
+import type { Drivers } from "./drivers.ts";
 import { requireKind } from "./plan.ts";
-import { findProvider, type Registered } from "./record.ts";
+import { findProvider, type Provider } from "./record.ts";
 import type { Registration, Staged } from "./settings.ts";
 import { NO_DEFINITIONS, readSpecText, secretFits, storeDefinitions, storeSecret, storeSpec } from "./texts.ts";
 
-type Access = Pick<Registered, "credential" | "secret"> & {
+type Access = Pick<Provider, "credential" | "secret"> & {
   /** The secret is the stored one, which the admin did not give and may not know. */
   isKept?: true;
 };
@@ -25,7 +25,7 @@ const sendsSecretTo = (specUrl: string, url: string, { credential }: Access): bo
   credential?.type !== "oauth" && new URL(specUrl).origin === new URL(url).origin;
 
 /** What stands for a moved provider's definitions until its new address is read. */
-const unread = ({ offered, accepted }: Registered): Pick<Staged, "definitions" | "unread"> => ({
+const unread = ({ offered, accepted }: Provider): Pick<Staged, "definitions" | "unread"> => ({
   definitions: offered ?? accepted,
   unread: true,
 });
@@ -37,7 +37,7 @@ const unread = ({ offered, accepted }: Registered): Pick<Staged, "definitions" |
 export class Staging {
   constructor(
     private readonly context: ProviderContext,
-    private readonly connectors: Connectors,
+    private readonly drivers: Drivers,
     private readonly by: Principal,
     private readonly name: string,
   ) {}
@@ -64,13 +64,13 @@ export class Staging {
 
   async #mcp(
     { url, credential }: Extract<Registration, { kind: "mcp" }>,
-    current: Registered | undefined,
+    current: Provider | undefined,
   ): Promise<Omit<Staged, "name" | "kind">> {
     const { isKept, ...access } = await this.#access("mcp", url, credential, current);
     // Members' tokens are bound to the old address too.
     if (current && current.url !== url && (isKept || access.credential?.type === "oauth"))
       return { url, specUrl: null, spec: null, ...unread(current), ...access };
-    const found = await this.connectors.discover(this.#draft("mcp", url, access, current)).catch((error: unknown) => {
+    const found = await this.drivers.discover(this.#draft("mcp", url, access, current)).catch((error: unknown) => {
       // Nobody can connect an account before the provider exists. Its definitions then come as its first change.
       if (error instanceof NotSent && error.code === "connection_required") return undefined;
       throw error;
@@ -84,9 +84,9 @@ export class Staging {
 
   async #openApi(
     given: Extract<Registration, { kind: "openapi" }>,
-    current: Registered | undefined,
+    current: Provider | undefined,
   ): Promise<Omit<Staged, "name" | "kind">> {
-    const { context, connectors } = this;
+    const { context, drivers } = this;
     const { tenantId } = this.by;
     const kept =
       current?.spec && !given.spec
@@ -107,14 +107,14 @@ export class Staging {
       return { url: knownUrl, specUrl, spec: null, ...unread(current), credential, secret };
     }
     const text = specUrl
-      ? await connectors.fetchSpec(
+      ? await drivers.fetchSpec(
           this.#draft("openapi", knownUrl ?? specUrl, early ?? { credential: null, secret: null }, current),
           specUrl,
         )
       : typeof source === "string"
         ? source
         : JSON.stringify(source);
-    const { definitions, serverUrl } = await connectors.readSpec(text);
+    const { definitions, serverUrl } = await drivers.readSpec(text);
     const url = knownUrl ?? httpUrl.safeParse(URL.parse(serverUrl ?? "/", specUrl ?? undefined)?.href).data;
     if (!url) throw invalid("baseUrl", "is required, because the spec names no server.");
     if (!specUrl && text.includes("\0")) throw invalid("spec", "holds a NUL character. Save it as UTF-8.");
@@ -129,18 +129,18 @@ export class Staging {
     };
   }
 
-  /** Enough of a provider to open a line to it. */
-  #draft(kind: Registered["kind"], url: string, access: Access, current: Registered | undefined): Registered {
+  /** Enough of a provider to open a client to it. */
+  #draft(kind: Provider["kind"], url: string, access: Access, current: Provider | undefined): Provider {
     const { name, by } = this;
     const first = { tenantId: by.tenantId, id: randomUUID(), name, namespace: name, reader: by.memberId };
-    return { ...first, ...current, kind, url, ...access } as Registered;
+    return { ...first, ...current, kind, url, ...access } as Provider;
   }
 
   async #access(
-    kind: Registered["kind"],
+    kind: Provider["kind"],
     url: string,
     given: CredentialInput | null | undefined,
-    current: Registered | undefined,
+    current: Provider | undefined,
   ): Promise<Access> {
     if (given === null) return { credential: null, secret: null };
     const { credential, value } = given
@@ -166,10 +166,10 @@ export class Staging {
 
   /** Parts a credential from its secret, and finds what an MCP server can say for itself. */
   async #complete(
-    kind: Registered["kind"],
+    kind: Provider["kind"],
     url: string,
     given: CredentialInput,
-    current: Registered | undefined,
+    current: Provider | undefined,
   ): Promise<{ credential: Credential; value: string | undefined }> {
     let whole: Record<string, unknown> = given;
     if (given.type === "oauth" && !(given.authorizationUrl && given.tokenUrl && given.clientId)) {

@@ -1,5 +1,5 @@
 import { digestOf } from "#core";
-import type { Definitions } from "./connector.ts";
+import type { Definitions } from "./driver.ts";
 
 // A server may show each account its own list. When the admin who reads it is gone, other members' accounts stand in,
 // and what one of them cannot see says nothing about the rest.

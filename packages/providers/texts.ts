@@ -9,10 +9,10 @@ import {
   toStorable,
 } from "#core";
 import { sql, type Tx } from "#db";
-import type { Definitions } from "./connector.ts";
 import type { ProviderContext } from "./context.ts";
 import type { Credential } from "./credentials/credential.ts";
-import type { Outlined, Registered } from "./record.ts";
+import type { Definitions } from "./driver.ts";
+import type { DefinitionOutline, Provider } from "./record.ts";
 
 type TextKind = "definitions" | "spec" | "secret";
 
@@ -46,15 +46,19 @@ async function read<T>(tx: Tx, kind: TextKind, digest: string, column: "text" | 
   return row.value;
 }
 
-export function outlineOf({ commands, prompts, templates }: Definitions): Outlined[] {
+export function outlineOf({ commands, prompts, templates }: Definitions): DefinitionOutline[] {
   const read = { defaultEffect: "read" as const, fields: [] };
   return [
-    ...commands.map(({ key, hash, defaultEffect, inputSchema: { properties, ...rest } }): Outlined => {
+    ...commands.map(({ key, hash, defaultEffect, inputSchema: { properties, ...rest } }): DefinitionOutline => {
       const isOpen = !properties || rest.additionalProperties || rest.$ref || rest.allOf || rest.anyOf || rest.oneOf;
       return { kind: "command", key, hash, defaultEffect, fields: isOpen ? null : Object.keys(properties) };
     }),
-    ...prompts.map((prompt): Outlined => ({ kind: "prompt", key: prompt.name, hash: digestOf(prompt), ...read })),
-    ...templates.map((one): Outlined => ({ kind: "template", key: one.uriTemplate, hash: digestOf(one), ...read })),
+    ...prompts.map(
+      (prompt): DefinitionOutline => ({ kind: "prompt", key: prompt.name, hash: digestOf(prompt), ...read }),
+    ),
+    ...templates.map(
+      (one): DefinitionOutline => ({ kind: "template", key: one.uriTemplate, hash: digestOf(one), ...read }),
+    ),
   ];
 }
 
@@ -78,7 +82,8 @@ export function storeDefinitions(context: ProviderContext, tenantId: string, fou
   return store(context, tenantId, "definitions", digest, text, outline);
 }
 
-export const readOutline = (tx: Tx, digest: string): Promise<Outlined[]> => read(tx, "definitions", digest, "outline");
+export const readOutline = (tx: Tx, digest: string): Promise<DefinitionOutline[]> =>
+  read(tx, "definitions", digest, "outline");
 
 export async function readDefinitions(
   { ledger }: ProviderContext,
@@ -116,7 +121,7 @@ export async function secretFits(tx: Tx, id: string, url: string, credential: Cr
 
 export async function readSecret(
   { ledger, keyring }: ProviderContext,
-  { tenantId, secret }: Registered,
+  { tenantId, secret }: Provider,
 ): Promise<string | undefined> {
   return secret
     ? keyring.open(await ledger.read(tenantId, (tx) => read<string>(tx, "secret", secret, "text")))

@@ -1,18 +1,18 @@
 import { createTwoFilesPatch } from "diff";
+import type { Effect } from "#api";
 import { DIFF_TIMEOUT_MS, holdsWords, type Page, type PageRequest, type Principal, pageThrough, Refusal } from "#core";
-import type { Effect } from "#invoke";
-import type { Definitions } from "./connector.ts";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
+import type { Definitions } from "./driver.ts";
 import { type Health, healthOf } from "./monitor.ts";
 import { changeDigestOf } from "./plan.ts";
-import { commandsOf, effectOf, type Kind, nameOf, type Registered } from "./record.ts";
+import { commandsOf, effectOf, type Kind, nameOf, type Provider } from "./record.ts";
 import { outlineOf, readDefinitions } from "./texts.ts";
 
 /** It holds no secret, nor anything made from one. */
 export interface ProviderView
   extends Pick<
-    Registered,
+    Provider,
     "name" | "kind" | "url" | "specUrl" | "namespace" | "effects" | "names" | "pinned" | "credential" | "policy"
   > {
   failedWhen: string | null;
@@ -27,7 +27,7 @@ export interface ProviderView
 export async function viewProvider(
   context: ProviderContext,
   by: Principal,
-  provider: Registered,
+  provider: Provider,
   { skipped }: Definitions,
 ): Promise<ProviderView> {
   const { name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy } = provider;
@@ -53,7 +53,7 @@ export interface CommandView {
   heldBack: boolean;
 }
 
-export function viewCommands(provider: Registered, { commands }: Definitions, query: string): CommandView[] {
+export function viewCommands(provider: Provider, { commands }: Definitions, query: string): CommandView[] {
   const byHash = new Map(commands.map((command) => [command.hash, command]));
   return commandsOf(provider)
     .map((entry) => {
@@ -100,7 +100,7 @@ function itemsOf(
 /** What accepting would change, in pages. */
 export async function viewChange(
   context: ProviderContext,
-  provider: Registered,
+  provider: Provider,
   page: PageRequest,
 ): Promise<Page<Difference> & { digest: string }> {
   const { tenantId, accepted, offered, name } = provider;

@@ -1,10 +1,11 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, parse } from "node:path";
+import { dialectOf, saveMapping } from "#canonical";
 import { OPERATOR, Refusal } from "#core";
 import { EXAMPLES_DIRECTORY, type Services } from "#gateway";
 import { activeMembers, findTenant, type Tenant } from "#identity";
-import { policyForRoles } from "#invoke";
-import { dialectOf, saveMapping, viewMotions } from "#motions";
+import { viewMotions } from "#motions";
+import { policyForRoles } from "#policy";
 import { installAddress, listProviders, requireProvider } from "#providers";
 import { emailOf, TENANTS } from "./cast.ts";
 import { isStandIn, STAND_IN_MAPPINGS, type StandIn, type StandIns } from "./stand-ins/server.ts";

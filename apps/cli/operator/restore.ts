@@ -8,8 +8,8 @@ import { MIGRATIONS_DIRECTORY, readMigrationConfig } from "#gateway";
 import { allTenantIds } from "#identity";
 import { append, Ledger, openBus } from "#ledger";
 import { stopAllMotions } from "#motions";
-import { Planner } from "#notifications";
-import { endUpstreamSessions } from "#providers";
+import { NotificationPlanner } from "#notifications";
+import { endSessions as endUpstreamSessions } from "#providers";
 import { BACKUP_HEADER } from "./backup.ts";
 import { type Answer, asOwner, type Output, print, warnings } from "./operate.ts";
 import { PSQL_FLAGS, runTool } from "./postgres-tools.ts";
@@ -37,7 +37,7 @@ async function isEmpty(db: Database): Promise<boolean> {
 
 /** Whatever was about to happen in the backup may have happened since, so none of it may go on by itself. */
 async function stopWhatWasUnderWay(db: Database): Promise<Answer> {
-  const planner = new Planner(Boolean(process.env.SMTP_URL));
+  const planner = new NotificationPlanner(Boolean(process.env.SMTP_URL));
   const ledger = new Ledger(db, openBus(undefined, warnings()), (tx, entry) => planner.onEntry(tx, entry));
   const total = { tenants: 0, requests: 0, motions: 0, runs: 0 };
   for (const tenantId of await allTenantIds(db.directory)) {

@@ -1,3 +1,4 @@
+import { addApprover } from "#admin";
 import { removePasskey } from "#approvals";
 import { OPERATOR, parseInput, Refusal } from "#core";
 import { migrate, type Tx } from "#db";
@@ -13,7 +14,7 @@ import {
 import {
   activeMembers,
   createTenant,
-  deactivateProvider,
+  deactivateIdentityProvider,
   emailAddress,
   type Invitation,
   invitationUrl,
@@ -24,7 +25,6 @@ import {
   resetUrl,
   roleList,
 } from "#identity";
-import { addApprover } from "#kits";
 import { type Answer, type Output, operate } from "./operate.ts";
 import { untilStopped } from "./signals.ts";
 
@@ -104,7 +104,7 @@ export function resetMember(slug: string, email: string, options: Output): Promi
 
 export function disableIdentityProvider(slug: string, options: Output): Promise<void> {
   return operate(options, async ({ db, ledger }) => {
-    await ledger.write((await namedTenant(db.directory, slug)).id, (tx) => deactivateProvider(tx, OPERATOR));
+    await ledger.write((await namedTenant(db.directory, slug)).id, (tx) => deactivateIdentityProvider(tx, OPERATOR));
     return [
       { passwords: true },
       `${slug} signs in with passwords again. For an admin who used the provider, run tenants reset-sign-in or tenants invite.`,

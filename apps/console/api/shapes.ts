@@ -1,8 +1,8 @@
+import type { Effect } from "#api";
 import type * as approvals from "#approvals";
 import type { Role } from "#core";
 import type { CheckSettings, Notice } from "#documents";
 import type { RegisteredClient } from "#identity";
-import type { Effect } from "#invoke";
 import type * as kits from "#kits";
 
 /** A server's value as JSON carries it. */
@@ -62,7 +62,7 @@ export interface PackDocument {
   checks?: CheckSettings | undefined;
 }
 
-export interface ShelvedDocument extends PackDocument {
+export interface ListedDocument extends PackDocument {
   reviewDue: string | null;
   current: Version | null;
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ShelvedDocument, Version } from "../api/shapes.ts";
+import type { ListedDocument, Version } from "../api/shapes.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
@@ -8,13 +8,13 @@ import { count } from "../ui/time.tsx";
 /** In UTC, as the server's checks have it. */
 const today = (): string => new Date().toISOString().slice(0, 10);
 
-function State({ current, reviewDue }: ShelvedDocument): ReactNode {
+function State({ current, reviewDue }: ListedDocument): ReactNode {
   if (!current) return <Badge tone="bad">Missing</Badge>;
   if (current.empty) return <Badge tone="bad">Empty</Badge>;
   return reviewDue && reviewDue < today() ? <Badge tone="warning">Overdue</Badge> : <Badge tone="good">Current</Badge>;
 }
 
-export function DocumentBadges({ document }: { document: ShelvedDocument }): ReactNode {
+export function DocumentBadges({ document }: { document: ListedDocument }): ReactNode {
   const notices = document.current?.notices.length ?? 0;
   return (
     <span className="badges">

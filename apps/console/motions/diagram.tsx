@@ -1,5 +1,5 @@
 import { createContext, type ReactNode, use } from "react";
-import type { Effect } from "#invoke";
+import type { Effect } from "#api";
 import type { Definition } from "#motions";
 import { useResource } from "../api/queries.ts";
 import { EFFECTS } from "../providers/commands.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Effect } from "#invoke";
+import type { Effect } from "#api";
 import type { Approval } from "../api/shapes.ts";
 import { Go } from "../ui/go.tsx";
 import { Card } from "../ui/page.tsx";

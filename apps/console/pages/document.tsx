@@ -1,7 +1,7 @@
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useResource } from "../api/queries.ts";
-import type { ShelvedDocument } from "../api/shapes.ts";
+import type { ListedDocument } from "../api/shapes.ts";
 import { DocumentBadges } from "../documents/standing.tsx";
 import { Upload } from "../documents/upload.tsx";
 import { documentPath, Versions } from "../documents/versions.tsx";
@@ -10,7 +10,7 @@ import { Back, useGo } from "../ui/go.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 
-function Stored({ slug, current }: ShelvedDocument): ReactNode {
+function Stored({ slug, current }: ListedDocument): ReactNode {
   if (current) return <Versions slug={slug} page={`documents/${slug}`} current={current} />;
   return (
     <div className="card">
@@ -25,7 +25,7 @@ export function DocumentPage(): ReactNode {
   const { slug } = useParams({ from: "/t/$tenant/documents/$slug" });
   const { me } = useSession();
   const go = useGo();
-  const query = useResource<ShelvedDocument>(documentPath(slug));
+  const query = useResource<ListedDocument>(documentPath(slug));
   return (
     <Page
       key={slug}

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useAll } from "../api/queries.ts";
-import type { ShelvedDocument } from "../api/shapes.ts";
+import type { ListedDocument } from "../api/shapes.ts";
 import { DocumentBadges } from "../documents/standing.tsx";
 import { AssembleLink } from "../filings/assemble-link.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
@@ -11,7 +11,7 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 import { Day } from "../ui/time.tsx";
 
-const COLUMNS: Column<ShelvedDocument>[] = [
+const COLUMNS: Column<ListedDocument>[] = [
   {
     heading: "Document",
     cell: ({ slug, title }) => (
@@ -28,7 +28,7 @@ const COLUMNS: Column<ShelvedDocument>[] = [
 
 export function DocumentsPage(): ReactNode {
   const { me } = useSession();
-  const documents = useAll<ShelvedDocument>("/documents");
+  const documents = useAll<ListedDocument>("/documents");
   const hint = isAmong(me, AUTHORS) && <span className="aside">Open one to read it or upload a version</span>;
   return (
     <Page title="Documents" actions={<AssembleLink />}>

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Effect } from "#invoke";
+import type { Effect } from "#api";
 import { usePaged } from "../api/queries.ts";
 import type { Provider, ProviderCommand } from "../api/shapes.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";

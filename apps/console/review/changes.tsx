@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { useAll, useResource } from "../api/queries.ts";
-import type { Draft, ShelvedDocument } from "../api/shapes.ts";
+import type { Draft, ListedDocument } from "../api/shapes.ts";
 import { Diff } from "../documents/diff.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Go } from "../ui/go.tsx";
@@ -56,7 +56,7 @@ function Changed({
 /** Each of a draft's documents against the last filing. */
 export function Changes({ draft: { id, sources } }: { draft: Draft }): ReactNode {
   const comparison = useResource<Comparison>(`/drafts/${encodeURIComponent(id)}/changes`);
-  const documents = useAll<ShelvedDocument>("/documents").data;
+  const documents = useAll<ListedDocument>("/documents").data;
   const titleOf = (slug: string): string => documents?.find((document) => document.slug === slug)?.title ?? slug;
 
   function compared({ baseline, items }: Comparison): ReactNode {

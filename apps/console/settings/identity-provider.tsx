@@ -11,7 +11,7 @@ import { Card, Fact } from "../ui/page.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
-import { PRESETS, ProviderForm, type ProviderSettings, testProvider } from "./provider-form.tsx";
+import { type IdentityProviderSettings, PRESETS, ProviderForm, testProvider } from "./provider-form.tsx";
 import { rolesInWords } from "./roles.tsx";
 
 interface TestReport {
@@ -22,7 +22,7 @@ interface TestReport {
 
 interface Saved {
   id: string;
-  settings: ProviderSettings;
+  settings: IdentityProviderSettings;
   test: TestReport | null;
 }
 

@@ -49,7 +49,7 @@ export const PRESETS = {
   },
 };
 
-export interface ProviderSettings {
+export interface IdentityProviderSettings {
   preset: keyof typeof PRESETS;
   issuer: string;
   clientId: string;
@@ -67,7 +67,7 @@ export async function testProvider(id: string): Promise<never> {
   return leaveFor(url, "assign");
 }
 
-function mappingsIn(form: FormData): ProviderSettings["mappings"] {
+function mappingsIn(form: FormData): IdentityProviderSettings["mappings"] {
   const groupsOf = (role: Role): string[] =>
     textIn(form, role)
       .split(/\s*\n\s*/)
@@ -88,7 +88,13 @@ async function saveAndTest(form: FormData): Promise<never> {
   return testProvider(id);
 }
 
-export function ProviderForm({ saved, callbackUrl }: { saved?: ProviderSettings; callbackUrl: string }): ReactNode {
+export function ProviderForm({
+  saved,
+  callbackUrl,
+}: {
+  saved?: IdentityProviderSettings;
+  callbackUrl: string;
+}): ReactNode {
   const [preset, setPreset] = useState(saved?.preset ?? "entra");
   const { issuer, claim, advice } = PRESETS[preset];
   const same = saved?.preset === preset ? saved : undefined;

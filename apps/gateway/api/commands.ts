@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { EFFECTS } from "#api";
+import { examplesOf } from "#catalog";
 import { MAX_LABEL_CHARS, type Principal, pageThrough, prose, Refusal, requirePermission } from "#core";
 import { activeMembers } from "#identity";
-import { EFFECTS, examplesOf, explain, type Member, outputOf } from "#invoke";
+import { explain, outputOf } from "#invoke";
+import type { Member } from "#policy";
 import type { Services } from "../services.ts";
 import { type Api, Json, markRepeat, Paging, pageSchema } from "./route.ts";
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { Composition, compose, Validated } from "#composer";
 import { MAX_PROMPT_ARGUMENT_CHARS, prose, Refusal } from "#core";
-import { Composition, compose, findModel, ModelInput, ModelView, stageModel, Validated } from "#motions";
+import { findModel, ModelInput, ModelView, stageModel } from "#motions";
 import type { Services } from "../services.ts";
 import { type Api, readAs } from "./route.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { MAX_FORM_BODY_BYTES } from "#core";
 import {
-  activeProvider,
+  activeIdentityProvider,
   barredMembers,
   finishTest,
-  latestProvider,
-  NewProvider,
-  ProviderSettings,
+  IdentityProviderSettings,
+  latestIdentityProvider,
+  NewIdentityProvider,
   recentTest,
   saveCandidate,
   startTest,
@@ -17,7 +17,7 @@ import { type Api, ById, Json, readAs } from "./route.ts";
 
 const Saved = z.object({
   id: z.string(),
-  settings: ProviderSettings,
+  settings: IdentityProviderSettings,
   test: TestReport.nullable().describe("Your own test of it, within the last day."),
 });
 
@@ -35,7 +35,7 @@ export function identityProviderRoutes(api: Api, services: Services): void {
 
   api.get(base, { schema: { summary: "How people sign in", response: { 200: State } } }, (request) =>
     readAs(services, request, "audit", async (tx, { memberId }) => {
-      const [active, latest] = [await activeProvider(tx), await latestProvider(tx)];
+      const [active, latest] = [await activeIdentityProvider(tx), await latestIdentityProvider(tx)];
       const show = async ({ id, settings }: NonNullable<typeof latest>): Promise<z.infer<typeof Saved>> => ({
         id,
         settings,
@@ -56,7 +56,7 @@ export function identityProviderRoutes(api: Api, services: Services): void {
     {
       schema: {
         summary: "Save a configuration to test. Its secret is never returned",
-        body: NewProvider,
+        body: NewIdentityProvider,
         response: { 200: z.object({ id: z.string() }) },
       },
     },

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { dialectOf, listMappings, Mapping, mappedCommandNames, PRESETS } from "#canonical";
 import { label } from "#core";
-import { dialectOf, listMappings, Mapping, mappedCommandNames, PRESETS } from "#motions";
 import type { Services } from "../services.ts";
 import { type Api, Json, pageSchema, readAs } from "./route.ts";
 

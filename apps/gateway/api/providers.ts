@@ -1,13 +1,14 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
+import { EFFECTS } from "#api";
 import { MAX_LABEL_CHARS, MAX_SPEC_BYTES, type Principal, pageThrough, Refusal, requirePermission } from "#core";
-import { EFFECTS, Policy } from "#invoke";
+import { Policy } from "#policy";
 import {
   Credential,
   listProviders,
+  type Provider,
   ProviderName,
   type ProviderView,
-  type Registered,
   Registration,
   readSpecText,
   requireProvider,
@@ -65,7 +66,7 @@ const Change = pageSchema(
 export function providerRoutes(api: Api, services: Services): void {
   const { providers, invoker, ledger } = services;
   const one = { params: ByName, response: { 200: View } };
-  const view = async (by: Principal, provider: Registered): Promise<ProviderView> =>
+  const view = async (by: Principal, provider: Provider): Promise<ProviderView> =>
     viewProvider(providers.context, by, provider, await providers.definitionsOf(provider));
   const viewNow = async (by: Principal, name: string): Promise<ProviderView> =>
     view(by, await ledger.read(by.tenantId, (tx) => requireProvider(tx, name)));
@@ -73,7 +74,7 @@ export function providerRoutes(api: Api, services: Services): void {
     await invoker.invoke(by, command, input);
     return viewNow(by, input.name);
   };
-  const audited = (request: FastifyRequest, name: string): Promise<Registered> =>
+  const audited = (request: FastifyRequest, name: string): Promise<Provider> =>
     readAs(services, request, "audit", (tx) => requireProvider(tx, name));
   const adminsOnly = async ({ principal }: FastifyRequest): Promise<void> =>
     requirePermission(principal, "administer", "manage providers");

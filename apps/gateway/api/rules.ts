@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { describeRules, foreseeWarning } from "#admin";
 import { listGroups, Rule } from "#approvals";
 import { label, MAX_LABEL_CHARS, MAX_RULE_NAMES, ROLES } from "#core";
-import { describeRules, foreseeWarning } from "#kits";
 import type { Services } from "../services.ts";
 import { type Api, Json, pageSchema, readAs } from "./route.ts";
 import { passWarning } from "./warning.ts";

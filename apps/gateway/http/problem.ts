@@ -1,8 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { Relayed } from "#catalog";
 import { MAX_DOCUMENT_BYTES, OUTAGE_RETRY_SECONDS, REFUSAL_STATUS, Refusal } from "#core";
 import { isUnavailable } from "#db";
-import { Relayed } from "#invoke";
 
 export interface Problem {
   status: number;

@@ -6,9 +6,9 @@ import { typedOrigin } from "../http/host.ts";
 import { toProblem } from "../http/problem.ts";
 import type { Services } from "../services.ts";
 import { devicePages } from "./device.ts";
+import { federatedSignInPages } from "./federated-sign-in.ts";
 import { invitationPages } from "./invitation.ts";
 import { messagePage, PAGE_HEADERS, sendPage } from "./layout.ts";
-import { providerSignInPages } from "./provider-sign-in.ts";
 import { resetPages } from "./reset.ts";
 import { signInPages } from "./sign-in.ts";
 
@@ -36,7 +36,7 @@ export async function pages(app: FastifyInstance, options: PageOptions): Promise
     sendPage(reply, messagePage("That did not work", toProblem(error, request, reply).detail)),
   );
   signInPages(app, options);
-  providerSignInPages(app, options);
+  federatedSignInPages(app, options);
   invitationPages(app, options);
   resetPages(app, options);
   devicePages(app, options);

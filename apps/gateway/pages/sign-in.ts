@@ -1,14 +1,14 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { parseInput, Refusal } from "#core";
-import { ProviderSignIn, requireTenant, type SignInFlow, type SignInStep, type Tenant } from "#identity";
+import { FederatedSignIn, requireTenant, type SignInFlow, type SignInStep, type Tenant } from "#identity";
 import { toProblem } from "../http/problem.ts";
 import { takeResponse } from "../http/raw.ts";
 import { accessAskedFor } from "./access.ts";
+import { providerPage } from "./federated-sign-in.ts";
 import { html } from "./html.ts";
 import type { PageOptions } from "./index.ts";
 import { alert, page, sendPage } from "./layout.ts";
-import { providerPage } from "./provider-sign-in.ts";
 
 const Form = z.object({
   action: z.enum(["continue", "deny", "switch", "organisation", "password", "provider"]).default("continue"),
@@ -62,7 +62,7 @@ export function signInPages(app: FastifyInstance, { services, authorization }: P
 
   /** A tenant with a provider leads with it. */
   async function offerPage({ step, uid }: SignInFlow, tenant: Tenant | undefined): Promise<string | undefined> {
-    const offer = tenant && (await new ProviderSignIn(relyingParty, uid).offer(tenant));
+    const offer = tenant && (await new FederatedSignIn(relyingParty, uid).offer(tenant));
     return offer && providerPage(step, tenant, offer);
   }
 
@@ -96,7 +96,7 @@ export function signInPages(app: FastifyInstance, { services, authorization }: P
     if (form.action === "password")
       return sendPage(reply, passwordPage(flow.step, { ...form, email: flow.step.loginHint }));
     if (form.action === "provider") {
-      const provider = new ProviderSignIn(relyingParty, flow.uid);
+      const provider = new FederatedSignIn(relyingParty, flow.uid);
       const tenant = await tenantOf(flow, form.tenant);
       return reply.redirect(await provider.depart(tenant, flow.demand, flow.step.loginHint), 303);
     }

@@ -1,6 +1,7 @@
 import { tracingChannel } from "node:diagnostics_channel";
+import { type Catalog, type Command, Relayed } from "#catalog";
 import { type Principal, Refusal } from "#core";
-import { type CallOptions, type Catalog, type Command, Invoker, type Outcome, Relayed } from "#invoke";
+import { type CallOptions, Invoker, type Outcome } from "#invoke";
 import type { Config } from "../config.ts";
 
 /** One run of a command. `asyncEnd` finds `result` or `error` on it. */

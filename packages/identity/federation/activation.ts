@@ -6,8 +6,13 @@ import { activeMembers, requireMember } from "../members.ts";
 import { applyRoles } from "./admission.ts";
 import { isAnothersIdentity, recentTest } from "./candidates.ts";
 import { allLinks, endAccess, linkOf, type Proof, vouch } from "./identities.ts";
-import { type ActiveProvider, activeProvider, providerUri, type SavedProvider } from "./providers.ts";
-import { type ProviderSettings, rolesFor } from "./settings.ts";
+import {
+  type ActiveIdentityProvider,
+  activeIdentityProvider,
+  identityProviderUri,
+  type SavedIdentityProvider,
+} from "./identity-providers.ts";
+import { type IdentityProviderSettings, rolesFor } from "./settings.ts";
 import { LINKS } from "./standing.ts";
 
 export interface RoleChange {
@@ -21,7 +26,7 @@ export interface RoleChange {
 export async function requirePassedTest(
   tx: Tx,
   by: Principal,
-  { id, settings: { issuer } }: SavedProvider,
+  { id, settings: { issuer } }: SavedIdentityProvider,
 ): Promise<Proof & { email: string | undefined }> {
   const test = await recentTest(tx, id, by.memberId);
   const received = test?.report.problem ? undefined : test?.report.received;
@@ -35,22 +40,22 @@ export async function requirePassedTest(
   return { issuer, subject, groups, email, sealedRefreshToken: test.sealedRefreshToken };
 }
 
-export async function requireActiveProvider(tx: Tx): Promise<ActiveProvider> {
-  const provider = await activeProvider(tx);
+export async function requireActiveIdentityProvider(tx: Tx): Promise<ActiveIdentityProvider> {
+  const provider = await activeIdentityProvider(tx);
   if (!provider) throw new Refusal("conflict", "No identity provider is active.");
   return provider;
 }
 
 /** Whether the tokens and groups that we hold under one configuration mean the same under the other. */
-function carriesOver(from: ProviderSettings | undefined, to: ProviderSettings): boolean {
+function carriesOver(from: IdentityProviderSettings | undefined, to: IdentityProviderSettings): boolean {
   const keys = ["preset", "issuer", "clientId", "groupsClaim", "hostedDomain"] as const;
   return keys.every((key) => from?.[key] === to[key]);
 }
 
 /** Whose roles an activation changes at once. */
-export async function roleChanges(tx: Tx, by: Principal, provider: SavedProvider): Promise<RoleChange[]> {
+export async function roleChanges(tx: Tx, by: Principal, provider: SavedIdentityProvider): Promise<RoleChange[]> {
   const own = { memberId: by.memberId, groups: (await requirePassedTest(tx, by, provider)).groups };
-  const kept = carriesOver((await activeProvider(tx))?.settings, provider.settings) ? await allLinks(tx) : [];
+  const kept = carriesOver((await activeIdentityProvider(tx))?.settings, provider.settings) ? await allLinks(tx) : [];
   const changes: RoleChange[] = [];
   for (const { memberId, groups } of [own, ...kept.filter((link) => link.memberId !== by.memberId)]) {
     const { id, email, roles: from } = await requireMember(tx, memberId);
@@ -67,16 +72,20 @@ async function signOutLinked(tx: WriteTx, by: Actor): Promise<void> {
 }
 
 /** Links the admin to the identity that they tested with. The caller must void what rested on lost roles. */
-export async function activateProvider(tx: WriteTx, by: Principal, provider: SavedProvider): Promise<void> {
+export async function activateIdentityProvider(
+  tx: WriteTx,
+  by: Principal,
+  provider: SavedIdentityProvider,
+): Promise<void> {
   const { id, settings } = provider;
   const [proof, changes] = [await requirePassedTest(tx, by, provider), await roleChanges(tx, by, provider)];
-  const before = await activeProvider(tx);
+  const before = await activeIdentityProvider(tx);
   const startsAfresh = !carriesOver(before?.settings, settings);
   if (before && before.settings.issuer !== settings.issuer) await signOutLinked(tx, by);
   await tx.run(sql`
     insert into tenant.sign_in_methods (provider_id, issuer, passwords) values (${id}, ${settings.issuer}, true)
     on conflict (tenant_id) do update set provider_id = excluded.provider_id, issuer = excluded.issuer`);
-  await append(tx, by, { type: "identity_provider.activated", subject: providerUri(id) });
+  await append(tx, by, { type: "identity_provider.activated", subject: identityProviderUri(id) });
   if (startsAfresh) await signOutLinked(tx, by);
   await vouch(tx, by, by.memberId, proof);
   // A provider may take a second use of a rotated token for theft.
@@ -85,26 +94,30 @@ export async function activateProvider(tx: WriteTx, by: Principal, provider: Sav
 }
 
 /** Passwords come back on. Links are kept, for when the same issuer is activated again. */
-export async function deactivateProvider(tx: WriteTx, by: Actor): Promise<void> {
-  const { id } = await requireActiveProvider(tx);
+export async function deactivateIdentityProvider(tx: WriteTx, by: Actor): Promise<void> {
+  const { id } = await requireActiveIdentityProvider(tx);
   await signOutLinked(tx, by);
   await tx.run(sql`delete from tenant.sign_in_methods`);
-  await append(tx, by, { type: "identity_provider.deactivated", subject: providerUri(id) });
+  await append(tx, by, { type: "identity_provider.deactivated", subject: identityProviderUri(id) });
 }
 
 export async function requireSafeWithoutPasswords(tx: Tx, by: Principal): Promise<void> {
-  const { subject } = await requirePassedTest(tx, by, await requireActiveProvider(tx));
+  const { subject } = await requirePassedTest(tx, by, await requireActiveIdentityProvider(tx));
   if ((await linkOf(tx, by.memberId))?.subject !== subject) {
     throw new Refusal("conflict", "Sign in through the identity provider yourself first, with the account you tested.");
   }
 }
 
 export async function setPasswords(tx: WriteTx, by: Principal, enabled: boolean): Promise<void> {
-  const { id, passwords } = await requireActiveProvider(tx);
+  const { id, passwords } = await requireActiveIdentityProvider(tx);
   if (passwords === enabled) return;
   if (!enabled) await requireSafeWithoutPasswords(tx, by);
   await tx.one(sql`update tenant.sign_in_methods set passwords = ${enabled} returning passwords`);
-  await append(tx, by, { type: "identity_provider.passwords_set", subject: providerUri(id), data: { enabled } });
+  await append(tx, by, {
+    type: "identity_provider.passwords_set",
+    subject: identityProviderUri(id),
+    data: { enabled },
+  });
   if (enabled) return;
   await withdrawAllInvitations(tx, by);
   await tx.run(sql`delete from tenant.password_resets`);

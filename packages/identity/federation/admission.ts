@@ -5,7 +5,7 @@ import { append, type WriteTx } from "#ledger";
 import { findMember, recordRoles, requireMember } from "../members.ts";
 import type { OutsidePerson } from "./claims.ts";
 import { endAccess, holderOf, linkOf, type Proof, vouch } from "./identities.ts";
-import { activeProvider } from "./providers.ts";
+import { activeIdentityProvider } from "./identity-providers.ts";
 import { rolesFor } from "./settings.ts";
 
 /** Runs in the transaction of a change of roles, for what rests on them in packages that identity cannot import. */
@@ -68,7 +68,7 @@ async function join(tx: WriteTx, email: string, name: string, roles: Role[], pro
  */
 export async function admit(tx: WriteTx, arrival: Arrival, onRoles: RolesHook, provenId?: string): Promise<Admission> {
   const { providerId, person, proof } = arrival;
-  const provider = await activeProvider(tx);
+  const provider = await activeIdentityProvider(tx);
   if (provider?.id !== providerId) throw new Refusal("conflict", "The sign-in settings have changed. Start again.");
   const roles = rolesFor(provider.settings, proof.groups);
   const enter = async (memberId: string): Promise<Admission> => {

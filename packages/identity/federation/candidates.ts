@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_PROVIDER_SAVES, PROVIDER_TEST_SECONDS, type Principal, Refusal, ROLES, requirePermission } from "#core";
+import { IDENTITY_TEST_SECONDS, MAX_PROVIDER_SAVES, type Principal, Refusal, ROLES, requirePermission } from "#core";
 import { sql, type Tx } from "#db";
 import { append } from "#ledger";
 import { findMember } from "../members.ts";
@@ -7,9 +7,9 @@ import { countAttempt } from "../throttle.ts";
 import { writeAs } from "../write-as.ts";
 import { staleness } from "./claims.ts";
 import { holderOf } from "./identities.ts";
-import { providerUri, requireProvider, saveProvider } from "./providers.ts";
+import { identityProviderUri, requireIdentityProvider, saveIdentityProvider } from "./identity-providers.ts";
 import type { RelyingParty, Trip } from "./relying-party.ts";
-import { type NewProvider, rolesFor, settingsOf } from "./settings.ts";
+import { type NewIdentityProvider, rolesFor, settingsOf } from "./settings.ts";
 
 /** What a trial sign-in received, and what it would give. It passed if there is no problem. */
 export const TestReport = z.object({
@@ -35,7 +35,7 @@ interface Trial {
 const ACTION = "set up the identity provider";
 const ownerOf = ({ tenantId, memberId }: Principal): string => `admin ${tenantId} ${memberId}`;
 
-export async function saveCandidate(party: RelyingParty, by: Principal, input: NewProvider): Promise<string> {
+export async function saveCandidate(party: RelyingParty, by: Principal, input: NewIdentityProvider): Promise<string> {
   requirePermission(by, "administer", ACTION);
   const { db, ledger } = party.store;
   await countAttempt(db.directory, `provider saves ${by.tenantId}`, MAX_PROVIDER_SAVES, "saved configurations");
@@ -50,7 +50,7 @@ export async function saveCandidate(party: RelyingParty, by: Principal, input: N
   const sealed = input.clientSecret && (await party.keyring.seal(input.clientSecret));
   return writeAs(ledger, by, (tx, member) => {
     requirePermission(member, "administer", ACTION);
-    return saveProvider(tx, by, { ...typed, issuer }, sealed);
+    return saveIdentityProvider(tx, by, { ...typed, issuer }, sealed);
   });
 }
 
@@ -58,7 +58,7 @@ export async function saveCandidate(party: RelyingParty, by: Principal, input: N
 export async function startTest(party: RelyingParty, by: Principal, providerId: string): Promise<string> {
   requirePermission(by, "administer", ACTION);
   const { tenantId, tenantSlug } = by;
-  return party.depart(await party.store.ledger.read(tenantId, (tx) => requireProvider(tx, providerId)), {
+  return party.depart(await party.store.ledger.read(tenantId, (tx) => requireIdentityProvider(tx, providerId)), {
     tenantId,
     owner: ownerOf(by),
     returnTo: `/t/${tenantSlug}/settings/sign-in`,
@@ -105,7 +105,7 @@ export async function finishTest(party: RelyingParty, by: Principal, query: stri
       on conflict (tenant_id, provider_id, member_id) do update
       set report = excluded.report, sealed_refresh_token = excluded.sealed_refresh_token, tested_at = excluded.tested_at`);
     const data = { passed: !report.problem };
-    await append(tx, by, { type: "identity_provider.tested", subject: providerUri(trip.providerId), data });
+    await append(tx, by, { type: "identity_provider.tested", subject: identityProviderUri(trip.providerId), data });
   });
   return report;
 }
@@ -114,5 +114,5 @@ export function recentTest(tx: Tx, providerId: string, memberId: string): Promis
   return tx.maybeOne(sql`
     select report, sealed_refresh_token from tenant.provider_tests
     where provider_id = ${providerId} and member_id = ${memberId}
-      and tested_at > now() - make_interval(secs => ${PROVIDER_TEST_SECONDS})`);
+      and tested_at > now() - make_interval(secs => ${IDENTITY_TEST_SECONDS})`);
 }

@@ -1,10 +1,10 @@
-import { PROVIDER_GRACE_SECONDS, Refusal, SYSTEM } from "#core";
+import { IDENTITY_GRACE_SECONDS, Refusal, SYSTEM } from "#core";
 import { sql } from "#db";
 import type { WriteTx } from "#ledger";
 import { applyRoles } from "./admission.ts";
 import { readGroups } from "./claims.ts";
 import { endAccess, type Link, linkOf, scheduleCheck, secondsOn } from "./identities.ts";
-import { activeProvider, type SavedProvider } from "./providers.ts";
+import { activeIdentityProvider, type SavedIdentityProvider } from "./identity-providers.ts";
 import type { RelyingParty } from "./relying-party.ts";
 import { rolesFor } from "./settings.ts";
 
@@ -16,8 +16,11 @@ interface Verdict {
 }
 
 /** Takes a check that is due and queues the next, so a second job for the same member finds nothing to do. */
-async function claim(tx: WriteTx, memberId: string): Promise<{ link: Link; provider: SavedProvider } | undefined> {
-  const [link, provider] = [await linkOf(tx, memberId), await activeProvider(tx)];
+async function claim(
+  tx: WriteTx,
+  memberId: string,
+): Promise<{ link: Link; provider: SavedIdentityProvider } | undefined> {
+  const [link, provider] = [await linkOf(tx, memberId), await activeIdentityProvider(tx)];
   if (!provider || !link?.checkAt || link.checkAt > tx.now) return undefined;
   if (link.accessUntil <= tx.now) {
     await endAccess(tx, SYSTEM, memberId, "unconfirmed");
@@ -27,7 +30,12 @@ async function claim(tx: WriteTx, memberId: string): Promise<{ link: Link; provi
   return { link, provider };
 }
 
-async function ask(party: RelyingParty, provider: SavedProvider, subject: string, sealed: string): Promise<Verdict> {
+async function ask(
+  party: RelyingParty,
+  provider: SavedIdentityProvider,
+  subject: string,
+  sealed: string,
+): Promise<Verdict> {
   const verdict: Verdict = {};
   try {
     const connection = await party.connect(provider);
@@ -51,14 +59,14 @@ export async function checkIdentity(party: RelyingParty, tenantId: string, membe
   const { issuer, subject, sealedRefreshToken: used } = due.link;
   const { dropped, groups, sealedRefreshToken } = await ask(party, due.provider, subject, used);
   await ledger.write(tenantId, async (tx) => {
-    const provider = await activeProvider(tx);
+    const provider = await activeIdentityProvider(tx);
     // A sign-in or a change of provider while we asked knows better.
     if (!provider || (await linkOf(tx, memberId))?.sealedRefreshToken !== used) return;
     if (dropped) return endAccess(tx, SYSTEM, memberId, "dropped");
     await tx.run(sql`
       update tenant.outside_identities set sealed_refresh_token = ${sealedRefreshToken ?? used},
         groups = coalesce(${groups}, groups),
-        access_until = coalesce(${groups && secondsOn(tx, PROVIDER_GRACE_SECONDS)}, access_until)
+        access_until = coalesce(${groups && secondsOn(tx, IDENTITY_GRACE_SECONDS)}, access_until)
       where issuer = ${issuer} and subject = ${subject}`);
     if (groups && (await applyRoles(tx, SYSTEM, memberId, rolesFor(provider.settings, groups)))) {
       await party.onRoles(tx, SYSTEM);

@@ -1,10 +1,10 @@
 import { decodeJwt } from "jose";
 import { z } from "zod";
-import { FRESH_SIGN_IN_SECONDS, label, PROVIDER_CLOCK_SKEW_SECONDS, prose, Refusal } from "#core";
+import { FRESH_SIGN_IN_SECONDS, IDENTITY_CLOCK_SKEW_SECONDS, label, prose, Refusal } from "#core";
 import { emailAddress } from "../members.ts";
-import type { Connection, ProviderTokens } from "./connection.ts";
+import type { Connection, FederatedTokens } from "./connection.ts";
 import { PRESETS } from "./presets.ts";
-import { entraDirectory, type ProviderSettings } from "./settings.ts";
+import { entraDirectory, type IdentityProviderSettings } from "./settings.ts";
 
 type Claims = Record<string, unknown>;
 
@@ -24,7 +24,7 @@ const Groups = z.union([z.array(prose(1_000)), prose(1_000).transform((group) =>
 
 const refusal = (message: string): Refusal => new Refusal("policy_denied", message);
 
-function subjectOf({ preset, issuer, hostedDomain }: ProviderSettings, claims: Claims): string {
+function subjectOf({ preset, issuer, hostedDomain }: IdentityProviderSettings, claims: Claims): string {
   // The `hd` parameter only shapes Google's page. The claim is what counts.
   if (hostedDomain && (claims.hd !== hostedDomain || claims.email_verified !== true)) {
     throw refusal(`Sign in with a verified account of ${hostedDomain}.`);
@@ -44,7 +44,7 @@ function claimAt(claims: Claims, name: string): unknown {
 }
 
 /** It came beside a verified ID token and is never accepted from anyone else. Keycloak may omit `aud`, so `azp` is checked. */
-function accessTokenClaims({ issuer, clientId }: ProviderSettings, token: string, sub: string): Claims {
+function accessTokenClaims({ issuer, clientId }: IdentityProviderSettings, token: string, sub: string): Claims {
   try {
     const claims = decodeJwt(token);
     return claims.iss === issuer && claims.azp === clientId && (claims.sub ?? sub) === sub ? claims : {};
@@ -53,7 +53,7 @@ function accessTokenClaims({ issuer, clientId }: ProviderSettings, token: string
   }
 }
 
-async function allClaims(connection: Connection, tokens: ProviderTokens, sub: string): Promise<Claims> {
+async function allClaims(connection: Connection, tokens: FederatedTokens, sub: string): Promise<Claims> {
   const { settings } = connection;
   const { fallback } = PRESETS[settings.preset];
   const claims: Claims = { ...tokens.claims() };
@@ -65,7 +65,7 @@ async function allClaims(connection: Connection, tokens: ProviderTokens, sub: st
   return { ...more, ...claims };
 }
 
-function groupsIn({ groupsClaim, mappings }: ProviderSettings, claims: Claims): string[] | undefined {
+function groupsIn({ groupsClaim, mappings }: IdentityProviderSettings, claims: Claims): string[] | undefined {
   if (mappings.length === 0) return Groups.safeParse(claimAt(claims, groupsClaim)).data ?? [];
   const value = claimAt(claims, groupsClaim) ?? undefined;
   if (value !== undefined) {
@@ -82,7 +82,7 @@ function groupsIn({ groupsClaim, mappings }: ProviderSettings, claims: Claims): 
   return undefined;
 }
 
-export async function readPerson(connection: Connection, tokens: ProviderTokens): Promise<OutsidePerson> {
+export async function readPerson(connection: Connection, tokens: FederatedTokens): Promise<OutsidePerson> {
   const { settings } = connection;
   const idToken = tokens.claims();
   if (!idToken) throw refusal("The identity provider gave no ID token.");
@@ -102,7 +102,7 @@ export async function readPerson(connection: Connection, tokens: ProviderTokens)
 /** A known person's groups after a refresh, which need not bring an ID token. Nothing, if they cannot be told. */
 export async function readGroups(
   connection: Connection,
-  tokens: ProviderTokens,
+  tokens: FederatedTokens,
   subject: string,
 ): Promise<string[] | undefined> {
   const { settings } = connection;
@@ -114,7 +114,7 @@ export async function readGroups(
 
 /** Why a sign-in that we asked for at `askedAt`, in seconds, cannot back a decision. */
 export function staleness(
-  { preset }: ProviderSettings,
+  { preset }: IdentityProviderSettings,
   { authTime }: OutsidePerson,
   askedAt: number,
 ): string | undefined {
@@ -123,7 +123,7 @@ export function staleness(
   }
   const now = Date.now() / 1000;
   const recent = now - FRESH_SIGN_IN_SECONDS;
-  const earliest = PRESETS[preset].reauthenticates ? Math.max(askedAt - PROVIDER_CLOCK_SKEW_SECONDS, recent) : recent;
-  if (authTime >= earliest && authTime <= now + PROVIDER_CLOCK_SKEW_SECONDS) return undefined;
+  const earliest = PRESETS[preset].reauthenticates ? Math.max(askedAt - IDENTITY_CLOCK_SKEW_SECONDS, recent) : recent;
+  if (authTime >= earliest && authTime <= now + IDENTITY_CLOCK_SKEW_SECONDS) return undefined;
   return "A decision needs a fresh sign-in, and yours at the identity provider is not. Sign out there, then try again.";
 }

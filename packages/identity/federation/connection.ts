@@ -1,10 +1,10 @@
 import * as oidc from "openid-client";
-import { oneLine, PROVIDER_CLOCK_SKEW_SECONDS, Refusal } from "#core";
+import { IDENTITY_CLOCK_SKEW_SECONDS, oneLine, Refusal } from "#core";
 import { OutboundError } from "#outbound";
 import { PRESETS } from "./presets.ts";
-import type { ProviderSettings } from "./settings.ts";
+import type { IdentityProviderSettings } from "./settings.ts";
 
-export type ProviderTokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
+export type FederatedTokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
 
 /** What ties a provider's answer to the request that we made. */
 export interface Challenge {
@@ -48,16 +48,20 @@ function secretAuthentication(secret: string): oidc.ClientAuth {
 export class Connection {
   private constructor(
     private readonly config: oidc.Configuration,
-    readonly settings: ProviderSettings,
+    readonly settings: IdentityProviderSettings,
   ) {}
 
-  static async open(transport: oidc.CustomFetch, settings: ProviderSettings, secret: string): Promise<Connection> {
+  static async open(
+    transport: oidc.CustomFetch,
+    settings: IdentityProviderSettings,
+    secret: string,
+  ): Promise<Connection> {
     const issuer = new URL(settings.issuer);
     const config = await oidc
       .discovery(
         issuer,
         settings.clientId,
-        { [oidc.clockTolerance]: PROVIDER_CLOCK_SKEW_SECONDS },
+        { [oidc.clockTolerance]: IDENTITY_CLOCK_SKEW_SECONDS },
         secretAuthentication(secret),
         {
           [oidc.customFetch]: transport,
@@ -108,7 +112,7 @@ export class Connection {
     }
   }
 
-  redeem(answer: URL, { state, nonce, verifier }: Challenge): Promise<ProviderTokens> {
+  redeem(answer: URL, { state, nonce, verifier }: Challenge): Promise<FederatedTokens> {
     return oidc
       .authorizationCodeGrant(this.config, answer, {
         expectedState: state,
@@ -119,7 +123,7 @@ export class Connection {
   }
 
   /** Nothing, if the provider no longer stands behind the token. */
-  refresh(refreshToken: string): Promise<ProviderTokens | undefined> {
+  refresh(refreshToken: string): Promise<FederatedTokens | undefined> {
     return oidc.refreshTokenGrant(this.config, refreshToken).catch((error: unknown) => {
       if (error instanceof oidc.ResponseBodyError && error.error === "invalid_grant") return undefined;
       return refuse("did not answer a check")(error);

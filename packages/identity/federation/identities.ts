@@ -1,9 +1,9 @@
-import { type Actor, memberUri, PROVIDER_CHECK_SECONDS, PROVIDER_GRACE_SECONDS, UNCHECKED_ACCESS_SECONDS } from "#core";
+import { type Actor, IDENTITY_CHECK_SECONDS, IDENTITY_GRACE_SECONDS, memberUri, UNCHECKED_ACCESS_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { LINKS } from "./standing.ts";
 
-export const PROVIDER_CHECK_JOB = "check_outside_identity";
+export const IDENTITY_CHECK_JOB = "check_outside_identity";
 
 /** What a sign-in at the provider proved. */
 export interface Proof {
@@ -38,11 +38,11 @@ export async function holderOf(tx: Tx, issuer: string, subject: string): Promise
 export const secondsOn = (tx: WriteTx, seconds: number): Date => new Date(tx.now.getTime() + seconds * 1000);
 
 export async function scheduleCheck(tx: WriteTx, memberId: string, issuer: string, accessUntil: Date): Promise<void> {
-  const runAt = new Date(Math.min(secondsOn(tx, PROVIDER_CHECK_SECONDS).getTime(), accessUntil.getTime()));
+  const runAt = new Date(Math.min(secondsOn(tx, IDENTITY_CHECK_SECONDS).getTime(), accessUntil.getTime()));
   await tx.run(sql`
     update tenant.outside_identities set check_at = ${runAt} where member_id = ${memberId} and issuer = ${issuer}`);
   // A queue for each tenant, so that one slow provider cannot hold every worker.
-  await enqueue(tx, PROVIDER_CHECK_JOB, memberId, { runAt, queue: `provider ${tx.tenantId}` });
+  await enqueue(tx, IDENTITY_CHECK_JOB, memberId, { runAt, queue: `provider ${tx.tenantId}` });
 }
 
 /** Records that the provider has just vouched for a member, and links the identity if it is new to them. */
@@ -53,7 +53,7 @@ export async function vouch(tx: WriteTx, by: Actor, memberId: string, proof: Pro
     returning subject, member_id, sealed_refresh_token`);
   const same = earlier.find((link) => link.memberId === memberId && link.subject === subject);
   const token = proof.sealedRefreshToken ?? same?.sealedRefreshToken;
-  const until = secondsOn(tx, token ? PROVIDER_GRACE_SECONDS : UNCHECKED_ACCESS_SECONDS);
+  const until = secondsOn(tx, token ? IDENTITY_GRACE_SECONDS : UNCHECKED_ACCESS_SECONDS);
   await tx.run(sql`
     insert into tenant.outside_identities (issuer, subject, member_id, groups, sealed_refresh_token, access_until)
     values (${issuer}, ${subject}, ${memberId}, ${groups}, ${token}, ${until})`);

@@ -7,12 +7,12 @@ import type { Keyring } from "../keyring.ts";
 import type { IdentityStore } from "../store.ts";
 import type { Arrival, RolesHook } from "./admission.ts";
 import { readPerson } from "./claims.ts";
-import { type Challenge, Connection, type Demand, newChallenge, type ProviderTokens } from "./connection.ts";
-import { requireProvider, type SavedProvider } from "./providers.ts";
-import type { ProviderSettings } from "./settings.ts";
-import { providerTransport } from "./transport.ts";
+import { type Challenge, Connection, type Demand, type FederatedTokens, newChallenge } from "./connection.ts";
+import { requireIdentityProvider, type SavedIdentityProvider } from "./identity-providers.ts";
+import type { IdentityProviderSettings } from "./settings.ts";
+import { federationTransport } from "./transport.ts";
 
-export const PROVIDER_CALLBACK_PATH = "/identity-provider/callback";
+export const FEDERATION_CALLBACK_PATH = "/identity-provider/callback";
 
 export interface Departure {
   tenantId: string;
@@ -48,24 +48,24 @@ export class RelyingParty {
     readonly log: Logger,
     readonly onRoles: RolesHook,
   ) {
-    this.callbackUrl = origin + PROVIDER_CALLBACK_PATH;
-    this.#transport = providerTransport(outbound);
+    this.callbackUrl = origin + FEDERATION_CALLBACK_PATH;
+    this.#transport = federationTransport(outbound);
   }
 
-  discover(settings: ProviderSettings, secret = ""): Promise<Connection> {
+  discover(settings: IdentityProviderSettings, secret = ""): Promise<Connection> {
     return Connection.open(this.#transport, settings, secret);
   }
 
-  async connect({ settings, sealedSecret }: SavedProvider): Promise<Connection> {
+  async connect({ settings, sealedSecret }: SavedIdentityProvider): Promise<Connection> {
     return this.discover(settings, await this.keyring.open<string>(sealedSecret));
   }
 
-  async sealRefreshToken({ refresh_token }: ProviderTokens): Promise<string | null> {
+  async sealRefreshToken({ refresh_token }: FederatedTokens): Promise<string | null> {
     return refresh_token ? this.keyring.seal(refresh_token) : null;
   }
 
   /** Gives the provider's URL. */
-  async depart(provider: SavedProvider, departure: Departure): Promise<string> {
+  async depart(provider: SavedIdentityProvider, departure: Departure): Promise<string> {
     const trip: Trip = { ...departure, ...newChallenge(), providerId: provider.id, askedAt: Date.now() / 1000 };
     const connection = await this.connect(provider);
     const url = await connection.authorizationUrl(this.callbackUrl, trip, trip.demand, trip.loginHint);
@@ -86,8 +86,8 @@ export class RelyingParty {
     return trip;
   }
 
-  async arrive(trip: Trip, query: string): Promise<Arrival & { settings: ProviderSettings }> {
-    const provider = await this.store.ledger.read(trip.tenantId, (tx) => requireProvider(tx, trip.providerId));
+  async arrive(trip: Trip, query: string): Promise<Arrival & { settings: IdentityProviderSettings }> {
+    const provider = await this.store.ledger.read(trip.tenantId, (tx) => requireIdentityProvider(tx, trip.providerId));
     const connection = await this.connect(provider);
     const tokens = await connection.redeem(new URL(`${this.callbackUrl}?${query}`), trip);
     const person = await readPerson(connection, tokens);

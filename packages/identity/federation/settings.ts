@@ -17,7 +17,7 @@ export function entraDirectory(issuer: string): string | undefined {
 const Roles = z.array(z.enum(ROLES)).overwrite((roles) => ROLES.filter((role) => roles.includes(role)));
 
 /** All of a configuration but its secret. */
-export const ProviderSettings = z.strictObject({
+export const IdentityProviderSettings = z.strictObject({
   preset: z.enum(PRESET_NAMES),
   issuer: prose(MAX_URL_CHARS)
     .trim()
@@ -29,9 +29,9 @@ export const ProviderSettings = z.strictObject({
   audience: label.optional().describe("Auth0's API identifier."),
   hostedDomain: label.toLowerCase().optional().describe("The Google Workspace domain."),
 });
-export type ProviderSettings = z.infer<typeof ProviderSettings>;
+export type IdentityProviderSettings = z.infer<typeof IdentityProviderSettings>;
 
-export const NewProvider = ProviderSettings.extend({
+export const NewIdentityProvider = IdentityProviderSettings.extend({
   groupsClaim: label.optional().describe("A claim's name, or a path with dots. Default: the preset's."),
   clientSecret: prose(MAX_URL_CHARS).min(1).optional().describe("Omit to keep the one saved for this client."),
 })
@@ -43,13 +43,17 @@ export const NewProvider = ProviderSettings.extend({
     path: ["hostedDomain"],
     error: "is required, or any Google account could sign in",
   });
-export type NewProvider = z.infer<typeof NewProvider>;
+export type NewIdentityProvider = z.infer<typeof NewIdentityProvider>;
 
-export function settingsOf({ clientSecret: _secret, groupsClaim, ...rest }: NewProvider): ProviderSettings {
+export function settingsOf({
+  clientSecret: _secret,
+  groupsClaim,
+  ...rest
+}: NewIdentityProvider): IdentityProviderSettings {
   return { ...rest, groupsClaim: groupsClaim ?? PRESETS[rest.preset].groupsClaim };
 }
 
-export function rolesFor({ mappings, defaultRoles }: ProviderSettings, groups: string[]): Role[] {
+export function rolesFor({ mappings, defaultRoles }: IdentityProviderSettings, groups: string[]): Role[] {
   const given = [...defaultRoles, ...mappings.flatMap(({ group, roles }) => (groups.includes(group) ? roles : []))];
   return ROLES.filter((role) => given.includes(role));
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { CustomFetch } from "openid-client";
-import { PROVIDER_COPY_CACHE_BYTES, PROVIDER_COPY_SECONDS } from "#core";
+import { IDENTITY_METADATA_CACHE_BYTES, IDENTITY_METADATA_SECONDS } from "#core";
 import { type Outbound, OutboundError } from "#outbound";
 
 /** A maintenance page can come with status 200. */
@@ -16,11 +16,11 @@ function isJson(body: Buffer): boolean {
  * openid-client's HTTP, through the outbound guard. Metadata and keys are fetched for each exchange, so a rotation
  * shows at once, and the last good copy stands in while their endpoint fails.
  */
-export function providerTransport(outbound: Outbound): CustomFetch {
+export function federationTransport(outbound: Outbound): CustomFetch {
   const copies = new LRUCache<string, Buffer>({
-    maxSize: PROVIDER_COPY_CACHE_BYTES,
+    maxSize: IDENTITY_METADATA_CACHE_BYTES,
     sizeCalculation: (body, url) => body.length + url.length,
-    ttl: PROVIDER_COPY_SECONDS * 1000,
+    ttl: IDENTITY_METADATA_SECONDS * 1000,
   });
   return async (url, { method, headers, body }) => {
     const isPublic = method === "GET" && !headers.authorization;

@@ -8,7 +8,7 @@ import type { KeySet } from "../signing-keys.ts";
 import { countAttempt } from "../throttle.ts";
 import type { Tokens } from "../tokens.ts";
 import { isTrusted } from "./clients.ts";
-import { withProviderContext } from "./context.ts";
+import { withOidcContext } from "./context.ts";
 import { SignInFlow } from "./interactions.ts";
 import {
   normaliseAuthorization,
@@ -16,7 +16,7 @@ import {
   normaliseRegistration,
   normaliseTokenRequest,
 } from "./normalise.ts";
-import { createProvider, type ProviderOptions } from "./provider.ts";
+import { createOidcServer, type OidcServerOptions } from "./oidc-server.ts";
 
 /** Answers one request on the raw response. */
 export type Exchange = (response: ServerResponse) => Promise<void>;
@@ -32,7 +32,7 @@ export class AuthorizationServer {
   #built: Built;
 
   constructor(
-    private readonly options: ProviderOptions,
+    private readonly options: OidcServerOptions,
     private readonly tokens: Tokens,
     private readonly log: Logger,
   ) {
@@ -51,7 +51,7 @@ export class AuthorizationServer {
   /** oidc-provider takes its keys once. All its state is in Postgres, so a new one carries on where the last left off. */
   #build(keys: KeySet): Built {
     const { options, tokens, log } = this;
-    const provider = createProvider(options, keys);
+    const provider = createOidcServer(options, keys);
     const failed = (ctx: Pick<KoaContextWithOIDC, "state">, err: unknown): void => {
       log.error({ err }, "the authorization server failed");
       ctx.state.outage ||= isUnavailable(err);
@@ -162,7 +162,7 @@ export class AuthorizationServer {
   #exchange(request: IncomingMessage, url: string | undefined, body?: string): Exchange {
     return async (response) => {
       const { serve } = await this.#current();
-      await withProviderContext(() => serve(this.#restate(request, url, body), response));
+      await withOidcContext(() => serve(this.#restate(request, url, body), response));
     };
   }
 

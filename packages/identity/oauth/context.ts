@@ -6,7 +6,7 @@ let underWay = 0;
  * oidc-provider keeps each request in an AsyncLocalStorage. Before Node 24, one that has been used makes every promise
  * of the process slower until it is disabled. Its next use enables it again.
  */
-export async function withProviderContext(serve: () => Promise<void>): Promise<void> {
+export async function withOidcContext(serve: () => Promise<void>): Promise<void> {
   underWay += 1;
   try {
     await serve();

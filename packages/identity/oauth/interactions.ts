@@ -5,7 +5,7 @@ import { ACCESS_TOKEN_SECONDS, DECISION_TOKEN_SECONDS, GRANT_SECONDS, type Princ
 import type { Audiences } from "../audiences.ts";
 import { requireAllowedClient } from "../client-policy.ts";
 import type { Demand } from "../federation/connection.ts";
-import type { ProviderLogin } from "../federation/provider-sign-in.ts";
+import type { FederatedLogin } from "../federation/sign-in.ts";
 import { recordGrant } from "../grants.ts";
 import { findMember, type Member } from "../members.ts";
 import { signInResetAt } from "../resets.ts";
@@ -100,7 +100,7 @@ export class SignInFlow {
   }
 
   /** The person consented on the page that sent them to the provider. */
-  signInThroughProvider(login: ProviderLogin): Promise<string> {
+  signInFederated(login: FederatedLogin): Promise<string> {
     return this.#enter(login, ["oidc", login.issuer], { consented: true, authTime: login.authTime });
   }
 

@@ -1,5 +1,5 @@
 import type { Adapter, AdapterPayload, ClientMetadata } from "oidc-provider";
-import { LAST_GOOD_COPY_SECONDS, MAX_FETCHES_PER_HOST, PROVIDER_COPY_SECONDS } from "#core";
+import { IDENTITY_METADATA_SECONDS, LAST_GOOD_COPY_SECONDS, MAX_FETCHES_PER_HOST } from "#core";
 import type { Queries } from "#db";
 import type { Outbound } from "#outbound";
 import { countAttempt } from "../throttle.ts";
@@ -51,7 +51,7 @@ export function clientFetch({
       await validate(json);
       await copies.upsert(url, json as AdapterPayload, LAST_GOOD_COPY_SECONDS);
     } else if (Array.isArray(json.keys)) {
-      await copies.upsert(url, { keys: json.keys }, PROVIDER_COPY_SECONDS);
+      await copies.upsert(url, { keys: json.keys }, IDENTITY_METADATA_SECONDS);
     }
     return Response.json(json, { headers: { "cache-control": String(headers["cache-control"] ?? "") } });
   }

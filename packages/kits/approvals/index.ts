@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { approvalUri, findApproval, listApprovals, maySee, reviewUrl } from "#approvals";
+import type { ResourceFamily, Source } from "#catalog";
 import { MAX_COMMENT_CHARS, MAX_WAIT_SECONDS, type Principal, prose } from "#core";
-import { type Provider, type ResourceFamily, readCommand, writeCommand } from "#invoke";
+import { readCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { NEXT, Status, statusOf } from "./status.ts";
 import { awaitDecision } from "./wait.ts";
 
 /** How a host follows a request. Nothing here can decide one. */
-export function requests(context: KitContext): Provider {
+export function requests(context: KitContext): Source {
   const { ledger } = context;
 
   async function mayWatch(by: Principal, id: string): Promise<boolean> {
@@ -73,7 +74,7 @@ export function requests(context: KitContext): Provider {
       reason: prose(MAX_COMMENT_CHARS).trim().optional().describe("Why it should run again. The reviewer reads it."),
     }),
     output: Status.pick({ state: true, next: true, review_url: true }).extend({ approval_id: z.string() }),
-    prepare: (by, { approval_id, reason }) => context.invoker().prepareNewRequest(by, approval_id, { reason }),
+    prepare: (by, { approval_id, reason }) => context.commands().invoker.prepareNewRequest(by, approval_id, { reason }),
     async run(tx, by, _input, openRequest) {
       const { id, state } = await openRequest(tx, by);
       return { approval_id: id, state, next: NEXT[state], review_url: reviewUrl(context.origin, by.tenantSlug, id) };

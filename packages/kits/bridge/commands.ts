@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { Command, Prompt, Source } from "#catalog";
 import { fence, holdsWords, MAX_LABEL_CHARS, MAX_PAGE_ITEMS, MAX_URL_CHARS } from "#core";
-import { type Command, type Prompt, type Provider, readCommand } from "#invoke";
+import { readCommand } from "#invoke";
 
 const Link = z.object({ uri: z.string(), title: z.string(), description: z.string().optional() });
 
@@ -109,6 +110,6 @@ const readResource = readCommand({
 });
 
 /** Read-only stand-ins for prompts and resources, for hosts that have only tools. They go through the same catalog. */
-export function bridge(prompts: Prompt[]): Provider {
+export function bridge(prompts: Prompt[]): Source {
   return { commands: [getWorkflowTemplate(prompts), findResources, readResource], resources: [], prompts: [] };
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { Command } from "#catalog";
 import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
-import { type Command, consequentialCommand, writeCommand } from "#invoke";
+import { consequentialCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { assemble } from "./assemble.ts";
 import { draftUri } from "./drafts.ts";

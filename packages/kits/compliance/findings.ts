@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { TableReport } from "#documents";
 import type { Source } from "./drafts.ts";
 import type { Filing } from "./filings.ts";
-import type { ShelvedDocument } from "./library.ts";
+import type { ListedDocument } from "./library.ts";
 import { tableVerdicts } from "./table-findings.ts";
 
 export const Finding = z.object({
@@ -17,27 +17,27 @@ export type Finding = z.infer<typeof Finding>;
 export type Verdict = "passed" | "not checked" | Omit<Finding, "document">[];
 
 export interface Checked {
-  document: ShelvedDocument;
+  document: ListedDocument;
   verdicts: Record<string, Verdict>;
 }
 
 /** The filing that changes are measured against, with the versions that it pinned. */
 export type Baseline = Pick<Filing, "id" | "period"> & { sources: Source[] };
 
-function presence({ title, slug, current }: ShelvedDocument): Verdict {
+function presence({ title, slug, current }: ListedDocument): Verdict {
   if (current && !current.empty) return "passed";
   const message = `${title} (${slug}) ${current ? "is empty" : "is missing"}. Upload it, then assemble again.`;
   return [{ code: current ? "document_empty" : "document_missing", severity: "blocking", message }];
 }
 
-function review({ title, current, reviewDue }: ShelvedDocument, today: string): Verdict {
+function review({ title, current, reviewDue }: ListedDocument, today: string): Verdict {
   if (!current || !reviewDue) return "not checked";
   if (reviewDue >= today) return "passed";
   const message = `${title} is past its review date: it is as of ${current.asOf}, and was due on ${reviewDue}.`;
   return [{ code: "review_overdue", severity: "warning", message }];
 }
 
-function change({ title, slug, current }: ShelvedDocument, baseline: Baseline | undefined): Verdict {
+function change({ title, slug, current }: ListedDocument, baseline: Baseline | undefined): Verdict {
   if (!current || !baseline) return "not checked";
   const filed = baseline.sources.find((source) => source.slug === slug);
   if (filed?.sha256 === current.sha256) return "passed";
@@ -46,7 +46,7 @@ function change({ title, slug, current }: ShelvedDocument, baseline: Baseline | 
   return [{ code: "document_changed", severity: "note", message }];
 }
 
-function legibility({ title, current }: ShelvedDocument): Verdict {
+function legibility({ title, current }: ListedDocument): Verdict {
   if (!current) return "not checked";
   if (current.notices.length === 0) return "passed";
   return current.notices.map(({ code, message, excerpt }) => ({
@@ -57,7 +57,7 @@ function legibility({ title, current }: ShelvedDocument): Verdict {
 }
 
 export function checkDocument(
-  document: ShelvedDocument,
+  document: ListedDocument,
   report: TableReport | undefined,
   today: string,
   baseline: Baseline | undefined,

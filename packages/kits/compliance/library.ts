@@ -5,7 +5,7 @@ import { readStructure } from "./restructure.ts";
 import type { PackDocument, Structure } from "./structure.ts";
 
 /** One of the pack's documents, with its current version if it has one. */
-export interface ShelvedDocument extends PackDocument {
+export interface ListedDocument extends PackDocument {
   uri: string;
   current: DocumentVersion | null;
   reviewDue: string | null;
@@ -13,7 +13,7 @@ export interface ShelvedDocument extends PackDocument {
 
 export interface Library {
   structure: Structure;
-  documents: ShelvedDocument[];
+  documents: ListedDocument[];
 }
 
 export async function listDocuments(tx: Tx): Promise<Library> {
@@ -27,7 +27,7 @@ export async function listDocuments(tx: Tx): Promise<Library> {
   return { structure, documents };
 }
 
-export async function requirePackDocument(tx: Tx, slug: string): Promise<ShelvedDocument> {
+export async function requirePackDocument(tx: Tx, slug: string): Promise<ListedDocument> {
   const { documents } = await listDocuments(tx);
   const document = documents.find((candidate) => candidate.slug === slug);
   if (document) return document;

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Prompt, PromptArgument, ResourceLink } from "#catalog";
 import { MAX_PROMPT_ARGUMENT_CHARS, type Principal } from "#core";
-import type { Prompt, PromptArgument, ResourceLink } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { period, recentPeriods } from "./period.ts";
 import { documentLink, libraryOf } from "./resources.ts";

@@ -3,20 +3,20 @@ import { digestOf, RECHECK_CACHE_ENTRIES, Refusal } from "#core";
 import type { Tx } from "#db";
 import { currentTableReports, extract, readOriginal, type TableReport, uncheckedReport } from "#documents";
 import type { Ledger } from "#ledger";
-import { listDocuments, type ShelvedDocument } from "./library.ts";
+import { type ListedDocument, listDocuments } from "./library.ts";
 
 /** Reports that were made again, by `keyOf` their document. */
 export type Rechecked = Map<string, TableReport>;
 
-const keyOf = ({ slug, current, checks = {} }: ShelvedDocument): string =>
+const keyOf = ({ slug, current, checks = {} }: ListedDocument): string =>
   `${slug} ${current?.version} ${digestOf(checks)}`;
 
-const holdsFor = (report: TableReport | undefined, { checks = {} }: ShelvedDocument): boolean =>
+const holdsFor = (report: TableReport | undefined, { checks = {} }: ListedDocument): boolean =>
   report === undefined || digestOf(report.settings) === digestOf(checks);
 
 /** Checks a version's tables again when the tenant's settings are no longer those that it was uploaded under. */
 export class Rechecks {
-  readonly #cache: LRUCache<string, TableReport, { tenantId: string; document: ShelvedDocument }>;
+  readonly #cache: LRUCache<string, TableReport, { tenantId: string; document: ListedDocument }>;
 
   constructor(private readonly ledger: Ledger) {
     this.#cache = new LRUCache({
@@ -53,7 +53,7 @@ export class Rechecks {
 /** The report on each document's current version under its current settings, by slug. */
 export async function tableReports(
   tx: Tx,
-  documents: ShelvedDocument[],
+  documents: ListedDocument[],
   rechecked: Rechecked,
 ): Promise<Map<string, TableReport>> {
   const reports = await currentTableReports(tx);

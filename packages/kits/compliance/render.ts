@@ -1,6 +1,6 @@
 import { oneLine } from "#core";
 import { type Baseline, type Checked, type Finding, findingsOf, type Verdict } from "./findings.ts";
-import type { ShelvedDocument } from "./library.ts";
+import type { ListedDocument } from "./library.ts";
 import { FINDINGS, SOURCES, type Structure } from "./structure.ts";
 
 export interface PackParts {
@@ -29,7 +29,7 @@ const modelWritten = (text: string): string =>
 const table = (header: string[], rows: string[][]): string =>
   [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
-function sourceLine({ current, reviewDue }: ShelvedDocument): string {
+function sourceLine({ current, reviewDue }: ListedDocument): string {
   if (!current) return "This document is missing.";
   return `Version ${current.version}, as of ${current.asOf}, due for review on ${reviewDue}.`;
 }

@@ -1,12 +1,12 @@
+import type { ResourceFamily, ResourceLink } from "#catalog";
 import { type PageRequest, type Principal, pageThrough } from "#core";
 import type { Tx } from "#db";
 import { documentUri } from "#documents";
-import type { ResourceFamily, ResourceLink } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { readVersion, searchVersions } from "../library/versions.ts";
 import { draftUri, findDraft, listDrafts, requireDraft } from "./drafts.ts";
 import { filingUri, findFiling, listFilings } from "./filings.ts";
-import { type Library, listDocuments, type ShelvedDocument } from "./library.ts";
+import { type Library, type ListedDocument, listDocuments } from "./library.ts";
 import { describeStructure, STRUCTURE_URI } from "./structure.ts";
 
 const MARKDOWN = "text/markdown";
@@ -18,7 +18,7 @@ const STRUCTURE_LINK: ResourceLink = {
   mimeType: MARKDOWN,
 };
 
-export function documentLink({ uri, slug, title, current }: ShelvedDocument): ResourceLink {
+export function documentLink({ uri, slug, title, current }: ListedDocument): ResourceLink {
   if (!current) return { uri, name: slug, title, description: "Not uploaded yet." };
   const description = `Version ${current.version}, as of ${current.asOf}.`;
   return { uri, name: slug, title, description, mimeType: current.textType };
@@ -41,7 +41,7 @@ function pageFrom<T>(
 }
 
 function documents(context: KitContext): ResourceFamily {
-  const find = async (by: Principal, slug: string): Promise<ShelvedDocument | undefined> =>
+  const find = async (by: Principal, slug: string): Promise<ListedDocument | undefined> =>
     (await libraryOf(context, by)).documents.find((document) => document.slug === slug);
   return {
     uriTemplate: documentUri("{slug}"),

@@ -1,8 +1,8 @@
+import type { ResourceContent, ResourceFamily, ResourceLink } from "#catalog";
 import { type Principal, pageThrough } from "#core";
-import type { ResourceContent, ResourceFamily, ResourceLink } from "#invoke";
 import type { KitContext } from "../context.ts";
 import type { KitDocument } from "../kit.ts";
-import { type LibraryDocument, libraryUri, listLibrary } from "./shelf.ts";
+import { type LibraryDocument, libraryUri, listLibrary } from "./documents.ts";
 import { readVersion, searchVersions } from "./versions.ts";
 
 const MARKDOWN = "text/markdown";

@@ -3,7 +3,7 @@ import { type Actor, type Principal, requirePermission } from "#core";
 import { type DocumentVersion, extract, storeVersion, type Upload } from "#documents";
 import { writeAs } from "#identity";
 import type { Ledger, WriteTx } from "#ledger";
-import { requireDocument } from "./shelf.ts";
+import { requireDocument } from "./documents.ts";
 
 /** Stores a version and, in the same transaction, voids the requests that rest on the one before it. */
 export async function uploadDocument(

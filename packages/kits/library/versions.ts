@@ -1,6 +1,6 @@
+import type { ResourceContent, ResourceLink, SearchHit } from "#catalog";
 import { type Principal, partOf } from "#core";
 import { type DocumentVersion, searchDocuments, snippetOf } from "#documents";
-import type { ResourceContent, ResourceLink, SearchHit } from "#invoke";
 import type { KitContext } from "../context.ts";
 
 export async function readVersion(

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { Command } from "#catalog";
 import { DEFAULT_NOTE_RESULTS, fence, label, MAX_NOTE_RESULTS, Refusal } from "#core";
-import { type Command, readCommand, writeCommand } from "#invoke";
+import { readCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { noteUri } from "./notes.ts";
 import { addNote, deleteNote, editNote, NoteFields } from "./save.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Prompt } from "#catalog";
 import { MAX_PAGE_ITEMS } from "#core";
-import type { Prompt } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { listNotes, requireNote } from "./notes.ts";
 import { noteLink } from "./resources.ts";

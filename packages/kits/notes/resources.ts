@@ -1,5 +1,5 @@
+import type { ResourceFamily, ResourceLink } from "#catalog";
 import type { Principal } from "#core";
-import type { ResourceFamily, ResourceLink } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { findNote, listNotes, type Note, type NoteSummary, noteUri } from "./notes.ts";
 

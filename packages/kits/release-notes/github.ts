@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { MAX_GITHUB_SECONDS, MAX_READ_RETRIES, MAX_RETRY_WAIT_SECONDS, oneLine, Refusal } from "#core";
-import { type Attempt, NotSent, OutcomeLost, type ServiceLine } from "#invoke";
+import { type Attempt, type KitServiceClient, NotSent, OutcomeLost } from "#invoke";
 import type { RateLimits } from "./rate-limits.ts";
 
 export const PROVIDER = {
@@ -59,7 +59,7 @@ export class GitHub {
   readonly #deadline = Date.now() + MAX_GITHUB_SECONDS * 1000;
 
   constructor(
-    private readonly line: ServiceLine,
+    private readonly line: KitServiceClient,
     private readonly limits: RateLimits,
     private readonly attempt: Attempt,
   ) {}

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MAX_PR_BODIES, MAX_RELEASE_REPOS, Refusal } from "#core";
-import type { ServiceSpec } from "#invoke";
+import type { KitServiceSpec } from "#invoke";
 import { GitHub, PROVIDER, urlOf } from "./github.ts";
 import { ref, repo, since } from "./names.ts";
 import { Findings, MergedPull } from "./pulls.ts";
@@ -52,7 +52,7 @@ async function find(github: GitHub, { repos, since, base, numbers }: Input): Pro
   return { incomplete: findings.incomplete, pull_requests: findings.pulls };
 }
 
-export const listMergedPrs = (limits: RateLimits): ServiceSpec<Input> => ({
+export const listMergedPrs = (limits: RateLimits): KitServiceSpec<Input> => ({
   ...PROVIDER,
   name: "list_merged_prs",
   title: "List merged pull requests",

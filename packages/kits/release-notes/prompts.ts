@@ -1,6 +1,6 @@
 import { z } from "zod";
+import type { Prompt } from "#catalog";
 import { MAX_PROMPT_ARGUMENT_CHARS, MAX_RELEASE_REPOS } from "#core";
-import type { Prompt } from "#invoke";
 import { HOUSE_STYLE } from "./house-style.ts";
 import { repo, since } from "./names.ts";
 

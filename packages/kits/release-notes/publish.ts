@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { label, MAX_RELEASE_BODY_CHARS, prose } from "#core";
-import { OutcomeLost, type ServiceSpec } from "#invoke";
+import { type KitServiceSpec, OutcomeLost } from "#invoke";
 import { GitHub, HEADERS, PROVIDER, urlOf } from "./github.ts";
 import { ref, repo } from "./names.ts";
 import type { RateLimits } from "./rate-limits.ts";
@@ -28,7 +28,7 @@ function requestOf(base: string, { repo, tag, name = tag, body, target, draft, p
   };
 }
 
-export const publishReleaseNotes = (limits: RateLimits): ServiceSpec<Input> => ({
+export const publishReleaseNotes = (limits: RateLimits): KitServiceSpec<Input> => ({
   ...PROVIDER,
   name: "publish_release_notes",
   title: "Publish release notes on GitHub",

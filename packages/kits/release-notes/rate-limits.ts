@@ -1,11 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { MAX_GITHUB_BACKOFF_SECONDS, MAX_LINES } from "#core";
+import { MAX_GITHUB_BACKOFF_SECONDS, MAX_SERVICE_CLIENTS } from "#core";
 
 const UNSTATED_WAIT_SECONDS = 60;
 
 /** When each account may call again, by "Handle rate limit errors appropriately" in GitHub's REST documentation. */
 export class RateLimits {
-  readonly #pauses = new LRUCache<string, { until: number; strikes: number }>({ max: MAX_LINES });
+  readonly #pauses = new LRUCache<string, { until: number; strikes: number }>({ max: MAX_SERVICE_CLIENTS });
 
   secondsLeft(account: string): number {
     return Math.max(0, Math.ceil(((this.#pauses.get(account)?.until ?? 0) - Date.now()) / 1000));

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { Command } from "#catalog";
 import { label, MAX_ISSUE_CHARS, prose } from "#core";
-import { type Command, writeCommand } from "#invoke";
+import { writeCommand } from "#invoke";
 import { closeIssue, issueUri, openIssue } from "./issues.ts";
 
 const create = writeCommand({

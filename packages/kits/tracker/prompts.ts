@@ -1,5 +1,5 @@
+import type { Prompt, ResourceLink } from "#catalog";
 import { MAX_SPRINT_ISSUES, SPRINT_DAYS } from "#core";
-import type { Prompt, ResourceLink } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { POLICY } from "./policy.ts";
 import { issueLink, LEFT_OUT_URI } from "./resources.ts";

@@ -1,5 +1,5 @@
+import type { ResourceFamily, ResourceLink } from "#catalog";
 import { MAX_LEFT_OUT_ISSUES, MAX_SPRINT_ISSUES } from "#core";
-import type { ResourceFamily, ResourceLink } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { findIssue, type Issue, type IssueState, issueUri, listIssues } from "./issues.ts";
 import { readSprint, type Selection } from "./sprint.ts";

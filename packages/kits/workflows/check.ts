@@ -1,5 +1,5 @@
+import { type Catalog, countTokens, GENERIC_TOOLS, Relayed } from "#catalog";
 import { oneLine, type Principal, Refusal } from "#core";
-import { type Catalog, countTokens, GENERIC_TOOLS, Relayed } from "#invoke";
 import type { Workflow } from "./workflow.ts";
 
 export interface Checked {

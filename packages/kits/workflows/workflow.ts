@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Prompt, PromptArgument } from "#catalog";
 import {
   label,
   MAX_PROMPT_ARGUMENT_CHARS,
@@ -10,7 +11,6 @@ import {
   prose,
 } from "#core";
 import { sql, type Tx } from "#db";
-import type { Prompt, PromptArgument } from "#invoke";
 
 export const workflowName = z
   .string()

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Logger } from "pino";
+import type { PromptListing } from "#catalog";
 import { MAX_BUFFERED_PROMPT_COUNTS, PROMPT_USE_FLUSH_MS, PROMPT_USE_PATIENCE_MS, type Principal } from "#core";
 import { type Database, isOrphan } from "#db";
-import type { PromptListing } from "#invoke";
 import { Batch, dayOf, type Measure, NO_COUNTS } from "./batch.ts";
 import { storeBatch } from "./store.ts";
 

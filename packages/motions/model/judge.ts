@@ -1,5 +1,6 @@
+import { countTokens } from "#catalog";
 import { checkDepth, fence, MAX_MODEL_CALL_SECONDS, Refusal } from "#core";
-import { countTokens, validatorOf } from "#invoke";
+import { validatorOf } from "#invoke";
 import type { MotionContext } from "../context.ts";
 import type { JudgeStep } from "../definition.ts";
 import { openModel } from "./open.ts";

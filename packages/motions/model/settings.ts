@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { Command } from "#catalog";
 import { digestOf, label, MAX_URL_CHARS, type Principal, Refusal, requirePermission } from "#core";
 import { sql, type Tx } from "#db";
-import { type Command, controlCommand, writeCommand } from "#invoke";
+import { controlCommand, writeCommand } from "#invoke";
 import { append } from "#ledger";
 import type { MotionContext } from "../context.ts";
 

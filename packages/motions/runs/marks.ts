@@ -1,5 +1,4 @@
-import { toStorable } from "#core";
-import type { Json } from "#invoke";
+import { type Json, toStorable } from "#core";
 
 const MAX_IDS = 1_000;
 

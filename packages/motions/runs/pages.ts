@@ -1,5 +1,5 @@
-import { isRecord, MAX_STEP_BYTES, MAX_STEP_PAGES, Refusal } from "#core";
-import { type Json, type Outcome, outputOf } from "#invoke";
+import { isRecord, type Json, MAX_STEP_BYTES, MAX_STEP_PAGES, Refusal } from "#core";
+import { type Outcome, outputOf } from "#invoke";
 
 function merge(all: unknown, page: unknown): unknown {
   if (Array.isArray(all) && Array.isArray(page)) return all.concat(page);

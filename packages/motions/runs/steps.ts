@@ -1,8 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Approval, findStepRequest } from "#approvals";
-import { type Principal, REPORTS, Refusal } from "#core";
+import { Relayed } from "#catalog";
+import { type Json, type Principal, REPORTS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
-import { type CallOptions, type Json, NotSent, outputOf, Relayed } from "#invoke";
+import { type CallOptions, NotSent, outputOf } from "#invoke";
 import type { MotionContext } from "../context.ts";
 import type { JudgeStep, RunStep, Step } from "../definition.ts";
 import { driftOf } from "../drift.ts";
@@ -40,7 +41,7 @@ const isEmpty = (value: unknown): boolean =>
   value === null || value === "" || (typeof value === "object" && Object.values(value).every(isEmpty));
 
 /** Nothing was done, and the cause may pass. */
-function mayPass({ code, details }: Refusal): boolean {
+function isRetryable({ code, details }: Refusal): boolean {
   const status = (details.result as Json | undefined)?.status;
   if (code === "upstream_failed")
     return !details.result || (typeof status === "number" && (status >= 500 || status === 429));
@@ -125,7 +126,7 @@ export class Steps implements Runtime {
   }
 
   async #invoke(path: string, { run: name, all }: RunStep, input: Json): Promise<Json> {
-    const { invoker } = this.context.door();
+    const { invoker } = this.context.commands();
     const by = await this.#author();
     const { id: run, version } = this.run;
     const about = { command: name, input };
@@ -186,7 +187,7 @@ export class Steps implements Runtime {
       if (error instanceof Refusal && error.code === "tenant_suspended") throw new Halt("again");
       // An answer that does not fit was paid for all the same.
       const tokens = error instanceof Refusal ? (error.details.tokens as Entry["tokens"]) : undefined;
-      const isFinal = error instanceof StepFailure || !mayPass(error);
+      const isFinal = error instanceof StepFailure || !isRetryable(error);
       await this.#keepAnswer((tx) =>
         this.journal.write(tx, path, { ...about, state: "failed", note: error.message, tokens, isFinal }),
       );
@@ -201,7 +202,7 @@ export class Steps implements Runtime {
   /** As they stand now, and only while every command is still what was approved. */
   async #author(): Promise<Principal> {
     const by = await this.context.tokens.forJob(this.tenantId, this.version.authorId, clientOfRun(this.run));
-    const drift = await driftOf(this.context.door().catalog, by, this.version.pins);
+    const drift = await driftOf(this.context.commands().catalog, by, this.version.pins);
     if (!by || drift) throw new Halt("drift", drift);
     return by;
   }

@@ -1,7 +1,7 @@
 import { findApproval } from "#approvals";
+import { OFFER_URI } from "#catalog";
 import { isId, memberUri, SYSTEM } from "#core";
 import { enqueue, sql, type Tx } from "#db";
-import { OFFER_URI } from "#invoke";
 import type { Entry } from "#ledger";
 import type { MotionContext } from "../context.ts";
 import { driftOf } from "../drift.ts";
@@ -15,7 +15,7 @@ const REQUESTS = "approvals://requests/";
 const WAKING = /^approval\.(approved|rejected|withdrawn|expired|void|done|failed|unknown|resolved|corrected|not_sent)$/;
 
 /** Runs in each entry's transaction, so that no change is missed, and none is acted on unless it commits. */
-export async function onEntry(tx: Tx, { type, subject, seq, actor }: Entry): Promise<void> {
+export async function onEntryForMotions(tx: Tx, { type, subject, seq, actor }: Entry): Promise<void> {
   if (subject.startsWith(REQUESTS)) {
     // A run needs no telling of what it did itself.
     if (!WAKING.test(type) || runOf(actor)) return;
@@ -36,7 +36,7 @@ function runOf(actor: Entry["actor"]): string | undefined {
 
 /** A change never sets off a motion that led to it, nor one whose author may not read what changed. */
 export async function fireChange(
-  { ledger, tokens, door }: MotionContext,
+  { ledger, tokens, commands }: MotionContext,
   tenantId: string,
   job: string,
 ): Promise<void> {
@@ -51,7 +51,7 @@ export async function fireChange(
     return { active: await findActive(tx, name), entry, chain: cause?.chain ?? [] };
   });
   const author = active && (await tokens.forJob(tenantId, active.version.authorId));
-  if (!author || chain.includes(name) || !(await door().catalog.mayWatch(author, entry.subject))) return;
+  if (!author || chain.includes(name) || !(await commands().catalog.mayWatch(author, entry.subject))) return;
   await ledger.write(tenantId, async (tx) => {
     if ((await findActive(tx, name))?.version.version !== active.version.version) return;
     await startRun(tx, SYSTEM, active.version, {
@@ -64,10 +64,10 @@ export async function fireChange(
 }
 
 /** Pauses each motion that could no longer run as it was approved, without waiting for its next run. */
-export async function checkDrift({ ledger, tokens, door }: MotionContext, tenantId: string): Promise<void> {
+export async function checkDrift({ ledger, tokens, commands }: MotionContext, tenantId: string): Promise<void> {
   for (const { name, activeVersion } of await ledger.read(tenantId, (tx) => selectMotions(tx, sql`state = 'on'`))) {
     const { authorId, pins } = await ledger.read(tenantId, (tx) => requireVersion(tx, name, activeVersion));
-    const drift = await driftOf(door().catalog, await tokens.forJob(tenantId, authorId), pins);
+    const drift = await driftOf(commands().catalog, await tokens.forJob(tenantId, authorId), pins);
     if (!drift) continue;
     await ledger.write(tenantId, async (tx) => {
       if ((await findActive(tx, name))?.motion.activeVersion === activeVersion) await pause(tx, name, drift);

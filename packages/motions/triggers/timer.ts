@@ -1,7 +1,8 @@
-import { Refusal, SYSTEM } from "#core";
+import { Relayed } from "#catalog";
+import { type Json, Refusal, SYSTEM } from "#core";
 import { enqueue, sql } from "#db";
-import { bind, type Json, Relayed, withinTimeLimit } from "#invoke";
 import type { WriteTx } from "#ledger";
+import { bind, expressionOf, fill, withinTimeLimit } from "#policy";
 import { nextFiring, runFactsOf } from "../clock.ts";
 import type { MotionContext } from "../context.ts";
 import type { Trigger } from "../definition.ts";
@@ -9,7 +10,6 @@ import { driftOf } from "../drift.ts";
 import { readAll } from "../runs/pages.ts";
 import { pause, startRun } from "../runs/start.ts";
 import { findActive, noteReason, type Version } from "../store.ts";
-import { expressionOf, fill } from "../values.ts";
 
 export const TIMER_JOB = "motion_timer";
 
@@ -49,7 +49,7 @@ async function poll(
   stored: string | null,
 ): Promise<void> {
   const { name, authorId, pins, definition } = version;
-  const { catalog, invoker } = context.door();
+  const { catalog, invoker } = context.commands();
   const by = await context.tokens.forJob(tenantId, authorId);
   const drift = await driftOf(catalog, by, pins);
   if (!by || drift) return context.ledger.write(tenantId, (tx) => pause(tx, name, drift as string));

@@ -3,7 +3,7 @@ import { writeAs } from "#identity";
 import { NotSent } from "#invoke";
 import { append } from "#ledger";
 import type { ProviderContext } from "../context.ts";
-import { findProvider, listProviders, providerUri, type Registered } from "../record.ts";
+import { findProvider, listProviders, type Provider, providerUri } from "../record.ts";
 import { readSecret } from "../texts.ts";
 import type { OAuthCredential } from "./credential.ts";
 import { GrantEnded, OAuthClient } from "./oauth.ts";
@@ -21,7 +21,7 @@ export function connectionRequired(origin: string, tenantSlug: string, provider:
 
 export function oauthClientOf(
   { outbound }: ProviderContext,
-  provider: Registered,
+  provider: Provider,
   secret: string | undefined,
 ): OAuthClient {
   return new OAuthClient(
@@ -64,7 +64,7 @@ export class Connections {
     by: Principal,
     name: string,
     answer: { code: string; state: string; iss?: string | undefined },
-  ): Promise<Registered> {
+  ): Promise<Provider> {
     const { provider, client, redirectUri } = await this.#open(by, name);
     const pending = await this.context.keyring.open<Pending>(answer.state).catch(() => undefined);
     if (pending?.purpose !== purposeOf(by, provider) || pending.until < Date.now()) {
@@ -94,14 +94,11 @@ export class Connections {
     });
   }
 
-  #store(by: Principal, provider: Registered): TokenStore {
+  #store(by: Principal, provider: Provider): TokenStore {
     return new TokenStore(this.context, provider, by.memberId);
   }
 
-  async #open(
-    by: Principal,
-    name: string,
-  ): Promise<{ provider: Registered; client: OAuthClient; redirectUri: string }> {
+  async #open(by: Principal, name: string): Promise<{ provider: Provider; client: OAuthClient; redirectUri: string }> {
     if (!by.client.trusted) throw new Refusal("policy_denied", "Connect your account in the console.");
     const provider = await this.context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
     if (provider?.credential?.type !== "oauth")
@@ -111,5 +108,5 @@ export class Connections {
   }
 }
 
-const purposeOf = (by: Principal, provider: Registered): string =>
+const purposeOf = (by: Principal, provider: Provider): string =>
   `connect ${by.memberId} ${provider.id} ${issuedFor(provider)}`;

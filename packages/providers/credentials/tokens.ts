@@ -4,7 +4,7 @@ import { digestOf, OUTBOUND_TIMEOUT_MS } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { NotSent } from "#invoke";
 import type { ProviderContext } from "../context.ts";
-import type { Registered } from "../record.ts";
+import type { Provider } from "../record.ts";
 import { GrantEnded, type OAuthClient } from "./oauth.ts";
 
 export const SHARED = "shared";
@@ -18,7 +18,7 @@ export interface Held {
 }
 
 /** Tokens are of no use at another address or with another client. A new client secret keeps the members' grants. */
-export function issuedFor({ url, credential, secret }: Registered): string {
+export function issuedFor({ url, credential, secret }: Provider): string {
   return digestOf({ url, credential, secret: credential?.type === "oauth" ? null : secret });
 }
 
@@ -38,7 +38,7 @@ export class TokenStore {
 
   constructor(
     private readonly context: ProviderContext,
-    private readonly provider: Registered,
+    private readonly provider: Provider,
     private readonly holder: string,
   ) {
     this.#row = sql`provider_id = ${provider.id} and holder = ${holder} and issued_for = ${issuedFor(provider)}`;
@@ -141,7 +141,7 @@ export class TokenStore {
 }
 
 /** Some of the members who have connected their accounts, admins first, and the same ones each time. */
-export async function connectedMembers(tx: Tx, provider: Registered, limit: number): Promise<string[]> {
+export async function connectedMembers(tx: Tx, provider: Provider, limit: number): Promise<string[]> {
   const rows = await tx.all<{ holder: string }>(sql`
     select holder from tenant.provider_tokens join tenant.members on members.id::text = holder
     where provider_id = ${provider.id} and issued_for = ${issuedFor(provider)} and removed_at is null

@@ -2,13 +2,14 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { activeSpan, MAX_QUESTION_ROUNDS, MAX_UPSTREAM_CALL_SECONDS, Refusal } from "#core";
-import { type Attempt, type Json, NotSent, OutcomeLost, Relayed } from "#invoke";
-import type { Line } from "../connector.ts";
+import { Relayed } from "#catalog";
+import { activeSpan, type Json, MAX_QUESTION_ROUNDS, MAX_UPSTREAM_CALL_SECONDS, Refusal } from "#core";
+import { type Attempt, NotSent, OutcomeLost } from "#invoke";
+import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { exposedFailure, exposedResult, withoutOurMarks } from "./exposed.ts";
 import { answersTo } from "./questions.ts";
-import type { Session } from "./session.ts";
+import type { UpstreamSession } from "./session.ts";
 import type { Upstream } from "./upstream.ts";
 import type { Peer } from "./wire.ts";
 
@@ -41,7 +42,7 @@ class Conversation implements Peer {
 
   constructor(
     private readonly upstream: Upstream,
-    private readonly line: Line,
+    private readonly client: ServiceClient,
     private readonly request: Request,
     private readonly attempt: Attempt,
   ) {
@@ -51,12 +52,12 @@ class Conversation implements Peer {
   hear(method: string, params: Json): void {
     const progress = method === "notifications/progress" && params.progressToken === this.#progressToken;
     if (progress || method === "notifications/message")
-      this.attempt.exchange?.tell(method, this.line.scrub(withoutOurMarks(params)));
+      this.attempt.exchange?.tell(method, this.client.scrub(withoutOurMarks(params)));
   }
 
   async answer(question: { method: string }): Promise<Json | undefined> {
     this.asked = true;
-    return (await answersTo({ question }, this.line, this.attempt.exchange)).question;
+    return (await answersTo({ question }, this.client, this.attempt.exchange)).question;
   }
 
   async run(signal: AbortSignal): Promise<Json> {
@@ -80,7 +81,7 @@ class Conversation implements Peer {
   #send(answers: Json | undefined, signal: AbortSignal): Promise<Json> {
     const { method, params, headers } = this.request;
     const { read, sessionId } = this.attempt;
-    const work = async (session: Session): Promise<Json> => {
+    const work = async (session: UpstreamSession): Promise<Json> => {
       const modern = session.dialect === "modern";
       // An older session could not be told that this is a later round, and would take it for a new call.
       if (!modern && !read && this.asked)
@@ -92,7 +93,7 @@ class Conversation implements Peer {
     return read ? this.upstream.read(signal, "alone", work) : this.upstream.write(signal, sessionId, work);
   }
 
-  #meta({ dialect }: Session): Json {
+  #meta({ dialect }: UpstreamSession): Json {
     const { approvalId, exchange } = this.attempt;
     // Where Countersign answers for the host, it can always decline these two.
     const capabilities = { ...(!this.#retry && { elicitation: {}, roots: {} }), ...exchange?.capabilities };
@@ -111,13 +112,13 @@ class Conversation implements Peer {
     this.asked = true;
     const { data } = InputRequired.safeParse(result);
     if (!data) throw new OutcomeLost("The server asked for input in a way that is not MCP.");
-    if (this.#retry) throw new Relayed({ inputRequired: this.line.scrub(data) });
+    if (this.#retry) throw new Relayed({ inputRequired: this.client.scrub(data) });
     const { inputRequests = {}, requestState } = data;
     if (Object.keys(inputRequests).length === 0) {
       await pause(BUSY_MS);
       return { requestState };
     }
-    const inputResponses = await unlessAborted(signal, answersTo(inputRequests, this.line, this.attempt.exchange));
+    const inputResponses = await unlessAborted(signal, answersTo(inputRequests, this.client, this.attempt.exchange));
     if (Object.values(inputResponses).includes(undefined)) {
       const message = "The server needs an answer from the host's model, and the host gave none.";
       throw new Relayed({ error: { code: ProtocolErrorCode.InvalidRequest, message } });
@@ -127,23 +128,23 @@ class Conversation implements Peer {
 }
 
 /** Gives the result as it goes to the host. Only a read is ever sent a second time. */
-export function converse(upstream: Upstream, line: Line, request: Request, attempt: Attempt): Promise<Json> {
+export function converse(upstream: Upstream, client: ServiceClient, request: Request, attempt: Attempt): Promise<Json> {
   const { read, approvalId, exchange } = attempt;
   // An approved call that was cut off would have an unknown outcome. Left to finish, its result waits for a repeat.
   const stops = !exchange || approvalId ? [] : [read ? exchange.gone : exchange.signal];
   return withDeadline(MAX_UPSTREAM_CALL_SECONDS * 1000, stops, async (signal) => {
-    const conversation = new Conversation(upstream, line, request, attempt);
+    const conversation = new Conversation(upstream, client, request, attempt);
     try {
       const result = await conversation.run(signal).catch((failure: unknown) => {
         const again = read && !approvalId && failure instanceof OutcomeLost && !signal.aborted && !conversation.asked;
         if (!again) throw failure;
         return conversation.run(signal);
       });
-      return exposedResult(line.namespace, result);
+      return exposedResult(client.namespace, result);
     } catch (failure) {
       // It says nothing of the server's health.
       if (failure instanceof Refusal && stops.some(({ aborted }) => aborted)) failure.details.cancelled = true;
-      throw exposedFailure(line.namespace, failure);
+      throw exposedFailure(client.namespace, failure);
     }
   });
 }

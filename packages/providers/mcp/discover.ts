@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ObjectSchema } from "#catalog";
 import {
   checkDepth,
   digestOf,
@@ -9,10 +10,9 @@ import {
   MAX_UPSTREAM_LIST_ITEMS,
   Refusal,
 } from "#core";
-import type { ObjectSchema } from "#invoke";
-import type { CommandDefinition, Definitions } from "../connector.ts";
+import type { CommandDefinition, Definitions } from "../driver.ts";
 import { itemsOf } from "./listing.ts";
-import type { Session } from "./session.ts";
+import type { UpstreamSession } from "./session.ts";
 
 /** Servers send `null` for what they mean to leave out. */
 const optional = <T>(schema: z.ZodType<T>) =>
@@ -73,7 +73,7 @@ function storableBytes(item: unknown): number {
 }
 
 /** All that a server offers. What cannot be used is left out and reported. */
-export async function discover(session: Session, signal: AbortSignal): Promise<Definitions> {
+export async function discover(session: UpstreamSession, signal: AbortSignal): Promise<Definitions> {
   const skipped = new Map<string, string>();
   let bytes = 0;
 

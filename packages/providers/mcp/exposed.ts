@@ -1,6 +1,7 @@
 import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/client";
-import { isRecord } from "#core";
-import { type Json, NotSent, Relayed } from "#invoke";
+import { Relayed } from "#catalog";
+import { isRecord, type Json } from "#core";
+import { NotSent } from "#invoke";
 import { exposedUri, ownUri } from "../uris.ts";
 
 /** Hosts trust `countersign/*` to say that a call was refused or repeated, and where a text came from. */

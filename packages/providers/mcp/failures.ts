@@ -1,7 +1,8 @@
 import { isJSONRPCErrorResponse, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import { Relayed } from "#catalog";
 import { Refusal } from "#core";
-import { NotSent, OutcomeLost, Relayed, TurnedAway } from "#invoke";
-import { GAVE_UP } from "../connector.ts";
+import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
+import { GAVE_UP } from "../driver.ts";
 
 /** An answer to a POST that is not a success. */
 export class HttpFailure extends Error {
@@ -38,13 +39,13 @@ function errorIn(body: string, id: number): { code: number; message: string } | 
 }
 
 /**
- * A write is `NotSent` only when the protocol defines the answer as a refusal to process it. The line does the same
+ * A write is `NotSent` only when the protocol defines the answer as a refusal to process it. The client does the same
  * for 401. The words of an error prove nothing: a tool can act, and then fail with any.
  */
 function failureOfWrite({ status, body }: HttpFailure, { id, hadSessionId }: Failed): Error {
   const said = `The server answered with HTTP ${status}.`;
   const error = errorIn(body, id);
-  // Streamable HTTP 2025, Session Management. An error that names our request shows that the server did read it.
+  // Streamable HTTP 2025, UpstreamSession Management. An error that names our request shows that the server did read it.
   if (status === 404 && hadSessionId && !error) return new TurnedAway(said);
   // Streamable HTTP 2026, Protocol Version Header.
   if (status === 400 && error?.code === ProtocolErrorCode.UnsupportedProtocolVersion) return new TurnedAway(said);

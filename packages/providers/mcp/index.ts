@@ -1,15 +1,16 @@
 import { isSpecType } from "@modelcontextprotocol/client";
 import {
   checkDepth,
+  type Json,
   MAX_DISCOVERY_SECONDS,
   MAX_UPSTREAM_BYTES,
   MAX_UPSTREAM_DEPTH,
   MAX_UPSTREAM_LIST_ITEMS,
   Refusal,
 } from "#core";
-import { type Json, NotSent } from "#invoke";
+import { NotSent } from "#invoke";
 import { withBigIntegers } from "../big-integers.ts";
-import type { McpConnector } from "../connector.ts";
+import type { McpDriver } from "../driver.ts";
 import { ownUri } from "../uris.ts";
 import { converse } from "./converse.ts";
 import { withDeadline } from "./deadline.ts";
@@ -20,7 +21,7 @@ import { fitted } from "./integers.ts";
 import { itemsOf } from "./listing.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { Pool } from "./pool.ts";
-import { type Resumable, Session } from "./session.ts";
+import { type Resumable, UpstreamSession } from "./session.ts";
 
 function refuse(failure: unknown): never {
   throw failure instanceof Refusal ? failure : new NotSent(describe(failure));
@@ -38,7 +39,7 @@ function passable(result: Json): Json {
 }
 
 /** A list that is too long is cut short, and an entry that hosts would choke on is left out. */
-async function resourcesOf(session: Session, namespace: string, signal: AbortSignal): Promise<Json[]> {
+async function resourcesOf(session: UpstreamSession, namespace: string, signal: AbortSignal): Promise<Json[]> {
   if (!session.capabilities.resources) return [];
   const found = new Map<string, Json>();
   let size = 0;
@@ -52,44 +53,46 @@ async function resourcesOf(session: Session, namespace: string, signal: AbortSig
 }
 
 /** MCP servers over Streamable HTTP of either era, or over the older SSE transport. */
-export function mcpConnector(): McpConnector {
+export function mcpDriver(): McpDriver {
   const pool = new Pool();
   return {
-    async call(line, { key, inputSchema, outputSchema }, input, attempt) {
+    async call(client, { key, inputSchema, outputSchema }, input, attempt) {
       const headers = paramHeaders(inputSchema, input);
       const params = { name: key, arguments: withBigIntegers(inputSchema, input) };
       const request = { method: "tools/call", params, headers };
-      const output = await pool.with(line, (upstream) => converse(upstream, line, request, attempt));
+      const output = await pool.with(client, (upstream) => converse(upstream, client, request, attempt));
       return { output: fitted(outputSchema, passable(output)), failed: output.isError === true };
     },
 
     preview: (url, { key }, input) => ({ url, method: "tools/call", params: { name: key, arguments: input } }),
 
-    discover: (line) =>
-      pool.with(line, (upstream) =>
+    discover: (client) =>
+      pool.with(client, (upstream) =>
         withDeadline(MAX_DISCOVERY_SECONDS * 1000, [], async (signal) => {
           // A new session, because many servers fix their lists when one begins.
-          const session = await Session.open(() => upstream.line);
+          const session = await UpstreamSession.open(() => upstream.client);
           return discover(session, signal)
             .catch(refuse)
             .finally(() => upstream.adopt(session));
         }),
       ),
 
-    listResources: (line, signal) =>
+    listResources: (client, signal) =>
       pool
-        .with(line, (upstream) => upstream.read(signal, "shared", (one) => resourcesOf(one, line.namespace, signal)))
+        .with(client, (upstream) =>
+          upstream.read(signal, "shared", (one) => resourcesOf(one, client.namespace, signal)),
+        )
         .catch(refuse),
 
-    async request(line, method, params, exchange) {
-      const request = { method, params: ownParams(line.namespace, params) };
-      return pool.with(line, (upstream) => converse(upstream, line, request, { read: true, exchange }));
+    async request(client, method, params, exchange) {
+      const request = { method, params: ownParams(client.namespace, params) };
+      return pool.with(client, (upstream) => converse(upstream, client, request, { read: true, exchange }));
     },
 
-    watch(line, uri, changed) {
-      const own = uri === undefined ? undefined : ownUri(line.namespace, uri);
+    watch(client, uri, changed) {
+      const own = uri === undefined ? undefined : ownUri(client.namespace, uri);
       if (uri !== undefined && own === undefined) return () => {};
-      const { upstream, release } = pool.hold(line);
+      const { upstream, release } = pool.hold(client);
       const stop = upstream.watches.add(own, changed);
       return () => {
         stop();
@@ -97,9 +100,9 @@ export function mcpConnector(): McpConnector {
       };
     },
 
-    checkSession: (line) => pool.with(line, (upstream) => upstream.check()),
+    checkSession: (client) => pool.with(client, (upstream) => upstream.check()),
 
-    endSession: (line, state) => Session.resume(() => line, state as Resumable).discard(),
+    endSession: (client, state) => UpstreamSession.resume(() => client, state as Resumable).discard(),
 
     close: () => pool.close(),
   };

@@ -1,5 +1,5 @@
-import { isRecord } from "#core";
-import type { Json, ObjectSchema } from "#invoke";
+import type { ObjectSchema } from "#catalog";
+import { isRecord, type Json } from "#core";
 import { DIGITS, isWide, mapDigits, standsForInteger } from "../big-integers.ts";
 import { listOf, mapValues } from "../openapi/json.ts";
 

@@ -1,7 +1,8 @@
 import { ProtocolErrorCode } from "@modelcontextprotocol/client";
+import { Relayed } from "#catalog";
 import { MAX_UPSTREAM_PAGES } from "#core";
-import { NotSent, Relayed } from "#invoke";
-import type { Session } from "./session.ts";
+import { NotSent } from "#invoke";
+import type { UpstreamSession } from "./session.ts";
 
 const LISTS = {
   tools: "tools/list",
@@ -11,7 +12,11 @@ const LISTS = {
 } as const;
 
 /** Every item of a list. An empty page does not end it, and a cursor that was seen before does. */
-export async function* itemsOf(session: Session, list: keyof typeof LISTS, signal: AbortSignal): AsyncGenerator {
+export async function* itemsOf(
+  session: UpstreamSession,
+  list: keyof typeof LISTS,
+  signal: AbortSignal,
+): AsyncGenerator {
   const seen = new Set<string>();
   for (let cursor: string | undefined; ; ) {
     const page = await session.request(LISTS[list], { cursor }, { signal }).catch((failure: unknown) => {

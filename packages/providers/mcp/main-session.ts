@@ -1,16 +1,16 @@
 import { SESSION_TOUCH_SECONDS } from "#core";
 import { NotSent } from "#invoke";
-import type { Line } from "../connector.ts";
+import type { ServiceClient } from "../driver.ts";
 import type { SessionStore, StoredSession } from "../sessions/store.ts";
 import { Forwarding } from "./forwarding.ts";
-import { type Resumable, Session } from "./session.ts";
+import { type Resumable, UpstreamSession } from "./session.ts";
 
 const RELISTEN_MS = 1_000;
 const ignore = (): void => {};
 
 export interface MainSessionEvents {
-  began(session: Session): void;
-  ended(session: Session): void;
+  began(session: UpstreamSession): void;
+  ended(session: UpstreamSession): void;
   /** Whether something other than a call needs the session. */
   isWatched(): boolean;
   /** Keeps this from being let go as idle, until the function that it gives is called. */
@@ -18,23 +18,23 @@ export interface MainSessionEvents {
 }
 
 /**
- * The one session in which a member's writes are made. Where the line has a store and the server keeps sessions, it is
+ * The one session in which a member's writes are made. Where the client has a store and the server keeps sessions, it is
  * the one in Postgres, and this is only the replica's way into it.
  */
 export class MainSession {
-  current: Session | undefined;
-  #opening: Promise<Session> | undefined;
+  current: UpstreamSession | undefined;
+  #opening: Promise<UpstreamSession> | undefined;
   #recordingEnd: Promise<void> | undefined;
   #listenedAt = 0;
   #used = false;
   #closed = false;
 
   constructor(
-    private readonly line: () => Line,
+    private readonly client: () => ServiceClient,
     private readonly events: MainSessionEvents,
   ) {}
 
-  get(): Promise<Session> {
+  get(): Promise<UpstreamSession> {
     if (this.#closed) return Promise.reject(new NotSent("This replica is stopping. Try again."));
     this.#used = true;
     if (this.current) {
@@ -48,17 +48,17 @@ export class MainSession {
   }
 
   /** A session that the server is known to have. Many answer a write in a forgotten one in a way that proves nothing. */
-  async checked(): Promise<Session> {
+  async checked(): Promise<UpstreamSession> {
     const session = this.current;
-    if (session?.sharedId && !(await this.line().sessions?.touch(session.sharedId, true))) session.discard();
+    if (session?.sharedId && !(await this.client().sessions?.touch(session.sharedId, true))) session.discard();
     else if (session?.resumable) await this.#endIfGone(session);
     return this.get();
   }
 
   /** Takes a session that has done other work, if there is none and it need not be shared. */
-  adopt(session: Session): boolean {
+  adopt(session: UpstreamSession): boolean {
     if (this.current || this.#opening || this.#closed || session.ended) return false;
-    if (session.resumable && this.line().sessions) return false;
+    if (session.resumable && this.client().sessions) return false;
     this.#lead(session);
     return true;
   }
@@ -69,8 +69,8 @@ export class MainSession {
     await this.#recordingEnd;
   }
 
-  async #open(): Promise<Session> {
-    const store = this.line().sessions;
+  async #open(): Promise<UpstreamSession> {
+    const store = this.client().sessions;
     await this.#recordingEnd;
     const stored = await store?.find();
     if (store && stored) {
@@ -79,7 +79,7 @@ export class MainSession {
       if (!session.isRemote) await this.#endIfGone(session);
       if (!session.ended) return this.#lead(session);
     }
-    const session = await Session.open(this.line);
+    const session = await UpstreamSession.open(this.client);
     const state = session.resumable;
     if (!store || !state) return this.#lead(session);
     const kept = await store.keep(state).catch((error: unknown) => {
@@ -95,15 +95,15 @@ export class MainSession {
     return this.#lead(session);
   }
 
-  #resume(store: SessionStore, { id, state }: StoredSession): Session {
-    const session = Session.resume(this.line, state as Resumable);
+  #resume(store: SessionStore, { id, state }: StoredSession): UpstreamSession {
+    const session = UpstreamSession.resume(this.client, state as Resumable);
     session.share(id, new Forwarding(store, id));
     return session;
   }
 
-  #lead(session: Session): Session {
+  #lead(session: UpstreamSession): UpstreamSession {
     const { sharedId } = session;
-    const store = this.line().sessions;
+    const store = this.client().sessions;
     const timer = sharedId && setInterval(() => this.#touch(session, sharedId), SESSION_TOUCH_SECONDS * 1000).unref();
     // In 2024 a session ends with its stream, so the replica that has the stream holds it until nobody needs it.
     const unpin = sharedId && session.dialect === "sse" && !session.resumed ? this.events.pin() : undefined;
@@ -127,32 +127,32 @@ export class MainSession {
   }
 
   /** The replica that had the session's stream may have let go of it. */
-  #listenIfFree(session: Session): void {
+  #listenIfFree(session: UpstreamSession): void {
     if (!session.resumed || Date.now() - this.#listenedAt < RELISTEN_MS) return;
     this.#listenedAt = Date.now();
     session.listen();
   }
 
-  #touch(session: Session, id: string): void {
+  #touch(session: UpstreamSession, id: string): void {
     const used = this.#used || session.calls > 0 || this.events.isWatched();
     this.#used = false;
-    this.line()
+    this.client()
       .sessions?.touch(id, used)
       .then((live) => live || session.discard(), ignore);
   }
 
-  async #endIfGone(session: Session): Promise<void> {
+  async #endIfGone(session: UpstreamSession): Promise<void> {
     // That this replica has let go of a session says nothing about the server.
     if (session.ended || (await this.#isAlive(session)) || session.ended) return;
-    if (session.sharedId) await this.line().sessions?.end(session.sharedId);
+    if (session.sharedId) await this.client().sessions?.end(session.sharedId);
     session.discard();
   }
 
   /** An answer that is no plain yes or no is held against that of a new session: some servers answer no ping well. */
-  async #isAlive(session: Session): Promise<boolean> {
+  async #isAlive(session: UpstreamSession): Promise<boolean> {
     const found = await session.ping();
     if (found !== "unclear" || session.isRemote) return found === "alive";
-    const control = await Session.open(this.line, session.dialect);
+    const control = await UpstreamSession.open(this.client, session.dialect);
     const answersPings = (await control.ping().finally(() => control.end())) === "alive";
     return !answersPings || (await session.ping()) === "alive";
   }

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { MAX_UPSTREAM_BYTES } from "#core";
 import { NotSent } from "#invoke";
-import type { Line } from "../connector.ts";
+import type { ServiceClient } from "../driver.ts";
 import type { Carrier, CarrierEvents, Sending } from "./carrier.ts";
 import { HttpFailure } from "./failures.ts";
 
@@ -15,7 +15,7 @@ export class OldSse implements Carrier {
   #stream?: AbortController;
 
   constructor(
-    private readonly line: () => Line,
+    private readonly client: () => ServiceClient,
     private readonly events: CarrierEvents,
   ) {}
 
@@ -25,10 +25,10 @@ export class OldSse implements Carrier {
 
   async start(): Promise<void> {
     this.#stream = new AbortController();
-    const { url } = this.line();
+    const { url } = this.client();
     const init = { headers: { accept: "text/event-stream" }, signal: this.#stream.signal };
     // The stream lasts as long as the session, so the limit is on each event.
-    const { ok, status, body } = await this.line().fetch(url, init, Infinity);
+    const { ok, status, body } = await this.client().fetch(url, init, Infinity);
     if (!ok || !body) throw new HttpFailure(status, "");
     const named = await new Promise<string | undefined>((resolve) => {
       void this.#read(body, resolve)
@@ -50,7 +50,7 @@ export class OldSse implements Carrier {
     const headers: Record<string, string> = { "content-type": "application/json" };
     if (this.protocolVersion) headers["mcp-protocol-version"] = this.protocolVersion;
     const init = { method: "POST", headers, body, signal, repeatable };
-    const response = await this.line().fetch(this.address as string, init);
+    const response = await this.client().fetch(this.address as string, init);
     const text = await response.text().catch(() => "");
     if (!response.ok) throw new HttpFailure(response.status, text);
   }

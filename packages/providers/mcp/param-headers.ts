@@ -1,5 +1,4 @@
-import { isRecord } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json } from "#core";
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const PLAIN = /^(?!=\?base64\?)[!-~]([ -~]*[!-~])?$/;

@@ -1,13 +1,13 @@
 import { LRUCache } from "lru-cache";
-import { MAX_IDLE_LINES, UPSTREAM_IDLE_SECONDS } from "#core";
-import type { Line } from "../connector.ts";
+import { MAX_IDLE_SERVICE_CLIENTS, UPSTREAM_IDLE_SECONDS } from "#core";
+import type { ServiceClient } from "../driver.ts";
 import { Upstream } from "./upstream.ts";
 
-/** A replica's ways to servers, by their line's key. Those that nothing uses are let go after a while, or to make room. */
+/** A replica's ways to servers, by their client's key. Those that nothing uses are let go after a while, or to make room. */
 export class Pool {
   readonly #used = new Map<string, { upstream: Upstream; users: number }>();
   readonly #idle = new LRUCache<string, Upstream>({
-    max: MAX_IDLE_LINES,
+    max: MAX_IDLE_SERVICE_CLIENTS,
     ttl: UPSTREAM_IDLE_SECONDS * 1000,
     ttlAutopurge: true,
     dispose: (upstream, key) => {
@@ -15,16 +15,16 @@ export class Pool {
     },
   });
 
-  hold(line: Line): { upstream: Upstream; release(): void } {
-    const { key } = line;
+  hold(client: ServiceClient): { upstream: Upstream; release(): void } {
+    const { key } = client;
     const held = this.#used.get(key) ?? {
-      upstream: this.#idle.get(key) ?? new Upstream(line, (newest) => this.hold(newest).release),
+      upstream: this.#idle.get(key) ?? new Upstream(client, (newest) => this.hold(newest).release),
       users: 0,
     };
     this.#used.set(key, held);
     this.#idle.delete(key);
     held.users += 1;
-    held.upstream.line = line;
+    held.upstream.client = client;
     let released = false;
     const release = (): void => {
       if (released) return;
@@ -35,8 +35,8 @@ export class Pool {
     return { upstream: held.upstream, release };
   }
 
-  with<T>(line: Line, work: (upstream: Upstream) => Promise<T>): Promise<T> {
-    const { upstream, release } = this.hold(line);
+  with<T>(client: ServiceClient, work: (upstream: Upstream) => Promise<T>): Promise<T> {
+    const { upstream, release } = this.hold(client);
     return work(upstream).finally(release);
   }
 

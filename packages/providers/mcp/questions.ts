@@ -1,6 +1,7 @@
 import { isSpecType } from "@modelcontextprotocol/client";
-import type { Exchange, Json, Question } from "#invoke";
-import type { Line } from "../connector.ts";
+import type { Exchange, Question } from "#catalog";
+import type { Json } from "#core";
+import type { ServiceClient } from "../driver.ts";
 import { withoutOurMarks } from "./exposed.ts";
 
 /** Some servers list a tool only to a client that could answer its questions. */
@@ -24,14 +25,14 @@ function takes({ elicitation, sampling, roots }: Exchange["capabilities"], { met
 /** Asks the host what it can be asked, and declines the rest. */
 export async function answersTo(
   questions: Record<string, Question>,
-  line: Line,
+  client: ServiceClient,
   exchange: Exchange | undefined,
 ): Promise<Record<string, Json | undefined>> {
   const all = Object.entries(questions);
   const put = new Map(
     all
       .filter(([, question]) => exchange && takes(exchange.capabilities, question))
-      .map(([key, { method, params }]) => [key, { method, params: line.scrub(withoutOurMarks(params ?? {})) }]),
+      .map(([key, { method, params }]) => [key, { method, params: client.scrub(withoutOurMarks(params ?? {})) }]),
   );
   const given = new Map(exchange && put.size > 0 ? Object.entries(await exchange.ask(Object.fromEntries(put))) : []);
   return Object.fromEntries(

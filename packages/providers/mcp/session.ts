@@ -6,9 +6,10 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { UPSTREAM_CONNECT_MS, VERSION } from "#core";
-import { type Json, NotSent, Relayed, TurnedAway } from "#invoke";
-import type { Line } from "../connector.ts";
+import { Relayed } from "#catalog";
+import { type Json, UPSTREAM_CONNECT_MS, VERSION } from "#core";
+import { NotSent, TurnedAway } from "#invoke";
+import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { describe } from "./failures.ts";
 import type { Forwarding } from "./forwarding.ts";
@@ -31,7 +32,7 @@ export interface Resumable {
 }
 
 /** One conversation with a server, in whichever way the server speaks. */
-export class Session {
+export class UpstreamSession {
   dialect: Dialect = "modern";
   capabilities: z.infer<typeof Capabilities> = {};
   /** How many hosts' calls are under way in it on this replica. */
@@ -48,12 +49,12 @@ export class Session {
   ondoubt = async (): Promise<void> => this.end();
   #wire?: Wire;
 
-  private constructor(private readonly line: () => Line) {}
+  private constructor(private readonly client: () => ServiceClient) {}
 
   /** Finds out how the server speaks, unless that is known. Rejects with `NotSent`. */
-  static open(line: () => Line, known?: Dialect): Promise<Session> {
+  static open(client: () => ServiceClient, known?: Dialect): Promise<UpstreamSession> {
     return withDeadline(UPSTREAM_CONNECT_MS, [], async (signal) => {
-      const session = new Session(line);
+      const session = new UpstreamSession(client);
       try {
         if (known) await session.#initialize(known, signal);
         else if (!(await session.#probe(signal))) {
@@ -69,8 +70,11 @@ export class Session {
     });
   }
 
-  static resume(line: () => Line, { dialect, address, protocolVersion, capabilities }: Resumable): Session {
-    const session = Object.assign(new Session(line), { capabilities, resumed: true });
+  static resume(
+    client: () => ServiceClient,
+    { dialect, address, protocolVersion, capabilities }: Resumable,
+  ): UpstreamSession {
+    const session = Object.assign(new UpstreamSession(client), { capabilities, resumed: true });
     const wire = session.#connect(dialect);
     Object.assign(wire.carrier, { address, protocolVersion });
     session.#settleOn(dialect, wire);
@@ -146,7 +150,7 @@ export class Session {
   }
 
   #connect(dialect: Dialect): Wire {
-    return new Wire(this.line, dialect, (method, params) => this.onnews(method, params), this.resumed);
+    return new Wire(this.client, dialect, (method, params) => this.onnews(method, params), this.resumed);
   }
 
   #settleOn(dialect: Dialect, wire: Wire): void {

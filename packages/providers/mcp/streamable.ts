@@ -2,7 +2,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import { UPSTREAM_CONNECT_MS } from "#core";
 import type { Incoming } from "#outbound";
-import type { Line } from "../connector.ts";
+import type { ServiceClient } from "../driver.ts";
 import { type Carrier, type CarrierEvents, LINGER_MS, type Sending } from "./carrier.ts";
 import { HttpFailure } from "./failures.ts";
 
@@ -33,7 +33,7 @@ export class Streamable implements Carrier {
   #closed = false;
 
   constructor(
-    private readonly line: () => Line,
+    private readonly client: () => ServiceClient,
     private readonly modern: boolean,
     private readonly events: CarrierEvents,
   ) {}
@@ -54,7 +54,7 @@ export class Streamable implements Carrier {
   }
 
   async send(body: string, { signal, repeatable, headers, onText, onEnd }: Sending): Promise<void> {
-    const answer = await this.line().request({
+    const answer = await this.client().request({
       ...{ method: "POST", body, signal, repeatable },
       headers: this.#headers({
         ...headers,
@@ -83,7 +83,7 @@ export class Streamable implements Carrier {
     if (keep) listening?.abort();
     else if (listening) setTimeout(() => listening.abort(), LINGER_MS).unref();
     if (keep || !this.address) return;
-    this.line()
+    this.client()
       .request({ method: "DELETE", headers: this.#headers({}), signal: AbortSignal.timeout(LINGER_MS) })
       .then((answer) => answer.read(ignore))
       .catch(ignore);
@@ -135,7 +135,7 @@ export class Streamable implements Carrier {
       accept: "text/event-stream",
       ...(lastEventId && { "last-event-id": lastEventId }),
     });
-    const answer = await this.line()
+    const answer = await this.client()
       .request({ method: "GET", headers, signal })
       .catch(() => undefined);
     if (answer?.status !== 200) answer?.read(ignore).catch(ignore);

@@ -1,14 +1,14 @@
 import { EventEmitter, once } from "node:events";
-import { MAX_SESSIONS_PER_LINE, Refusal, UPSTREAM_CONNECT_MS } from "#core";
+import { MAX_SESSIONS_PER_CLIENT, Refusal, UPSTREAM_CONNECT_MS } from "#core";
 import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
-import type { Line } from "../connector.ts";
+import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { PerhapsTurnedAway } from "./failures.ts";
 import { MainSession } from "./main-session.ts";
-import { Session } from "./session.ts";
+import { UpstreamSession } from "./session.ts";
 import { Watches } from "./watches.ts";
 
-type Work<T> = (session: Session) => Promise<T>;
+type Work<T> = (session: UpstreamSession) => Promise<T>;
 
 function notSent(failure: unknown): never {
   throw failure instanceof NotSent
@@ -23,22 +23,22 @@ function notSent(failure: unknown): never {
 export class Upstream {
   readonly watches = new Watches(
     () => this.#watchingSession(),
-    () => this.line.changed(),
+    () => this.client.changed(),
   );
   readonly #main: MainSession;
   /** Hears the server's news where the main session's stream may be another replica's. */
-  #listener?: Promise<Session>;
-  readonly #spares = new Set<Session>();
+  #listener?: Promise<UpstreamSession>;
+  readonly #spares = new Set<UpstreamSession>();
   #opening = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
   #closed = false;
 
-  /** `line` is the newest that was given under its key. */
+  /** `client` is the newest that was given under its key. */
   constructor(
-    public line: Line,
-    hold: (line: Line) => () => void,
+    public client: ServiceClient,
+    hold: (client: ServiceClient) => () => void,
   ) {
-    this.#main = new MainSession(() => this.line, {
+    this.#main = new MainSession(() => this.client, {
       began: (session) => {
         session.onnews = (method, params) => this.watches.hear(method, params);
         if (!session.resumed) queueMicrotask(() => this.watches.sync());
@@ -47,7 +47,7 @@ export class Upstream {
         if (!session.resumed) this.watches.lost();
       },
       isWatched: () => !this.watches.isEmpty,
-      pin: () => hold(this.line),
+      pin: () => hold(this.client),
     });
   }
 
@@ -96,7 +96,7 @@ export class Upstream {
   }
 
   /** Keeps a session that has done its work, if there is none, to hear of changes. */
-  adopt(session: Session): void {
+  adopt(session: UpstreamSession): void {
     if (this.#main.adopt(session)) return;
     if (this.#main.current || this.#listener || this.#closed || session.ended) session.end();
     else this.#listener = Promise.resolve(this.#listenTo(session));
@@ -114,28 +114,28 @@ export class Upstream {
   }
 
   /** A read goes on while Postgres cannot store a new session. */
-  #mainOrListener(): Promise<Session> {
+  #mainOrListener(): Promise<UpstreamSession> {
     return this.#main.get().catch((failure: unknown) => {
       if (failure instanceof Refusal) throw failure;
       return this.#listeningSession();
     });
   }
 
-  async #readingSession(): Promise<Session> {
+  async #readingSession(): Promise<UpstreamSession> {
     const main = await this.#mainOrListener();
     return main.isRemote ? this.#listeningSession() : main;
   }
 
   /** Once there is a listener it keeps the subscriptions, so that none is made twice. */
-  async #watchingSession(): Promise<Session> {
+  async #watchingSession(): Promise<UpstreamSession> {
     if (this.#listener) return this.#listener;
     const main = await this.#mainOrListener();
     return main.resumed ? this.#listeningSession() : main;
   }
 
-  #listeningSession(): Promise<Session> {
+  #listeningSession(): Promise<UpstreamSession> {
     if (this.#closed) return Promise.reject(new NotSent("This replica is stopping. Try again."));
-    this.#listener ??= Session.open(() => this.line).then(
+    this.#listener ??= UpstreamSession.open(() => this.client).then(
       (session) => this.#listenTo(session),
       (failure: unknown) => {
         this.#listener = undefined;
@@ -145,7 +145,7 @@ export class Upstream {
     return this.#listener;
   }
 
-  #listenTo(session: Session): Session {
+  #listenTo(session: UpstreamSession): UpstreamSession {
     session.onnews = (method, params) => this.watches.hear(method, params);
     session.onend = () => {
       this.#listener = undefined;
@@ -154,12 +154,12 @@ export class Upstream {
     return session;
   }
 
-  #free(session: Session): void {
+  #free(session: UpstreamSession): void {
     session.calls -= 1;
     this.#events.emit("free");
   }
 
-  async #take(signal: AbortSignal): Promise<Session> {
+  async #take(signal: AbortSignal): Promise<UpstreamSession> {
     for (;;) {
       const main = await unlessAborted(signal, this.#mainOrListener());
       const free =
@@ -168,23 +168,23 @@ export class Upstream {
         free.calls += 1;
         return free;
       }
-      if (1 + this.#spares.size + this.#opening < MAX_SESSIONS_PER_LINE) {
+      if (1 + this.#spares.size + this.#opening < MAX_SESSIONS_PER_CLIENT) {
         await unlessAborted(signal, this.#addSpare(main));
         continue;
       }
       await withDeadline(UPSTREAM_CONNECT_MS, [signal], (wait) => once(this.#events, "free", { signal: wait })).catch(
         () => {
-          const message = `You have ${MAX_SESSIONS_PER_LINE} calls to this server under way. Wait for one to end.`;
+          const message = `You have ${MAX_SESSIONS_PER_CLIENT} calls to this server under way. Wait for one to end.`;
           throw new NotSent(message, "rate_limited", { retryAfter: 5 });
         },
       );
     }
   }
 
-  async #addSpare({ dialect }: Session): Promise<void> {
+  async #addSpare({ dialect }: UpstreamSession): Promise<void> {
     this.#opening += 1;
     try {
-      const spare = await Session.open(() => this.line, dialect);
+      const spare = await UpstreamSession.open(() => this.client, dialect);
       spare.onend = () => this.#spares.delete(spare);
       this.#spares.add(spare);
       if (this.#closed) spare.end();

@@ -1,7 +1,8 @@
-import { MAX_REWATCH_SECONDS, UPSTREAM_CONNECT_MS } from "#core";
-import { type Json, Relayed, TurnedAway } from "#invoke";
+import { Relayed } from "#catalog";
+import { type Json, MAX_REWATCH_SECONDS, UPSTREAM_CONNECT_MS } from "#core";
+import { TurnedAway } from "#invoke";
 import { withDeadline } from "./deadline.ts";
-import type { Session } from "./session.ts";
+import type { UpstreamSession } from "./session.ts";
 
 const FIRST_RETRY_MS = 500;
 
@@ -9,7 +10,7 @@ const FIRST_RETRY_MS = 500;
 export class Watches {
   /** By the server's own URI. The list of resources has none. */
   readonly #listeners = new Map<string | undefined, Set<() => void>>();
-  #told?: { session: Session; uris: Set<string>; filter?: string; stream?: AbortController };
+  #told?: { session: UpstreamSession; uris: Set<string>; filter?: string; stream?: AbortController };
   #syncing = false;
   #behind = false;
   #missed = false;
@@ -19,7 +20,7 @@ export class Watches {
   #closed = false;
 
   constructor(
-    private readonly session: () => Promise<Session>,
+    private readonly session: () => Promise<UpstreamSession>,
     private readonly offerChanged: () => void,
   ) {}
 
@@ -114,7 +115,7 @@ export class Watches {
   }
 
   /** A URI that the server refuses does not keep the others from being watched. */
-  async #ask(session: Session, method: string, uri: string): Promise<void> {
+  async #ask(session: UpstreamSession, method: string, uri: string): Promise<void> {
     await withDeadline(UPSTREAM_CONNECT_MS, [], (signal) => session.request(method, { uri }, { signal })).catch(
       (failure: unknown) => {
         if (!(failure instanceof Relayed)) throw failure;
@@ -123,7 +124,7 @@ export class Watches {
   }
 
   /** Resolves once the server has acknowledged the stream. */
-  #listen(session: Session, notifications: Json): Promise<AbortController> {
+  #listen(session: UpstreamSession, notifications: Json): Promise<AbortController> {
     const stream = new AbortController();
     const unanswered = setTimeout(() => stream.abort(), UPSTREAM_CONNECT_MS).unref();
     return new Promise((resolve, reject) => {

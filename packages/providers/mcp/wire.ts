@@ -1,9 +1,10 @@
 import { randomInt } from "node:crypto";
 import { type JSONRPCNotification, type JSONRPCRequest, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { stringify } from "lossless-json";
-import { UPSTREAM_CONNECT_MS } from "#core";
-import { type Json, NotSent, OutcomeLost, type Question, Relayed, TurnedAway } from "#invoke";
-import type { Line } from "../connector.ts";
+import { type Question, Relayed } from "#catalog";
+import { type Json, UPSTREAM_CONNECT_MS } from "#core";
+import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
+import type { ServiceClient } from "../driver.ts";
 import { type Carrier, type CarrierEvents, LINGER_MS } from "./carrier.ts";
 import { reasonOf } from "./deadline.ts";
 import { failureOf } from "./failures.ts";
@@ -68,7 +69,7 @@ export class Wire {
   #closed = false;
 
   constructor(
-    line: () => Line,
+    client: () => ServiceClient,
     private readonly dialect: Dialect,
     private readonly onnews: Peer["hear"],
     resumed = false,
@@ -80,7 +81,8 @@ export class Wire {
       lost: () => this.end(),
       closed: () => this.close(),
     };
-    this.carrier = dialect === "sse" ? new OldSse(line, events) : new Streamable(line, dialect === "modern", events);
+    this.carrier =
+      dialect === "sse" ? new OldSse(client, events) : new Streamable(client, dialect === "modern", events);
   }
 
   /** Rejects with `NotSent`, `OutcomeLost` or `Relayed`. */

@@ -1,6 +1,5 @@
-import { isRecord, keepsValue } from "#core";
-import type { Json } from "#invoke";
-import type { CommandDefinition, InputRules } from "../connector.ts";
+import { isRecord, type Json, keepsValue } from "#core";
+import type { CommandDefinition, InputRules } from "../driver.ts";
 import { bindingOf } from "./binding.ts";
 import { mapValues, own } from "./json.ts";
 

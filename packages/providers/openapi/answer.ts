@@ -1,7 +1,7 @@
 import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { checkDepth } from "#core";
 import { parseKeepingDigits } from "../big-integers.ts";
-import type { Line } from "../connector.ts";
+import type { ServiceClient } from "../driver.ts";
 import { isJsonType } from "./json.ts";
 
 const TEXTUAL = /^text\/|^[^;]*(xml|yaml|json|javascript|urlencoded|graphql)|;\s*charset=|^$/i;
@@ -27,11 +27,11 @@ function dataOrText(text: string): unknown {
 }
 
 /** An answer's body as what it really is, whatever its schema says: nothing, JSON, text or bytes. */
-export function bodyOf(line: Pick<Line, "scrub">, bytes: Buffer, contentType: string): unknown {
+export function bodyOf(client: Pick<ServiceClient, "scrub">, bytes: Buffer, contentType: string): unknown {
   if (bytes.length === 0) return null;
   const text = TEXTUAL.test(contentType) ? decode(bytes, contentType) : undefined;
-  if (text !== undefined) return line.scrub(isJsonType(contentType) || !contentType ? dataOrText(text) : text);
+  if (text !== undefined) return client.scrub(isJsonType(contentType) || !contentType ? dataOrText(text) : text);
   // Once in base64, an echoed credential could no longer be found.
-  const base64 = Buffer.from(line.scrub(bytes.toString("latin1")), "latin1").toString("base64");
-  return { contentType: line.scrub(contentType) || "application/octet-stream", base64 };
+  const base64 = Buffer.from(client.scrub(bytes.toString("latin1")), "latin1").toString("base64");
+  return { contentType: client.scrub(contentType) || "application/octet-stream", base64 };
 }

@@ -1,4 +1,5 @@
-import type { Json, ObjectSchema } from "#invoke";
+import type { ObjectSchema } from "#catalog";
+import type { Json } from "#core";
 import type { Binding, Field } from "./binding.ts";
 import { InputSchemas } from "./input-schema.ts";
 import { isJsonType, listOf, objectOf, textOf } from "./json.ts";

@@ -1,4 +1,4 @@
-import type { CommandDefinition } from "../connector.ts";
+import type { CommandDefinition } from "../driver.ts";
 
 /** How one argument is written into a request. */
 export type Field = {

@@ -2,13 +2,13 @@ import { afterEach, expect, test, vi } from "vitest";
 import { MAX_OPERATION_SECONDS } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
 import { FailureRule } from "../failure.ts";
-import { openApiConnector } from "./call.ts";
+import { openApiDriver } from "./call.ts";
 import { specOf } from "./operations.ts";
 
 const [command] = specOf({ paths: { "/x": { get: {} } } }).definitions.commands;
 const scrub = (value) => JSON.parse(JSON.stringify(value).replaceAll("s3cret", "***"));
 const call = (fetch, attempt = { read: true }) =>
-  openApiConnector.call(
+  openApiDriver.call(
     { url: "http://127.0.0.1", provider: "shop", fetch, scrub },
     command,
     {},

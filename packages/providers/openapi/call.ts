@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
-import { MAX_OPERATION_SECONDS, MAX_READ_RETRIES, MAX_RETRY_WAIT_SECONDS, Refusal } from "#core";
-import { type Attempt, type Json, NotSent, OutcomeLost, type Reply } from "#invoke";
-import { AnswerTooLarge, type CommandDefinition, type Connector, GAVE_UP, type Line } from "../connector.ts";
+import { type Json, MAX_OPERATION_SECONDS, MAX_READ_RETRIES, MAX_RETRY_WAIT_SECONDS, Refusal } from "#core";
+import { type Attempt, NotSent, OutcomeLost, type Reply } from "#invoke";
+import { AnswerTooLarge, type CommandDefinition, type Driver, GAVE_UP, type ServiceClient } from "../driver.ts";
 import type { FailureRule } from "../failure.ts";
 import { inputRules } from "./admit.ts";
 import { bodyOf } from "./answer.ts";
@@ -21,13 +21,13 @@ function retryAfterOf({ headers }: Response): number | undefined {
 
 /** A read is sent again after a short wait that the service asks for. Anything else is sent once. */
 async function send(
-  line: Line,
+  client: ServiceClient,
   { url, ...init }: HttpRequest,
   isRead: boolean,
   signal: AbortSignal,
 ): Promise<Response> {
   for (let retries = isRead ? MAX_READ_RETRIES : 0; ; retries--) {
-    const response = await line.fetch(url, { ...init, signal, repeatable: isRead });
+    const response = await client.fetch(url, { ...init, signal, repeatable: isRead });
     const wait = [429, 503].includes(response.status) ? retryAfterOf(response) : undefined;
     if (retries === 0 || wait === undefined || wait > MAX_RETRY_WAIT_SECONDS) return response;
     await response.body?.cancel().catch(() => undefined);
@@ -44,29 +44,29 @@ function rateLimited(provider: string, retryAfter: number, isRead: boolean): Ref
 }
 
 /** A write's status still tells its outcome when its body is lost, unless the body could have told another. */
-async function writeReply(line: Line, response: Response, failure: FailureRule): Promise<Reply> {
+async function writeReply(client: ServiceClient, response: Response, failure: FailureRule): Promise<Reply> {
   const { status, headers } = response;
   const bytes = await response.arrayBuffer().catch((error: Error) => error);
   const lost = bytes instanceof Error ? bytes : undefined;
-  const body = bytes instanceof Error ? null : bodyOf(line, Buffer.from(bytes), headers.get("content-type") ?? "");
+  const body = bytes instanceof Error ? null : bodyOf(client, Buffer.from(bytes), headers.get("content-type") ?? "");
   const isRefused = status >= 400 && status < 500 && !GAVE_UP.has(status);
   if (lost && !isRefused && failure.dependsOnBody(lost instanceof AnswerTooLarge))
     throw new OutcomeLost(`${lost.message} Its status was ${status}, but its body may have reported a failure.`);
   const failed = isRefused || failure.failsAnswer(status, body, false);
   if (status >= 400 && !failed)
-    throw new OutcomeLost(`${line.provider} answered ${status}, which does not say whether the call had its effect.`);
+    throw new OutcomeLost(`${client.provider} answered ${status}, which does not say whether the call had its effect.`);
   const retryAfter = status === 429 && { retryAfter: retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS };
   return { output: { status, body, ...retryAfter, ...(lost && { bodyLost: lost.message }) }, failed };
 }
 
 async function call(
-  line: Line,
+  client: ServiceClient,
   command: CommandDefinition,
   input: Json,
   { read, approvalId, exchange }: Attempt,
   failure: FailureRule,
 ): Promise<Reply> {
-  const request = requestOf(line.url, command, input);
+  const request = requestOf(client.url, command, input);
   const key = approvalId ?? (bindingOf(command).keyed && randomUUID());
   if (key) request.headers["idempotency-key"] = key;
   if (exchange?.signal.aborted) throw new NotSent("The call was cancelled before it was sent.");
@@ -77,21 +77,21 @@ async function call(
   // An approved call runs to its end even if its caller leaves, so that its outcome is known.
   const signal = AbortSignal.any([deadline.signal, ...(exchange && !approvalId ? [exchange.signal] : [])]);
   try {
-    const response = await send(line, request, read, signal);
+    const response = await send(client, request, read, signal);
     const { status, headers } = response;
     if (status === 429 && !approvalId) {
       await response.body?.cancel().catch(() => undefined);
-      throw rateLimited(line.provider, retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS, read);
+      throw rateLimited(client.provider, retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS, read);
     }
-    if (!read) return await writeReply(line, response, failure);
-    const body = bodyOf(line, Buffer.from(await response.arrayBuffer()), headers.get("content-type") ?? "");
+    if (!read) return await writeReply(client, response, failure);
+    const body = bodyOf(client, Buffer.from(await response.arrayBuffer()), headers.get("content-type") ?? "");
     const failed = status >= 400 || failure.failsAnswer(status, body, true);
     const more = response.ok && !failed ? continuationOf(command, input, request.url, { headers, body }) : {};
-    return { output: { status, body, ...line.scrub(more) }, failed };
+    return { output: { status, body, ...client.scrub(more) }, failed };
   } catch (error) {
     if (error instanceof NotSent || (error instanceof Refusal && !deadline.signal.aborted)) throw error;
     const how = deadline.signal.aborted ? `within ${MAX_OPERATION_SECONDS} seconds` : "to the end";
-    throw new OutcomeLost(`${line.provider} did not answer ${how}.`);
+    throw new OutcomeLost(`${client.provider} did not answer ${how}.`);
   } finally {
     clearTimeout(timer);
   }
@@ -103,4 +103,4 @@ function preview(baseUrl: string, command: CommandDefinition, input: Json): Json
   return { method, url: url.href, headers, ...(shown !== undefined && { body: shown }) };
 }
 
-export const openApiConnector: Connector = { call, preview, inputRules };
+export const openApiDriver: Driver = { call, preview, inputRules };

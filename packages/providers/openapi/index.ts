@@ -1,2 +1,2 @@
-export { openApiConnector } from "./call.ts";
+export { openApiDriver } from "./call.ts";
 export { readSpec } from "./read-spec.ts";

@@ -1,5 +1,4 @@
-import { isRecord } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json } from "#core";
 import { allowDigits } from "../big-integers.ts";
 import { listOf, mapValues, objectOf } from "./json.ts";
 import { plainKeywords } from "./keywords.ts";

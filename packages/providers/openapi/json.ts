@@ -1,5 +1,4 @@
-import { isRecord } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json } from "#core";
 
 // A description and a service's answers are other people's JSON: any part may have another shape than it should.
 

@@ -1,4 +1,4 @@
-import type { Json } from "#invoke";
+import type { Json } from "#core";
 import { listOf } from "./json.ts";
 
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];

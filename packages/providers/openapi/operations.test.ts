@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { examplesOf, validatorOf } from "#invoke";
+import { examplesOf } from "#catalog";
+import { validatorOf } from "#invoke";
 import { specOf } from "./operations.ts";
 import { parseDocument } from "./parse.ts";
 

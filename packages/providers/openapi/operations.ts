@@ -1,6 +1,7 @@
 import {
   digestOf,
   isRecord,
+  type Json,
   MAX_DEFINITIONS_BYTES,
   MAX_INPUT_SCHEMA_BYTES,
   MAX_LABEL_CHARS,
@@ -9,8 +10,7 @@ import {
   oneLine,
   Refusal,
 } from "#core";
-import type { Json } from "#invoke";
-import type { CommandDefinition, Definitions } from "../connector.ts";
+import type { CommandDefinition, Definitions } from "../driver.ts";
 import { inputOf } from "./arguments.ts";
 import { listOf, objectOf, own, textOf } from "./json.ts";
 import { resolve, Unusable } from "./refs.ts";

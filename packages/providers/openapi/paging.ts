@@ -1,5 +1,5 @@
-import type { Json } from "#invoke";
-import type { CommandDefinition } from "../connector.ts";
+import type { Json } from "#core";
+import type { CommandDefinition } from "../driver.ts";
 import { bindingOf, type Field } from "./binding.ts";
 import { objectOf, own } from "./json.ts";
 import { fold, type PageSigns, signsOf } from "./page-signs.ts";

@@ -1,6 +1,5 @@
 import { parse as parseYaml } from "yaml";
-import { isRecord, MAX_SPEC_ALIASES, MAX_SPEC_DEPTH, MAX_SPEC_VALUES, oneLine, Refusal } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json, MAX_SPEC_ALIASES, MAX_SPEC_DEPTH, MAX_SPEC_VALUES, oneLine, Refusal } from "#core";
 import { objectOf } from "./json.ts";
 
 const tooDeep = (): Refusal =>

@@ -1,5 +1,4 @@
-import { isRecord, sha256 } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json, sha256 } from "#core";
 import type { Binding, Body } from "./binding.ts";
 import { formText, type Given } from "./form.ts";
 import { isJsonType, own } from "./json.ts";

@@ -1,6 +1,5 @@
 import { unescape as unescapeUri } from "node:querystring";
-import { MAX_SPEC_DEPTH } from "#core";
-import type { Json } from "#invoke";
+import { type Json, MAX_SPEC_DEPTH } from "#core";
 import { objectOf, own } from "./json.ts";
 
 /** Why one operation cannot become a command. */

@@ -1,4 +1,4 @@
-import type { Json } from "#invoke";
+import type { Json } from "#core";
 import type { Argument } from "./arguments.ts";
 import type { Body } from "./binding.ts";
 import type { InputSchemas } from "./input-schema.ts";

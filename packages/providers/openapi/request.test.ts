@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { openApiConnector } from "./call.ts";
+import { openApiDriver } from "./call.ts";
 import { specOf } from "./operations.ts";
 import { parseDocument } from "./parse.ts";
 
 function sent(operation: object, input: object, { path = "/x", root = { openapi: "3.0.3" } } = {}) {
   const { definitions } = specOf(parseDocument(JSON.stringify({ ...root, paths: { [path]: { post: operation } } })));
   expect(definitions.skipped).toEqual([]);
-  const request = openApiConnector.preview("http://127.0.0.1/base", definitions.commands[0], input);
+  const request = openApiDriver.preview("http://127.0.0.1/base", definitions.commands[0], input);
   return { ...request, url: request.url.replace("http://127.0.0.1/base", "") };
 }
 
@@ -132,6 +132,6 @@ test("a stored definition that offers a reserved header does not send it", () =>
   const document = { openapi: "3.0.3", paths: { "/x": { get: { parameters } } } };
   const [command] = specOf(parseDocument(JSON.stringify(document))).definitions.commands;
   const stored = JSON.parse(JSON.stringify(command).replaceAll("x-old", "traceparent"));
-  const { headers } = openApiConnector.preview("http://127.0.0.1", stored, { traceparent: "a", "x-kept": "b" });
+  const { headers } = openApiDriver.preview("http://127.0.0.1", stored, { traceparent: "a", "x-kept": "b" });
   expect([headers.traceparent, headers["x-kept"]]).toEqual([undefined, "b"]);
 });

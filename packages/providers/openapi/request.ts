@@ -1,8 +1,7 @@
 import { LosslessNumber } from "lossless-json";
-import { canonicalJson } from "#core";
-import type { Json } from "#invoke";
+import { canonicalJson, type Json } from "#core";
 import { withBigIntegers } from "../big-integers.ts";
-import type { CommandDefinition } from "../connector.ts";
+import type { CommandDefinition } from "../driver.ts";
 import { isSpelledNumber } from "./admit.ts";
 import { bindingOf, type Field } from "./binding.ts";
 import { formText, type Given } from "./form.ts";

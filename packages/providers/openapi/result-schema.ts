@@ -1,5 +1,5 @@
-import { MAX_RESULT_SCHEMA_BYTES } from "#core";
-import type { Json, ObjectSchema } from "#invoke";
+import type { ObjectSchema } from "#catalog";
+import { type Json, MAX_RESULT_SCHEMA_BYTES } from "#core";
 import { isJsonType, mapValues, objectOf } from "./json.ts";
 import { typesOf } from "./keywords.ts";
 import { resolve, resolveOrEmpty, Unusable } from "./refs.ts";

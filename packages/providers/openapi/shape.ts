@@ -1,5 +1,4 @@
-import { isRecord, MAX_SPEC_DEPTH } from "#core";
-import type { Json } from "#invoke";
+import { isRecord, type Json, MAX_SPEC_DEPTH } from "#core";
 import { listOf, objectOf } from "./json.ts";
 import { resolve } from "./refs.ts";
 

@@ -1,5 +1,5 @@
 import { upgradeFromTwoToThree } from "@scalar/openapi-parser";
-import type { Json } from "#invoke";
+import type { Json } from "#core";
 import { listOf, mapValues, objectOf } from "./json.ts";
 import { resolveOrEmpty } from "./refs.ts";
 

@@ -1,20 +1,21 @@
 import { randomUUID } from "node:crypto";
+import type { Effect } from "#api";
 import { type Approval, type Call, findApproval, openRequests, voidRequests } from "#approvals";
-import { digestOf, LOST_SESSION_SECONDS, MAX_SESSION_WRITES_SHOWN, Refusal, SESSION_PING_SECONDS, SYSTEM } from "#core";
-import { sql, type Tx } from "#db";
+import { Relayed } from "#catalog";
 import {
-  type Attempt,
-  type CallSession,
-  type Effect,
+  digestOf,
   type Json,
-  NotSent,
-  Relayed,
-  type Reply,
-  TurnedAway,
-} from "#invoke";
+  LOST_SESSION_SECONDS,
+  MAX_SESSION_WRITES_SHOWN,
+  Refusal,
+  SESSION_PING_SECONDS,
+  SYSTEM,
+} from "#core";
+import { sql, type Tx } from "#db";
+import { type Attempt, type CallSession, NotSent, type Reply, TurnedAway } from "#invoke";
 import type { WriteTx } from "#ledger";
-import type { Line } from "../connector.ts";
 import type { ProviderContext } from "../context.ts";
+import type { ServiceClient } from "../driver.ts";
 import { shownInput, type Write, withWrite } from "./writes.ts";
 
 const FOR_UPDATE = sql`for update`;
@@ -32,14 +33,14 @@ export class McpCallSession implements CallSession {
 
   constructor(
     private readonly context: ProviderContext,
-    private readonly line: Line,
+    private readonly client: ServiceClient,
     private readonly checkSession: () => Promise<string | undefined>,
     private readonly call: Call,
     private readonly effect: Effect,
   ) {}
 
   async beforeAsking(): Promise<void> {
-    const store = this.line.sessions;
+    const store = this.client.sessions;
     if (!store) return;
     const hasFacts = await this.context.ledger.read(
       this.call.by.tenantId,
@@ -53,7 +54,7 @@ export class McpCallSession implements CallSession {
   }
 
   async describe(tx: WriteTx): Promise<Json | undefined> {
-    const store = this.line.sessions;
+    const store = this.client.sessions;
     const row = await store?.row(tx);
     if (!store || !row) return undefined;
     const { id, sealed, writes, writeCount, lostAt, lostWriteCount } = row;
@@ -78,7 +79,7 @@ export class McpCallSession implements CallSession {
   }
 
   async isLost(tx: WriteTx, { request, createdAt }: Approval): Promise<boolean> {
-    const store = this.line.sessions;
+    const store = this.client.sessions;
     if (!store) return false;
     const row = await store.row(tx);
     const asked = request.subject.session as { id: string; writeCount: number } | undefined;
@@ -88,7 +89,7 @@ export class McpCallSession implements CallSession {
   }
 
   async noteSending(tx: WriteTx, approvalId?: string): Promise<void> {
-    const store = this.line.sessions;
+    const store = this.client.sessions;
     this.#writeId = undefined;
     if (!store || !this.#sessionId || this.effect === "read") return;
     const row = await store.row(tx, FOR_UPDATE);
@@ -97,7 +98,7 @@ export class McpCallSession implements CallSession {
     if (!approvalId) {
       await requireNoneRunning(tx, row.writes);
       const reason = `Its requester then ran ${command} in the same session with the server, which may change what this call does.`;
-      await voidRequests(tx, SYSTEM, { provider: this.line.provider, requesterId: by.memberId }, reason);
+      await voidRequests(tx, SYSTEM, { provider: this.client.provider, requesterId: by.memberId }, reason);
     }
     this.#writeId = randomUUID();
     const write: Write = {
@@ -121,7 +122,7 @@ export class McpCallSession implements CallSession {
 
   /** The call's own answer matters more than this note, whose loss only leaves the write shown as `unknown`. */
   async #noteOutcome(outcome: Write["outcome"] | "not sent", sessionEnded = false): Promise<void> {
-    const [store, sessionId, writeId] = [this.line.sessions, this.#sessionId, this.#writeId];
+    const [store, sessionId, writeId] = [this.client.sessions, this.#sessionId, this.#writeId];
     if (!store || !sessionId) return;
     const note = async (tx: Tx): Promise<void> => {
       const writes = (await store.row(tx, FOR_UPDATE))?.writes ?? [];
@@ -137,7 +138,7 @@ export class McpCallSession implements CallSession {
   async #others(tx: Tx): Promise<Approval[]> {
     const { by, command, input } = this.call;
     const own = digestOf(input);
-    return (await waitingRequests(tx, this.line.provider, by.memberId)).filter(
+    return (await waitingRequests(tx, this.client.provider, by.memberId)).filter(
       (other) => other.command !== command || digestOf(other.request.input) !== own,
     );
   }

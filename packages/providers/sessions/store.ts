@@ -4,14 +4,14 @@ import { LOST_SESSION_SECONDS, SESSION_PING_SECONDS } from "#core";
 import { enqueue, type Sql, sql, type Tx } from "#db";
 import type { ProviderContext } from "../context.ts";
 import { issuedFor } from "../credentials/tokens.ts";
-import { findProvider, type Registered } from "../record.ts";
+import { findProvider, type Provider } from "../record.ts";
 import type { Write } from "./writes.ts";
 
 export const SESSION_JOB = "tend_upstream_session";
 
 export interface StoredSession {
   id: string;
-  /** Whatever the connector needs to go on with it. */
+  /** Whatever the driver needs to go on with it. */
   state: unknown;
 }
 
@@ -37,7 +37,7 @@ export async function endSessions(tx: Tx, which: Sql = sql`true`): Promise<void>
 }
 
 /** A session's id goes only to the address that gave it, with the credential that it was given to. */
-export const endOutdatedSessions = (tx: Tx, provider: Registered): Promise<void> =>
+export const endOutdatedSessions = (tx: Tx, provider: Provider): Promise<void> =>
   endSessions(tx, sql`provider_id = ${provider.id} and issued_for <> ${issuedFor(provider)}`);
 
 /** An ended session stays on record while its member has a request that may have been asked in it. */
@@ -56,7 +56,7 @@ export class SessionStore {
 
   constructor(
     private readonly context: ProviderContext,
-    private readonly provider: Registered,
+    private readonly provider: Provider,
     private readonly memberId: string,
   ) {
     this.#key = sql`provider_id = ${provider.id} and member_id = ${memberId}`;

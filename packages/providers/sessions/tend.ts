@@ -1,6 +1,6 @@
 import { Refusal, SESSION_PING_SECONDS, UPSTREAM_IDLE_SECONDS, WRITTEN_SESSION_IDLE_SECONDS } from "#core";
-import type { Connectors } from "../connectors.ts";
 import type { ProviderContext } from "../context.ts";
+import type { Drivers } from "../drivers.ts";
 import { listProviders } from "../record.ts";
 import { waitingRequests } from "./call.ts";
 import { SessionStore } from "./store.ts";
@@ -8,7 +8,7 @@ import { SessionStore } from "./store.ts";
 /** A session's job: pings it while an open request needs it, and ends it once it is idle and none does. */
 export async function tendSession(
   context: ProviderContext,
-  connectors: Connectors,
+  drivers: Drivers,
   tenantId: string,
   key: string,
 ): Promise<void> {
@@ -33,9 +33,9 @@ export async function tendSession(
   });
   const member = step && (await context.tokens.forJob(tenantId, memberId));
   if (!member) return;
-  const [connector, line] = [await connectors.mcp(), connectors.line(provider, member)];
-  if (step === "end") return connector.endSession(line, stored?.state);
-  await connector.checkSession(line).catch((error: unknown) => {
+  const [driver, client] = [await drivers.mcp(), drivers.client(provider, member)];
+  if (step === "end") return driver.endSession(client, stored?.state);
+  await driver.checkSession(client).catch((error: unknown) => {
     // The server may be back for the next ping.
     if (!(error instanceof Refusal)) throw error;
   });

@@ -1,5 +1,4 @@
-import { canonicalJson, MAX_SESSION_WRITES_SHOWN, MAX_SHOWN_INPUT_CHARS, toStorable } from "#core";
-import type { Json } from "#invoke";
+import { canonicalJson, type Json, MAX_SESSION_WRITES_SHOWN, MAX_SHOWN_INPUT_CHARS, toStorable } from "#core";
 
 /** A call that was no read, as reviewers of later requests in its session see it. */
 export interface Write {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Mapping } from "#motions";
+import { Mapping } from "#canonical";
 import { ProviderName } from "#providers";
 import type { Api } from "../../api.ts";
 import { same } from "../compare.ts";

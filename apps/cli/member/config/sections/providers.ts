@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { checkPolicy, Policy } from "#invoke";
+import { checkPolicy, Policy } from "#policy";
 import { ProviderName, Registration } from "#providers";
 import type { Api } from "../../api.ts";
 import { type Provider, providerPath } from "../../providers.ts";

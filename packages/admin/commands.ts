@@ -1,0 +1,22 @@
+import type { Command, Source } from "#catalog";
+import type { KitContext } from "#kits";
+import { clientCommands } from "./clients.ts";
+import { identityProviderCommands } from "./identity-provider.ts";
+import { kitCommand } from "./kits.ts";
+import { libraryCommands } from "./library.ts";
+import { memberCommands } from "./members.ts";
+import { ruleCommands } from "./rules.ts";
+import { workflowCommands } from "./workflows.ts";
+
+/** Changes to who is in a tenant, what it offers, and what its gate asks for. */
+export function administrationCommands(context: KitContext, kits: Map<string, Source>): Command[] {
+  return [
+    ...memberCommands(context),
+    ...clientCommands(context),
+    ...identityProviderCommands(context),
+    ...ruleCommands(),
+    kitCommand(kits),
+    ...libraryCommands(),
+    ...workflowCommands(context),
+  ];
+}

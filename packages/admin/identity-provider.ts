@@ -1,0 +1,145 @@
+import { z } from "zod";
+import { approversUnder, DUAL_CONTROL_RULE, revalidateOpenRequests, ruleOf } from "#approvals";
+import type { Command } from "#catalog";
+import { type Principal, Refusal } from "#core";
+import type { Tx } from "#db";
+import {
+  activateIdentityProvider,
+  activeIdentityProvider,
+  barredMembers,
+  deactivateIdentityProvider,
+  issueFirstPassword,
+  readmit,
+  requireActiveIdentityProvider,
+  requireIdentityProvider,
+  requirePassedTest,
+  requireSafeWithoutPasswords,
+  resetUrl,
+  roleChanges,
+  setPasswords,
+  strandedBy,
+} from "#identity";
+import { controlCommand } from "#invoke";
+import type { KitContext } from "#kits";
+import { WARNING, warnedOf } from "./warnings.ts";
+
+const ById = z.strictObject({ id: z.string().max(100) });
+const Switch = z.strictObject({ enabled: z.boolean() });
+
+async function requireBarred(tx: Tx, id: string): Promise<{ email: string }> {
+  const member = (await barredMembers(tx)).find((barred) => barred.id === id);
+  if (!member) throw new Refusal("not_found", "There is no such removed member, or they were readmitted already.");
+  return member;
+}
+
+/** Who loses their way in. Letting them back needs approvals, so enough reviewers must keep theirs. */
+async function checkStranded(tx: Tx, by: Principal, issuer?: string): Promise<string[]> {
+  const stranded = await strandedBy(tx, by, issuer);
+  const rule = await ruleOf(tx, DUAL_CONTROL_RULE);
+  const left = (await approversUnder(tx, rule)).filter(
+    (id) => id !== by.memberId && !stranded.some((member) => member.id === id),
+  );
+  if (stranded.length > 0 && left.length < rule.quorum) {
+    throw new Refusal(
+      "conflict",
+      "Too few reviewers could sign in afterwards to let the others back in. Turn dual control off for the move.",
+    );
+  }
+  return stranded.map(({ email }) => email);
+}
+
+export function identityProviderCommands({ origin }: KitContext): Command[] {
+  return [
+    controlCommand({
+      name: "activate_identity_provider",
+      title: "Activate an identity provider",
+      description:
+        "Lets people sign in through a saved and tested configuration, and takes their roles from its mapping. " +
+        "Whoever controls that provider decides who holds each mapped role, and can sign in as any linked member.",
+      input: ById,
+      output: ById.extend(WARNING),
+      async loosens(tx, by, { id }) {
+        const provider = await requireIdentityProvider(tx, id);
+        const { subject, email } = await requirePassedTest(tx, by, provider);
+        const changes = await roleChanges(tx, by, provider);
+        return {
+          title: `Sign people in through ${new URL(provider.settings.issuer).host}`,
+          facts: {
+            ...provider.settings,
+            requesterSignsInAs: { subject, email: email ?? null },
+            rolesThatChangeNow: changes.map(({ email, from, to }) => ({ email, from, to })),
+            otherRoles: "Everyone else gets the roles of their groups when they next sign in.",
+            loseTheirWayIn: await checkStranded(tx, by, provider.settings.issuer),
+            settingsNow: (await activeIdentityProvider(tx))?.settings ?? "No provider",
+          },
+          gainers: changes
+            .filter(({ from, to }) => to.some((role) => role !== "auditor" && !from.includes(role)))
+            .map((change) => change.id),
+        };
+      },
+      async run(tx, by, { id }) {
+        const provider = await requireIdentityProvider(tx, id);
+        const warned = await warnedOf(tx, () => activateIdentityProvider(tx, by, provider));
+        await revalidateOpenRequests(tx, by);
+        return { id, ...warned };
+      },
+    }),
+    controlCommand({
+      name: "deactivate_identity_provider",
+      title: "Stop using the identity provider",
+      description:
+        "Turns passwords on, and signs out the other members who use the provider. " +
+        "If the admin who asked has no password, they get a link that sets one.",
+      input: z.strictObject({}),
+      output: z.object({ url: z.string().optional(), ...WARNING }),
+      secrets: ["url"],
+      async loosens(tx, by) {
+        const { issuer } = (await requireActiveIdentityProvider(tx)).settings;
+        return {
+          title: "Stop using the identity provider",
+          facts: { issuer, loseTheirWayIn: await checkStranded(tx, by) },
+        };
+      },
+      async run(tx, by) {
+        const warned = await warnedOf(tx, () => deactivateIdentityProvider(tx, by));
+        const link = await issueFirstPassword(tx, by);
+        return { ...(link && { url: resetUrl(origin, by.tenantSlug, link.secret) }), ...warned };
+      },
+    }),
+    controlCommand({
+      name: "set_password_sign_in",
+      title: "Turn passwords on or off",
+      description:
+        "With passwords off, everyone signs in through the identity provider, and there are no invitations or resets. " +
+        "Turning them off signs out the members who have not linked their account yet.",
+      input: Switch,
+      output: Switch,
+      async loosens(tx, by, { enabled }) {
+        const { settings, passwords } = await requireActiveIdentityProvider(tx);
+        if (passwords === enabled) return undefined;
+        if (!enabled) await requireSafeWithoutPasswords(tx, by);
+        return { title: `Turn passwords ${enabled ? "on" : "off"}`, facts: { issuer: settings.issuer } };
+      },
+      async run(tx, by, { enabled }) {
+        await setPasswords(tx, by, enabled);
+        return { enabled };
+      },
+    }),
+    controlCommand({
+      name: "readmit_member",
+      title: "Readmit a removed member",
+      description: "Lets a removed person join again through the identity provider, with the roles of their groups.",
+      input: ById,
+      output: ById,
+      async loosens(tx, _by, { id }) {
+        const { email } = await requireBarred(tx, id);
+        return { title: `Readmit ${email}`, facts: { email } };
+      },
+      async run(tx, by, { id }) {
+        await requireBarred(tx, id);
+        await readmit(tx, by, id);
+        return { id };
+      },
+    }),
+  ];
+}

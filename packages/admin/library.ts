@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { type Command, OFFER_URI } from "#catalog";
+import { label, MAX_LIBRARY_DOCUMENTS, Refusal } from "#core";
+import { sql } from "#db";
+import { writeCommand } from "#invoke";
+import { KITS, libraryUri, listLibrary, readStructure, slug } from "#kits";
+import { append } from "#ledger";
+
+const output = z.object({ slug: z.string(), uri: z.string() });
+const subjectOf = (slug: string): string => `${OFFER_URI}library/${slug}`;
+
+export const libraryCommands = (): Command[] => [
+  writeCommand({
+    name: "set_library_document",
+    title: "Add a document to the library",
+    description:
+      "Adds one of the tenant's own documents, or changes its title. Its content is then uploaded like any document's.",
+    permission: "administer",
+    input: z.strictObject({ slug, title: label }),
+    output,
+    async run(tx, by, { slug, title }) {
+      const others = [...(await readStructure(tx)).documents, ...KITS.flatMap(({ documents = [] }) => documents)];
+      if (others.some((other) => other.slug === slug))
+        throw new Refusal("conflict", `The pack or a kit has a document ${slug}. Choose another slug.`);
+      const rest = (await listLibrary(tx)).filter((one) => one.kit === null && one.slug !== slug);
+      if (rest.length >= MAX_LIBRARY_DOCUMENTS)
+        throw new Refusal("conflict", `The library can hold ${MAX_LIBRARY_DOCUMENTS} documents.`);
+      const changed = await tx.run(sql`
+        insert into tenant.library as known (slug, title) values (${slug}, ${title})
+        on conflict (tenant_id, slug) do update set title = excluded.title where known.title <> excluded.title`);
+      if (changed > 0) await append(tx, by, { type: "library.changed", subject: subjectOf(slug) });
+      return { slug, uri: libraryUri(slug) };
+    },
+  }),
+  writeCommand({
+    name: "remove_library_document",
+    title: "Remove a document from the library",
+    description: "Takes a document away from hosts. Its versions stay on the record.",
+    permission: "administer",
+    input: z.strictObject({ slug }),
+    output,
+    async run(tx, by, { slug }) {
+      const uri = libraryUri(slug);
+      const using = await tx.maybeOne<{ name: string }>(
+        sql`select name from tenant.workflows where workflow::text ~ (${uri} || '(?![a-z0-9-])')`,
+      );
+      if (using)
+        throw new Refusal("conflict", `The workflow ${using.name} links this document. Change the workflow first.`);
+      if ((await tx.run(sql`delete from tenant.library where slug = ${slug}`)) === 0)
+        throw new Refusal("not_found", "The library has no such document of your own.");
+      await append(tx, by, { type: "library.removed", subject: subjectOf(slug) });
+      return { slug, uri };
+    },
+  }),
+];

@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { removePasskey, revalidateOpenRequests } from "#approvals";
+import type { Command } from "#catalog";
+import type { Role } from "#core";
+import {
+  emailAddress,
+  invitationUrl,
+  invite,
+  removeMember,
+  requireMember,
+  resetSignIn,
+  resetUrl,
+  roleList,
+  setRoles,
+  withdrawInvitation,
+} from "#identity";
+import { controlCommand, writeCommand } from "#invoke";
+import type { KitContext } from "#kits";
+import { WARNING, warnedOf } from "./warnings.ts";
+
+const ById = z.strictObject({ id: z.string().max(100) });
+const Done = z.object({ id: z.string() });
+
+// An author counts too: an admin who is also a reviewer could approve what an alias asks for.
+const empowering = (roles: Role[]): Role[] => roles.filter((role) => role !== "auditor");
+
+export function memberCommands({ origin }: KitContext): Command[] {
+  return [
+    controlCommand({
+      name: "invite_member",
+      title: "Invite a member",
+      description:
+        "Makes a link with which one person can set a name and password. " +
+        "The admin who asked gets the link, once, and whoever opens it becomes that member.",
+      input: z.strictObject({ email: emailAddress, roles: roleList }),
+      output: z.object({ id: z.string(), email: z.string(), roles: roleList, expiresAt: z.string(), url: z.string() }),
+      secrets: ["url"],
+      loosens: async (_tx, _by, { email, roles }) =>
+        empowering(roles).length > 0 ? { title: `Invite ${email} as ${roles.join(" and ")}`, facts: {} } : undefined,
+      async run(tx, by, { email, roles }) {
+        const { id, secret, expiresAt } = await invite(tx, by, email, roles);
+        return {
+          id,
+          email,
+          roles,
+          expiresAt: expiresAt.toISOString(),
+          url: invitationUrl(origin, by.tenantSlug, secret),
+        };
+      },
+    }),
+    writeCommand({
+      name: "withdraw_invitation",
+      title: "Withdraw an invitation",
+      description: "Makes an invitation's link useless.",
+      permission: "administer",
+      input: ById,
+      output: Done,
+      async run(tx, by, { id }) {
+        await withdrawInvitation(tx, by, id);
+        return { id };
+      },
+    }),
+    controlCommand({
+      name: "set_member_roles",
+      title: "Change a member's roles",
+      description: "Replaces a member's roles. Open requests that rested on a lost role become void.",
+      input: ById.extend({ roles: roleList }),
+      output: Done.extend({ roles: roleList, ...WARNING }),
+      async loosens(tx, _by, { id, roles }) {
+        const { email, roles: held } = await requireMember(tx, id);
+        const gained = empowering(roles).filter((role) => !held.includes(role));
+        return gained.length > 0
+          ? { title: `Make ${email} ${gained.join(" and ")}`, facts: { email, rolesNow: held }, gainers: [id] }
+          : undefined;
+      },
+      async run(tx, by, { id, roles }) {
+        const warned = await warnedOf(tx, () => setRoles(tx, by, id, roles));
+        await revalidateOpenRequests(tx, by);
+        return { id, roles, ...warned };
+      },
+    }),
+    controlCommand({
+      name: "reset_sign_in",
+      title: "Reset a member's sign-in",
+      description:
+        "Ends a member's password, passkey and connections, and makes a link that sets a new password. " +
+        "The admin who asked gets the link, and whoever opens it becomes that member.",
+      input: ById,
+      output: Done.extend({ expiresAt: z.string(), url: z.string() }),
+      secrets: ["url"],
+      async loosens(tx, _by, { id }) {
+        const { email, roles } = await requireMember(tx, id);
+        return { title: `Reset the sign-in of ${email}`, facts: { email, roles } };
+      },
+      async run(tx, by, { id }) {
+        const { secret, expiresAt } = await resetSignIn(tx, by, id);
+        await removePasskey(tx, by, id);
+        return { id, expiresAt: expiresAt.toISOString(), url: resetUrl(origin, by.tenantSlug, secret) };
+      },
+    }),
+    writeCommand({
+      name: "remove_member",
+      title: "Remove a member",
+      description: "Ends a member's access at once. Their past decisions stay on record.",
+      permission: "administer",
+      input: ById,
+      output: Done.extend(WARNING),
+      async run(tx, by, { id }) {
+        const warned = await warnedOf(tx, () => removeMember(tx, by, id));
+        await removePasskey(tx, by, id);
+        await revalidateOpenRequests(tx, by);
+        return { id, ...warned };
+      },
+    }),
+  ];
+}

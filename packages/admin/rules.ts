@@ -1,0 +1,211 @@
+import { z } from "zod";
+import {
+  approversMissing,
+  approversUnder,
+  DUAL_CONTROL_RULE,
+  deleteGroup,
+  dualControlIsOn,
+  listGroups,
+  passkeyHolders,
+  type Roster,
+  Rule,
+  readRoster,
+  revalidateOpenRequests,
+  ruleOf,
+  ruleProblem,
+  saveGroup,
+  saveRule,
+  setDualControl,
+  shortagesIn,
+  WAY_BACK,
+  weakenings,
+} from "#approvals";
+import type { Command } from "#catalog";
+import { DEFAULT_PAGE_ITEMS, holdsWords, label, MAX_RULE_NAMES, type Principal, Refusal } from "#core";
+import type { Tx } from "#db";
+import { activeMembers, cancelAdminResets, withdrawAllInvitations } from "#identity";
+import { controlCommand, writeCommand } from "#invoke";
+import { WARNING, warnedOf } from "./warnings.ts";
+
+export interface RuleState {
+  name: string;
+  title: string;
+  rule: Rule;
+  /** The members who could approve today, and those of them who lack a passkey that the rule asks for. */
+  approvers: string[];
+  lackPasskey: string[];
+  problem: string | null;
+}
+
+/** A provider's command has a rule whatever its effect, since policy may ask for an approval of any call. */
+const takesRule = ({ effect, provider }: Command): boolean => effect === "consequential" || provider !== null;
+
+function problemOf(roster: Roster, name: string, rule: Rule): string | null {
+  const missing = approversMissing(roster, name, rule);
+  if (missing === 0) return null;
+  const problem = `The rule needs ${rule.quorum} approval(s), and ${rule.quorum - missing} reviewer(s) could give one.`;
+  return name === DUAL_CONTROL_RULE && roster.dualControl ? `${problem} ${WAY_BACK}` : problem;
+}
+
+/** For a refusal that an admin may meet while they try to mend the rule of dual control. */
+async function wayBack(tx: Tx): Promise<string> {
+  const roster = await readRoster(tx);
+  return roster.dualControl && shortagesIn(roster).has(DUAL_CONTROL_RULE) ? ` ${WAY_BACK}` : "";
+}
+
+export async function describeRules(tx: Tx, commands: Command[], query: string): Promise<RuleState[]> {
+  const holders = await passkeyHolders(tx);
+  const roster = await readRoster(tx);
+  const stored = roster.rules;
+  const always = commands.filter((command) => takesRule(command) && (!command.provider || stored.has(command.name)));
+  const matching = commands.filter(
+    ({ name, title, effect, provider }) =>
+      provider && !stored.has(name) && (query ? holdsWords(`${name} ${title}`, query) : effect === "consequential"),
+  );
+  const dualControl = { name: DUAL_CONTROL_RULE, title: "Changes under dual control" };
+  const states: RuleState[] = [];
+  for (const { name, title } of [...always, dualControl, ...matching.slice(0, DEFAULT_PAGE_ITEMS)]) {
+    const rule = await ruleOf(tx, name);
+    const approvers = await approversUnder(tx, rule);
+    const lackPasskey = rule.requirePasskey ? approvers.filter((id) => !holders.includes(id)) : [];
+    states.push({ name, title, rule, approvers, lackPasskey, problem: problemOf(roster, name, rule) });
+  }
+  return states;
+}
+
+/** Addresses by id, so that a reviewer sees who is meant. Refuses an id that names no member. */
+async function addressesOf(tx: Tx, ids: string[], field: string): Promise<Record<string, string>> {
+  const members = await activeMembers(tx);
+  return Object.fromEntries(
+    ids.map((id) => {
+      const member = members.find((candidate) => candidate.id === id);
+      if (!member) throw new Refusal("invalid_input", `${field}: there is no member ${id}.`);
+      return [id, member.email];
+    }),
+  );
+}
+
+/** Dual control with too few other people would hold the admin's every change for ever. */
+async function requireOthers(tx: Tx, by: Principal, rule: Rule): Promise<void> {
+  const others = (await approversUnder(tx, rule)).filter((id) => id !== by.memberId);
+  if (others.length < rule.quorum) {
+    throw new Refusal(
+      "invalid_input",
+      `Dual control needs ${rule.quorum} reviewer(s) besides you, and there are ${others.length}.${await wayBack(tx)}`,
+    );
+  }
+}
+
+async function checkRule(tx: Tx, by: Principal, name: string, rule: Rule): Promise<Record<string, string>> {
+  const groups = (await listGroups(tx)).map((group) => group.name);
+  const unknown = rule.approvers.groups.find((group) => !groups.includes(group));
+  if (unknown) throw new Refusal("invalid_input", `approvers.groups: there is no group "${unknown}".`);
+  const people = await addressesOf(tx, rule.approvers.people, "approvers.people");
+  const problem = await ruleProblem(tx, rule);
+  if (problem) throw new Refusal("invalid_input", `Nobody could satisfy this. ${problem}${await wayBack(tx)}`);
+  if (name === DUAL_CONTROL_RULE) {
+    if (rule.runOnApproval)
+      throw new Refusal("invalid_input", "runOnApproval: the admin runs these changes, since some give them a link.");
+    if (await dualControlIsOn(tx)) await requireOthers(tx, by, rule);
+  }
+  return people;
+}
+
+const Named = z.object({ name: z.string() });
+
+export function ruleCommands(): Command[] {
+  return [
+    controlCommand({
+      name: "set_approval_rule",
+      title: "Set an approval rule",
+      description: "Replaces the rule for a command. Open requests must meet both the old rule and the new.",
+      input: z.strictObject({ name: label, rule: Rule }),
+      output: Named,
+      async prepare(by, { name }, catalog) {
+        const command = await catalog.command(by, name);
+        if (name === DUAL_CONTROL_RULE || (command && takesRule(command))) return undefined;
+        throw new Refusal(
+          "invalid_input",
+          `name: ${name} is neither a command that can need an approval, nor ${DUAL_CONTROL_RULE}.`,
+          { field: "name" },
+        );
+      },
+      async loosens(tx, by, { name, rule }) {
+        const people = await checkRule(tx, by, name, rule);
+        const ruleNow = await ruleOf(tx, name);
+        const ways = weakenings(ruleNow, rule);
+        return ways.length > 0
+          ? { title: `Weaken the rule for ${name}: ${ways.join(", ")}`, facts: { ruleNow, people } }
+          : undefined;
+      },
+      async run(tx, by, { name, rule }) {
+        await checkRule(tx, by, name, rule);
+        await saveRule(tx, by, name, rule);
+        await revalidateOpenRequests(tx, by);
+        return { name };
+      },
+    }),
+    controlCommand({
+      name: "set_group",
+      title: "Set a group's members",
+      description: "Makes a group, or replaces its members. Rules can name groups.",
+      input: z.strictObject({
+        name: label,
+        members: z
+          .array(z.uuid())
+          .max(MAX_RULE_NAMES)
+          .overwrite((ids) => [...new Set(ids)].sort()),
+      }),
+      output: Named.extend(WARNING),
+      async loosens(tx, _by, { name, members }) {
+        const membersNow = (await listGroups(tx)).find((group) => group.name === name)?.members ?? [];
+        const added = await addressesOf(
+          tx,
+          members.filter((id) => !membersNow.includes(id)),
+          "members",
+        );
+        const count = Object.keys(added).length;
+        return count > 0
+          ? { title: `Add ${count} member(s) to a group`, facts: { membersNow, added }, gainers: Object.keys(added) }
+          : undefined;
+      },
+      async run(tx, by, group) {
+        await addressesOf(tx, group.members, "members");
+        const warned = await warnedOf(tx, () => saveGroup(tx, by, group));
+        await revalidateOpenRequests(tx, by);
+        return { name: group.name, ...warned };
+      },
+    }),
+    writeCommand({
+      name: "delete_group",
+      title: "Delete a group",
+      description: "Deletes a group that no rule names.",
+      permission: "administer",
+      input: z.strictObject({ name: label }),
+      output: Named,
+      async run(tx, by, { name }) {
+        await deleteGroup(tx, by, name);
+        await revalidateOpenRequests(tx, by);
+        return { name };
+      },
+    }),
+    controlCommand({
+      name: "set_dual_control",
+      title: "Turn dual control on or off",
+      description:
+        "With dual control on, whatever loosens control needs a second person's approval. " +
+        "Turning it on withdraws open invitations and the reset links that admins made.",
+      input: z.strictObject({ enabled: z.boolean() }),
+      output: z.object({ enabled: z.boolean() }),
+      loosens: async (_tx, _by, { enabled }) => (enabled ? undefined : { title: "Turn dual control off", facts: {} }),
+      async run(tx, by, { enabled }) {
+        if (enabled) await requireOthers(tx, by, await ruleOf(tx, DUAL_CONTROL_RULE));
+        if ((await setDualControl(tx, by, enabled)) && enabled) {
+          await withdrawAllInvitations(tx, by);
+          await cancelAdminResets(tx);
+        }
+        return { enabled };
+      },
+    }),
+  ];
+}

@@ -1,0 +1,3 @@
+export const EFFECTS = ["read", "write", "consequential"] as const;
+
+export type Effect = (typeof EFFECTS)[number];

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { Command } from "#catalog";
+import { label, Refusal } from "#core";
+import type { Tx } from "#db";
+import { controlCommand } from "#invoke";
+import { Mapping } from "./mapping.ts";
+import { mappedCommandNames, problemsOf } from "./problems.ts";
+import { listMappings, type RequireService, removeMapping, saveMapping } from "./store.ts";
+
+// Each call in shared names is a call of the provider's own command, under its policy and approval.
+const loosens = async (): Promise<undefined> => undefined;
+
+/** `commandNames` gives those of Countersign and of the providers. */
+export const mappingCommands = (
+  requireService: RequireService,
+  commandNames: (tx: Tx) => Promise<string[]>,
+): Command[] => [
+  controlCommand({
+    name: "set_mapping",
+    title: "Map a provider to shared names",
+    description: "Checks a provider's mapping, and offers a command for each of its objects and verbs.",
+    input: z.strictObject({ provider: label, mapping: Mapping }),
+    output: z.object({ provider: z.string(), commands: z.array(z.string()) }),
+    loosens,
+    async run(tx, by, stored) {
+      const { provider } = stored;
+      const service = await requireService(tx, provider);
+      const others = (await listMappings(tx))
+        .filter((other) => other.provider !== provider)
+        .flatMap(mappedCommandNames);
+      const problems = problemsOf(stored, service, new Set([...(await commandNames(tx)), ...others]));
+      if (problems.length > 0)
+        throw new Refusal("invalid_input", `The mapping was not saved. ${problems.slice(0, 10).join(" ")}`, {
+          problems,
+        });
+      await saveMapping(tx, by, service.id, stored);
+      return { provider, commands: mappedCommandNames(stored) };
+    },
+  }),
+  controlCommand({
+    name: "remove_mapping",
+    title: "Remove a provider's mapping",
+    description: "Takes away a provider's commands in shared names. Motions that use them are paused.",
+    input: z.strictObject({ provider: label }),
+    output: z.object({ provider: z.string() }),
+    loosens,
+    async run(tx, by, { provider }) {
+      await removeMapping(tx, by, (await requireService(tx, provider)).id, provider);
+      return { provider };
+    },
+  }),
+];

@@ -1,0 +1,55 @@
+import type { Json } from "#core";
+import type { Condition } from "../conditions.ts";
+import type { Field, MappedObject, Shape, Verb } from "../mapping.ts";
+import type { Value } from "../values.ts";
+
+/** One page of a search, with values as the service spells them. */
+export interface Query {
+  fields: Field[];
+  where: Condition[];
+  limit: number;
+  cursor: string | undefined;
+}
+
+/** What a service says of one of its fields, to the account that asked. */
+export interface NativeField {
+  source: string;
+  label: string | null;
+  type: string | null;
+  custom: boolean;
+  /** The first step of a path that goes through it. */
+  relation?: string | undefined;
+  values?: string[] | undefined;
+  readable: boolean;
+  creatable: boolean;
+  updatable: boolean;
+}
+
+export interface NativeObject {
+  source: string;
+  label: string | null;
+  custom: boolean;
+}
+
+/** How one kind of service is asked. Each function gives an operation's input, or reads its answer. */
+export interface Dialect {
+  objects: Record<string, MappedObject>;
+  /** The OpenAPI description that its operations come from. */
+  spec?: Json;
+  /** Whether the service applies every condition itself, and takes a page size. */
+  queries: boolean;
+  /** The arguments of its operations that choose an object, fields or records, in the service's own language. */
+  choosing?: string[];
+  operationFor(shape: Shape, verb: Verb): string | undefined;
+  recordsPath(shape: Shape): string | undefined;
+  find(shape: Shape, query: Query): Json;
+  /** Undefined at the end, and null when there is more that cannot be asked for. */
+  nextCursor(shape: Shape, query: Query, output: Json, records: Json[]): string | null | undefined;
+  write(shape: Shape, values: [Field, Value][], id: string | undefined): Json;
+  createdId(shape: Shape, body: unknown): unknown;
+  describe(shape: Shape): Json;
+  fieldsIn(shape: Shape, body: unknown): NativeField[] | undefined;
+  listing?: { operation: string; input: Json; objectsIn(body: unknown): NativeObject[] };
+}
+
+export const textOrNull = (value: unknown): string | null => (typeof value === "string" ? value : null);

@@ -1,0 +1,337 @@
+import { z } from "zod";
+import {
+  can,
+  DEFAULT_PAGE_ITEMS,
+  holdsWords,
+  type Json,
+  MAX_COMPLETIONS,
+  MAX_PAGE_ITEMS,
+  oneLine,
+  type Page,
+  type PageRequest,
+  type Principal,
+  pageThrough,
+  partOf,
+  Refusal,
+  readCursor,
+  writeCursor,
+} from "#core";
+import type { AccessLog } from "#ledger";
+import type { Command } from "./command.ts";
+import type { Exchange } from "./exchange.ts";
+import { flattenContents, flattenMessages } from "./flatten.ts";
+import { parseArguments, type RenderedPrompt, render } from "./prompts.ts";
+import { searchCommands } from "./search.ts";
+import type {
+  Completion,
+  Prompt,
+  PromptListing,
+  Relay,
+  ResourceContent,
+  ResourceFamily,
+  ResourceLink,
+  SearchHit,
+  Source,
+  SourceLoader,
+  TemplateListing,
+} from "./source.ts";
+
+/** Ours, or an upstream's MCP result. */
+type Served<T> = { own: T } | { relayed: Json };
+
+/** The ledger subjects of whatever changes what a tenant is offered begin with this. */
+export const OFFER_URI = "countersign://offer/";
+
+const NO_RESOURCE = "There is no such resource, or it is not yours to read.";
+
+const prefixOf = (family: ResourceFamily): string => family.uriTemplate.replace(/\{.*/, "");
+
+const holds = (family: ResourceFamily, uri: string): boolean =>
+  family.uriTemplate.includes("{") ? uri.startsWith(prefixOf(family)) : uri === family.uriTemplate;
+
+const byName = new WeakMap<Source, Map<string, Command>>();
+
+function commandOf(provider: Source, name: string): Command | undefined {
+  if (!byName.has(provider)) byName.set(provider, new Map(provider.commands.map((command) => [command.name, command])));
+  return byName.get(provider)?.get(name);
+}
+
+/** Everything that a tenant's providers offer, as one member may see it. */
+export class Catalog {
+  readonly #known = new WeakMap<Principal, Promise<Source[]>>();
+
+  /** Where two offer the same name or URI, the earlier has it. */
+  constructor(
+    private readonly sources: SourceLoader[],
+    private readonly accessLog: AccessLog,
+  ) {}
+
+  async command(by: Principal, name: string): Promise<Command | undefined> {
+    for (const provider of await this.#providers(by)) {
+      const command = commandOf(provider, name);
+      if (command) return command;
+    }
+    return undefined;
+  }
+
+  /** Whoever may run them. */
+  async allCommands(by: Principal): Promise<Command[]> {
+    return (await this.#providers(by)).flatMap(({ commands }) => commands);
+  }
+
+  /** The commands that a member may run: all of them, or those that a query finds, best first. */
+  async commandsFor(by: Principal, query = ""): Promise<Command[]> {
+    const may = (command: Command): boolean =>
+      can(by, command.permission) &&
+      (command.permission !== "administer" || by.client.trusted) &&
+      !command.heldBack &&
+      command.allows(by);
+    const groups = (await this.#providers(by)).map(({ commands }) => commands);
+    if (query.trim() === "") return groups.flat().filter(may);
+    const literal = groups
+      .flat()
+      .filter(({ name, title, description }) => holdsWords(`${name} ${title} ${description}`, query));
+    return [...new Set([...(await searchCommands(groups, query, may)), ...literal.filter(may)])];
+  }
+
+  async similarTo(by: Principal, name: string): Promise<string[]> {
+    return (await this.commandsFor(by, name.slice(0, 100))).slice(0, 3).map((command) => command.name);
+  }
+
+  async templates(by: Principal): Promise<TemplateListing[]> {
+    const own = (await this.#families(by))
+      .filter(({ uriTemplate }) => uriTemplate.includes("{"))
+      .map(({ uriTemplate, name, title, description }) => ({ uriTemplate, name, title, description }));
+    return [...own, ...(await this.#relays(by)).flatMap((relay) => relay.templates(by))];
+  }
+
+  /** Pages run on from one family into the next, and then into the upstreams, which are asked all at once. */
+  async listResources(by: Principal, cursor?: string, limit = DEFAULT_PAGE_ITEMS): Promise<Page<ResourceLink>> {
+    const list = `${by.tenantId}/resources`;
+    const families = await this.#families(by);
+    const upstreams = async (_by: Principal, page: PageRequest): Promise<Page<ResourceLink>> => {
+      const lists = await Promise.all((await this.#relays(by)).map((relay) => relay.listResources(by)));
+      const firstOfEach = new Map(
+        lists
+          .flat()
+          .filter(({ uri }) => !families.some((family) => holds(family, uri)))
+          .toReversed()
+          .map((link) => [link.uri, link]),
+      );
+      return pageThrough(list, [...firstOfEach.values()].reverse(), page);
+    };
+    const sources = [...families.filter(({ unlisted }) => !unlisted), { list: upstreams }];
+    let [index, inner] = readCursor(list, cursor, z.tuple([z.int().min(0), z.string().nullable()])) ?? [0, null];
+    const items: ResourceLink[] = [];
+    for (let source = sources[index]; source && items.length < limit; source = sources[index]) {
+      const page = await source.list(by, { cursor: inner ?? undefined, limit: limit - items.length });
+      items.push(...page.items);
+      inner = page.nextCursor;
+      if (inner === null) index += 1;
+    }
+    const more = index < sources.length - ((await this.#relays(by)).length > 0 ? 0 : 1);
+    return { items, nextCursor: more ? writeCursor(list, [index, inner]) : null };
+  }
+
+  async search(by: Principal, query: string): Promise<SearchHit[]> {
+    return (await Promise.all((await this.#families(by)).map((family) => family.search?.(by, query) ?? []))).flat();
+  }
+
+  /** The whole resource or, with `?part=N` on the URI of one of ours, one part of it. */
+  readContents(by: Principal, uri: string, exchange?: Exchange): Promise<Served<ResourceContent>> {
+    return this.accessLog.around(by, "read", uri, async () => {
+      const [, whole = uri, asked] = /^(.*)\?part=(\d{1,6})$/.exec(uri) ?? [];
+      const match = await this.#match(by, whole);
+      if (!match) return { relayed: await this.#readUpstream(by, uri, exchange) };
+      const content = await match.family.read(by, match.key);
+      if (!content) throw new Refusal("not_found", NO_RESOURCE);
+      return { own: asked === undefined ? content : inPart(content, Number(asked)) };
+    });
+  }
+
+  /** Any resource as text, whole or one part of it. */
+  async readResource(by: Principal, uri: string, part?: number): Promise<ResourceContent> {
+    const served = await this.readContents(by, uri);
+    const content = "own" in served ? served.own : flattenContents(served.relayed);
+    return part === undefined ? content : inPart(content, part);
+  }
+
+  /** Nothing, for a resource that the member may not read. */
+  async linkTo(by: Principal, uri: string): Promise<ResourceLink | undefined> {
+    if (!(await this.mayWatch(by, uri.replace(/\?part=\d{1,6}$/, "")))) return undefined;
+    const listed = await (await this.#match(by, uri))?.family.list(by, { limit: MAX_PAGE_ITEMS });
+    return listed?.items.find((link) => link.uri === uri) ?? { uri, name: uri, title: uri };
+  }
+
+  /** The names of a provider that is not offered yet which others have. */
+  async namesTakenFrom(by: Principal, provider: Source): Promise<string[]> {
+    if ((await this.#providers(by)).includes(provider)) return [];
+    const clashes = (own: { name: string }[], others: { name: string }[]): string[] =>
+      own.map(({ name }) => name).filter((name) => others.some((other) => other.name === name));
+    return [
+      ...clashes(provider.commands, await this.allCommands(by)),
+      ...clashes(provider.prompts, await this.prompts(by)),
+    ];
+  }
+
+  async mayWatch(by: Principal, uri: string): Promise<boolean> {
+    const match = await this.#match(by, uri);
+    return match
+      ? match.family.mayWatch(by, match.key)
+      : (await this.#relays(by)).some((relay) => relay.offers(by, uri));
+  }
+
+  /** Whether the ledger tells of changes to this URI or, when it ends in `*`, to some that begin so. */
+  async announcesChanges(by: Principal, pattern: string): Promise<boolean> {
+    const start = pattern.replace(/\*$/, "");
+    if (start.includes("*") || !/^(?!approvals:)[a-z]+:\/\//.test(start)) return false;
+    return (await this.#families(by)).some(
+      (family) => holds(family, start) || (start !== pattern && prefixOf(family).startsWith(start)),
+    );
+  }
+
+  /** Hears of one upstream resource or, with no URI, of the upstreams' lists. Ours change through the ledger. */
+  async watchUpstream(by: Principal, uri: string | undefined, changed: () => void): Promise<() => void> {
+    const relays = uri !== undefined && (await this.#match(by, uri)) ? [] : await this.#relays(by);
+    const stops = relays
+      .filter((relay) => uri === undefined || relay.offers(by, uri))
+      .map((relay) => relay.watch(by, uri, changed));
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }
+
+  /** Whether a ledger entry changed this member's list of resources. */
+  async changesList(by: Principal, { type, subject }: { type: string; subject: string }): Promise<boolean> {
+    const match = await this.#match(by, subject);
+    return Boolean(match?.family.listChangedBy.includes(type)) && this.mayWatch(by, subject);
+  }
+
+  /** Whether a ledger entry may have changed which tools, prompts and resources there are. */
+  changesOffer({ subject }: { subject: string }): boolean {
+    return subject.startsWith(OFFER_URI);
+  }
+
+  /** Gives MCP's result. */
+  async complete(by: Principal, asked: Completion): Promise<Json> {
+    const { ref, argument } = asked;
+    const values = await this.#candidates(by, asked);
+    if (values) {
+      const typed = argument.value.trim().toLowerCase();
+      return {
+        completion: {
+          values: values.filter((value) => value.toLowerCase().startsWith(typed)).slice(0, MAX_COMPLETIONS),
+        },
+      };
+    }
+    if (ref.type === "ref/prompt") return (await this.#relayOfPrompt(by, ref.name)).complete(by, asked);
+    const relay = (await this.#relays(by)).find((one) =>
+      one.templates(by).some(({ uriTemplate }) => uriTemplate === ref.uri),
+    );
+    if (!relay) throw new Refusal("not_found", "There is no such resource template.");
+    return relay.complete(by, asked);
+  }
+
+  async prompts(by: Principal): Promise<PromptListing[]> {
+    const own = (await this.#prompts(by)).map(({ name, title, description, arguments: asked }) => ({
+      name,
+      title,
+      description,
+      arguments: asked.map(({ name, description, required }) => ({ name, description, required })),
+    }));
+    return [...own, ...(await this.#relays(by)).flatMap((relay) => relay.prompts(by))];
+  }
+
+  /** With no arguments given, one of ours gives its template. */
+  promptMessages(
+    by: Principal,
+    name: string,
+    given?: Record<string, string>,
+    exchange?: Exchange,
+  ): Promise<Served<RenderedPrompt & { title: string }>> {
+    return this.accessLog.around(by, "prompt", name, async () => {
+      const prompt = (await this.#prompts(by)).find((candidate) => candidate.name === name);
+      if (!prompt)
+        return { relayed: await (await this.#relayOfPrompt(by, name)).getPrompt(by, name, given ?? {}, exchange) };
+      return {
+        own: { title: prompt.title, ...(await render(by, prompt, given ? parseArguments(prompt, given) : {}, this)) },
+      };
+    });
+  }
+
+  /** Any prompt as text. */
+  async getPrompt(by: Principal, name: string, given?: Record<string, string>): Promise<RenderedPrompt> {
+    const served = await this.promptMessages(by, name, given);
+    return "own" in served ? served.own : flattenMessages(served.relayed);
+  }
+
+  /** What could be typed for one of our prompts' arguments, or the keys in the member's own list of one of our templates. */
+  async #candidates(by: Principal, { ref, argument }: Completion): Promise<string[] | undefined> {
+    if (ref.type === "ref/prompt") {
+      const prompt = (await this.#prompts(by)).find(({ name }) => name === ref.name);
+      return prompt && ((await prompt.arguments.find(({ name }) => name === argument.name)?.suggestions?.(by)) ?? []);
+    }
+    const family = (await this.#families(by)).find(({ uriTemplate }) => uriTemplate === ref.uri);
+    if (!family) return undefined;
+    const { items } = await family.list(by, { limit: MAX_PAGE_ITEMS });
+    return items.map(({ uri }) => uri.slice(prefixOf(family).length));
+  }
+
+  /** Only upstreams that keep their own URIs can both offer one. They are asked in turn. */
+  async #readUpstream(by: Principal, uri: string, exchange: Exchange | undefined): Promise<Json> {
+    const relays = (await this.#relays(by)).filter((relay) => relay.offers(by, uri));
+    for (const relay of relays) {
+      try {
+        return await relay.readResource(by, uri, exchange);
+      } catch (error) {
+        if (relay === relays.at(-1)) throw error;
+      }
+    }
+    throw new Refusal("not_found", NO_RESOURCE);
+  }
+
+  async #relayOfPrompt(by: Principal, name: string): Promise<Relay> {
+    const relay = (await this.#relays(by)).find((one) => one.prompts(by).some((prompt) => prompt.name === name));
+    if (relay) return relay;
+    const names = (await this.prompts(by)).slice(0, MAX_COMPLETIONS).map((prompt) => prompt.name);
+    throw new Refusal(
+      "not_found",
+      `There is no workflow ${oneLine(name.slice(0, 100))}. There are: ${names.join(", ")}.`,
+    );
+  }
+
+  async #match(by: Principal, uri: string): Promise<{ family: ResourceFamily; key: string } | undefined> {
+    const family = (await this.#families(by)).find((candidate) => holds(candidate, uri));
+    return family && { family, key: uri.slice(prefixOf(family).length) };
+  }
+
+  /** A principal is of one moment in the ledger, so what it is offered does not change. */
+  #providers(by: Principal): Promise<Source[]> {
+    const known = this.#known.get(by);
+    if (known) return known;
+    const providers = this.sources.reduce<Promise<Source[]>>(
+      (before, source) => before.then(async (earlier) => [...earlier, ...(await source(by, earlier))]),
+      Promise.resolve([]),
+    );
+    this.#known.set(by, providers);
+    providers.catch(() => this.#known.delete(by));
+    return providers;
+  }
+
+  async #families(by: Principal): Promise<ResourceFamily[]> {
+    return (await this.#providers(by)).flatMap(({ resources }) => resources);
+  }
+
+  async #prompts(by: Principal): Promise<Prompt[]> {
+    return (await this.#providers(by)).flatMap(({ prompts }) => prompts);
+  }
+
+  async #relays(by: Principal): Promise<Relay[]> {
+    return (await this.#providers(by)).flatMap(({ relay }) => relay ?? []);
+  }
+}
+
+function inPart(content: ResourceContent, part: number): ResourceContent {
+  const { text, ...place } = partOf(content.text, part);
+  return { ...content, text, provenance: { ...content.provenance, ...place } };
+}

@@ -1,0 +1,120 @@
+import type { z } from "zod";
+import type { Json, Page, PageRequest, Principal } from "#core";
+import type { Member } from "#policy";
+import type { Command } from "./command.ts";
+import type { Exchange } from "./exchange.ts";
+
+export interface ResourceLink {
+  uri: string;
+  name: string;
+  title: string;
+  description?: string;
+  mimeType?: string;
+  size?: number;
+}
+
+export interface SearchHit extends ResourceLink {
+  /** The part that matches, and some of its text. */
+  part: number;
+  snippet: string;
+}
+
+export interface ResourceContent {
+  mimeType: string;
+  text: string;
+  /** Where the text came from. */
+  provenance: Record<string, unknown>;
+  /** The text at this URI will never change. */
+  immutable?: boolean;
+}
+
+/** The resources under one URI template. Its `key` is the value of the template's one, final variable, if it has one. */
+export interface ResourceFamily {
+  uriTemplate: string;
+  name: string;
+  title: string;
+  description: string;
+  /** The ledger entry types after which the list is different. */
+  listChangedBy: string[];
+  /** Reached by its template, and left out of the list of resources. */
+  unlisted?: boolean;
+  list(by: Principal, page: PageRequest): Promise<Page<ResourceLink>>;
+  /** Gives nothing for what is missing and for what the member may not read alike. */
+  read(by: Principal, key: string): Promise<ResourceContent | undefined>;
+  /** Full-text search, best first, for a family that has it. */
+  search?(by: Principal, query: string): Promise<SearchHit[]>;
+  /** Whether the member may hear that this resource changed. */
+  mayWatch(by: Principal, key: string): Promise<boolean>;
+}
+
+export interface PromptArgument {
+  name: string;
+  /** A short label for a form. */
+  description: string;
+  required: boolean;
+  schema: z.ZodType<string>;
+  suggestions?(by: Principal): string[] | Promise<string[]>;
+}
+
+/** Gives a link to a resource, or nothing for one that the member may not read. */
+export interface Linker {
+  linkTo(by: Principal, uri: string): Promise<ResourceLink | undefined>;
+}
+
+export interface Prompt {
+  name: string;
+  title: string;
+  description: string;
+  arguments: PromptArgument[];
+  /** Fixed instructions. Arguments follow them, fenced, and are never spliced in. */
+  text: string;
+  /** `values` is empty for the workflow's template. */
+  links(by: Principal, values: Record<string, string | undefined>, catalog: Linker): Promise<ResourceLink[]>;
+}
+
+export interface PromptListing {
+  name: string;
+  title?: string;
+  description?: string;
+  arguments?: { name: string; description?: string; required?: boolean }[];
+}
+
+export interface TemplateListing {
+  uriTemplate: string;
+  name: string;
+  title?: string;
+  description?: string;
+  mimeType?: string;
+}
+
+/** An upstream's resources and prompts, under its policy. Results are MCP's own, and go to the host as they are. */
+export interface Relay {
+  prompts(by: Member): PromptListing[];
+  templates(by: Member): TemplateListing[];
+  /** Whether the URI may be one of this upstream's, and the member may read it. */
+  offers(by: Member, uri: string): boolean;
+  /** Prompt, and empty when the upstream is not. */
+  listResources(by: Principal): Promise<ResourceLink[]>;
+  readResource(by: Principal, uri: string, exchange?: Exchange): Promise<Json>;
+  getPrompt(by: Principal, name: string, given: Record<string, string>, exchange?: Exchange): Promise<Json>;
+  complete(by: Principal, params: Completion): Promise<Json>;
+  /** One resource or, with no URI, the list. Gives the function that stops watching. */
+  watch(by: Principal, uri: string | undefined, changed: () => void): () => void;
+}
+
+export interface Completion {
+  ref: { type: "ref/prompt"; name: string } | { type: "ref/resource"; uri: string };
+  argument: { name: string; value: string };
+  context?: Json;
+}
+
+/** A source of commands, resources and prompts. */
+export interface Source {
+  commands: Command[];
+  resources: ResourceFamily[];
+  prompts: Prompt[];
+  relay?: Relay;
+}
+
+/** What a tenant has added to what is built in. It gives the same objects for as long as nothing about them changes. */
+export type SourceLoader = (by: Principal, earlier: Source[]) => Promise<Source[]>;

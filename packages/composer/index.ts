@@ -1,0 +1,2 @@
+export { Composition, compose } from "./compose.ts";
+export { composer, Validated } from "./tools.ts";

@@ -1,0 +1,216 @@
+import { z } from "zod";
+import type { Effect } from "#api";
+import type { Approval, Call, Subject } from "#approvals";
+import type { Catalog, Command, ObjectSchema } from "#catalog";
+import { fence, type Json, type Permission, type Principal } from "#core";
+import type { Tx } from "#db";
+import type { WriteTx } from "#ledger";
+import { filters, type Judge, type Member, type Target } from "#policy";
+import type { Attempt, Reply } from "./attempt.ts";
+import type { CallSession } from "./call-session.ts";
+import { validatorOf } from "./json-schema.ts";
+import type { KitServiceSpec } from "./kit-service.ts";
+
+interface Spec<I, O> {
+  name: string;
+  title: string;
+  description: string;
+  /** By default `read` for a read, and `write` otherwise. */
+  permission?: Permission;
+  /** True by default, but for an admin's commands. */
+  forHosts?: boolean;
+  /** Raise it when the command comes to do something else with the same input: that voids its open requests and pauses its motions. */
+  revision?: number;
+  input: z.ZodType<I>;
+  output: z.ZodType<O>;
+  present?(output: O): string;
+}
+
+interface ReadSpec<I, O> extends Spec<I, O> {
+  run(by: Principal, input: I, catalog: Catalog): Promise<O>;
+}
+
+interface WriteSpec<I, O, P> extends Spec<I, O> {
+  /** Slow work, such as parsing, that must not hold the tenant's lock. */
+  prepare?(by: Principal, input: I, catalog: Catalog): Promise<P>;
+  run(tx: WriteTx, by: Principal, input: I, prepared: P): Promise<O>;
+}
+
+/** How a change would loosen control, for the reviewer who is asked about it. */
+export type Loosening = Pick<Subject, "title" | "facts"> & {
+  /** Members who would gain by it, and so may not approve it. */
+  gainers?: string[];
+};
+
+interface ControlSpec<I, O> extends Omit<WriteSpec<I, O, undefined>, "permission"> {
+  /** Under dual control, a call for which this gives something needs an approval. */
+  loosens(tx: WriteTx, by: Principal, input: I): Promise<Loosening | undefined>;
+  /** Fields of the output that must not be stored with an approval, where others would see them. */
+  secrets?: string[];
+}
+
+interface ConsequentialSpec<I, O> extends Spec<I, O> {
+  /** How long the same call is answered with its stored result. A day by default. */
+  repeatSeconds?: number | "always";
+  /** Throws a refusal if the call could not run whatever people decided. Called again when the approval is spent. */
+  subject(tx: WriteTx, by: Principal, input: I): Promise<Subject>;
+  /** Commits together with the spending of the approval. */
+  run(tx: WriteTx, by: Principal, input: I, approval: Approval): Promise<O>;
+}
+
+/** What an approval of an outside call is bound to, beside the command's own description. */
+export interface ServiceDefinition {
+  provider: string;
+  destination: string;
+  /** Says which credential, and holds no secret. */
+  credential: Json | null;
+  /** The operation at its destination, by whatever name it is offered. */
+  target: string;
+  /** Of all that the service said about it. */
+  hash: string;
+}
+
+export interface ServiceOperation
+  extends Pick<
+    Command,
+    "title" | "description" | "inputSchema" | "keywords" | "pinned" | "heldBack" | "speaksMcp" | "keepsNull"
+  > {
+  outputSchema: ObjectSchema | undefined;
+  target: Target;
+  judge: Judge;
+  definition: ServiceDefinition;
+  /** For an output of our own making: the field that lists its records, or null if it is one itself. */
+  records?: string | null;
+  validate(input: unknown): Json;
+  preview(input: Json): Json;
+  /** Refuses a member who has yet to connect their account. */
+  requireCredential(by: Principal): Promise<void>;
+  /** Asks the service whether the command is still what was approved. */
+  confirmDefinition(by: Principal): Promise<void>;
+  /** Whether the provider is still as it was when this command was made. */
+  isCurrent(tx: Tx): Promise<boolean>;
+  session?: ((call: Call) => CallSession) | undefined;
+  send(by: Principal, input: Json, attempt: Attempt): Promise<Reply>;
+}
+
+export type LocalHandler =
+  | ({ effect: "read" } & ReadSpec<Json, Json>)
+  | ({ effect: "write" } & WriteSpec<Json, Json, unknown> &
+      Partial<Pick<ControlSpec<Json, Json>, "loosens" | "secrets">>)
+  | ({ effect: "consequential" } & ConsequentialSpec<Json, Json>);
+
+export type Handler = LocalHandler | ({ effect: "outside" } & ServiceOperation);
+
+const handlers = new WeakMap<Command, Handler | ((by: Principal) => Promise<ServiceOperation>)>();
+
+/** For `invoke` alone: the package's entry file does not export it. */
+export async function handlerOf(by: Principal, command: Command): Promise<Handler> {
+  const handler = handlers.get(adapterOf(command)?.over ?? command);
+  return typeof handler === "function" ? { ...(await handler(by)), effect: "outside" } : (handler as Handler);
+}
+
+/** Another way to call one command: other names for its input and its answer. */
+export interface AdapterSpec extends Pick<Command, "name" | "title" | "description" | "inputSchema" | "outputSchema"> {
+  over: Command;
+  /** All that the translation depends on. */
+  mapping: Json;
+  toInput(input: Json): Json;
+  fromOutput(output: Json, input: Json): Json;
+}
+
+const adapters = new WeakMap<Command, AdapterSpec & { validate(input: unknown): void }>();
+
+export const adapterOf = (command: Command): ReturnType<typeof adapters.get> => adapters.get(command);
+
+/** It has no handler. Its call is a call of `over`, with that command's effect, policy and approval. */
+export function adapterCommand(spec: AdapterSpec): Command {
+  const { name, title, description, inputSchema, outputSchema, over } = spec;
+  const own = { name, title, description, inputSchema, outputSchema, keywords: undefined };
+  const command: Command = Object.freeze({
+    ...over,
+    ...own,
+    speaksMcp: false,
+    keepsNull: undefined,
+    values: undefined,
+    keepsShape: () => false,
+    present: asData,
+  });
+  adapters.set(command, { ...spec, validate: validatorOf(inputSchema) });
+  return command;
+}
+
+/** Some hosts refuse a `$schema` that they do not know. */
+function jsonSchema(schema: z.ZodType, io: "input" | "output"): ObjectSchema {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io });
+  return rest as ObjectSchema;
+}
+
+const asData = (output: Json): string => fence("the result", JSON.stringify(output));
+
+function define<I, O>(effect: Effect, spec: Spec<I, O>): Command {
+  const handler = { ...spec, effect } as unknown as LocalHandler;
+  const command: Command = Object.freeze({
+    name: spec.name,
+    title: spec.title,
+    description: spec.description,
+    effect,
+    permission: spec.permission ?? (effect === "read" ? "read" : "write"),
+    forHosts: spec.permission !== "administer" && spec.forHosts !== false,
+    inputSchema: jsonSchema(spec.input, "input"),
+    outputSchema: jsonSchema(spec.output, "output"),
+    provider: null,
+    pinned: true,
+    heldBack: false,
+    speaksMcp: false,
+    allows: () => true,
+    keepsShape: () => true,
+    present: handler.present ?? asData,
+  });
+  handlers.set(command, handler);
+  return command;
+}
+
+export const readCommand = <I extends Json, O extends Json>(spec: ReadSpec<I, O>): Command => define("read", spec);
+
+export const writeCommand = <I extends Json, O extends Json, P = undefined>(spec: WriteSpec<I, O, P>): Command =>
+  define("write", spec);
+
+/** An admin's change to who or what controls the gate. No connected host sees or runs one. */
+export const controlCommand = <I extends Json, O extends Json>(spec: ControlSpec<I, O>): Command =>
+  define("write", { ...spec, permission: "administer" });
+
+export const consequentialCommand = <I extends Json, O extends Json>(spec: ConsequentialSpec<I, O>): Command =>
+  define("consequential", spec);
+
+/** It is listed whatever the tenant's provider is. Each call finds that provider, and is an outside call like any. */
+export function kitServiceCommand(
+  spec: KitServiceSpec,
+  resolve: (by: Principal) => Promise<ServiceOperation>,
+): Command {
+  const { name, title, description, input, output, effect, provider } = spec;
+  const command = Object.freeze({ ...define(effect, { name, title, description, input, output }), provider });
+  handlers.set(command, resolve);
+  return command;
+}
+
+/** A command of a service outside. Its effect is its target's. */
+export function providerCommand(spec: ServiceOperation): Command {
+  const { title, description, inputSchema, outputSchema, keywords, pinned, heldBack, speaksMcp, target, judge } = spec;
+  const command: Command = Object.freeze({
+    ...{ title, description, inputSchema, keywords, pinned, heldBack, speaksMcp },
+    name: target.names[0] as string,
+    effect: target.effect,
+    permission: target.effect === "read" ? "read" : "write",
+    outputSchema: outputSchema ?? { type: "object" as const },
+    forHosts: true,
+    provider: judge.provider,
+    keepsNull: spec.keepsNull,
+    values: target.values,
+    allows: (member: Member) => judge.allows(member, target),
+    keepsShape: (member: Member) =>
+      speaksMcp && Boolean(outputSchema) && !judge.judge(member, target).rules.some(filters),
+    present: asData,
+  });
+  handlers.set(command, { ...spec, effect: "outside" });
+  return command;
+}

@@ -1,0 +1,270 @@
+import { randomUUID } from "node:crypto";
+import {
+  type Approval,
+  type Call,
+  type CallEnding,
+  type Claim,
+  claim,
+  findApproval,
+  findOpen,
+  findRepeat,
+  type Leases,
+  voidRequests,
+} from "#approvals";
+import { type Exchange, filterExchange, Relayed } from "#catalog";
+import {
+  digestOf,
+  type Json,
+  type Principal,
+  REPEAT_WINDOW_SECONDS,
+  Refusal,
+  requirePermission,
+  SYSTEM,
+  toStorable,
+} from "#core";
+import { writeAs } from "#identity";
+import { append, type Ledger, type WriteTx } from "#ledger";
+import {
+  checkWriteBudget,
+  countWrite,
+  filterAnswer,
+  filterRecords,
+  filterResult,
+  limitsFields,
+  type Verdict,
+} from "#policy";
+import { type Attempt, NotSent, OutcomeLost, type Reply, TurnedAway } from "./attempt.ts";
+import type { CallSession } from "./call-session.ts";
+import type { ServiceOperation } from "./define.ts";
+import {
+  type Asking,
+  confirmRequest,
+  type GateResult,
+  type HowAsked,
+  repeatOf,
+  requestFor,
+  requireSettled,
+  unsettledRefusal,
+} from "./gate.ts";
+
+const commandUri = (name: string): string => `countersign://commands/${name}`;
+
+/** How a call ended, for the request's record and for its caller. */
+type Ended = { ending: CallEnding } & ({ reply: Reply } | { error: unknown });
+
+/** Plain JSON that Postgres and RFC 8785 both take, whatever the service sent. */
+const storable = (answer: object): Json => toStorable(JSON.parse(JSON.stringify(answer)));
+
+/** Only `NotSent` gives the approval back. Whatever else is no answer from the service leaves the outcome unknown. */
+function endedWith(error: unknown, id: string): Ended {
+  if (error instanceof NotSent) return { error, ending: { outcome: "not sent" } };
+  if (error instanceof Relayed) return { error, ending: { outcome: "failed", result: storable(error.answer) } };
+  const reason = error instanceof OutcomeLost ? toStorable(error.message) : "The call was cut off.";
+  return { error: unsettledRefusal({ id, state: "unknown", reason }), ending: { outcome: "unknown", reason } };
+}
+
+const SESSION_LOST =
+  "The session with the server has ended, and with it whatever the requester's earlier writes had set up there.";
+
+/** A call that was turned away with its session has not run, so it may be tried in the next one. */
+function inEitherSession<T>(attempt: () => Promise<T>): Promise<T> {
+  return attempt().catch((error: unknown) => (error instanceof TurnedAway ? attempt() : Promise.reject(error)));
+}
+
+/** One admitted call of a service outside. No transaction can hold its effect, so the gate claims first and sends after. */
+export class ServiceCall {
+  readonly gated: boolean;
+  readonly request: Json;
+  readonly #verdict: Verdict;
+  readonly #session: CallSession | undefined;
+
+  constructor(
+    private readonly store: { ledger: Ledger; leases: Leases },
+    private readonly spec: ServiceOperation,
+    private readonly call: Call,
+  ) {
+    this.#verdict = spec.judge.admit(call.by, spec.target, call.input);
+    this.gated = spec.target.effect === "consequential" || this.#verdict.gated;
+    this.request = spec.preview(call.input);
+    if (this.gated || spec.target.effect !== "read") this.#session = spec.session?.(call);
+  }
+
+  async run(exchange?: Exchange, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
+    const { spec, call } = this;
+    if (!this.gated && spec.target.effect === "read")
+      return { ran: true, ...(await this.#send(call.input, { read: true, exchange })) };
+    await spec.requireCredential(call.by);
+    if (!this.gated) return inEitherSession(() => this.#write(exchange, sending));
+    await this.beforeAsking();
+    const approval = await this.#locked(
+      async (tx) => (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? this.ask(tx),
+    );
+    return this.spend(approval, exchange);
+  }
+
+  /** Comes before the lock that `ask` needs, so that a reviewer is not shown a session that has ended. */
+  async beforeAsking(): Promise<void> {
+    if (this.gated) await this.#session?.beforeAsking();
+  }
+
+  /** The request that answers for this call, whether or not it has run before. */
+  async ask(tx: WriteTx, how?: HowAsked): Promise<Approval> {
+    await this.#requireSettled(tx);
+    return requestFor(tx, this.#asking(tx), this.call, how);
+  }
+
+  /** Sends the stored input of one request, if that is approved and still stands. */
+  async spend(request: Approval, exchange?: Exchange): Promise<GateResult> {
+    if (request.state !== "approved") return this.#unspent(request);
+    await this.spec.confirmDefinition(this.call.by);
+    return inEitherSession(() => this.#sendApproved(request, exchange));
+  }
+
+  /** Under the lock: refuses if the member's roles, the policy or the provider are no longer what admitted the call. */
+  async recheck(tx: WriteTx, member: Principal): Promise<void> {
+    const { by, command, permission, input } = this.call;
+    requirePermission(member, permission, `run ${command}`);
+    this.spec.judge.admit(member, this.spec.target, input);
+    if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
+      throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
+        again: true,
+      });
+    }
+  }
+
+  #asking(tx: WriteTx): Asking {
+    const { provider } = this.spec.judge;
+    const title = `Run ${this.call.command} on ${provider}`;
+    const subject = { title, facts: { provider, request: this.request }, watches: [], barred: [] };
+    return {
+      ruleName: this.call.command,
+      subject: async () => ({ ...subject, atOpening: { session: await this.#session?.describe(tx) } }),
+    };
+  }
+
+  #locked<T>(work: (tx: WriteTx) => Promise<T>): Promise<T> {
+    return writeAs(this.store.ledger, this.call.by, async (tx, member) => {
+      await this.recheck(tx, member);
+      return work(tx);
+    });
+  }
+
+  #requireSettled(tx: WriteTx): Promise<void> {
+    return requireSettled(tx, this.call, this.spec.definition.target);
+  }
+
+  async #sendApproved(request: Approval, exchange: Exchange | undefined): Promise<GateResult> {
+    const { by } = this.call;
+    await this.#session?.beforeSending();
+    const attempt: Claim = { id: randomUUID(), approvalId: request.id };
+    const approval = await this.#claim(attempt);
+    if (approval.state === "void" && approval.reason === SESSION_LOST) {
+      const message = `Nothing ran, and request ${approval.id} is void. ${SESSION_LOST} Make those writes again, and then this call. A call that is answered as a repeat has not run again, and needs request_again.`;
+      throw new Refusal("session_lost", message, { approvalId: approval.id });
+    }
+    if (approval.state !== "approved") return this.#unspent(approval);
+    const ended = await this.store.leases.run(by, attempt, () =>
+      this.#send(approval.request.input, { read: false, approvalId: approval.id, exchange })
+        .then(
+          (reply): Ended => ({
+            reply,
+            ending: { outcome: reply.failed ? "failed" : "done", result: storable(reply.output) },
+          }),
+        )
+        .catch((error: unknown) => endedWith(error, approval.id)),
+    );
+    if ("error" in ended) throw ended.error;
+    return { ran: true, ...ended.reply };
+  }
+
+  /** Gives the request as it stood under the lock. If that is `approved`, it is now claimed. */
+  async #claim(attempt: Claim): Promise<Approval> {
+    const { by } = this.call;
+    let committing = false;
+    try {
+      return await this.#locked(async (tx) => {
+        if (!this.gated) await this.#voidAsNeedless(tx, attempt.approvalId);
+        const approval = await confirmRequest(tx, this.#asking(tx), this.call, attempt.approvalId);
+        if (approval.state !== "approved") return approval;
+        if (await this.#session?.isLost(tx, approval)) {
+          await voidRequests(tx, SYSTEM, { id: approval.id }, SESSION_LOST);
+          return (await findApproval(tx, approval.id)) as Approval;
+        }
+        await this.#requireSettled(tx);
+        await this.#count(tx);
+        await this.#session?.noteSending(tx, approval.id);
+        await claim(tx, by, approval, attempt.id);
+        committing = true;
+        return approval;
+      });
+    } catch (error) {
+      // A commit whose answer was lost may have gone through.
+      if (committing) this.store.leases.release(by, attempt);
+      throw error;
+    }
+  }
+
+  #unspent(approval: Approval): GateResult {
+    const { state, result, lateAnswer, id } = approval;
+    if (state === "running" || state === "unknown") throw unsettledRefusal(approval);
+    if (state !== "done") return { ran: false, approval };
+    if (result && lateAnswer !== "failed") return repeatOf(approval, this.#filter(result));
+    const answer = result ? "The service's own answer, which came later, was a failure." : "Its result was lost.";
+    const message = `This call has run already, as a reviewer found for request ${id}. ${answer} To ask for a new run, call request_again with that id.`;
+    throw new Refusal("approval_not_open", message, { state, approvalId: id });
+  }
+
+  async #write(exchange: Exchange | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
+    const { by, command, input, definition } = this.call;
+    await this.#session?.beforeSending();
+    await this.#locked(async (tx) => {
+      await this.#requireSettled(tx);
+      await this.#count(tx);
+      const open = await findOpen(tx, this.call);
+      if (open) await this.#voidAsNeedless(tx, open.id);
+      await this.#session?.noteSending(tx);
+      const data = { definition: digestOf(definition), input: digestOf(input) };
+      await append(tx, by, { type: "command.sent", subject: commandUri(command), data });
+      await sending?.(tx);
+    });
+    const reply = await this.store.leases
+      .track(this.#send(input, { read: false, exchange }))
+      .catch((error: unknown) => {
+        if (!(error instanceof OutcomeLost)) throw error;
+        throw new Refusal(
+          "outcome_unknown",
+          `${error.message} The call may have had its effect: look before you call again.`,
+        );
+      });
+    return { ran: true, ...reply };
+  }
+
+  async #send(input: Json, attempt: Attempt): Promise<Reply> {
+    attempt.exchange = filterExchange(this.#verdict.rules, attempt.exchange);
+    const send = (sent: Attempt): Promise<Reply> => this.spec.send(this.call.by, input, sent);
+    const reply = await (this.#session?.send(attempt, send) ?? send(attempt)).catch((error: unknown) => {
+      const isError = error instanceof Relayed && "error" in error.answer;
+      if (!isError || !this.#verdict.rules.some(limitsFields)) throw error;
+      throw new Relayed({
+        error: { code: error.answer.error.code, message: "The service refused. Policy withholds its words." },
+      });
+    });
+    return { ...reply, output: this.#filter(reply.output) };
+  }
+
+  #filter(output: Json): Json {
+    if (this.spec.records !== undefined) return filterRecords(this.#verdict.rules, output, this.spec.records);
+    return (this.spec.speaksMcp ? filterResult : filterAnswer)(this.#verdict.rules, output);
+  }
+
+  async #count(tx: WriteTx): Promise<void> {
+    const { judge, target } = this.spec;
+    if (target.effect === "read") return;
+    await checkWriteBudget(tx, this.call.by, judge.provider, this.#verdict.rules);
+    await countWrite(tx, this.call.by, judge.provider, target);
+  }
+
+  async #voidAsNeedless(tx: WriteTx, id: string): Promise<void> {
+    await voidRequests(tx, SYSTEM, { id }, "This call needs no approval any more.");
+  }
+}

@@ -1,0 +1,61 @@
+import { oneLine, Refusal } from "#core";
+import { bind, Expression } from "./expression.ts";
+import { COMMAND_FIELDS, covers, MEMBER_FIELDS } from "./judge.ts";
+import type { Policy, PolicyRule } from "./policy.ts";
+
+/** A command or prompt that a rule could be about. `fields` is null when its input may hold any. */
+export interface Governed {
+  names: string[];
+  fields: string[] | null;
+}
+
+const SOMEONE = bind({
+  member: { id: "", kind: "person", name: "", email: "", roles: ["author"] },
+  command: { name: "", key: "", effect: "read", provider: "" },
+});
+
+function checkExpression(source: string, inputFields: string[] | null | undefined): void {
+  const known = new Map([
+    ["member", MEMBER_FIELDS],
+    ["command", COMMAND_FIELDS],
+    ...(inputFields === undefined ? [] : [["input", inputFields] as const]),
+  ]);
+  const expression = new Expression(source);
+  for (const [root = "", field] of expression.paths) {
+    const fields = known.get(root);
+    if (fields === undefined) throw new Error(`there is no ${root} here, only ${[...known.keys()].join(", ")}`);
+    if (field && fields && !fields.includes(field)) {
+      throw new Error(`${root} has no field ${field}; it has ${fields.slice(0, 30).join(", ") || "none"}`);
+    }
+  }
+  if (!expression.paths.some(([root]) => root === "input")) expression.holds(SOMEONE);
+}
+
+function problemOf(rule: PolicyRule, all: Governed[]): string | undefined {
+  const { name: _name, commands, who, message: _message, suggest: _suggest, ...says } = rule;
+  if (Object.keys(says).length === 0) return "it neither allows, denies nor limits anything; add access: allow";
+  const idle = commands.find(
+    (pattern) =>
+      !/^(\*$|resource:)/.test(pattern) && all.length > 0 && !all.some(({ names }) => covers([pattern], names)),
+  );
+  if (idle) return `commands: ${idle} matches nothing of this provider`;
+  const covered = all.filter(({ names }) => covers(commands, names));
+  const anyField = covered.length === 0 || covered.some(({ fields }) => !fields);
+  const fields = anyField ? null : [...new Set(covered.flatMap(({ fields }) => fields ?? []))];
+  for (const [part, source] of Object.entries({ who, require: rule.require, approvalWhen: rule.approvalWhen })) {
+    try {
+      if (source) checkExpression(source, part === "who" ? undefined : fields);
+    } catch (error) {
+      return `${part}: ${oneLine((error as Error).message).slice(0, 400)}`;
+    }
+  }
+  return undefined;
+}
+
+/** Refuses a policy with a rule that could not do what its writer meant. */
+export function checkPolicy({ rules }: Policy, all: Governed[]): void {
+  for (const rule of rules) {
+    const problem = problemOf(rule, all);
+    if (problem) throw new Refusal("invalid_input", `The rule "${rule.name}": ${problem}.`, { rule: rule.name });
+  }
+}

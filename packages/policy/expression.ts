@@ -1,0 +1,115 @@
+import {
+  type CelInput,
+  type CelResult,
+  CelScalar,
+  celEnv,
+  celFunc,
+  isCelError,
+  isCelList,
+  isCelMap,
+  isCelUint,
+  parse,
+  plan,
+} from "@bufbuild/cel";
+import { strings } from "@bufbuild/cel/ext";
+import { type Json, oneLine } from "#core";
+import { withinTimeLimit } from "./time-limit.ts";
+
+type Node = ReturnType<typeof parse>["expr"];
+
+/** Dates are strings in JSON, and CEL has no arithmetic for those. */
+const addDays = celFunc("addDays", [CelScalar.STRING, CelScalar.INT], CelScalar.STRING, (date, days) =>
+  new Date(Date.parse(date.slice(0, 10)) + Number(days) * 86_400_000).toISOString().slice(0, 10),
+);
+
+const ENVIRONMENT = celEnv({ funcs: [...strings, addDays] });
+const TYPE_NAMES = new Set(["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"]);
+
+/** Maps, because the library takes a plain object with a `$typeName` for a protobuf message. */
+function toCel(value: unknown): CelInput {
+  if (Number.isSafeInteger(value)) return BigInt(value as number);
+  if (Array.isArray(value)) return value.map(toCel);
+  if (typeof value !== "object" || value === null) return (value ?? null) as CelInput;
+  return new Map(Object.entries(value).map(([key, item]) => [key, toCel(item)]));
+}
+
+function toJson(value: unknown): unknown {
+  if (isCelUint(value)) return toJson(value.value);
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (isCelList(value)) return [...value].map(toJson);
+  if (isCelMap(value)) return Object.fromEntries([...value].map(([key, item]) => [String(toJson(key)), toJson(item)]));
+  if (typeof value === "object" && value !== null)
+    throw new Error("it gives what JSON cannot hold; wrap it in string()");
+  if (typeof value === "number" && !Number.isFinite(value)) throw new Error("it gives no finite number");
+  return value;
+}
+
+export type Bindings = Record<string, CelInput>;
+
+/** JSON values by name, ready for any number of expressions. */
+export const bind = (values: Json): Bindings => Object.fromEntries(toCel(values) as Map<string, CelInput>);
+
+/** A CEL expression over JSON. Whole numbers are `int`, and the rest `double`. It throws plain errors, fit to show. */
+export class Expression {
+  /** Each variable that it reads, with the fields that follow: `input.owner.name` is `["input", "owner", "name"]`. */
+  readonly paths: string[][] = [];
+  /** Every field that it selects, of anything. */
+  readonly fields = new Set<string>();
+  /** Without a loop, its cost is bounded by the size of what it reads. */
+  #loops = false;
+  readonly #run: (bindings: Bindings) => CelResult;
+
+  constructor(readonly source: string) {
+    const { expr } = withinTimeLimit(() => parse(source));
+    this.#inspect(expr, []);
+    this.#run = plan(ENVIRONMENT, expr);
+  }
+
+  evaluate(bindings: Bindings): unknown {
+    return this.#loops ? withinTimeLimit(() => this.unguarded(bindings)) : this.unguarded(bindings);
+  }
+
+  /** For a caller that sets one time limit around many evaluations. */
+  unguarded(bindings: Bindings): unknown {
+    const result = this.#run(bindings);
+    if (isCelError(result)) throw new Error(oneLine(result.message).slice(0, 200));
+    return toJson(result);
+  }
+
+  holds(bindings: Bindings): boolean {
+    const result = this.evaluate(bindings);
+    if (typeof result !== "boolean") throw new Error("it gives neither true nor false");
+    return result;
+  }
+
+  #inspect(node: Node | undefined, local: string[], fields: string[] = []): void {
+    const kind = node?.exprKind;
+    for (const field of fields) this.fields.add(field);
+    if (kind?.case === "identExpr") {
+      const { name } = kind.value;
+      if (!local.includes(name) && !TYPE_NAMES.has(name)) this.paths.push([name, ...fields]);
+    } else if (kind?.case === "selectExpr") {
+      this.#inspect(kind.value.operand, local, [kind.value.field, ...fields]);
+    } else if (kind?.case === "callExpr") {
+      const { function: name, target, args } = kind.value;
+      if (/^[a-z]/i.test(name) && !ENVIRONMENT.funcs.find(name)) throw new Error(`there is no function ${name}`);
+      // Each of these can multiply the length of a string.
+      if (["replace", "join", "format", "matches"].includes(name)) this.#loops = true;
+      const index = name === "_[_]" && args[1]?.exprKind.case === "constExpr" && args[1].exprKind.value.constantKind;
+      if (index && index.case === "stringValue") this.#inspect(args[0], local, [index.value, ...fields]);
+      else for (const child of [target, ...args]) this.#inspect(child, local);
+    } else if (kind?.case === "listExpr") {
+      for (const child of kind.value.elements) this.#inspect(child, local);
+    } else if (kind?.case === "structExpr") {
+      for (const { keyKind, value } of kind.value.entries) {
+        if (keyKind.case === "mapKey") this.#inspect(keyKind.value, local);
+        this.#inspect(value, local);
+      }
+    } else if (kind?.case === "comprehensionExpr") {
+      this.#loops = true;
+      const { iterVar, accuVar, iterRange, loopStep } = kind.value;
+      this.#inspect(iterRange, local);
+      this.#inspect(loopStep, [...local, iterVar, accuVar]);
+    }
+  }
+}

@@ -1,0 +1,212 @@
+import { validateHeaderValue } from "node:http";
+import { LRUCache } from "lru-cache";
+import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES } from "#core";
+import { NotSent, OutcomeLost } from "#invoke";
+import { Incoming, limitBody, OutboundError, type Plain } from "#outbound";
+import type { ProviderContext } from "./context.ts";
+import { connectionRequired, oauthClientOf } from "./credentials/connections.ts";
+import { IDENTITY_HEADER } from "./credentials/credential.ts";
+import { type Acting, signIdentity } from "./credentials/identity-header.ts";
+import { Secrets } from "./credentials/secrets.ts";
+import { SHARED, TokenStore } from "./credentials/tokens.ts";
+import { AnswerTooLarge, type Repeatable, type ServiceClient } from "./driver.ts";
+import type { Provider } from "./record.ts";
+import { type Answered, followRedirects, isSafeMethod, type Journey, sendOnce } from "./redirects.ts";
+import { SessionStore } from "./sessions/store.ts";
+import { readSecret } from "./texts.ts";
+
+// The transport of 2024 gives each session an address of its own.
+const REMEMBERED_REDIRECTS = 32;
+
+type Headed = Plain["headers"];
+type Open<T> = (url: URL, headers: Headed) => Promise<T>;
+
+/** A value that HTTP cannot carry fails here, where it is certain that nothing was sent. */
+function setHeader(headers: Headed, name: string, value: string): void {
+  validateHeaderValue(name, value.trim());
+  headers[name.toLowerCase()] = value.trim();
+}
+
+const routes = new WeakMap<Provider, string>();
+
+/** Reading definitions opens a new session, which must never take the place of the one that a member calls tools in. */
+export type Purpose = "calls" | "reading";
+
+/** With no member, the client is the gateway's own, for reading definitions. */
+export function clientKey(provider: Provider, member: Acting | undefined, purpose: Purpose = "calls"): string {
+  const { id, url, namespace, credential, secret, stateless } = provider;
+  if (!routes.has(provider)) routes.set(provider, digestOf({ url, namespace, credential, secret, stateless }));
+  return `${id} ${member?.memberId} ${member?.roles} ${routes.get(provider)} ${purpose}`;
+}
+
+export class HttpServiceClient implements ServiceClient {
+  readonly key: string;
+  readonly url: string;
+  readonly provider: string;
+  readonly namespace: string;
+  readonly sessions: SessionStore | undefined;
+  readonly #home: URL;
+  readonly #secrets = new Secrets();
+  readonly #tokens: TokenStore;
+  /** Where an MCP server last redirected a POST that was safe to repeat, by the address that was asked for. */
+  #moved: LRUCache<string, URL> | undefined;
+  #secret: { value: string | undefined } | undefined;
+  #identity: { jwt: string; until: number } | undefined;
+
+  constructor(
+    private readonly context: ProviderContext,
+    private readonly registered: Provider,
+    private readonly member: Acting | undefined,
+    readonly changed: () => void,
+    purpose: Purpose = "calls",
+  ) {
+    this.key = clientKey(registered, member, purpose);
+    this.url = registered.url;
+    this.#home = new URL(registered.url);
+    this.provider = registered.name;
+    this.namespace = registered.namespace;
+    if (member && purpose === "calls" && registered.kind === "mcp" && !registered.stateless)
+      this.sessions = new SessionStore(context, registered, member.memberId);
+    this.#tokens = new TokenStore(context, registered, this.#isPersonal ? (member?.memberId ?? "") : SHARED);
+  }
+
+  get #isPersonal(): boolean {
+    return this.registered.credential?.type === "oauth";
+  }
+
+  scrub<T>(value: T): T {
+    return this.#secrets.scrub(value);
+  }
+
+  async requireCredential(): Promise<void> {
+    if (this.#isPersonal && !(await this.#tokens.exists())) throw this.#unconnected();
+  }
+
+  async fetch(
+    url: string | URL,
+    init: RequestInit & Repeatable = {},
+    maxBytes = MAX_UPSTREAM_BYTES,
+  ): Promise<Response> {
+    const { method = "GET", body, signal, repeatable = isSafeMethod(method) } = init;
+    const asked = {
+      method,
+      headers: Object.fromEntries(new Headers(init.headers)),
+      signal: signal ?? undefined,
+      repeatable,
+    };
+    const { response } = await this.#follow(new URL(url), asked, async (to, headers) => {
+      const response = await this.context.outbound.open(to, { method, body, signal, headers }, { once: !repeatable });
+      const cancel = (): void => void response.body?.cancel().catch(() => {});
+      return { response, status: response.status, header: (name: string) => response.headers.get(name), cancel };
+    });
+    const limited =
+      response.body && limitBody(response.body, maxBytes, (cause) => this.#broken(cause, maxBytes, asked));
+    return new Response(limited, { status: response.status, headers: response.headers });
+  }
+
+  request(asked: Plain & Repeatable): Promise<Incoming> {
+    return this.#follow(this.#home, asked, async (to, headers) => {
+      const response = await this.context.outbound.request(to, { ...asked, headers });
+      return new Incoming(response, MAX_UPSTREAM_BYTES, (cause) => this.#broken(cause, MAX_UPSTREAM_BYTES, asked));
+    });
+  }
+
+  async #follow<T extends Answered>(start: URL, asked: Plain & Repeatable, open: Open<T>): Promise<T> {
+    const { method, headers, repeatable = isSafeMethod(method) } = asked;
+    const send: Open<T> = (to, sent) => this.#send(to, sent, asked, open);
+    const journey: Journey<T> = {
+      provider: this.provider,
+      home: this.#home.origin,
+      send: (to, atHome) =>
+        atHome ? this.#sendAsMember(to, headers, send) : send(to, { accept: headers.accept ?? "*/*" }),
+    };
+    if (!repeatable) return sendOnce(this.#moved?.get(start.href) ?? start, journey);
+    const { answer, url } = await followRedirects(start, method, journey);
+    // An OpenAPI operation goes to the URL that its preview showed, and nowhere else.
+    if (this.registered.kind !== "mcp" || isSafeMethod(method)) return answer;
+    if (url === start) this.#moved?.delete(start.href);
+    else {
+      this.#moved ??= new LRUCache({ max: REMEMBERED_REDIRECTS });
+      this.#moved.set(start.href, url);
+    }
+    return answer;
+  }
+
+  /** A 401 means that nothing was done, so the request goes once more with a new token. */
+  async #sendAsMember<T extends Answered>(url: URL, given: Headed, send: Open<T>, refused?: string): Promise<T> {
+    const { [IDENTITY_HEADER.toLowerCase()]: _forged, ...headers } = given;
+    const token = await this.#authorize(headers, refused).catch((error: unknown) => {
+      throw error instanceof NotSent ? error : this.#unprepared(error);
+    });
+    const answer = await send(url, headers);
+    if (answer.status !== 401 || !token) return answer;
+    if (refused && !this.#isPersonal) return answer;
+    answer.cancel();
+    if (refused) throw this.#unconnected();
+    return this.#sendAsMember(url, given, send, token);
+  }
+
+  /** Gives the access token that it used, if any. */
+  async #authorize(headers: Headed, refused: string | undefined): Promise<string | undefined> {
+    const { context, registered, member } = this;
+    if (member) {
+      if (!this.#identity || this.#identity.until < Date.now()) {
+        const until = Date.now() + (IDENTITY_HEADER_SECONDS * 1000) / 2;
+        this.#identity = { jwt: await signIdentity(context, this.url, member), until };
+      }
+      setHeader(headers, IDENTITY_HEADER, this.#identity.jwt);
+    }
+    const { credential } = registered;
+    if (!credential) return undefined;
+    this.#secret ??= { value: await readSecret(context, registered) };
+    const secret = this.#secret.value;
+    if (credential.type === "header" || credential.type === "basic") {
+      const isHeader = credential.type === "header";
+      const value = isHeader
+        ? String(secret)
+        : `Basic ${Buffer.from(`${credential.username}:${secret}`).toString("base64")}`;
+      if (!isHeader) this.#secrets.add(secret);
+      this.#secrets.add(value);
+      setHeader(headers, isHeader ? credential.name : "authorization", value);
+      return undefined;
+    }
+    const held = await this.#tokens.current(oauthClientOf(context, registered, secret), refused);
+    if (!held)
+      throw this.#isPersonal ? this.#unconnected() : new NotSent(`${this.provider} refused its client credentials.`);
+    for (const one of [secret, held.refresh, held.access]) this.#secrets.add(one);
+    setHeader(headers, "authorization", `Bearer ${held.access}`);
+    return held.access;
+  }
+
+  async #send<T>(url: URL, headers: Headed, { signal }: Plain, open: Open<T>): Promise<T> {
+    if (signal?.aborted) throw new NotSent(`The call to ${this.provider} was cancelled before it was sent.`);
+    return open(url, headers).catch((error: unknown) => {
+      if (!(error instanceof OutboundError)) throw error;
+      if (error.sent) throw new OutcomeLost(`${this.provider} did not answer. ${error.message}`);
+      throw new NotSent(`${this.provider} cannot be reached. ${error.message}`);
+    });
+  }
+
+  #broken(cause: "too large" | "cut off", maxBytes: number, { signal }: Plain): OutcomeLost {
+    if (cause === "too large")
+      return new AnswerTooLarge(
+        `The answer of ${this.provider} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`,
+      );
+    return new OutcomeLost(
+      `The answer of ${this.provider} ${signal?.aborted ? "did not end in time" : "was cut off"}.`,
+    );
+  }
+
+  #unconnected(): NotSent {
+    if (this.member) return connectionRequired(this.context.origin, this.member.tenantSlug, this.provider);
+    return new NotSent(
+      `An admin must connect their account, so that ${this.provider} can be read.`,
+      "connection_required",
+    );
+  }
+
+  #unprepared(err: unknown): NotSent {
+    this.context.log.error({ err, provider: this.provider }, "a provider's credential could not be read");
+    return new NotSent(`The credential of ${this.provider} could not be read. Try again.`);
+  }
+}

@@ -1,0 +1,72 @@
+import { LRUCache } from "lru-cache";
+import { MAX_SERVICE_CLIENTS, MAX_SPEC_BYTES, OUTBOUND_TIMEOUT_MS, Refusal } from "#core";
+import { decode as decodeText } from "#documents";
+import { clientKey, HttpServiceClient, type Purpose } from "./client.ts";
+import type { ProviderContext } from "./context.ts";
+import type { Acting } from "./credentials/identity-header.ts";
+import type { Definitions, Driver, McpDriver } from "./driver.ts";
+import type { Provider } from "./record.ts";
+
+const openApi = (): Promise<typeof import("./openapi/index.ts")> => import("./openapi/index.ts");
+
+/** One replica's ways to its tenants' services. Each library is loaded when a service first needs it. */
+export class Drivers {
+  readonly #lines = new LRUCache<string, HttpServiceClient>({ max: MAX_SERVICE_CLIENTS });
+  #mcp: Promise<McpDriver> | undefined;
+
+  constructor(
+    readonly context: ProviderContext,
+    private readonly changed: (provider: Provider) => void,
+  ) {}
+
+  mcp(): Promise<McpDriver> {
+    this.#mcp ??= import("./mcp/index.ts").then(({ mcpDriver }) => mcpDriver());
+    return this.#mcp;
+  }
+
+  async of({ kind }: Provider): Promise<Driver> {
+    return kind === "mcp" ? this.mcp() : (await openApi()).openApiDriver;
+  }
+
+  client(provider: Provider, member: Acting | undefined, purpose?: Purpose): HttpServiceClient {
+    const key = clientKey(provider, member, purpose);
+    const client =
+      this.#lines.get(key) ??
+      new HttpServiceClient(this.context, provider, member, () => this.changed(provider), purpose);
+    this.#lines.set(key, client);
+    return client;
+  }
+
+  /** Reads an MCP server's definitions. Where each member has their own account, with the reading admin's. */
+  async discover(provider: Provider): Promise<Definitions> {
+    const isPersonal = provider.credential?.type === "oauth";
+    const reader = isPersonal ? await this.context.tokens.forJob(provider.tenantId, provider.reader) : undefined;
+    return this.discoverAs(provider, reader);
+  }
+
+  async discoverAs(provider: Provider, member: Acting | undefined): Promise<Definitions> {
+    const client = this.client(provider, member, "reading");
+    await client.requireCredential();
+    return client.scrub(await (await this.mcp()).discover(client));
+  }
+
+  async readSpec(text: string): Promise<{ definitions: Definitions; serverUrl?: string }> {
+    return (await openApi()).readSpec(text);
+  }
+
+  /** A shared credential goes along only to the service's own origin. */
+  async fetchSpec(provider: Provider, url: string): Promise<string> {
+    const client = this.client(
+      provider.credential?.type === "oauth" ? { ...provider, credential: null, secret: null } : provider,
+      undefined,
+    );
+    const response = await client.fetch(url, { signal: AbortSignal.timeout(6 * OUTBOUND_TIMEOUT_MS) }, MAX_SPEC_BYTES);
+    if (response.ok) return decodeText(new Uint8Array(await response.arrayBuffer()), null);
+    await response.body?.cancel();
+    throw new Refusal("upstream_failed", `The spec's URL answered with status ${response.status}.`);
+  }
+
+  async close(): Promise<void> {
+    await (await this.#mcp)?.close();
+  }
+}

@@ -1,0 +1,79 @@
+import type { Command } from "#catalog";
+import { digestOf, type Json, type Principal, parseInput, Refusal, sha256, toStorable } from "#core";
+import { type KitServiceSpec, kitServiceCommand, type ServiceOperation } from "#invoke";
+import { Judge, type Member, type Target, type Verdict } from "#policy";
+import type { Offer } from "./offer.ts";
+import { BUILT_IN_HASH, isCurrent, type Provider, serviceDefinitionOf } from "./record.ts";
+
+/** A call about several things passes only if a call about each of them would. */
+class JudgeOfEach extends Judge {
+  constructor(
+    { name, policy }: Provider,
+    private readonly each: KitServiceSpec["each"],
+  ) {
+    super(name, policy);
+  }
+
+  override judge(member: Member, target: Target, input?: Json): Verdict {
+    const { each } = this;
+    const cases = input && each ? each.values(input).map((value) => ({ ...input, [each.field]: value })) : [];
+    const verdicts = cases.map((one) => super.judge(member, target, one));
+    const strictest = verdicts.find(({ denial }) => denial) ?? verdicts.find(({ gated }) => gated) ?? verdicts[0];
+    return strictest ?? super.judge(member, target, input);
+  }
+}
+
+function operationOf(spec: KitServiceSpec, command: Command, { provider, drivers, over }: Offer): ServiceOperation {
+  const { name, effect, records } = spec;
+  return {
+    ...command,
+    records: records ?? null,
+    judge: new JudgeOfEach(provider, spec.each),
+    target: { names: [name], key: name, effect },
+    definition: serviceDefinitionOf(provider, { key: name, hash: BUILT_IN_HASH }),
+    validate: (input) => parseInput(spec.input, input),
+    preview: (input) => toStorable(spec.preview(provider.url, input)),
+    requireCredential: (by) => drivers.client(provider, by).requireCredential(),
+    // The definition is our own, so the service cannot have changed it.
+    confirmDefinition: async () => {},
+    isCurrent: (tx) => isCurrent(tx, provider),
+    send(by, input, attempt) {
+      const client = drivers.client(provider, by);
+      const { id, url, credential, secret } = provider;
+      const account = sha256(`${id} ${digestOf({ url, secret })} ${credential?.type === "oauth" ? by.memberId : ""}`);
+      const lent = { url, account, fetch: client.fetch.bind(client), scrub: client.scrub.bind(client) };
+      return over(client, spec.send(lent, input, attempt));
+    },
+  };
+}
+
+/** Lends tenants' providers to commands of our own. */
+export class KitConnection {
+  readonly #governed = new Map<string, { provider: string; names: string[]; fields: string[] }>();
+
+  constructor(private readonly offerOf: (by: Principal, provider: string) => Promise<Offer | undefined>) {}
+
+  command<I extends Json>(typed: KitServiceSpec<I>): Command {
+    const spec = typed as unknown as KitServiceSpec;
+    const { name, provider } = spec;
+    const known = new WeakMap<Offer, ServiceOperation>();
+    const command: Command = kitServiceCommand(spec, async (by) => {
+      const offer = await this.offerOf(by, provider);
+      if (offer?.provider.kind !== "openapi") {
+        const message = `Nothing ran: ${name} needs an OpenAPI provider named ${provider}. ${spec.setup}`;
+        throw new Refusal("conflict", message, { provider });
+      }
+      const outside = known.get(offer) ?? operationOf(spec, command, offer);
+      known.set(offer, outside);
+      return outside;
+    });
+    const fields = [...Object.keys(command.inputSchema.properties ?? {}), ...(spec.each ? [spec.each.field] : [])];
+    this.#governed.set(name, { provider, names: [name], fields });
+    return command;
+  }
+
+  /** Our commands that a provider's policy may name. */
+  governedBy(provider: string): { names: string[]; fields: string[] }[] {
+    return [...this.#governed.values()].filter((one) => one.provider === provider);
+  }
+}
