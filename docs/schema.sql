@@ -182,13 +182,6 @@ CREATE TABLE tenant.channels (
 
 ALTER TABLE ONLY tenant.channels FORCE ROW LEVEL SECURITY;
 
-CREATE TABLE tenant.client_policies (
-    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
-    allowed text[] NOT NULL
-);
-
-ALTER TABLE ONLY tenant.client_policies FORCE ROW LEVEL SECURITY;
-
 CREATE TABLE tenant.clients (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     id text NOT NULL,
@@ -750,6 +743,14 @@ CREATE TABLE tenant.search_index (
 
 ALTER TABLE ONLY tenant.search_index FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.settings (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    name text NOT NULL,
+    value jsonb NOT NULL
+);
+
+ALTER TABLE ONLY tenant.settings FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.sign_in_methods (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     provider_id uuid NOT NULL,
@@ -841,9 +842,6 @@ ALTER TABLE ONLY tenant.approvals
 
 ALTER TABLE ONLY tenant.channels
     ADD CONSTRAINT channels_pkey PRIMARY KEY (tenant_id, id);
-
-ALTER TABLE ONLY tenant.client_policies
-    ADD CONSTRAINT client_policies_pkey PRIMARY KEY (tenant_id);
 
 ALTER TABLE ONLY tenant.clients
     ADD CONSTRAINT clients_pkey PRIMARY KEY (tenant_id, id);
@@ -1016,6 +1014,9 @@ ALTER TABLE ONLY tenant.resolutions
 ALTER TABLE ONLY tenant.search_index
     ADD CONSTRAINT search_index_pkey PRIMARY KEY (tenant_id, text_sha256, part);
 
+ALTER TABLE ONLY tenant.settings
+    ADD CONSTRAINT settings_pkey PRIMARY KEY (tenant_id, name);
+
 ALTER TABLE ONLY tenant.sign_in_methods
     ADD CONSTRAINT sign_in_methods_pkey PRIMARY KEY (tenant_id);
 
@@ -1089,9 +1090,6 @@ ALTER TABLE ONLY tenant.approvals
 
 ALTER TABLE ONLY tenant.channels
     ADD CONSTRAINT channels_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
-
-ALTER TABLE ONLY tenant.client_policies
-    ADD CONSTRAINT client_policies_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.clients
     ADD CONSTRAINT clients_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1273,6 +1271,9 @@ ALTER TABLE ONLY tenant.resolutions
 ALTER TABLE ONLY tenant.search_index
     ADD CONSTRAINT search_index_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.settings
+    ADD CONSTRAINT settings_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.sign_in_methods
     ADD CONSTRAINT sign_in_methods_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.identity_providers(tenant_id, id);
 
@@ -1294,8 +1295,6 @@ CREATE POLICY any_row ON tenant.approval_rules USING (true);
 CREATE POLICY any_row ON tenant.approvals USING (true);
 
 CREATE POLICY any_row ON tenant.channels USING (true);
-
-CREATE POLICY any_row ON tenant.client_policies USING (true);
 
 CREATE POLICY any_row ON tenant.clients USING (true);
 
@@ -1385,6 +1384,8 @@ CREATE POLICY any_row ON tenant.resolutions USING (true);
 
 CREATE POLICY any_row ON tenant.search_index USING (true);
 
+CREATE POLICY any_row ON tenant.settings USING (true);
+
 CREATE POLICY any_row ON tenant.sign_in_methods USING (true);
 
 CREATE POLICY any_row ON tenant.subscriptions USING (true);
@@ -1400,8 +1401,6 @@ ALTER TABLE tenant.approval_rules ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.approvals ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.channels ENABLE ROW LEVEL SECURITY;
-
-ALTER TABLE tenant.client_policies ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.clients ENABLE ROW LEVEL SECURITY;
 
@@ -1472,8 +1471,6 @@ CREATE POLICY own_tenant ON tenant.approval_rules AS RESTRICTIVE USING ((tenant_
 CREATE POLICY own_tenant ON tenant.approvals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.channels AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
-
-CREATE POLICY own_tenant ON tenant.client_policies AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.clients AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1563,6 +1560,8 @@ CREATE POLICY own_tenant ON tenant.resolutions AS RESTRICTIVE USING ((tenant_id 
 
 CREATE POLICY own_tenant ON tenant.search_index AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.settings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.sign_in_methods AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.subscriptions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -1602,6 +1601,8 @@ ALTER TABLE tenant.receipts ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.resolutions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.search_index ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.settings ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.sign_in_methods ENABLE ROW LEVEL SECURITY;
 
@@ -1664,8 +1665,6 @@ GRANT UPDATE(last_delivered_at) ON TABLE tenant.channels TO countersign_app;
 GRANT UPDATE(last_error) ON TABLE tenant.channels TO countersign_app;
 
 GRANT UPDATE(checkpoint_seq) ON TABLE tenant.channels TO countersign_app;
-
-GRANT SELECT,INSERT,DELETE ON TABLE tenant.client_policies TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
 
@@ -1882,6 +1881,10 @@ GRANT SELECT,INSERT ON TABLE tenant.receipts TO countersign_app;
 GRANT SELECT,INSERT ON TABLE tenant.resolutions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.search_index TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.settings TO countersign_app;
+
+GRANT UPDATE(value) ON TABLE tenant.settings TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.sign_in_methods TO countersign_app;
 

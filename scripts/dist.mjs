@@ -37,7 +37,8 @@ export async function build() {
   const sources = [...filesUnder("apps"), ...filesUnder("packages")].filter((path) => !isTestFile(path));
   const inConsole = (path) => path.startsWith("apps/console/");
   await buildServer(sources.filter((path) => !inConsole(path)));
-  if (sources.includes(CONSOLE_CONFIG)) await buildConsole(sources.filter(inConsole));
+  if (sources.includes(CONSOLE_CONFIG))
+    await buildConsole(sources.filter((path) => inConsole(path) || /^packages\/(api|core)\//.test(path)));
 }
 
 /** @param {string[]} sources */

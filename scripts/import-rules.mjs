@@ -26,8 +26,8 @@ const RANKS = [
   ["packages/core"],
 ];
 
-/** These run in a browser. Of our other packages they may import only types, and each other. */
-const IN_BROWSER = ["apps/console", "packages/api"];
+/** These run in a browser, and may import only types from our other packages. The console's build refuses the parts of core that need Node. */
+const IN_BROWSER = ["apps/console", "packages/api", "packages/core"];
 /** All that the contract may bring into a client. */
 const CONTRACT_LIBRARIES = ["canonicalize", "zod"];
 
@@ -75,7 +75,7 @@ function judge(path, specifier, typeOnly, manifest) {
     if (!manifest.imports[specifier]) return 'is not in the "imports" of package.json';
     const target = partOf(posix.normalize(manifest.imports[specifier]));
     if (IN_BROWSER.includes(part) && !IN_BROWSER.includes(target) && !typeOnly) {
-      return "would run in the console, which may import only #api and our types";
+      return "would run in the console, which may import only #api, #core and our types";
     }
     return rankOf(target) > rankOf(part) ? undefined : `is not below ${part} in the import order`;
   }

@@ -4,6 +4,7 @@ import { faultsIn } from "./import-rules.mjs";
 const manifest = {
   imports: {
     "#core": "./packages/core/index.ts",
+    "#documents": "./packages/documents/index.ts",
     "#api": "./packages/api/index.ts",
     "#db": "./packages/db/index.ts",
     "#identity": "./packages/identity/index.ts",
@@ -29,13 +30,13 @@ test.each([
 
 test.each([
   ["packages/core/a.ts", '\nimport type {\n  A,\n} from "#db";', 'a.ts:2: "#db" is not below packages/core'],
-  ["packages/documents/a.ts", 'export { a } from "#identity";', "is not below packages/documents"],
+  ["packages/identity/a.ts", 'export { a } from "#documents";', "is not below packages/identity"],
   ["packages/mcp/a.ts", 'await import("#gateway");', "is not below packages/mcp"],
   ["packages/db/a.ts", 'import "../core/limits.ts";', "leaves packages/db"],
   ["packages/db/a.ts", 'import * as a from "#core/limits.ts";', 'not in the "imports"'],
   ["packages/db/a.ts", 'import a, { b } from "undeclared";', "not declared in package.json"],
-  ["apps/console/a.tsx", 'import { type A } from "#core";', "would run in the console"],
-  ["packages/api/a.ts", 'import { a } from "#core";', "would run in the console"],
+  ["apps/console/a.tsx", 'import { type A } from "#db";', "would run in the console"],
+  ["packages/api/a.ts", 'import { a } from "#db";', "would run in the console"],
   ["packages/api/a.ts", 'import { a } from "node:crypto";', "would run in a browser"],
   ["packages/api/a.ts", 'import a from "@scope/library";', "would run in a browser"],
   ["apps/gateway/a.ts", "const a = {} as unknown as Principal;", "only packages/identity"],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import pg from "pg";
 import { pino } from "pino";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { APPROVAL_STATES } from "#approvals";
+import { APPROVAL_STATES } from "#api";
 import { SYSTEM } from "#core";
 import { Database } from "#db";
 import { Ledger, openBus } from "#ledger";

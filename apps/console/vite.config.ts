@@ -16,13 +16,28 @@ const precompress: Plugin = {
   },
 };
 
+/** The contract uses parts of packages/core, whose other parts need Node. None of those may reach a browser. */
+const withoutNode: Plugin = {
+  name: "without-node",
+  generateBundle(_options, bundle) {
+    const imports = Object.values(bundle).flatMap((file) => (file.type === "chunk" ? file.imports : []));
+    const builtIn = imports.find((name) => name.startsWith("node:"));
+    if (builtIn) this.error(`The console uses code that imports ${builtIn}.`);
+  },
+};
+
 export default defineConfig({
   base: "/console/",
-  plugins: [precompress],
+  plugins: [withoutNode, precompress],
   build: {
     // The content security policy allows no data: address.
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 700,
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    rolldownOptions: {
+      external: /^node:/,
+      // What the console does not use of our packages is left out.
+      treeshake: { moduleSideEffects: (id, external) => !external && !/\/packages\/(api|core)\//.test(id) },
+      checks: { moduleLevelDirective: false },
+    },
   },
 });

@@ -6,11 +6,11 @@ import {
   DEFAULT_REQUESTS_PER_MINUTE,
   DEFAULT_STOP_TIMEOUT_SECONDS,
   DEFAULT_STREAMS,
+  isLoopback,
   MAX_ACCESS_LOG_DAYS,
   MAX_REQUEST_SECONDS,
   MIN_ACCESS_LOG_DAYS,
 } from "#core";
-import { isLoopback } from "#identity";
 import { addressRange } from "#outbound";
 import { TRACING_VARIABLES, withoutIdleTracing } from "./telemetry/settings.ts";
 

@@ -1,12 +1,13 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
-import { buildCatalog } from "#admin";
+import { buildCatalog, buildRouteCommands } from "#admin";
 import { Leases, revalidateOpenRequests } from "#approvals";
 import type { Catalog } from "#catalog";
 import { checkBoundary, Database } from "#db";
 import { DocumentTexts } from "#documents";
 import { Audiences, type Keyring, openKeyring, RelyingParty, Tokens } from "#identity";
 import type { CommandAccess, Invoker } from "#invoke";
+import type { KitContext } from "#kits";
 import { AccessLog, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
 import { PromptMeter } from "#mcp";
 import { type MotionContext, onEntryForMotions } from "#motions";
@@ -95,25 +96,25 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     stopping: stop.signal,
     commands,
   };
-  const catalog = buildCatalog(
-    {
-      origin,
-      ledger,
-      signer: keyring.receipts,
-      texts,
-      keyring,
-      tokens,
-      follower,
-      commands,
-      services: providers.kitConnection,
-      motions,
-      stopping: stop.signal,
-    },
-    providers,
-    accessLog,
-  );
+  const kits: KitContext = {
+    origin,
+    ledger,
+    signer: keyring.receipts,
+    texts,
+    keyring,
+    tokens,
+    follower,
+    commands,
+    services: providers.kitConnection,
+    motions,
+    stopping: stop.signal,
+  };
+  const relyingParty = new RelyingParty(origin, { db, ledger }, keyring, outbound, log, revalidateOpenRequests);
+  const courier = new Courier({ origin, db, ledger, keyring, outbound, mailer, checkpoint });
+  const catalog = buildCatalog(kits, providers, accessLog);
+  const routeCommands = buildRouteCommands(kits, { audiences, relyingParty, providers, courier });
   const leases = new Leases(db, ledger, log);
-  const invoker: Invoker = new (invokerFor(config))(catalog, { ledger, leases }, accessLog, origin);
+  const invoker: Invoker = new (invokerFor(config))(catalog, { ledger, leases }, accessLog, origin, routeCommands);
   return {
     config,
     log,
@@ -126,7 +127,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     keyring,
     audiences,
     tokens,
-    relyingParty: new RelyingParty(origin, { db, ledger }, keyring, outbound, log, revalidateOpenRequests),
+    relyingParty,
     texts,
     providers,
     catalog,
@@ -136,7 +137,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     checkpoint,
     outbound,
     planner,
-    courier: new Courier({ origin, db, ledger, keyring, outbound, mailer, checkpoint }),
+    courier,
     beginStopping: () => stop.abort(),
     async close() {
       unfollowKeys();

@@ -1,6 +1,4 @@
-import { EXPIRY_JOB, endLeaseIfDue, expireIfDue, findApproval, LEASE_JOB, RUN_JOB } from "#approvals";
-import { Relayed } from "#catalog";
-import { Refusal } from "#core";
+import { EXPIRY_JOB, endLeaseIfDue, expireIfDue, LEASE_JOB, RUN_JOB } from "#approvals";
 import { enqueue, type Jobs, startJobs } from "#db";
 import { INDEX_JOB, indexLongText } from "#documents";
 import {
@@ -12,6 +10,7 @@ import {
   RESET_MAIL_JOB,
   sweepDirectory,
 } from "#identity";
+import { runOnApproval } from "#invoke";
 import { sweepPromptUse, sweepSubscriptions } from "#mcp";
 import { motionJobs, sweepRuns } from "#motions";
 import { CHECKPOINT_JOB, DELIVERY_JOB, REMINDER_JOB } from "#notifications";
@@ -21,7 +20,7 @@ import type { Services } from "./services.ts";
 
 /** Every replica works the job queue. */
 export function startWorker(services: Services): Promise<Jobs> {
-  const { config, log, db, ledger, tokens, invoker, planner, courier, relyingParty, providers } = services;
+  const { config, log, db, ledger, planner, courier, relyingParty, providers } = services;
   const sendCheckpoints = (tenantId: string): Promise<void> =>
     db.withTenant(tenantId, "write", (tx) => planner.checkpoints(tx));
   return startJobs(config.DATABASE_URL, db, log, {
@@ -40,17 +39,7 @@ export function startWorker(services: Services): Promise<Jobs> {
       async [EXPIRY_JOB]({ tenantId, id }) {
         await ledger.write(tenantId, (tx) => expireIfDue(tx, id));
       },
-      async [RUN_JOB]({ tenantId, id }) {
-        const approval = await ledger.read(tenantId, (tx) => findApproval(tx, id));
-        const requester = approval && (await tokens.forJob(tenantId, approval.requesterId));
-        if (!requester) return;
-        await invoker.runApproved(requester, id).catch((error: unknown) => {
-          // The gate or the service said no, and would again. What may pass is tried again, and meets the gate anew.
-          const isRetryable =
-            error instanceof Refusal && ["rate_limited", "conflict", "upstream_failed"].includes(error.code);
-          if (isRetryable || !(error instanceof Refusal || error instanceof Relayed)) throw error;
-        });
-      },
+      [RUN_JOB]: ({ tenantId, id }) => runOnApproval(services, tenantId, id),
     },
     async hourly() {
       await sweepDirectory(db);

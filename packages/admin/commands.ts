@@ -1,3 +1,4 @@
+import { SETTING_NAMES } from "#api";
 import type { Command, Source } from "#catalog";
 import type { KitContext } from "#kits";
 import { clientCommands } from "./clients.ts";
@@ -6,6 +7,7 @@ import { kitCommand } from "./kits.ts";
 import { libraryCommands } from "./library.ts";
 import { memberCommands } from "./members.ts";
 import { ruleCommands } from "./rules.ts";
+import { settingCommand } from "./settings.ts";
 import { workflowCommands } from "./workflows.ts";
 
 /** Changes to who is in a tenant, what it offers, and what its gate asks for. */
@@ -13,6 +15,7 @@ export function administrationCommands(context: KitContext, kits: Map<string, So
   return [
     ...memberCommands(context),
     ...clientCommands(context),
+    ...SETTING_NAMES.map(settingCommand),
     ...identityProviderCommands(context),
     ...ruleCommands(),
     kitCommand(kits),

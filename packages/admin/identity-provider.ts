@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { declaredBy } from "#api";
 import { approversUnder, DUAL_CONTROL_RULE, revalidateOpenRequests, ruleOf } from "#approvals";
 import type { Command } from "#catalog";
 import { type Principal, Refusal } from "#core";
@@ -21,10 +21,7 @@ import {
 } from "#identity";
 import { controlCommand } from "#invoke";
 import type { KitContext } from "#kits";
-import { WARNING, warnedOf } from "./warnings.ts";
-
-const ById = z.strictObject({ id: z.string().max(100) });
-const Switch = z.strictObject({ enabled: z.boolean() });
+import { warnedOf } from "./warnings.ts";
 
 async function requireBarred(tx: Tx, id: string): Promise<{ email: string }> {
   const member = (await barredMembers(tx)).find((barred) => barred.id === id);
@@ -51,13 +48,11 @@ async function checkStranded(tx: Tx, by: Principal, issuer?: string): Promise<st
 export function identityProviderCommands({ origin }: KitContext): Command[] {
   return [
     controlCommand({
-      name: "activate_identity_provider",
+      ...declaredBy("PUT /identity-provider"),
       title: "Activate an identity provider",
       description:
         "Lets people sign in through a saved and tested configuration, and takes their roles from its mapping. " +
         "Whoever controls that provider decides who holds each mapped role, and can sign in as any linked member.",
-      input: ById,
-      output: ById.extend(WARNING),
       async loosens(tx, by, { id }) {
         const provider = await requireIdentityProvider(tx, id);
         const { subject, email } = await requirePassedTest(tx, by, provider);
@@ -85,13 +80,11 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
       },
     }),
     controlCommand({
-      name: "deactivate_identity_provider",
+      ...declaredBy("DELETE /identity-provider"),
       title: "Stop using the identity provider",
       description:
         "Turns passwords on, and signs out the other members who use the provider. " +
         "If the admin who asked has no password, they get a link that sets one.",
-      input: z.strictObject({}),
-      output: z.object({ url: z.string().optional(), ...WARNING }),
       secrets: ["url"],
       async loosens(tx, by) {
         const { issuer } = (await requireActiveIdentityProvider(tx)).settings;
@@ -107,13 +100,11 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
       },
     }),
     controlCommand({
-      name: "set_password_sign_in",
+      ...declaredBy("PUT /identity-provider/passwords"),
       title: "Turn passwords on or off",
       description:
         "With passwords off, everyone signs in through the identity provider, and there are no invitations or resets. " +
         "Turning them off signs out the members who have not linked their account yet.",
-      input: Switch,
-      output: Switch,
       async loosens(tx, by, { enabled }) {
         const { settings, passwords } = await requireActiveIdentityProvider(tx);
         if (passwords === enabled) return undefined;
@@ -126,11 +117,9 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
       },
     }),
     controlCommand({
-      name: "readmit_member",
+      ...declaredBy("POST /members/:id/readmit"),
       title: "Readmit a removed member",
       description: "Lets a removed person join again through the identity provider, with the roles of their groups.",
-      input: ById,
-      output: ById,
       async loosens(tx, _by, { id }) {
         const { email } = await requireBarred(tx, id);
         return { title: `Readmit ${email}`, facts: { email } };

@@ -1,20 +1,21 @@
 import { z } from "zod";
+import { declaredBy, type KitView } from "#api";
 import type { Command, Source } from "#catalog";
 import { Refusal } from "#core";
+import type { Tx } from "#db";
 import { controlCommand } from "#invoke";
-import { disableKit, enableKit, kitIsOn } from "#kits";
+import { disableKit, enabledKits, enableKit, KITS, kitIsOn } from "#kits";
 
 /** `provided` is what each kit offers, by its name. */
 export function kitCommand(provided: Map<string, Source>): Command {
   const namesIn = (kit: string, kind: "commands" | "prompts"): string[] =>
     provided.get(kit)?.[kind].map(({ name }) => name) ?? [];
   return controlCommand({
-    name: "set_kit",
+    ...declaredBy("PUT /kits/:name"),
     title: "Turn a kit on or off",
     description:
       "Adds a kit's tools, prompts and resources to what hosts see, or takes them away. Nothing stored is lost.",
     input: z.strictObject({ name: z.enum([...provided.keys()]), enabled: z.boolean() }),
-    output: z.object({ name: z.string(), enabled: z.boolean() }),
     async prepare(by, { name, enabled }, catalog) {
       const kit = provided.get(name) as Source;
       const taken = enabled ? await catalog.namesTakenFrom(by, kit) : [];
@@ -34,4 +35,9 @@ export function kitCommand(provided: Map<string, Source>): Command {
       return { name, enabled };
     },
   });
+}
+
+export async function viewKits(tx: Tx): Promise<KitView[]> {
+  const on = await enabledKits(tx);
+  return KITS.map((kit) => ({ ...kit, enabled: on.includes(kit) }));
 }

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { declaredBy } from "#api";
 import { type Command, OFFER_URI } from "#catalog";
-import { label, MAX_LIBRARY_DOCUMENTS, Refusal } from "#core";
+import { MAX_LIBRARY_DOCUMENTS, Refusal } from "#core";
 import { sql } from "#db";
 import { writeCommand } from "#invoke";
-import { KITS, libraryUri, listLibrary, readStructure, slug } from "#kits";
+import { KITS, libraryUri, listLibrary, readStructure } from "#kits";
 import { append } from "#ledger";
 
 const output = z.object({ slug: z.string(), uri: z.string() });
@@ -11,13 +12,11 @@ const subjectOf = (slug: string): string => `${OFFER_URI}library/${slug}`;
 
 export const libraryCommands = (): Command[] => [
   writeCommand({
-    name: "set_library_document",
+    ...declaredBy("PUT /library/:slug"),
     title: "Add a document to the library",
     description:
       "Adds one of the tenant's own documents, or changes its title. Its content is then uploaded like any document's.",
     permission: "administer",
-    input: z.strictObject({ slug, title: label }),
-    output,
     async run(tx, by, { slug, title }) {
       const others = [...(await readStructure(tx)).documents, ...KITS.flatMap(({ documents = [] }) => documents)];
       if (others.some((other) => other.slug === slug))
@@ -33,11 +32,10 @@ export const libraryCommands = (): Command[] => [
     },
   }),
   writeCommand({
-    name: "remove_library_document",
+    ...declaredBy("DELETE /library/:slug"),
     title: "Remove a document from the library",
     description: "Takes a document away from hosts. Its versions stay on the record.",
     permission: "administer",
-    input: z.strictObject({ slug }),
     output,
     async run(tx, by, { slug }) {
       const uri = libraryUri(slug);

@@ -1,24 +1,24 @@
 import { z } from "zod";
-import { removePasskey, revalidateOpenRequests } from "#approvals";
+import { declaredBy, type MemberView, Warned } from "#api";
+import { passkeyHolders, removePasskey, revalidateOpenRequests } from "#approvals";
 import type { Command } from "#catalog";
-import type { Role } from "#core";
+import type { Page, PageRequest, Role } from "#core";
+import type { Tx } from "#db";
 import {
-  emailAddress,
   invitationUrl,
   invite,
+  listMembers,
   removeMember,
   requireMember,
   resetSignIn,
   resetUrl,
-  roleList,
   setRoles,
   withdrawInvitation,
 } from "#identity";
 import { controlCommand, writeCommand } from "#invoke";
 import type { KitContext } from "#kits";
-import { WARNING, warnedOf } from "./warnings.ts";
+import { warnedOf } from "./warnings.ts";
 
-const ById = z.strictObject({ id: z.string().max(100) });
 const Done = z.object({ id: z.string() });
 
 // An author counts too: an admin who is also a reviewer could approve what an alias asks for.
@@ -27,13 +27,11 @@ const empowering = (roles: Role[]): Role[] => roles.filter((role) => role !== "a
 export function memberCommands({ origin }: KitContext): Command[] {
   return [
     controlCommand({
-      name: "invite_member",
+      ...declaredBy("POST /invitations"),
       title: "Invite a member",
       description:
         "Makes a link with which one person can set a name and password. " +
         "The admin who asked gets the link, once, and whoever opens it becomes that member.",
-      input: z.strictObject({ email: emailAddress, roles: roleList }),
-      output: z.object({ id: z.string(), email: z.string(), roles: roleList, expiresAt: z.string(), url: z.string() }),
       secrets: ["url"],
       loosens: async (_tx, _by, { email, roles }) =>
         empowering(roles).length > 0 ? { title: `Invite ${email} as ${roles.join(" and ")}`, facts: {} } : undefined,
@@ -49,11 +47,10 @@ export function memberCommands({ origin }: KitContext): Command[] {
       },
     }),
     writeCommand({
-      name: "withdraw_invitation",
+      ...declaredBy("DELETE /invitations/:id"),
       title: "Withdraw an invitation",
       description: "Makes an invitation's link useless.",
       permission: "administer",
-      input: ById,
       output: Done,
       async run(tx, by, { id }) {
         await withdrawInvitation(tx, by, id);
@@ -61,11 +58,9 @@ export function memberCommands({ origin }: KitContext): Command[] {
       },
     }),
     controlCommand({
-      name: "set_member_roles",
+      ...declaredBy("PUT /members/:id/roles"),
       title: "Change a member's roles",
       description: "Replaces a member's roles. Open requests that rested on a lost role become void.",
-      input: ById.extend({ roles: roleList }),
-      output: Done.extend({ roles: roleList, ...WARNING }),
       async loosens(tx, _by, { id, roles }) {
         const { email, roles: held } = await requireMember(tx, id);
         const gained = empowering(roles).filter((role) => !held.includes(role));
@@ -80,13 +75,11 @@ export function memberCommands({ origin }: KitContext): Command[] {
       },
     }),
     controlCommand({
-      name: "reset_sign_in",
+      ...declaredBy("POST /members/:id/reset"),
       title: "Reset a member's sign-in",
       description:
         "Ends a member's password, passkey and connections, and makes a link that sets a new password. " +
         "The admin who asked gets the link, and whoever opens it becomes that member.",
-      input: ById,
-      output: Done.extend({ expiresAt: z.string(), url: z.string() }),
       secrets: ["url"],
       async loosens(tx, _by, { id }) {
         const { email, roles } = await requireMember(tx, id);
@@ -99,12 +92,11 @@ export function memberCommands({ origin }: KitContext): Command[] {
       },
     }),
     writeCommand({
-      name: "remove_member",
+      ...declaredBy("DELETE /members/:id"),
       title: "Remove a member",
       description: "Ends a member's access at once. Their past decisions stay on record.",
       permission: "administer",
-      input: ById,
-      output: Done.extend(WARNING),
+      output: Done.extend(Warned.shape),
       async run(tx, by, { id }) {
         const warned = await warnedOf(tx, () => removeMember(tx, by, id));
         await removePasskey(tx, by, id);
@@ -113,4 +105,9 @@ export function memberCommands({ origin }: KitContext): Command[] {
       },
     }),
   ];
+}
+
+export async function viewMembers(tx: Tx, request: PageRequest): Promise<Page<MemberView>> {
+  const [{ items, nextCursor }, holders] = [await listMembers(tx, request), await passkeyHolders(tx)];
+  return { items: items.map((member) => ({ ...member, hasPasskey: holders.includes(member.id) })), nextCursor };
 }

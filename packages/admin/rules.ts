@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { declaredBy, Named, type Rule, type RuleState } from "#api";
 import {
   approversMissing,
   approversUnder,
@@ -8,7 +8,6 @@ import {
   listGroups,
   passkeyHolders,
   type Roster,
-  Rule,
   readRoster,
   revalidateOpenRequests,
   ruleOf,
@@ -21,21 +20,11 @@ import {
   weakenings,
 } from "#approvals";
 import type { Command } from "#catalog";
-import { DEFAULT_PAGE_ITEMS, holdsWords, label, MAX_RULE_NAMES, type Principal, Refusal } from "#core";
+import { DEFAULT_PAGE_ITEMS, holdsWords, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 import { activeMembers, cancelAdminResets, withdrawAllInvitations } from "#identity";
 import { controlCommand, writeCommand } from "#invoke";
-import { WARNING, warnedOf } from "./warnings.ts";
-
-export interface RuleState {
-  name: string;
-  title: string;
-  rule: Rule;
-  /** The members who could approve today, and those of them who lack a passkey that the rule asks for. */
-  approvers: string[];
-  lackPasskey: string[];
-  problem: string | null;
-}
+import { warnedOf } from "./warnings.ts";
 
 /** A provider's command has a rule whatever its effect, since policy may ask for an approval of any call. */
 const takesRule = ({ effect, provider }: Command): boolean => effect === "consequential" || provider !== null;
@@ -111,16 +100,12 @@ async function checkRule(tx: Tx, by: Principal, name: string, rule: Rule): Promi
   return people;
 }
 
-const Named = z.object({ name: z.string() });
-
 export function ruleCommands(): Command[] {
   return [
     controlCommand({
-      name: "set_approval_rule",
+      ...declaredBy("PUT /rules/:name"),
       title: "Set an approval rule",
       description: "Replaces the rule for a command. Open requests must meet both the old rule and the new.",
-      input: z.strictObject({ name: label, rule: Rule }),
-      output: Named,
       async prepare(by, { name }, catalog) {
         const command = await catalog.command(by, name);
         if (name === DUAL_CONTROL_RULE || (command && takesRule(command))) return undefined;
@@ -146,17 +131,9 @@ export function ruleCommands(): Command[] {
       },
     }),
     controlCommand({
-      name: "set_group",
+      ...declaredBy("PUT /groups/:name"),
       title: "Set a group's members",
       description: "Makes a group, or replaces its members. Rules can name groups.",
-      input: z.strictObject({
-        name: label,
-        members: z
-          .array(z.uuid())
-          .max(MAX_RULE_NAMES)
-          .overwrite((ids) => [...new Set(ids)].sort()),
-      }),
-      output: Named.extend(WARNING),
       async loosens(tx, _by, { name, members }) {
         const membersNow = (await listGroups(tx)).find((group) => group.name === name)?.members ?? [];
         const added = await addressesOf(
@@ -177,11 +154,10 @@ export function ruleCommands(): Command[] {
       },
     }),
     writeCommand({
-      name: "delete_group",
+      ...declaredBy("DELETE /groups/:name"),
       title: "Delete a group",
       description: "Deletes a group that no rule names.",
       permission: "administer",
-      input: z.strictObject({ name: label }),
       output: Named,
       async run(tx, by, { name }) {
         await deleteGroup(tx, by, name);
@@ -190,13 +166,11 @@ export function ruleCommands(): Command[] {
       },
     }),
     controlCommand({
-      name: "set_dual_control",
+      ...declaredBy("PUT /dual-control"),
       title: "Turn dual control on or off",
       description:
         "With dual control on, whatever loosens control needs a second person's approval. " +
         "Turning it on withdraws open invitations and the reset links that admins made.",
-      input: z.strictObject({ enabled: z.boolean() }),
-      output: z.object({ enabled: z.boolean() }),
       loosens: async (_tx, _by, { enabled }) => (enabled ? undefined : { title: "Turn dual control off", facts: {} }),
       async run(tx, by, { enabled }) {
         if (enabled) await requireOthers(tx, by, await ruleOf(tx, DUAL_CONTROL_RULE));

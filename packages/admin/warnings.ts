@@ -1,20 +1,7 @@
-import { z } from "zod";
-import {
-  DEFAULT_RULE,
-  DUAL_CONTROL_RULE,
-  type Group,
-  type Roster,
-  readRoster,
-  shortagesIn,
-  WAY_BACK,
-} from "#approvals";
-import { MAX_RULES_IN_WARNING, type Role } from "#core";
+import type { IntendedChange } from "#api";
+import { DEFAULT_RULE, DUAL_CONTROL_RULE, type Roster, readRoster, shortagesIn, WAY_BACK } from "#approvals";
+import { MAX_RULES_IN_WARNING } from "#core";
 import type { Tx } from "#db";
-
-/** For the output of a command that can leave a rule with too few approvers. */
-export const WARNING = {
-  warning: z.string().optional().describe("The change went through, and left a rule with too few people to approve."),
-};
 
 function inWords(names: string[], { dualControl }: Roster): string | undefined {
   const locked = dualControl && names.includes(DUAL_CONTROL_RULE);
@@ -49,14 +36,8 @@ export async function warnedOf(tx: Tx, change: () => Promise<unknown>): Promise<
   return warning ? { warning } : {};
 }
 
-export interface Intended {
-  /** With no roles, the member is removed. */
-  member?: { id: string; roles: Role[] } | undefined;
-  group?: Group | undefined;
-}
-
 /** The warning that a change would give. With no change, the one for things as they stand. */
-export async function foreseeWarning(tx: Tx, { member, group }: Intended): Promise<string | undefined> {
+export async function foreseeWarning(tx: Tx, { member, group }: IntendedChange): Promise<string | undefined> {
   const now = await readRoster(tx);
   if (!member && !group) return inWords([...shortagesIn(now).keys()], now);
   return warningOn(now, {

@@ -1,21 +1,20 @@
 import { z } from "zod";
+import { declaredBy } from "#api";
 import { type Command, OFFER_URI } from "#catalog";
 import { digestOf, MAX_WORKFLOWS, Refusal } from "#core";
 import { sql } from "#db";
 import { writeCommand } from "#invoke";
-import { checkWorkflow, type KitContext, listWorkflows, Workflow, workflowName } from "#kits";
+import { checkWorkflow, type KitContext, listWorkflows } from "#kits";
 import { append } from "#ledger";
 
 const subjectOf = (name: string): string => `${OFFER_URI}workflows/${name}`;
 
 export const workflowCommands = ({ ledger }: KitContext): Command[] => [
   writeCommand({
-    name: "set_workflow",
+    ...declaredBy("PUT /workflows/:name"),
     title: "Add or change a workflow",
     description: "Checks a prompt of the tenant's own, and offers it to hosts.",
     permission: "administer",
-    input: z.strictObject({ name: workflowName, workflow: Workflow }),
-    output: z.object({ name: z.string(), tokens: z.number() }),
     async prepare(by, { name, workflow }, catalog) {
       const isOwn = (await ledger.read(by.tenantId, listWorkflows)).some((one) => one.name === name);
       if (!isOwn && (await catalog.prompts(by)).some((prompt) => prompt.name === name)) {
@@ -44,11 +43,10 @@ export const workflowCommands = ({ ledger }: KitContext): Command[] => [
     },
   }),
   writeCommand({
-    name: "remove_workflow",
+    ...declaredBy("DELETE /workflows/:name"),
     title: "Remove a workflow",
     description: "Takes a prompt of the tenant's own away from hosts.",
     permission: "administer",
-    input: z.strictObject({ name: workflowName }),
     output: z.object({ name: z.string() }),
     async run(tx, by, { name }) {
       if ((await tx.run(sql`delete from tenant.workflows where name = ${name}`)) === 0)

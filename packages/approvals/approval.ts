@@ -1,40 +1,7 @@
+import type { ApprovalRequest, ApprovalState, Rule } from "#api";
 import type { Permission } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import type { WriteTx } from "#ledger";
-import type { Rule } from "./rules.ts";
-
-export const APPROVAL_STATES = [
-  "pending",
-  "approved",
-  "running",
-  "done",
-  "failed",
-  "unknown",
-  "rejected",
-  "withdrawn",
-  "expired",
-  "void",
-] as const;
-export type ApprovalState = (typeof APPROVAL_STATES)[number];
-
-/** The step of a motion's run that makes a call. */
-export interface MotionPlace {
-  name: string;
-  version: number;
-  run: string;
-  step: string;
-}
-
-/** Exactly what is approved. The request's digest is SHA-256 over its RFC 8785 form. */
-export interface Request {
-  tenant: string;
-  requester: string;
-  command: string;
-  definition: string;
-  input: Record<string, unknown>;
-  subject: Record<string, unknown>;
-  motion?: MotionPlace;
-}
 
 export interface Approval {
   id: string;
@@ -43,7 +10,7 @@ export interface Approval {
   title: string;
   requesterId: string;
   client: { id: string; name: string };
-  request: Request;
+  request: ApprovalRequest;
   definition: Record<string, unknown>;
   digest: string;
   inputDigest: string;

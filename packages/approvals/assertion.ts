@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { PasskeyProof } from "#api";
 import { digestOf } from "#core";
 
 /** What a reviewer's passkey signs. */
@@ -8,18 +8,6 @@ export interface Statement {
   /** A decision, or a finding on a call whose outcome was lost. */
   decision: "approve" | "reject" | "done" | "failed";
 }
-
-/** A WebAuthn assertion with all that is needed to check it offline. Binary values are base64url. */
-export const PasskeyProof = z.object({
-  credentialId: z.string(),
-  publicKey: z.string().describe("COSE."),
-  rpId: z.string(),
-  origin: z.string(),
-  authenticatorData: z.string(),
-  clientDataJSON: z.string(),
-  signature: z.string(),
-});
-export type PasskeyProof = z.infer<typeof PasskeyProof>;
 
 /** The library is large, and most processes never meet a passkey. */
 export const webauthn = (): Promise<typeof import("@simplewebauthn/server")> => import("@simplewebauthn/server");

@@ -1,21 +1,15 @@
-import { z } from "zod";
-import { type Actor, can, MAX_COMMENT_CHARS, type Principal, prose, Refusal } from "#core";
+import type { z } from "zod";
+import type { DecisionInput } from "#api";
+import { type Actor, can, type Principal, Refusal } from "#core";
 import { sql } from "#db";
 import { appendRecord, type WriteTx } from "#ledger";
 import { type Approval, approvalUri } from "./approval.ts";
 import { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
 import { findApproval } from "./find.ts";
 import { requireFreshSignIn } from "./fresh-sign-in.ts";
-import { Assertion, proveDecision } from "./passkeys.ts";
+import { proveDecision } from "./passkeys.ts";
 import { approve, close } from "./states.ts";
 import { type Terms, termsOf } from "./terms.ts";
-
-export const DecisionInput = z.strictObject({
-  decision: z.enum(["approve", "reject"]),
-  digest: prose(200).describe("The digest of the request, as it was shown."),
-  comment: prose(MAX_COMMENT_CHARS).nullish().describe("The requester sees it."),
-  passkey: Assertion.nullish().describe("The answer to this request's passkey-options."),
-});
 
 /** Why a member may not decide a request, if they may not. */
 export function ineligibility(by: Principal, approval: Approval, { approvers }: Terms): string | undefined {

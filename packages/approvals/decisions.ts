@@ -1,20 +1,6 @@
+import type { Decision } from "#api";
 import { sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
-import type { PasskeyProof } from "./assertion.ts";
-
-/** What one person said, with their name and address as they were then. */
-export interface Decision {
-  memberId: string;
-  name: string;
-  email: string;
-  decision: "approve" | "reject";
-  meaning: string;
-  comment: string | null;
-  digest: string;
-  signIn: { at: string; methods: string[]; client: string };
-  passkey: PasskeyProof | null;
-  decidedAt: Date;
-}
 
 export const DECISION_EVIDENCE: Evidence = {
   type: "approval.decided",

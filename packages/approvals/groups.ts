@@ -1,12 +1,7 @@
+import type { Group } from "#api";
 import { type Actor, MAX_GROUPS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-
-/** A name for some members, for rules to use. */
-export interface Group {
-  name: string;
-  members: string[];
-}
 
 const groupUri = (name: string): string => `countersign://groups/${encodeURIComponent(name)}`;
 

@@ -1,13 +1,6 @@
-export {
-  APPROVAL_STATES,
-  type Approval,
-  type ApprovalState,
-  approvalUri,
-  type MotionPlace,
-  reviewUrl,
-} from "./approval.ts";
-export { PasskeyProof, verifyDecisionPasskey } from "./assertion.ts";
-export { DecisionInput, decide } from "./decide.ts";
+export { type Approval, approvalUri, reviewUrl } from "./approval.ts";
+export { verifyDecisionPasskey } from "./assertion.ts";
+export { decide } from "./decide.ts";
 export { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
 export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl, WAY_BACK } from "./dual-control.ts";
 export {
@@ -19,11 +12,10 @@ export {
   findUnsettled,
   openRequests,
 } from "./find.ts";
-export { deleteGroup, type Group, listGroups, saveGroup } from "./groups.ts";
+export { deleteGroup, listGroups, saveGroup } from "./groups.ts";
 export { Leases } from "./leases.ts";
 export { openRequest } from "./open.ts";
 export {
-  Attestation,
   assertionOptions,
   enrolmentOptions,
   enrolPasskey,
@@ -32,18 +24,9 @@ export {
   removePasskey,
 } from "./passkeys.ts";
 export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
-export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, ResolutionInput, resolve } from "./resolve.ts";
+export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, resolve } from "./resolve.ts";
 export { revalidateOpenRequests, voidIfInvalid } from "./revalidate.ts";
-export {
-  approversUnder,
-  defaultRuleFor,
-  Rule,
-  ruleOf,
-  ruleProblem,
-  saveRule,
-  storedRuleNames,
-  weakenings,
-} from "./rules.ts";
+export { approversUnder, defaultRuleFor, ruleOf, ruleProblem, saveRule, storedRuleNames, weakenings } from "./rules.ts";
 export { approversMissing, DEFAULT_RULE, type Roster, readRoster, shortagesIn } from "./shortages.ts";
 export {
   type CallEnding,
@@ -61,5 +44,5 @@ export {
 } from "./states.ts";
 export { resolutionTermsOf, termsOf } from "./terms.ts";
 export { checkRequestStates } from "./verify.ts";
-export { type ApprovalView, listApprovals, maySee, viewApproval } from "./view.ts";
+export { listApprovals, maySee, viewApproval } from "./view.ts";
 export { withdraw } from "./withdraw.ts";

@@ -1,28 +1,10 @@
-import { z } from "zod";
+import type { z } from "zod";
+import { type Assertion, type Attestation, CreationOptions, type PasskeyProof, type RequestOptions } from "#api";
 import { type Actor, digestOf, memberUri, type Principal, Refusal, sha256 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { decisionChallenge, type PasskeyProof, type Statement, verifyDecisionPasskey, webauthn } from "./assertion.ts";
+import { decisionChallenge, type Statement, verifyDecisionPasskey, webauthn } from "./assertion.ts";
 import { requireFreshSignIn } from "./fresh-sign-in.ts";
-
-const binary = z.base64url().max(16_384);
-
-/** What `navigator.credentials.create` and `.get` give, as JSON. */
-export const Attestation = z.object({
-  id: binary,
-  response: z.object({
-    clientDataJSON: binary,
-    attestationObject: binary,
-    transports: z
-      .array(z.string().regex(/^[a-z-]{1,20}$/))
-      .max(10)
-      .default([]),
-  }),
-});
-export const Assertion = z.object({
-  id: binary,
-  response: z.object({ clientDataJSON: binary, authenticatorData: binary, signature: binary }),
-});
 
 interface Passkey {
   credentialId: string;
@@ -50,9 +32,9 @@ function enrolmentChallenge({ grantId }: Principal): Uint8Array<ArrayBuffer> {
   return new Uint8Array(Buffer.from(digestOf({ type: "countersign.enrolment.v1", grantId }), "hex"));
 }
 
-export async function enrolmentOptions(by: Principal, origin: string): Promise<object> {
+export async function enrolmentOptions(by: Principal, origin: string): Promise<CreationOptions> {
   requireFreshSignIn(by);
-  return (await webauthn()).generateRegistrationOptions({
+  const options = await (await webauthn()).generateRegistrationOptions({
     rpName: "Countersign",
     rpID: new URL(origin).hostname,
     userID: new TextEncoder().encode(by.memberId),
@@ -62,6 +44,7 @@ export async function enrolmentOptions(by: Principal, origin: string): Promise<o
     supportedAlgorithmIDs: ALGORITHMS,
     authenticatorSelection: { residentKey: "preferred", userVerification: "required" },
   });
+  return CreationOptions.parse(options);
 }
 
 /** A member has one passkey, and only a reset replaces it: otherwise a stolen password could enrol another. */
@@ -112,7 +95,12 @@ async function requirePasskey(tx: Tx, by: Principal): Promise<Passkey> {
   return passkey;
 }
 
-export async function assertionOptions(tx: Tx, by: Principal, origin: string, statement: Statement): Promise<object> {
+export async function assertionOptions(
+  tx: Tx,
+  by: Principal,
+  origin: string,
+  statement: Statement,
+): Promise<RequestOptions> {
   const { credentialId: id, transports } = await requirePasskey(tx, by);
   return {
     rpId: new URL(origin).hostname,

@@ -1,5 +1,6 @@
+import type { ApprovalRequest, MotionPlace } from "#api";
 import { digestOf, type Permission, type Principal } from "#core";
-import type { Approval, MotionPlace, Request } from "./approval.ts";
+import type { Approval } from "./approval.ts";
 
 /** One member's call of one command with one validated input. */
 export interface Call {
@@ -25,7 +26,7 @@ export interface Subject {
   barred: string[];
 }
 
-export function requestOf({ by, command, definition, input, motion }: Call, subject: Subject): Request {
+export function requestOf({ by, command, definition, input, motion }: Call, subject: Subject): ApprovalRequest {
   const parties = { tenant: by.tenantId, requester: by.memberId };
   return {
     ...parties,

@@ -1,30 +1,14 @@
-import { z } from "zod";
-import { can, MAX_COMMENT_CHARS, type Principal, prose, Refusal } from "#core";
+import type { z } from "zod";
+import type { OutcomeFinding, ResolutionInput } from "#api";
+import { can, type Principal, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import { type Approval, approvalUri } from "./approval.ts";
 import { findApproval } from "./find.ts";
 import { requireFreshSignIn } from "./fresh-sign-in.ts";
-import { Assertion, proveDecision } from "./passkeys.ts";
+import { proveDecision } from "./passkeys.ts";
 import { endLeaseIfDue, resolveAs } from "./states.ts";
 import { type ResolutionTerms, resolutionTermsOf } from "./terms.ts";
-
-export const ResolutionInput = z.strictObject({
-  outcome: z.enum(["done", "failed"]).describe("Whether the call had its effect, as the service itself shows."),
-  comment: prose(MAX_COMMENT_CHARS).trim().min(1, "must say how you found out"),
-  passkey: Assertion.nullish().describe("The answer to this request's passkey-options for that outcome."),
-});
-
-/** What one reviewer found had become of a call. The finding that completes the quorum `settles` the request. */
-export interface Finding {
-  memberId: string;
-  name: string;
-  email: string;
-  outcome: "done" | "failed";
-  comment: string;
-  at: Date;
-  settles: boolean;
-}
 
 // Rows from before passkeys were asked for must keep their digest.
 const FACTS = sql`jsonb_build_object(
@@ -44,8 +28,8 @@ export const FINDING_EVIDENCE: Evidence = {
   facts: FACTS,
 };
 
-/** Each reviewer's latest finding, oldest first. */
-export function findingsOf(tx: Tx, id: string): Promise<(Finding & { signed: boolean })[]> {
+/** Each reviewer's latest finding, oldest first. The one that completed the quorum `settles` the request. */
+export function findingsOf(tx: Tx, id: string): Promise<(OutcomeFinding & { settles: boolean; signed: boolean })[]> {
   return tx.all(sql`
     select member_id, name, email, outcome, comment, at, settles, passkey is not null as signed from tenant.resolutions
     where ledger_seq in (select max(ledger_seq) from tenant.resolutions where approval_id = ${id} group by member_id)

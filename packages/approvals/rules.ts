@@ -1,32 +1,8 @@
-import { z } from "zod";
-import { type Actor, DEFAULT_APPROVAL_SECONDS, label, MAX_APPROVAL_SECONDS, MAX_QUORUM, MAX_RULE_NAMES } from "#core";
+import { Rule } from "#api";
+import type { Actor } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { dualControlIsOn } from "./dual-control.ts";
-
-const set = (item: z.ZodType<string>): z.ZodType<string[]> =>
-  z
-    .array(item)
-    .max(MAX_RULE_NAMES)
-    .overwrite((items) => [...new Set(items)].sort())
-    .default([]);
-
-/** Who must approve a command, and how. */
-export const Rule = z.strictObject({
-  approvers: z
-    .strictObject({ people: set(z.uuid()), groups: set(label) })
-    .default({ people: [], groups: [] })
-    .describe("Reviewers, by member id or group. With neither, every reviewer."),
-  quorum: z.int().min(1).max(MAX_QUORUM).default(1),
-  expiresInSeconds: z.int().min(60).max(MAX_APPROVAL_SECONDS).default(DEFAULT_APPROVAL_SECONDS),
-  requesterMayApprove: z
-    .boolean()
-    .default(false)
-    .describe("Never for a filing, nor for a change that dual control holds back."),
-  requirePasskey: z.boolean().default(false),
-  runOnApproval: z.boolean().default(false),
-});
-export type Rule = z.infer<typeof Rule>;
 
 /** A release can be taken back, so whoever asks for one may also approve it, out of band and with no further role. */
 const AUTHOR_APPROVES = { command: "publish_release_notes", kit: "release-notes" };

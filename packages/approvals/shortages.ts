@@ -1,8 +1,8 @@
+import { type Group, Rule } from "#api";
 import { type Role, rolesWith } from "#core";
 import { sql, type Tx } from "#db";
 import { DUAL_CONTROL_RULE, dualControlIsOn } from "./dual-control.ts";
-import { type Group, listGroups } from "./groups.ts";
-import { Rule } from "./rules.ts";
+import { listGroups } from "./groups.ts";
 
 /** All that decides whether a tenant's rules can be met. It is plain data, so a change can be tried on a copy. */
 export interface Roster {

@@ -1,9 +1,10 @@
 // Every statement that changes a request is in this file, beside the ledger entry that records the change.
 import { randomUUID } from "node:crypto";
+import type { ApprovalState } from "#api";
 import { type Actor, digestOf, LEASE_SECONDS, REPORTS, SYSTEM } from "#core";
 import { enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
-import { type Approval, type ApprovalState, approvalUri, columnsIn, IS_OPEN } from "./approval.ts";
+import { type Approval, approvalUri, columnsIn, IS_OPEN } from "./approval.ts";
 import { conditionOf, type Selection } from "./find.ts";
 
 export const EXPIRY_JOB = "expire_approval";

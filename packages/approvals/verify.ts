@@ -1,6 +1,7 @@
+import { APPROVAL_STATES } from "#api";
 import { sql, type Tx } from "#db";
 import type { Failure } from "#ledger";
-import { APPROVAL_STATES, approvalUri } from "./approval.ts";
+import { approvalUri } from "./approval.ts";
 import { NEXT_STATES } from "./states.ts";
 
 /** The state that each kind of entry leaves. That of `approval.resolved` is in its data. */

@@ -1,41 +1,13 @@
 import { z } from "zod";
+import type { ApprovalState, ApprovalSummary, ApprovalView } from "#api";
 import { can, type Page, type PageRequest, type Principal, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
-import { type Approval, type ApprovalState, type Request, reviewUrl, stateIn } from "./approval.ts";
+import { type Approval, reviewUrl, stateIn } from "./approval.ts";
 import { ineligibility } from "./decide.ts";
-import { type Decision, decisionsOf } from "./decisions.ts";
+import { decisionsOf } from "./decisions.ts";
 import { findApproval, findLastRun } from "./find.ts";
-import { type Finding, findingsOf, resolutionObstacle } from "./resolve.ts";
-import { type ResolutionTerms, resolutionTermsOf, type Terms, termsOf } from "./terms.ts";
-
-export interface ApprovalSummary
-  extends Pick<
-    Approval,
-    "id" | "state" | "command" | "title" | "digest" | "client" | "reason" | "createdAt" | "expiresAt"
-  > {
-  input: Request["input"];
-  requester: { id: string; name: string; email: string };
-}
-
-/** All that a reviewer needs to decide, and to recompute the digest from `request`. */
-export interface ApprovalView
-  extends ApprovalSummary,
-    Pick<Approval, "request" | "definition" | "rule" | "result" | "lateAnswer" | "requesterReason" | "closedAt"> {
-  subject: Request["subject"];
-  decisions: Decision[];
-  /** The finding that settled a lost outcome. */
-  resolution: Finding | null;
-  findings: Finding[];
-  /** While the outcome is unknown: who must resolve it, and why the viewer may not. */
-  resolving: (ResolutionTerms & { ineligible: string | null }) | null;
-  /** The last time that the same call ran, if it did before this was asked. */
-  alreadyRan: { approvalId: string; at: Date } | null;
-  earlierAttempts: ApprovalSummary[];
-  terms: Terms;
-  reviewUrl: string;
-  /** Why the viewer may not decide it, or null if they may. */
-  ineligible: string | null;
-}
+import { findingsOf, resolutionObstacle } from "./resolve.ts";
+import { resolutionTermsOf, termsOf } from "./terms.ts";
 
 const EARLIER_ATTEMPTS_SHOWN = 20;
 

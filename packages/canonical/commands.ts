@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { declaredBy } from "#api";
 import type { Command } from "#catalog";
-import { label, Refusal } from "#core";
+import { Refusal } from "#core";
 import type { Tx } from "#db";
 import { controlCommand } from "#invoke";
-import { Mapping } from "./mapping.ts";
 import { mappedCommandNames, problemsOf } from "./problems.ts";
 import { listMappings, type RequireService, removeMapping, saveMapping } from "./store.ts";
 
@@ -16,11 +16,9 @@ export const mappingCommands = (
   commandNames: (tx: Tx) => Promise<string[]>,
 ): Command[] => [
   controlCommand({
-    name: "set_mapping",
+    ...declaredBy("PUT /mappings/:provider"),
     title: "Map a provider to shared names",
     description: "Checks a provider's mapping, and offers a command for each of its objects and verbs.",
-    input: z.strictObject({ provider: label, mapping: Mapping }),
-    output: z.object({ provider: z.string(), commands: z.array(z.string()) }),
     loosens,
     async run(tx, by, stored) {
       const { provider } = stored;
@@ -38,10 +36,9 @@ export const mappingCommands = (
     },
   }),
   controlCommand({
-    name: "remove_mapping",
+    ...declaredBy("DELETE /mappings/:provider"),
     title: "Remove a provider's mapping",
     description: "Takes away a provider's commands in shared names. Motions that use them are paused.",
-    input: z.strictObject({ provider: label }),
     output: z.object({ provider: z.string() }),
     loosens,
     async run(tx, by, { provider }) {

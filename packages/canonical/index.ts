@@ -1,7 +1,6 @@
 export { checkCanonicalCall } from "./check.ts";
 export { mappingCommands } from "./commands.ts";
 export { dialectOf } from "./dialects/index.ts";
-export { Mapping, PRESETS } from "./mapping.ts";
 export { canonicalSource } from "./offer.ts";
 export { mappedCommandNames } from "./problems.ts";
 export { listMappings, saveMapping } from "./store.ts";

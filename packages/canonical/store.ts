@@ -1,9 +1,8 @@
+import type { Mapping, Policy } from "#api";
 import { OFFER_URI } from "#catalog";
 import { type Actor, digestOf, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import type { Policy } from "#policy";
-import type { Mapping } from "./mapping.ts";
 
 /** What a mapping needs to know of its provider. */
 export interface Service {

@@ -1,6 +1,7 @@
+import type { PolicyRule } from "#api";
 import type { Command } from "#catalog";
 import { Refusal } from "#core";
-import { filterResult, type PolicyRule } from "#policy";
+import { filterResult } from "#policy";
 import type { Dialect } from "./dialects/dialect.ts";
 import type { Field, Shape, Verb } from "./mapping.ts";
 import { nested, valueAt } from "./paths.ts";

@@ -94,6 +94,14 @@ export class Catalog {
     return [...new Set([...(await searchCommands(groups, query, may)), ...literal.filter(may)])];
   }
 
+  /** One of the commands that a member may run. */
+  async requireCommand(by: Principal, name: string): Promise<Command> {
+    const command = (await this.commandsFor(by)).find((one) => one.name === name);
+    if (command) return command;
+    const similar = await this.similarTo(by, name);
+    throw new Refusal("not_found", "There is no such command, or it is not yours to run.", { similar });
+  }
+
   async similarTo(by: Principal, name: string): Promise<string[]> {
     return (await this.commandsFor(by, name.slice(0, 100))).slice(0, 3).map((command) => command.name);
   }

@@ -1,4 +1,5 @@
-import { limitsFields, type PolicyRule } from "#policy";
+import type { PolicyRule } from "#api";
+import { limitsFields } from "#policy";
 
 type Fields = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
-import { z } from "zod";
-import { Relayed } from "#catalog";
+import { type Composition, Validated } from "#api";
+import { type Command, Relayed } from "#catalog";
 import {
   fence,
   type Json,
@@ -9,25 +9,17 @@ import {
   MAX_COMPOSITIONS,
   type Principal,
   Refusal,
-  requirePermission,
 } from "#core";
 import { countAttempt } from "#identity";
+import { routeCommand } from "#invoke";
 import { type MotionContext, openModel } from "#motions";
 import { FORMAT } from "./format.ts";
-import { COMPOSER_TOOLS, METHOD, Validated } from "./tools.ts";
-
-export const Composition = Validated.extend({
-  source: z.string().describe("The last draft. Nothing is committed."),
-  rounds: z.array(z.object({ action: z.string(), detail: z.string() })),
-  tokens: z.object({ input: z.number(), output: z.number() }),
-});
-type Composition = z.infer<typeof Composition>;
+import { COMPOSER_TOOLS, METHOD } from "./tools.ts";
 
 const ANSWER_TOKENS = 4_096;
 
 /** The Composer with the tenant's model. It gets the three tools that a host gets, as the author, held to reads. */
-export async function compose(context: MotionContext, by: Principal, description: string): Promise<Composition> {
-  requirePermission(by, "write", "compose motions");
+async function compose(context: MotionContext, by: Principal, description: string): Promise<Composition> {
   const { catalog, invoker } = context.commands();
   if (!(await catalog.command(by, COMPOSER_TOOLS.validate)))
     throw new Refusal("not_found", "The motions kit is off. An admin can turn it on under Settings.");
@@ -101,3 +93,8 @@ export async function compose(context: MotionContext, by: Principal, description
   if (!result.source) throw new Refusal("upstream_failed", `The model wrote no motion. ${text.slice(0, 500)}`.trim());
   return result;
 }
+
+export const draftMotionCommand = (context: MotionContext): Command =>
+  routeCommand("POST /motions/composition", "compose motions", (by, { body }) =>
+    compose(context, by, body.description),
+  );

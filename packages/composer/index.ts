@@ -1,2 +1,2 @@
-export { Composition, compose } from "./compose.ts";
-export { composer, Validated } from "./tools.ts";
+export { draftMotionCommand } from "./compose.ts";
+export { composer } from "./tools.ts";

@@ -1,20 +1,13 @@
 import { z } from "zod";
-import { EFFECTS } from "#api";
+import { EFFECTS, JsonObject, Validated } from "#api";
 import { canonicalCommands, commandName } from "#canonical";
 import { type Command, examplesOf, type ResourceLink, type Source } from "#catalog";
 import { MAX_LABEL_CHARS, MAX_MOTION_CHARS, MAX_PROMPT_ARGUMENT_CHARS, prose, Refusal } from "#core";
 import { readCommand } from "#invoke";
-import { FORMAT_URI, type MotionContext, Problem, suitsMotions, validateMotion } from "#motions";
+import { FORMAT_URI, type MotionContext, suitsMotions, validateMotion } from "#motions";
 import { FORMAT } from "./format.ts";
 
 const FOUND = 12;
-const Json = z.record(z.string(), z.unknown());
-
-export const Validated = z.object({
-  valid: z.boolean(),
-  problems: z.array(Problem),
-  previews: z.array(z.object({ path: z.string(), output: z.unknown() })),
-});
 
 /** Both ways of composing run these, and nothing else. */
 export const COMPOSER_TOOLS = {
@@ -62,10 +55,10 @@ function composerCommands(context: MotionContext): Command[] {
       output: z.object({
         description: z.string(),
         effect: z.enum(EFFECTS),
-        inputSchema: Json,
-        outputSchema: Json,
-        examples: z.array(Json),
-        object: Json.optional(),
+        inputSchema: JsonObject,
+        outputSchema: JsonObject,
+        examples: z.array(JsonObject),
+        object: JsonObject.optional(),
       }),
       async run(by, { name }, catalog) {
         const usable = await catalog.commandsFor(by);

@@ -64,3 +64,7 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
 }
 
 export type Json = Record<string, unknown>;
+
+export function isLoopback(hostname: string): boolean {
+  return ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+}

@@ -40,3 +40,6 @@ export function pageThrough<T>(list: string, all: readonly T[], { cursor, limit 
   const end = start + limit;
   return { items: all.slice(start, end), nextCursor: end < all.length ? writeCursor(list, end) : null };
 }
+
+/** A list that is short enough to be given whole. */
+export const onePage = <T>(items: T[]): Page<T> => ({ items, nextCursor: null });

@@ -5,5 +5,5 @@ export { eraseJobs, sweepFailedJobs } from "./job-sweeps.ts";
 export { enqueue, type JobHandlers, type Jobs, startJobs } from "./jobs.ts";
 export { migrate, withSchemaLock } from "./migrate.ts";
 export { openPool } from "./pool.ts";
-export { identifier, NOTHING, Sql, sql } from "./sql.ts";
-export { Queries, Tx } from "./transaction.ts";
+export { identifier, NOTHING, type Sql, sql } from "./sql.ts";
+export type { Queries, Tx } from "./transaction.ts";

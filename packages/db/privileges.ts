@@ -22,7 +22,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.groups": "update (members), delete",
   "tenant.channels": "update (last_delivered_at, last_error, checkpoint_seq), delete",
   "tenant.clients": "delete",
-  "tenant.client_policies": "delete",
+  "tenant.settings": "update (value)",
   "tenant.subscriptions": "update (seen_at), delete",
   "tenant.mailbox": "delete",
   "tenant.log_levels": "update (level, set_at), delete",

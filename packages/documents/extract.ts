@@ -1,9 +1,8 @@
+import type { CheckSettings, Notice } from "#api";
 import { READER_IDLE_SECONDS } from "#core";
-import type { Notice } from "./notices.ts";
 import { ReadQueue } from "./read-queue.ts";
 import { Reader } from "./reader.ts";
 import type { TableReport } from "./tables/report.ts";
-import type { CheckSettings } from "./tables/settings.ts";
 
 export interface Upload {
   bytes: Uint8Array;

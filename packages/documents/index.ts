@@ -2,11 +2,9 @@ export { decode } from "./decode.ts";
 export { diffTexts } from "./diff.ts";
 export { extract, type Upload } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
-export { Notice } from "./notices.ts";
 export { INDEX_JOB, indexLongText, searchable, searchDocuments, searchQuery, snippetOf } from "./search.ts";
 export { addDays } from "./tables/dates.ts";
 export { type Listed, type TableCheck, type TableReport, uncheckedReport } from "./tables/report.ts";
-export { CheckSettings } from "./tables/settings.ts";
 export { DocumentTexts, requireTextVersion } from "./texts.ts";
 export {
   currentTableReports,

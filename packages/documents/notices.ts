@@ -1,12 +1,5 @@
-import { z } from "zod";
+import type { Notice } from "#api";
 import { MAX_EXCERPT_CHARS, MAX_NOTICES_PER_KIND, oneLine } from "#core";
-
-export const Notice = z.object({
-  code: z.string(),
-  message: z.string(),
-  excerpt: z.string().optional().describe("The document's own words. Show them as text."),
-});
-export type Notice = z.infer<typeof Notice>;
 
 export type NoticeCode =
   | "hidden_text"

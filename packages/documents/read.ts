@@ -1,3 +1,4 @@
+import type { CheckSettings } from "#api";
 import { MAX_TEXT_CHARS, Refusal } from "#core";
 import { decode } from "./decode.ts";
 import type { Extracted, Upload } from "./extract.ts";
@@ -7,7 +8,6 @@ import { type Content, unreadable } from "./readers/content.ts";
 import { noticeInvisible } from "./readers/invisible.ts";
 import { refuseCompoundFile, requireContainer } from "./readers/signature.ts";
 import { holdsRows, inspectTables } from "./tables/inspect.ts";
-import type { CheckSettings } from "./tables/settings.ts";
 
 type Reader = (bytes: Uint8Array, charset: string | null, notices: Notices) => Promise<Content>;
 

@@ -1,8 +1,8 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import type { CheckSettings } from "#api";
 import { MAX_READ_SECONDS, MAX_READER_MEMORY_BYTES, Refusal, type RefusalCode } from "#core";
 import type { Extracted, Upload } from "./extract.ts";
-import type { CheckSettings } from "./tables/settings.ts";
 
 export interface Task {
   upload: Upload;

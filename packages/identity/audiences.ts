@@ -1,3 +1,5 @@
+import { isLoopback } from "#core";
+
 export const TENANT_SLUG = /^[a-z0-9](?:[a-z0-9-]{0,38}[a-z0-9])?$/;
 
 /** A resource server that tokens are issued for. `tenant` is set only for a tenant's own MCP endpoint. */
@@ -5,10 +7,6 @@ export interface Audience {
   kind: "mcp" | "api";
   tenant?: string;
   url: string;
-}
-
-export function isLoopback(hostname: string): boolean {
-  return ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
 }
 
 /** The resources of one origin, and the spellings that hosts give them. */

@@ -1,44 +1,12 @@
-import { z } from "zod";
-import { type Actor, MAX_CLIENTS, MAX_URL_CHARS, type Principal, Refusal } from "#core";
+import { destinationOf } from "#api";
+import { type Principal, Refusal } from "#core";
 import { sql, type Tx } from "#db";
-import { append, type WriteTx } from "#ledger";
-import { isLoopback } from "./audiences.ts";
+import type { WriteTx } from "#ledger";
 import { tenantOfClient } from "./client-id.ts";
-
-/** Where a redirect goes, as a policy names it. A host's name proves nothing, but only its owner receives what is sent there. */
-function destinationOf(redirectUri: string): string {
-  const { protocol, hostname, origin } = new URL(redirectUri);
-  if (!/^https?:$/.test(protocol)) return `${protocol}//`;
-  return isLoopback(hostname) ? "loopback" : origin;
-}
-
-/** A metadata document's URL, or one exact redirect, is kept as it is. Anything else that parses is reduced to its destination. */
-function entryOf(text: string): string {
-  const url = URL.parse(text);
-  // "localhost:3000" parses, as a scheme.
-  if (!url || !text.includes("://")) return text.toLowerCase();
-  return url.protocol === "https:" && url.pathname !== "/" ? text : destinationOf(text);
-}
-
-export const AllowedClients = z
-  .array(
-    z
-      .string()
-      .trim()
-      .max(MAX_URL_CHARS)
-      .overwrite(entryOf)
-      .regex(
-        /^(loopback|https:\/\/[^\s*]+|(?!http:)[a-z][a-z0-9+.-]*:\/\/)$/,
-        "write a metadata document's URL, an https origin, a scheme such as cursor://, or loopback, with no wildcard",
-      ),
-  )
-  .max(MAX_CLIENTS)
-  .overwrite((entries) => [...new Set(entries)].sort())
-  .nullable()
-  .describe("null lets any host connect.");
+import { readSetting } from "./settings.ts";
 
 export async function allowedClients(tx: Tx): Promise<string[] | null> {
-  return (await tx.maybeOne<{ allowed: string[] }>(sql`select allowed from tenant.client_policies`))?.allowed ?? null;
+  return (await readSetting(tx, "client-policy")).allowed;
 }
 
 /** A client's wish to connect. */
@@ -71,11 +39,8 @@ export async function requireAllowedClient(tx: Tx, connection: Connection): Prom
   throw new Refusal("policy_denied", `Your organisation does not let this app connect.${advice}`);
 }
 
-/** Gives the ids of the live grants that the new policy does not allow. */
-export async function saveClientPolicy(tx: WriteTx, by: Actor, allowed: string[] | null): Promise<string[]> {
-  await tx.run(sql`delete from tenant.client_policies`);
-  if (allowed) await tx.run(sql`insert into tenant.client_policies (allowed) values (${allowed})`);
-  await append(tx, by, { type: "client_policy.changed", subject: "countersign://client-policy", data: { allowed } });
+/** The ids of the live grants that a policy does not allow. */
+export async function grantsBarredBy(tx: WriteTx, allowed: string[] | null): Promise<string[]> {
   const grants = await tx.all<Connection & { id: string }>(sql`
     select id, jsonb_build_object('id', client_id, 'trusted', client_trusted) as client, resource, redirect_uri
     from tenant.grants where revoked_at is null and expires_at > ${tx.now}`);

@@ -1,60 +1,13 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { z } from "zod";
-import {
-  type Actor,
-  GRANT_SECONDS,
-  label,
-  MAX_CLIENTS,
-  MAX_REDIRECT_URIS,
-  MAX_URL_CHARS,
-  memberUri,
-  Refusal,
-  type Role,
-} from "#core";
+import type { z } from "zod";
+import type { NewClient } from "#api";
+import { type Actor, GRANT_SECONDS, MAX_CLIENTS, memberUri, Refusal, type Role } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { isLoopback } from "./audiences.ts";
 import { tenantOfClient } from "./client-id.ts";
 import { recordGrant, revokeGrant } from "./grants.ts";
 import type { Keyring } from "./keyring.ts";
 import { removeMember } from "./members.ts";
-
-function isSafeRedirect(text: string): boolean {
-  const url = URL.parse(text);
-  if (!url || text.includes("#") || /^(javascript|vbscript|data|blob|file|about):$/.test(url.protocol)) return false;
-  return url.protocol === "http:" ? isLoopback(url.hostname) : url.protocol !== "https:" || !isLoopback(url.hostname);
-}
-
-const redirect = z
-  .string()
-  .max(MAX_URL_CHARS)
-  .refine(isSafeRedirect, "must be https, http on loopback, or an app's own scheme, with no fragment");
-
-export const NewClient = z
-  .strictObject({
-    kind: z.enum(["app", "service"]),
-    name: label,
-    redirectUris: z.array(redirect).max(MAX_REDIRECT_URIS).default([]),
-    confidential: z.boolean().default(false).describe("An app that can keep a secret."),
-    trusted: z.boolean().default(false).describe("An app that may ask to decide and to administer."),
-    roles: z
-      .array(z.enum(["author", "auditor"]))
-      .max(2)
-      .default([])
-      .describe("A service account's."),
-  })
-  .refine(({ kind, redirectUris }) => (kind === "app") === redirectUris.length > 0, {
-    path: ["redirectUris"],
-    error: "an app needs some, and a service none",
-  })
-  .refine(({ kind, roles }) => (kind === "service") === roles.length > 0, {
-    path: ["roles"],
-    error: "a service needs some, and an app none",
-  })
-  .refine(({ kind, trusted }) => kind === "app" || !trusted, {
-    path: ["trusted"],
-    error: "a service account never decides or administers",
-  });
 
 /** A client that a tenant's admin registered: an app that people sign in to, or a service account. */
 export interface RegisteredClient {

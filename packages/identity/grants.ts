@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Grant } from "#api";
 import {
   type Actor,
   can,
@@ -14,17 +15,6 @@ import { NOTHING, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { requireAllowedClient } from "./client-policy.ts";
 import { refuseIfSuspended } from "./suspension.ts";
-
-/** A member's consent to a client: a connected host, a signed-in CLI or a console tab. */
-export interface Grant {
-  id: string;
-  memberId: string;
-  email: string;
-  clientId: string;
-  clientName: string;
-  resource: string;
-  createdAt: Date;
-}
 
 export interface NewGrant {
   id: string;

@@ -1,7 +1,7 @@
-export { type Audience, Audiences, isLoopback } from "./audiences.ts";
+export { type Audience, Audiences } from "./audiences.ts";
 export { tenantOfClient } from "./client-id.ts";
-export { AllowedClients, allowedClients, saveClientPolicy } from "./client-policy.ts";
-export { deleteClient, listClients, NewClient, type RegisteredClient, registerClient } from "./clients.ts";
+export { allowedClients, grantsBarredBy } from "./client-policy.ts";
+export { deleteClient, listClients, type RegisteredClient, registerClient } from "./clients.ts";
 export { eraseArtefacts } from "./erase-artefacts.ts";
 export {
   activateIdentityProvider,
@@ -14,16 +14,16 @@ export {
   strandedBy,
 } from "./federation/activation.ts";
 export { barredMembers, readmit } from "./federation/admission.ts";
-export { finishTest, recentTest, saveCandidate, startTest, TestReport } from "./federation/candidates.ts";
+export { finishTest, recentTest, saveCandidate, startTest } from "./federation/candidates.ts";
 export { checkIdentity } from "./federation/checks.ts";
 export { IDENTITY_CHECK_JOB } from "./federation/identities.ts";
 export {
   activeIdentityProvider,
   latestIdentityProvider,
   requireIdentityProvider,
+  type SavedIdentityProvider,
 } from "./federation/identity-providers.ts";
 export { FEDERATION_CALLBACK_PATH, RelyingParty } from "./federation/relying-party.ts";
-export { IdentityProviderSettings, NewIdentityProvider } from "./federation/settings.ts";
 export { type FederatedOffer, type FederatedOutcome, FederatedSignIn } from "./federation/sign-in.ts";
 export { listGrants, revokeGrant } from "./grants.ts";
 export {
@@ -39,18 +39,16 @@ export { type Keyring, openKeyring } from "./keyring.ts";
 export { invitationUrl, resetUrl } from "./links.ts";
 export {
   activeMembers,
-  emailAddress,
   findMember,
   listMembers,
   type Member,
   removeMember,
   requireMember,
-  roleList,
   setRoles,
 } from "./members.ts";
-export { AuthorizationServer } from "./oauth/authorization-server.ts";
+export type { AuthorizationServer } from "./oauth/authorization-server.ts";
 export { CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
-export { SignInFlow, type SignInStep } from "./oauth/interactions.ts";
+export type { SignInFlow, SignInStep } from "./oauth/interactions.ts";
 export { API_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
 export {
   cancelAdminResets,
@@ -63,6 +61,7 @@ export {
   resetSignIn,
 } from "./resets.ts";
 export { SEALED_PREFIX } from "./sealing.ts";
+export { readSetting, saveSetting } from "./settings.ts";
 export { StoredKeys } from "./stored-keys.ts";
 export { admitJob, isSuspended, refuseIfSuspended, resumeTenant, suspendTenant } from "./suspension.ts";
 export { sweepDirectory } from "./sweep.ts";
@@ -77,7 +76,7 @@ export {
 } from "./tenants.ts";
 export { countAttempt } from "./throttle.ts";
 export { Tokens } from "./tokens.ts";
-export { writeAs } from "./write-as.ts";
+export { type MemberWrite, writeAs } from "./write-as.ts";
 
 /** Loaded only by a process that serves sign-ins: oidc-provider is large, and warns on Node 20 as it loads. */
 export const loadAuthorizationServer = (): Promise<typeof import("./oauth/authorization-server.ts")> =>

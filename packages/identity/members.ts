@@ -1,4 +1,3 @@
-import { z } from "zod";
 import {
   type Actor,
   isId,
@@ -8,7 +7,6 @@ import {
   pageOf,
   prose,
   Refusal,
-  ROLES,
   type Role,
   readCursor,
   sha256,
@@ -25,18 +23,6 @@ export interface Member {
   roles: Role[];
   joinedAt: Date;
 }
-
-export const emailAddress = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .max(254)
-  .regex(z.regexes.html5Email, "not an email address");
-
-export const roleList = z
-  .array(z.enum(ROLES))
-  .min(1, "name at least one role")
-  .overwrite((roles) => ROLES.filter((role) => roles.includes(role)));
 
 const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where removed_at is null`;
 

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
+import { emailAddress } from "#api";
 import {
   type Actor,
   ADMIN_RESET_SECONDS,
@@ -15,7 +16,7 @@ import {
 import { enqueue, sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
 import { forgetLinks, mayUsePassword, requirePasswords } from "./federation/standing.ts";
-import { emailAddress, type Member, requireMember } from "./members.ts";
+import { type Member, requireMember } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 import { tenantsKnowing } from "./sign-in.ts";
 import type { IdentityStore } from "./store.ts";

@@ -1,3 +1,4 @@
+import { emailAddress } from "#api";
 import {
   MAX_SIGN_IN_FAILURES_PER_ACCOUNT,
   MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS,
@@ -7,7 +8,6 @@ import {
 } from "#core";
 import { type Queries, sql } from "#db";
 import { mayUsePassword, requirePasswords } from "./federation/standing.ts";
-import { emailAddress } from "./members.ts";
 import { passwordMatches } from "./passwords.ts";
 import type { IdentityStore } from "./store.ts";
 import { refuseIfSuspended } from "./suspension.ts";

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { emailAddress } from "#api";
 import { label, OPERATOR, oneLine, parseInput, Refusal, TENANT_URI } from "#core";
 import { type Queries, sql } from "#db";
 import { append } from "#ledger";
 import { TENANT_SLUG } from "./audiences.ts";
 import { type Invitation, invite } from "./invitations.ts";
-import { emailAddress } from "./members.ts";
 import type { IdentityStore } from "./store.ts";
 import { refuseIfSuspended } from "./suspension.ts";
 

@@ -4,6 +4,9 @@ import { isGrantLive } from "./grants.ts";
 import { findMember } from "./members.ts";
 import { refuseIfSuspended } from "./suspension.ts";
 
+/** Runs one member's change under the tenant's lock. `invoke` hands it to the commands that need it. */
+export type MemberWrite = <T>(work: (tx: WriteTx, member: Principal) => Promise<T>) => Promise<T>;
+
 /** A reset of the sign-in, a removal, and the loss of access at an identity provider each revoke the member's grants. */
 async function recheck(tx: WriteTx, by: Principal): Promise<Principal> {
   if (isAtHead(tx, by.head)) return by;

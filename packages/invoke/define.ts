@@ -147,9 +147,9 @@ function jsonSchema(schema: z.ZodType, io: "input" | "output"): ObjectSchema {
 
 const asData = (output: Json): string => fence("the result", JSON.stringify(output));
 
-function define<I, O>(effect: Effect, spec: Spec<I, O>): Command {
-  const handler = { ...spec, effect } as unknown as LocalHandler;
-  const command: Command = Object.freeze({
+/** One of our own commands, without its handler. */
+export function describeCommand<I, O>(effect: Effect, spec: Spec<I, O>): Command {
+  return Object.freeze({
     name: spec.name,
     title: spec.title,
     description: spec.description,
@@ -164,9 +164,13 @@ function define<I, O>(effect: Effect, spec: Spec<I, O>): Command {
     speaksMcp: false,
     allows: () => true,
     keepsShape: () => true,
-    present: handler.present ?? asData,
+    present: (spec.present as Command["present"] | undefined) ?? asData,
   });
-  handlers.set(command, handler);
+}
+
+function define<I, O>(effect: Effect, spec: Spec<I, O>): Command {
+  const command = describeCommand(effect, spec);
+  handlers.set(command, { ...spec, effect } as unknown as LocalHandler);
   return command;
 }
 
@@ -188,7 +192,7 @@ export function kitServiceCommand(
   resolve: (by: Principal) => Promise<ServiceOperation>,
 ): Command {
   const { name, title, description, input, output, effect, provider } = spec;
-  const command = Object.freeze({ ...define(effect, { name, title, description, input, output }), provider });
+  const command = Object.freeze({ ...describeCommand(effect, { name, title, description, input, output }), provider });
   handlers.set(command, resolve);
   return command;
 }

@@ -1,16 +1,11 @@
+import type { Explanation, PolicyRule } from "#api";
 import type { Catalog, Command } from "#catalog";
-import { can, type Json, oneLine, type Principal, parseInput, Refusal, rolesWith } from "#core";
-import type { Member, PolicyRule, Step } from "#policy";
+import { can, type Json, oneLine, type Principal, parseInput, Refusal, requirePermission, rolesWith } from "#core";
+import type { Tx } from "#db";
+import { activeMembers } from "#identity";
+import type { Member, Step } from "#policy";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf } from "./define.ts";
-
-export interface Explanation {
-  command: string;
-  member: string;
-  allowed: boolean;
-  needsApproval: boolean;
-  steps: Step[];
-}
 
 /** Why a member's call would be allowed or not, by the code that would judge it. With no input, whether they see the command. */
 export async function explain(
@@ -57,4 +52,13 @@ export async function explain(
 export async function rulesOn(by: Principal, command: Command): Promise<PolicyRule[]> {
   const handler = await handlerOf(by, command);
   return handler.effect === "outside" ? handler.judge.judge(by, handler.target).rules : [];
+}
+
+/** The member whom a question is about, by id or address. Asking about anyone else is for admins and auditors. */
+export async function memberAskedAbout(tx: Tx, by: Principal, named: string | undefined): Promise<Member> {
+  if (named === undefined || named === by.memberId || named.toLowerCase() === by.email) return by;
+  requirePermission(by, "audit", "ask about another member");
+  const member = (await activeMembers(tx)).find(({ id, email }) => id === named || email === named.toLowerCase());
+  if (!member) throw new Refusal("not_found", "There is no such member.");
+  return { ...member, memberId: member.id };
 }

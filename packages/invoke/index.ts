@@ -14,8 +14,12 @@ export {
   writeCommand,
 } from "./define.ts";
 export { pinOf } from "./definition.ts";
-export { explain, rulesOn } from "./explain.ts";
+export { explain, memberAskedAbout, rulesOn } from "./explain.ts";
 export type { Repeat } from "./gate.ts";
-export { ApprovalRequired, type CallOptions, type CommandAccess, Invoker, type Outcome, outputOf } from "./invoke.ts";
+export { type CallOptions, type CommandAccess, Invoker } from "./invoke.ts";
 export { faultsAgainst, validatorOf } from "./json-schema.ts";
 export type { KitServiceClient, KitServiceSpec } from "./kit-service.ts";
+export { type Outcome, outputOf } from "./outcome.ts";
+export { ApprovalRequired } from "./refusals.ts";
+export { routeCommand } from "./route-command.ts";
+export { runOnApproval } from "./run-on-approval.ts";

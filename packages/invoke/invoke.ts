@@ -1,44 +1,31 @@
-import type { Effect } from "#api";
-import { type Approval, type Call, findApproval, type Leases, type MotionPlace, maySee, reviewUrl } from "#approvals";
+import type { DryRun, Effect, MotionPlace, Route, RouteRequest } from "#api";
+import { type Approval, type Call, findApproval, type Leases, maySee } from "#approvals";
 import type { Catalog, Command, Exchange } from "#catalog";
-import { checkJson, fence, type Json, oneLine, type Principal, parseInput, Refusal, requirePermission } from "#core";
+import {
+  checkJson,
+  type Json,
+  oneLine,
+  type Permission,
+  type Principal,
+  parseInput,
+  Refusal,
+  requirePermission,
+} from "#core";
 import { writeAs } from "#identity";
 import type { AccessLog, Ledger, WriteTx } from "#ledger";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
 import { definitionOf } from "./definition.ts";
-import {
-  type GateResult,
-  gateFor,
-  type HowAsked,
-  passGate,
-  passGateWith,
-  type Repeat,
-  requestFor,
-  requireSettled,
-} from "./gate.ts";
+import { type GateResult, gateFor, type HowAsked, passGate, passGateWith, requestFor, requireSettled } from "./gate.ts";
+import { type Outcome, outputOf } from "./outcome.ts";
+import { notOpen, refusalFor } from "./refusals.ts";
+import { routeHandlerOf } from "./route-command.ts";
 import { ServiceCall } from "./service-call.ts";
-
-export interface Outcome {
-  command: Command;
-  output: Json;
-  /** Set when the call had already run, and this is its stored result. */
-  repeat: Repeat | undefined;
-  /** A service outside answered that it did not do it, and the output says why. */
-  failed: boolean;
-}
-
-/** For a caller that has no way to show a failed result as one. */
-export function outputOf({ command, output, failed }: Outcome): Json {
-  if (!failed) return output;
-  const status = typeof output.status === "number" ? ` with status ${output.status}` : "";
-  throw new Refusal("upstream_failed", `${command.provider} answered${status} that ${command.name} failed.`, {
-    result: output,
-  });
-}
 
 export interface CallOptions {
   exchange?: Exchange | undefined;
+  /** The call comes from the operation that declares this command, so the name may be one that no catalog holds. */
+  route?: RouteRequest<Route>;
   /** Refuses a command of any other effect. */
   effect?: Effect | undefined;
   /** Lets a motion record a write that has no approval to stand for it, in the transaction that makes or precedes it. */
@@ -47,27 +34,6 @@ export interface CallOptions {
     committing(tx: WriteTx, output: Json): Promise<void>;
     sending(tx: WriteTx): Promise<void>;
   };
-}
-
-export interface DryRun {
-  command: string;
-  effect: Effect;
-  input: Json;
-  needsApproval: boolean;
-  /** What a service outside would be sent. */
-  request: Json | null;
-}
-
-/** The refusal of a call that waits for people. */
-export class ApprovalRequired extends Refusal {
-  constructor(
-    message: string,
-    override readonly details: { approvalId: string; reviewUrl: string },
-    /** This very call opened the request. */
-    readonly opened: boolean,
-  ) {
-    super("approval_required", message, details);
-  }
 }
 
 type Admitted = { command: Command; call: Call; answer?: (output: Json) => Json } & (
@@ -82,15 +48,23 @@ export class Invoker {
     private readonly store: { ledger: Ledger; leases: Leases },
     private readonly accessLog: AccessLog,
     private readonly origin: string,
+    private readonly routeCommands: ReadonlyMap<string, Command>,
   ) {}
 
-  invoke(by: Principal, name: string, raw: unknown, { exchange, effect, motion }: CallOptions = {}): Promise<Outcome> {
+  invoke(
+    by: Principal,
+    name: string,
+    raw: unknown,
+    { exchange, effect, motion, route }: CallOptions = {},
+  ): Promise<Outcome> {
+    const routeCommand = route && this.routeCommands.get(name);
+    if (routeCommand) return this.#runRouteCommand(by, routeCommand, route);
     return this.accessLog.around(by, "command", name, async () => {
       const admitted = await this.#admit(by, name, raw, effect);
       admitted.call.motion = motion?.place;
       const result = await (admitted.outside?.run(exchange, motion?.sending) ??
         this.#runInside(admitted, motion?.committing));
-      if (!result.ran) throw this.#refusal(by, result.approval);
+      if (!result.ran) throw refusalFor(this.origin, by, result.approval);
       return {
         command: admitted.command,
         output: admitted.answer && !result.failed ? admitted.answer(result.output) : result.output,
@@ -100,13 +74,23 @@ export class Invoker {
     });
   }
 
+  /** Refuses a member who may not run a route's command, before a large body is read for it. */
+  async requireMayRun(by: Principal, name: string): Promise<void> {
+    const command = this.routeCommands.get(name) as Command;
+    try {
+      requirePermission(by, command.permission, routeHandlerOf(command).action);
+    } catch (refusal) {
+      await this.accessLog.around(by, "command", name, () => Promise.reject(refusal));
+    }
+  }
+
   /** Everything that comes before the gate. Nothing is sent, changed or asked for. */
   dryRun(by: Principal, name: string, raw: unknown): Promise<DryRun> {
     return this.accessLog.around(by, "dry run", name, async () => {
       const admitted = await this.#admit(by, name, raw);
       const { command, call, outside } = admitted;
       const gated = async (handler: LocalHandler): Promise<boolean> =>
-        handler.effect !== "read" && this.#write(call, async (tx) => Boolean(await gateFor(tx, handler, call)));
+        handler.effect !== "read" && this.#writeFor(call, async (tx) => Boolean(await gateFor(tx, handler, call)));
       const needsApproval = admitted.outside ? admitted.outside.gated : await gated(admitted.handler);
       return {
         command: name,
@@ -125,7 +109,9 @@ export class Invoker {
       const { command, call } = admitted;
       const result = admitted.outside
         ? await admitted.outside.spend(approval)
-        : await this.#write(call, async (tx) => passGateWith(tx, await gateFor(tx, admitted.handler, call), call, id));
+        : await this.#writeFor(call, async (tx) =>
+            passGateWith(tx, await gateFor(tx, admitted.handler, call), call, id),
+          );
       if (result.ran) return { command, output: result.output, repeat: result.repeat, failed: result.failed ?? false };
       throw notOpen(result.approval);
     });
@@ -141,7 +127,7 @@ export class Invoker {
     how: HowAsked,
   ): Promise<(tx: WriteTx, member: Principal) => Promise<Approval>> {
     const { approval, admitted } = await this.#admitOwn(by, id);
-    if (approval.state === "rejected" && !how.inPerson) throw this.#refusal(by, approval);
+    if (approval.state === "rejected" && !how.inPerson) throw refusalFor(this.origin, by, approval);
     if (approval.state !== "rejected" && approval.state !== "done")
       throw new Refusal(
         "conflict",
@@ -152,7 +138,7 @@ export class Invoker {
     await admitted.outside?.beforeAsking();
     return async (tx, member) => {
       const request = await this.#askAgain(tx, member, admitted, how);
-      if (request.state === "rejected") throw this.#refusal(by, request);
+      if (request.state === "rejected") throw refusalFor(this.origin, by, request);
       return request;
     };
   }
@@ -168,12 +154,25 @@ export class Invoker {
     return requestFor(tx, gate, call, how);
   }
 
+  #runRouteCommand(by: Principal, command: Command, request: RouteRequest<Route>): Promise<Outcome> {
+    const { action, run } = routeHandlerOf(command);
+    const target = [command.name, ...Object.values(request.params ?? {})].join(" ");
+    return this.accessLog.around(by, "command", target, async () => {
+      requirePermission(by, command.permission, action);
+      const output = await run(by, request, {
+        write: (work) => this.#write(by, command.permission, action, work),
+        invoke: async (name, input) => outputOf(await this.invoke(by, name, input)),
+      });
+      return { command, output: (output ?? {}) as Json, repeat: undefined, failed: false };
+    });
+  }
+
   async #runInside(admitted: Admitted, committing?: (tx: WriteTx, output: Json) => Promise<void>): Promise<GateResult> {
     const { handler, call } = admitted as Admitted & { handler: LocalHandler };
     const { by, input } = call;
     if (handler.effect === "read") return { ran: true, output: await handler.run(by, input, this.catalog) };
     const prepared = handler.effect === "write" ? await handler.prepare?.(by, input, this.catalog) : undefined;
-    return this.#write(call, async (tx, member): Promise<GateResult> => {
+    return this.#writeFor(call, async (tx, member): Promise<GateResult> => {
       const gate = await gateFor(tx, handler, call);
       if (gate) return passGate(tx, gate, call);
       if (handler.effect !== "write") throw new Error(`${call.command} is consequential and has no gate`);
@@ -226,33 +225,22 @@ export class Invoker {
     return { command, call, outside: new ServiceCall(this.store, handler, call) };
   }
 
+  #writeFor<T>({ by, command, permission }: Call, work: (tx: WriteTx, member: Principal) => Promise<T>): Promise<T> {
+    return this.#write(by, permission, `run ${command}`, work);
+  }
+
   /** The member's rights may have changed while the call waited for the lock. */
-  #write<T>({ by, command, permission }: Call, work: (tx: WriteTx, member: Principal) => Promise<T>): Promise<T> {
+  #write<T>(
+    by: Principal,
+    permission: Permission,
+    action: string,
+    work: (tx: WriteTx, member: Principal) => Promise<T>,
+  ): Promise<T> {
     return writeAs(this.store.ledger, by, (tx, member) => {
-      requirePermission(member, permission, `run ${command}`);
+      requirePermission(member, permission, action);
       return work(tx, member);
     });
   }
-
-  #refusal(by: Principal, approval: Approval): Refusal {
-    const { id, state, reason, ledgerSeq } = approval;
-    const details = { approvalId: id, reviewUrl: reviewUrl(this.origin, by.tenantSlug, id) };
-    if (state === "rejected") {
-      const because = reason ? fence("the reviewer's reason", reason) : "The reviewer gave no reason.";
-      const message = `Nothing ran: a reviewer rejected request ${id}, and calling again will not change that.\n${because}`;
-      return new Refusal("approval_rejected", message, details);
-    }
-    if (state !== "pending") return notOpen(approval);
-    const message =
-      `Nothing ran: this needs a person's approval. Request ${id} is open. A reviewer decides at this link: ` +
-      `${details.reviewUrl}\nOnce it is approved (get_approval tells), make the same call again.`;
-    return new ApprovalRequired(message, details, ledgerSeq > by.head.seq);
-  }
-}
-
-function notOpen({ state, reason }: Approval): Refusal {
-  const why = state === "void" ? ` ${reason}` : "";
-  return new Refusal("approval_not_open", `Nothing ran: this request is ${state}.${why}`, { state });
 }
 
 /** All that code needs in order to find commands and run them as a member. */

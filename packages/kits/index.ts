@@ -1,3 +1,4 @@
+export { requestRouteCommands } from "./approvals/decisions.ts";
 export { BuiltIn } from "./built-in.ts";
 export { changesOf } from "./compliance/changes.ts";
 export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
@@ -5,14 +6,12 @@ export { FILING_EVIDENCE, type Filing, listFilings, requireFiling } from "./comp
 export { listDocuments, requirePackDocument } from "./compliance/library.ts";
 export { readBundleParts, writeBundle } from "./compliance/proof/bundle.ts";
 export { readStructure, STRUCTURE_EVIDENCE } from "./compliance/restructure.ts";
-export { NewStructure, Structure, slug } from "./compliance/structure.ts";
 export type { KitContext } from "./context.ts";
 export { KITS } from "./kits.ts";
 export { libraryUri, listLibrary, requireDocument } from "./library/documents.ts";
-export { uploadDocument } from "./library/upload.ts";
+export { uploadCommand, uploadDocument } from "./library/upload.ts";
 export { listNotes, requireNote } from "./notes/notes.ts";
-export { NoteFields } from "./notes/save.ts";
 export { searchNotes } from "./notes/search.ts";
 export { disableKit, enabledKits, enableKit, kitIsOn, requireKit } from "./switches.ts";
 export { checkWorkflow } from "./workflows/check.ts";
-export { listWorkflows, Workflow, workflowName } from "./workflows/workflow.ts";
+export { listWorkflows } from "./workflows/workflow.ts";

@@ -1,6 +1,7 @@
+import type { LedgerEntry } from "#api";
 import { type Actor, digestOf, type Head } from "#core";
 import { type Sql, sql, type Tx } from "#db";
-import { type Entry, hashEntry } from "./entry.ts";
+import { hashEntry } from "./entry.ts";
 
 export const chain: unique symbol = Symbol("chain");
 
@@ -12,7 +13,7 @@ export interface WriteTx extends Tx {
 }
 
 /** Runs in the transaction of each entry, for work that must be queued if, and only if, the change commits. */
-export type EntryHook = (tx: WriteTx, entry: Entry) => Promise<void>;
+export type EntryHook = (tx: WriteTx, entry: LedgerEntry) => Promise<void>;
 
 export interface Change {
   type: string;
@@ -41,12 +42,12 @@ export function isAtHead(tx: WriteTx, head: Head): boolean {
   return tx[chain].head.hash === head.hash;
 }
 
-export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} }: Change): Promise<Entry> {
+export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} }: Change): Promise<LedgerEntry> {
   const { head } = tx[chain];
   const actor = "system" in by ? { system: by.system } : { member: by.memberId, client: by.client?.id };
   const at = tx.now.toISOString();
   const body = { tenant: tx.tenantId, seq: head.seq + 1, at, type, actor, subject, data, prev: head.hash };
-  const entry: Entry = { ...body, hash: hashEntry(body) };
+  const entry: LedgerEntry = { ...body, hash: hashEntry(body) };
   tx[chain].head = { seq: entry.seq, hash: entry.hash };
   await tx.run(sql`
     insert into tenant.ledger (seq, at, type, actor, subject, data, prev, hash)
@@ -62,7 +63,7 @@ export async function appendRecord(
   evidence: Evidence,
   change: Omit<Change, "type">,
   insert: (ledgerSeq: number) => Sql,
-): Promise<Entry> {
+): Promise<LedgerEntry> {
   const { facts } = await tx.one<{ facts: object }>(
     sql`${insert(chainLength(tx) + 1)} returning ${evidence.facts} as facts`,
   );

@@ -1,23 +1,10 @@
+import type { LedgerEntry } from "#api";
 import { digestOf, type Head } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 
-/** One change. It holds ids and digests, never content or secrets. */
-export interface Entry {
-  tenant: string;
-  seq: number;
-  at: string;
-  type: string;
-  actor: { member?: string; client?: string; system?: string };
-  /** The URI of what changed. */
-  subject: string;
-  data: Record<string, unknown>;
-  prev: string;
-  hash: string;
-}
-
 export const GENESIS: Head = { seq: 0, hash: "0".repeat(64) };
 
-export function hashEntry({ tenant, seq, at, type, actor, subject, data, prev }: Omit<Entry, "hash">): string {
+export function hashEntry({ tenant, seq, at, type, actor, subject, data, prev }: Omit<LedgerEntry, "hash">): string {
   return digestOf({ tenant, seq, at, type, actor, subject, data, prev });
 }
 
@@ -27,12 +14,12 @@ export async function readHead(tx: Tx): Promise<Head> {
 }
 
 /** `clauses` is everything after the table's name. */
-export async function selectEntries(tx: Tx, clauses: Sql): Promise<Entry[]> {
-  const rows = await tx.all<Omit<Entry, "at"> & { at: Date }>(sql`
+export async function selectEntries(tx: Tx, clauses: Sql): Promise<LedgerEntry[]> {
+  const rows = await tx.all<Omit<LedgerEntry, "at"> & { at: Date }>(sql`
     select tenant_id as tenant, seq, at, type, actor, subject, data, prev, hash from tenant.ledger ${clauses}`);
   return rows.map((row) => ({ ...row, at: row.at.toISOString() }));
 }
 
-export function readEntries(tx: Tx, afterSeq: number, limit: number): Promise<Entry[]> {
+export function readEntries(tx: Tx, afterSeq: number, limit: number): Promise<LedgerEntry[]> {
   return selectEntries(tx, sql`where seq > ${afterSeq} order by seq limit ${limit}`);
 }

@@ -1,10 +1,11 @@
 import type { Logger } from "pino";
+import type { LedgerEntry } from "#api";
 import { HEAD_POLL_MS } from "#core";
 import type { Bus } from "./bus.ts";
-import { type Entry, readEntries } from "./entry.ts";
+import { readEntries } from "./entry.ts";
 import type { Ledger } from "./ledger.ts";
 
-type Listener = (entries: Entry[]) => Promise<void>;
+type Listener = (entries: LedgerEntry[]) => Promise<void>;
 
 interface Followed {
   cursor: number;

@@ -11,7 +11,7 @@ export {
   signCheckpoint,
 } from "./checkpoint.ts";
 export { entriesAsCsv } from "./csv.ts";
-export { type Entry, GENESIS, hashEntry } from "./entry.ts";
+export { GENESIS, hashEntry } from "./entry.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";

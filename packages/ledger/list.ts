@@ -1,20 +1,9 @@
 import { z } from "zod";
+import type { EntryFilter, LedgerEntry } from "#api";
 import { type Page, type PageRequest, pageOf, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
-import { type Entry, selectEntries } from "./entry.ts";
+import { selectEntries } from "./entry.ts";
 import type { Ledger } from "./ledger.ts";
-
-export interface EntryFilter {
-  /** A whole type, or the part before a dot. */
-  type?: string | undefined;
-  /** The id of the member who acted. */
-  member?: string | undefined;
-  subject?: string | undefined;
-  /** Days in UTC, both included. */
-  from?: string | undefined;
-  to?: string | undefined;
-  order: "asc" | "desc";
-}
 
 const BATCH_ENTRIES = 1_000;
 
@@ -27,7 +16,7 @@ function conditionOf({ type, member, subject, from, to }: EntryFilter): Sql {
     ${to ? sql`and at < ${new Date(to)}::timestamptz + interval '24 hours'` : NOTHING}`;
 }
 
-function select(tx: Tx, filter: EntryFilter, range: Sql, limit: number): Promise<Entry[]> {
+function select(tx: Tx, filter: EntryFilter, range: Sql, limit: number): Promise<LedgerEntry[]> {
   const direction = filter.order === "asc" ? sql`asc` : sql`desc`;
   return selectEntries(tx, sql`where ${range} ${conditionOf(filter)} order by seq ${direction} limit ${limit}`);
 }
@@ -40,7 +29,7 @@ function beyond({ order }: EntryFilter, seq: number | undefined): Sql {
 export async function listEntries(
   tx: Tx,
   { cursor, limit, ...filter }: PageRequest & EntryFilter,
-): Promise<Page<Entry>> {
+): Promise<Page<LedgerEntry>> {
   const list = `${tx.tenantId}/ledger${filter.order === "asc" ? "" : "/desc"}`;
   const entries = await select(tx, filter, beyond(filter, readCursor(list, cursor, z.int())), limit + 1);
   return pageOf(list, entries, limit, (entry) => entry.seq);
@@ -52,8 +41,8 @@ export async function* scanEntries(
   tenantId: string,
   filter: EntryFilter,
   lastSeq: number,
-): AsyncGenerator<Entry[]> {
-  let entries: Entry[] = [];
+): AsyncGenerator<LedgerEntry[]> {
+  let entries: LedgerEntry[] = [];
   do {
     const range = sql`seq <= ${lastSeq} and ${beyond(filter, entries.at(-1)?.seq)}`;
     entries = await ledger.read(tenantId, (tx) => select(tx, filter, range, BATCH_ENTRIES));

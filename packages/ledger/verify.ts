@@ -1,25 +1,18 @@
+import type { LedgerEntry, Verification } from "#api";
 import { digestOf, type Head } from "#core";
 import { sql, type Tx } from "#db";
 import type { Evidence } from "./append.ts";
 import { type Checkpoint, contradiction } from "./checkpoint.ts";
-import { type Entry, GENESIS, hashEntry, readEntries, readHead } from "./entry.ts";
+import { GENESIS, hashEntry, readEntries, readHead } from "./entry.ts";
 
 export interface Failure {
   seq: number;
   reason: string;
 }
 
-export interface Verification {
-  ok: boolean;
-  entries: number;
-  head: Head;
-  /** The first entry that does not hold. */
-  failure?: Failure;
-}
-
 const BATCH_ENTRIES = 1_000;
 
-export function checkLink(previous: Head, entry: Entry): Failure | undefined {
+export function checkLink(previous: Head, entry: LedgerEntry): Failure | undefined {
   const seq = previous.seq + 1;
   if (entry.seq !== seq) return { seq, reason: `Entry ${seq} is missing.` };
   if (entry.hash !== hashEntry(entry)) return { seq, reason: `Entry ${seq} was changed: its hash does not match.` };
@@ -31,7 +24,7 @@ export function checkLink(previous: Head, entry: Entry): Failure | undefined {
 async function checkRows(
   tx: Tx,
   evidence: Evidence,
-  entries: Entry[],
+  entries: LedgerEntry[],
   after: number,
   upTo: number,
 ): Promise<Failure[]> {

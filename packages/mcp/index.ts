@@ -1,5 +1,5 @@
 export { McpEndpoint } from "./endpoint.ts";
 export { PromptMeter } from "./prompt-use/meter.ts";
-export { PromptUse, readPromptUse } from "./prompt-use/report.ts";
+export { readPromptUse } from "./prompt-use/report.ts";
 export { sweepPromptUse } from "./prompt-use/store.ts";
 export { sweepSubscriptions } from "./session.ts";

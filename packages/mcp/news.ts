@@ -1,7 +1,7 @@
+import type { LedgerEntry } from "#api";
 import type { Catalog } from "#catalog";
 import { type Principal, TENANT_SUSPENDED } from "#core";
 import type { Tokens } from "#identity";
-import type { Entry } from "#ledger";
 
 interface Context {
   catalog: Catalog;
@@ -9,12 +9,12 @@ interface Context {
 }
 
 /** Rights change only through entries about the tenant, the member or the grant. */
-function concerns({ memberId, grantId }: Principal, { type, subject }: Entry): boolean {
+function concerns({ memberId, grantId }: Principal, { type, subject }: LedgerEntry): boolean {
   return type === TENANT_SUSPENDED || subject.endsWith(memberId) || subject.endsWith(grantId);
 }
 
 /** All of a tenant's streams are given the same array. */
-const byGrant = new WeakMap<Entry[], Map<string, News>>();
+const byGrant = new WeakMap<LedgerEntry[], Map<string, News>>();
 
 /** What some entries mean for one grant. Each question is answered once for all of its streams. */
 export class News {
@@ -27,14 +27,14 @@ export class News {
 
   constructor(
     private readonly context: Context,
-    readonly entries: Entry[],
+    readonly entries: LedgerEntry[],
     rightsInDoubt: boolean,
   ) {
     this.offerChanged = entries.some((entry) => context.catalog.changesOffer(entry));
     this.rechecks = rightsInDoubt || this.offerChanged;
   }
 
-  static of(context: Context, by: Principal, entries: Entry[]): News {
+  static of(context: Context, by: Principal, entries: LedgerEntry[]): News {
     const known = byGrant.get(entries) ?? new Map<string, News>();
     const news =
       known.get(by.grantId) ??

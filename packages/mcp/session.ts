@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ClientCapabilities } from "@modelcontextprotocol/server";
+import type { LedgerEntry } from "#api";
 import type { Exchange } from "#catalog";
 import {
   MAX_STREAM_URIS,
@@ -10,7 +11,6 @@ import {
   sha256,
 } from "#core";
 import { type Database, NOTHING, type Sql, sql, type Tx } from "#db";
-import type { Entry } from "#ledger";
 import { EXPIRED_LETTERS } from "./mailbox.ts";
 
 // Whose it is, a bit for each kind of question that the host takes, and a random part.
@@ -27,7 +27,7 @@ interface Subscription {
 }
 
 /** All of a tenant's streams get the same batch of entries, and share one query for it. */
-const subscribersOf = new WeakMap<Entry[], Promise<Map<string, string[]>>>();
+const subscribersOf = new WeakMap<LedgerEntry[], Promise<Map<string, string[]>>>();
 
 /**
  * A 2025-era session. No replica remembers one: its id says what the host declared, and its subscriptions are rows
@@ -155,7 +155,7 @@ export class HostSession {
     return rows.map(({ uri }) => uri);
   }
 
-  async changedBy(entries: Entry[]): Promise<string[]> {
+  async changedBy(entries: LedgerEntry[]): Promise<string[]> {
     const all =
       subscribersOf.get(entries) ?? this.db.withTenant(this.by.tenantId, "read", (tx) => changedBySession(tx, entries));
     subscribersOf.set(entries, all);
@@ -163,7 +163,7 @@ export class HostSession {
   }
 }
 
-async function changedBySession(tx: Tx, entries: Entry[]): Promise<Map<string, string[]>> {
+async function changedBySession(tx: Tx, entries: LedgerEntry[]): Promise<Map<string, string[]>> {
   const lastChange = new Map(entries.map(({ subject, seq }) => [subject, seq]));
   const subscriptions = await tx.all<Subscription>(sql`
     select member_id, session_id, uri, since_seq from tenant.subscriptions where uri = any(${[...lastChange.keys()]})`);

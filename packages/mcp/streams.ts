@@ -1,9 +1,10 @@
 import type { ServerResponse } from "node:http";
 import type { Logger } from "pino";
+import type { LedgerEntry } from "#api";
 import type { Catalog } from "#catalog";
 import type { Principal } from "#core";
 import type { Tokens } from "#identity";
-import type { Entry, Follower } from "#ledger";
+import type { Follower } from "#ledger";
 import { EventStream } from "./event-stream.ts";
 import { News } from "./news.ts";
 import { UpstreamWatches } from "./upstream-watches.ts";
@@ -37,7 +38,7 @@ export interface Watch {
   /** Begins the stream. Gives the URIs that changed before it began, of which the host has not heard. */
   begin(stream: EventStream): Promise<string[]>;
   /** The watched URIs that these entries changed. */
-  changed(entries: Entry[]): Promise<string[]>;
+  changed(entries: LedgerEntry[]): Promise<string[]>;
   send(stream: EventStream, notification: Notification, seq?: number): void;
   /** The last message of a stream that ends in order. */
   farewell?: object;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { motionName, RUN_STATES } from "#api";
 import type { Command } from "#catalog";
 import { can, MAX_MOTION_CHARS, MAX_PART_BYTES, type Principal, prose, Refusal } from "#core";
 import { sql } from "#db";
@@ -7,9 +8,8 @@ import { findMember } from "#identity";
 import { consequentialCommand, readCommand, writeCommand } from "#invoke";
 import { append, type WriteTx } from "#ledger";
 import type { MotionContext } from "./context.ts";
-import { motionName } from "./definition.ts";
 import { driftOf, pinsFor, RUN_COMMAND } from "./drift.ts";
-import { cancelRuns, RUN_STATES, startRun } from "./runs/start.ts";
+import { cancelRuns, startRun } from "./runs/start.ts";
 import {
   commitVersion,
   findActive,

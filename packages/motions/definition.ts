@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { motionName } from "#api";
 import {
   label,
   MAX_EXPRESSION_CHARS,
@@ -9,10 +10,6 @@ import {
   MIN_POLL_SECONDS,
   prose,
 } from "#core";
-
-export const motionName = z
-  .string()
-  .regex(/^[a-z][a-z0-9-]{0,63}$/, "use up to 64 lower-case letters, digits and hyphens, as in renewal-risk");
 
 const id = z
   .string()

@@ -1,59 +1,15 @@
 import { z } from "zod";
+import type { MotionDetail, MotionView, RunSummary, RunView, StepView, VersionDetail, VersionSummary } from "#api";
 import { isId, type Page, type PageRequest, type Principal, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
-import { STEP_STATES } from "./runs/journal.ts";
-import { RUN_STATES } from "./runs/start.ts";
-
-const Person = z.object({ id: z.string(), name: z.string(), email: z.string() });
-const Tokens = z.object({ input: z.number(), output: z.number() });
-
-export const MotionView = z.object({
-  name: z.string(),
-  title: z.string(),
-  state: z.enum(["off", "on", "paused"]),
-  reason: z.string().nullable().describe("Why it is paused, or why it last could not start a run."),
-  activeVersion: z.number().nullable(),
-  latestVersion: z.number(),
-  nextAt: z.date().nullable(),
-  author: Person.describe("Of the version that is on, or else of the newest. Its steps run as this member."),
-});
-
-export const VersionSummary = z.object({
-  version: z.number(),
-  digest: z.string(),
-  author: Person,
-  createdAt: z.date(),
-});
-
-export const RunSummary = z.object({
-  id: z.string(),
-  motion: z.string(),
-  version: z.number(),
-  state: z.enum(RUN_STATES),
-  cause: z.string(),
-  reason: z.string().nullable(),
-  createdAt: z.date(),
-  endedAt: z.date().nullable(),
-  tokens: Tokens,
-  modelCalls: z.number(),
-});
-
-const StepView = z.object({
-  path: z.string(),
-  command: z.string().nullable(),
-  state: z.enum(STEP_STATES),
-  approvalId: z.string().nullable(),
-  tokens: Tokens.nullable(),
-  note: z.string().nullable(),
-  at: z.date(),
-});
-
-export const RunView = RunSummary.extend({ trigger: z.unknown(), output: z.unknown(), steps: z.array(StepView) });
+import type { MotionContext } from "./context.ts";
+import { requireVersion } from "./store.ts";
+import { webhookOf } from "./triggers/webhook.ts";
 
 const AUTHOR = sql`(select jsonb_build_object('id', m.id, 'name', m.name, 'email', m.email) from tenant.members m where m.id = v.author_id) as author`;
 
 /** Why a poll failed can quote its answer, so only the author is told. */
-export function viewMotions(tx: Tx, viewerId: string | null, name?: string): Promise<z.infer<typeof MotionView>[]> {
+export function viewMotions(tx: Tx, viewerId: string | null, name?: string): Promise<MotionView[]> {
   return tx.all(sql`
     select o.name, v.definition::json ->> 'title' as title, state, active_version, latest_version, next_at, ${AUTHOR},
       case when reason is null or state <> 'on' or v.author_id = ${viewerId} then reason else 'It could not start a run.' end as reason
@@ -63,13 +19,13 @@ export function viewMotions(tx: Tx, viewerId: string | null, name?: string): Pro
     where o.name = coalesce(${name}, o.name) order by o.name`);
 }
 
-export function viewVersions(tx: Tx, name: string): Promise<z.infer<typeof VersionSummary>[]> {
+export function viewVersions(tx: Tx, name: string): Promise<VersionSummary[]> {
   return tx.all(
     sql`select version, digest, created_at, ${AUTHOR} from tenant.motion_versions v where name = ${name} order by version desc`,
   );
 }
 
-type Row = z.infer<typeof RunSummary> & { ledgerSeq: number; isOwn: boolean };
+type Row = RunSummary & { ledgerSeq: number; isOwn: boolean };
 
 /** A run's data passed its author's policy, which may allow more than the viewer's. A failure's words can quote it. */
 function selectRuns(tx: Tx, by: Principal, condition: Sql, limit: number): Promise<Row[]> {
@@ -89,7 +45,7 @@ export async function listRuns(
   by: Principal,
   name: string,
   { cursor, limit }: PageRequest,
-): Promise<Page<z.infer<typeof RunSummary>>> {
+): Promise<Page<RunSummary>> {
   const list = `${tx.tenantId}/runs/${name}`;
   const before = readCursor(list, cursor, z.int());
   const rows = await selectRuns(
@@ -109,12 +65,12 @@ async function requireRun(tx: Tx, by: Principal, id: string): Promise<Row> {
 
 const parsed = (text: string | null | undefined): unknown => JSON.parse(text ?? "null");
 
-export async function viewRun(tx: Tx, by: Principal, id: string): Promise<z.infer<typeof RunView>> {
+export async function viewRun(tx: Tx, by: Principal, id: string): Promise<RunView> {
   const { isOwn, ledgerSeq: _seq, ...run } = await requireRun(tx, by, id);
   const data = await tx.maybeOne<{ trigger: string; output: string | null }>(
     sql`select trigger, output from tenant.motion_runs where id = ${id} and ${isOwn}`,
   );
-  const steps = await tx.all<z.infer<typeof StepView>>(sql`
+  const steps = await tx.all<StepView>(sql`
     select path, command, state, approval_id, tokens, at, case when ${isOwn} or state = 'skipped' then note end as note
     from tenant.motion_steps where run_id = ${id} order by position`);
   return { ...run, trigger: parsed(data?.trigger), output: parsed(data?.output), steps };
@@ -131,4 +87,18 @@ export async function viewStep(
     select input, output from tenant.motion_steps where run_id = ${id} and path = ${path}`);
   if (!step) throw new Refusal("not_found", "The run has no such step.");
   return isOwn ? { input: parsed(step.input), output: parsed(step.output) } : { input: null, output: null };
+}
+
+/** Only its author is shown a motion's webhook, whose secret starts runs in their name. */
+export async function viewMotion(tx: Tx, context: MotionContext, by: Principal, name: string): Promise<MotionDetail> {
+  const [motion] = await viewMotions(tx, by.memberId, name);
+  const version = await requireVersion(tx, name, motion?.state === "off" ? undefined : motion?.activeVersion);
+  const webhook = version.authorId === by.memberId ? webhookOf(context, by, version) : null;
+  return { ...(motion as MotionView), versions: await viewVersions(tx, name), webhook };
+}
+
+export async function viewVersion(tx: Tx, name: string, number: number): Promise<VersionDetail> {
+  const found = await requireVersion(tx, name, number);
+  const summary = (await viewVersions(tx, name)).find(({ version }) => version === number);
+  return { ...found, ...(summary as VersionSummary) };
 }

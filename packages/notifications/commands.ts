@@ -1,12 +1,14 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { z } from "zod";
+import { declaredBy } from "#api";
 import type { Command } from "#catalog";
-import { MAX_CHANNELS, MAX_URL_CHARS, Refusal } from "#core";
+import { MAX_CHANNELS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import type { Keyring } from "#identity";
-import { controlCommand, writeCommand } from "#invoke";
+import { controlCommand, routeCommand, writeCommand } from "#invoke";
 import { append } from "#ledger";
 import { type Channel, channelUri, type Destination, findChannel, listChannels } from "./channels.ts";
+import type { Courier } from "./courier.ts";
 
 async function requireChannel(tx: Tx, id: string): Promise<Pick<Channel, "kind" | "host">> {
   const channel = await findChannel(tx, id);
@@ -16,16 +18,11 @@ async function requireChannel(tx: Tx, id: string): Promise<Pick<Channel, "kind" 
 
 export function channelCommands(keyring: Keyring): Command[] {
   const add = writeCommand({
-    name: "add_channel",
+    ...declaredBy("POST /notifications/channels"),
     title: "Add a notification channel",
     description:
       "Sends notifications to a Slack-compatible webhook or a Standard Webhooks endpoint, whose secret is shown once.",
     permission: "administer",
-    input: z.strictObject({
-      kind: z.enum(["slack", "webhook"]),
-      url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(MAX_URL_CHARS),
-    }),
-    output: z.object({ id: z.string(), secret: z.string().optional() }),
     async run(tx, by, { kind, url }) {
       const { host, username, password } = new URL(url);
       if (username || password)
@@ -47,10 +44,9 @@ export function channelCommands(keyring: Keyring): Command[] {
   });
 
   const remove = controlCommand({
-    name: "remove_channel",
+    ...declaredBy("DELETE /notifications/channels/:id"),
     title: "Remove a notification channel",
     description: "Stops notifications, and checkpoints, to a channel.",
-    input: z.strictObject({ id: z.string().max(100) }),
     output: z.object({ id: z.string() }),
     // Whoever reads the channel is part of the control.
     async loosens(tx, _by, { id }) {
@@ -67,3 +63,9 @@ export function channelCommands(keyring: Keyring): Command[] {
 
   return [add, remove];
 }
+
+export const testChannelCommand = (courier: Courier): Command =>
+  routeCommand("POST /notifications/channels/:id/test", "test a channel", async (by, { params }) => {
+    const error = await courier.test(by.tenantId, params.id);
+    return { ok: error === undefined, error };
+  });

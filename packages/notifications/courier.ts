@@ -82,7 +82,8 @@ export class Courier {
   }
 
   /** Sends a message now, and gives why it failed, if it did. */
-  async test(tenant: Tenant, channelId: string): Promise<string | undefined> {
+  async test(tenantId: string, channelId: string): Promise<string | undefined> {
+    const tenant = await tenantById(this.context.db.directory, tenantId);
     if (!(await this.context.ledger.read(tenant.id, (tx) => findChannel(tx, channelId)))) {
       throw new Refusal("not_found", "There is no such channel.");
     }

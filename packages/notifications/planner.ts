@@ -1,7 +1,7 @@
+import type { LedgerEntry } from "#api";
 import { type Approval, decisionsOf, findApproval, resolutionTermsOf, termsOf } from "#approvals";
 import { REMINDER_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
-import type { Entry } from "#ledger";
 import { listChannels } from "./channels.ts";
 import { type Delivery, deliveryId, type EventType } from "./events.ts";
 
@@ -40,7 +40,7 @@ function queue(tx: Tx, delivery: Delivery): Promise<void> {
 export class NotificationPlanner {
   constructor(private readonly hasMail: boolean) {}
 
-  async onEntry(tx: Tx, { type, subject, data, at }: Entry): Promise<void> {
+  async onEntry(tx: Tx, { type, subject, data, at }: LedgerEntry): Promise<void> {
     if (type === "filing.filed" || type === "channel.added") await enqueue(tx, CHECKPOINT_JOB, "");
     const contradicts = type === "approval.answered_late" && data.outcome !== data.resolvedAs;
     const event = contradicts ? "request.corrected" : EVENTS[type];

@@ -1,8 +1,8 @@
+import type { PolicyRule } from "#api";
 import { Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import type { WriteTx } from "#ledger";
 import { covers, type Member, type Target } from "./judge.ts";
-import type { PolicyRule } from "./policy.ts";
 
 const HOUR = sql`interval '1 hour'`;
 

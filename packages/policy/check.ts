@@ -1,7 +1,7 @@
+import type { Policy, PolicyRule } from "#api";
 import { oneLine, Refusal } from "#core";
 import { bind, Expression } from "./expression.ts";
 import { COMMAND_FIELDS, covers, MEMBER_FIELDS } from "./judge.ts";
-import type { Policy, PolicyRule } from "./policy.ts";
 
 /** A command or prompt that a rule could be about. `fields` is null when its input may hold any. */
 export interface Governed {

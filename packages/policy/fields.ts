@@ -1,6 +1,6 @@
 import { isLosslessNumber, parse, stringify } from "lossless-json";
+import type { PolicyRule } from "#api";
 import type { Json } from "#core";
-import type { PolicyRule } from "./policy.ts";
 
 const isContainer = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !isLosslessNumber(value);

@@ -1,7 +1,7 @@
+import type { PolicyRule } from "#api";
 import { isRecord, type Json } from "#core";
 import { Filter } from "./fields.ts";
 import { filters } from "./judge.ts";
-import type { PolicyRule } from "./policy.ts";
 
 /** An operation's `{status, body, next?}`. After a cut, the next page would skip rows, so none is offered. */
 export function filterAnswer(rules: PolicyRule[], output: Json): Json {

@@ -14,6 +14,6 @@ export {
   type Target,
   type Verdict,
 } from "./judge.ts";
-export { loosenedRules, Policy, PolicyRule, policyForRoles } from "./policy.ts";
+export { loosenedRules, policyForRoles } from "./policy.ts";
 export { expressionOf, expressionsIn, fill } from "./templates.ts";
 export { withinTimeLimit } from "./time-limit.ts";

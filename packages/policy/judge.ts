@@ -1,8 +1,7 @@
-import type { Effect } from "#api";
+import type { Effect, Policy, PolicyRule } from "#api";
 import { type Json, type Principal, Refusal } from "#core";
 import { type Bindings, bind, Expression } from "./expression.ts";
 import { askedField, longestList } from "./fields.ts";
-import type { Policy, PolicyRule } from "./policy.ts";
 
 /** A member as policy knows one. */
 export type Member = Pick<Principal, "memberId" | "kind" | "name" | "email" | "roles">;

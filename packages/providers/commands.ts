@@ -1,14 +1,13 @@
-import { z } from "zod";
-import { EFFECTS } from "#api";
+import type { z } from "zod";
+import { declaredBy, EFFECTS, Named, Staged } from "#api";
 import type { Command } from "#catalog";
 import { digestOf, type Json, type Principal } from "#core";
 import { controlCommand, type Loosening, writeCommand } from "#invoke";
 import type { WriteTx } from "#ledger";
-import { loosenedRules, Policy, ruleReading } from "#policy";
+import { loosenedRules, ruleReading } from "#policy";
 import { applyPlan, removeProvider } from "./apply.ts";
 import type { Plan, ProviderPlanner } from "./plan.ts";
 import { type AcceptedDefinition, commandsOf, effectOf, nameOf, type Provider, requireProvider } from "./record.ts";
-import { ProviderName, Staged, Tuning } from "./settings.ts";
 
 const NAMES_SHOWN = 100;
 const NOT_READ =
@@ -79,9 +78,6 @@ function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
   };
 }
 
-const Named = z.object({ name: z.string() });
-const ByName = z.strictObject({ name: ProviderName });
-
 function changing<I extends Json & { name: string }>(
   about: { name: string; title: string; description: string; input: z.ZodType<I> },
   entryType: string,
@@ -112,40 +108,36 @@ export function providerCommands(planner: ProviderPlanner): Command[] {
     ),
     changing(
       {
-        name: "tune_provider",
+        ...declaredBy("PATCH /providers/:name"),
         title: "Set a provider's effects, names, pins and other settings",
         description: "Replaces those that are given.",
-        input: Tuning.extend(ByName.shape),
       },
       "provider.changed",
       (tx, _by, { name, ...tuning }) => planner.tune(tx, name, tuning),
     ),
     changing(
       {
-        name: "set_provider_policy",
+        ...declaredBy("PUT /providers/:name/policy"),
         title: "Set a provider's policy",
         description: "Checks a policy, and replaces the provider's with it.",
-        input: ByName.extend({ policy: Policy }),
       },
       "provider.policy_changed",
       (tx, _by, { name, policy }) => planner.setPolicy(tx, name, policy),
     ),
     changing(
       {
-        name: "accept_provider_change",
+        ...declaredBy("POST /providers/:name/change/acceptance"),
         title: "Accept a provider's changed definitions",
         description: "Accepts the change whose diff has this digest, and releases what it held back.",
-        input: ByName.extend({ digest: z.string().max(100) }),
       },
       "provider.change_accepted",
       (tx, _by, { name, digest }) => planner.accept(tx, name, digest),
     ),
     writeCommand({
-      name: "remove_provider",
+      ...declaredBy("DELETE /providers/:name"),
       title: "Remove a provider",
       description: "Removes a provider with its policy and credentials, and voids its open requests.",
       permission: "administer",
-      input: ByName,
       output: Named,
       async run(tx, by, { name }) {
         await removeProvider(tx, by, await requireProvider(tx, name));

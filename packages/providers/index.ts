@@ -1,12 +1,10 @@
 export { CHECK_JOB } from "./apply.ts";
 export { providerCommands } from "./commands.ts";
-export { Credential } from "./credentials/credential.ts";
 export { installAddress } from "./install.ts";
-export { KitConnection } from "./kit-connection.ts";
+export type { KitConnection } from "./kit-connection.ts";
 export { ProviderPlanner } from "./plan.ts";
 export { Providers } from "./providers.ts";
-export { listProviders, type Provider, requireProvider } from "./record.ts";
+export { listProviders, requireProvider } from "./record.ts";
+export { providerRouteCommands } from "./route-commands.ts";
 export { endSessions, SESSION_JOB } from "./sessions/store.ts";
-export { ProviderName, Registration, Tuning } from "./settings.ts";
-export { readSpecText } from "./texts.ts";
-export { type ProviderView, viewChange, viewCommands, viewProvider } from "./view.ts";
+export { viewChange, viewCommands, viewInlineSpec } from "./view.ts";

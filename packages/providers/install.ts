@@ -1,5 +1,5 @@
+import type { Policy } from "#api";
 import { OPERATOR } from "#core";
-import type { Policy } from "#policy";
 import { applyPlan } from "./apply.ts";
 import type { ProviderContext } from "./context.ts";
 import { ProviderPlanner } from "./plan.ts";

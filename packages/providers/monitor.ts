@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import type { Health } from "#api";
 import {
   MAX_SERVICE_CLIENTS,
   MAX_STAND_IN_ACCOUNTS,
@@ -20,12 +21,6 @@ import { withOffer } from "./plan.ts";
 import { type AcceptedDefinition, findProvider, type Provider } from "./record.ts";
 import { combineViews } from "./stand-ins.ts";
 import { readDefinitions, storeDefinitions } from "./texts.ts";
-
-export interface Health {
-  ok: boolean;
-  problem: string | null;
-  checkedAt: Date;
-}
 
 export function healthOf(tx: Tx, { id }: Provider): Promise<Health | undefined> {
   return tx.maybeOne(

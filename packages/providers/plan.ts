@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
+import type { Policy, Staged, Tuning } from "#api";
 import { digestOf, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
-import { checkPolicy, covers, type Policy, policyForRoles, ruleReading } from "#policy";
+import { checkPolicy, covers, policyForRoles, ruleReading } from "#policy";
 import { checkFailedWhen } from "./failure.ts";
 import type { KitConnection } from "./kit-connection.ts";
 import { nameEntries, refuseName, type Taken } from "./names.ts";
@@ -16,7 +17,6 @@ import {
   policyNamesOf,
   requireProvider,
 } from "./record.ts";
-import type { Staged, Tuning } from "./settings.ts";
 import { readOutline, secretFits } from "./texts.ts";
 
 /** A provider as it is and as a change would leave it. */

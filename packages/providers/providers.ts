@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
+import type { ProviderView, Registration, Staged } from "#api";
 import type { Source } from "#catalog";
 import { PROVIDER_CACHE_COMMANDS, type Principal } from "#core";
 import type { Tx } from "#db";
-import { writeAs } from "#identity";
+import type { MemberWrite } from "#identity";
 import { sweepWrites } from "#policy";
 import { applyPlan } from "./apply.ts";
 import type { ProviderContext } from "./context.ts";
@@ -13,12 +14,12 @@ import { Drivers } from "./drivers.ts";
 import { KitConnection } from "./kit-connection.ts";
 import { Monitor } from "./monitor.ts";
 import { type Offer, offerOf } from "./offer.ts";
-import { findProvider, listRevisions, type Provider } from "./record.ts";
+import { findProvider, listRevisions, type Provider, requireProvider } from "./record.ts";
 import { sweepSessions } from "./sessions/store.ts";
 import { tendSession } from "./sessions/tend.ts";
-import type { Registration, Staged } from "./settings.ts";
 import { Staging } from "./stage.ts";
 import { readDefinitions, sweepTexts } from "./texts.ts";
+import { viewProvider } from "./view.ts";
 
 interface Built {
   registered: Provider;
@@ -80,13 +81,22 @@ export class Providers {
     return this.#definitions.forceFetch(`${provider.tenantId} ${provider.accepted}`, { context: provider });
   }
 
+  /** A provider by its name, or one that has been read already. */
+  async view(by: Principal, which: string | Provider): Promise<ProviderView> {
+    const provider =
+      typeof which === "string"
+        ? await this.context.ledger.read(by.tenantId, (tx) => requireProvider(tx, which))
+        : which;
+    return viewProvider(this.context, by, provider, await this.definitionsOf(provider));
+  }
+
   stage(by: Principal, name: string, registration: Registration): Promise<Staged> {
     return new Staging(this.context, this.#drivers, by, name).stage(registration);
   }
 
   /** The admin who connected last reads the definitions, so that one who leaves can be replaced. */
-  async readAs(by: Principal, name: string): Promise<void> {
-    await writeAs(this.context.ledger, by, async (tx) => {
+  async readAs(by: Principal, name: string, write: MemberWrite): Promise<void> {
+    await write(async (tx) => {
       const current = await findProvider(tx, name);
       if (current) await applyPlan(tx, by, "provider.changed", { current, next: { ...current, reader: by.memberId } });
     });

@@ -1,12 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { Effect } from "#api";
+import type { Credential, Effect, Policy } from "#api";
 import { OFFER_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import type { ServiceDefinition } from "#invoke";
 import { append, type WriteTx } from "#ledger";
-import type { Policy } from "#policy";
-import type { Credential } from "./credentials/credential.ts";
 
 export type Kind = "command" | "prompt" | "template";
 

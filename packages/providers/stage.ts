@@ -1,15 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { canonicalJson, MAX_PROVIDER_SAVES, type Principal, parseInput, Refusal, requirePermission } from "#core";
+import { Credential, type CredentialInput, httpUrl, type Registration, type Staged } from "#api";
+import { canonicalJson, MAX_PROVIDER_SAVES, type Principal, parseInput, Refusal } from "#core";
 import { countAttempt } from "#identity";
 import { NotSent } from "#invoke";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
-import { Credential, type CredentialInput, httpUrl } from "./credentials/credential.ts";
 import { discoverOAuth } from "./credentials/oauth.ts";
 import type { Drivers } from "./drivers.ts";
 import { requireKind } from "./plan.ts";
 import { findProvider, type Provider } from "./record.ts";
-import type { Registration, Staged } from "./settings.ts";
 import { NO_DEFINITIONS, readSpecText, secretFits, storeDefinitions, storeSecret, storeSpec } from "./texts.ts";
 
 type Access = Pick<Provider, "credential" | "secret"> & {
@@ -44,7 +43,6 @@ export class Staging {
 
   async stage(registration: Registration): Promise<Staged> {
     const { context, by, name } = this;
-    requirePermission(by, "administer", "manage providers");
     await countAttempt(
       context.db.directory,
       `providers ${by.tenantId}`,

@@ -1,3 +1,4 @@
+import type { Credential } from "#api";
 import { openRequests } from "#approvals";
 import {
   digestOf,
@@ -10,7 +11,6 @@ import {
 } from "#core";
 import { sql, type Tx } from "#db";
 import type { ProviderContext } from "./context.ts";
-import type { Credential } from "./credentials/credential.ts";
 import type { Definitions } from "./driver.ts";
 import type { DefinitionOutline, Provider } from "./record.ts";
 

@@ -1,28 +1,14 @@
 import { createTwoFilesPatch } from "diff";
-import type { Effect } from "#api";
+import type { Difference, ProviderCommandView, ProviderView } from "#api";
 import { DIFF_TIMEOUT_MS, holdsWords, type Page, type PageRequest, type Principal, pageThrough, Refusal } from "#core";
+import type { Tx } from "#db";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import type { Definitions } from "./driver.ts";
-import { type Health, healthOf } from "./monitor.ts";
+import { healthOf } from "./monitor.ts";
 import { changeDigestOf } from "./plan.ts";
-import { commandsOf, effectOf, type Kind, nameOf, type Provider } from "./record.ts";
-import { outlineOf, readDefinitions } from "./texts.ts";
-
-/** It holds no secret, nor anything made from one. */
-export interface ProviderView
-  extends Pick<
-    Provider,
-    "name" | "kind" | "url" | "specUrl" | "namespace" | "effects" | "names" | "pinned" | "credential" | "policy"
-  > {
-  failedWhen: string | null;
-  stateless: boolean;
-  commandCount: number;
-  health: Health | null;
-  changeDigest: string | null;
-  skipped: Definitions["skipped"];
-  redirectUri: string;
-}
+import { commandsOf, effectOf, type Kind, nameOf, type Provider, requireProvider } from "./record.ts";
+import { outlineOf, readDefinitions, readSpecText } from "./texts.ts";
 
 export async function viewProvider(
   context: ProviderContext,
@@ -42,18 +28,7 @@ export async function viewProvider(
   };
 }
 
-export interface CommandView {
-  name: string;
-  key: string;
-  title: string;
-  effect: Effect;
-  defaultEffect: Effect;
-  suggestedEffect: Effect;
-  pinned: boolean;
-  heldBack: boolean;
-}
-
-export function viewCommands(provider: Provider, { commands }: Definitions, query: string): CommandView[] {
+export function viewCommands(provider: Provider, { commands }: Definitions, query: string): ProviderCommandView[] {
   const byHash = new Map(commands.map((command) => [command.hash, command]));
   return commandsOf(provider)
     .map((entry) => {
@@ -72,13 +47,6 @@ export function viewCommands(provider: Provider, { commands }: Definitions, quer
       };
     })
     .filter(({ name, key, title }) => holdsWords(`${name} ${key} ${title}`, query));
-}
-
-export interface Difference {
-  kind: Kind;
-  key: string;
-  change: "added" | "changed" | "removed";
-  diff: string;
 }
 
 function itemsOf(
@@ -123,4 +91,10 @@ export async function viewChange(
     return { kind, key, change: !old ? "added" : next ? "changed" : "removed", diff };
   });
   return { digest, items: differences, nextCursor };
+}
+
+export async function viewInlineSpec(tx: Tx, name: string): Promise<string> {
+  const { spec } = await requireProvider(tx, name);
+  if (!spec) throw new Refusal("not_found", "This provider was given no spec inline.");
+  return readSpecText(tx, spec);
 }

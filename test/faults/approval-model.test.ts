@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
-import { APPROVAL_STATES, type ApprovalState } from "#approvals";
+import { APPROVAL_STATES, type ApprovalState } from "#api";
 import { useGateway } from "../support/gateway.ts";
 import { callApi } from "../support/person.ts";
 

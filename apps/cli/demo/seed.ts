@@ -21,7 +21,7 @@ async function seedMembers({ ledger }: Services, tenant: Tenant, passwords: Demo
 async function seedDocuments({ ledger }: Services, tenant: Tenant): Promise<void> {
   for (const filename of await readdir(SAMPLES_DIRECTORY)) {
     const bytes = Buffer.from(fillSample(await readFile(join(SAMPLES_DIRECTORY, filename), "utf8"), tenant.name));
-    await uploadDocument(ledger, tenant.id, OPERATOR, {
+    await uploadDocument({ ledger, write: (work) => ledger.write(tenant.id, work) }, tenant.id, OPERATOR, {
       slug: parse(filename).name,
       upload: { bytes, filename, contentType: undefined },
     });

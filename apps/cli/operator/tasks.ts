@@ -1,4 +1,5 @@
 import { addApprover } from "#admin";
+import { emailAddress, roleList } from "#api";
 import { removePasskey } from "#approvals";
 import { OPERATOR, parseInput, Refusal } from "#core";
 import { migrate, type Tx } from "#db";
@@ -15,7 +16,6 @@ import {
   activeMembers,
   createTenant,
   deactivateIdentityProvider,
-  emailAddress,
   type Invitation,
   invitationUrl,
   invite,
@@ -23,7 +23,6 @@ import {
   namedTenant,
   resetSignIn,
   resetUrl,
-  roleList,
 } from "#identity";
 import { type Answer, type Output, operate } from "./operate.ts";
 import { untilStopped } from "./signals.ts";

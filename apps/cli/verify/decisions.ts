@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { PasskeyProof, verifyDecisionPasskey } from "#approvals";
+import { type LedgerEntry, PasskeyProof } from "#api";
+import { verifyDecisionPasskey } from "#approvals";
 import { digestOf, sha256 } from "#core";
-import { BUNDLE_PATHS, decisionPath, type Entry } from "#ledger";
+import { BUNDLE_PATHS, decisionPath } from "#ledger";
 import type { Case, FilingRequest } from "./filing.ts";
 import { Flaw, parseRecord } from "./flaws.ts";
 
@@ -23,7 +24,7 @@ export type Decision = z.infer<typeof Decision>;
 const Opening = z.object({ digest: z.string(), rule: z.looseObject({}), eligible: z.array(z.string()) });
 
 /** Checks the request's entry in the ledger, and gives the members who could approve it. */
-function checkOpening({ receipt, flaws }: Case, request: FilingRequest, entries: Entry[]): string[] {
+function checkOpening({ receipt, flaws }: Case, request: FilingRequest, entries: LedgerEntry[]): string[] {
   const entry = entries.find(({ type }) => type === "approval.opened");
   const opening = Opening.safeParse(entry?.data).data;
   if (!entry || opening?.digest !== receipt.request.digest || entry.actor.member !== request.requester) {
@@ -44,7 +45,7 @@ async function checkPasskey(
   { receipt, flaws }: Case,
   path: string,
   decision: Decision,
-  earlier: Entry[],
+  earlier: LedgerEntry[],
 ): Promise<void> {
   const { passkey, memberId } = decision;
   if (!passkey)
@@ -64,7 +65,11 @@ async function checkPasskey(
 }
 
 /** Checks each decision against the receipt and the ledger, and all of them against the rule. */
-export async function checkDecisions(matter: Case, request: FilingRequest, entries: Entry[]): Promise<Decision[]> {
+export async function checkDecisions(
+  matter: Case,
+  request: FilingRequest,
+  entries: LedgerEntry[],
+): Promise<Decision[]> {
   const { bundle, receipt, flaws } = matter;
   const eligible = await flaws.from(async () => checkOpening(matter, request, entries));
   const decided = entries.filter(({ type }) => type === "approval.decided");

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { LedgerEntry } from "#api";
 import { digestOf } from "#core";
-import { BUNDLE_PATHS, documentStem, type Entry, PinnedDocument, type Receipt } from "#ledger";
+import { BUNDLE_PATHS, documentStem, PinnedDocument, type Receipt } from "#ledger";
 import type { Bundle } from "./files.ts";
 import { type Flaws, parseRecord } from "./flaws.ts";
 
@@ -66,8 +67,14 @@ export async function checkRequest({ bundle, receipt, flaws }: Case): Promise<Fi
 }
 
 /** Checks that the ledger tells the receipt's story, from the uploads to the filing. */
-export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, entries: Entry[]): void {
-  const recorded = (what: string, type: string, subject: string, data: object, also = (_: Entry) => true): void => {
+export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, entries: LedgerEntry[]): void {
+  const recorded = (
+    what: string,
+    type: string,
+    subject: string,
+    data: object,
+    also = (_: LedgerEntry) => true,
+  ): void => {
     const found = entries.some(
       (entry) =>
         entry.type === type &&
@@ -86,7 +93,7 @@ export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, 
       sha256,
     });
   }
-  const byAuthor = ({ actor }: Entry): boolean => actor.member === draft.author;
+  const byAuthor = ({ actor }: LedgerEntry): boolean => actor.member === draft.author;
   recorded("the draft and its author", "draft.assembled", `compliance://drafts/${draft.id}`, { digest }, byAuthor);
   const spent = { digest: receipt.request.digest };
   recorded("the spending of the approval", "approval.done", `approvals://requests/${receipt.request.id}`, spent);

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { BUNDLE_PATHS, type Checkpoint, checkLink, contradiction, type Entry, GENESIS, type Receipt } from "#ledger";
+import type { LedgerEntry } from "#api";
+import { BUNDLE_PATHS, type Checkpoint, checkLink, contradiction, GENESIS, type Receipt } from "#ledger";
 import type { Bundle } from "./files.ts";
 import { Flaw, type Flaws, parseRecord } from "./flaws.ts";
 
@@ -20,7 +21,7 @@ const LedgerLine = z.strictObject({
   hash: z.string(),
 });
 
-function bearsOn(receipt: Receipt, { seq, type, subject, data }: Entry): boolean {
+function bearsOn(receipt: Receipt, { seq, type, subject, data }: LedgerEntry): boolean {
   if (seq === receipt.entry.seq || subject === `approvals://requests/${receipt.request.id}`) return true;
   if (seq > receipt.entry.seq) return false;
   if (type === "draft.assembled") return data.digest === receipt.digest;
@@ -34,13 +35,13 @@ export async function readHistory(
   receipt: Receipt,
   checkpoints: NamedCheckpoint[],
   flaws: Flaws,
-): Promise<{ entries: Entry[]; length: number }> {
+): Promise<{ entries: LedgerEntry[]; length: number }> {
   const path = BUNDLE_PATHS.ledger;
   const hashes = new Map<number, string | undefined>(checkpoints.map(({ seq }) => [seq, undefined]));
-  const entries: Entry[] = [];
+  const entries: LedgerEntry[] = [];
   let reached = GENESIS;
   for await (const line of bundle.lines(path)) {
-    const entry: Entry = parseRecord(path, `an entry on line ${reached.seq + 1}`, LedgerLine, line).value;
+    const entry: LedgerEntry = parseRecord(path, `an entry on line ${reached.seq + 1}`, LedgerLine, line).value;
     const broken = checkLink(reached, entry);
     if (broken) throw new Flaw(path, broken.reason);
     if (entry.tenant !== receipt.tenant) throw new Flaw(path, `Entry ${entry.seq} is another tenant's.`);

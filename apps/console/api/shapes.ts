@@ -1,7 +1,6 @@
-import type { Effect } from "#api";
-import type * as approvals from "#approvals";
+import type * as approvals from "#api";
+import type { CheckSettings, Effect, Notice } from "#api";
 import type { Role } from "#core";
-import type { CheckSettings, Notice } from "#documents";
 import type { RegisteredClient } from "#identity";
 import type * as kits from "#kits";
 

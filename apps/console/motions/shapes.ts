@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import type * as motions from "#motions";
+import type * as motions from "#api";
+import type { Definition } from "#motions";
 import type { Wire } from "../api/shapes.ts";
 
 export type Motion = Wire<z.infer<typeof motions.MotionView>>;
@@ -7,7 +8,7 @@ export type VersionSummary = Wire<z.infer<typeof motions.VersionSummary>>;
 export type RunSummary = Wire<z.infer<typeof motions.RunSummary>>;
 export type Run = Wire<z.infer<typeof motions.RunView>>;
 export type RunStep = Run["steps"][number];
-export type Step = motions.Definition["steps"][number];
+export type Step = Definition["steps"][number];
 
 export interface WholeMotion extends Motion {
   versions: VersionSummary[];
@@ -16,7 +17,7 @@ export interface WholeMotion extends Motion {
 
 export interface Version extends VersionSummary {
   source: string;
-  definition: motions.Definition;
+  definition: Definition;
 }
 
 export interface Validation {

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { z } from "zod";
-import type { ModelView } from "#motions";
+import type { ModelView } from "#api";
 import { ApiError, api } from "../api/client.ts";
 import { KitNotice } from "../motions/kit.tsx";
 import { Ask } from "../ui/dialog.tsx";

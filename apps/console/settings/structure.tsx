@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Structure } from "#kits";
+import type { Structure } from "#api";
 import { api } from "../api/client.ts";
 import { useChange, useResource } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";

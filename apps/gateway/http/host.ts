@@ -1,6 +1,5 @@
 import type { FastifyRequest } from "fastify";
-import { Refusal } from "#core";
-import { isLoopback } from "#identity";
+import { isLoopback, Refusal } from "#core";
 
 const hostOf = (request: FastifyRequest): URL | null => URL.parse(`http://${request.headers.host}`);
 

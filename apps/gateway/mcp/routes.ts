@@ -1,7 +1,6 @@
 import cors from "@fastify/cors";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { MAX_BATCH_MESSAGES, Refusal } from "#core";
-import { isLoopback } from "#identity";
+import { isLoopback, MAX_BATCH_MESSAGES, Refusal } from "#core";
 import { McpEndpoint } from "#mcp";
 import type { Guard } from "../http/bearer.ts";
 import type { InexactNumbers } from "../http/json-body.ts";

@@ -1,4 +1,5 @@
-import { isLoopback, type SignInStep } from "#identity";
+import { isLoopback } from "#core";
+import type { SignInStep } from "#identity";
 import { type Html, html } from "./html.ts";
 
 const ACCESS: Record<SignInStep["access"], Html> = {

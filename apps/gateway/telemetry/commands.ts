@@ -30,22 +30,28 @@ export function onCommandEnd(listener: (run: CommandRun) => void): () => void {
 
 class WatchedInvoker extends Invoker {
   readonly #catalog: Catalog;
+  readonly #routeCommands: ReadonlyMap<string, Command>;
 
   constructor(...parts: ConstructorParameters<typeof Invoker>) {
     super(...parts);
-    [this.#catalog] = parts;
+    [this.#catalog, , , , this.#routeCommands] = parts;
   }
 
   override invoke(by: Principal, name: string, raw: unknown, options?: CallOptions): Promise<Outcome> {
-    return this.#watch(by, () => super.invoke(by, name, raw, options), name);
+    return this.#watch(
+      by,
+      () => super.invoke(by, name, raw, options),
+      name,
+      options?.route && this.#routeCommands.get(name),
+    );
   }
 
   override runApproved(by: Principal, id: string): Promise<Outcome> {
     return this.#watch(by, () => super.runApproved(by, id));
   }
 
-  #watch(by: Principal, work: () => Promise<Outcome>, name?: string): Promise<Outcome> {
-    const run: CommandRun = { by };
+  #watch(by: Principal, work: () => Promise<Outcome>, name?: string, command?: Command): Promise<Outcome> {
+    const run: CommandRun = { by, command };
     const identified = async (): Promise<Outcome> => {
       try {
         const outcome = await work();
@@ -54,7 +60,7 @@ class WatchedInvoker extends Invoker {
       } catch (error) {
         // A refusal does not name its command. The catalog has it cached by now; after a fault it might not answer.
         if (name && (error instanceof Refusal || error instanceof Relayed))
-          run.command = await this.#catalog.command(by, name).catch(() => undefined);
+          run.command ??= await this.#catalog.command(by, name).catch(() => undefined);
         throw error;
       }
     };

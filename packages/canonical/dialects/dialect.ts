@@ -1,6 +1,7 @@
+import type { MappedObject } from "#api";
 import type { Json } from "#core";
 import type { Condition } from "../conditions.ts";
-import type { Field, MappedObject, Shape, Verb } from "../mapping.ts";
+import type { Field, Shape, Verb } from "../mapping.ts";
 import type { Value } from "../values.ts";
 
 /** One page of a search, with values as the service spells them. */

@@ -1,4 +1,4 @@
-import type { Mapping } from "../mapping.ts";
+import type { Mapping } from "#api";
 import type { Dialect } from "./dialect.ts";
 import { rest } from "./rest.ts";
 import { salesforce } from "./salesforce.ts";

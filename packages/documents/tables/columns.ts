@@ -1,4 +1,4 @@
-import type { CheckSettings } from "./settings.ts";
+import type { CheckSettings } from "#api";
 import { filledCount, nameKey, type Row, type Table } from "./table.ts";
 
 export type Role = "id" | "owner" | "status" | "due" | "opened" | "closed";

@@ -1,4 +1,4 @@
-import type { CheckSettings } from "./settings.ts";
+import type { CheckSettings } from "#api";
 
 export type DateOrder = CheckSettings["dateOrder"];
 

@@ -1,9 +1,9 @@
+import type { CheckSettings } from "#api";
 import { MAX_FINDINGS_PER_CHECK } from "#core";
 import { clip } from "../notices.ts";
 import { namedColumn, type Register, type Role, registersOf } from "./columns.ts";
 import { addDays, orderShownBy, readingsOf } from "./dates.ts";
 import { emptyReport, type Listed, TABLE_CHECKS, type TableCheck, type TableReport } from "./report.ts";
-import type { CheckSettings } from "./settings.ts";
 import { filledCount, nameKey, type Row, type Table } from "./table.ts";
 
 const PLACEHOLDER = /^(|#?na|none|null|nil|tb[acd]|todo|unassigned|notassigned|unknown|nobody|vacant|#ref)$/;

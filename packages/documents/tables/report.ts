@@ -1,4 +1,4 @@
-import type { CheckSettings } from "./settings.ts";
+import type { CheckSettings } from "#api";
 
 export const TABLE_CHECKS = ["owner", "id", "due"] as const;
 export type TableCheck = (typeof TABLE_CHECKS)[number];

@@ -1,3 +1,4 @@
+import type { IdentityProviderSettings } from "#api";
 import { type Actor, type Principal, Refusal, type Role } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -12,7 +13,7 @@ import {
   identityProviderUri,
   type SavedIdentityProvider,
 } from "./identity-providers.ts";
-import { type IdentityProviderSettings, rolesFor } from "./settings.ts";
+import { rolesFor } from "./settings.ts";
 import { LINKS } from "./standing.ts";
 
 export interface RoleChange {

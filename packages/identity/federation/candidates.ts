@@ -1,43 +1,30 @@
-import { z } from "zod";
-import { IDENTITY_TEST_SECONDS, MAX_PROVIDER_SAVES, type Principal, Refusal, ROLES, requirePermission } from "#core";
+import type { NewIdentityProvider, TestReport } from "#api";
+import { IDENTITY_TEST_SECONDS, MAX_PROVIDER_SAVES, type Principal, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { append } from "#ledger";
 import { findMember } from "../members.ts";
 import { countAttempt } from "../throttle.ts";
-import { writeAs } from "../write-as.ts";
+import type { MemberWrite } from "../write-as.ts";
 import { staleness } from "./claims.ts";
 import { holderOf } from "./identities.ts";
 import { identityProviderUri, requireIdentityProvider, saveIdentityProvider } from "./identity-providers.ts";
 import type { RelyingParty, Trip } from "./relying-party.ts";
-import { type NewIdentityProvider, rolesFor, settingsOf } from "./settings.ts";
-
-/** What a trial sign-in received, and what it would give. It passed if there is no problem. */
-export const TestReport = z.object({
-  problem: z.string().optional(),
-  warnings: z.array(z.string()),
-  received: z
-    .object({
-      subject: z.string(),
-      email: z.string().optional(),
-      name: z.string().optional(),
-      groups: z.array(z.string()),
-      roles: z.array(z.enum(ROLES)),
-    })
-    .optional(),
-});
-export type TestReport = z.infer<typeof TestReport>;
+import { rolesFor, settingsOf } from "./settings.ts";
 
 interface Trial {
   report: TestReport;
   sealedRefreshToken: string | null;
 }
 
-const ACTION = "set up the identity provider";
 const ownerOf = ({ tenantId, memberId }: Principal): string => `admin ${tenantId} ${memberId}`;
 
-export async function saveCandidate(party: RelyingParty, by: Principal, input: NewIdentityProvider): Promise<string> {
-  requirePermission(by, "administer", ACTION);
-  const { db, ledger } = party.store;
+export async function saveCandidate(
+  party: RelyingParty,
+  by: Principal,
+  input: NewIdentityProvider,
+  write: MemberWrite,
+): Promise<string> {
+  const { db } = party.store;
   await countAttempt(db.directory, `provider saves ${by.tenantId}`, MAX_PROVIDER_SAVES, "saved configurations");
   const typed = settingsOf(input);
   const { issuer } = await party.discover(typed).catch((error: unknown) => {
@@ -48,15 +35,11 @@ export async function saveCandidate(party: RelyingParty, by: Principal, input: N
     throw new Refusal("invalid_input", "issuer: the provider's metadata names another issuer. Enter that one.");
   }
   const sealed = input.clientSecret && (await party.keyring.seal(input.clientSecret));
-  return writeAs(ledger, by, (tx, member) => {
-    requirePermission(member, "administer", ACTION);
-    return saveIdentityProvider(tx, by, { ...typed, issuer }, sealed);
-  });
+  return write((tx) => saveIdentityProvider(tx, by, { ...typed, issuer }, sealed));
 }
 
 /** Gives the provider's URL. The test asks what a decision's sign-in would, to show whether decisions will work. */
 export async function startTest(party: RelyingParty, by: Principal, providerId: string): Promise<string> {
-  requirePermission(by, "administer", ACTION);
   const { tenantId, tenantSlug } = by;
   return party.depart(await party.store.ledger.read(tenantId, (tx) => requireIdentityProvider(tx, providerId)), {
     tenantId,
@@ -90,15 +73,18 @@ async function runTrial(party: RelyingParty, by: Principal, trip: Trip, query: s
 }
 
 /** Records the outcome. It makes no session, links nobody and changes no role. */
-export async function finishTest(party: RelyingParty, by: Principal, query: string): Promise<TestReport> {
-  requirePermission(by, "administer", ACTION);
+export async function finishTest(
+  party: RelyingParty,
+  by: Principal,
+  query: string,
+  write: MemberWrite,
+): Promise<TestReport> {
   const trip = await party.takeTrip(ownerOf(by), query);
   const { report, sealedRefreshToken } = await runTrial(party, by, trip, query).catch((error: unknown): Trial => {
     if (!(error instanceof Refusal)) throw error;
     return { report: { problem: error.message, warnings: [] }, sealedRefreshToken: null };
   });
-  await writeAs(party.store.ledger, by, async (tx, member) => {
-    requirePermission(member, "administer", ACTION);
+  await write(async (tx) => {
     await tx.run(sql`
       insert into tenant.provider_tests (provider_id, member_id, report, sealed_refresh_token, tested_at)
       values (${trip.providerId}, ${by.memberId}, ${report}, ${sealedRefreshToken}, ${tx.now})

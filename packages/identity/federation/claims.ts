@@ -1,10 +1,9 @@
 import { decodeJwt } from "jose";
 import { z } from "zod";
+import { emailAddress, entraDirectory, type IdentityProviderSettings } from "#api";
 import { FRESH_SIGN_IN_SECONDS, IDENTITY_CLOCK_SKEW_SECONDS, label, prose, Refusal } from "#core";
-import { emailAddress } from "../members.ts";
 import type { Connection, FederatedTokens } from "./connection.ts";
 import { PRESETS } from "./presets.ts";
-import { entraDirectory, type IdentityProviderSettings } from "./settings.ts";
 
 type Claims = Record<string, unknown>;
 

@@ -1,8 +1,8 @@
 import * as oidc from "openid-client";
+import type { IdentityProviderSettings } from "#api";
 import { IDENTITY_CLOCK_SKEW_SECONDS, oneLine, Refusal } from "#core";
 import { OutboundError } from "#outbound";
 import { PRESETS } from "./presets.ts";
-import type { IdentityProviderSettings } from "./settings.ts";
 
 export type FederatedTokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
+import type { IdentityProviderSettings } from "#api";
 import { type Actor, digestOf, isId, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import type { IdentityProviderSettings } from "./settings.ts";
 
 export interface SavedIdentityProvider {
   id: string;

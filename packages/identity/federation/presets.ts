@@ -1,5 +1,4 @@
-export const PRESET_NAMES = ["entra", "okta", "auth0", "keycloak", "google", "generic"] as const;
-export type PresetName = (typeof PRESET_NAMES)[number];
+import type { PresetName } from "#api";
 
 export interface Preset {
   label: string;

@@ -1,5 +1,6 @@
 import type { CustomFetch } from "openid-client";
 import type { Logger } from "pino";
+import type { IdentityProviderSettings } from "#api";
 import { Refusal, SIGN_IN_PAGE_SECONDS, sha256 } from "#core";
 import { sql } from "#db";
 import type { Outbound } from "#outbound";
@@ -9,7 +10,6 @@ import type { Arrival, RolesHook } from "./admission.ts";
 import { readPerson } from "./claims.ts";
 import { type Challenge, Connection, type Demand, type FederatedTokens, newChallenge } from "./connection.ts";
 import { requireIdentityProvider, type SavedIdentityProvider } from "./identity-providers.ts";
-import type { IdentityProviderSettings } from "./settings.ts";
 import { federationTransport } from "./transport.ts";
 
 export const FEDERATION_CALLBACK_PATH = "/identity-provider/callback";

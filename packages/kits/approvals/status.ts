@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { APPROVAL_STATES, type ApprovalState, viewApproval } from "#approvals";
+import { APPROVAL_STATES, type ApprovalState } from "#api";
+import { viewApproval } from "#approvals";
 import type { Principal } from "#core";
 import type { KitContext } from "../context.ts";
 

@@ -1,8 +1,8 @@
+import type { PackDocument, Structure } from "#api";
 import { oneLine, Refusal } from "#core";
 import type { Tx } from "#db";
 import { addDays, currentVersions, type DocumentVersion, documentUri } from "#documents";
 import { readStructure } from "./restructure.ts";
-import type { PackDocument, Structure } from "./structure.ts";
 
 /** One of the pack's documents, with its current version if it has one. */
 export interface ListedDocument extends PackDocument {

@@ -1,6 +1,7 @@
 import MarkdownIt from "markdown-it";
+import { headingKey, type Structure } from "#api";
 import { MAX_NARRATIVE_LINES, Refusal } from "#core";
-import { headingKey, type Structure, sectionTitles } from "./structure.ts";
+import { sectionTitles } from "./structure.ts";
 
 export interface PlacedNarrative {
   /** Text by section title. */

@@ -1,7 +1,7 @@
+import { FINDINGS, SOURCES, type Structure } from "#api";
 import { oneLine } from "#core";
 import { type Baseline, type Checked, type Finding, findingsOf, type Verdict } from "./findings.ts";
 import type { ListedDocument } from "./library.ts";
-import { FINDINGS, SOURCES, type Structure } from "./structure.ts";
 
 export interface PackParts {
   organisation: string;

@@ -1,10 +1,11 @@
+import { declaredBy, type Structure } from "#api";
 import { voidWatchers } from "#approvals";
 import { type Actor, digestOf, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { controlCommand } from "#invoke";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Draft } from "./drafts.ts";
-import { DEFAULT_STRUCTURE, NewStructure, STRUCTURE_URI, Structure } from "./structure.ts";
+import { DEFAULT_STRUCTURE, STRUCTURE_URI } from "./structure.ts";
 
 export const STRUCTURE_EVIDENCE: Evidence = {
   type: "structure.changed",
@@ -61,13 +62,11 @@ async function changeStructure(tx: WriteTx, by: Actor, structure: Structure): Pr
 }
 
 export const setPackStructure = controlCommand({
-  name: "set_pack_structure",
+  ...declaredBy("PUT /structure"),
   title: "Change the structure of the pack",
   description:
     "Replaces the pack's sections, documents, review intervals and checks. Open requests to file become void. " +
     "The versions of a dropped document stay stored.",
-  input: NewStructure,
-  output: Structure,
   async loosens(tx, _by, structure) {
     const before = await readStructure(tx);
     const changes = weakenings(before, structure);

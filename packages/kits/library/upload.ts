@@ -1,29 +1,38 @@
 import { voidWatchers } from "#approvals";
-import { type Actor, type Principal, requirePermission } from "#core";
+import type { Command } from "#catalog";
+import type { Actor } from "#core";
 import { type DocumentVersion, extract, storeVersion, type Upload } from "#documents";
-import { writeAs } from "#identity";
+import { routeCommand } from "#invoke";
 import type { Ledger, WriteTx } from "#ledger";
 import { requireDocument } from "./documents.ts";
 
+type LockedWrite = <T>(work: (tx: WriteTx) => Promise<T>) => Promise<T>;
+
 /** Stores a version and, in the same transaction, voids the requests that rest on the one before it. */
 export async function uploadDocument(
-  ledger: Ledger,
+  { ledger, write }: { ledger: Ledger; write: LockedWrite },
   tenantId: string,
-  by: Principal | Actor,
+  by: Actor,
   { slug, upload, asOf, ifMatch }: { slug: string; upload: Upload; asOf?: string; ifMatch?: string },
 ): Promise<DocumentVersion & { uri: string; created: boolean }> {
   const document = await ledger.read(tenantId, (tx) => requireDocument(tx, slug));
   const extracted = await extract(tenantId, upload, "checks" in document ? document.checks : undefined);
-  const store = async (tx: WriteTx): ReturnType<typeof uploadDocument> => {
+  return write(async (tx) => {
     // It may have been removed while the file was read.
     const { uri } = await requireDocument(tx, slug);
     const stored = await storeVersion(tx, by, { slug, uri, upload, extracted, asOf, ifMatch });
     if (stored.created) await voidWatchers(tx, by, uri, `${slug} changed: it is now at version ${stored.version}.`);
     return { ...stored, uri };
-  };
-  if (!("grantId" in by)) return ledger.write(tenantId, store);
-  return writeAs(ledger, by, (tx, member) => {
-    requirePermission(member, "write", "upload documents");
-    return store(tx);
   });
 }
+
+export const uploadCommand = (ledger: Ledger): Command =>
+  routeCommand("PUT /documents/:slug", "upload documents", (by, { params, query, headers, body }, { write }) => {
+    const upload = {
+      bytes: (body as Buffer | undefined) ?? Buffer.alloc(0),
+      contentType: headers["content-type"],
+      filename: query.filename,
+    };
+    const version = { slug: params.slug, upload, asOf: query.asOf, ifMatch: headers["if-match"] };
+    return uploadDocument({ ledger, write }, by.tenantId, by, version);
+  });

@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { NoteFields, SavedNote } from "#api";
 import type { Command } from "#catalog";
 import { DEFAULT_NOTE_RESULTS, fence, label, MAX_NOTE_RESULTS, Refusal } from "#core";
 import { readCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { noteUri } from "./notes.ts";
-import { addNote, deleteNote, editNote, NoteFields } from "./save.ts";
+import { addNote, deleteNote, editNote } from "./save.ts";
 import { searchNotes } from "./search.ts";
 
 const search = ({ ledger }: KitContext): Command =>
@@ -67,7 +68,7 @@ const save = writeCommand({
     "Adds a note or, with id and version, changes the given fields of one of your own. Use it to write or share a " +
     "note. Do not use it for a task that the team must track.",
   input: NoteFields.extend({ id: id.optional().describe("Leave it out for a new note."), version }),
-  output: z.object({ id: z.string(), uri: z.string(), version: z.int() }),
+  output: SavedNote,
   run(tx, by, { id, version, ...fields }) {
     if (id === undefined && version === undefined) return addNote(tx, by, fields);
     if (id !== undefined && version !== undefined) return editNote(tx, by, id, version, fields);

@@ -1,36 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
-import {
-  digestOf,
-  label,
-  MAX_NOTE_CHARS,
-  MAX_NOTE_READERS,
-  MAX_NOTES_PER_MEMBER,
-  type Principal,
-  prose,
-  Refusal,
-} from "#core";
+import type { NoteFields } from "#api";
+import { digestOf, MAX_NOTES_PER_MEMBER, type Principal, Refusal } from "#core";
 import { type Sql, sql } from "#db";
-import { emailAddress } from "#identity";
 import { append, type WriteTx } from "#ledger";
 import { type Note, noteUri, requireNote } from "./notes.ts";
 import { wordsOf } from "./search.ts";
-
-export const NoteFields = z.strictObject({
-  title: label.optional(),
-  text: prose(MAX_NOTE_CHARS)
-    .overwrite((text) => text.replace(/\r\n?/g, "\n"))
-    .optional()
-    .describe("Markdown."),
-  sharedWith: z
-    .union(
-      [z.literal("everyone"), z.array(emailAddress).max(MAX_NOTE_READERS)],
-      'give "everyone" or a list of email addresses',
-    )
-    .optional()
-    .describe('"everyone", or the email addresses of members. An empty list makes the note private.'),
-});
-export type NoteFields = z.infer<typeof NoteFields>;
 
 export type Saved = { id: string; uri: string; version: number };
 

@@ -1,6 +1,6 @@
+import type { Workflow } from "#api";
 import { type Catalog, countTokens, GENERIC_TOOLS, Relayed } from "#catalog";
 import { oneLine, type Principal, Refusal } from "#core";
-import type { Workflow } from "./workflow.ts";
 
 export interface Checked {
   /** Of the text and its list of resources, by the o200k tokenizer. */

@@ -1,41 +1,9 @@
-import { z } from "zod";
+import type { HostUse, PromptUse, Rewording } from "#api";
 import { PROMPT_USE_DAYS } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import { type Counts, dayOf, MEASURES, NO_COUNTS, readsAlike, type Tally, type Wording } from "./batch.ts";
 
 const DAY_MS = 86_400_000;
-
-const Counted = z.object({
-  requests: z.number().describe("MCP requests of any kind."),
-  lists: z.number(),
-  gets: z.number(),
-  templates: z.number().describe("Calls of get_workflow_template."),
-});
-
-const Words = z.object({ title: z.string(), description: z.string() });
-
-const HostUse = z.object({
-  host: z.string().nullable().describe("The client's name. Null stands for all the hosts past the limit."),
-  standing: z.enum(["absent", "never_lists", "lists_unpicked", "picked"]),
-  period: Counted,
-  before: Counted.describe("The same host, in as many days just before."),
-  days: z.array(Counted.extend({ day: z.string() })).describe("Only those on which it was active."),
-  prompts: z.array(z.object({ name: z.string(), gets: z.number(), templates: z.number() })),
-});
-type HostUse = z.infer<typeof HostUse>;
-
-const Rewording = z.object({ day: z.string(), prompt: z.string(), before: Words, after: Words });
-type Rewording = z.infer<typeof Rewording>;
-
-export const PromptUse = z.object({
-  from: z.string(),
-  to: z.string(),
-  retentionDays: z.number(),
-  prompts: z.array(z.string()).describe("Every prompt that a host has been offered."),
-  hosts: z.array(HostUse).describe("By name. Hosts list at different rates, so their counts do not compare."),
-  changes: z.array(Rewording),
-});
-export type PromptUse = z.infer<typeof PromptUse>;
 
 function sum(tallies: Tally[]): Counts {
   const total = { ...NO_COUNTS };
@@ -92,8 +60,8 @@ function rewordings(wordings: Wording[]): Rewording[] {
     .map(({ before, after }) => ({
       day: dayOf(after.since),
       prompt: after.prompt,
-      before: Words.parse(before),
-      after: Words.parse(after),
+      before: { title: before.title, description: before.description },
+      after: { title: after.title, description: after.description },
     }));
 }
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { declaredBy, type ModelInput, ModelView } from "#api";
 import type { Command } from "#catalog";
-import { digestOf, label, MAX_URL_CHARS, type Principal, Refusal, requirePermission } from "#core";
+import { digestOf, type Principal, Refusal } from "#core";
 import { sql, type Tx } from "#db";
-import { controlCommand, writeCommand } from "#invoke";
+import { controlCommand, routeCommand, writeCommand } from "#invoke";
 import { append } from "#ledger";
 import type { MotionContext } from "../context.ts";
 
@@ -11,26 +12,6 @@ const ADDRESSES: Record<string, string> = {
   anthropic: "https://api.anthropic.com/v1",
   openai: "https://api.openai.com/v1",
 };
-
-const baseUrl = z
-  .url({ protocol: /^https?$/ })
-  .max(MAX_URL_CHARS)
-  .refine((url) => !URL.parse(url)?.username && !URL.parse(url)?.password, "must hold no password; use apiKey");
-
-/** All of it that may be shown. */
-export const ModelView = z.object({ provider: z.enum(["anthropic", "openai", "compatible"]), model: label, baseUrl });
-
-export const ModelInput = z.strictObject({
-  ...ModelView.shape,
-  baseUrl: baseUrl.optional().describe("Needed for a compatible endpoint."),
-  apiKey: z
-    .string()
-    .trim()
-    .max(4_000)
-    .regex(/^[\x21-\x7e]+$/, "must be ASCII with no spaces")
-    .optional()
-    .describe("Left out, the stored one stays while the address does."),
-});
 
 const Staged = z.strictObject({ ...ModelView.shape, keyId: z.string().max(100).nullable() });
 export type Model = z.infer<typeof Staged>;
@@ -51,12 +32,7 @@ export async function keyOf(
 }
 
 /** Puts the key away, and gives the input of `set_model`, which a reviewer may be shown. */
-export async function stageModel(
-  { db, keyring }: MotionContext,
-  by: Principal,
-  given: z.infer<typeof ModelInput>,
-): Promise<Model> {
-  requirePermission(by, "administer", "set the model");
+async function stageModel({ db, keyring }: MotionContext, by: Principal, given: ModelInput): Promise<Model> {
   const { provider, model, apiKey, baseUrl = ADDRESSES[provider] } = given;
   if (!baseUrl)
     throw new Refusal("invalid_input", "baseUrl: is required for a compatible endpoint.", { field: "baseUrl" });
@@ -82,6 +58,17 @@ export async function stageModel(
     return { provider, model, baseUrl, keyId };
   });
 }
+
+export async function requireModel(tx: Tx): Promise<Model> {
+  const model = await findModel(tx);
+  if (!model) throw new Refusal("not_found", "The organisation has set no model.");
+  return model;
+}
+
+export const saveModelCommand = (context: MotionContext): Command =>
+  routeCommand("PUT /model", "set the model", async (by, { body }, { invoke }) =>
+    ModelView.parse(await invoke("set_model", await stageModel(context, by, body))),
+  );
 
 export const modelCommands = (): Command[] => [
   controlCommand({
@@ -118,11 +105,10 @@ export const modelCommands = (): Command[] => [
     },
   }),
   writeCommand({
-    name: "remove_model",
+    ...declaredBy("DELETE /model"),
     title: "Remove the organisation's model",
     description: "Forgets the model and its key. Judgements are then skipped.",
     permission: "administer",
-    input: z.strictObject({}),
     output: z.object({}),
     async run(tx, by) {
       if (await tx.run(sql`delete from tenant.models`))

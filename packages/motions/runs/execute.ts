@@ -1,3 +1,4 @@
+import type { RunState } from "#api";
 import { findApproval } from "#approvals";
 import { LEASE_SECONDS, MAX_STEP_BYTES, SYSTEM, toStorable } from "#core";
 import { enqueue, sql } from "#db";
@@ -8,7 +9,7 @@ import { interpret, StepFailure } from "../interpret.ts";
 import { findActive, requireVersion } from "../store.ts";
 import { Journal } from "./journal.ts";
 import { type Held, keepRun, LeaseLost, takeRun } from "./lease.ts";
-import { pause, RUN_MOTION_JOB, type RunState, runUri } from "./start.ts";
+import { pause, RUN_MOTION_JOB, runUri } from "./start.ts";
 import { Halt, Steps } from "./steps.ts";
 
 /** Seconds before each further try of a step that a service turned away. */

@@ -1,9 +1,8 @@
+import type { STEP_STATES } from "#api";
 import { MAX_RUN_BYTES, MAX_RUN_STEPS, MAX_STEP_BYTES, toStorable } from "#core";
 import { sql, type Tx } from "#db";
 import { StepFailure } from "../interpret.ts";
 import { type Held, keepRun } from "./lease.ts";
-
-export const STEP_STATES = ["done", "skipped", "sending", "waiting", "failed", "unknown"] as const;
 
 export interface Entry {
   state: (typeof STEP_STATES)[number];

@@ -8,9 +8,6 @@ import { recordIdsIn } from "./marks.ts";
 
 export const RUN_MOTION_JOB = "run_motion";
 
-export const RUN_STATES = ["queued", "running", "waiting", "done", "failed", "unknown", "cancelled"] as const;
-export type RunState = (typeof RUN_STATES)[number];
-
 export const IS_ACTIVE = sql`state in ('queued', 'running', 'waiting')`;
 
 export const runUri = (name: string, id: string): string => `${motionUri(name)}/runs/${id}`;

@@ -1,8 +1,8 @@
+import type { LedgerEntry } from "#api";
 import { findApproval } from "#approvals";
 import { OFFER_URI } from "#catalog";
 import { isId, memberUri, SYSTEM } from "#core";
 import { enqueue, sql, type Tx } from "#db";
-import type { Entry } from "#ledger";
 import type { MotionContext } from "../context.ts";
 import { driftOf } from "../drift.ts";
 import { pause, RUN_MOTION_JOB, startRun } from "../runs/start.ts";
@@ -15,7 +15,7 @@ const REQUESTS = "approvals://requests/";
 const WAKING = /^approval\.(approved|rejected|withdrawn|expired|void|done|failed|unknown|resolved|corrected|not_sent)$/;
 
 /** Runs in each entry's transaction, so that no change is missed, and none is acted on unless it commits. */
-export async function onEntryForMotions(tx: Tx, { type, subject, seq, actor }: Entry): Promise<void> {
+export async function onEntryForMotions(tx: Tx, { type, subject, seq, actor }: LedgerEntry): Promise<void> {
   if (subject.startsWith(REQUESTS)) {
     // A run needs no telling of what it did itself.
     if (!WAKING.test(type) || runOf(actor)) return;
@@ -29,7 +29,7 @@ export async function onEntryForMotions(tx: Tx, { type, subject, seq, actor }: E
   }
 }
 
-function runOf(actor: Entry["actor"]): string | undefined {
+function runOf(actor: LedgerEntry["actor"]): string | undefined {
   const id = /^motion:(.*)/.exec(("client" in actor && actor.client) || "")?.[1];
   return id && isId(id) ? id : undefined;
 }
@@ -42,7 +42,7 @@ export async function fireChange(
 ): Promise<void> {
   const [name = "", seq] = job.split(" ");
   const { active, entry, chain } = await ledger.read(tenantId, async (tx) => {
-    const entry = await tx.one<Pick<Entry, "type" | "subject" | "actor">>(
+    const entry = await tx.one<Pick<LedgerEntry, "type" | "subject" | "actor">>(
       sql`select type, subject, actor from tenant.ledger where seq = ${seq}`,
     );
     const cause = await tx.maybeOne<{ chain: string[] }>(

@@ -1,8 +1,8 @@
 import { Webhook } from "standardwebhooks";
+import { motionName } from "#api";
 import { checkDepth, Refusal, SYSTEM, sha256 } from "#core";
 import { findTenant, refuseIfSuspended } from "#identity";
 import type { MotionContext } from "../context.ts";
-import { motionName } from "../definition.ts";
 import { startRun } from "../runs/start.ts";
 import { findActive, type Version } from "../store.ts";
 

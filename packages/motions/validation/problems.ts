@@ -1,16 +1,7 @@
-import { z } from "zod";
+import type { MotionProblem } from "#api";
 import { oneLine } from "#core";
 
 export const FORMAT_URI = "motions://format";
-
-export const Problem = z.object({
-  rule: z.string(),
-  path: z.string(),
-  line: z.number().optional(),
-  message: z.string(),
-  suggestion: z.string().describe("A command that works, and shows what is allowed."),
-});
-export type Problem = z.infer<typeof Problem>;
 
 export type Path = PropertyKey[];
 
@@ -20,7 +11,7 @@ const MAX_PROBLEMS = 30;
 
 /** What is wrong with one source. */
 export class Problems {
-  readonly all: Problem[] = [];
+  readonly all: MotionProblem[] = [];
   lineOf: (path: Path) => number | undefined = () => undefined;
 
   add(rule: string, path: Path, message: string, suggestion = SHOW_FORMAT, line = this.lineOf(path)): void {

@@ -1,14 +1,15 @@
+import type { MotionProblem } from "#api";
 import type { Principal } from "#core";
 import type { MotionContext } from "../context.ts";
 import type { Definition } from "../definition.ts";
 import { Inspection } from "./inspect.ts";
 import { parseMotion } from "./parse.ts";
 import { type Preview, preview } from "./preview.ts";
-import { type Problem, Problems } from "./problems.ts";
+import { Problems } from "./problems.ts";
 
 export interface Validation {
   definition?: Definition | undefined;
-  problems: Problem[];
+  problems: MotionProblem[];
   previews: Preview[];
 }
 

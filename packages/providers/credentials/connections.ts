@@ -1,11 +1,11 @@
+import type { AccountConnection, OAuthCredential } from "#api";
 import { type Principal, Refusal, SIGN_IN_PAGE_SECONDS } from "#core";
-import { writeAs } from "#identity";
+import type { MemberWrite } from "#identity";
 import { NotSent } from "#invoke";
 import { append } from "#ledger";
 import type { ProviderContext } from "../context.ts";
 import { findProvider, listProviders, type Provider, providerUri } from "../record.ts";
 import { readSecret } from "../texts.ts";
-import type { OAuthCredential } from "./credential.ts";
 import { GrantEnded, OAuthClient } from "./oauth.ts";
 import { issuedFor, TokenStore } from "./tokens.ts";
 
@@ -42,7 +42,7 @@ interface Pending {
 export class Connections {
   constructor(private readonly context: ProviderContext) {}
 
-  async list(by: Principal): Promise<{ provider: string; connected: boolean }[]> {
+  async list(by: Principal): Promise<AccountConnection[]> {
     const all = await this.context.ledger.read(by.tenantId, listProviders);
     const own = all.filter(({ credential }) => credential?.type === "oauth");
     return Promise.all(
@@ -64,6 +64,7 @@ export class Connections {
     by: Principal,
     name: string,
     answer: { code: string; state: string; iss?: string | undefined },
+    write: MemberWrite,
   ): Promise<Provider> {
     const { provider, client, redirectUri } = await this.#open(by, name);
     const pending = await this.context.keyring.open<Pending>(answer.state).catch(() => undefined);
@@ -79,16 +80,16 @@ export class Connections {
       });
     const store = this.#store(by, provider);
     const sealed = await store.seal(tokens);
-    await writeAs(this.context.ledger, by, async (tx) => {
+    await write(async (tx) => {
       await store.save(tx, sealed);
       await append(tx, by, { type: "provider.connected", subject: providerUri(name) });
     });
     return provider;
   }
 
-  async end(by: Principal, name: string): Promise<void> {
+  async end(by: Principal, name: string, write: MemberWrite): Promise<void> {
     const { provider } = await this.#open(by, name);
-    await writeAs(this.context.ledger, by, async (tx) => {
+    await write(async (tx) => {
       if (await this.#store(by, provider).remove(tx))
         await append(tx, by, { type: "provider.disconnected", subject: providerUri(name) });
     });

@@ -19,3 +19,5 @@ export function signIdentity({ origin, keyring }: ProviderContext, audience: str
     .setExpirationTime(`${IDENTITY_HEADER_SECONDS}s`)
     .sign(key);
 }
+
+export const IDENTITY_HEADER = "countersign-identity";

@@ -4,10 +4,10 @@ import type {
   OAuthClientProvider,
   OAuthTokens,
 } from "@modelcontextprotocol/client";
+import type { OAuthCredential } from "#api";
 import { Refusal } from "#core";
 import { NotSent } from "#invoke";
 import { type Outbound, OutboundError } from "#outbound";
-import type { OAuthCredential } from "./credential.ts";
 
 const sdk = (): Promise<typeof import("@modelcontextprotocol/client")> => import("@modelcontextprotocol/client");
 

@@ -1,4 +1,4 @@
-import type { Entry } from "#ledger";
+import type { LedgerEntry } from "#api";
 
 /** `lost` is a connection that broke, and `error` a 500. `broken` is what no fault excuses, such as no answer in time. */
 export type Outcome = "ok" | "refused" | "unavailable" | "lost" | "error" | "broken";
@@ -73,7 +73,7 @@ export interface TenantHistory {
   acknowledged: string[];
   stored: string[];
   approvals: { id: string; key: string; state: string; hasResult: boolean }[];
-  ledger: Entry[];
+  ledger: LedgerEntry[];
   /** Each head that was served during the run, and last the one in the table. */
   heads: { seq: number; hash: string }[];
   /** The product's own verification, which also ties rows to entries. */

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Fastify from "fastify";
-import type { Mapping } from "#canonical";
+import type { Mapping } from "#api";
 import { crmRoutes } from "./crm.ts";
 import { deskRoutes } from "./desk.ts";
 import { type Records, type Sizes, sampleRecords } from "./records.ts";

@@ -1,7 +1,8 @@
+import type { LedgerEntry } from "#api";
 import { type Approval, DECISION_EVIDENCE, dualControlIsOn } from "#approvals";
 import { digestOf } from "#core";
 import { sql, type Tx } from "#db";
-import { type Entry, RECEIPT, type Receipt, type Signer, type WriteTx } from "#ledger";
+import { RECEIPT, type Receipt, type Signer, type WriteTx } from "#ledger";
 import type { Draft } from "../drafts.ts";
 
 /** A decision in the form whose digest its ledger entry holds. */
@@ -21,7 +22,7 @@ interface Filed {
   revision: number;
   draft: Draft;
   approval: Approval;
-  entry: Entry;
+  entry: LedgerEntry;
 }
 
 export async function issueReceipt(

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { Registration } from "#providers";
+import { Registration } from "#api";
 import type { Provider } from "../../providers.ts";
 import { differing, same } from "../compare.ts";
 import type { Path, Planning } from "../section.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { Mapping } from "#canonical";
-import { ProviderName } from "#providers";
+import { Mapping, ProviderName } from "#api";
 import type { Api } from "../../api.ts";
 import { same } from "../compare.ts";
 import type { Section, Step } from "../section.ts";

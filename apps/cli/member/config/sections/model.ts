@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ModelInput, type ModelView } from "#motions";
+import { ModelInput, type ModelView } from "#api";
 import type { Api } from "../../api.ts";
 import { unlessMissing } from "../../failure.ts";
 import { differing } from "../compare.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { checkPolicy, Policy } from "#policy";
-import { ProviderName, Registration } from "#providers";
+import { Policy, ProviderName, Registration } from "#api";
+import { checkPolicy } from "#policy";
 import type { Api } from "../../api.ts";
 import { type Provider, providerPath } from "../../providers.ts";
 import { own } from "../../service/schema.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { defaultRuleFor, Rule } from "#approvals";
+import { Rule } from "#api";
+import { defaultRuleFor } from "#approvals";
 import { label, MAX_RULE_NAMES } from "#core";
 import { differing, same } from "../compare.ts";
 import type { Planning, Section, Step } from "../section.ts";

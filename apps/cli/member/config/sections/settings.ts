@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { AllowedClients } from "#identity";
-import { NewStructure } from "#kits";
+import { AllowedClients, NewStructure } from "#api";
 import type { Api, Me } from "../../api.ts";
 import { differing } from "../compare.ts";
 import type { Section } from "../section.ts";

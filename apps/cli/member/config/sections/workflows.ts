@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Workflow, workflowName } from "#kits";
+import { Workflow, workflowName } from "#api";
 import { differing } from "../compare.ts";
 import type { Section, Step } from "../section.ts";
 

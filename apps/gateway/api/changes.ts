@@ -1,0 +1,55 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { Bytes, type ChangeRoute, OPERATIONS, type Operation, type Route, type RouteRequest } from "#api";
+import type { Principal } from "#core";
+import { type Outcome, outputOf } from "#invoke";
+import { requireKit } from "#kits";
+import type { Services } from "../services.ts";
+
+/** Their commands give only the provider's name, and the routes answer with all of it. */
+const ANSWERED_WITH_PROVIDER: ChangeRoute[] = [
+  "PATCH /providers/:name",
+  "PUT /providers/:name/policy",
+  "POST /providers/:name/change/acceptance",
+];
+
+function run({ invoker }: Services, route: ChangeRoute, by: Principal, request: RouteRequest<Route>): Promise<Outcome> {
+  const { command = "", bodyField, query: takesQuery, body: takesBody }: Operation = OPERATIONS[route];
+  const { params, query, body } = request as unknown as Record<"params" | "query" | "body", Record<string, string>>;
+  if (route === "POST /commands/:name") return invoker.invoke(by, params.name as string, body);
+  if (route === "POST /approvals/:id/run") return invoker.runApproved(by, params.id as string);
+  const fields = bodyField ? { [bodyField]: body } : takesBody && takesBody !== Bytes && body;
+  return invoker.invoke(by, command, { ...fields, ...(takesQuery && query), ...params }, { route: request });
+}
+
+/** What an answer says beside its body, which for a repeat is the stored result, and for a removal is empty. */
+function headersOf(route: ChangeRoute, { command, output, repeat }: Outcome): Record<string, string> {
+  return {
+    ...(repeat && {
+      "countersign-repeat": "true",
+      "countersign-ran-at": repeat.ranAt.toISOString(),
+      "countersign-approval": repeat.approvalId,
+    }),
+    // RFC 9110 §5.5: a field's value is ASCII.
+    ...(!command.provider &&
+      typeof output.warning === "string" && { "countersign-warning": output.warning.replace(/[^ -~]/g, "?") }),
+    ...(route === "PUT /documents/:slug" && { etag: `"${output.sha256}"` }),
+  };
+}
+
+/** The one handler of every route that changes something. */
+export function changeHandler(
+  services: Services,
+  route: ChangeRoute,
+): (request: FastifyRequest, reply: FastifyReply) => Promise<unknown> {
+  const { output, status = 200, kit }: Operation = OPERATIONS[route];
+  return async ({ principal: by, params, query, body, headers }, reply) => {
+    // Says that the kit is off, where `invoke` could only say that there is no such command.
+    if (kit) await services.ledger.read(by.tenantId, (tx) => requireKit(tx, kit));
+    const outcome = await run(services, route, by, { params, query, body, headers } as RouteRequest<Route>);
+    reply.headers(headersOf(route, outcome));
+    const answer = ANSWERED_WITH_PROVIDER.includes(route)
+      ? await services.providers.view(by, String(outcome.output.name))
+      : outputOf(outcome);
+    return output === null ? reply.code(204).send() : reply.code(status).send(answer);
+  };
+}

@@ -1,0 +1,40 @@
+import { Readable } from "node:stream";
+import { MAX_BUNDLE_EXPORTS, MAX_BUNDLE_EXPORTS_PER_TENANT, MAX_BUNDLE_SECONDS, Refusal } from "#core";
+import { readBundleParts, writeBundle } from "#kits";
+import type { Services } from "../../services.ts";
+import type { Reads } from "./request.ts";
+
+/** Streams a filing's bundle, within this replica's limits on how many it makes at once and for how long. */
+export function bundleDownload({ origin, ledger, keyring }: Services): Reads["GET /filings/:id/bundle"] {
+  const context = { origin, ledger, signer: keyring.receipts };
+  /** The tenant of each export under way. One holds an original in memory, so their number bounds the total. */
+  const exporting: string[] = [];
+
+  function takeTurn(tenantId: string): () => void {
+    const own = exporting.filter((id) => id === tenantId);
+    if (exporting.length >= MAX_BUNDLE_EXPORTS || own.length >= MAX_BUNDLE_EXPORTS_PER_TENANT) {
+      throw new Refusal("rate_limited", "Too many bundles are being exported. Try again shortly.", { retryAfter: 5 });
+    }
+    exporting.push(tenantId);
+    return () => void exporting.splice(exporting.indexOf(tenantId), 1);
+  }
+
+  return async ({ by, params, reply, read }) => {
+    const parts = await read((tx) => readBundleParts(tx, context, params.id));
+    const endTurn = takeTurn(by.tenantId);
+    const chunks = await writeBundle(context, parts).catch((error: unknown) => {
+      endTurn();
+      throw error;
+    });
+    const body = Readable.from(chunks, { objectMode: false });
+    // The response is what must end: a reader that has stalled would never let the body finish.
+    const deadline = setTimeout(() => reply.raw.destroy(), MAX_BUNDLE_SECONDS * 1000).unref();
+    body.once("close", () => {
+      clearTimeout(deadline);
+      endTurn();
+    });
+    const { period, revision } = parts.receipt;
+    reply.header("content-disposition", `attachment; filename="${by.tenantSlug}-${period}-r${revision}.zip"`);
+    return body;
+  };
+}

@@ -1,0 +1,40 @@
+import { describeRules, foreseeWarning } from "#admin";
+import { assertionOptions, listApprovals, viewApproval } from "#approvals";
+import { examplesOf } from "#catalog";
+import { onePage, pageThrough } from "#core";
+import { explain, memberAskedAbout } from "#invoke";
+import type { Services } from "../../services.ts";
+import type { ReadsUnder } from "./request.ts";
+
+/** Commands, and the requests and rules of the gate. */
+export const commandReads = ({
+  catalog,
+  invoker,
+  origin,
+  audiences,
+}: Services): ReadsUnder<"commands" | "policy" | "approvals" | "rules"> => ({
+  async "GET /commands"({ by, query }) {
+    const found = await catalog.commandsFor(by, query.q);
+    const commands = found.filter(({ provider }) => query.provider === undefined || provider === query.provider);
+    return pageThrough(`${by.tenantId}/commands`, commands, query);
+  },
+  async "GET /commands/:name"({ by, params }) {
+    const command = await catalog.requireCommand(by, params.name);
+    return { ...command, examples: examplesOf(command.inputSchema) };
+  },
+  "POST /commands/:name/dry-run": ({ by, params, body }) => invoker.dryRun(by, params.name, body),
+  "POST /policy/explanation": async ({ by, body, read }) =>
+    explain(catalog, by, await read((tx) => memberAskedAbout(tx, by, body.member)), body.command, body.input),
+  "GET /approvals": ({ by, query, read }) => read((tx) => listApprovals(tx, by, query)),
+  "GET /approvals/:id": ({ by, params, read }) => read((tx) => viewApproval(tx, by, params.id, origin)),
+  "GET /approvals/:id/passkey-options": ({ by, params, query, read }) =>
+    read(async (tx) => {
+      const { id: approvalId, digest } = await viewApproval(tx, by, params.id, origin);
+      return assertionOptions(tx, by, audiences.passkeyOrigin, { approvalId, digest, ...query });
+    }),
+  async "GET /rules"({ by, query, read }) {
+    const commands = await catalog.allCommands(by);
+    return onePage(await read((tx) => describeRules(tx, commands, query.q)));
+  },
+  "POST /rules/check": async ({ body, read }) => ({ warning: (await read((tx) => foreseeWarning(tx, body))) ?? null }),
+});

@@ -1,0 +1,18 @@
+import type { Services } from "../../services.ts";
+import { commandReads } from "./commands.ts";
+import { documentReads } from "./documents.ts";
+import { memberReads } from "./members.ts";
+import { providerReads } from "./providers.ts";
+import { recordReads } from "./records.ts";
+import type { Reads } from "./request.ts";
+import { workflowReads } from "./workflows.ts";
+
+/** The type checker refuses an operation that reads and is missing here. */
+export const readsOf = (services: Services): Reads => ({
+  ...commandReads(services),
+  ...documentReads(services),
+  ...memberReads(services),
+  ...providerReads(services),
+  ...recordReads(services),
+  ...workflowReads(services),
+});

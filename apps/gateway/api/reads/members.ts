@@ -1,0 +1,36 @@
+import { viewMe, viewMembers, viewSignInMethods } from "#admin";
+import { type ReadRoute, SETTING_NAMES, type SettingName } from "#api";
+import { enrolmentOptions, listGroups } from "#approvals";
+import { onePage } from "#core";
+import { listClients, listGrants, listInvitations, readSetting } from "#identity";
+import { listChannels } from "#notifications";
+import type { Services } from "../../services.ts";
+import type { ReadRequest, Reads, ReadsUnder } from "./request.ts";
+
+type SettingReads = Pick<Reads, `GET /${SettingName}`>;
+
+const settingReads = Object.fromEntries(
+  SETTING_NAMES.map((name) => [
+    `GET /${name}`,
+    ({ read }: ReadRequest<ReadRoute>) => read((tx) => readSetting(tx, name)),
+  ]),
+) as SettingReads;
+
+/** Who is in the tenant, how they sign in, and what its admins have set. */
+export const memberReads = ({
+  audiences,
+  relyingParty,
+  config,
+}: Services): SettingReads &
+  ReadsUnder<"me" | "invitations" | "grants" | "groups" | "clients" | "identity-provider" | "notifications"> => ({
+  ...settingReads,
+  "GET /me": ({ by, read }) => read((tx) => viewMe(tx, by, audiences)),
+  "GET /me/passkey-options": ({ by }) => enrolmentOptions(by, audiences.passkeyOrigin),
+  "GET /members": ({ query, read }) => read((tx) => viewMembers(tx, query)),
+  "GET /invitations": async ({ read }) => onePage(await read(listInvitations)),
+  "GET /grants": ({ by, query, read }) => read((tx) => listGrants(tx, by, query)),
+  "GET /groups": async ({ read }) => onePage(await read(listGroups)),
+  "GET /clients": async ({ read }) => onePage(await read(listClients)),
+  "GET /identity-provider": ({ by, read }) => read((tx) => viewSignInMethods(tx, by, relyingParty.callbackUrl)),
+  "GET /notifications": async ({ read }) => ({ email: Boolean(config.SMTP_URL), channels: await read(listChannels) }),
+});

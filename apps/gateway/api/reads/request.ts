@@ -1,0 +1,21 @@
+import type { Readable } from "node:stream";
+import type { FastifyReply } from "fastify";
+import type { Method, Parsed, ReadRoute, RouteRequest } from "#api";
+import type { Principal } from "#core";
+import type { Tx } from "#db";
+
+export interface ReadRequest<R extends ReadRoute> extends RouteRequest<R> {
+  by: Principal;
+  reply: FastifyReply;
+  /** Runs work in a read-only transaction of the caller's tenant. */
+  read<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+}
+
+type Output<R extends ReadRoute> =
+  Parsed<R, "output"> extends undefined ? Readable | Buffer | string : Parsed<R, "output">;
+
+/** How each operation that only reads finds its answer. */
+export type Reads = { [R in ReadRoute]: (request: ReadRequest<R>) => Promise<Output<R>> };
+
+/** Those whose path begins with one of these. */
+export type ReadsUnder<Path extends string> = Pick<Reads, Extract<ReadRoute, `${Method} /${Path}${string}`>>;

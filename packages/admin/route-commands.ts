@@ -1,0 +1,34 @@
+import type { Command } from "#catalog";
+import { draftMotionCommand } from "#composer";
+import type { Audiences, RelyingParty } from "#identity";
+import { type KitContext, requestRouteCommands, uploadCommand } from "#kits";
+import { saveModelCommand } from "#motions";
+import { type Courier, testChannelCommand } from "#notifications";
+import { type Providers, providerRouteCommands } from "#providers";
+import { accountRouteCommands } from "./account.ts";
+import { identityProviderRouteCommands } from "./identity-provider-tests.ts";
+
+interface Parts {
+  audiences: Audiences;
+  relyingParty: RelyingParty;
+  providers: Providers;
+  courier: Courier;
+}
+
+/** The commands that only their own operation of the API can run, by name. */
+export function buildRouteCommands(
+  context: KitContext,
+  { audiences, relyingParty, providers, courier }: Parts,
+): Map<string, Command> {
+  const commands = [
+    ...requestRouteCommands(context, audiences.passkeyOrigin),
+    ...accountRouteCommands(audiences.passkeyOrigin),
+    ...identityProviderRouteCommands(relyingParty),
+    ...providerRouteCommands(providers),
+    uploadCommand(context.ledger),
+    saveModelCommand(context.motions),
+    draftMotionCommand(context.motions),
+    testChannelCommand(courier),
+  ];
+  return new Map(commands.map((command) => [command.name, command]));
+}

@@ -1,0 +1,177 @@
+import { z } from "zod";
+import { MAX_COMMENT_CHARS, prose } from "#core";
+import { CALL_REFUSALS, CommandOutput } from "./commands.ts";
+import { ANY_COMMAND, ById, JsonObject, operations, Paging, Person, page } from "./operation.ts";
+import { Assertion, PasskeyProof, RequestOptions } from "./passkeys.ts";
+import { Rule } from "./rules.ts";
+
+export const APPROVAL_STATES = [
+  "pending",
+  "approved",
+  "running",
+  "done",
+  "failed",
+  "unknown",
+  "rejected",
+  "withdrawn",
+  "expired",
+  "void",
+] as const;
+
+export type ApprovalState = (typeof APPROVAL_STATES)[number];
+
+export const DecisionInput = z.strictObject({
+  decision: z.enum(["approve", "reject"]),
+  digest: prose(200).describe("The digest of the request, as it was shown."),
+  comment: prose(MAX_COMMENT_CHARS).nullish().describe("The requester sees it."),
+  passkey: Assertion.nullish().describe("The answer to this request's passkey-options."),
+});
+
+export const ResolutionInput = z.strictObject({
+  outcome: z.enum(["done", "failed"]).describe("Whether the call had its effect, as the service itself shows."),
+  comment: prose(MAX_COMMENT_CHARS).trim().min(1, "must say how you found out"),
+  passkey: Assertion.nullish().describe("The answer to this request's passkey-options for that outcome."),
+});
+
+/** The step of a motion's run that makes a call. */
+export const MotionPlace = z.object({ name: z.string(), version: z.number(), run: z.string(), step: z.string() });
+export type MotionPlace = z.infer<typeof MotionPlace>;
+
+/** Exactly what is approved. */
+export const ApprovalRequest = z.object({
+  tenant: z.string(),
+  requester: z.string(),
+  command: z.string(),
+  definition: z.string(),
+  input: JsonObject,
+  subject: JsonObject,
+  motion: MotionPlace.optional(),
+});
+export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
+
+export const ApprovalSummary = z.object({
+  id: z.string(),
+  state: z.enum(APPROVAL_STATES),
+  command: z.string(),
+  title: z.string(),
+  input: JsonObject,
+  digest: z.string(),
+  requester: Person,
+  client: z.object({ id: z.string(), name: z.string() }).describe("The host that asked. It chose its own name."),
+  reason: z.string().nullable().describe("Why it was rejected, became void, or was lost."),
+  createdAt: z.date(),
+  expiresAt: z.date(),
+});
+export type ApprovalSummary = z.infer<typeof ApprovalSummary>;
+
+/** What one person said, with their name and address as they were then. */
+export const Decision = z.object({
+  memberId: z.string(),
+  name: z.string(),
+  email: z.string(),
+  decision: DecisionInput.shape.decision,
+  meaning: z.string(),
+  comment: z.string().nullable(),
+  digest: z.string(),
+  signIn: z.object({ at: z.string(), methods: z.array(z.string()), client: z.string() }),
+  passkey: PasskeyProof.nullable(),
+  decidedAt: z.date(),
+});
+export type Decision = z.infer<typeof Decision>;
+
+/** What one reviewer found had become of a call whose outcome was lost. */
+export const OutcomeFinding = z.object({
+  outcome: ResolutionInput.shape.outcome,
+  comment: z.string(),
+  memberId: z.string(),
+  name: z.string(),
+  email: z.string(),
+  at: z.date(),
+});
+export type OutcomeFinding = z.infer<typeof OutcomeFinding>;
+
+const Quorum = z.object({ approvers: z.array(z.string()), quorum: z.number(), requirePasskey: z.boolean() });
+
+/** All that a reviewer needs to decide, and to recompute the digest. */
+export const ApprovalView = ApprovalSummary.extend({
+  subject: JsonObject.describe(
+    "What the command would act on. For a filing: the period, the draft and its document versions.",
+  ),
+  request: ApprovalRequest.describe("`digest` is SHA-256 over the RFC 8785 form of this."),
+  definition: JsonObject.describe("`request.definition` is the digest of this."),
+  rule: Rule.describe("As it was when the request opened."),
+  terms: Quorum.extend({ runOnApproval: z.boolean() }).describe(
+    "What the request must meet: the stricter of that rule and today's.",
+  ),
+  decisions: z.array(Decision),
+  resolution: OutcomeFinding.nullable().describe("The finding that settled a call whose outcome was lost."),
+  findings: z.array(OutcomeFinding).describe("Each reviewer's latest finding."),
+  resolving: Quorum.extend({ ineligible: z.string().nullable() })
+    .nullable()
+    .describe("While the outcome is unknown: who must resolve it, and why the caller may not."),
+  lateAnswer: OutcomeFinding.shape.outcome.nullable().describe("What the service answered after the resolution."),
+  alreadyRan: z
+    .object({ approvalId: z.string(), at: z.date() })
+    .nullable()
+    .describe("The last time that the same call ran."),
+  requesterReason: z.string().nullable().describe("Why it should run again, in words that nobody has checked."),
+  earlierAttempts: z.array(ApprovalSummary),
+  result: JsonObject.nullable(),
+  closedAt: z.date().nullable(),
+  reviewUrl: z.string(),
+  ineligible: z.string().nullable().describe("Why the caller may not decide it, or null if they may."),
+});
+export type ApprovalView = z.infer<typeof ApprovalView>;
+
+const ONE = { params: ById, output: ApprovalView };
+
+export const APPROVAL_OPERATIONS = operations({
+  "GET /approvals": {
+    summary: "List requests, newest first",
+    query: Paging.extend({ state: z.enum(APPROVAL_STATES).optional() }),
+    output: page(ApprovalSummary),
+  },
+  "GET /approvals/:id": { ...ONE, summary: "Read a request" },
+  "POST /approvals/:id/decisions": {
+    ...ONE,
+    summary: "Approve or reject, with a token for approvals:decide",
+    body: DecisionInput,
+    command: "decide_request",
+    refusals: ["not_eligible", "passkey_required", "digest_mismatch", "approval_not_open"],
+  },
+  "POST /approvals/:id/resolution": {
+    ...ONE,
+    summary: "Say what became of a call whose outcome is unknown, with a token for approvals:decide",
+    body: ResolutionInput,
+    command: "resolve_request",
+    refusals: ["not_eligible", "passkey_required", "approval_not_open"],
+  },
+  "POST /approvals/:id/withdrawal": {
+    ...ONE,
+    summary: "Withdraw your own request",
+    command: "withdraw_request",
+    refusals: ["approval_not_open"],
+  },
+  "POST /approvals/:id/resubmission": {
+    ...ONE,
+    summary: "Ask again for your own request that was rejected or is done. Gives the new request",
+    body: z.object({ reason: prose(MAX_COMMENT_CHARS).trim().optional() }).optional(),
+    command: "resubmit_request",
+    refusals: CALL_REFUSALS,
+  },
+  "POST /approvals/:id/run": {
+    summary: "Run your own approved request. Gives the command's result",
+    params: ById,
+    output: CommandOutput,
+    command: ANY_COMMAND,
+    refusals: CALL_REFUSALS,
+  },
+  "GET /approvals/:id/passkey-options": {
+    summary: "WebAuthn request options whose challenge commits to this request and one decision or finding",
+    params: ById,
+    query: z.object({ decision: z.enum(["approve", "reject", "done", "failed"]) }),
+    output: RequestOptions,
+    needs: "decide",
+    refusals: ["passkey_required"],
+  },
+});

@@ -1,0 +1,84 @@
+import { MAX_PAGE_ITEMS } from "#core";
+import type { Given, Parsed, Route } from "./contract.ts";
+import type { Method } from "./operation.ts";
+
+/** A server's value as JSON carries it. */
+export type AsJson<T> = T extends Date ? string : T extends object ? { [K in keyof T]: AsJson<T[K]> } : T;
+
+/** What a route answers with. */
+export type Answer<R extends Route> = AsJson<Parsed<R, "output">>;
+
+/** The routes whose answers come in pages, and one item of such a list. */
+export type ListRoute = {
+  [R in Route]: Answer<R> extends { items: unknown[]; nextCursor: unknown } ? R : never;
+}[Route];
+export type Item<R extends ListRoute> = Answer<R> extends { items: (infer One)[] } ? One : never;
+
+type Field<Name extends string, Value> = undefined extends Value
+  ? { [name in Name]?: Value }
+  : Record<never, never> extends Value
+    ? { [name in Name]?: Value }
+    : { [name in Name]: Value };
+
+/** What a caller gives for a route. A body that is a Blob or bytes is sent as it is, and any other as JSON. */
+export type Input<R extends Route> = Field<"params", Given<R, "params">> &
+  Field<"query", Given<R, "query">> &
+  Field<"body", Given<R, "body">> & { headers?: Record<string, string> };
+
+/** The input, which may be left out where the route needs none. */
+export type Inputs<R extends Route> = Record<never, never> extends Input<R> ? [input?: Input<R>] : [input: Input<R>];
+
+/** Sends one request to a path of the server, with a token. It throws unless the answer is a success. */
+export type Transport = (
+  path: string,
+  init: { method: Method; headers: Record<string, string>; body: BodyInit | undefined },
+) => Promise<Response>;
+
+interface AnyInput {
+  params?: Record<string, unknown>;
+  query?: Record<string, unknown>;
+  body?: unknown;
+  headers?: Record<string, string>;
+}
+
+/** The API, typed by its contract. */
+export class ApiClient {
+  constructor(private readonly transport: Transport) {}
+
+  async call<R extends Route>(route: R, ...input: Inputs<R>): Promise<Answer<R>> {
+    const response = await this.send(route, ...input);
+    return (response.status === 204 ? undefined : await response.json()) as Answer<R>;
+  }
+
+  /** For a file, or for a caller that needs the headers. */
+  send<R extends Route>(route: R, ...[input]: Inputs<R>): Promise<Response> {
+    return this.#send(route, (input ?? {}) as AnyInput);
+  }
+
+  /** Every page of a list. */
+  async list<R extends ListRoute>(route: R, ...[input]: Inputs<R>): Promise<Item<R>[]> {
+    const { query, ...rest } = (input ?? {}) as AnyInput;
+    const items: Item<R>[] = [];
+    let cursor: string | undefined;
+    do {
+      const response = await this.#send(route, { ...rest, query: { ...query, limit: MAX_PAGE_ITEMS, cursor } });
+      const page = await response.json();
+      items.push(...page.items);
+      cursor = page.nextCursor ?? undefined;
+    } while (cursor);
+    return items;
+  }
+
+  #send(route: Route, { params = {}, query = {}, body, headers = {} }: AnyInput): Promise<Response> {
+    const [method, template] = route.split(" ") as [Method, string];
+    const path = template.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(String(params[name])));
+    const given = Object.entries(query).filter(([, value]) => value !== undefined);
+    const search = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
+    const isJson = body !== undefined && !(body instanceof Blob || body instanceof Uint8Array);
+    return this.transport(`/api/v1${path}${search && `?${search}`}`, {
+      method,
+      headers: { ...(isJson && { "content-type": "application/json" }), ...headers },
+      body: isJson ? JSON.stringify(body) : (body as BodyInit | undefined),
+    });
+  }
+}

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { MAX_LABEL_CHARS, MAX_URL_CHARS, prose } from "#core";
+
+export const httpUrl = z
+  .url({ protocol: /^https?$/, error: "must be an http or https URL. Countersign starts no process" })
+  .max(MAX_URL_CHARS)
+  .refine((url) => !URL.parse(url)?.username && !URL.parse(url)?.password, "must hold no password; use credential")
+  .overwrite((url) => URL.parse(url)?.href ?? url);
+
+const text = prose(MAX_URL_CHARS).trim().min(1);
+const headerName = z
+  .string()
+  .max(MAX_LABEL_CHARS)
+  .regex(/^[\w-]+$/, "is not a header's name")
+  .refine(
+    (name) => !/^(host|content-.*|connection|transfer-encoding|upgrade|expect|mcp-.*|countersign-.*)$/i.test(name),
+    "is a header that Countersign sets itself",
+  );
+const secret = prose(8_000).min(1, "must not be empty").optional();
+
+const HEADER = z.strictObject({ type: z.literal("header"), name: headerName.default("Authorization") });
+const BASIC = z.strictObject({ type: z.literal("basic"), username: text.regex(/^[^:]*$/, "must hold no colon") });
+const CLIENT = z.strictObject({
+  type: z.literal("client_credentials"),
+  tokenUrl: httpUrl,
+  clientId: text,
+  scope: text.optional(),
+});
+const OAUTH = z.strictObject({
+  type: z.literal("oauth"),
+  authorizationUrl: httpUrl,
+  tokenUrl: httpUrl,
+  clientId: text,
+  scope: text.optional(),
+  issuer: text.optional(),
+  authMethod: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
+});
+
+/** A credential without its secret. This much may be shown. */
+export const Credential = z.discriminatedUnion("type", [
+  HEADER,
+  BASIC,
+  CLIENT.extend({ authMethod: OAUTH.shape.authMethod }),
+  OAUTH,
+]);
+export type Credential = z.infer<typeof Credential>;
+export type OAuthCredential = Extract<Credential, { tokenUrl: string }>;
+
+/** As an admin gives it. With its secret left out and nothing else changed, the stored secret stays. */
+export const CredentialInput = z.discriminatedUnion("type", [
+  HEADER.extend({
+    value: z
+      .string()
+      .trim()
+      .max(8_000)
+      .regex(/^[\x20-\x7e]+$/, "must be one line of ASCII")
+      .optional(),
+  }),
+  BASIC.extend({ password: secret }),
+  CLIENT.extend({ clientSecret: secret, authMethod: OAUTH.shape.authMethod }),
+  OAUTH.partial({ authorizationUrl: true, tokenUrl: true, clientId: true }).extend({ clientSecret: secret }),
+]);
+export type CredentialInput = z.infer<typeof CredentialInput>;

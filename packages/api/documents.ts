@@ -1,0 +1,122 @@
+import { z } from "zod";
+import { label, MAX_DOCUMENT_BYTES, prose } from "#core";
+import { Bytes, operations, ordinal, Paging, page } from "./operation.ts";
+import { CheckSettings, slug } from "./structure.ts";
+
+export const Notice = z.object({
+  code: z.string(),
+  message: z.string(),
+  excerpt: z.string().optional().describe("The document's own words. Show them as text."),
+});
+export type Notice = z.infer<typeof Notice>;
+
+export const VersionView = z.object({
+  version: z.number(),
+  sha256: z.string(),
+  mediaType: z.string(),
+  filename: z.string().nullable(),
+  size: z.number(),
+  empty: z.boolean(),
+  notices: z.array(Notice).describe("What a reviewer should know about the file, such as text that it hides."),
+  asOf: z.string(),
+  uploadedBy: z.string().nullable(),
+  uploadedAt: z.date(),
+});
+export type VersionView = z.infer<typeof VersionView>;
+
+const Listed = z.object({ slug: z.string(), title: z.string(), uri: z.string(), current: VersionView.nullable() });
+
+export const PackDocumentView = Listed.extend({
+  reviewDays: z.number(),
+  checks: CheckSettings.optional(),
+  reviewDue: z.string().nullable(),
+});
+export type PackDocumentView = z.infer<typeof PackDocumentView>;
+
+export const LibraryDocumentView = Listed.extend({
+  kit: z.string().nullable(),
+  defaultText: z.string().nullable().describe("What a kit serves until a version is uploaded."),
+});
+export type LibraryDocumentView = z.infer<typeof LibraryDocumentView>;
+
+const BySlug = z.object({ slug: prose(100) });
+
+export const DOCUMENT_OPERATIONS = operations({
+  "GET /documents": { summary: "List the pack's documents", output: page(PackDocumentView) },
+  "GET /documents/:slug": { summary: "Describe a document", params: BySlug, output: PackDocumentView },
+  "PUT /documents/:slug": {
+    summary: "Upload a version",
+    description: "The body is the file's bytes, with its Content-Type. If-Match takes the current version's ETag.",
+    params: BySlug,
+    query: z.object({
+      filename: label.optional(),
+      asOf: z.iso
+        .date({ error: "write a real date as YYYY-MM-DD, such as 2026-09-30" })
+        .refine((date) => date >= "1900", "is too long ago")
+        .optional()
+        .describe("The date that the content speaks for. Today by default."),
+    }),
+    body: Bytes,
+    maxBodyBytes: MAX_DOCUMENT_BYTES,
+    output: VersionView.extend({
+      uri: z.string(),
+      created: z
+        .boolean()
+        .describe("False when the bytes were the current version's. Then nothing changed, not even asOf."),
+    }),
+    command: "upload_document",
+    needs: "write",
+    refusals: ["precondition_failed", "unreadable_document"],
+  },
+  "GET /documents/:slug/versions": {
+    summary: "List a document's versions, newest first",
+    params: BySlug,
+    query: Paging,
+    output: page(VersionView),
+  },
+  "GET /documents/:slug/content": {
+    summary: "Download the original bytes",
+    params: BySlug,
+    query: z.object({ version: ordinal.optional() }),
+    output: { file: "*/*" },
+  },
+  "GET /documents/:slug/text": {
+    summary: "Read one part of the text that hosts get",
+    params: BySlug,
+    query: z.object({ version: ordinal.optional(), part: ordinal.default(1) }),
+    output: z.object({
+      version: z.number(),
+      part: z.number(),
+      parts: z.number(),
+      mediaType: z.string(),
+      text: z.string(),
+    }),
+  },
+  "GET /documents/:slug/diff": {
+    summary: "Compare the text of two versions",
+    params: BySlug,
+    query: z.object({ from: ordinal, to: ordinal }),
+    output: z.object({
+      from: z.number(),
+      to: z.number(),
+      complete: z.boolean().describe("False when there are more changes than are shown."),
+      hunks: z.array(z.object({ oldStart: z.number(), newStart: z.number(), lines: z.array(z.string()) })),
+    }),
+  },
+  "GET /library": { summary: "List the documents outside the pack", output: page(LibraryDocumentView) },
+  "PUT /library/:slug": {
+    summary: "Add a document of your own, whose content PUT /documents/{slug} then takes",
+    params: z.object({ slug }),
+    body: z.object({ title: label }),
+    output: Listed.pick({ slug: true, uri: true }),
+    command: "set_library_document",
+    refusals: ["conflict"],
+  },
+  "DELETE /library/:slug": {
+    summary: "Remove a document of your own",
+    params: z.object({ slug }),
+    output: null,
+    command: "remove_library_document",
+    refusals: ["conflict"],
+  },
+});

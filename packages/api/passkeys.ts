@@ -1,0 +1,53 @@
+import { z } from "zod";
+
+const binary = z.base64url().max(16_384);
+
+/** What `navigator.credentials.create` and `.get` give, as JSON. */
+export const Attestation = z.object({
+  id: binary,
+  response: z.object({
+    clientDataJSON: binary,
+    attestationObject: binary,
+    transports: z
+      .array(z.string().regex(/^[a-z-]{1,20}$/))
+      .max(10)
+      .default([]),
+  }),
+});
+
+export const Assertion = z.object({
+  id: binary,
+  response: z.object({ clientDataJSON: binary, authenticatorData: binary, signature: binary }),
+});
+
+/** A WebAuthn assertion with all that is needed to check it offline. Binary values are base64url. */
+export const PasskeyProof = z.object({
+  credentialId: z.string(),
+  publicKey: z.string().describe("COSE."),
+  rpId: z.string(),
+  origin: z.string(),
+  authenticatorData: z.string(),
+  clientDataJSON: z.string(),
+  signature: z.string(),
+});
+export type PasskeyProof = z.infer<typeof PasskeyProof>;
+
+/** For `navigator.credentials.create`. WebAuthn defines further fields. */
+export const CreationOptions = z.looseObject({
+  challenge: z.string(),
+  rp: z.looseObject({ id: z.string().optional(), name: z.string() }),
+  user: z.looseObject({ id: z.string(), name: z.string(), displayName: z.string() }),
+  pubKeyCredParams: z.array(z.looseObject({ type: z.literal("public-key"), alg: z.number() })),
+});
+export type CreationOptions = z.infer<typeof CreationOptions>;
+
+/** For `navigator.credentials.get`. */
+export const RequestOptions = z.object({
+  rpId: z.string(),
+  challenge: z.string(),
+  allowCredentials: z.array(
+    z.object({ type: z.literal("public-key"), id: z.string(), transports: z.array(z.string()) }),
+  ),
+  userVerification: z.literal("required"),
+});
+export type RequestOptions = z.infer<typeof RequestOptions>;

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { MAX_EXPRESSION_CHARS, MAX_PINNED_COMMANDS, MAX_PROVIDER_COMMANDS, MAX_URL_CHARS, prose, ROLES } from "#core";
+import { EFFECTS } from "./commands.ts";
+import { Credential, CredentialInput, httpUrl } from "./credentials.ts";
+import { Policy } from "./policy.ts";
+
+const SHORT = "must be up to 32 lower-case letters, digits, - and _, and begin with a letter";
+const RESERVED = ["countersign", "compliance", "approvals"];
+
+export const ProviderName = z
+  .string()
+  .regex(/^[a-z][a-z0-9_-]{0,31}$/, SHORT)
+  .refine((name) => !RESERVED.includes(name), "is a name of Countersign's own");
+
+const key = prose(MAX_URL_CHARS).min(1);
+const byKey = <T extends z.ZodType>(value: T): z.ZodRecord<z.ZodString, T> =>
+  z.record(key, value).refine((map) => Object.keys(map).length <= MAX_PROVIDER_COMMANDS, "has too many entries");
+
+/** Each of these names a command by the service's own key, or by its name here. */
+export const Tuning = z.strictObject({
+  effects: byKey(z.enum(EFFECTS)).optional().describe("A command, or * for the rest, to its effect."),
+  names: byKey(z.string().regex(/^[a-zA-Z][\w-]{0,63}$/, "must be up to 64 letters, digits, - and _")).optional(),
+  pinned: z.array(key).max(MAX_PINNED_COMMANDS).optional().describe("Listed as tools however many commands there are."),
+  failedWhen: prose(MAX_EXPRESSION_CHARS)
+    .trim()
+    .min(1, "must not be empty")
+    .nullable()
+    .optional()
+    .describe("CEL that is true of an answer which reports a failure. null restores the default."),
+  stateless: z.boolean().optional().describe("No call to this MCP server depends on an earlier one in its session."),
+});
+export type Tuning = z.infer<typeof Tuning>;
+
+const Common = Tuning.extend({
+  namespace: z
+    .string()
+    .regex(/^([a-z][a-z0-9_-]{0,31})?$/, SHORT)
+    .optional()
+    .describe('The name by default. "" keeps the service\'s own names.'),
+  roles: z
+    .array(z.enum(ROLES))
+    .max(ROLES.length)
+    .optional()
+    .describe("Becomes the first policy. By default author and admin."),
+  policy: Policy.optional(),
+});
+
+const credential = CredentialInput.nullable().optional();
+
+/** What an admin sends. On a later one, whatever is left out stays as it is. */
+export const Registration = z.discriminatedUnion(
+  "kind",
+  [
+    Common.extend({ kind: z.literal("mcp"), url: httpUrl, credential }),
+    Common.extend({
+      kind: z.literal("openapi"),
+      spec: z
+        .union([z.string().min(1), z.record(z.string(), z.unknown())], "must be the document, its text or its URL")
+        .optional(),
+      baseUrl: httpUrl.optional().describe("The spec's first server by default."),
+      credential,
+    }),
+  ],
+  { error: "must be mcp or openapi" },
+);
+export type Registration = z.infer<typeof Registration>;
+
+const digest = z.string().regex(/^[0-9a-f]{64}$/);
+
+/** A registration once the service has been read and its secret put away. This is what a reviewer may be shown. */
+export const Staged = Common.extend({
+  name: ProviderName,
+  kind: z.enum(["mcp", "openapi"]),
+  url: httpUrl,
+  specUrl: httpUrl.nullable(),
+  spec: digest.nullable(),
+  definitions: digest,
+  unread: z
+    .literal(true)
+    .optional()
+    .describe(
+      "The new address has not been read, so these definitions are the old one's. It is read once this has run.",
+    ),
+  credential: Credential.nullable(),
+  secret: digest.nullable(),
+});
+export type Staged = z.infer<typeof Staged>;

@@ -1,0 +1,148 @@
+import { z } from "zod";
+import { MAX_SPEC_BYTES, prose } from "#core";
+import { EFFECTS } from "./commands.ts";
+import { Credential } from "./credentials.ts";
+import { HELD_BACK, operations, Paging, page, searchWords } from "./operation.ts";
+import { Policy } from "./policy.ts";
+import { ProviderName, Registration, Tuning } from "./provider-settings.ts";
+
+export const Health = z.object({ ok: z.boolean(), problem: z.string().nullable(), checkedAt: z.date() });
+export type Health = z.infer<typeof Health>;
+
+const effect = z.enum(EFFECTS);
+
+/** It holds no secret, nor anything made from one. `effects`, `names` and `pinned` go by the service's own keys. */
+export const ProviderView = z.object({
+  name: z.string(),
+  kind: z.enum(["mcp", "openapi"]),
+  url: z.string(),
+  specUrl: z.string().nullable(),
+  namespace: z.string(),
+  effects: z.record(z.string(), effect),
+  names: z.record(z.string(), z.string()),
+  pinned: z.array(z.string()),
+  credential: Credential.nullable(),
+  policy: Policy,
+  failedWhen: z.string().nullable(),
+  stateless: z.boolean(),
+  commandCount: z.number(),
+  health: Health.nullable(),
+  changeDigest: z.string().nullable().describe("Set while changed definitions wait to be accepted."),
+  skipped: z.array(z.object({ key: z.string(), reason: z.string() })),
+  redirectUri: z.string().describe("For the OAuth client that members' own accounts are connected with."),
+});
+export type ProviderView = z.infer<typeof ProviderView>;
+
+export const ProviderCommandView = z.object({
+  name: z.string(),
+  key: z.string().describe("The service's own name for it."),
+  title: z.string(),
+  effect,
+  defaultEffect: effect,
+  suggestedEffect: effect,
+  pinned: z.boolean(),
+  heldBack: z.boolean(),
+});
+export type ProviderCommandView = z.infer<typeof ProviderCommandView>;
+
+export const Difference = z.object({
+  kind: z.enum(["command", "prompt", "template"]),
+  key: z.string(),
+  change: z.enum(["added", "changed", "removed"]),
+  diff: z.string(),
+});
+export type Difference = z.infer<typeof Difference>;
+
+export const AccountConnection = z.object({ provider: z.string(), connected: z.boolean() });
+export type AccountConnection = z.infer<typeof AccountConnection>;
+
+const ByName = z.object({ name: ProviderName });
+const ByProvider = z.object({ provider: ProviderName });
+const CHANGE = { params: ByName, output: ProviderView, refusals: [...HELD_BACK, "conflict"] } as const;
+
+export const PROVIDER_OPERATIONS = operations({
+  "GET /providers": { summary: "List providers", output: page(ProviderView), needs: "audit" },
+  "GET /providers/:name": { summary: "Read a provider", params: ByName, output: ProviderView, needs: "audit" },
+  "PUT /providers/:name": {
+    ...CHANGE,
+    summary: "Add a provider, or change one. What is left out stays as it is",
+    body: Registration,
+    maxBodyBytes: MAX_SPEC_BYTES,
+    command: "save_provider",
+    needs: "administer",
+    refusals: [...CHANGE.refusals, "unreadable_document", "upstream_failed"],
+  },
+  "PATCH /providers/:name": {
+    ...CHANGE,
+    summary: "Replace effects, names, pins, failedWhen or stateless",
+    body: Tuning,
+    command: "tune_provider",
+  },
+  "DELETE /providers/:name": { summary: "Remove a provider", params: ByName, output: null, command: "remove_provider" },
+  "PUT /providers/:name/policy": {
+    ...CHANGE,
+    summary: "Replace a provider's policy",
+    body: Policy,
+    bodyField: "policy",
+    command: "set_provider_policy",
+  },
+  "POST /providers/:name/check": {
+    summary: "Read the service again, for its health and its definitions",
+    params: ByName,
+    output: ProviderView,
+    command: "check_provider",
+    needs: "administer",
+  },
+  "GET /providers/:name/commands": {
+    summary: "List a provider's accepted commands, whoever may run them",
+    params: ByName,
+    query: Paging.extend({ q: searchWords.default("") }),
+    output: page(ProviderCommandView),
+    needs: "audit",
+  },
+  "GET /providers/:name/spec": {
+    summary: "The text of a spec that was given inline",
+    params: ByName,
+    output: { file: "text/plain; charset=utf-8" },
+    needs: "audit",
+  },
+  "GET /providers/:name/change": {
+    summary: "The diff of the definitions that are held back",
+    params: ByName,
+    query: Paging,
+    output: page(Difference).extend({ digest: z.string() }),
+    // Under dual control a reviewer is asked about it.
+    needs: "seeRequests",
+  },
+  "POST /providers/:name/change/acceptance": {
+    ...CHANGE,
+    summary: "Accept the change with this digest",
+    body: z.strictObject({ digest: z.string().max(100) }),
+    command: "accept_provider_change",
+    refusals: [...CHANGE.refusals, "digest_mismatch"],
+  },
+  "GET /connections": {
+    summary: "List the providers that are used with your own account",
+    output: page(AccountConnection),
+  },
+  "POST /connections/:provider/authorization": {
+    summary: "Begin to connect your account. Gives where to send the browser",
+    params: ByProvider,
+    output: z.object({ url: z.string() }),
+    command: "begin_connection",
+  },
+  "PUT /connections/:provider": {
+    summary: "Finish connecting, with what the service sent back",
+    params: ByProvider,
+    body: z.strictObject({ code: prose(8_000), state: prose(2_000), iss: prose(2_000).optional() }),
+    output: AccountConnection,
+    command: "finish_connection",
+    refusals: ["upstream_failed"],
+  },
+  "DELETE /connections/:provider": {
+    summary: "Disconnect your account",
+    params: ByProvider,
+    output: null,
+    command: "end_connection",
+  },
+});

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { DEFAULT_APPROVAL_SECONDS, label, MAX_APPROVAL_SECONDS, MAX_QUORUM, MAX_RULE_NAMES, ROLES } from "#core";
+import { HELD_BACK, Named, operations, page, Switch, searchWords, Warned } from "./operation.ts";
+
+const set = (item: z.ZodType<string>): z.ZodType<string[]> =>
+  z
+    .array(item)
+    .max(MAX_RULE_NAMES)
+    .overwrite((items) => [...new Set(items)].sort())
+    .default([]);
+
+/** Who must approve a command, and how. */
+export const Rule = z.strictObject({
+  approvers: z
+    .strictObject({ people: set(z.uuid()), groups: set(label) })
+    .default({ people: [], groups: [] })
+    .describe("Reviewers, by member id or group. With neither, every reviewer."),
+  quorum: z.int().min(1).max(MAX_QUORUM).default(1),
+  expiresInSeconds: z.int().min(60).max(MAX_APPROVAL_SECONDS).default(DEFAULT_APPROVAL_SECONDS),
+  requesterMayApprove: z
+    .boolean()
+    .default(false)
+    .describe("Never for a filing, nor for a change that dual control holds back."),
+  requirePasskey: z.boolean().default(false),
+  runOnApproval: z.boolean().default(false),
+});
+export type Rule = z.infer<typeof Rule>;
+
+export const RuleState = z.object({
+  name: z.string().describe("A consequential command, or dual_control."),
+  title: z.string(),
+  rule: Rule,
+  approvers: z.array(z.string()).describe("The members who could approve today."),
+  lackPasskey: z.array(z.string()).describe("Those of them who have yet to enrol the passkey that the rule asks for."),
+  problem: z.string().nullable().describe("Why nobody could satisfy the rule today."),
+});
+export type RuleState = z.infer<typeof RuleState>;
+
+/** A name for some members, for rules to use. */
+export const Group = z.object({ name: z.string(), members: z.array(z.string()) });
+export type Group = z.infer<typeof Group>;
+
+const memberIds = z.array(z.uuid()).max(MAX_RULE_NAMES);
+const ByName = z.object({ name: label });
+
+export const IntendedChange = z.strictObject({
+  member: z
+    .strictObject({ id: z.uuid(), roles: z.array(z.enum(ROLES)).max(ROLES.length) })
+    .optional()
+    .describe("A member's new roles. None stands for their removal."),
+  group: z.strictObject({ name: label, members: memberIds }).optional(),
+});
+export type IntendedChange = z.infer<typeof IntendedChange>;
+
+export const RULE_OPERATIONS = operations({
+  "GET /rules": {
+    summary:
+      "List the approval rules: Countersign's own, each that was set, and a page of the providers' commands that match",
+    query: z.object({ q: searchWords.default("") }),
+    output: page(RuleState),
+    needs: "audit",
+  },
+  "POST /rules/check": {
+    summary: "Say whether a change would leave a rule with too few approvers or, with none, whether one has too few",
+    body: IntendedChange,
+    output: z.object({ warning: z.string().nullable() }),
+    needs: "audit",
+  },
+  "PUT /rules/:name": {
+    summary: "Replace a rule",
+    params: ByName,
+    body: Rule,
+    bodyField: "rule",
+    output: Named,
+    command: "set_approval_rule",
+    refusals: HELD_BACK,
+  },
+  "GET /groups": { summary: "List groups", output: page(Group), needs: "audit" },
+  "PUT /groups/:name": {
+    summary: "Make a group, or replace its members",
+    params: ByName,
+    body: z.object({ members: memberIds.overwrite((ids) => [...new Set(ids)].sort()) }),
+    output: Named.extend(Warned.shape),
+    command: "set_group",
+    refusals: [...HELD_BACK, "conflict"],
+  },
+  "DELETE /groups/:name": {
+    summary: "Delete a group",
+    params: ByName,
+    output: null,
+    command: "delete_group",
+    refusals: ["conflict"],
+  },
+  "PUT /dual-control": {
+    summary: "Turn dual control on or off",
+    body: Switch,
+    output: Switch,
+    command: "set_dual_control",
+    refusals: HELD_BACK,
+  },
+});

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { AllowedClients } from "./clients.ts";
+import { HELD_BACK, type Operation } from "./operation.ts";
+
+interface Setting<Value extends z.ZodObject> {
+  title: string;
+  description: string;
+  /** The console labels each field with its `title`, and explains it with its description. */
+  value: Value;
+  /** What holds until an admin saves another value. */
+  initial: z.infer<Value>;
+  /** What a save answers with, if not the value itself. */
+  saved?: z.ZodObject;
+}
+
+const setting = <const S extends Setting<z.ZodObject>>(declared: S & Setting<S["value"]>): S => declared;
+
+/**
+ * A tenant's settings. One that is named `quiet-hours` here is stored, and gets `GET` and `PUT /quiet-hours`, the
+ * command `set_quiet_hours`, the ledger entry `quiet_hours.changed`, a form in the console, and the key `quietHours`
+ * in the CLI's set-up file.
+ */
+export const SETTINGS = {
+  "client-policy": setting({
+    title: "Which hosts may connect",
+    description: "Replaces the list of hosts that may connect, and disconnects those that are not on it.",
+    value: z.object({ allowed: AllowedClients }),
+    initial: { allowed: null },
+    saved: z.object({ disconnected: z.number() }),
+  }),
+};
+
+export type SettingName = keyof typeof SETTINGS;
+export type SettingValue<N extends SettingName> = z.infer<(typeof SETTINGS)[N]["value"]>;
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+export const settingInSnakeCase = (name: SettingName): string => name.replaceAll("-", "_");
+
+type Declared<N extends SettingName> = (typeof SETTINGS)[N];
+type Saved<N extends SettingName> = Declared<N> extends { saved: infer Output } ? Output : Declared<N>["value"];
+
+type SettingOperations = { [N in SettingName as `GET /${N}`]: { summary: string; output: Declared<N>["value"] } } & {
+  [N in SettingName as `PUT /${N}`]: { summary: string; body: Declared<N>["value"]; output: Saved<N>; command: string };
+};
+
+function operationsOf(name: SettingName): [string, Operation][] {
+  const { title, description, value, saved = value }: Setting<z.ZodObject> = SETTINGS[name];
+  const command = `set_${settingInSnakeCase(name)}`;
+  return [
+    [`GET /${name}`, { summary: title, output: value, needs: "audit" }],
+    [`PUT /${name}`, { summary: description, body: value, output: saved, command, refusals: HELD_BACK }],
+  ];
+}
+
+export const SETTING_OPERATIONS = Object.fromEntries(
+  SETTING_NAMES.flatMap(operationsOf),
+) as unknown as SettingOperations;

@@ -1,0 +1,21 @@
+import type { Command } from "#catalog";
+import { type Json, Refusal } from "#core";
+import type { Repeat } from "./gate.ts";
+
+export interface Outcome {
+  command: Command;
+  output: Json;
+  /** Set when the call had already run, and this is its stored result. */
+  repeat: Repeat | undefined;
+  /** A service outside answered that it did not do it, and the output says why. */
+  failed: boolean;
+}
+
+/** For a caller that has no way to show a failed result as one. */
+export function outputOf({ command, output, failed }: Outcome): Json {
+  if (!failed) return output;
+  const status = typeof output.status === "number" ? ` with status ${output.status}` : "";
+  throw new Refusal("upstream_failed", `${command.provider} answered${status} that ${command.name} failed.`, {
+    result: output,
+  });
+}

@@ -1,0 +1,36 @@
+import type { Command } from "#catalog";
+import { can } from "#core";
+import { routeCommand } from "#invoke";
+import type { Providers } from "./providers.ts";
+
+const MANAGE = "manage providers";
+const CONNECT = "connect an account";
+
+/** The commands that talk to a service before they change anything. */
+export function providerRouteCommands(providers: Providers): Command[] {
+  const { connections, monitor } = providers;
+  return [
+    routeCommand("PUT /providers/:name", MANAGE, async (by, { params: { name }, body }, { invoke }) => {
+      const staged = await providers.stage(by, name, body);
+      await invoke("set_provider", staged);
+      // A job reads it too, but this answer should say what was found.
+      if (staged.unread) await monitor.checkQuietly(by.tenantId, name);
+      return providers.view(by, name);
+    }),
+    routeCommand("POST /providers/:name/check", MANAGE, async (by, { params: { name } }) => {
+      await monitor.checkQuietly(by.tenantId, name);
+      return providers.view(by, name);
+    }),
+    routeCommand("POST /connections/:provider/authorization", CONNECT, async (by, { params }) => ({
+      url: await connections.begin(by, params.provider),
+    })),
+    routeCommand("PUT /connections/:provider", CONNECT, async (by, { params: { provider }, body }, { write }) => {
+      const { kind } = await connections.finish(by, provider, body, write);
+      if (kind === "mcp" && can(by, "administer")) await providers.readAs(by, provider, write);
+      return { provider, connected: true };
+    }),
+    routeCommand("DELETE /connections/:provider", CONNECT, (by, { params }, { write }) =>
+      connections.end(by, params.provider, write),
+    ),
+  ];
+}
