@@ -1,10 +1,11 @@
-import { defineConfig } from "vitest/config";
+import { defaultExclude, defineConfig } from "vitest/config";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["{apps,packages,scripts,test}/**/*.test.{ts,tsx}"],
-    globalSetup: ["test/support/services.ts"],
-    setupFiles: ["test/support/afresh.ts"],
+    include: [mode === "slow" ? "test/slow/**/*.test.ts" : "{apps,packages,scripts,test}/**/*.test.{ts,tsx}"],
+    exclude: mode === "slow" ? defaultExclude : [...defaultExclude, "test/slow/**"],
+    globalSetup: ["test/support/services/services.ts"],
+    setupFiles: ["test/support/product/afresh.ts"],
     isolate: false,
     maxWorkers: 2,
     // Tests that run side by side mostly wait for a timeout.
@@ -15,4 +16,4 @@ export default defineConfig({
     teardownTimeout: 60_000,
     expect: { poll: { timeout: 30_000 } },
   },
-});
+}));

@@ -1,4 +1,4 @@
-import { LEGACY, MODERN, modernRequest } from "../test/support/hosts.ts";
+import { LEGACY, MODERN, modernRequest } from "../test/support/members/hosts.ts";
 import type { Call } from "./load.ts";
 
 export const SLUG = "information-security-policy";

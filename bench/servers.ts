@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
-import { CLI } from "../test/support/cli.ts";
-import { freePort } from "../test/support/ports.ts";
-import { Product } from "../test/support/product.ts";
+import { CLI } from "../test/support/product/cli.ts";
+import { freePort } from "../test/support/product/ports.ts";
+import { Product } from "../test/support/product/product.ts";
 
 export const peerFile = (name: string): string => fileURLToPath(new URL(`peers/${name}`, import.meta.url));
 

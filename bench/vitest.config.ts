@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["bench/*/measure.ts"],
-    globalSetup: ["test/support/services.ts"],
+    globalSetup: ["test/support/services/services.ts"],
     fileParallelism: false,
     disableConsoleIntercept: true,
     testTimeout: 1_800_000,

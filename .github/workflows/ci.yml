@@ -15,7 +15,7 @@ concurrency:
 jobs:
   check-and-test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 30
     strategy:
       fail-fast: false
       matrix:

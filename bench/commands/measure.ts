@@ -1,10 +1,10 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
 import { GENERIC_TOOLS } from "#catalog";
-import { healthDuring } from "../../test/support/health.ts";
-import { startHttpService } from "../../test/support/http-service.ts";
-import { githubDescription } from "../../test/support/outside-tools.ts";
-import { useProduct } from "../../test/support/product.ts";
+import { githubDescription } from "../../test/support/conformance/outside-tools.ts";
+import { healthDuring } from "../../test/support/product/health.ts";
+import { useProduct } from "../../test/support/product/product.ts";
+import { startHttpService } from "../../test/support/upstreams/http-service.ts";
 import { report } from "../report.ts";
 import { HELD_OUT, type Task, TUNING } from "./tasks.ts";
 

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { STALE_JOB_SECONDS } from "#core";
-import { check, hitWork, shortcomings } from "../../test/faults/harness/check.ts";
-import { FAULT_KINDS } from "../../test/faults/harness/history.ts";
-import { runFaults } from "../../test/faults/harness/run.ts";
+import { check, hitWork, shortcomings } from "../../test/slow/faults/harness/check.ts";
+import { FAULT_KINDS } from "../../test/slow/faults/harness/history.ts";
+import { runFaults } from "../../test/slow/faults/harness/run.ts";
 import { report } from "../report.ts";
 
 function tally(names: string[]): string {

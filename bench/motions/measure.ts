@@ -1,9 +1,9 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, onTestFinished, test } from "vitest";
-import { useGateway } from "../../test/support/gateway.ts";
-import { startModel } from "../../test/support/model.ts";
-import { motionsOf } from "../../test/support/motions.ts";
-import { example, useStandIns } from "../../test/support/stand-ins.ts";
+import { motionsOf } from "../../test/support/motions/motions.ts";
+import { useGateway } from "../../test/support/product/gateway.ts";
+import { startModel } from "../../test/support/upstreams/model.ts";
+import { example, useStandIns } from "../../test/support/upstreams/stand-ins.ts";
 import { report } from "../report.ts";
 import { transcripts } from "./transcripts.ts";
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../apps/cli/local/programs.ts";
-import { LEGACY, MODERN } from "../../test/support/hosts.ts";
+import { LEGACY, MODERN } from "../../test/support/members/hosts.ts";
 import { hostOf } from "../calls.ts";
 import { interleave, saturate } from "../load.ts";
 import { reportRounds, score } from "../report.ts";

@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { LEGACY, MODERN } from "../../test/support/hosts.ts";
+import { LEGACY, MODERN } from "../../test/support/members/hosts.ts";
 import { documentOf, hostOf, SLUG, URI } from "../calls.ts";
 import { interleave, saturate } from "../load.ts";
 import { reportRounds, score } from "../report.ts";

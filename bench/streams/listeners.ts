@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { onTestFinished } from "vitest";
-import { modernRequest } from "../../test/support/hosts.ts";
+import { modernRequest } from "../../test/support/members/hosts.ts";
 import { URI } from "../calls.ts";
 
 const OPENING_AT_ONCE = 50;

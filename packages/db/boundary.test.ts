@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { createDatabase, MIGRATIONS, query } from "../../test/support/database.ts";
+import { createDatabase, MIGRATIONS, query } from "../../test/support/services/database.ts";
 import { checkBoundary } from "./boundary.ts";
 import { Database } from "./database.ts";
 import { migrate } from "./migrate.ts";

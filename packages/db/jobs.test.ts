@@ -1,6 +1,6 @@
 import { pino } from "pino";
 import { expect, it } from "vitest";
-import { createDatabase, query } from "../../test/support/database.ts";
+import { createDatabase, query } from "../../test/support/services/database.ts";
 import { Database } from "./database.ts";
 import { enqueue, startJobs } from "./jobs.ts";
 

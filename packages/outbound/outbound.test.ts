@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { startReceiver } from "../../test/support/receiver.ts";
+import { startReceiver } from "../../test/support/upstreams/receiver.ts";
 import { standingOf } from "./addresses.ts";
 import { Outbound } from "./outbound.ts";
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type Launched, launch } from "../../../test/support/processes.ts";
+import { type Launched, launch } from "../../../test/support/product/processes.ts";
 import { type Account, postgresAccount } from "./account.ts";
 import { type Cluster, startCluster } from "./cluster.ts";
 import { liveProcess } from "./processes.ts";

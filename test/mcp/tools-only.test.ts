@@ -1,0 +1,75 @@
+import { beforeAll, expect, it } from "vitest";
+import { filingsOf, nextPeriod } from "../support/compliance/filing.ts";
+import { samples } from "../support/compliance/samples.ts";
+import { LEGACY, MODERN, textOf } from "../support/members/hosts.ts";
+import { useProduct } from "../support/product/product.ts";
+
+const product = useProduct();
+let acme;
+
+beforeAll(async () => {
+  acme = await product.tenant({ cast: { author: ["author"], reviewer: ["reviewer"] } });
+});
+
+/** What a model is shown of a result, and how it learns from that which request a refused call opened. */
+const VIEWS = {
+  content: {
+    show: textOf,
+    requestOf: async (refusal: string) => /Request (\S+) is open/.exec(refusal)?.[1],
+  },
+  structuredContent: {
+    show: (result) => JSON.stringify(result.structuredContent ?? null),
+    // A refusal has no structure, since the 1.x SDK would hold it to the tool's output schema.
+    requestOf: async (_refusal: string, call, period: string) =>
+      /approvals:\/\/requests\/([\w-]+)/.exec(await call("find_resources", { query: `request ${period}` }))?.[1],
+  },
+};
+
+const field = (shown: string, name: string) => new RegExp(`"${name}":"([^"]+)"`).exec(shown)?.[1];
+
+it.each([
+  ["content", LEGACY],
+  ["structuredContent", MODERN],
+])("a host that has only tools, and shows only %s, finishes the quarter", async (view, era) => {
+  const { author, reviewer } = acme;
+  const { show, requestOf } = VIEWS[view];
+  const host = await author.host({ era });
+  // The SDKs check results against the output schemas that they have listed.
+  await host.listTools();
+  async function call(name: string, input, { refused = false } = {}): Promise<string> {
+    const result = await host.callTool({ name, arguments: input });
+    expect(result.isError ?? false, textOf(result)).toBe(refused);
+    return show(result);
+  }
+
+  const workflow = await call("get_workflow_template", { name: "prepare_compliance_pack" });
+  const documents = samples(acme.slug).map(({ slug }) => `compliance://documents/${slug}`);
+  for (const needed of ["compliance://structure", "assemble_compliance_pack", "period", ...documents]) {
+    expect(workflow).toContain(needed);
+  }
+  expect(await call("read_resource", { uri: "compliance://structure" })).toContain("Summary");
+
+  const found = new Set((await call("find_resources", {})).match(/compliance:\/\/documents\/[\w-]+/g));
+  expect([...found].sort()).toEqual(documents.toSorted());
+  for (const { slug, text } of samples(acme.slug)) {
+    const [longestPhrase] = text.match(/[\w ]+/g).sort((a, b) => b.length - a.length);
+    expect(await call("read_resource", { uri: `compliance://documents/${slug}` })).toContain(longestPhrase);
+  }
+
+  const period = nextPeriod();
+  const draft = await call("assemble_compliance_pack", { period, narrative: "## Summary\n\nA quiet quarter." });
+  expect(draft).toContain('"findings":[]');
+  const filing = { draft_id: field(draft, "draft_id") };
+  const approval_id = await requestOf(await call("file_compliance_pack", filing, { refused: true }), call, period);
+  const pending = await call("get_approval", { approval_id });
+  expect(field(pending, "state")).toBe("pending");
+  expect(field(pending, "review_url")).toContain(approval_id);
+  expect(await filingsOf(reviewer, period)).toEqual([]);
+
+  await reviewer.decide(approval_id, "approve");
+  expect(field(await call("get_approval", { approval_id }), "state")).toBe("approved");
+  const filed = await call("file_compliance_pack", filing);
+  expect(field(filed, "digest")).toBe(field(draft, "digest"));
+  expect(await filingsOf(reviewer, period)).toMatchObject([{ id: field(filed, "filing_id") }]);
+  expect(await call("read_resource", { uri: field(filed, "uri") })).toContain("A quiet quarter.");
+});

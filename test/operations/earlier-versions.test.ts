@@ -1,0 +1,92 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { unzipSync } from "fflate";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { download, receiptKeys } from "../support/compliance/bundle.ts";
+import { file } from "../support/compliance/filing.ts";
+import { Person } from "../support/members/person.ts";
+import { motionsOf } from "../support/motions/motions.ts";
+import { runCli } from "../support/product/cli.ts";
+import { operator, ownerEnv } from "../support/product/operator.ts";
+import { Product } from "../support/product/product.ts";
+import { createDatabase, query } from "../support/services/database.ts";
+import { startHttpService } from "../support/upstreams/http-service.ts";
+
+const FIXTURES = join(import.meta.dirname, "../fixtures");
+const versions = readdirSync(FIXTURES, { withFileTypes: true }).flatMap((one) => (one.isDirectory() ? one.name : []));
+
+it("has the first release's fixture", () => expect(versions).toContain("0.1.0"));
+
+describe.each(versions)("what version %s stored", (version) => {
+  const path = (name: string) => join(FIXTURES, version, name);
+  const facts = JSON.parse(readFileSync(path("facts.json"), "utf8"));
+  const product = new Product();
+  const user = (name: string, tenant = "acme") =>
+    new Person(product.origin, tenant, facts.users[tenant][name].email, facts.users[tenant][name].password);
+  let author: Person;
+  let service;
+
+  beforeAll(async () => {
+    const database = await createDatabase({ migrated: false });
+    await operator(["restore", path("database.sql.gz"), "--nothing-lost"], await ownerEnv(database));
+    // A request lasts days, and a fixture years. Neither date is in a digest.
+    await query(
+      database.superuserUrl,
+      `update tenant.approvals set created_at = created_at + (now() - $1), expires_at = expires_at + (now() - $1)
+      where state = 'approved'`,
+      [facts.madeAt],
+    );
+    // The demo's stand-ins are gone, and the hourly check must not call on whatever has their ports now.
+    service = await startHttpService({}, facts.provider.port);
+    await query(
+      database.superuserUrl,
+      "update tenant.providers set record = record || jsonb_build_object('url', $1::text) where name <> $2",
+      [service.url, facts.provider.name],
+    );
+    await product.start({ database, env: { SECRET_KEY: facts.secretKey, OUTBOUND_ALLOW: "127.0.0.1" } });
+    author = user("author");
+  });
+  afterAll(async () => {
+    await author?.leave();
+    await product.stop();
+    service?.stop();
+  });
+
+  it("verifies offline, as a bundle", async () => {
+    const { code, stderr } = await runCli(["verify", path("bundle.zip"), "--jwks", path("jwks.json")]);
+    expect(code, stderr).toBe(0);
+  });
+
+  it("is read whole, and gives the same pack and receipt as it did", async () => {
+    const auditor = user("auditor");
+    for (const person of [auditor, user("auditor", "globex")])
+      expect(await person.get("/ledger/verification")).toMatchObject({ ok: true });
+    const host = await author.host();
+    const read = async (uri: string) => (await host.readResource({ uri })).contents[0].text;
+    for (const { uri } of (await host.listResources()).resources) expect(await read(uri), uri).not.toBe("");
+    expect(await read(`notes://${facts.note.id}`)).toContain(facts.note.text);
+    expect(await read(facts.issue.uri)).toContain(facts.issue.title);
+
+    const { files } = await download(auditor, facts.filing.id);
+    const then = Object.entries(unzipSync(readFileSync(path("bundle.zip"))));
+    const lasting = then.filter(([name]) =>
+      /^(pack\.md|receipt\.jws|request\.json|documents\/|decisions\/)/.test(name),
+    );
+    expect(lasting.length).toBeGreaterThan(12);
+    for (const [name, bytes] of lasting) expect(files[name]?.equals(bytes), name).toBe(true);
+    expect(await receiptKeys(product.origin)).toEqual(JSON.parse(readFileSync(path("jwks.json"), "utf8")));
+  });
+
+  it("goes on: its approval is spent, its credential is sent, and its motion runs", async () => {
+    const filed = await file(await author.host(), { draft_id: facts.open.draftId });
+    expect(filed.structuredContent, filed.content[0].text).toMatchObject({ digest: facts.open.digest });
+
+    const { name, key } = facts.provider;
+    expect((await author.api("POST", `/commands/${name}_echo`, {})).status).toBe(200);
+    expect(service.requestsTo("/echo")[0].headers["x-api-key"]).toBe(key);
+
+    const { start, reaches } = motionsOf({ tenant: { author } });
+    await reaches(await start(facts.motion), "done");
+    expect((await user("admin").get("/ledger/verification")).ok).toBe(true);
+  });
+});

@@ -1,0 +1,123 @@
+import { readFile } from "node:fs/promises";
+import axe from "axe-core";
+import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { findChromium } from "../../../apps/cli/local/programs.ts";
+
+export const PHONE = { viewport: { width: 360, height: 740 }, colorScheme: "light" };
+export const DESKTOP = { viewport: { width: 1280, height: 800 }, colorScheme: "light" };
+
+const FLAGS = [
+  "--disable-gpu",
+  "--disable-gpu-compositing",
+  "--disable-software-rasterizer",
+  "--in-process-gpu",
+  // This replaces Playwright's own list. The first three are pages of Chromium's interface, each with a process.
+  "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,SpareRendererForSitePerProcess,RenderDocument,PaintHolding,Translate,OptimizationHints,MediaRouter,LensOverlay,HttpsUpgrades,AutofillServerCommunication",
+  // Otherwise each trip to the sign-in page and back starts two renderer processes.
+  "--disable-site-isolation-trials",
+  // Intercepting requests would do the same, but it turns the cache off.
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+];
+
+/**
+ * Gives a function that opens an address in a new tab, signed out. A test fails if its page throws, breaks the content
+ * security policy, or asks another origin for anything. The tabs of a file share one profile, because a new one costs
+ * seconds: Chromium starts its own interface again, and the console is fetched and compiled again.
+ */
+export function useConsole() {
+  let browser: Browser;
+  let context: BrowserContext;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: await findChromium(), args: FLAGS });
+    context = await browser.newContext({ reducedMotion: "reduce", permissions: ["clipboard-read", "clipboard-write"] });
+    // The profile's window would close with its last tab.
+    await context.newPage();
+  });
+  afterAll(() => browser?.close());
+
+  return async (url: string, { viewport, colorScheme } = DESKTOP, identityProvider = ""): Promise<Page> => {
+    await context.clearCookies();
+    const page = await context.newPage();
+    await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme })]);
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
+    page.on("request", (request) => {
+      const { origin } = new URL(request.url().replace("//localhost", "//127.0.0.1"));
+      if (origin !== identityProvider && origin !== new URL(url.replace("//localhost", "//127.0.0.1")).origin)
+        faults.push(`Asked for ${request.url()}`);
+    });
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url, { waitUntil: "commit" });
+    return page;
+  };
+}
+
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+
+/** Waits for the text to be on the page. */
+export const sees = (page: Page, text: string | RegExp) => page.getByText(text).first().waitFor();
+
+/** Fills the sign-in page that the browser is on, or is on its way to. */
+export async function signInAs(page: Page, { email, password }) {
+  await page.getByLabel("Password").fill(password);
+  await page.getByLabel("Email").fill(email);
+  await button(page, "Sign in").click();
+  await button(page, "Sign out").waitFor();
+}
+
+/** Every finding of axe, as its rule and the elements at fault. */
+export async function accessibilityFaults(page: Page): Promise<string[]> {
+  // Evaluated by the debugger, since the page's policy admits no script tag.
+  if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => globalThis.axe.run({ resultTypes: ["violations"] }));
+  return violations.map(({ id, impact, nodes }) => `${impact} ${id}: ${nodes.map(({ target }) => target).join("; ")}`);
+}
+
+export const overflowsSideways = (page: Page): Promise<boolean> =>
+  page.evaluate((width) => document.documentElement.scrollWidth > width, page.viewportSize().width);
+
+export const storedByBrowser = (page: Page): Promise<string> =>
+  page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }, document.cookie]));
+
+export const link = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
+
+/** Follows links by their names, without loading the console again. */
+export async function follow(page: Page, ...names: string[]) {
+  for (const name of names) await link(page, name).first().click();
+}
+
+/** On a document's page. */
+export async function upload(page: Page, name: string, mimeType: string, buffer: Buffer) {
+  await page.getByLabel("Choose a file").setInputFiles({ name, mimeType, buffer });
+  await button(page, "Upload").click();
+}
+
+export async function downloadBy(page: Page, name: string): Promise<Buffer> {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, name).or(link(page, name)).click(),
+  ]);
+  return readFile(await download.path());
+}
+
+/** Gives the tab a platform authenticator whose user is always there and verified. */
+export async function addAuthenticator(page: Page) {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("WebAuthn.enable");
+  await devtools.send("WebAuthn.addVirtualAuthenticator", {
+    options: {
+      protocol: "ctap2",
+      transport: "internal",
+      hasResidentKey: true,
+      hasUserVerification: true,
+      isUserVerified: true,
+    },
+  });
+}

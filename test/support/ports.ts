@@ -1,1 +1,0 @@
-export { freePort } from "../../apps/cli/local/ports.ts";
