@@ -17,7 +17,7 @@ import { deviceCode, deviceConnected } from "./pages/device.ts";
 import { pages } from "./pages/index.ts";
 import { messagePage } from "./pages/layout.ts";
 import type { Services } from "./services.ts";
-import type { Telemetry } from "./telemetry/index.ts";
+import type { Telemetry } from "./telemetry/telemetry.ts";
 
 export async function buildApp(
   services: Services,

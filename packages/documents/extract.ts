@@ -1,25 +1,7 @@
-import type { CheckSettings, Notice } from "#api";
+import type { CheckSettings } from "#api";
 import { READER_IDLE_SECONDS } from "#core";
 import { ReadQueue } from "./read-queue.ts";
-import { Reader } from "./reader.ts";
-import type { TableReport } from "./tables/report.ts";
-
-export interface Upload {
-  bytes: Uint8Array;
-  contentType: string | undefined;
-  filename: string | undefined;
-}
-
-export interface Extracted {
-  mediaType: string;
-  /** What hosts read, and its type. */
-  text: string;
-  textType: string;
-  /** Nothing but white space and separators. A scan is not empty. */
-  empty: boolean;
-  notices: Notice[];
-  tableReport: TableReport;
-}
+import { type Extracted, Reader, type Upload } from "./reader.ts";
 
 /** A reader that has had a file this large keeps much of the memory, which would count against the next file. */
 const LARGE = 2 ** 20;

@@ -1,7 +1,8 @@
 export { decode } from "./decode.ts";
 export { diffTexts } from "./diff.ts";
-export { extract, type Upload } from "./extract.ts";
+export { extract } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
+export type { Upload } from "./reader.ts";
 export { INDEX_JOB, indexLongText, searchable, searchDocuments, searchQuery, snippetOf } from "./search.ts";
 export { addDays } from "./tables/dates.ts";
 export { type Listed, type TableCheck, type TableReport, uncheckedReport } from "./tables/report.ts";

@@ -1,9 +1,9 @@
 import type { CheckSettings } from "#api";
 import { MAX_TEXT_CHARS, Refusal } from "#core";
 import { decode } from "./decode.ts";
-import type { Extracted, Upload } from "./extract.ts";
 import { declaredFormat, type Format } from "./formats.ts";
 import { Notices } from "./notices.ts";
+import type { Extracted, Upload } from "./reader.ts";
 import { type Content, unreadable } from "./readers/content.ts";
 import { noticeInvisible } from "./readers/invisible.ts";
 import { refuseCompoundFile, requireContainer } from "./readers/signature.ts";

@@ -1,8 +1,25 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import type { CheckSettings } from "#api";
+import type { CheckSettings, Notice } from "#api";
 import { MAX_READ_SECONDS, MAX_READER_MEMORY_BYTES, Refusal, type RefusalCode } from "#core";
-import type { Extracted, Upload } from "./extract.ts";
+import type { TableReport } from "./tables/report.ts";
+
+export interface Upload {
+  bytes: Uint8Array;
+  contentType: string | undefined;
+  filename: string | undefined;
+}
+
+export interface Extracted {
+  mediaType: string;
+  /** What hosts read, and its type. */
+  text: string;
+  textType: string;
+  /** Nothing but white space and separators. A scan is not empty. */
+  empty: boolean;
+  notices: Notice[];
+  tableReport: TableReport;
+}
 
 export interface Task {
   upload: Upload;

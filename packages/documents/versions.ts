@@ -3,7 +3,7 @@ import type { Notice } from "#api";
 import { type Actor, type Page, type PageRequest, pageOf, Refusal, readCursor, sha256 } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
-import type { Extracted, Upload } from "./extract.ts";
+import type { Extracted, Upload } from "./reader.ts";
 import { indexText } from "./search.ts";
 import type { TableReport } from "./tables/report.ts";
 

@@ -3,6 +3,7 @@ import { digestOf, type Json, type Principal, parseInput, Refusal, sha256, toSto
 import { type KitServiceSpec, kitServiceCommand, type ServiceOperation } from "#invoke";
 import { Judge, type Member, type Target, type Verdict } from "#policy";
 import type { Offer } from "./offer.ts";
+import type { KitCommands } from "./plan.ts";
 import { BUILT_IN_HASH, isCurrent, type Provider, serviceDefinitionOf } from "./record.ts";
 
 /** A call about several things passes only if a call about each of them would. */
@@ -48,7 +49,7 @@ function operationOf(spec: KitServiceSpec, command: Command, { provider, drivers
 }
 
 /** Lends tenants' providers to commands of our own. */
-export class KitConnection {
+export class KitConnection implements KitCommands {
   readonly #governed = new Map<string, { provider: string; names: string[]; fields: string[] }>();
 
   constructor(private readonly offerOf: (by: Principal, provider: string) => Promise<Offer | undefined>) {}
@@ -72,7 +73,6 @@ export class KitConnection {
     return command;
   }
 
-  /** Our commands that a provider's policy may name. */
   governedBy(provider: string): { names: string[]; fields: string[] }[] {
     return [...this.#governed.values()].filter((one) => one.provider === provider);
   }

@@ -4,7 +4,6 @@ import { digestOf, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core
 import type { Tx } from "#db";
 import { checkPolicy, covers, policyForRoles, ruleReading } from "#policy";
 import { checkFailedWhen } from "./failure.ts";
-import type { KitConnection } from "./kit-connection.ts";
 import { nameEntries, refuseName, type Taken } from "./names.ts";
 import {
   type AcceptedDefinition,
@@ -18,6 +17,11 @@ import {
   requireProvider,
 } from "./record.ts";
 import { readOutline, secretFits } from "./texts.ts";
+
+export interface KitCommands {
+  /** Our commands that a provider's policy may name. */
+  governedBy(provider: string): { names: string[]; fields: string[] }[];
+}
 
 /** A provider as it is and as a change would leave it. */
 export interface Plan {
@@ -42,7 +46,7 @@ export async function withOffer(tx: Tx, provider: Provider, digest: string): Pro
   return { ...provider, entries, offered: digest === provider.accepted ? null : digest };
 }
 
-function checkedPolicy(provider: Provider, policy: Policy, kitConnection: KitConnection | undefined): Policy {
+function checkedPolicy(provider: Provider, policy: Policy, kitConnection: KitCommands | undefined): Policy {
   const own = provider.entries.map((entry) => ({ names: policyNamesOf(provider, entry), fields: entry.fields }));
   checkPolicy(policy, [...(kitConnection?.governedBy(provider.name) ?? []), ...own]);
   return policy;
@@ -80,7 +84,7 @@ function policyFollowingNames(before: Provider, after: Provider): Policy {
 export class ProviderPlanner {
   constructor(
     private readonly ours: (tx: Tx) => Promise<Taken["ours"]>,
-    private readonly kitConnection?: KitConnection,
+    private readonly kitConnection?: KitCommands,
   ) {}
 
   async register(tx: Tx, by: Pick<Principal, "memberId">, staged: Staged): Promise<Plan> {

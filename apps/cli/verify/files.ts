@@ -5,14 +5,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES, MAX_BUNDLE_RECORD_BYTES } from "#core";
 import { Flaw } from "./flaws.ts";
-import { listZip } from "./zip.ts";
-
-/** A file or, if its path ends with a slash, a folder. Nothing is ever unpacked to disk. */
-export interface BundleFile {
-  path: string;
-  size: number;
-  read(): AsyncIterable<Buffer>;
-}
+import { type BundleFile, listZip } from "./zip.ts";
 
 const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*\/?$/;
 

@@ -2,12 +2,18 @@ import { createReadStream } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { pipeline, Readable } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
-import type { BundleFile } from "./files.ts";
 import { Flaw } from "./flaws.ts";
 
 // A zip describes each file twice, and tools differ in which description they believe. Libraries are lenient about
 // that, so they could verify one set of files while an auditor opens another. This reader takes only a zip in which
 // both agree and every byte is accounted for. The offsets are those of PKWARE's APPNOTE, sections 4.3.7 to 4.3.16.
+
+/** A file or, if its path ends with a slash, a folder. Nothing is ever unpacked to disk. */
+export interface BundleFile {
+  path: string;
+  size: number;
+  read(): AsyncIterable<Buffer>;
+}
 
 interface Listed {
   path: string;

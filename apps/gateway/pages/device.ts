@@ -3,8 +3,8 @@ import { z } from "zod";
 import { parseInput } from "#core";
 import { takeResponse } from "../http/raw.ts";
 import { html } from "./html.ts";
-import type { PageOptions } from "./index.ts";
 import { alert, page } from "./layout.ts";
+import type { PageOptions } from "./options.ts";
 
 export function deviceCode(xsrf: string, problem: string | undefined): string {
   return page(

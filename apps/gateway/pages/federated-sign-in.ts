@@ -14,8 +14,8 @@ import {
 import { toProblem } from "../http/problem.ts";
 import { accessAskedFor } from "./access.ts";
 import { html } from "./html.ts";
-import type { PageOptions } from "./index.ts";
 import { alert, page, sendPage } from "./layout.ts";
+import type { PageOptions } from "./options.ts";
 
 /** This is the consent as well: a provider that knows the browser sends it straight back, showing nothing. */
 export function providerPage(step: SignInStep, tenant: Tenant, { label, host, passwords }: FederatedOffer): string {

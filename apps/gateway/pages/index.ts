@@ -1,21 +1,15 @@
 import formbody from "@fastify/formbody";
 import type { FastifyInstance } from "fastify";
 import { MAX_FORM_BODY_BYTES, Refusal } from "#core";
-import type { AuthorizationServer } from "#identity";
 import { typedOrigin } from "../http/host.ts";
 import { toProblem } from "../http/problem.ts";
-import type { Services } from "../services.ts";
 import { devicePages } from "./device.ts";
 import { federatedSignInPages } from "./federated-sign-in.ts";
 import { invitationPages } from "./invitation.ts";
 import { messagePage, PAGE_HEADERS, sendPage } from "./layout.ts";
+import type { PageOptions } from "./options.ts";
 import { resetPages } from "./reset.ts";
 import { signInPages } from "./sign-in.ts";
-
-export interface PageOptions {
-  services: Services;
-  authorization: AuthorizationServer;
-}
 
 /** The plain HTML forms that a person meets before they hold a token. They work without JavaScript. */
 export async function pages(app: FastifyInstance, options: PageOptions): Promise<void> {

@@ -2,8 +2,8 @@ import type { FastifyInstance } from "fastify";
 import { MIN_PASSWORD_CHARS, Refusal } from "#core";
 import { acceptInvitation, findInvitation, type Invitation, requireTenant, type Tenant } from "#identity";
 import { html } from "./html.ts";
-import type { PageOptions } from "./index.ts";
 import { alert, page, sendPage } from "./layout.ts";
+import type { PageOptions } from "./options.ts";
 
 type Params = { tenant: string; secret: string };
 

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { MIN_PASSWORD_CHARS, parseInput, Refusal } from "#core";
 import { completeReset, findReset, requestResetMail, requireTenant, type Tenant } from "#identity";
 import { html } from "./html.ts";
-import type { PageOptions } from "./index.ts";
 import { alert, page, sendPage } from "./layout.ts";
+import type { PageOptions } from "./options.ts";
 
 type Params = { tenant: string; secret: string };
 

@@ -7,8 +7,8 @@ import { takeResponse } from "../http/raw.ts";
 import { accessAskedFor } from "./access.ts";
 import { providerPage } from "./federated-sign-in.ts";
 import { html } from "./html.ts";
-import type { PageOptions } from "./index.ts";
 import { alert, page, sendPage } from "./layout.ts";
+import type { PageOptions } from "./options.ts";
 
 const Form = z.object({
   action: z.enum(["continue", "deny", "switch", "organisation", "password", "provider"]).default("continue"),

@@ -4,8 +4,8 @@ import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import { MAX_BATCH_MESSAGES, REPORTS, Refusal } from "#core";
 import { watchOutbound } from "#outbound";
 import { onCommandEnd, outcomeOf } from "./commands.ts";
-import type { Telemetry } from "./index.ts";
 import { mcpMessagesOf, mcpMethodOf, routeOf, statusOf } from "./requests.ts";
+import type { Telemetry } from "./telemetry.ts";
 
 const BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 

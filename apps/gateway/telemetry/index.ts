@@ -1,11 +1,5 @@
-import type { FastifyInstance } from "fastify";
 import type { Services } from "../services.ts";
-
-export interface Telemetry {
-  /** Adds hooks, which must be the app's first: a later one does not run for a request that an earlier one refused. */
-  watch(app: FastifyInstance): void;
-  close(): Promise<void>;
-}
+import type { Telemetry } from "./telemetry.ts";
 
 /** Starts what is configured. The rest is not even loaded. */
 export async function startTelemetry(services: Services): Promise<Telemetry> {

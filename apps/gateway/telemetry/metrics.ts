@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import type { Services } from "../services.ts";
 import { countActivity } from "./activity.ts";
-import type { Telemetry } from "./index.ts";
 import { openProbes } from "./probes.ts";
+import type { Telemetry } from "./telemetry.ts";
 
 /** Serves `/metrics` from a server of its own, which shares no route with the public one. */
 export async function startMetrics(services: Services, port: number): Promise<Telemetry> {

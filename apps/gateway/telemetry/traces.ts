@@ -19,8 +19,8 @@ import { activeSpan, VERSION } from "#core";
 import { watchOutbound } from "#outbound";
 import type { Services } from "../services.ts";
 import { COMMAND_RUNS, type CommandRun, onCommandEnd, outcomeOf } from "./commands.ts";
-import type { Telemetry } from "./index.ts";
 import { mcpMessagesOf, mcpMethodOf, routeOf, statusOf } from "./requests.ts";
+import type { Telemetry } from "./telemetry.ts";
 
 const UNTRACED_ROUTES = ["/healthz", "/readyz"];
 const FAILED_OUTCOMES = ["error", "failed", "upstream_failed", "outcome_unknown"];

@@ -5,11 +5,12 @@ import { tenantById } from "#identity";
 import { appendRecord, type WriteTx } from "#ledger";
 import { DRAFT_EVIDENCE, draftUri, requireDraft, type Source } from "./drafts.ts";
 import { lastFiling } from "./filings.ts";
-import { checkDocument, type Finding, findingsOf } from "./findings.ts";
+import { checkDocument, findingsOf } from "./findings.ts";
 import { listDocuments } from "./library.ts";
 import { placeNarrative } from "./narrative.ts";
 import { type Rechecked, tableReports } from "./recheck.ts";
 import { renderPack } from "./render.ts";
+import type { Finding } from "./verdict.ts";
 
 export interface Assembly {
   period: string;

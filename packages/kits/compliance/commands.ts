@@ -7,10 +7,10 @@ import { assemble } from "./assemble.ts";
 import { draftUri } from "./drafts.ts";
 import { file, filingSubject } from "./file.ts";
 import { filingUri } from "./filings.ts";
-import { Finding } from "./findings.ts";
 import { period } from "./period.ts";
 import { Rechecks } from "./recheck.ts";
 import { setPackStructure } from "./restructure.ts";
+import { Finding } from "./verdict.ts";
 
 const assemblePack = (rechecks: Rechecks): Command =>
   writeCommand({

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isId, type Page, type PageRequest, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
-import type { Finding } from "./findings.ts";
+import type { Finding } from "./verdict.ts";
 
 /** A document version that a draft pins. */
 export interface Source {

@@ -1,20 +1,9 @@
-import { z } from "zod";
 import type { TableReport } from "#documents";
 import type { Source } from "./drafts.ts";
 import type { Filing } from "./filings.ts";
 import type { ListedDocument } from "./library.ts";
 import { tableVerdicts } from "./table-findings.ts";
-
-export const Finding = z.object({
-  code: z.string(),
-  severity: z.enum(["blocking", "warning", "note"]).describe("A blocking finding stops the draft from being filed."),
-  document: z.string().optional(),
-  message: z.string(),
-});
-export type Finding = z.infer<typeof Finding>;
-
-/** How one document fared in one check. A check that could not run is "not checked", never "passed". */
-export type Verdict = "passed" | "not checked" | Omit<Finding, "document">[];
+import type { Finding, Verdict } from "./verdict.ts";
 
 export interface Checked {
   document: ListedDocument;

@@ -1,7 +1,8 @@
 import { FINDINGS, SOURCES, type Structure } from "#api";
 import { oneLine } from "#core";
-import { type Baseline, type Checked, type Finding, findingsOf, type Verdict } from "./findings.ts";
+import { type Baseline, type Checked, findingsOf } from "./findings.ts";
 import type { ListedDocument } from "./library.ts";
+import type { Finding, Verdict } from "./verdict.ts";
 
 export interface PackParts {
   organisation: string;

@@ -1,5 +1,5 @@
 import type { Listed, TableCheck, TableReport } from "#documents";
-import type { Finding, Verdict } from "./findings.ts";
+import type { Finding, Verdict } from "./verdict.ts";
 
 type Found = Omit<Finding, "document">;
 

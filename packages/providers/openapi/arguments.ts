@@ -1,19 +1,11 @@
 import type { ObjectSchema } from "#catalog";
 import type { Json } from "#core";
-import type { Binding, Field } from "./binding.ts";
+import type { Argument, Binding, Field } from "./binding.ts";
 import { InputSchemas } from "./input-schema.ts";
 import { isJsonType, listOf, objectOf, textOf } from "./json.ts";
 import { resolveOrEmpty, Unusable } from "./refs.ts";
 import { requestBodyOf } from "./request-body.ts";
 import { headerKey, isMethodOverride, isReservedHeader } from "./reserved.ts";
-
-export interface Argument {
-  field: Omit<Field, "argument">;
-  schema: Json;
-  required: boolean;
-  /** It is all of the body. */
-  whole?: boolean;
-}
 
 /** The names in one place that the description's security schemes use. */
 function credentialNames(document: Json, place: string): string[] {

@@ -1,3 +1,4 @@
+import type { Json } from "#core";
 import type { CommandDefinition } from "../driver.ts";
 
 /** How one argument is written into a request. */
@@ -14,6 +15,14 @@ export type Field = {
   /** Of a part in a multipart body. */
   contentType?: string;
 };
+
+export interface Argument {
+  field: Omit<Field, "argument">;
+  schema: Json;
+  required: boolean;
+  /** It is all of the body. */
+  whole?: boolean;
+}
 
 export type Body = {
   encoding: "json" | "form" | "multipart" | "raw";

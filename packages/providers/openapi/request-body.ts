@@ -1,6 +1,5 @@
 import type { Json } from "#core";
-import type { Argument } from "./arguments.ts";
-import type { Body } from "./binding.ts";
+import type { Argument, Body } from "./binding.ts";
 import type { InputSchemas } from "./input-schema.ts";
 import { isJsonType, objectOf, own, textOf } from "./json.ts";
 import { resolve, Unusable } from "./refs.ts";

@@ -1,0 +1,7 @@
+import type { AuthorizationServer } from "#identity";
+import type { Services } from "../services.ts";
+
+export interface PageOptions {
+  services: Services;
+  authorization: AuthorizationServer;
+}

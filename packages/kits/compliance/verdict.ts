@@ -1,0 +1,12 @@
+import { z } from "zod";
+
+export const Finding = z.object({
+  code: z.string(),
+  severity: z.enum(["blocking", "warning", "note"]).describe("A blocking finding stops the draft from being filed."),
+  document: z.string().optional(),
+  message: z.string(),
+});
+export type Finding = z.infer<typeof Finding>;
+
+/** How one document fared in one check. A check that could not run is "not checked", never "passed". */
+export type Verdict = "passed" | "not checked" | Omit<Finding, "document">[];

@@ -1,0 +1,118 @@
+import { type Command, Relayed, type Source } from "#catalog";
+import { type Json, Refusal, toStorable } from "#core";
+import { providerCommand, validatorOf } from "#invoke";
+import { Expression, Judge } from "#policy";
+import type { HttpServiceClient } from "./client.ts";
+import type { CommandDefinition, Definitions, Driver, McpDriver } from "./driver.ts";
+import type { Drivers } from "./drivers.ts";
+import { FailureRule } from "./failure.ts";
+import { acceptedInput, listedInput, listedOutput, withShortIntegers } from "./mcp/integers.ts";
+import type { Monitor } from "./monitor.ts";
+import type { Offer } from "./offer.ts";
+import {
+  type AcceptedDefinition,
+  commandsOf,
+  effectOf,
+  isCurrent,
+  type Provider,
+  policyNamesOf,
+  serviceDefinitionOf,
+} from "./record.ts";
+import { relayOf } from "./relay.ts";
+import { McpCallSession } from "./sessions/call.ts";
+
+function commandOf(
+  { provider, judge, failedWhen, drivers, monitor, over }: Offer,
+  driver: Driver,
+  entry: AcceptedDefinition,
+  accepted: CommandDefinition,
+): Command {
+  const isMcp = provider.kind === "mcp";
+  const { title, description, keywords } = accepted;
+  // An OpenAPI operation's schemas were given room for long integers when they were made.
+  const inputSchema = isMcp ? listedInput(accepted.inputSchema) : accepted.inputSchema;
+  const outputSchema = isMcp && accepted.outputSchema ? listedOutput(accepted.outputSchema) : accepted.outputSchema;
+  const definition = isMcp ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema } : accepted;
+  const validate = validatorOf(definition.inputSchema);
+  const effect = effectOf(provider, entry);
+  const rules = driver.inputRules?.(definition, effect === "read");
+  const failure = new FailureRule(entry.key, failedWhen);
+  return providerCommand({
+    ...{ title, description, inputSchema, outputSchema, keywords, judge },
+    pinned: provider.pinned.includes(entry.key),
+    heldBack: entry.heldBack,
+    speaksMcp: isMcp,
+    target: { names: policyNamesOf(provider, entry), key: entry.key, effect, values: rules?.values },
+    keepsNull: rules?.keepsNull,
+    definition: serviceDefinitionOf(provider, entry),
+    validate(input) {
+      if (typeof input !== "object" || input === null || Array.isArray(input))
+        throw new Refusal("invalid_input", "The input must be an object.");
+      if (rules) return rules.admit(input as Json, validate);
+      const given = withShortIntegers(definition.inputSchema, input as Json);
+      validate(given);
+      return given;
+    },
+    preview: (input) => toStorable(driver.preview(provider.url, definition, input)),
+    requireCredential: (by) => drivers.client(provider, by).requireCredential(),
+    // An operation is sent as it was pinned. A tool is sent by name, so the server may mean something else by it now.
+    async confirmDefinition(by) {
+      if (provider.kind === "mcp") await monitor.confirm(provider, entry, by);
+    },
+    isCurrent: (tx) => isCurrent(tx, provider),
+    session: isMcp
+      ? (call) => {
+          const client = drivers.client(provider, call.by);
+          const check = (): Promise<string | undefined> => over(client, (driver as McpDriver).checkSession(client));
+          return new McpCallSession(drivers.context, client, check, call, effect);
+        }
+      : undefined,
+    send(by, input, attempt) {
+      const client = drivers.client(provider, by);
+      const reply = over(client, driver.call(client, definition, input, attempt, failure));
+      return provider.kind === "mcp" ? reply.then((result) => failure.applyToResult(result)) : reply;
+    },
+  });
+}
+
+/** What a registered provider adds to its tenant's catalog. Only accepted definitions are in it. */
+export async function offerOf(
+  provider: Provider,
+  definitions: Definitions,
+  drivers: Drivers,
+  monitor: Monitor,
+): Promise<Source & { source: Offer }> {
+  const over = <T>(client: HttpServiceClient, work: Promise<T>): Promise<T> =>
+    monitor.observe(
+      provider,
+      work.then(
+        (result) => client.scrub(result),
+        (error: unknown) => {
+          if (error instanceof Relayed) throw new Relayed(client.scrub(error.answer));
+          if (error instanceof Error)
+            Object.assign(error, { message: client.scrub(error.message), stack: client.scrub(error.stack) });
+          throw error;
+        },
+      ),
+    );
+  const offer: Offer = {
+    provider,
+    definitions,
+    judge: new Judge(provider.name, provider.policy),
+    failedWhen: provider.failedWhen ? new Expression(provider.failedWhen) : undefined,
+    drivers,
+    monitor,
+    over,
+  };
+  const driver = await drivers.of(provider);
+  const byHash = new Map(definitions.commands.map((definition) => [definition.hash, definition]));
+  return {
+    source: offer,
+    commands: commandsOf(provider).map((entry) =>
+      commandOf(offer, driver, entry, byHash.get(entry.hash) as CommandDefinition),
+    ),
+    resources: [],
+    prompts: [],
+    ...(provider.kind === "mcp" && { relay: relayOf(offer, driver as McpDriver) }),
+  };
+}
