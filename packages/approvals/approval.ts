@@ -33,15 +33,18 @@ export interface Approval {
 
 export const approvalUri = (id: string): string => `approvals://requests/${id}`;
 
-/** The link grants nothing: whoever opens it signs in. */
+/** The link grants nothing: whoever opens it must sign in. */
 export const reviewUrl = (origin: string, tenantSlug: string, id: string): string =>
   `${origin}/t/${tenantSlug}/approvals/${id}`;
 
 export const IS_OPEN: Sql = sql`state in ('pending', 'approved')`;
 
-/** A request is expired from its deadline on, and lost once its lease ends, by Postgres's clock, whether or not the job that records it has run. */
+/**
+ * A request's state by Postgres's clock: `expired` from its deadline on and `unknown` once its lease ends, even if the
+ * job that records this has not run yet.
+ */
 export function stateIn(tx: Tx | WriteTx): Sql {
-  // A write sees one moment throughout, so a request cannot expire between two of its statements.
+  // A write uses one fixed time, so a request cannot expire between two of its statements.
   const now = "now" in tx ? sql`${tx.now}` : sql`now()`;
   return sql`case when ${IS_OPEN} and expires_at <= ${now} then 'expired'
     when state = 'running' and lease_until <= ${now} then 'unknown' else state end`;

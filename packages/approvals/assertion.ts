@@ -9,16 +9,16 @@ export interface Statement {
   decision: "approve" | "reject" | "done" | "failed";
 }
 
-/** The library is large, and most processes never meet a passkey. */
+/** Loaded on first use, because the library is large and most processes never see a passkey. */
 export const webauthn = (): Promise<typeof import("@simplewebauthn/server")> => import("@simplewebauthn/server");
 
-/** The id is in it because a request that is asked again has the same digest. */
+/** The challenge includes the request's id, because a request that is asked for again has the same digest. */
 export function decisionChallenge({ approvalId, digest, decision }: Statement): string {
   const hash = digestOf({ type: "countersign.decision.v1", approvalId, digest, decision });
   return Buffer.from(hash, "hex").toString("base64url");
 }
 
-/** Whether the passkey signed this very statement, with its user verified. Needs no server. */
+/** Whether the passkey signed exactly this statement, with user verification. It works offline. */
 export async function verifyDecisionPasskey(proof: PasskeyProof, statement: Statement): Promise<boolean> {
   const { credentialId: id, publicKey, rpId, origin, ...response } = proof;
   const { verifyAuthenticationResponse } = await webauthn();

@@ -53,7 +53,7 @@ export async function decide(
   }
   if (own) throw new Refusal("approval_not_open", "You have already approved this request.", { state });
 
-  // Anyone who may decide can always say no, also without their passkey.
+  // Rejecting needs no passkey, so that a reviewer can always stop a request.
   if (terms.requirePasskey && decision === "approve" && !input.passkey) {
     throw new Refusal("passkey_required", "The rule asks for your passkey. Approve at the review link, in a browser.");
   }

@@ -3,11 +3,11 @@ import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { voidWatchers } from "./states.ts";
 
-/** The name of the rule for whatever dual control holds back. */
+/** The name of the one approval rule for all changes under dual control. */
 export const DUAL_CONTROL_RULE = "dual_control";
 export const DUAL_CONTROL_URI = "countersign://dual-control";
 
-/** Ends each message that says that dual control has too few approvers. */
+/** Advice that ends each message about dual control having too few approvers. */
 export const WAY_BACK =
   "The operator can add an approver with `countersign tenants add-approver`, after `countersign tenants invite` if that person is no member yet.";
 
@@ -15,7 +15,7 @@ export async function dualControlIsOn(tx: Tx): Promise<boolean> {
   return (await tx.maybeOne(sql`select since from tenant.dual_control`)) !== undefined;
 }
 
-/** Says whether that was a change. */
+/** Turns dual control on or off, and says whether that changed anything. */
 export async function setDualControl(tx: WriteTx, by: Actor, on: boolean): Promise<boolean> {
   const changed = await tx.run(
     on

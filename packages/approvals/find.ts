@@ -54,7 +54,7 @@ export function findOpen(tx: Tx, call: Call): Promise<Approval | undefined> {
 }
 
 /**
- * The run that this call would repeat, unless the member has asked for another run since. A call that went to a
+ * The earlier run whose result answers this call, unless the member has since asked for another run. A call to a
  * service is a repeat only while the command leads to the same `target`.
  */
 export async function findRepeat(
@@ -95,7 +95,7 @@ export function findLastRun(
   return latest(tx, sql`${conditionOf({ command, inputDigest })} and state = 'done' and ledger_seq < ${beforeSeq}`);
 }
 
-/** Anyone's call with this input that is under way or lost, also under another name for the same operation. */
+/** Any member's request with this input that is running or unknown, under any name for the same operation. */
 export function findUnsettled(tx: Tx, { command, input }: Call, target?: string): Promise<Approval | undefined> {
   return latest(
     tx,

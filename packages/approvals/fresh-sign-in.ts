@@ -1,9 +1,9 @@
 import { DECIDE_SCOPE, type Principal, Refusal } from "#core";
 
-/** Deciding, and enrolling the passkey that decides, need a sign-in made just now in a client of ours. */
+/** Deciding and enrolling a passkey need a recent sign-in through the console or the CLI. */
 export function requireFreshSignIn(by: Principal): void {
   if (by.client.trusted && by.scopes.includes(DECIDE_SCOPE)) {
-    // The token was good when the request began, and its body may have come much later.
+    // The token was checked when the HTTP request began, and may have expired while the body arrived.
     if (by.expiresAt > new Date()) return;
     throw new Refusal("unauthenticated", "The token has expired. Sign in again.");
   }

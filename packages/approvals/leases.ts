@@ -20,11 +20,11 @@ export class Leases {
   ) {}
 
   /**
-   * Makes a claimed call and records how it ended, renewing the lease throughout. The caller waits for the record
-   * only for a while: it gets the answer that we hold even when Postgres is away.
+   * Makes a claimed call and records how it ended, renewing the lease throughout. The caller waits only a limited time
+   * for the record, so it gets the service's answer even while Postgres is down.
    */
   async run<T extends { ending: CallEnding }>(by: Principal, claim: Claim, call: () => Promise<T>): Promise<T> {
-    // A renewal that fails lets the lease end, which is the safe side.
+    // If renewals fail, the lease ends and the outcome becomes `unknown`, which is safe.
     const renew = (): void =>
       void this.db.withTenant(by.tenantId, "write", (tx) => renewLease(tx, claim)).catch(() => {});
     const renewing = setInterval(renew, (LEASE_SECONDS * 1000) / 4).unref();
@@ -36,24 +36,26 @@ export class Leases {
     return ended;
   }
 
-  /** For a claim whose commit was not confirmed, and whose call is therefore never sent. */
+  /** Gives back a claim whose commit was not confirmed, and whose call was therefore not sent. */
   release(by: Principal, claim: Claim): void {
     void this.track(this.#record(by, claim, { outcome: "not sent" }));
   }
 
-  /** Makes a stop wait for this. */
+  /** Makes a stopping replica wait for this work. */
   track<T>(work: Promise<T>): Promise<T> {
     const tracked: Promise<T> = work.finally(() => this.#underWay.delete(tracked));
     this.#underWay.add(tracked);
     return tracked;
   }
 
-  /** For a replica that stops. A call goes on after its caller has hung up, so no open request may stand for it. */
+  /**
+   * Waits for all tracked work. A call goes on after its caller hangs up, so waiting for HTTP requests is not enough.
+   */
   async settled(): Promise<void> {
     while (this.#underWay.size > 0) await Promise.allSettled(this.#underWay);
   }
 
-  /** Gives up the outcomes that are still unrecorded. The log has named each. */
+  /** Stops trying to record outcomes. Each unrecorded one is already in the log. */
   close(): void {
     this.#closed = true;
   }

@@ -31,7 +31,7 @@ export async function openRequest(
   const rule = await ruleOf(tx, ruleName);
   const barred = rule.requesterMayApprove ? subject.barred : [...subject.barred, by.memberId];
   const eligible = (await approversOf(tx, ruleName, rule, by.memberId)).filter((id) => !barred.includes(id));
-  // A reviewer made later could not decide this request, so it would only wait to expire.
+  // Who may decide is fixed when a request opens, so with too few reviewers it could only expire.
   if (eligible.length < rule.quorum) {
     throw new Refusal(
       "policy_denied",

@@ -27,7 +27,7 @@ export async function passkeyHolders(tx: Tx): Promise<string[]> {
   );
 }
 
-/** Bound to the grant, which lasts ten minutes and came from a fresh sign-in, so no replica has to remember it. */
+/** The challenge is derived from the grant, so no replica has to store it. The grant lasts ten minutes from sign-in. */
 function enrolmentChallenge({ grantId }: Principal): Uint8Array<ArrayBuffer> {
   return new Uint8Array(Buffer.from(digestOf({ type: "countersign.enrolment.v1", grantId }), "hex"));
 }

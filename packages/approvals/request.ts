@@ -16,9 +16,9 @@ export interface Call {
 export interface Subject {
   /** One line for the reviewer, written by code. */
   title: string;
-  /** Goes into the digest. */
+  /** What the call acts on. These facts are part of the digest. */
   facts: Record<string, unknown>;
-  /** More facts, as they stand when a request opens. It keeps them, and their change does not void it. */
+  /** Facts that are recorded when the request opens. A later change to them does not void it. */
   atOpening?: Record<string, unknown>;
   /** URIs whose change voids the request. */
   watches: string[];
@@ -38,12 +38,12 @@ export function requestOf({ by, command, definition, input, motion }: Call, subj
   };
 }
 
-/** The same input from another step, or from a person, is another call. */
+/** Includes the motion step, so the same input from another step or from a person counts as a different call. */
 export const inputDigestOf = ({ input, motion }: Call): string => digestOf(motion ? [input, motion] : input);
 
 /**
- * The parts of a definition that an upgrade may reword without voiding anything. What a service said about its own
- * command is also in the part `hash`, and a command of ours that comes to do something else gets a new `revision`.
+ * The parts of a definition that an upgrade may reword without voiding requests. A real change still voids them: a
+ * provider's changes the part `hash`, and a built-in command's raises `revision`.
  */
 export const WORDING_PARTS: readonly string[] = ["description", "inputSchema", "outputSchema"];
 

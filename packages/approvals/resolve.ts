@@ -10,7 +10,7 @@ import { proveDecision } from "./passkeys.ts";
 import { endLeaseIfDue, resolveAs } from "./states.ts";
 import { type ResolutionTerms, resolutionTermsOf } from "./terms.ts";
 
-// Rows from before passkeys were asked for must keep their digest.
+// `passkey` is left out when it is null, so that rows from before that column keep their digest.
 const FACTS = sql`jsonb_build_object(
   'approvalId', approval_id, 'memberId', member_id, 'name', name, 'email', email, 'outcome', outcome,
   'comment', comment, 'at', (extract(epoch from at) * 1000)::bigint)
@@ -28,7 +28,7 @@ export const FINDING_EVIDENCE: Evidence = {
   facts: FACTS,
 };
 
-/** Each reviewer's latest finding, oldest first. The one that completed the quorum `settles` the request. */
+/** Each reviewer's latest finding, oldest first. `settles` marks the one that completed the quorum. */
 export function findingsOf(tx: Tx, id: string): Promise<(OutcomeFinding & { settles: boolean; signed: boolean })[]> {
   return tx.all(sql`
     select member_id, name, email, outcome, comment, at, settles, passkey is not null as signed from tenant.resolutions
@@ -45,8 +45,8 @@ export function resolutionObstacle(by: Principal, approval: Approval, terms: Res
 }
 
 /**
- * Records what a reviewer found had become of a call whose outcome was lost. The request's rule says whose findings
- * count, and how many must agree. It runs nothing: after `failed`, the call needs a new approval.
+ * Records a reviewer's finding on whether a call with a lost outcome took effect. The request's rule says whose
+ * findings count, and how many must agree. It runs nothing: after `failed`, the call needs a new approval.
  */
 export async function resolve(
   tx: WriteTx,

@@ -8,7 +8,7 @@ import { openRequests } from "./find.ts";
 import { shorten, voidRequests } from "./states.ts";
 import { termsOf } from "./terms.ts";
 
-/** Why the people and the rule behind an open request no longer carry it, if they do not. Never read from a cache. */
+/** Why an open request is no longer valid under today's members and rule, if it is not. It reads no cache. */
 async function reasonToVoid(tx: WriteTx, approval: Approval): Promise<string | undefined> {
   const requester = await tx.maybeOne(sql`
     select id from tenant.members
@@ -40,7 +40,7 @@ export async function voidIfInvalid(tx: WriteTx, by: Actor, approval: Approval):
   return reason !== undefined;
 }
 
-/** For after a change of members, groups or rules. What is undone later does not revive a request. */
+/** Rechecks every open request after a change of members, groups or rules. A voided request stays void. */
 export async function revalidateOpenRequests(tx: WriteTx, by: Actor): Promise<void> {
   for (const approval of await openRequests(tx)) {
     if (await voidIfInvalid(tx, by, approval)) continue;

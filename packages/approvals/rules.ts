@@ -4,13 +4,16 @@ import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { dualControlIsOn } from "./dual-control.ts";
 
-/** A release can be taken back, so whoever asks for one may also approve it, out of band and with no further role. */
+/** A release can be taken back, so by default its requester may approve it, without the reviewer role. */
 const AUTHOR_APPROVES = { command: "publish_release_notes", kit: "release-notes" };
 
 export const defaultRuleFor = (name: string): Rule =>
   Rule.parse({ requesterMayApprove: name === AUTHOR_APPROVES.command });
 
-/** While the kit is off, the name may be a provider's. Under dual control, an admin could otherwise publish alone. */
+/**
+ * Whether that exception applies. It does not while the kit is off, when a provider's command could have the name, or
+ * under dual control, when it would let an admin publish alone.
+ */
 async function authorApproves(tx: Tx, name: string): Promise<boolean> {
   if (name !== AUTHOR_APPROVES.command || (await dualControlIsOn(tx))) return false;
   return Boolean(await tx.maybeOne(sql`select name from tenant.kits where name = ${AUTHOR_APPROVES.kit} and enabled`));
@@ -18,7 +21,7 @@ async function authorApproves(tx: Tx, name: string): Promise<boolean> {
 
 export const ruleUri = (name: string): string => `countersign://rules/${name}`;
 
-/** A rule is named for its command. All that dual control holds back shares one. */
+/** A rule has its command's name. All changes under dual control share one rule. */
 export async function ruleOf(tx: Tx, name: string): Promise<Rule> {
   const stored = await tx.maybeOne<{ rule: Rule }>(sql`select rule from tenant.approval_rules where name = ${name}`);
   return stored?.rule ?? Rule.parse({ requesterMayApprove: await authorApproves(tx, name) });
@@ -49,7 +52,7 @@ export async function approversUnder(tx: Tx, rule: Rule): Promise<string[]> {
   return members.map(({ id }) => id);
 }
 
-/** Those, and the requester where the command and the rule both let its author approve. */
+/** The rule's reviewers, and also the requester if both the command and the rule allow that. */
 export async function approversOf(tx: Tx, name: string, rule: Rule, requesterId: string): Promise<string[]> {
   const reviewers = await approversUnder(tx, rule);
   if (!rule.requesterMayApprove || namesAnyone(rule) || !(await authorApproves(tx, name))) return reviewers;

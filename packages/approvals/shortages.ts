@@ -8,7 +8,7 @@ import { listGroups } from "./groups.ts";
 export interface Roster {
   members: { id: string; kind: string; roles: Role[] }[];
   groups: Group[];
-  /** The rules that were set. */
+  /** The rules that an admin has set, by name. */
   rules: Map<string, Rule>;
   dualControl: boolean;
 }
@@ -17,8 +17,8 @@ export interface Roster {
 export const DEFAULT_RULE = "(default)";
 
 /**
- * A member keeps their roles when their identity provider drops them or is turned off, but cannot sign in to use them.
- * One whose access only lapsed can, and still counts.
+ * Members who keep their roles but cannot sign in, because their identity provider dropped them or was turned off. A
+ * member whose access merely expired can sign in again, and is not among them.
  */
 const SHUT_OUT = sql`
   exists (select from tenant.outside_identities where member_id = m.id)
@@ -40,7 +40,7 @@ export async function readRoster(tx: Tx): Promise<Roster> {
   };
 }
 
-/** How many more approvers a rule needs before anyone's request could be approved. Nobody counts for their own. */
+/** How many more approvers a rule needs before any request could be approved. A barred requester does not count. */
 export function approversMissing(roster: Roster, name: string, rule: Rule): number {
   const { people, groups } = rule.approvers;
   const named = new Set([...people, ...roster.groups.flatMap((one) => (groups.includes(one.name) ? one.members : []))]);

@@ -11,7 +11,7 @@ export const EXPIRY_JOB = "expire_approval";
 export const RUN_JOB = "run_approved";
 export const LEASE_JOB = "end_lease";
 
-/** The trigger `allowed_changes` holds Postgres to the same list. A new request is `pending`. */
+/** The allowed changes of state, which the trigger `allowed_changes` enforces too. A new request is `pending`. */
 export const NEXT_STATES: Record<ApprovalState, ApprovalState[]> = {
   pending: ["approved", "rejected", "withdrawn", "expired", "void", "unknown"],
   approved: ["running", "withdrawn", "expired", "void", "unknown"],
@@ -53,7 +53,7 @@ type NewRequest = Omit<
   "id" | "state" | "reason" | "result" | "lateAnswer" | "createdAt" | "closedAt" | "ledgerSeq"
 > & { watches: string[] };
 
-/** -> pending */
+/** Opens a request as `pending`. */
 export async function open(tx: WriteTx, by: Actor, given: NewRequest): Promise<Approval> {
   const { command, digest, rule, eligible, expiresAt } = given;
   const approval = await tx.one<Approval>(sql`
@@ -116,7 +116,7 @@ export async function spend<T extends object>(
   effect: () => Promise<T>,
   secrets: string[],
 ): Promise<T> {
-  // First, so that the effect cannot void the very request that allows it.
+  // The request is closed before the effect runs, or the effect could void it.
   await updateOne(tx, id, "approved", sql`state = 'running'`);
   await updateOne(tx, id, "running", sql`state = 'done', closed_at = ${tx.now}`);
   await record(tx, by, id, "done", { digest });
@@ -156,7 +156,7 @@ async function lose(tx: WriteTx, by: Actor, condition: Sql, reason: string): Pro
 
 const SILENCE = `Nothing was heard of the call for ${LEASE_SECONDS} seconds: the gateway stopped, or could not write to its database.`;
 
-/** Records the loss of a call whose replica stopped renewing its lease, or looks again when the lease will end. */
+/** If a running call's lease has ended, records its outcome as unknown. Otherwise checks again when the lease ends. */
 export async function endLeaseIfDue(tx: WriteTx, id: string): Promise<void> {
   const running = await tx.maybeOne<{ leaseUntil: Date }>(
     sql`select lease_until from tenant.approvals where id = ${id} and state = 'running'`,
@@ -169,7 +169,7 @@ export async function endLeaseIfDue(tx: WriteTx, id: string): Promise<void> {
 export type CallEnding =
   { outcome: "done" | "failed"; result: object } | { outcome: "unknown"; reason: string } | { outcome: "not sent" };
 
-/** Records how a claimed call ended. It touches only that claim, and a second time changes nothing. */
+/** Records how a claimed call ended. It touches only that claim, and is idempotent. */
 export async function endClaim(tx: WriteTx, by: Actor, claim: Claim, ending: CallEnding): Promise<void> {
   if (ending.outcome === "not sent") return release(tx, by, claim);
   if (ending.outcome === "unknown")
@@ -177,7 +177,7 @@ export async function endClaim(tx: WriteTx, by: Actor, claim: Claim, ending: Cal
   return recordAnswer(tx, by, claim, ending.outcome, ending.result);
 }
 
-/** running -> approved. Once the lease has ended, people may have been told `unknown`, so it is `failed` instead. */
+/** running -> approved. After the lease has ended, people may have seen `unknown`, so the request fails instead. */
 async function release(tx: WriteTx, by: Actor, { id: claimId, approvalId: id }: Claim): Promise<void> {
   const own = sql`id = ${id} and claim = ${claimId}`;
   const [returned] = await update(
@@ -194,7 +194,10 @@ async function release(tx: WriteTx, by: Actor, { id: claimId, approvalId: id }: 
   if (failed) await record(tx, by, id, "failed");
 }
 
-/** running or unknown -> done or failed. After a resolution the answer is kept too, and a success corrects `failed`. */
+/**
+ * running or unknown -> done or failed. An answer that comes after a resolution is stored, and a success corrects
+ * `failed`.
+ */
 async function recordAnswer(
   tx: WriteTx,
   by: Actor,
@@ -202,7 +205,7 @@ async function recordAnswer(
   outcome: "done" | "failed",
   result: object,
 ): Promise<void> {
-  // A restore forgets claims, and the answer of a call that was under way still counts.
+  // `after-restore` clears claims, so a request with no claim still accepts the answer of a call that was running.
   const request = await tx.maybeOne<Pick<Approval, "state" | "command" | "inputDigest">>(sql`
     select state, command, input_digest from tenant.approvals
     where id = ${id} and result is null and coalesce(claim = ${claimId}, state in ('unknown', 'done', 'failed'))`);
@@ -218,7 +221,7 @@ async function recordAnswer(
   const correction = corrects ? sql`, state = 'done', closed_at = ${tx.now}` : NOTHING;
   await updateOne(tx, id, state, sql`result = ${result}, late_answer = ${outcome}, reason = null ${correction}`);
   await record(tx, by, id, corrects ? "corrected" : "answered_late", { ...data, outcome, resolvedAs: state });
-  // Whoever asked for the call again, or approved that, believed that it had not run.
+  // Void the open requests for the same call: they were made in the belief that it had not run.
   if (corrects)
     await voidRequests(tx, by, { command, inputDigest }, `The same call did run after all, as request ${id}.`);
 }
@@ -232,8 +235,8 @@ const RESTORED =
   "The database was restored from a backup in which this request was open. It may have been approved and run since.";
 
 /**
- * pending, approved or running -> unknown. After a restore, nobody here knows what became of a request that was open
- * in the backup: also one that has expired since, as it may have run first. Gives how many there were.
+ * pending, approved or running -> unknown. A request that was open in a restored backup may have run since, even one
+ * that is now past its deadline. Gives the number of requests changed.
  */
 export async function loseOpenRequests(tx: WriteTx, by: Actor): Promise<number> {
   const lost = await update(

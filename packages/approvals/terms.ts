@@ -2,7 +2,7 @@ import type { Tx } from "#db";
 import type { Approval } from "./approval.ts";
 import { approversOf, approversUnder, ruleOf } from "./rules.ts";
 
-/** What an open request must meet: the stricter of its rule as it was and as it is, point by point. */
+/** What an open request must meet: for each setting, the stricter of its rule at opening and its rule today. */
 export interface Terms {
   approvers: string[];
   quorum: number;
@@ -36,8 +36,8 @@ export async function termsOf(
 export type ResolutionTerms = Pick<Terms, "approvers" | "quorum" | "requirePasskey">;
 
 /**
- * A lost outcome is resolved on the terms on which it was approved. It blocks its input for good, so when too few of
- * those people remain, today's rule takes their place.
+ * A lost outcome is resolved under the terms on which it was approved. It blocks its input until then, so if too few of
+ * those approvers remain, today's rule applies.
  */
 export async function resolutionTermsOf(tx: Tx, approval: Approval): Promise<ResolutionTerms> {
   const { approvers, quorum, requirePasskey } = await termsOf(tx, approval);

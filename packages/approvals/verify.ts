@@ -4,7 +4,7 @@ import type { Failure } from "#ledger";
 import { approvalUri } from "./approval.ts";
 import { NEXT_STATES } from "./states.ts";
 
-/** The state that each kind of entry leaves. That of `approval.resolved` is in its data. */
+/** The state of a request after each type of ledger entry. For `approval.resolved`, it is in the entry's data. */
 const STATE_AFTER = {
   ...Object.fromEntries(APPROVAL_STATES.map((state) => [`approval.${state}`, state])),
   "approval.opened": "pending",
@@ -19,7 +19,7 @@ const STEPS = [
   ...Object.entries(NEXT_STATES).flatMap(([from, states]) => states.map((to) => `${from} > ${to}`)),
 ];
 
-/** Holds each request's entries against the allowed changes, and its state and digest against those entries. */
+/** Checks that each request's ledger entries make only allowed changes, and agree with its stored state and digest. */
 export function checkRequestStates(tx: Tx): Promise<Failure | undefined> {
   return tx.maybeOne<Failure>(sql`
     with changes as (

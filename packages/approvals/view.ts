@@ -36,7 +36,7 @@ export async function listApprovals(
 ): Promise<Page<ApprovalSummary>> {
   const list = `${tx.tenantId}/approvals`;
   const before = readCursor(list, cursor, z.int());
-  // The first test lets the index narrow the rows; the second applies the clock.
+  // The test on the stored state can use the index. The test on `stateIn` then accounts for deadlines and leases.
   const stored = [state, ...(state === "expired" ? ["pending", "approved"] : state === "unknown" ? ["running"] : [])];
   const condition = sql`
     ${state ? sql`and state = any(${stored}) and ${stateIn(tx)} = ${state}` : NOTHING}
@@ -63,7 +63,7 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
     request,
     definition,
     rule,
-    // A service's answer passed the requester's policy, which may allow more than the viewer's.
+    // Only the requester sees a service's answer: policy filtered it for them, and may allow the viewer less.
     result: "provider" in definition && viewer.memberId !== approval.requesterId ? null : result,
     closedAt,
     decisions: await decisionsOf(tx, id),

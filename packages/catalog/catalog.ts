@@ -36,10 +36,10 @@ import type {
   TemplateListing,
 } from "./source.ts";
 
-/** Ours, or an upstream's MCP result. */
+/** Either Countersign's own content, or an upstream's MCP result to pass on. */
 type Served<T> = { own: T } | { relayed: Json };
 
-/** The ledger subjects of whatever changes what a tenant is offered begin with this. */
+/** A ledger entry that changes a tenant's catalog has a subject with this prefix. */
 export const OFFER_URI = "countersign://offer/";
 
 const NO_RESOURCE = "There is no such resource, or it is not yours to read.";
@@ -56,11 +56,11 @@ function commandOf(provider: Source, name: string): Command | undefined {
   return byName.get(provider)?.get(name);
 }
 
-/** Everything that a tenant's providers offer, as one member may see it. */
+/** The commands, resources and prompts of a tenant's sources, as far as one member may see them. */
 export class Catalog {
   readonly #known = new WeakMap<Principal, Promise<Source[]>>();
 
-  /** Where two offer the same name or URI, the earlier has it. */
+  /** If two sources offer the same name or URI, the earlier source wins. */
   constructor(
     private readonly sources: SourceLoader[],
     private readonly accessLog: AccessLog,
@@ -74,7 +74,7 @@ export class Catalog {
     return undefined;
   }
 
-  /** Whoever may run them. */
+  /** Every command, including those that this member may not run. */
   async allCommands(by: Principal): Promise<Command[]> {
     return (await this.#providers(by)).flatMap(({ commands }) => commands);
   }
@@ -94,7 +94,7 @@ export class Catalog {
     return [...new Set([...(await searchCommands(groups, query, may)), ...literal.filter(may)])];
   }
 
-  /** One of the commands that a member may run. */
+  /** Finds a command that the member may run, or refuses with similar names. */
   async requireCommand(by: Principal, name: string): Promise<Command> {
     const command = (await this.commandsFor(by)).find((one) => one.name === name);
     if (command) return command;
@@ -113,7 +113,7 @@ export class Catalog {
     return [...own, ...(await this.#relays(by)).flatMap((relay) => relay.templates(by))];
   }
 
-  /** Pages run on from one family into the next, and then into the upstreams, which are asked all at once. */
+  /** Lists each resource family in turn, and then the upstreams' resources. One page may span several of them. */
   async listResources(by: Principal, cursor?: string, limit = DEFAULT_PAGE_ITEMS): Promise<Page<ResourceLink>> {
     const list = `${by.tenantId}/resources`;
     const families = await this.#families(by);
@@ -145,7 +145,7 @@ export class Catalog {
     return (await Promise.all((await this.#families(by)).map((family) => family.search?.(by, query) ?? []))).flat();
   }
 
-  /** The whole resource or, with `?part=N` on the URI of one of ours, one part of it. */
+  /** Reads a resource. `?part=N` on the URI of one of our own resources reads one part of it. */
   readContents(by: Principal, uri: string, exchange?: Exchange): Promise<Served<ResourceContent>> {
     return this.accessLog.around(by, "read", uri, async () => {
       const [, whole = uri, asked] = /^(.*)\?part=(\d{1,6})$/.exec(uri) ?? [];
@@ -164,14 +164,14 @@ export class Catalog {
     return part === undefined ? content : inPart(content, part);
   }
 
-  /** Nothing, for a resource that the member may not read. */
+  /** A link to a resource, or undefined if the member may not read it. */
   async linkTo(by: Principal, uri: string): Promise<ResourceLink | undefined> {
     if (!(await this.mayWatch(by, uri.replace(/\?part=\d{1,6}$/, "")))) return undefined;
     const listed = await (await this.#match(by, uri))?.family.list(by, { limit: MAX_PAGE_ITEMS });
     return listed?.items.find((link) => link.uri === uri) ?? { uri, name: uri, title: uri };
   }
 
-  /** The names of a provider that is not offered yet which others have. */
+  /** For a source that is not in the catalog yet: those of its command and prompt names that are already in use. */
   async namesTakenFrom(by: Principal, provider: Source): Promise<string[]> {
     if ((await this.#providers(by)).includes(provider)) return [];
     const clashes = (own: { name: string }[], others: { name: string }[]): string[] =>
@@ -189,7 +189,7 @@ export class Catalog {
       : (await this.#relays(by)).some((relay) => relay.offers(by, uri));
   }
 
-  /** Whether the ledger tells of changes to this URI or, when it ends in `*`, to some that begin so. */
+  /** Whether the ledger records changes to this URI. A final `*` asks about any URI with that prefix. */
   async announcesChanges(by: Principal, pattern: string): Promise<boolean> {
     const start = pattern.replace(/\*$/, "");
     if (start.includes("*") || !/^(?!approvals:)[a-z]+:\/\//.test(start)) return false;
@@ -198,7 +198,7 @@ export class Catalog {
     );
   }
 
-  /** Hears of one upstream resource or, with no URI, of the upstreams' lists. Ours change through the ledger. */
+  /** Watches one upstream resource or, with no URI, the upstreams' lists. The ledger announces changes to our own. */
   async watchUpstream(by: Principal, uri: string | undefined, changed: () => void): Promise<() => void> {
     const relays = uri !== undefined && (await this.#match(by, uri)) ? [] : await this.#relays(by);
     const stops = relays
@@ -220,7 +220,7 @@ export class Catalog {
     return subject.startsWith(OFFER_URI);
   }
 
-  /** Gives MCP's result. */
+  /** Answers MCP's `completion/complete`. */
   async complete(by: Principal, asked: Completion): Promise<Json> {
     const { ref, argument } = asked;
     const values = await this.#candidates(by, asked);
@@ -250,7 +250,7 @@ export class Catalog {
     return [...own, ...(await this.#relays(by)).flatMap((relay) => relay.prompts(by))];
   }
 
-  /** With no arguments given, one of ours gives its template. */
+  /** Renders a prompt. With no arguments, one of our own prompts gives its template. */
   promptMessages(
     by: Principal,
     name: string,
@@ -273,7 +273,9 @@ export class Catalog {
     return "own" in served ? served.own : flattenMessages(served.relayed);
   }
 
-  /** What could be typed for one of our prompts' arguments, or the keys in the member's own list of one of our templates. */
+  /**
+   * The values that could complete an argument of one of our own prompts or URI templates. Undefined for an upstream's.
+   */
   async #candidates(by: Principal, { ref, argument }: Completion): Promise<string[] | undefined> {
     if (ref.type === "ref/prompt") {
       const prompt = (await this.#prompts(by)).find(({ name }) => name === ref.name);
@@ -285,7 +287,7 @@ export class Catalog {
     return items.map(({ uri }) => uri.slice(prefixOf(family).length));
   }
 
-  /** Only upstreams that keep their own URIs can both offer one. They are asked in turn. */
+  /** Upstreams that keep their own URIs can offer the same one, so each is tried in turn. */
   async #readUpstream(by: Principal, uri: string, exchange: Exchange | undefined): Promise<Json> {
     const relays = (await this.#relays(by)).filter((relay) => relay.offers(by, uri));
     for (const relay of relays) {
@@ -313,7 +315,7 @@ export class Catalog {
     return family && { family, key: uri.slice(prefixOf(family).length) };
   }
 
-  /** A principal is of one moment in the ledger, so what it is offered does not change. */
+  /** A principal is valid for the ledger head at which it was read, so its sources are loaded only once. */
   #providers(by: Principal): Promise<Source[]> {
     const known = this.#known.get(by);
     if (known) return known;

@@ -1,4 +1,4 @@
-/** The tools that stand in for a long list. No command may have their names. */
+/** The tools that replace a list of commands that is too long to show. No command may have their names. */
 export const GENERIC_TOOLS = {
   search: "search_commands",
   describe: "describe_command",
@@ -13,7 +13,7 @@ export interface ObjectSchema extends Json {
   required?: string[];
 }
 
-/** A command as everyone but `invoke` knows it: there is no handler here to call. */
+/** A command's description. It has no handler, so that only `invoke` can run it. */
 export interface Command {
   readonly name: string;
   readonly title: string;
@@ -24,22 +24,24 @@ export interface Command {
   readonly forHosts: boolean;
   readonly inputSchema: ObjectSchema;
   readonly outputSchema: ObjectSchema;
-  /** The tenant's provider that it belongs to. Null for one of ours. */
+  /** The tenant's provider that it belongs to. Null for a built-in command. */
   readonly provider: string | null;
   readonly keywords?: string | undefined;
-  /** Listed as a tool however many commands there are. */
+  /** Always listed as a tool, even when the generic tools replace the rest. */
   readonly pinned: boolean;
-  /** Its definition changed after it was accepted. */
+  /** Its provider changed its definition, and no admin has accepted the change yet. */
   readonly heldBack: boolean;
-  /** Its output is an MCP tool's result already, and `outputSchema` is of that result's structure. */
+  /** Its output is already an MCP tool result, and `outputSchema` describes that result's `structuredContent`. */
   readonly speaksMcp: boolean;
   /** Whether `null` for an optional argument is a value to send, as in a merge patch. */
   readonly keepsNull?: ((argument: string) => boolean) | undefined;
-  /** The input as its schema must see it, where a number may be given as text. */
+  /** Turns numbers that were given as text into numbers, for checks against the input schema. */
   readonly values?: Target["values"];
   /** Whether policy lets a member see and run it. */
   allows(member: Member): boolean;
-  /** Whether the member's results are sure to fit `outputSchema`, as hosts insist once they are shown one. */
+  /**
+   * Whether this member's results always fit `outputSchema`. A host that is shown the schema rejects one that does not.
+   */
   keepsShape(member: Member): boolean;
   /** The result for a host that shows its model only text. */
   present(output: Json): string;

@@ -83,7 +83,7 @@ class Examples {
     return ref.startsWith("#") ? steps.reduce(step, this.root) : undefined;
   }
 
-  /** One schema in place of its `$ref`, all of its `allOf` and the first of its alternatives. */
+  /** Flattens a schema: merges in its `$ref`, all of its `allOf` and the first of its alternatives. */
   flat(given: unknown, depth: number): Json {
     if (depth > MAX_EXAMPLE_DEPTH || this.#left-- <= 0) return {};
     const { $ref, allOf, anyOf, oneOf, ...own } = objectOf(given);

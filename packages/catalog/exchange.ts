@@ -9,25 +9,25 @@ export interface Question {
   params?: Fields;
 }
 
-/** The host's side of a call that is under way. A call from the API or a job has none. */
+/** The way back to the host during one of its calls. A call from the API or a job has none. */
 export interface Exchange {
-  /** The host cancelled the call. */
+  /** Aborted when the host cancels the call. */
   signal: AbortSignal;
-  /** The host will not get the result, whether or not it cancelled. */
+  /** Aborted when the host will not get the result, whether or not it cancelled. */
   gone: AbortSignal;
-  /** The kinds of question that the host takes. */
+  /** The kinds of question that the host can answer. */
   capabilities: { elicitation?: Fields; sampling?: Fields; roots?: Fields };
-  /** Present when the host can answer `input_required` by calling again, with what this call answers, if anything. */
+  /** Present if the host can answer `input_required` by calling again. Holds the answers that this call brings. */
   retry?: { inputResponses?: Fields; requestState?: string };
   wantsProgress: boolean;
-  /** The lowest level of log message that the host may want. With none, it wants none. */
+  /** The lowest level of log message that the host may want. Undefined if it wants no log messages. */
   logLevel?: string;
   tell(method: "notifications/progress" | "notifications/message", params: Fields): void;
   /** Gives the answers under their questions' keys. One that the host did not give in time is left out. */
   ask(questions: Record<string, Question>): Promise<Record<string, Fields>>;
 }
 
-/** An upstream's answer that is no result, and that goes to the host as it is. */
+/** An upstream's JSON-RPC error or `input_required`, thrown so that it reaches the host unchanged. */
 export class Relayed extends Error {
   override readonly name = "Relayed";
 
@@ -40,7 +40,7 @@ export class Relayed extends Error {
   }
 }
 
-/** What a server says during a call is prose, so under a rule about fields only the numbers of its progress pass. */
+/** Free text from a server cannot be filtered, so under a rule that limits fields only progress numbers pass. */
 export function filterExchange(rules: PolicyRule[], exchange: Exchange | undefined): Exchange | undefined {
   if (!exchange || !rules.some(limitsFields)) return exchange;
   const tell: Exchange["tell"] = (method, { progress, total }) => {

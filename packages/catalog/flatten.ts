@@ -5,14 +5,14 @@ import type { ResourceContent, ResourceLink } from "./source.ts";
 const textOf = ({ text, mimeType, resource }: Json): string =>
   resource ? textOf(resource as Json) : typeof text === "string" ? text : `[Not text: ${mimeType ?? "bytes"}]`;
 
-/** An upstream's resource, for a host that has only tools. */
+/** Turns an upstream's resource into text, for a host that supports only tools. */
 export function flattenContents(result: Json): ResourceContent {
   const contents = result.contents as Json[];
   const mimeType = String(contents[0]?.mimeType ?? "text/plain");
   return { mimeType, text: contents.map(textOf).join("\n\n"), provenance: { source: "upstream" } };
 }
 
-/** An upstream's prompt, for the same host. */
+/** Turns an upstream's prompt into text, for a host that supports only tools. */
 export function flattenMessages(result: Json): RenderedPrompt {
   const blocks = (result.messages as Json[]).map(({ content }) => content as Json);
   const links = blocks.filter(({ type }) => type === "resource_link") as unknown as ResourceLink[];

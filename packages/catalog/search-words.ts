@@ -32,11 +32,11 @@ const PHRASES: [RegExp, string][] = [
   [/\bshut down\b/i, "stop"],
   [/\bset up\b/i, "create"],
   [/\blook up\b/i, "get"],
-  // A question asks to read.
+  // A query that is a question most likely wants a command that reads.
   [/^\s*(what|which|who|when|where|how (many|much)|is|are|has|have|did|does)\b/i, "show"],
 ];
 
-/** Enough for "issues", "merged" and "running" to meet "issue", "merge" and "run". */
+/** A rough stemmer, enough for "issues", "merged" and "running" to match "issue", "merge" and "run". */
 function stem(word: string): string {
   if (word.length <= 3) return word;
   return word

@@ -15,7 +15,7 @@ interface Index {
   titles: string[][];
 }
 
-/** How well one word of a query matches a command, and which words of its title that explains. */
+/** How well one word of a query matches a command, and which of the command's words it matched. */
 interface Match {
   strength: number;
   terms: string[];
@@ -45,7 +45,7 @@ function indexOf(group: readonly Searchable[]): Promise<Index> {
   return index;
 }
 
-/** A word counts once for a command, by the best of itself, the words that it begins and its synonyms. */
+/** Scores one word of a query for each command, by its best match: exact, as a prefix, or through a synonym. */
 function matchesOf({ words, titles }: Index, term: string, isAcronym: boolean): Map<number, Match> {
   const matches = new Map<number, Match>();
   const note = (id: number, strength: number, terms: string[]): void => {
@@ -68,8 +68,8 @@ function matchesOf({ words, titles }: Index, term: string, isAcronym: boolean): 
 }
 
 /**
- * The commands that match a query in plain language, best first: rare words count most, and so does a title that
- * says no more than the query. A group's index lasts as long as its array.
+ * The commands that match a query in plain language, best first. Rare words count most, and a title scores higher the
+ * more of it the query covers. A group's index is cached for as long as its array lives.
  */
 export async function searchCommands<T extends Searchable>(
   groups: readonly (readonly T[])[],

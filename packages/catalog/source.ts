@@ -34,12 +34,12 @@ export interface ResourceFamily {
   name: string;
   title: string;
   description: string;
-  /** The ledger entry types after which the list is different. */
+  /** The types of ledger entry that change this family's list. */
   listChangedBy: string[];
   /** Reached by its template, and left out of the list of resources. */
   unlisted?: boolean;
   list(by: Principal, page: PageRequest): Promise<Page<ResourceLink>>;
-  /** Gives nothing for what is missing and for what the member may not read alike. */
+  /** Gives undefined both for a missing resource and for one that the member may not read. */
   read(by: Principal, key: string): Promise<ResourceContent | undefined>;
   /** Full-text search, best first, for a family that has it. */
   search?(by: Principal, query: string): Promise<SearchHit[]>;
@@ -68,7 +68,7 @@ export interface Prompt {
   arguments: PromptArgument[];
   /** Fixed instructions. Arguments follow them, fenced, and are never spliced in. */
   text: string;
-  /** `values` is empty for the workflow's template. */
+  /** The resources that the prompt links. `values` is empty when only the template is asked for. */
   links(by: Principal, values: Record<string, string | undefined>, catalog: Linker): Promise<ResourceLink[]>;
 }
 
@@ -93,12 +93,12 @@ export interface Relay {
   templates(by: Member): TemplateListing[];
   /** Whether the URI may be one of this upstream's, and the member may read it. */
   offers(by: Member, uri: string): boolean;
-  /** Prompt, and empty when the upstream is not. */
+  /** Answers quickly: an upstream that is slow or fails gives an empty list. */
   listResources(by: Principal): Promise<ResourceLink[]>;
   readResource(by: Principal, uri: string, exchange?: Exchange): Promise<Json>;
   getPrompt(by: Principal, name: string, given: Record<string, string>, exchange?: Exchange): Promise<Json>;
   complete(by: Principal, params: Completion): Promise<Json>;
-  /** One resource or, with no URI, the list. Gives the function that stops watching. */
+  /** Watches one resource or, with no URI, the list. Gives the function that stops watching. */
   watch(by: Principal, uri: string | undefined, changed: () => void): () => void;
 }
 
@@ -108,7 +108,7 @@ export interface Completion {
   context?: Json;
 }
 
-/** A source of commands, resources and prompts. */
+/** A kit or a provider, as the catalog sees it. */
 export interface Source {
   commands: Command[];
   resources: ResourceFamily[];
@@ -116,5 +116,5 @@ export interface Source {
   relay?: Relay;
 }
 
-/** What a tenant has added to what is built in. It gives the same objects for as long as nothing about them changes. */
+/** Loads some of a tenant's sources. It gives the same objects until they change, so caches can be keyed by them. */
 export type SourceLoader = (by: Principal, earlier: Source[]) => Promise<Source[]>;

@@ -1,7 +1,7 @@
 import { MAX_CHECK_MS, Refusal } from "#core";
 import { withinTimeLimit } from "#policy";
 
-/** By the o200k tokenizer, which is large, and is loaded when first needed. */
+/** Counts with the o200k tokenizer, which is large and so is loaded on first use. */
 export async function countTokens(text: string): Promise<number> {
   const tokenizer = await import("./tokenizer.ts");
   try {

@@ -1,10 +1,10 @@
 import { compareNumber, LosslessNumber, parse } from "lossless-json";
 import { checkDepth } from "./input.ts";
 
-// Reading every digit is many times slower, so it is kept for text that may hold a long or an extreme number.
+// Matches text that may hold a long or an extreme number. Only such text gets the lossless parser, which is slow.
 const MAY_CHANGE = /(?:^|[\s:,[])-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{2})/;
 
-/** Whether a JSON number has the same value once it is parsed and written again. `1.50` has, as `1.5`. */
+/** Whether a JSON number keeps its value when it is parsed and written again, as `1.50` does. */
 export function keepsValue(digits: string): boolean {
   const number = Number(digits);
   return Number.isFinite(number) && compareNumber(digits, String(number)) === 0;
@@ -25,7 +25,7 @@ export function inexactNumbers(text: string): string[][] {
   return found;
 }
 
-/** Puts NaN at each path, where `checkJson` will refuse it. What is above 2^53 is refused there as it is. */
+/** Puts NaN at each path, so that `checkJson` refuses it. Numbers above 2^53 are left, as it refuses those anyway. */
 export function markInexact(parsed: unknown, paths: string[][]): unknown {
   const root = { parsed };
   for (const path of paths) {

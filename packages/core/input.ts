@@ -5,7 +5,7 @@ import { Refusal } from "./refusal.ts";
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
-/** Whether text can be one of our ids. Anything else names nothing, and must not reach a uuid column. */
+/** Whether text has the form of our ids. Check this first: other text makes Postgres fail on a uuid column. */
 export function isId(text: string): boolean {
   return UUID.test(text);
 }

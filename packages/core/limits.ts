@@ -36,7 +36,7 @@ export const POSTGRES_SILENCE_SECONDS = 3;
 export const MAX_FIRST_ANSWER_SECONDS = 5;
 export const MAX_STATEMENT_SECONDS = MINUTE;
 export const MAX_IDLE_WRITE_SECONDS = 10;
-// Longer, so that a writer outwaits one that was abandoned.
+// Longer than MAX_IDLE_WRITE_SECONDS, so that an abandoned transaction ends before those who wait for it give up.
 export const MAX_LOCK_WAIT_SECONDS = 12;
 export const OUTAGE_RETRY_SECONDS = 2;
 export const OUTAGE_LOG_SECONDS = 10;
@@ -77,10 +77,10 @@ export const KIT_CACHE_ENTRIES = 2_000;
 // The tracker and notes
 export const MAX_ISSUE_CHARS = 20_000;
 export const SPRINT_DAYS = 14;
-// Of the open ones, and of the closed ones.
+// Applies to open issues and to closed ones separately.
 export const MAX_SPRINT_ISSUES = 25;
 export const MAX_LEFT_OUT_ISSUES = 500;
-// Its words must fit one tsvector, which holds 1 MB.
+// A note's words must fit one tsvector, which holds 1 MB.
 export const MAX_NOTE_CHARS = 100_000;
 export const MAX_NOTE_READERS = 200;
 export const MAX_NOTES_PER_MEMBER = 5_000;
@@ -107,7 +107,7 @@ export const MAX_PROVIDERS = 50;
 export const MAX_PROVIDER_COMMANDS = 5_000;
 export const MAX_DEFINITIONS_BYTES = 32 * MIB;
 export const MAX_UPSTREAM_BYTES = 8 * MIB;
-/** Members' accounts that read a server's definitions when its reading admin is gone. */
+/** How many members' accounts are tried for reading a server's definitions, once the admin's own is gone. */
 export const MAX_STAND_IN_ACCOUNTS = 3;
 export const MAX_UPSTREAM_DEPTH = 500;
 export const MAX_REDIRECTS = 5;
@@ -227,7 +227,7 @@ export const MAX_COMPLETIONS = 100;
 // Rates
 export const DEFAULT_REQUESTS_PER_MINUTE = 6_000;
 export const DEFAULT_STREAMS = 100;
-// A tenant's limits, in those of a member, unless the operator sets them.
+// A tenant's limits as multiples of one member's, unless the operator sets them.
 export const MEMBER_RATES_PER_TENANT = 10;
 export const MEMBER_STREAMS_PER_TENANT = 200;
 export const REPLICA_SILENCE_SECONDS = 5;
@@ -274,7 +274,7 @@ export const KEY_NOTICE_SECONDS = 15 * MINUTE;
 export const MAX_KEY_NOTICE_SECONDS = 30 * DAY;
 export const KEY_OVERLAP_SECONDS = 5 * MINUTE;
 export const DEFAULT_ACCESS_LOG_DAYS = 400;
-// Postgres holds replicas to this, by the policy keeps_recent.
+// Postgres enforces this minimum, with the row-level policy keeps_recent.
 export const MIN_ACCESS_LOG_DAYS = 30;
 export const MAX_ACCESS_LOG_DAYS = 36_500;
 export const FAILED_JOB_RETENTION_SECONDS = 30 * DAY;

@@ -22,7 +22,7 @@ export function readCursor<T>(list: string, cursor: string | undefined, position
     const [owner, value] = JSON.parse(Buffer.from(cursor, "base64url").toString());
     if (owner === list) return position.parse(value);
   } catch {
-    // Refused below, like a cursor of another list.
+    // An unreadable cursor is refused below.
   }
   throw new Refusal("invalid_input", "cursor: not one that this list gave out. Start again without it.");
 }

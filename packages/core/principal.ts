@@ -27,7 +27,9 @@ export interface Principal {
   readonly scopes: readonly string[];
   readonly signIn: { readonly at: Date; readonly methods: readonly string[] };
   readonly expiresAt: Date;
-  /** Read after the request arrived: whatever was cached at this head is current for the request. */
+  /**
+   * The ledger head, read after the HTTP request arrived. Whatever was cached at this head is current for the request.
+   */
   readonly head: Head;
 }
 
@@ -70,7 +72,7 @@ export function requirePermission(
       `Only a member with the role ${roles} may ${action}. Ask an admin for the role.`,
     );
   }
-  // A model that could invite a reviewer could approve its own requests.
+  // A host may not administer: a model that could invite a reviewer could approve its own requests.
   if (permission === "administer" && !member.client.trusted) {
     throw new Refusal("policy_denied", `A connected host may not ${action}. Use the console or the countersign CLI.`);
   }

@@ -1,4 +1,4 @@
-/** A copy of a JSON value with each string in it changed, keys too, and each number if that is asked for. */
+/** Copies a JSON value, applying `change` to every string and key, and `changeNumber` to every number. */
 export function mapStrings<T>(
   value: T,
   change: (text: string) => string,
@@ -12,7 +12,7 @@ export function mapStrings<T>(
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [change(key), inner(item)])) as T;
 }
 
-/** Somebody else's JSON, with U+FFFD for what Postgres and RFC 8785 refuse. */
+/** Copies a third party's JSON, with U+FFFD in place of characters that Postgres or RFC 8785 refuse. */
 export function toStorable<T>(value: T): T {
   return mapStrings(value, (text) => text.replaceAll("\0", "\uFFFD").toWellFormed());
 }

@@ -6,12 +6,14 @@ export const REPORTS: Readonly<Record<"streamOpened" | "accessRecordDropped" | "
   /** The message is the stream's `ServerResponse`. */
   streamOpened: channel("countersign:stream-opened"),
   accessRecordDropped: channel("countersign:access-record-dropped"),
-  /** An effect outside became `unknown`. The message is "approved" or "write". */
+  /** The outcome of a call to a service became unknown. The message is "approved" or "write". */
   outcomeLost: channel("countersign:outcome-lost"),
 };
 
-/** The span that the running code belongs to. Nothing enters it unless tracing is on, and until then it costs nothing. */
+/** The current trace span. It is set only when tracing is on, and costs nothing otherwise. */
 export const activeSpan = new AsyncLocalStorage<{
-  /** W3C Trace Context. It goes when the span ends, so that a timer or a session that outlives a call joins no trace. */
+  /**
+   * W3C Trace Context. Cleared when the span ends, so that a timer or a session that outlives a call joins no trace.
+   */
   traceparent: string | undefined;
 }>();

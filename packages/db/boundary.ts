@@ -3,7 +3,10 @@ import type { Database } from "./database.ts";
 import { MUTABLE } from "./privileges.ts";
 import { sql } from "./sql.ts";
 
-/** Each way in which the catalogue would let this role past the tenant boundary or rewrite a record. */
+/**
+ * Finds, in Postgres's system catalogs, each way in which this role could cross the tenant boundary or rewrite a
+ * record.
+ */
 const FAULTS = sql`
   with tables as (
     select oid, oid::regclass::text as name, relkind, relrowsecurity, relforcerowsecurity, reloptions,

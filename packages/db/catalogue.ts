@@ -7,9 +7,9 @@ export const SCHEMAS = ["directory", "tenant", JOB_SCHEMA];
 export interface Table {
   schema: "tenant" | "directory";
   name: string;
-  /** Without those that Postgres generates. */
+  /** Generated columns are left out. */
   columns: { name: string; type: string }[];
-  /** Some value in it is too long to be stored in its row. */
+  /** The table has TOAST data. */
   hasLongValues: boolean;
 }
 

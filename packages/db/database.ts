@@ -19,13 +19,13 @@ const BEGIN = {
 
 const LOCK_TIMEOUT = "55P03";
 
-// A writer that was lost in the middle of a message is not idle to Postgres, so whoever waited for it in vain ends it.
+// Postgres's idle timeout misses a writer that vanished in mid-message, so a writer whose lock wait times out ends it.
 const END_ABANDONED_WRITES = `
   select pg_terminate_backend(pid) from pg_stat_activity
   where usename = current_user and datname = current_database() and backend_xid is not null
     and wait_event in ('ClientRead', 'ClientWrite') and state_change < now() - interval '${MAX_IDLE_WRITE_SECONDS}s'`;
 
-/** The only holder of the pool. */
+/** Owns the connection pool, which no other code can reach. */
 export class Database {
   readonly #pool: pg.Pool;
   /** For the `directory` schema. With no tenant set, tenant tables read as empty and refuse writes. */
@@ -60,7 +60,7 @@ export class Database {
       await client.query(`${BEGIN[mode]}; ${enter}`);
       const result = await work(new Tx(connection, tenantId));
       open = false;
-      // After a swallowed error, COMMIT rolls back and says so only in its tag.
+      // After an error that was caught, COMMIT rolls back, and only its command tag says so.
       const { command } = await client.query("commit");
       if (command !== "COMMIT") throw new Error("The transaction was rolled back after an earlier error");
       return result;
@@ -120,5 +120,5 @@ export function isUnavailable(error: unknown): boolean {
   );
 }
 
-/** Whether a write failed because what it refers to has gone, as an erased tenant has. */
+/** Whether a write broke a foreign key, as one for an erased tenant does. */
 export const isOrphan = (error: unknown): boolean => (error as { code?: string }).code === "23503";

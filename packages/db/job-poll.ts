@@ -3,8 +3,8 @@ import type { Logger } from "pino";
 import { JOB_POLL_MS, POOLED_JOB_POLL_MS } from "#core";
 
 /**
- * How often an idle worker looks for a job. A direct connection also hears of one by LISTEN, which a transaction
- * pooler does not carry. A pooler gives itself away by greeting with a process id that is not the server's.
+ * How often an idle worker looks for a job. A direct connection also hears of one by LISTEN, which a transaction pooler
+ * does not carry. A pooler is recognised because the process id in its handshake is not the server's.
  */
 export async function pollInterval(pool: pg.Pool, log: Logger): Promise<number> {
   const client = await pool.connect();

@@ -18,7 +18,7 @@ interface JobPayload {
 export interface JobHandlers {
   /** Each may run more than once, and must end well within STALE_JOB_SECONDS. One that throws is retried for three days. */
   tasks: Record<string, (payload: JobPayload) => Promise<void>>;
-  /** Asked before each task. If it says no, the job counts as done. */
+  /** Called before each task. If it gives false, the task is skipped and the job counts as done. */
   admit?: (task: string, payload: JobPayload, queue: () => Promise<string | null>) => Promise<boolean>;
   /** Run once an hour by one replica. */
   hourly: () => Promise<void>;
@@ -52,8 +52,8 @@ function releaseStaleJobs(db: Database): Promise<number> {
 const RESTART_MS = 2_000;
 
 /**
- * One runner, until it is stopped or gives up. Once graphile-worker has failed to record the ends of several jobs, its
- * shutdown never finishes, so that is waited for only while a job is under way.
+ * Runs one graphile-worker runner until it is stopped or gives up. After it has failed to record the ends of several
+ * jobs, its shutdown never finishes, so shutdown is awaited only while a job is running.
  */
 async function runOnce(options: RunnerOptions, stopping: AbortSignal): Promise<void> {
   let underWay = 0;
@@ -62,7 +62,7 @@ async function runOnce(options: RunnerOptions, stopping: AbortSignal): Promise<v
   events.on("job:complete", () => underWay--).on("worker:fatalError", () => underWay--);
   const givingUp = new Promise((resolve) => {
     events.once("pool:gracefulShutdown", resolve);
-    // A runner that could not register its tasks as it started keeps that very error, and never takes a job.
+    // A runner that failed to register its tasks reports the same error object for ever, and never takes a job.
     let lastError: unknown;
     events.on("worker:getJob:error", ({ error }) => {
       if (error === lastError) resolve(undefined);
@@ -70,7 +70,7 @@ async function runOnce(options: RunnerOptions, stopping: AbortSignal): Promise<v
     });
   });
   const runner = await run({ ...options, events });
-  // It refuses to be stopped when it has stopped by itself.
+  // `stop` rejects if the runner has already stopped by itself.
   const stop = (): void => void runner.stop().catch(() => {});
   if (stopping.aborted) stop();
   stopping.addEventListener("abort", stop);
@@ -84,7 +84,7 @@ async function runOnce(options: RunnerOptions, stopping: AbortSignal): Promise<v
   await Promise.race([runner.promise, patience()]).finally(() => waited.abort());
 }
 
-/** graphile-worker stops for good after some database faults, and the replica would go on with nobody on the queue. */
+/** Restarts the runner, because graphile-worker stops for good after some database faults. */
 async function keepWorking(prepare: () => Promise<RunnerOptions>, stopping: AbortSignal, log: Log): Promise<void> {
   while (!stopping.aborted) {
     try {
@@ -119,7 +119,7 @@ export async function startJobs(url: string, db: Database, log: Log, handlers: J
     }),
   };
   const stopping = new AbortController();
-  // The replica already serves, so a Postgres that goes away now must not end it.
+  // The replica is already serving, so a Postgres outage here is retried and must not end the process.
   const prepare = async (): Promise<RunnerOptions> => {
     await releaseStaleJobs(db);
     return { ...options, pollInterval: await pollInterval(pgPool, log) };

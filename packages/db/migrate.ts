@@ -20,7 +20,9 @@ async function connected<T>(url: string, work: (client: pg.Client) => Promise<T>
   return work(client).finally(() => client.end());
 }
 
-/** Keeps migrations out meanwhile. The lock is a transaction's, on its own connection, so that a pooler can carry it. */
+/**
+ * Runs work while no migration can. The lock is transaction-level, on its own connection, so it works through a pooler.
+ */
 export function withSchemaLock<T>(ownerUrl: string, work: () => Promise<T>): Promise<T> {
   return connected(ownerUrl, async (holder) => {
     await holder.query(`
@@ -38,7 +40,7 @@ export async function migrate({ ownerUrl, runtimeUrl, directory }: MigrateOption
   const { runner } = await import("node-pg-migrate");
   return withSchemaLock(ownerUrl, () =>
     connected(ownerUrl, async (owner) => {
-      // Forced row-level security would let a backfill touch nothing in silence. With this off, it fails instead.
+      // Forced row-level security would let a backfill silently match no rows. With row_security off, it fails instead.
       // The runner's own BEGIN joins this transaction, so the setting never outlives it on a pooled connection.
       await owner.query("begin; set local row_security = off");
       const applied = await runner({

@@ -5,8 +5,8 @@ import { MAX_FIRST_ANSWER_SECONDS, MAX_STATEMENT_SECONDS, POSTGRES_SILENCE_SECON
 const IDLE_MS = 120_000;
 
 /**
- * A pool that outlives its connections: with no listener, a lost one would end the process. graphile-worker gets one
- * too, because it takes the listeners off a pool of its own while the connections are still open.
+ * A pool with error listeners, without which a lost connection would end the process. graphile-worker is given one too,
+ * because it removes the listeners from its own pool while connections are still open.
  */
 export function openPool(config: pg.PoolConfig, onIdleError: (error: Error) => void = () => {}): pg.Pool {
   const pool = new pg.Pool({ connectionTimeoutMillis: 10_000, idleTimeoutMillis: IDLE_MS, ...config });
@@ -16,14 +16,14 @@ export function openPool(config: pg.PoolConfig, onIdleError: (error: Error) => v
   return pool;
 }
 
-// Time is counted in ticks, so that a pause of this process is not held against Postgres.
+// Time is counted in timer ticks, so that a pause of this process is not mistaken for a silent Postgres.
 const TICK_MS = 500;
 const ticks = (seconds: number): number => (seconds * 1000) / TICK_MS;
 const PROBE_AFTER_TICKS = 2;
 
 const noAnswer = (): Error => Object.assign(new Error("Postgres does not answer"), { code: "ETIMEDOUT" });
 
-/** Whether Postgres answers a new connection in time. Even its refusal shows that it is there. */
+/** Whether Postgres answers a new connection in time. An error from the server counts as an answer. */
 async function answers(config: pg.ClientConfig): Promise<boolean> {
   const client = new pg.Client(config).on("error", () => {});
   const cut = (): void => void client.connection.stream.destroy();
@@ -43,9 +43,9 @@ async function answers(config: pg.ClientConfig): Promise<boolean> {
 }
 
 /**
- * A pool that does not wait for a Postgres that hangs. When statements wait and none is answered, it asks over a new
- * connection, which tells a slow statement from a silent server. If that is not answered either, all that waits fails,
- * and so does all that comes, at once, until Postgres answers again.
+ * A pool that fails fast when Postgres hangs. If statements are waiting and none is answered, it probes over a new
+ * connection, to tell a slow statement from a silent server. If the probe gets no answer either, waiting and new
+ * statements fail at once until Postgres answers again.
  */
 export function openWatchedPool(config: pg.PoolConfig, onIdleError?: (error: Error) => void): pg.Pool {
   const clients = new Set<Watched>();
@@ -56,7 +56,9 @@ export function openWatchedPool(config: pg.PoolConfig, onIdleError?: (error: Err
   class Watched extends pg.Client {
     declare readyForQuery?: boolean;
     waitedTicks = 0;
-    /** Since it left the pool. What is sent first is `begin` or a short statement, so it has no cause to be slow. */
+    /**
+     * Whether it has had an answer since checkout. The first statement is always quick, so it has a shorter timeout.
+     */
     answered = false;
 
     // The pool uses only the form with a callback.

@@ -19,7 +19,7 @@ export function sql(strings: TemplateStringsArray, ...values: unknown[]): Sql {
   return new Sql(strings, values);
 }
 
-/** A name from the catalogue, quoted. Several are joined with dots. */
+/** A quoted SQL identifier. Several names are joined with dots. */
 export function identifier(...names: string[]): Sql {
   return new Sql([names.map((name) => `"${name.replaceAll('"', '""')}"`).join(".")], []);
 }

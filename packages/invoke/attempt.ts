@@ -1,13 +1,13 @@
 import type { Exchange } from "#catalog";
 import { type Json, Refusal, type RefusalCode } from "#core";
 
-/** One try at a call to a service outside. */
+/** One attempt to call an outside service. */
 export interface Attempt {
-  /** It has no effect, so it may be sent again. */
+  /** The call is a read, so it is safe to send again. */
   read: boolean;
-  /** The approval that is being spent. It is the idempotency key, and the call must run to its end in this attempt. */
+  /** The approval that is being spent. It is the idempotency key, and the call must finish within this attempt. */
   approvalId?: string;
-  /** The shared session that a write must be sent in, if its server keeps one. */
+  /** The upstream session in which a write must be sent, if its server keeps one. */
   sessionId?: string | undefined;
   exchange?: Exchange;
 }
@@ -16,21 +16,21 @@ export interface Attempt {
 export interface Reply {
   /** An MCP tool's whole result, or `{status, body, next?}` of an HTTP operation. */
   output: Json;
-  /** The service said that it did not do it. */
+  /** The service answered that the call failed. */
   failed: boolean;
 }
 
-/** The service surely did nothing, so an approval can still be spent. */
+/** The call certainly had no effect at the service, so its approval can still be spent. */
 export class NotSent extends Refusal {
   constructor(message: string, code: RefusalCode = "upstream_failed", details: Json = {}) {
     super(code, message, details);
   }
 }
 
-/** Nothing ran, because the session is over or the service does not speak this way. A new session may do. */
+/** The service refused the session or the protocol revision, and ran nothing. A new session may succeed. */
 export class TurnedAway extends NotSent {}
 
-/** The call may have had its effect, and nobody here knows. */
+/** The call was sent, and it is not known whether it took effect. */
 export class OutcomeLost extends Refusal {
   constructor(message: string) {
     super("upstream_failed", message);

@@ -5,7 +5,7 @@ function typeOf(value: unknown): string {
   return Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
 }
 
-/** Text that would be written differently as a number, such as "1.10", stays text: its zero may matter. */
+/** Parses a value that a host sent as a string. "1.10" stays text, because as a number it would lose its zero. */
 function unquote(text: string, type: unknown): unknown {
   // A long integer would lose digits as a number. A service's command may take it as it is.
   if (/^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text))) return text;
@@ -18,15 +18,15 @@ function unquote(text: string, type: unknown): unknown {
   }
 }
 
-/** A 64-bit integer is a string only when it is too long for a number, which its pattern says. */
+/** A 64-bit integer's schema accepts a string only if it is too long for a number, so a shorter one is converted. */
 function isShortInteger(field: { type?: unknown; pattern?: string } | undefined, value: unknown): boolean {
   const wide = String(field?.type) === "integer,string" && Boolean(field?.pattern?.endsWith("{15,19}$"));
   return wide && (value === null || (typeof value === "string" && /^-?\d{1,15}$/.test(value)));
 }
 
 /**
- * Hosts send no arguments at all, `null` for an optional field, and other types inside strings. This undoes that
- * only where the schema leaves one reading; validation refuses the rest.
+ * Repairs the input of hosts that send no arguments at all, `null` for an optional field, or other types inside
+ * strings. It does so only where the schema allows one reading; validation refuses the rest.
  */
 export function coerce(schema: ObjectSchema, input: unknown, keepsNull?: (name: string) => boolean): unknown {
   if (input === undefined || input === null) return {};

@@ -17,9 +17,12 @@ interface Spec<I, O> {
   description: string;
   /** By default `read` for a read, and `write` otherwise. */
   permission?: Permission;
-  /** True by default, but for an admin's commands. */
+  /** Whether hosts may call it. True by default, and always false with the permission `administer`. */
   forHosts?: boolean;
-  /** Raise it when the command comes to do something else with the same input: that voids its open requests and pauses its motions. */
+  /**
+   * Raise this when the command's behaviour changes for the same input. That voids its open requests and pauses the
+   * motions that use it.
+   */
   revision?: number;
   input: z.ZodType<I>;
   output: z.ZodType<O>;
@@ -43,7 +46,7 @@ export type Loosening = Pick<Subject, "title" | "facts"> & {
 };
 
 interface ControlSpec<I, O> extends Omit<WriteSpec<I, O, undefined>, "permission"> {
-  /** Under dual control, a call for which this gives something needs an approval. */
+  /** Says how the call would loosen control, if it would. Under dual control, such a call needs an approval. */
   loosens(tx: WriteTx, by: Principal, input: I): Promise<Loosening | undefined>;
   /** Fields of the output that must not be stored with an approval, where others would see them. */
   secrets?: string[];
@@ -52,9 +55,12 @@ interface ControlSpec<I, O> extends Omit<WriteSpec<I, O, undefined>, "permission
 interface ConsequentialSpec<I, O> extends Spec<I, O> {
   /** How long the same call is answered with its stored result. A day by default. */
   repeatSeconds?: number | "always";
-  /** Throws a refusal if the call could not run whatever people decided. Called again when the approval is spent. */
+  /**
+   * What the call would act on. Throws a refusal if no approval could let it run. Called again when the approval is
+   * spent.
+   */
   subject(tx: WriteTx, by: Principal, input: I): Promise<Subject>;
-  /** Commits together with the spending of the approval. */
+  /** Runs in the transaction that spends the approval. */
   run(tx: WriteTx, by: Principal, input: I, approval: Approval): Promise<O>;
 }
 
@@ -62,11 +68,11 @@ interface ConsequentialSpec<I, O> extends Spec<I, O> {
 export interface ServiceDefinition {
   provider: string;
   destination: string;
-  /** Says which credential, and holds no secret. */
+  /** Identifies the credential, without any secret. */
   credential: Json | null;
-  /** The operation at its destination, by whatever name it is offered. */
+  /** Identifies the operation at its destination, whatever name the command has. */
   target: string;
-  /** Of all that the service said about it. */
+  /** The hash of everything that the service published about the operation. */
   hash: string;
 }
 
@@ -79,7 +85,7 @@ export interface ServiceOperation
   target: Target;
   judge: Judge;
   definition: ServiceDefinition;
-  /** For an output of our own making: the field that lists its records, or null if it is one itself. */
+  /** For an output that Countersign builds: the field that lists its records, or null if the output is one record. */
   records?: string | null;
   validate(input: unknown): Json;
   preview(input: Json): Json;
@@ -87,7 +93,7 @@ export interface ServiceOperation
   requireCredential(by: Principal): Promise<void>;
   /** Asks the service whether the command is still what was approved. */
   confirmDefinition(by: Principal): Promise<void>;
-  /** Whether the provider is still as it was when this command was made. */
+  /** Whether the provider is unchanged since this command was built from it. */
   isCurrent(tx: Tx): Promise<boolean>;
   session?: ((call: Call) => CallSession) | undefined;
   send(by: Principal, input: Json, attempt: Attempt): Promise<Reply>;
@@ -112,7 +118,7 @@ export async function handlerOf(by: Principal, command: Command): Promise<Handle
 /** Another way to call one command: other names for its input and its answer. */
 export interface AdapterSpec extends Pick<Command, "name" | "title" | "description" | "inputSchema" | "outputSchema"> {
   over: Command;
-  /** All that the translation depends on. */
+  /** Everything that the translation depends on. It is part of the command's definition. */
   mapping: Json;
   toInput(input: Json): Json;
   fromOutput(output: Json, input: Json): Json;
@@ -122,7 +128,7 @@ const adapters = new WeakMap<Command, AdapterSpec & { validate(input: unknown): 
 
 export const adapterOf = (command: Command): ReturnType<typeof adapters.get> => adapters.get(command);
 
-/** It has no handler. Its call is a call of `over`, with that command's effect, policy and approval. */
+/** An adapter has no handler. Calling it calls `over`, with that command's effect, policy and approval. */
 export function adapterCommand(spec: AdapterSpec): Command {
   const { name, title, description, inputSchema, outputSchema, over } = spec;
   const own = { name, title, description, inputSchema, outputSchema, keywords: undefined };
@@ -147,7 +153,7 @@ function jsonSchema(schema: z.ZodType, io: "input" | "output"): ObjectSchema {
 
 const asData = (output: Json): string => fence("the result", JSON.stringify(output));
 
-/** One of our own commands, without its handler. */
+/** Describes a built-in command, without its handler. */
 export function describeCommand<I, O>(effect: Effect, spec: Spec<I, O>): Command {
   return Object.freeze({
     name: spec.name,
@@ -179,14 +185,16 @@ export const readCommand = <I extends Json, O extends Json>(spec: ReadSpec<I, O>
 export const writeCommand = <I extends Json, O extends Json, P = undefined>(spec: WriteSpec<I, O, P>): Command =>
   define("write", spec);
 
-/** An admin's change to who or what controls the gate. No connected host sees or runs one. */
+/** An admin's command that may loosen control, and then falls under dual control. No host sees or runs one. */
 export const controlCommand = <I extends Json, O extends Json>(spec: ControlSpec<I, O>): Command =>
   define("write", { ...spec, permission: "administer" });
 
 export const consequentialCommand = <I extends Json, O extends Json>(spec: ConsequentialSpec<I, O>): Command =>
   define("consequential", spec);
 
-/** It is listed whatever the tenant's provider is. Each call finds that provider, and is an outside call like any. */
+/**
+ * A kit's command that calls a provider. It is listed even if the tenant lacks that provider, which each call looks up.
+ */
 export function kitServiceCommand(
   spec: KitServiceSpec,
   resolve: (by: Principal) => Promise<ServiceOperation>,
@@ -197,7 +205,7 @@ export function kitServiceCommand(
   return command;
 }
 
-/** A command of a service outside. Its effect is its target's. */
+/** A command that a provider offers. */
 export function providerCommand(spec: ServiceOperation): Command {
   const { title, description, inputSchema, outputSchema, keywords, pinned, heldBack, speaksMcp, target, judge } = spec;
   const command: Command = Object.freeze({

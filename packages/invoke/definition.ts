@@ -2,7 +2,7 @@ import type { Command } from "#catalog";
 import { digestOf, type Json, type Principal } from "#core";
 import { adapterOf, handlerOf } from "./define.ts";
 
-/** What an approval is bound to, beside the input: a change of anything but its wording voids open requests. */
+/** What an approval is bound to, besides the input. Any change but one of wording voids open requests. */
 export async function definitionOf(by: Principal, command: Command): Promise<Json> {
   const { name, description, effect, inputSchema, outputSchema } = command;
   const own = { name, description, effect, inputSchema, outputSchema };

@@ -7,7 +7,7 @@ import type { Member, Step } from "#policy";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf } from "./define.ts";
 
-/** Why a member's call would be allowed or not, by the code that would judge it. With no input, whether they see the command. */
+/** Explains why a member's call would be allowed or denied or, with no input, whether they see the command. */
 export async function explain(
   catalog: Catalog,
   asker: Principal,
@@ -37,7 +37,7 @@ export async function explain(
   }
   if (handler.effect === "outside") {
     const judged = handler.judge.judge(member, handler.target, input).steps;
-    // The rest of a policy is for admins and auditors to read.
+    // Only admins and auditors may see the rules that did not apply.
     steps.push(...judged.filter(({ outcome }) => outcome !== "skipped" || can(asker, "audit")));
   }
   if (heldBack)
@@ -54,7 +54,7 @@ export async function rulesOn(by: Principal, command: Command): Promise<PolicyRu
   return handler.effect === "outside" ? handler.judge.judge(by, handler.target).rules : [];
 }
 
-/** The member whom a question is about, by id or address. Asking about anyone else is for admins and auditors. */
+/** Finds the member to explain a call for, by id or email. Only admins and auditors may name someone else. */
 export async function memberAskedAbout(tx: Tx, by: Principal, named: string | undefined): Promise<Member> {
   if (named === undefined || named === by.memberId || named.toLowerCase() === by.email) return by;
   requirePermission(by, "audit", "ask about another member");

@@ -29,7 +29,7 @@ export interface Repeat {
   mayRunAgain: boolean;
 }
 
-/** A value and not an exception, because the request that a call opens must commit. */
+/** "Not run" is a value and not an exception, because the transaction that opened the request must commit. */
 export type GateResult =
   { ran: true; output: Json; repeat?: Repeat; failed?: boolean } | { ran: false; approval: Approval };
 
@@ -37,13 +37,13 @@ export function repeatOf({ id, closedAt }: Approval, output: Json, mayRunAgain =
   return { ran: true, output, repeat: { approvalId: id, ranAt: closedAt as Date, mayRunAgain } };
 }
 
-/** What people are asked about a call, and under which rule. */
+/** What a request for a call's approval is made from: the name of its rule, and its subject. */
 export interface Asking {
   ruleName: string;
   subject(): Promise<Subject>;
 }
 
-/** What stands between one call and its effect inside Postgres. Everything here holds the tenant's lock. */
+/** The gate of a call whose effect is inside Postgres. All of it runs under the tenant's lock. */
 export interface Gate extends Asking {
   repeatSeconds: number | "always";
   run(approval: Approval): Promise<Json>;
@@ -84,7 +84,7 @@ export async function gateFor(
   );
 }
 
-/** Whether an open request still stands for exactly this call. If not, it is closed, saying why. */
+/** Whether an open request is still valid for exactly this call. If not, it is closed with the reason. */
 async function stillStands(tx: WriteTx, open: Approval, call: Call, subject: Subject): Promise<boolean> {
   if (await expireIfDue(tx, open.id)) return false;
   const changed = changeSince(open, call, subject);
@@ -94,12 +94,12 @@ async function stillStands(tx: WriteTx, open: Approval, call: Call, subject: Sub
 }
 
 export interface HowAsked {
-  /** The requester themselves, in the console or the CLI, may ask again for what was rejected. */
+  /** The requester is asking from the console or the CLI, and so may ask again for what was rejected. */
   inPerson?: boolean;
   reason?: string | undefined;
 }
 
-/** The request that answers for a call as things stand: the open one, a rejection that stands, or a new one. */
+/** The request that applies to a call now: the open one, a rejection that still holds, or a new one. */
 export async function requestFor(
   tx: WriteTx,
   gate: Asking,
@@ -109,13 +109,13 @@ export async function requestFor(
   const subject = await gate.subject();
   const open = await findOpen(tx, call);
   if (open && (await stillStands(tx, open, call, subject))) return open;
-  // The same call can have another digest later, so a rejection stands only while it is the latest request for it.
+  // The call's digest changes with its subject. A rejection holds only if it is the latest request for today's digest.
   const earlier = inPerson ? [] : await findSinceRejection(tx, call);
   const latest = earlier.find((request) => !changeSince(request, call, subject));
   return latest?.state === "rejected" ? latest : openRequest(tx, call, gate.ruleName, subject, reason);
 }
 
-/** A request as it stands after the checks that come just before it is spent. */
+/** Rechecks an approved request just before it is spent, and gives it as it then is. */
 export async function confirmRequest(tx: WriteTx, gate: Asking, call: Call, id: string): Promise<Approval> {
   const current = async (): Promise<Approval> => (await findApproval(tx, id)) as Approval;
   const approval = await current();
@@ -123,7 +123,7 @@ export async function confirmRequest(tx: WriteTx, gate: Asking, call: Call, id: 
   return (await stillStands(tx, approval, call, await gate.subject())) ? approval : current();
 }
 
-/** Refuses a call while anyone's call with the same input is with its service, or has an unknown outcome. */
+/** Refuses a call while any member's call with the same input is running or has an unknown outcome. */
 export async function requireSettled(tx: WriteTx, call: Call, target?: string): Promise<void> {
   const unsettled = await findUnsettled(tx, call, target);
   if (unsettled) throw unsettledRefusal(unsettled);
@@ -148,15 +148,15 @@ async function runIfApproved(tx: WriteTx, gate: Gate, call: Call, approval: Appr
 
 /** Runs a call if, and only if, an approval of its digest can be spent. */
 export async function passGate(tx: WriteTx, gate: Gate, call: Call): Promise<GateResult> {
-  // Before the subject, which the first run changed.
+  // Look for a repeat before reading the subject, because the first run changed the subject.
   const earlier = gate.repeatSeconds === 0 ? undefined : await findRepeat(tx, call, gate.repeatSeconds);
   if (earlier?.result) return repeatOf(earlier, earlier.result, gate.repeatSeconds !== "always");
-  // An effect inside Postgres is lost only by a restore.
+  // A call inside Postgres can have an unknown outcome too, after a restore from a backup.
   await requireSettled(tx, call);
   return runIfApproved(tx, gate, call, await requestFor(tx, gate, call));
 }
 
-/** The same checks, for the call of one request. It never opens another. */
+/** Like `passGate`, but for one given request. It never opens another. */
 export async function passGateWith(tx: WriteTx, gate: Gate | undefined, call: Call, id: string): Promise<GateResult> {
   const current = async (): Promise<Approval> => (await findApproval(tx, id)) as Approval;
   const approval = await current();

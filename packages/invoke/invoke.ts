@@ -24,11 +24,14 @@ import { ServiceCall } from "./service-call.ts";
 
 export interface CallOptions {
   exchange?: Exchange | undefined;
-  /** The call comes from the operation that declares this command, so the name may be one that no catalog holds. */
+  /** Set when an API route runs its own command, which is in no catalog. */
   route?: RouteRequest<Route>;
   /** Refuses a command of any other effect. */
   effect?: Effect | undefined;
-  /** Lets a motion record a write that has no approval to stand for it, in the transaction that makes or precedes it. */
+  /**
+   * The motion step that makes the call. Its hooks record an ungated write: `committing` in the write's own
+   * transaction, and `sending` in the transaction that comes just before a call to a service.
+   */
   motion?: {
     place: MotionPlace;
     committing(tx: WriteTx, output: Json): Promise<void>;
@@ -84,7 +87,7 @@ export class Invoker {
     }
   }
 
-  /** Everything that comes before the gate. Nothing is sent, changed or asked for. */
+  /** Runs every check that comes before the gate. It sends nothing, changes nothing and opens no request. */
   dryRun(by: Principal, name: string, raw: unknown): Promise<DryRun> {
     return this.accessLog.around(by, "dry run", name, async () => {
       const admitted = await this.#admit(by, name, raw);
@@ -102,7 +105,9 @@ export class Invoker {
     });
   }
 
-  /** Makes the call of one of the member's own requests again: their button, or the job of a rule that runs on approval. */
+  /**
+   * Runs the call of one of the member's own approved requests, when they ask for that or its rule runs on approval.
+   */
   runApproved(by: Principal, id: string): Promise<Outcome> {
     return this.accessLog.around(by, "run approved", id, async () => {
       const { approval, admitted } = await this.#admitOwn(by, id);
@@ -118,8 +123,8 @@ export class Invoker {
   }
 
   /**
-   * Admits the call of one of the member's own requests that is done or was rejected. Gives the step that opens a new
-   * request for it, for the caller's own write. It runs nothing.
+   * Checks that one of the member's own requests, done or rejected, may be asked for again. Gives the function that
+   * opens the new request in the caller's transaction. Nothing is run.
    */
   async prepareNewRequest(
     by: Principal,
@@ -192,7 +197,7 @@ export class Invoker {
     return { approval, admitted };
   }
 
-  /** Resolves, validates and applies policy. */
+  /** Finds the command, validates the input and applies policy. */
   async #admit(by: Principal, name: string, raw: unknown, effect?: Effect): Promise<Admitted> {
     const command = await this.catalog.command(by, name);
     if (!command) {
@@ -201,7 +206,7 @@ export class Invoker {
     }
     const { permission } = command;
     const handler = await handlerOf(by, command);
-    // First, so that a refusal tells nothing of a hidden command's schema.
+    // Policy is checked before the input, so that a refusal reveals nothing of a hidden command's schema.
     if (handler.effect === "outside") handler.judge.admit(by, handler.target);
     if (command.heldBack) {
       const message = `Nothing ran: ${command.provider} changed ${name}, which is held back until an admin accepts the change.`;
@@ -229,7 +234,7 @@ export class Invoker {
     return this.#write(by, permission, `run ${command}`, work);
   }
 
-  /** The member's rights may have changed while the call waited for the lock. */
+  /** Checks the permission again under the lock, because the member's roles may have changed during the wait. */
   #write<T>(
     by: Principal,
     permission: Permission,

@@ -4,9 +4,11 @@ import { RE2JS } from "re2js";
 import { type Json, MAX_CHECK_MS, oneLine, Refusal } from "#core";
 import { withinTimeLimit } from "#policy";
 
-/** RE2 takes linear time. A pattern that it lacks, such as a look-ahead, is left for the service to check. */
+/**
+ * RE2 matches in linear time. A pattern that it cannot compile, such as a look-ahead, is left for the service to check.
+ */
 function linearPattern(pattern: string): { test(text: string): boolean; toString(): string } {
-  // ajv tells patterns apart by this.
+  // ajv caches patterns by their `toString()`.
   const named = { toString: (): string => pattern };
   try {
     const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
@@ -28,7 +30,7 @@ const OPTIONS: Options = {
   code: { regExp: Object.assign(linearPattern, { code: "re2" }), optimize: false },
 };
 
-// With `$async`, ajv would answer with a promise, which passes for yes.
+// Drops `$async`, with which ajv would return a promise, and a promise is truthy.
 function compile({ $schema, $async: _async, ...schema }: Json): ValidateFunction {
   return new (/draft-0[467]/.test(String($schema)) ? Ajv : Ajv2020)(OPTIONS).compile(schema);
 }
@@ -43,11 +45,11 @@ function explain({ instancePath, keyword, params, message }: ErrorObject): { fie
 
 type Fault = ReturnType<typeof explain> & { keyword: string };
 
-// Without these, each part of a schema meets each part of a value at most once, and is quick about it.
+// The keywords that can make a check slow. Without them, its cost is at most the schema's size times the value's.
 const COSTLY = /"(\$ref|\$dynamicRef|\$recursiveRef|pattern|patternProperties|uniqueItems)"/;
 const MAX_UNTIMED_STEPS = 1_000_000;
 
-/** The longest value, as JSON, that cannot take long to check. Setting a time limit starts a thread. */
+/** The longest value, as JSON, that is checked with no time limit. A limit starts a thread, so quick checks skip it. */
 function untimedChars(schema: Json): number {
   const text = JSON.stringify(schema);
   return COSTLY.test(text) ? 0 : MAX_UNTIMED_STEPS / text.length;
@@ -78,7 +80,7 @@ function checkerOf(schema: Json): (value: unknown) => Fault[] {
 
 export const faultsAgainst = (schema: Json, value: unknown): Fault[] => checkerOf(schema)(value);
 
-/** Refuses values that do not fit a schema that somebody else wrote. */
+/** Gives a function that refuses values which do not fit a third party's JSON Schema. */
 export function validatorOf(schema: Json): (value: unknown) => void {
   const check = checkerOf(schema);
   return (value) => {

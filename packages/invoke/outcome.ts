@@ -7,11 +7,11 @@ export interface Outcome {
   output: Json;
   /** Set when the call had already run, and this is its stored result. */
   repeat: Repeat | undefined;
-  /** A service outside answered that it did not do it, and the output says why. */
+  /** The outside service answered that the call failed, and the output says why. */
   failed: boolean;
 }
 
-/** For a caller that has no way to show a failed result as one. */
+/** The output of a call. A failed result is thrown as a refusal, for callers that cannot mark a result as failed. */
 export function outputOf({ command, output, failed }: Outcome): Json {
   if (!failed) return output;
   const status = typeof output.status === "number" ? ` with status ${output.status}` : "";

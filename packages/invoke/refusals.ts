@@ -1,19 +1,19 @@
 import { type Approval, reviewUrl } from "#approvals";
 import { fence, type Principal, Refusal } from "#core";
 
-/** The refusal of a call that waits for people. */
+/** The refusal of a call whose request is waiting for reviewers. */
 export class ApprovalRequired extends Refusal {
   constructor(
     message: string,
     override readonly details: { approvalId: string; reviewUrl: string },
-    /** This very call opened the request. */
+    /** This call opened the request, and did not find it already open. */
     readonly opened: boolean,
   ) {
     super("approval_required", message, details);
   }
 }
 
-/** Why a call did not run, given the request that answers for it. */
+/** The refusal for a call that did not run, given its request. */
 export function refusalFor(origin: string, by: Principal, approval: Approval): Refusal {
   const { id, state, reason, ledgerSeq } = approval;
   const details = { approvalId: id, reviewUrl: reviewUrl(origin, by.tenantSlug, id) };

@@ -7,7 +7,7 @@ import type { Invoker } from "./invoke.ts";
 
 const RETRYABLE: RefusalCode[] = ["rate_limited", "conflict", "upstream_failed"];
 
-/** The job of a rule that runs a call as soon as it is approved. A job that throws is retried, and meets the gate anew. */
+/** The job for a rule that runs a call as soon as it is approved. If it throws, it is retried through the gate. */
 export async function runOnApproval(
   { ledger, tokens, invoker }: { ledger: Ledger; tokens: Tokens; invoker: Invoker },
   tenantId: string,

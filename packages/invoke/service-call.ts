@@ -52,10 +52,12 @@ const commandUri = (name: string): string => `countersign://commands/${name}`;
 /** How a call ended, for the request's record and for its caller. */
 type Ended = { ending: CallEnding } & ({ reply: Reply } | { error: unknown });
 
-/** Plain JSON that Postgres and RFC 8785 both take, whatever the service sent. */
+/** Makes a service's answer into JSON that both Postgres and RFC 8785 accept. */
 const storable = (answer: object): Json => toStorable(JSON.parse(JSON.stringify(answer)));
 
-/** Only `NotSent` gives the approval back. Whatever else is no answer from the service leaves the outcome unknown. */
+/**
+ * `NotSent` gives the approval back, and the service's own error fails it. Any other error leaves the outcome unknown.
+ */
 function endedWith(error: unknown, id: string): Ended {
   if (error instanceof NotSent) return { error, ending: { outcome: "not sent" } };
   if (error instanceof Relayed) return { error, ending: { outcome: "failed", result: storable(error.answer) } };
@@ -66,12 +68,15 @@ function endedWith(error: unknown, id: string): Ended {
 const SESSION_LOST =
   "The session with the server has ended, and with it whatever the requester's earlier writes had set up there.";
 
-/** A call that was turned away with its session has not run, so it may be tried in the next one. */
+/** A call whose session was refused has not run, so it is tried once more in a new session. */
 function inEitherSession<T>(attempt: () => Promise<T>): Promise<T> {
   return attempt().catch((error: unknown) => (error instanceof TurnedAway ? attempt() : Promise.reject(error)));
 }
 
-/** One admitted call of a service outside. No transaction can hold its effect, so the gate claims first and sends after. */
+/**
+ * One call to an outside service that policy has allowed. Its effect cannot be part of a transaction, so the approval
+ * is claimed and committed first, and the call is sent afterwards.
+ */
 export class ServiceCall {
   readonly gated: boolean;
   readonly request: Json;
@@ -102,25 +107,25 @@ export class ServiceCall {
     return this.spend(approval, exchange);
   }
 
-  /** Comes before the lock that `ask` needs, so that a reviewer is not shown a session that has ended. */
+  /** Call this before taking the lock for `ask`, so that a reviewer is not shown a session that has ended. */
   async beforeAsking(): Promise<void> {
     if (this.gated) await this.#session?.beforeAsking();
   }
 
-  /** The request that answers for this call, whether or not it has run before. */
+  /** Finds or opens the request for this call, even if the call has run before. */
   async ask(tx: WriteTx, how?: HowAsked): Promise<Approval> {
     await this.#requireSettled(tx);
     return requestFor(tx, this.#asking(tx), this.call, how);
   }
 
-  /** Sends the stored input of one request, if that is approved and still stands. */
+  /** Sends the stored input of one request, if it is approved and still valid. */
   async spend(request: Approval, exchange?: Exchange): Promise<GateResult> {
     if (request.state !== "approved") return this.#unspent(request);
     await this.spec.confirmDefinition(this.call.by);
     return inEitherSession(() => this.#sendApproved(request, exchange));
   }
 
-  /** Under the lock: refuses if the member's roles, the policy or the provider are no longer what admitted the call. */
+  /** Under the lock: refuses if the member's roles, the policy or the provider changed after the call was allowed. */
   async recheck(tx: WriteTx, member: Principal): Promise<void> {
     const { by, command, permission, input } = this.call;
     requirePermission(member, permission, `run ${command}`);
@@ -177,7 +182,7 @@ export class ServiceCall {
     return { ran: true, ...ended.reply };
   }
 
-  /** Gives the request as it stood under the lock. If that is `approved`, it is now claimed. */
+  /** Claims the request if it is approved. Gives the request as it was just before the claim. */
   async #claim(attempt: Claim): Promise<Approval> {
     const { by } = this.call;
     let committing = false;
@@ -198,7 +203,7 @@ export class ServiceCall {
         return approval;
       });
     } catch (error) {
-      // A commit whose answer was lost may have gone through.
+      // The commit may have succeeded although its answer was lost, so give the claim back.
       if (committing) this.store.leases.release(by, attempt);
       throw error;
     }

@@ -14,8 +14,8 @@ interface AccessRecord {
 const FLUSH_MS = 1_000;
 
 /**
- * Who read or ran what, and what was refused. Written in batches, in transactions of its own, so a refusal is
- * kept although the transaction that it aborted is not.
+ * Records who read or ran what, and what was refused. It writes batches in its own transactions, so a refusal is kept
+ * even though the refused transaction rolls back.
  */
 export class AccessLog {
   #waiting = new Map<string, AccessRecord[]>();

@@ -1,7 +1,9 @@
 import { Redis } from "ioredis";
 import type { Logger } from "pino";
 
-/** Says "tenant T is at N". Only a hint to look at the ledger now: a message may be lost. */
+/**
+ * Tells replicas that a tenant's ledger has reached an entry. Messages may be lost, so it only hastens the next poll.
+ */
 export interface Bus {
   publish(tenantId: string, seq: number): void;
   /** One listener a tenant. Gives the function that ends the subscription. */

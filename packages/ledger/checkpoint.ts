@@ -4,7 +4,7 @@ import { type Head, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { openStatement, type Signer, type Statement } from "./signature.ts";
 
-/** "This tenant's ledger had this head at this time." Kept elsewhere, it outlasts a rewriting of the chain. */
+/** States that a tenant's ledger had this head at this time. A copy kept elsewhere exposes a rewritten chain. */
 export interface Checkpoint extends Head {
   tenant: string;
   at: string;
@@ -27,7 +27,7 @@ export async function signCheckpoint(tx: Tx, signer: Signer): Promise<SignedChec
   return { checkpoint: await signer.sign(tx, CHECKPOINT.type, payload), seq, hash };
 }
 
-/** Refuses a checkpoint that says nothing about this tenant's ledger, so that it cannot count as one that held. */
+/** Verifies signed checkpoints. One that is invalid or another tenant's is refused, so it cannot count as passed. */
 export async function openCheckpoints(tenantId: string, signed: string[], keys: JSONWebKeySet): Promise<Checkpoint[]> {
   const checkpoints: Checkpoint[] = [];
   for (const [index, jws] of signed.entries()) {
@@ -40,7 +40,7 @@ export async function openCheckpoints(tenantId: string, signed: string[], keys: 
   return checkpoints;
 }
 
-/** Why a ledger does not hold a checkpoint's head, given the hash of its entry with that number, if it has one. */
+/** Why a ledger contradicts a checkpoint, if it does. `found` is the hash of its entry with the checkpoint's number. */
 export function contradiction({ seq, hash, at }: Checkpoint, found: string | undefined): string | undefined {
   if (found === hash) return undefined;
   return found === undefined

@@ -8,7 +8,7 @@ export function hashEntry({ tenant, seq, at, type, actor, subject, data, prev }:
   return digestOf({ tenant, seq, at, type, actor, subject, data, prev });
 }
 
-/** An erased tenant has none, and reads as empty. */
+/** An erased tenant has no head, and reads as an empty ledger. */
 export async function readHead(tx: Tx): Promise<Head> {
   return (await tx.maybeOne<Head>(sql`select seq, hash from tenant.ledger_heads`)) ?? GENESIS;
 }

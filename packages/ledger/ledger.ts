@@ -6,7 +6,7 @@ import type { Bus } from "./bus.ts";
 import { GENESIS, readHead } from "./entry.ts";
 import { SharedReads } from "./shared-reads.ts";
 
-/** A request's place in a tenant's history. A principal is one. */
+/** A tenant, and the ledger head at which a request sees it. A principal has both. */
 interface TenantAtHead {
   readonly tenantId: string;
   readonly head: Head;
@@ -14,16 +14,18 @@ interface TenantAtHead {
 
 interface Snapshot {
   number: number;
-  /** Of the head that it was read at, once it has been. */
+  /** The hash of the head at which the value was read. Unset until that read has begun. */
   hash?: string;
   value: Promise<unknown>;
 }
 
-/** The way to a tenant's state: serial writes, and reads that may be cached against the head. */
+/** All access to a tenant's state: writes run one at a time, and reads may be cached until the head moves. */
 export class Ledger {
   readonly #queues = new Map<string, { length: number; last: Promise<unknown> }>();
   readonly #snapshots = new LRUCache<string, Snapshot>({ max: SNAPSHOT_CACHE_ENTRIES });
-  /** How many snapshots this replica has begun, and how many it had when each head arrived. */
+  /**
+   * `#begun` counts the snapshot reads that have started. `#arrivals` holds that count at the time each head was read.
+   */
   #begun = 0;
   readonly #arrivals = new WeakMap<Head, number>();
   readonly #heads = new SharedReads(async (tenantId) => {
@@ -48,8 +50,8 @@ export class Ledger {
   }
 
   /**
-   * A small value that only changes along with the ledger, read again only when the head has moved. One whose read
-   * began after the head arrived is no older than that head, so the requests that follow a change share one read.
+   * Caches a small value that changes only with the ledger. A snapshot is reused if it was read at the caller's head,
+   * or if its read began after that head was read. So the requests that follow a change share one read.
    */
   cached<T>({ tenantId, head }: TenantAtHead, name: string, load: (tx: Tx) => Promise<T>): Promise<T> {
     const key = `${tenantId} ${name}`;
@@ -74,7 +76,9 @@ export class Ledger {
     return this.#inTurn(tenantId, () => this.#commit(tenantId, work));
   }
 
-  /** For the record of something that has already happened. It is never refused, and waits only behind its own kind. */
+  /**
+   * Like `write`, for recording what has already happened: it is never refused, and skips the queue of ordinary writes.
+   */
   writeFirst<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
     return this.#inTurn(`${tenantId} first`, () => this.#commit(tenantId, work));
   }

@@ -1,6 +1,6 @@
 /**
- * Lets callers share a read, but never one that began before they asked: such a read could miss a commit that the
- * caller already knows of. Whoever arrives during a read shares the next one.
+ * Lets concurrent callers share a read. A read that has already begun could miss a commit that the caller knows of, so
+ * callers who arrive during a read share the next one.
  */
 export class SharedReads<T> {
   readonly #flights = new Map<string, { running: Promise<T>; next?: Promise<T> }>();

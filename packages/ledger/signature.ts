@@ -22,7 +22,7 @@ function faultOf(error: unknown): string {
   return "is not a compact JWS of JSON, signed with ES256 by a usable key";
 }
 
-/** Decoders forgive white space and spare bits, which would let a signed file change and still verify. */
+/** Base64 decoders ignore white space and spare bits, which would let a signed file change and still verify. */
 const isCanonical = (part: string): boolean => Buffer.from(part, "base64url").toString("base64url") === part;
 
 export async function openStatement<T>(kind: Statement<T>, jws: string, keys: JSONWebKeySet): Promise<Opened<T>> {

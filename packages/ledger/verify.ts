@@ -62,7 +62,7 @@ async function checkCheckpoints(tx: Tx, checkpoints: readonly Checkpoint[]): Pro
 
 /**
  * Recomputes the chain, and each immutable row that an entry vouches for, in one snapshot. The chain must also pass
- * through the head of each checkpoint. `checkStates` holds rows that do change against their entries.
+ * through the head of each checkpoint. `checkStates` checks the mutable rows against their entries.
  */
 export async function verifyLedger(
   tx: Tx,

@@ -3,7 +3,7 @@ import { EventStream } from "./event-stream.ts";
 
 export interface RawRequest {
   headers: IncomingHttpHeaders;
-  /** Only to be watched, until it is taken. */
+  /** Only for watching its events. To write to it, call `takeResponse`. */
   response: ServerResponse;
   /** Hands over the raw response, for a stream. */
   takeResponse(): ServerResponse;
@@ -16,7 +16,9 @@ export interface Reply {
   text: string;
 }
 
-/** The answer to one POST. It is plain JSON, which every host reads, unless something must go before the result. */
+/**
+ * The answer to one POST: plain JSON, which every host reads, or an SSE stream if a message must precede the result.
+ */
 export class Answer {
   readonly canStream: boolean;
   #stream?: EventStream;
@@ -27,11 +29,11 @@ export class Answer {
     this.canStream = request.headers.accept?.includes("text/event-stream") ?? false;
   }
 
-  /** Tells when the host hangs up. Gives the function that stops watching. */
+  /** Calls the listener when the host hangs up. Gives the function that stops watching. */
   onHangUp(listener: () => void): () => void {
     const { response } = this.request;
     if (response.destroyed) listener();
-    // Each message of a batch watches.
+    // Each message of a batch adds a listener, so Node's limit is lifted.
     response.setMaxListeners(0).on("close", listener);
     return () => response.off("close", listener);
   }
@@ -45,7 +47,7 @@ export class Answer {
     this.#open()?.send(message);
   }
 
-  /** Makes the answer a 503, unless it has begun. */
+  /** Makes the answer a 503, unless its stream has already begun. */
   failWith(outage: unknown): void {
     this.#outage = outage;
   }

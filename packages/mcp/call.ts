@@ -4,7 +4,7 @@ import { type Json, MAX_QUESTION_SECONDS } from "#core";
 
 const LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
 
-/** All that we read of the SDK's context of a request. */
+/** The parts of the SDK's request context that we read. */
 export interface RequestContext {
   mcpReq: Pick<ServerContext["mcpReq"], "id" | "method" | "_meta" | "envelope" | "inputResponses" | "requestState">;
 }
@@ -17,7 +17,9 @@ export interface Notice {
   params: Json;
 }
 
-/** The notice as one request of the host's wants it, if it does. */
+/**
+ * The notification to send to the host, or undefined if its request asked for no progress or not for this log level.
+ */
 export function noticeFor(
   { method, params }: Notice,
   progressToken: string | number | undefined,
@@ -46,9 +48,9 @@ export function awaitAnswer<T>(gone: AbortSignal, listen: (give: (answer?: T) =>
   });
 }
 
-/** An exchange's two signals. Node makes one when it is first read, which is slow, and most calls read neither. */
+/** The two abort signals of a host's call. They are getters because Node builds a signal, slowly, on first read. */
 export class Signals implements Pick<Exchange, "signal" | "gone"> {
-  // Not # fields, which an exchange that policy derives from this one could not reach.
+  // Not # fields: a policy filter wraps this object with Object.create, and the getters must work on the wrapper.
   private readonly cancelling = new AbortController();
   private readonly leaving = new AbortController();
 

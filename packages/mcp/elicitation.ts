@@ -13,8 +13,8 @@ import type { HostSession } from "./session.ts";
 const MESSAGE = "Nothing has run: this needs a reviewer's approval. Open the request, or pass its link to a reviewer.";
 
 /**
- * Offers the review link to a host that declared URL elicitation, and gives nothing for any other. The host's answer
- * is never read: it only makes the same call again, which meets the gate like any call.
+ * Offers the review link to a host that declared URL elicitation, and gives undefined for any other. The host's answer
+ * is never read: the host just calls again, and that call goes through the gate.
  */
 export function offerReviewLink(
   refusal: ApprovalRequired,
@@ -23,7 +23,8 @@ export function offerReviewLink(
 ): InputRequiredResult | undefined {
   const { approvalId, reviewUrl: url } = refusal.details;
   if (session) {
-    // In 2025 the offer is an error, which a host answers by calling again. Only the first call gets it, or it would loop.
+    // For a 2025 host the offer is an error, after which it calls again. Only the first call gets one, or it would
+    // loop.
     if (!session.capabilities.elicitation?.url || !refusal.opened) return undefined;
     throw new UrlElicitationRequiredError(
       [{ mode: "url", elicitationId: approvalId, url, message: MESSAGE }],

@@ -68,7 +68,8 @@ export class McpEndpoint {
     this.#parking = new Parking(this.#mailbox, context);
     this.#modern = createMcpHandler(
       ({ authInfo }) => serverFor(context, authInfo?.extra?.caller as Caller),
-      // A valid listen never reaches the SDK's router; with no room, it can only answer the invalid ones.
+      // `post` serves valid `subscriptions/listen` requests itself. With a limit of 0, the SDK can only refuse the
+      // rest.
       { legacy: "reject", maxSubscriptions: 0 },
     );
   }
@@ -131,7 +132,7 @@ export class McpEndpoint {
     return this.#mailbox.post(session.by, session.topic, {}, { everywhere: true });
   }
 
-  /** GET and DELETE left the protocol with sessions. */
+  /** The 2026 revision has no sessions, and so no GET or DELETE. */
   takesOnlyPost(headers: IncomingHttpHeaders): boolean {
     return headers["mcp-protocol-version"] === MODERN_REVISION;
   }
@@ -146,7 +147,7 @@ export class McpEndpoint {
     void this.#parking.drain();
   }
 
-  /** Waits for the calls that no request holds open. */
+  /** Waits for parked calls, which have no open HTTP request to keep the server from stopping. */
   close(): Promise<void> {
     return this.#parking.drain();
   }
@@ -158,7 +159,7 @@ export class McpEndpoint {
     return {
       principal,
       log,
-      // The rest of a batch may have run, so each of its messages keeps its own answer.
+      // A batch is not failed as a whole, because its other messages may have run.
       onOutage: (error) => batched || answer.failWith(error),
       run: (context, target, work) =>
         session
@@ -168,7 +169,7 @@ export class McpEndpoint {
     };
   }
 
-  /** Runs the SDK's handler without the SDK, which costs more than the handler does. */
+  /** The fast path: runs a handler directly, because the SDK's dispatch costs more than the handler does. */
   async #plain(post: McpRequest, request: PlainRequest, answer: Answer): Promise<Reply> {
     const caller = this.#callerOf(post, answer, request.modern ? undefined : this.#session(post));
     const outcome =
@@ -180,7 +181,7 @@ export class McpEndpoint {
       () => undefined,
     );
     if (text) return { status: 200, headers: { "content-type": "application/json" }, text };
-    // Any other outcome is the SDK's to check and to put into words. The work is not done again.
+    // The SDK validates and formats any other outcome. It is given the outcome, so the work does not run twice.
     return this.#serve(post, { ...caller, run: () => outcome as Promise<never> });
   }
 

@@ -5,11 +5,11 @@ const frame = (message: object): string =>
   `event: message\ndata: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
 
 /**
- * A server-sent event stream of notifications. While the reader lags, equal notifications wait as one, so a slow
- * reader costs at most one for each thing that it subscribed to, and still hears of the last change.
+ * A server-sent event stream of notifications. While the reader lags, identical notifications are merged. A slow reader
+ * so costs at most one for each subscription, and still hears of the last change.
  */
 export class EventStream {
-  /** Frames, each with its id line. */
+  /** Frames that wait for the reader, each mapped to its `id:` line. */
   readonly #waiting = new Map<string, string>();
 
   constructor(private readonly response: ServerResponse) {
@@ -28,7 +28,7 @@ export class EventStream {
     });
   }
 
-  /** A reader that reconnects gives the last id that it saw. */
+  /** `id` is the SSE event id, which a reader sends back as Last-Event-ID when it reconnects. */
   send(message: object, id?: number): void {
     this.#write(frame(message), id === undefined ? "" : `id: ${id}\n`);
   }

@@ -28,9 +28,9 @@ export interface ServerParts {
 export interface Caller {
   principal: Principal;
   log: Pick<BaseLogger, "error">;
-  /** Hears that the request failed because Postgres is away. */
+  /** Called when the request failed because Postgres is unavailable. */
   onOutage(error: unknown): void;
-  /** Gives work the host's side of its call. `target` is the name or URI that the request is about. */
+  /** Runs work with a channel to the host. `target` is the name or URI that the request is about. */
   run<T>(context: RequestContext, target: string, work: Work<T>): Promise<T>;
   /** A 2025-era host has a session, and a later host none. */
   legacy?: { session: HostSession; resubscribed(): Promise<void> } | undefined;
@@ -39,7 +39,7 @@ export interface Caller {
 export const FRESH_HINT = { ttlMs: 0, cacheScope: "private" } as const;
 const IMMUTABLE_HINT = { ttlMs: 3_600_000, cacheScope: "private" } as const;
 
-/** The SDK would put any error's message on the wire. */
+/** Turns an error into a JSON-RPC error. The SDK would send any error's own message to the host. */
 export function refuse({ log, onOutage }: Caller, err: unknown): never {
   if (err instanceof ProtocolError) throw err;
   if (err instanceof Refusal) throw new ProtocolError(ProtocolErrorCode.InvalidParams, err.message, { code: err.code });
@@ -52,7 +52,7 @@ export function refuse({ log, onOutage }: Caller, err: unknown): never {
   throw new ProtocolError(ProtocolErrorCode.InternalError, "Countersign could not finish this request. Try again.");
 }
 
-/** For the requests during which an upstream may speak to the host. */
+/** Runs a request during which an upstream may send the host notifications or questions. */
 export function relaying<T>(
   caller: Caller,
   context: RequestContext,

@@ -5,7 +5,7 @@ import { MAX_STREAM_URIS, type Principal, Refusal } from "#core";
 import { SERVER_INFO } from "./about.ts";
 import type { Streams, Watch } from "./streams.ts";
 
-/** Leaves out a URI that does not exist and one that the member may not read alike. */
+/** The part of a subscription that is granted. Missing and unreadable URIs are both dropped, so they look the same. */
 async function honour(catalog: Catalog, by: Principal, asked: SubscriptionFilter): Promise<SubscriptionFilter> {
   const uris = new Set(asked.resourceSubscriptions);
   if (uris.size > MAX_STREAM_URIS)

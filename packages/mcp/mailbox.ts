@@ -5,7 +5,7 @@ import type { Keyring } from "#identity";
 
 interface Reader {
   read(letter: never): void;
-  /** It waits for hours, and a second's delay does it no harm. */
+  /** A long-lived reader that can bear a second's delay, and so is polled for less often. */
   patient: boolean;
   seen: Set<number>;
 }
@@ -21,7 +21,7 @@ interface Box {
 const PATIENT_POLLS = 5;
 const FRESH = sql`posted_at > now() - make_interval(secs => ${LETTER_SECONDS})`;
 
-/** No member can write to another's address, or read from it. */
+/** An address includes the member's id, so no member can post to or read another's. */
 const addressOf = ({ memberId }: Principal, topic: string): string => sha256(`${memberId} ${topic}`);
 
 /**
@@ -51,7 +51,7 @@ export class Mailbox {
     };
   }
 
-  /** A letter that finds a reader here goes no further, unless other replicas may have readers too. */
+  /** A message with a reader on this replica is not stored for other replicas, unless `everywhere` is set. */
   async post(by: Principal, topic: string, letter: object, { everywhere = false } = {}): Promise<void> {
     const { tenantId, memberId } = by;
     const address = addressOf(by, topic);
@@ -106,7 +106,7 @@ export class Mailbox {
       );
     });
     for (const { id, sealed } of rows) {
-      // The sealed address is the one that counts, so a row that was moved reaches nobody else.
+      // Delivery uses the address inside the sealed message, so editing a row's address cannot redirect it.
       const { address, letter } = await keyring.open<{ address: string; letter: never }>(sealed);
       for (const reader of unaware(address, id)) {
         reader.seen.add(id);

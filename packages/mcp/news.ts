@@ -13,10 +13,10 @@ function concerns({ memberId, grantId }: Principal, { type, subject }: LedgerEnt
   return type === TENANT_SUSPENDED || subject.endsWith(memberId) || subject.endsWith(grantId);
 }
 
-/** All of a tenant's streams are given the same array. */
+/** Keyed by the batch of entries, which is the same array for all of a tenant's streams. */
 const byGrant = new WeakMap<LedgerEntry[], Map<string, News>>();
 
-/** What some entries mean for one grant. Each question is answered once for all of its streams. */
+/** What a batch of ledger entries changes for one grant. Each answer is worked out once and shared by its streams. */
 export class News {
   readonly offerChanged: boolean;
   /** Whether the member's rights must be read again. */
@@ -47,7 +47,7 @@ export class News {
     return news;
   }
 
-  /** The member at a head that holds these entries, so that nothing cached from before them answers for it. */
+  /** The principal at a head that includes these entries, so that no older cached value is used for it. */
   principalOf(by: Principal): Promise<Principal | undefined> {
     const { tokens } = this.context;
     if (this.rechecks) this.#current ??= tokens.recheck(by);

@@ -6,11 +6,11 @@ import { type Json, MAILBOX_POLL_MS, PARKED_SILENCE_MS, type Principal } from "#
 import { awaitAnswer, type Notice, Signals, type Work } from "./call.ts";
 import type { Mailbox } from "./mailbox.ts";
 
-/** What one request of the host's hears of its call. No notices at all say that the call is still there. */
+/** A message from a call to the host's open request. An empty list of notices is a heartbeat. */
 export type Report =
   { notices: Notice[] } | { result: unknown } | { error: { code: number; message: string; data?: unknown } };
 
-/** One request of the host's. */
+/** One of the HTTP requests over which a host makes a call. The host cancels by hanging up. */
 export interface Leg {
   cancel(): void;
 }
@@ -19,19 +19,21 @@ const MAX_NOTICES_PER_LETTER = 100;
 
 /** A call for a 2026 host, which may outlive the request that began it. */
 export class ParkedCall implements Leg {
-  /** The work has ended, whether or not the host has heard. */
+  /** Resolves when the work has ended, whether or not the host has its result. */
   finished = Promise.resolve();
   readonly #signals = new Signals();
-  /** Questions, and then the outcome, each need a request of the host's to answer. */
+  /**
+   * Questions and the final outcome are sent one at a time, because each is the response to one request of the host's.
+   */
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly by: Principal,
     private readonly mailbox: Mailbox,
     private readonly log: Logger,
-    /** Reaches the request that is open, while one is. */
+    /** Sends to the host's open request. Undefined between requests. */
     private report: ((report: Report) => void) | undefined,
-    /** Gives the `requestState` that leads back to a topic. */
+    /** Gives the `requestState` with which the host's next request finds this mailbox topic. */
     private readonly park: (topic: string) => Promise<string>,
   ) {}
 
@@ -78,7 +80,7 @@ export class ParkedCall implements Leg {
     return retry?.inputResponses ?? {};
   }
 
-  /** Notices go in bundles, so that a talkative server does not fill the mailbox. */
+  /** Reports through the mailbox. Notices are batched, so that a chatty server does not fill it. */
   #reportTo(replyTo: string): (report: Report) => void {
     const notices: Notice[] = [];
     let posted = Promise.resolve();

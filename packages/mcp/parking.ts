@@ -17,7 +17,7 @@ import { PARKED_STATE, upstreamRetry } from "./request-state.ts";
 
 interface Ticket {
   topic: string;
-  /** Whose call it is, and of what. */
+  /** The member, method and target of the call, which the next request must match. */
   subject: string;
   expiresAt: number;
 }
@@ -28,8 +28,8 @@ const noLongerWaiting = (): ProtocolError =>
   });
 
 /**
- * Runs a 2026 host's requests. Such a host answers a question by making its request again, so a call that cannot be
- * made again stays parked on its replica, and the replica that gets the next request stands in for it.
+ * Runs a 2026 host's requests. Such a host answers a question by sending its request again. A call that cannot be
+ * restarted waits ("is parked") on its replica, and the replica that gets the next request relays to it.
  */
 export class Parking {
   readonly #calls = new Set<ParkedCall>();
@@ -73,7 +73,7 @@ export class Parking {
     return promise.finally(unwatch) as Promise<T>;
   }
 
-  /** No request holds a parked call open, so a replica that stops gives up its questions and lets it finish. */
+  /** For a stopping replica: abandons the parked calls' open questions, and waits for the calls to finish. */
   async drain(): Promise<void> {
     for (const call of this.#calls) call.stopAsking();
     await Promise.all([...this.#calls].map(({ finished }) => finished));

@@ -19,7 +19,7 @@ export type PlainRequest = { modern: boolean; context: RequestContext } & (
 const RESERVED = "io.modelcontextprotocol/";
 const MAX_ENVELOPE_CHARS = 4_000;
 
-/** A host sends the same envelope with every request, so the SDK need judge each only once. */
+/** A host sends the same envelope with every request, so the SDK validates each only once. */
 const acceptedEnvelopes = new LRUCache<string, true>({ max: 1_000 });
 
 const hasOnly = (value: Json, ...keys: string[]): boolean => Object.keys(value).every((key) => keys.includes(key));
@@ -35,7 +35,7 @@ function isAccepted(envelope: Json, body: Json): boolean {
   return true;
 }
 
-/** Nothing, for any request that the SDK might refuse or treat in a way of its own. */
+/** Recognises a request for the fast path. Gives undefined for any that the SDK might refuse or treat specially. */
 export function plainRequest(headers: IncomingHttpHeaders, body: unknown): PlainRequest | undefined {
   if (!isRecord(body) || body.jsonrpc !== "2.0" || !hasOnly(body, "jsonrpc", "id", "method", "params"))
     return undefined;

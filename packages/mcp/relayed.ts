@@ -5,7 +5,7 @@ import { LINK_STATE, relayedState } from "./request-state.ts";
 
 const Links = z.object({ elicitations: z.array(z.object({ url: z.string(), message: z.string() })).min(1) });
 
-/** Gives an upstream's `input_required` as the result that it is, and throws anything else. */
+/** Turns a thrown `input_required` of an upstream into a result, and rethrows anything else. */
 export function inputRequiredOf(failure: unknown, { retry }: Exchange): InputRequiredResult {
   if (!(failure instanceof Relayed)) throw failure;
   const { answer } = failure;
@@ -15,7 +15,7 @@ export function inputRequiredOf(failure: unknown, { retry }: Exchange): InputReq
     return { ...rest, resultType: "input_required", requestState };
   }
   if (!retry || answer.error.code !== ProtocolErrorCode.UrlElicitationRequired) throw failure;
-  // In 2026 this error of 2025 is a result.
+  // A 2025 server asks for URL elicitation with an error. A 2026 host expects an `input_required` result.
   const { data } = Links.safeParse(answer.error.data);
   if (!data) throw new ProtocolError(ProtocolErrorCode.InternalError, answer.error.message);
   const requests = data.elicitations.map((link, index) => [

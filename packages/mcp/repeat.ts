@@ -32,7 +32,7 @@ function fits(schema: ObjectSchema, value: Json): boolean {
   }
 }
 
-/** A stored result, with a notice first in its text and, where the schema that the host holds leaves room, in its structure. */
+/** Marks a stored result as a repeat: at the start of its text and, if its schema allows, in its structured content. */
 export function markAsRepeat(result: CallToolResult, repeat: Repeat, command: Command, by: Principal): CallToolResult {
   const notice = noticeOf(repeat, by);
   const { content = [], structuredContent, _meta } = result;
@@ -42,7 +42,8 @@ export function markAsRepeat(result: CallToolResult, repeat: Repeat, command: Co
   const [first, ...rest] = content;
   return {
     ...result,
-    // A service's blocks stay as they are. Ours is one text.
+    // An upstream's content blocks are left unchanged. Our own result is one text block, which gets the notice as a
+    // prefix.
     content:
       !command.speaksMcp && first?.type === "text"
         ? [{ ...first, text: `${notice}\n${first.text}` }, ...rest]

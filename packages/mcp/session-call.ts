@@ -32,7 +32,7 @@ export async function runInSession<T>(
 ): Promise<T> {
   const signals = new Signals();
   const progressToken = mcpReq._meta?.progressToken;
-  // In this era a host that hangs up has not cancelled.
+  // A 2025 host that hangs up has not thereby cancelled its call.
   const unwatch = answer.onHangUp(() => signals.leave());
   const unread = mailbox.read(session.by, cancellationOf(session, mcpReq.id), () => {
     signals.cancel();

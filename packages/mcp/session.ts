@@ -13,7 +13,7 @@ import {
 import { type Database, NOTHING, type Sql, sql, type Tx } from "#db";
 import { EXPIRED_LETTERS } from "./mailbox.ts";
 
-// Whose it is, a bit for each kind of question that the host takes, and a random part.
+// A session id holds a mark of its member, a bit for each kind of question that the host answers, and a random part.
 const OUR_ID = /^cs\.([0-9a-f]{16})\.([0-9a-f]{1,2})\.[0-9a-f]{32}$/;
 const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16 };
 
@@ -50,14 +50,17 @@ export class HostSession {
     return new HostSession(db, by, `cs.${ownerMark(by)}.${takes.toString(16)}.${randomBytes(16).toString("hex")}`);
   }
 
-  /** A host that sends no id of ours gets one session for its grant. Another member's is not found, so the host starts anew. */
+  /**
+   * A host that sends no id of ours shares one session for its grant. Another member's id gets 404, so the host starts
+   * anew.
+   */
   static of(db: Database, by: Principal, id: string): HostSession {
     const owner = OUR_ID.exec(id)?.[1];
     if (owner && owner !== ownerMark(by)) throw new Refusal("not_found", "There is no such session. Initialize again.");
     return new HostSession(db, by, owner ? id : by.grantId);
   }
 
-  /** Whether the id is one host's alone, so that its request ids are too. */
+  /** Whether the session has its own id. Only then are its JSON-RPC ids unique enough to cancel by. */
   get named(): boolean {
     return this.id !== this.by.grantId;
   }
@@ -73,7 +76,7 @@ export class HostSession {
     };
   }
 
-  /** Where the session's stream is told that its subscriptions changed. */
+  /** The mailbox topic on which the session's stream hears that its subscriptions changed. */
   get topic(): string {
     return `subscriptions ${this.id}`;
   }
@@ -98,7 +101,8 @@ export class HostSession {
       );
       if (count > MAX_STREAM_URIS)
         throw new Refusal("invalid_input", `A session can watch at most ${MAX_STREAM_URIS} resources.`);
-      // Hosts abandon sessions without a word, so the member's longest unused subscriptions make room.
+      // Hosts abandon sessions without ending them, so past the limit the least recently used subscriptions are
+      // dropped.
       await tx.run(sql`
         delete from tenant.subscriptions where member_id = ${memberId} and (session_id, uri) in (
           select session_id, uri from tenant.subscriptions where member_id = ${memberId}
@@ -106,7 +110,7 @@ export class HostSession {
     });
   }
 
-  /** From one URI, or from all. */
+  /** Unsubscribes from one URI or, with none, from all. */
   async unsubscribe(uri?: string): Promise<void> {
     if (uri?.includes("\0")) return;
     await this.#write((tx) =>
@@ -175,7 +179,7 @@ async function changedBySession(tx: Tx, entries: LedgerEntry[]): Promise<Map<str
   return changed;
 }
 
-/** A stream is opened anew at least hourly, as its token expires, so these belong to hosts that are gone. */
+/** Deletes what vanished hosts left behind. A live host reopens its stream at least hourly, when its token expires. */
 export async function sweepSubscriptions(tx: Tx): Promise<void> {
   const longAgo = sql`now() - make_interval(secs => ${SUBSCRIPTION_SECONDS})`;
   await tx.run(sql`delete from tenant.subscriptions where seen_at < ${longAgo}`);

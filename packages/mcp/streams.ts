@@ -29,7 +29,7 @@ type List = (typeof LISTS)[number];
 const listChanged = (list: List): Notification => ({ method: `notifications/${list}/list_changed` });
 const updated = (uri: string): Notification => ({ method: "notifications/resources/updated", params: { uri } });
 
-/** What one stream wants to hear, and how its era frames it. */
+/** What one stream subscribes to, and how its protocol revision frames the messages. */
 export interface Watch {
   lists: Record<List, boolean>;
   uris(): Promise<string[]>;
@@ -40,7 +40,7 @@ export interface Watch {
   /** The watched URIs that these entries changed. */
   changed(entries: LedgerEntry[]): Promise<string[]>;
   send(stream: EventStream, notification: Notification, seq?: number): void;
-  /** The last message of a stream that ends in order. */
+  /** The last message of a stream that ends normally. */
   farewell?: object;
 }
 
@@ -53,7 +53,7 @@ export class Streams {
     context.tokens.keys.on("revoked", () => this.#endAll());
   }
 
-  /** Refuses before `takeResponse` is called, or not at all. Gives the function that ends the stream. */
+  /** Opens a stream, and gives the function that ends it. Any refusal comes before `takeResponse` is called. */
   async open(by: Principal, watch: Watch, takeResponse: () => ServerResponse): Promise<() => void> {
     const { catalog, follower, log, seats } = this.context;
     const leave = await seats.take(by);
@@ -68,7 +68,7 @@ export class Streams {
     let principal = by;
     let caughtUp = false;
     const fail = (err: unknown): void => {
-      // Ending tells the host to listen and read again. Going on would lose a change in silence.
+      // Ending the stream makes the host reconnect and read again. Going on would silently lose a change.
       log.warn({ err, tenantId: by.tenantId }, "a stream was ended because its changes could not be checked");
       stream.end();
     };
@@ -92,7 +92,8 @@ export class Streams {
       const notifications: Notification[] = [];
       for (const uri of new Set(uris)) if (await news.mayWatch(current, uri)) notifications.push(updated(uri));
       for (const list of lists) if (watch.lists[list]) notifications.push(listChanged(list));
-      // Only the last one says that the host has heard all up to here, and none does before it has heard what it missed.
+      // An event id means "the host has heard everything up to this entry". So only a batch's last notification carries
+      // the new id, and none carries an id until the changes missed before the stream opened have been sent.
       caughtUp ||= entries.length === 0;
       const [from, to] = [(entries[0]?.seq ?? 1) - 1, entries.at(-1)?.seq ?? by.head.seq];
       notifications.forEach(
@@ -105,7 +106,7 @@ export class Streams {
       );
     };
 
-    // The member may have gone between the token check and the follower's next entry.
+    // The member's rights may have changed between the token check and now, in entries that the follower has passed.
     const opening = new News(this.context, [], follower.isPast(by.tenantId, by.head.seq));
     const unfollow = follower.follow(by.tenantId, by.head.seq, (entries) =>
       tell(News.of(this.context, by, entries), watch.changed(entries)).catch(fail),
@@ -122,12 +123,12 @@ export class Streams {
       leave();
     });
     await tell(opening, watch.begin(stream)).catch(fail);
-    // It was asked for as the replica began to stop.
+    // The replica began to stop while this stream was opening.
     if (this.#closed) end();
     return end;
   }
 
-  /** For good: the replica is stopping. */
+  /** Ends every stream, and any that opens later. For a replica that is stopping. */
   closeAll(): void {
     this.#closed = true;
     this.#endAll();

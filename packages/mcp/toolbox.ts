@@ -69,7 +69,7 @@ const GENERIC: Tool[] = [
 
 const forHosts = (command: Command): boolean => command.forHosts;
 
-/** Every command as a tool or, past the threshold, the pinned ones and the five that reach the rest. */
+/** Lists every command as a tool or, if there are too many, the pinned ones and the five generic tools. */
 export async function listTools(
   catalog: Catalog,
   by: Principal,
@@ -114,7 +114,7 @@ function unquoted(input: unknown): unknown {
   }
 }
 
-/** A runner adds no right: it is `invoke`, held to one effect. */
+/** Calls a tool. A generic `run_*` tool grants nothing extra: it calls `invoke`, restricted to one effect. */
 export async function callTool(
   { catalog, invoker, meter }: { catalog: Catalog; invoker: Invoker; meter: PromptMeter },
   by: Principal,

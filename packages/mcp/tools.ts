@@ -30,7 +30,7 @@ export function toolOf(command: Command, by: Principal): Tool {
   } as Tool;
 }
 
-/** Some hosts show a model only the text and others only the structure, so each stands alone. */
+/** Some hosts show a model only the text and others only the structured content, so each holds the whole result. */
 export function resultOf({ command, output, repeat, failed }: Outcome, by: Principal): CallToolResult {
   const result = command.speaksMcp
     ? (output as CallToolResult)

@@ -1,7 +1,7 @@
 import type { Catalog } from "#catalog";
 import type { Principal } from "#core";
 
-/** What one stream watches at upstreams. No URI stands for their lists of resources. */
+/** What one stream watches at upstreams. An undefined URI means their lists of resources. */
 export class UpstreamWatches {
   #stops: (() => void)[] = [];
   #turn: Promise<unknown> = Promise.resolve();

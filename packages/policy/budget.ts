@@ -6,7 +6,7 @@ import { covers, type Member, type Target } from "./judge.ts";
 
 const HOUR = sql`interval '1 hour'`;
 
-/** Refuses a write that a rule has no room for. Under the tenant's lock, the count is exact on any number of replicas. */
+/** Refuses a write beyond a rule's hourly limit. The tenant's lock makes the count exact across replicas. */
 export async function checkWriteBudget(tx: Tx, by: Member, provider: string, rules: PolicyRule[]): Promise<void> {
   const counting = rules.filter(({ maxWritesPerHour }) => maxWritesPerHour !== undefined);
   if (counting.length === 0) return;

@@ -25,7 +25,7 @@ const addDays = celFunc("addDays", [CelScalar.STRING, CelScalar.INT], CelScalar.
 const ENVIRONMENT = celEnv({ funcs: [...strings, addDays] });
 const TYPE_NAMES = new Set(["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"]);
 
-/** Maps, because the library takes a plain object with a `$typeName` for a protobuf message. */
+/** Objects become Maps, because the library mistakes a plain object with a `$typeName` for a protobuf message. */
 function toCel(value: unknown): CelInput {
   if (Number.isSafeInteger(value)) return BigInt(value as number);
   if (Array.isArray(value)) return value.map(toCel);
@@ -49,13 +49,13 @@ export type Bindings = Record<string, CelInput>;
 /** JSON values by name, ready for any number of expressions. */
 export const bind = (values: Json): Bindings => Object.fromEntries(toCel(values) as Map<string, CelInput>);
 
-/** A CEL expression over JSON. Whole numbers are `int`, and the rest `double`. It throws plain errors, fit to show. */
+/** A CEL expression over JSON. Whole numbers are `int`, and the rest `double`. Its error messages are safe to show. */
 export class Expression {
   /** Each variable that it reads, with the fields that follow: `input.owner.name` is `["input", "owner", "name"]`. */
   readonly paths: string[][] = [];
-  /** Every field that it selects, of anything. */
+  /** The name of every field that it selects, on any value. */
   readonly fields = new Set<string>();
-  /** Without a loop, its cost is bounded by the size of what it reads. */
+  /** Whether it needs a time limit. Without a loop, its cost is bounded by the size of what it reads. */
   #loops = false;
   readonly #run: (bindings: Bindings) => CelResult;
 
@@ -69,7 +69,7 @@ export class Expression {
     return this.#loops ? withinTimeLimit(() => this.unguarded(bindings)) : this.unguarded(bindings);
   }
 
-  /** For a caller that sets one time limit around many evaluations. */
+  /** Evaluates with no time limit, for a caller that sets one around many evaluations. */
   unguarded(bindings: Bindings): unknown {
     const result = this.#run(bindings);
     if (isCelError(result)) throw new Error(oneLine(result.message).slice(0, 200));

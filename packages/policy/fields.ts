@@ -16,7 +16,9 @@ const wordsOf = (text: string): string =>
     .replace(/[^\p{L}\p{N}_]+/gu, " ")
     .trim()} `;
 
-/** The field that an input sets or, `inText`, names anywhere: a read can select, filter or sort by it in a string. */
+/**
+ * The first of `fields` that an input sets. With `inText`, also one named in a string, as in a filter or a sort order.
+ */
 export function askedField(value: unknown, fields: string[], inText: boolean, path = ""): string | undefined {
   if (fields.length === 0) return undefined;
   if (typeof value === "string" && inText) {
@@ -53,15 +55,17 @@ function parsed(text: string): object | undefined {
   }
 }
 
-/** Takes out of one answer what the rules keep from its reader. What is not JSON has no fields to tell apart. */
+/**
+ * Removes from one answer the fields and rows that the rules hide. Text that is not JSON cannot be filtered by field.
+ */
 export class Filter {
   /** Set once a list has been cut. */
   truncated: { rule: string; rows: number } | undefined;
   readonly #hidden: string[];
-  /** Servers often give the same prose again as a field of their structure. */
+  /** Texts that were withheld. Servers often repeat the same text in their structured content. */
   readonly #prose = new Set<string>();
   readonly #shortest: PolicyRule | undefined;
-  /** What stands in for content that cannot be filtered, when a rule is about fields. */
+  /** The message that replaces content which is not JSON. Set only if a rule limits fields. */
   readonly withheld: string | undefined;
 
   constructor(private readonly rules: PolicyRule[]) {
@@ -84,7 +88,7 @@ export class Filter {
     return this.withheld ?? text;
   }
 
-  /** An MCP content block, or one of a resource's contents. */
+  /** Filters an MCP content block, or one of a resource's contents. */
   content(block: Json): Json {
     if (isContainer(block.resource)) return { type: block.type, resource: this.content(block.resource as Json) };
     const { type, uri, mimeType, text } = block;
@@ -93,7 +97,7 @@ export class Filter {
     return type ? { type: "text", text: this.withheld } : { uri, text: this.withheld };
   }
 
-  /** `unmet` holds each list of only fields that nothing above has matched. */
+  /** `unmet` holds each `onlyFields` list that no ancestor of this value has matched. */
   #walk(value: unknown, path: string, unmet: string[][]): unknown {
     if (Array.isArray(value)) {
       const { name: rule = "", maxRows: rows = Infinity } = this.#shortest ?? {};

@@ -3,7 +3,7 @@ import { isRecord, type Json } from "#core";
 import { Filter } from "./fields.ts";
 import { filters } from "./judge.ts";
 
-/** An operation's `{status, body, next?}`. After a cut, the next page would skip rows, so none is offered. */
+/** Filters an HTTP operation's `{status, body, next?}`. If rows were cut, `next` would skip them, so it is dropped. */
 export function filterAnswer(rules: PolicyRule[], output: Json): Json {
   if (!rules.some(filters)) return output;
   const filter = new Filter(rules);
@@ -14,7 +14,7 @@ export function filterAnswer(rules: PolicyRule[], output: Json): Json {
   return { ...rest, body, ...(truncated ? { truncated } : next ? { next } : {}) };
 }
 
-/** An output of our own that is one record, or lists them in one field. A cut is added to its notes in `incomplete`. */
+/** Filters an output that is one record, or lists records in `field`. If rows were cut, `incomplete` says so. */
 export function filterRecords(rules: PolicyRule[], output: Json, field: string | null): Json {
   if (!rules.some(filters)) return output;
   const filter = new Filter(rules);
@@ -25,7 +25,7 @@ export function filterRecords(rules: PolicyRule[], output: Json, field: string |
   return { ...filtered, incomplete: [...((output.incomplete as string[] | undefined) ?? []), note] };
 }
 
-/** An MCP result of a tool, a resource or a prompt. Under a rule about fields, whatever else it carries is left out. */
+/** Filters an MCP tool, resource or prompt result. Under a rule that limits fields, unknown parts are dropped. */
 export function filterResult(rules: PolicyRule[], result: Json): Json {
   if (!rules.some(filters)) return result;
   const filter = new Filter(rules);

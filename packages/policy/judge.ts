@@ -3,16 +3,16 @@ import { type Json, type Principal, Refusal } from "#core";
 import { type Bindings, bind, Expression } from "./expression.ts";
 import { askedField, longestList } from "./fields.ts";
 
-/** A member as policy knows one. */
+/** The facts about a member that a policy can use. */
 export type Member = Pick<Principal, "memberId" | "kind" | "name" | "email" | "roles">;
 
 /** What is asked for: a command, a resource or a prompt. */
 export interface Target {
-  /** Its name, and the name that it had before an admin chose one, so that a new name slips out of no rule. */
+  /** Its current name and its original one, so that renaming a command takes it out of no rule. */
   names: string[];
   key: string;
   effect: Effect;
-  /** The input as expressions see it, where a number may have been given as text. */
+  /** Turns numbers that were given as text into numbers, before expressions see the input. */
   values?: ((input: Json) => Json) | undefined;
 }
 
@@ -34,7 +34,7 @@ export interface Verdict {
 export const MEMBER_FIELDS = ["id", "kind", "name", "email", "roles"];
 export const COMMAND_FIELDS = ["name", "key", "effect", "provider"];
 
-/** `*` stands for any text. With no backtracking, since both sides come from outside. */
+/** Matches a pattern in which `*` is any text. It does not backtrack, because pattern and name are both untrusted. */
 function fits(pattern: string, name: string): boolean {
   const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();
@@ -76,10 +76,12 @@ function limitsOf({ hideFields, onlyFields, maxRows, maxWritesPerHour }: PolicyR
     .join("; ");
 }
 
-/** One provider's policy, ready to judge. It denies by default, and when a rule fails. */
+/** Evaluates one provider's policy. It denies by default, and also when a rule's expression fails. */
 export class Judge {
   readonly #expressions = new Map<string, Expression>();
-  /** Lists ask about every command, so what depends on the member alone is worked out once for each request. */
+  /**
+   * The results of `who` expressions that read only the member. A list would otherwise evaluate them for every command.
+   */
   readonly #known = new WeakMap<Member, Map<string, boolean | Error>>();
 
   constructor(
@@ -87,7 +89,7 @@ export class Judge {
     private readonly policy: Policy,
   ) {}
 
-  /** With no input, whether the member may see it. */
+  /** Applies every rule to a call. With no input, the verdict says whether the member may see the target. */
   judge(member: Member, target: Target, input?: Json): Verdict {
     let bound: Bindings | undefined;
     const bindings = (): Bindings => {
@@ -141,7 +143,7 @@ export class Judge {
     );
   }
 
-  /** The verdict on a call that may go on. */
+  /** Gives the verdict on a call that is allowed, and refuses one that is denied. */
   admit(member: Member, target: Target, input?: Json): Verdict {
     const verdict = this.judge(member, target, input);
     if (!verdict.denial) return verdict;
@@ -154,7 +156,9 @@ export class Judge {
     });
   }
 
-  /** The nearest input that the rules point to. */
+  /**
+   * The input to suggest instead: without hidden fields, with lists cut to size, and with the rules' `suggest` values.
+   */
   #mend(rules: PolicyRule[], input: Json): Json {
     const hidden = rules.flatMap(({ hideFields = [] }) => hideFields);
     const rows = Math.min(...rules.map(({ maxRows = Infinity }) => maxRows));

@@ -6,7 +6,10 @@ export function policyForRoles(roles: readonly Role[]): Policy {
   return { rules: roles.length === 0 ? [] : [{ name: "roles", commands: ["*"], who, access: "allow" }] };
 }
 
-/** The rules whose change may allow more. CEL cannot be compared, so only a whole rule added or taken away is surely stricter. */
+/**
+ * The rules whose change may allow more. Two CEL expressions cannot be compared, so only two changes count as stricter:
+ * adding a rule that allows nothing, and removing one that only allows.
+ */
 export function loosenedRules(current: Policy, next: Policy): string[] {
   const without = (all: Policy, others: Policy): PolicyRule[] =>
     all.rules.filter((rule) => !others.rules.some((other) => canonicalJson(other) === canonicalJson(rule)));

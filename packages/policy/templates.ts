@@ -3,7 +3,7 @@ import { type Bindings, Expression } from "./expression.ts";
 
 const compiled = new LRUCache<string, Expression>({ max: 5_000 });
 
-/** With or without its leading `=`. Throws what is wrong with it. */
+/** Compiles an expression, with or without its leading `=`. Throws if it is invalid. */
 export function expressionOf(source: string): Expression {
   const expression = compiled.get(source) ?? new Expression(source.replace(/^\s*=/, ""));
   compiled.set(source, expression);
@@ -18,7 +18,7 @@ export function expressionsIn(value: unknown, path: string[] = []): { source: st
   return Object.entries(value).flatMap(([key, item]) => expressionsIn(item, [...path, key]));
 }
 
-/** Only the definition's own strings are expressions. What one gives is data, and is never looked at again. */
+/** Replaces each `=` string in a template with its value. A value is data, and is never evaluated in turn. */
 export function fill(value: unknown, bindings: Bindings): unknown {
   if (isExpression(value)) return expressionOf(value).unguarded(bindings);
   if (Array.isArray(value)) return value.map((item) => fill(item, bindings));

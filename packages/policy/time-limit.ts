@@ -4,7 +4,7 @@ import { MAX_CHECK_MS } from "#core";
 const sandbox = createContext({ work: undefined });
 const script = new Script("work()");
 
-/** Runs our own code over a tenant's schema or expression, whose cost has no bound. Only `vm` can interrupt it. */
+/** Runs synchronous work on a tenant's schema or expression under a time limit. Only `vm` can interrupt such work. */
 export function withinTimeLimit<T>(work: () => T, milliseconds = MAX_CHECK_MS): T {
   sandbox.work = work;
   try {

@@ -5,7 +5,7 @@ export type Counts = Record<Measure, number>;
 export interface Tally extends Counts {
   day: string;
   host: string;
-  /** Empty for what is not about one prompt. */
+  /** Empty for a count that is not about one prompt. */
   prompt: string;
 }
 

@@ -6,14 +6,14 @@ import { type Database, isOrphan } from "#db";
 import { Batch, dayOf, type Measure, NO_COUNTS } from "./batch.ts";
 import { storeBatch } from "./store.ts";
 
-/** Each tenant has its own moment of the minute, so that their writes do not come all at once. */
+/** Each tenant's counts are written at a different second of the minute, to spread the load. */
 const untilTurnOf = (tenantId: string): number =>
   PROMPT_USE_PATIENCE_MS - ((Date.now() + Number.parseInt(tenantId.slice(0, 8), 16)) % PROMPT_USE_PATIENCE_MS);
 
 /** Counts in memory and writes in batches, so that no request waits for a count or fails because of one. */
 export class PromptMeter {
   readonly #waiting = new Map<string, Batch>();
-  /** The hosts whose presence has been noted lately. */
+  /** The hosts that have made a request in the last hour. */
   readonly #present = new LRUCache<string, true>({ max: MAX_BUFFERED_PROMPT_COUNTS, ttl: 3_600_000 });
   #size = 0;
   #dropped = 0;
@@ -25,12 +25,12 @@ export class PromptMeter {
     private readonly log: Logger,
   ) {}
 
-  /** Any request at all, which tells a host that never lists from one that was not there. */
+  /** Counts any request, so that a host that never lists prompts can be told from one that was not used. */
   active(by: Principal): void {
     const host = `${by.tenantId} ${by.client.name}`;
     const isKnown = this.#present.has(host);
     if (!isKnown) this.#present.set(host, true);
-    // With many tenants, a write for each every few seconds would cost more than their requests do.
+    // A known host's count can wait: writing every tenant's every few seconds would cost more than the requests do.
     this.#count(by, "requests", "", isKnown ? untilTurnOf(by.tenantId) : 0);
   }
 
@@ -39,7 +39,7 @@ export class PromptMeter {
     this.#note(by, offered);
   }
 
-  /** A name that the member is not offered is not a prompt, and counts for nothing. */
+  /** Counts a use of a prompt. A name that the member is not offered is ignored. */
   served(by: Principal, measure: "gets" | "templates", name: string, offered: PromptListing[]): void {
     const prompt = offered.find((candidate) => candidate.name === name);
     if (!prompt) return;

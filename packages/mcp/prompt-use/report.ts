@@ -45,7 +45,7 @@ function hostUse(host: string, tallies: Tally[], from: string): HostUse {
   };
 }
 
-/** One for each prompt and day: while a deploy rolls, replicas serve the old words and the new by turns. */
+/** At most one rewording for each prompt and day, because during a rolling deploy the old and new words alternate. */
 function rewordings(wordings: Wording[]): Rewording[] {
   const latest = new Map<string, Wording>();
   const spans = new Map<string, { before: Wording; after: Wording }>();

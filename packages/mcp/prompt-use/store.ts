@@ -2,7 +2,9 @@ import { MAX_MEASURED_HOSTS, PROMPT_USE_DAYS, toStorable } from "#core";
 import { sql, type Tx } from "#db";
 import { type Batch, readsAlike, type Tally, type Wording } from "./batch.ts";
 
-/** Replicas take turns, or two could pass the limit on hosts, or note one change twice. The ledger's lock stays free. */
+/**
+ * Without this lock, two replicas could exceed the limit on hosts or record one change twice. It is not the ledger's.
+ */
 const takeTurn = (tx: Tx): Promise<unknown> =>
   tx.run(sql`select pg_advisory_xact_lock(hashtextextended(${`prompt use ${tx.tenantId}`}, 0))`);
 
@@ -55,7 +57,7 @@ export async function storeBatch(tx: Tx, { tallies, wordings }: Batch): Promise<
   if (storable.length > 0) await addWordings(tx, storable);
 }
 
-/** A wording stays for as long as the change that ended it, and a prompt's last one for good. */
+/** An old wording is kept until the change that replaced it is past retention. A prompt's latest is always kept. */
 export async function sweepPromptUse(tx: Tx): Promise<void> {
   const oldest = sql`(now() at time zone 'utc')::date - ${PROMPT_USE_DAYS}::int`;
   await takeTurn(tx);
