@@ -10,6 +10,7 @@ export * from "./documents.ts";
 export * from "./filings.ts";
 export * from "./identity-provider.ts";
 export * from "./ledger.ts";
+export * from "./ledger-events.ts";
 export * from "./mappings.ts";
 export * from "./members.ts";
 export * from "./mismatches.ts";

@@ -35,7 +35,12 @@ export type SettingValue<N extends SettingName> = z.infer<(typeof SETTINGS)[N]["
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
 
-export const settingInSnakeCase = (name: SettingName): string => name.replaceAll("-", "_");
+export type SettingInSnakeCase<N extends string> = N extends `${infer A}-${infer B}`
+  ? `${A}_${SettingInSnakeCase<B>}`
+  : N;
+
+export const settingInSnakeCase = <N extends SettingName>(name: N): SettingInSnakeCase<N> =>
+  name.replaceAll("-", "_") as SettingInSnakeCase<N>;
 
 type Declared<N extends SettingName> = (typeof SETTINGS)[N];
 type Saved<N extends SettingName> = Declared<N> extends { saved: infer Output } ? Output : Declared<N>["value"];

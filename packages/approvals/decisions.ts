@@ -2,7 +2,7 @@ import type { Decision } from "#api";
 import { sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
 
-export const DECISION_EVIDENCE: Evidence = {
+export const DECISION_EVIDENCE: Evidence<"approval.decided"> = {
   type: "approval.decided",
   table: sql`tenant.decisions`,
   facts: sql`jsonb_build_object(

@@ -16,13 +16,13 @@ const FACTS = sql`jsonb_build_object(
   'comment', comment, 'at', (extract(epoch from at) * 1000)::bigint)
   || case when passkey is null then '{}' else jsonb_build_object('passkey', passkey) end`;
 
-export const RESOLUTION_EVIDENCE: Evidence = {
+export const RESOLUTION_EVIDENCE: Evidence<"approval.resolved"> = {
   type: "approval.resolved",
   table: sql`(select * from tenant.resolutions where settles) settling`,
   facts: FACTS,
 };
 
-export const FINDING_EVIDENCE: Evidence = {
+export const FINDING_EVIDENCE: Evidence<"approval.outcome_reported"> = {
   type: "approval.outcome_reported",
   table: sql`(select * from tenant.resolutions where not settles) earlier`,
   facts: FACTS,

@@ -1,6 +1,6 @@
 // Every statement that changes a request is in this file, beside the ledger entry that records the change.
 import { randomUUID } from "node:crypto";
-import type { ApprovalState } from "#api";
+import type { ApprovalState, LedgerEvent, LedgerEventType, RecordEventType } from "#api";
 import { type Actor, digestOf, LEASE_SECONDS, REPORTS, SYSTEM } from "#core";
 import { enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
@@ -38,14 +38,10 @@ async function updateOne(tx: Tx, id: string, from: ApprovalState, values: Sql): 
   if (!changed) throw new Error(`Request ${id} is not ${from}`);
 }
 
-async function record(
-  tx: WriteTx,
-  by: Actor,
-  id: string,
-  event: string,
-  data?: Record<string, unknown>,
-): Promise<void> {
-  await append(tx, by, { type: `approval.${event}`, subject: approvalUri(id), data });
+type StateEvent = LedgerEvent<Exclude<LedgerEventType & `approval.${string}`, RecordEventType>>;
+
+async function record(tx: WriteTx, by: Actor, id: string, event: StateEvent): Promise<void> {
+  await append(tx, by, { ...event, subject: approvalUri(id) });
 }
 
 type NewRequest = Omit<
@@ -63,7 +59,7 @@ export async function open(tx: WriteTx, by: Actor, given: NewRequest): Promise<A
       ${given.request}, ${given.definition}, ${digest}, ${given.inputDigest}, ${given.permission}, ${given.ruleName},
       ${rule}, ${eligible}, ${given.watches}, ${given.requesterReason}, ${tx.now}, ${expiresAt}, ${chainLength(tx) + 1})
     returning ${columnsIn(tx)}`);
-  await record(tx, by, approval.id, "opened", { command, digest, rule, eligible });
+  await record(tx, by, approval.id, { type: "approval.opened", data: { command, digest, rule, eligible } });
   await enqueue(tx, EXPIRY_JOB, approval.id, { runAt: expiresAt });
   return approval;
 }
@@ -71,14 +67,14 @@ export async function open(tx: WriteTx, by: Actor, given: NewRequest): Promise<A
 /** An open request gets an earlier deadline, because its rule was tightened. */
 export async function shorten(tx: WriteTx, by: Actor, { id, state }: Approval, expiresAt: Date): Promise<void> {
   await updateOne(tx, id, state, sql`expires_at = ${expiresAt}`);
-  await record(tx, by, id, "shortened", { expiresAt: expiresAt.toISOString() });
+  await record(tx, by, id, { type: "approval.shortened", data: { expiresAt: expiresAt.toISOString() } });
   await enqueue(tx, EXPIRY_JOB, id, { runAt: expiresAt });
 }
 
 /** pending -> approved */
 export async function approve(tx: WriteTx, by: Actor, { id, digest }: Approval, runNow: boolean): Promise<void> {
   await updateOne(tx, id, "pending", sql`state = 'approved'`);
-  await record(tx, by, id, "approved", { digest });
+  await record(tx, by, id, { type: "approval.approved", data: { digest } });
   if (runNow) await enqueue(tx, RUN_JOB, id);
 }
 
@@ -95,7 +91,7 @@ export async function close(
     sql`state = ${ending}, reason = ${reason}, closed_at = ${tx.now}`,
     sql`${conditionOf(which)} and ${IS_OPEN} and (expires_at <= ${tx.now}) = ${ending === "expired"}`,
   );
-  for (const id of closed) await record(tx, by, id, ending);
+  for (const id of closed) await record(tx, by, id, { type: `approval.${ending}` });
   return closed.length > 0;
 }
 
@@ -119,7 +115,7 @@ export async function spend<T extends object>(
   // The request is closed before the effect runs, or the effect could void it.
   await updateOne(tx, id, "approved", sql`state = 'running'`);
   await updateOne(tx, id, "running", sql`state = 'done', closed_at = ${tx.now}`);
-  await record(tx, by, id, "done", { digest });
+  await record(tx, by, id, { type: "approval.done", data: { digest } });
   const result = await effect();
   await updateOne(tx, id, "done", sql`result = ${result}::jsonb - ${secrets}::text[]`);
   return result;
@@ -136,7 +132,7 @@ const LEASE_END = sql`clock_timestamp() + make_interval(secs => ${LEASE_SECONDS}
 /** approved -> running, for a call to a service. This commits before anything is sent, so nothing is sent twice. */
 export async function claim(tx: WriteTx, by: Actor, { id, digest }: Approval, claimId: string): Promise<void> {
   await updateOne(tx, id, "approved", sql`state = 'running', claim = ${claimId}, lease_until = ${LEASE_END}`);
-  await record(tx, by, id, "running", { digest });
+  await record(tx, by, id, { type: "approval.running", data: { digest } });
   await enqueue(tx, LEASE_JOB, id, { runAt: new Date(tx.now.getTime() + LEASE_SECONDS * 1000) });
 }
 
@@ -150,7 +146,7 @@ async function lose(tx: WriteTx, by: Actor, condition: Sql, reason: string): Pro
   const values = sql`state = 'unknown', reason = ${reason}, closed_at = ${tx.now}, lease_until = null`;
   for (const id of await update(tx, values, sql`state = 'running' and ${condition}`)) {
     REPORTS.outcomeLost.publish("approved");
-    await record(tx, by, id, "unknown");
+    await record(tx, by, id, { type: "approval.unknown" });
   }
 }
 
@@ -185,13 +181,13 @@ async function release(tx: WriteTx, by: Actor, { id: claimId, approvalId: id }: 
     sql`state = 'approved', claim = null, lease_until = null`,
     sql`${own} and state = 'running' and lease_until > ${tx.now}`,
   );
-  if (returned) return record(tx, by, id, "not_sent");
+  if (returned) return record(tx, by, id, { type: "approval.not_sent" });
   const [failed] = await update(
     tx,
     sql`state = 'failed', reason = 'The call was never sent.', closed_at = ${tx.now}, lease_until = null`,
     sql`${own} and state in ('running', 'unknown')`,
   );
-  if (failed) await record(tx, by, id, "failed");
+  if (failed) await record(tx, by, id, { type: "approval.failed" });
 }
 
 /**
@@ -215,12 +211,13 @@ async function recordAnswer(
   if (state === "running" || state === "unknown") {
     const values = sql`state = ${outcome}, result = ${result}, reason = null, closed_at = ${tx.now}, lease_until = null`;
     await updateOne(tx, id, state, values);
-    return record(tx, by, id, outcome, data);
+    return record(tx, by, id, { type: `approval.${outcome}`, data });
   }
   const corrects = state === "failed" && outcome === "done";
   const correction = corrects ? sql`, state = 'done', closed_at = ${tx.now}` : NOTHING;
   await updateOne(tx, id, state, sql`result = ${result}, late_answer = ${outcome}, reason = null ${correction}`);
-  await record(tx, by, id, corrects ? "corrected" : "answered_late", { ...data, outcome, resolvedAs: state });
+  const type = corrects ? "approval.corrected" : "approval.answered_late";
+  await record(tx, by, id, { type, data: { ...data, outcome, resolvedAs: state } });
   // Void the open requests for the same call: they were made in the belief that it had not run.
   if (corrects)
     await voidRequests(tx, by, { command, inputDigest }, `The same call did run after all, as request ${id}.`);
@@ -244,6 +241,6 @@ export async function loseOpenRequests(tx: WriteTx, by: Actor): Promise<number> 
     sql`state = 'unknown', reason = ${RESTORED}, closed_at = ${tx.now}, claim = null, lease_until = null`,
     sql`${IS_OPEN} or state = 'running'`,
   );
-  for (const id of lost) await record(tx, by, id, "unknown", { cause: "restore" });
+  for (const id of lost) await record(tx, by, id, { type: "approval.unknown", data: { cause: "restore" } });
   return lost.length;
 }

@@ -1,4 +1,4 @@
-import { APPROVAL_STATES } from "#api";
+import { APPROVAL_STATES, type ApprovalState, type LedgerEventType } from "#api";
 import { sql, type Tx } from "#db";
 import type { Failure } from "#ledger";
 import { approvalUri } from "./approval.ts";
@@ -10,7 +10,7 @@ const STATE_AFTER = {
   "approval.opened": "pending",
   "approval.not_sent": "approved",
   "approval.corrected": "done",
-};
+} satisfies Partial<Record<LedgerEventType, ApprovalState>>;
 
 const STEPS = [
   "nothing > pending",

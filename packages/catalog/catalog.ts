@@ -212,7 +212,7 @@ export class Catalog {
   /** Whether a ledger entry changed this member's list of resources. */
   async changesList(by: Principal, { type, subject }: { type: string; subject: string }): Promise<boolean> {
     const match = await this.#match(by, subject);
-    return Boolean(match?.family.listChangedBy.includes(type)) && this.mayWatch(by, subject);
+    return Boolean(match?.family.listChangedBy.some((listed) => listed === type)) && this.mayWatch(by, subject);
   }
 
   /** Whether a ledger entry may have changed which tools, prompts and resources there are. */

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { LedgerEventType } from "#api";
 import type { Json, Page, PageRequest, Principal } from "#core";
 import type { Member } from "#policy";
 import type { Command } from "./command.ts";
@@ -35,7 +36,7 @@ export interface ResourceFamily {
   title: string;
   description: string;
   /** The types of ledger entry that change this family's list. */
-  listChangedBy: string[];
+  listChangedBy: LedgerEventType[];
   /** Reached by its template, and left out of the list of resources. */
   unlisted?: boolean;
   list(by: Principal, page: PageRequest): Promise<Page<ResourceLink>>;

@@ -19,7 +19,6 @@ export {
   requirePermission,
   rolesWith,
   SYSTEM,
-  TENANT_SUSPENDED,
   TENANT_URI,
 } from "./principal.ts";
 export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";

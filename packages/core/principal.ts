@@ -85,6 +85,3 @@ export const memberUri = (id: string): string => `countersign://members/${id}`;
 
 /** The ledger subject of what happens to the tenant as a whole. */
 export const TENANT_URI = "countersign://tenant";
-
-/** The type of the entry that ends every member's access at once. */
-export const TENANT_SUSPENDED = "tenant.suspended";

@@ -37,7 +37,7 @@ export interface NewVersion {
 
 export const documentUri = (slug: string): string => `compliance://documents/${slug}`;
 
-export const DOCUMENT_EVIDENCE: Evidence = {
+export const DOCUMENT_EVIDENCE: Evidence<"document.uploaded"> = {
   type: "document.uploaded",
   table: sql`tenant.document_versions`,
   facts: sql`jsonb_build_object(

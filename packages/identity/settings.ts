@@ -1,4 +1,11 @@
-import { SETTINGS, type SettingName, type SettingValue, settingInSnakeCase } from "#api";
+import {
+  type LedgerEvent,
+  SETTINGS,
+  type SettingEventType,
+  type SettingName,
+  type SettingValue,
+  settingInSnakeCase,
+} from "#api";
 import type { Actor } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -19,5 +26,7 @@ export async function saveSetting<N extends SettingName>(
   await tx.run(sql`
     insert into tenant.settings (name, value) values (${name}, ${value})
     on conflict (tenant_id, name) do update set value = excluded.value`);
-  await append(tx, by, { type: `${settingInSnakeCase(name)}.changed`, subject: `countersign://${name}`, data: value });
+  // TypeScript cannot see that the type and the data come from the same name.
+  const event = { type: `${settingInSnakeCase(name)}.changed`, data: value } as LedgerEvent<SettingEventType>;
+  await append(tx, by, { ...event, subject: `countersign://${name}` });
 }

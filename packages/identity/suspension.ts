@@ -1,4 +1,4 @@
-import { type Actor, Refusal, TENANT_SUSPENDED, TENANT_URI } from "#core";
+import { type Actor, Refusal, TENANT_URI } from "#core";
 import { type Database, enqueue, type Queries, sql } from "#db";
 import { append, type WriteTx } from "#ledger";
 
@@ -19,7 +19,7 @@ export async function refuseIfSuspended(queries: Queries, tenantId: string): Pro
 export async function suspendTenant(tx: WriteTx, by: Actor): Promise<boolean> {
   const changed = await tx.run(sql`
     update directory.tenants set suspended_at = ${tx.now} where id = ${tx.tenantId} and suspended_at is null`);
-  if (changed > 0) await append(tx, by, { type: TENANT_SUSPENDED, subject: TENANT_URI });
+  if (changed > 0) await append(tx, by, { type: "tenant.suspended", subject: TENANT_URI });
   return changed > 0;
 }
 

@@ -1,4 +1,4 @@
-import type { LedgerEntry } from "#api";
+import type { EventData, LedgerEntry, LedgerEvent, LedgerEventType, RecordEventType, WithData } from "#api";
 import { type Actor, digestOf, type Head } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { hashEntry } from "./entry.ts";
@@ -15,18 +15,12 @@ export interface WriteTx extends Tx {
 /** Runs in the transaction of each entry, for work that must be queued if, and only if, the change commits. */
 export type EntryHook = (tx: WriteTx, entry: LedgerEntry) => Promise<void>;
 
-export interface Change {
-  type: string;
-  subject: string;
-  data?: Record<string, unknown>;
-}
-
 /**
  * Ties the rows of an immutable table to the ledger. Each row has a `ledger_seq`, and that entry holds the digest
  * of the row's facts. Released entries depend on `facts`, so its output for an existing row must never change.
  */
-export interface Evidence {
-  readonly type: string;
+export interface Evidence<T extends RecordEventType = RecordEventType> {
+  readonly type: T;
   readonly table: Sql;
   /** A jsonb expression over the row. */
   readonly facts: Sql;
@@ -42,7 +36,20 @@ export function isAtHead(tx: WriteTx, head: Head): boolean {
   return tx[chain].head.hash === head.hash;
 }
 
-export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} }: Change): Promise<LedgerEntry> {
+/** `subject` is the URI of what changed. An event that vouches for a row goes through `appendRecord`. */
+export function append(
+  tx: WriteTx,
+  by: Actor,
+  change: LedgerEvent<Exclude<LedgerEventType, RecordEventType>> & { subject: string },
+): Promise<LedgerEntry> {
+  return insertEntry(tx, by, { ...change, data: change.data ?? {} });
+}
+
+async function insertEntry(
+  tx: WriteTx,
+  by: Actor,
+  { type, subject, data }: Pick<LedgerEntry, "type" | "subject" | "data">,
+): Promise<LedgerEntry> {
   const { head } = tx[chain];
   const actor = "system" in by ? { system: by.system } : { member: by.memberId, client: by.client?.id };
   const at = tx.now.toISOString();
@@ -57,16 +64,16 @@ export async function append(tx: WriteTx, by: Actor, { type, subject, data = {} 
 }
 
 /** Inserts an immutable row, given the `ledger_seq` it must carry, and appends the entry that vouches for it. */
-export async function appendRecord(
+export async function appendRecord<T extends RecordEventType>(
   tx: WriteTx,
   by: Actor,
-  evidence: Evidence,
-  change: Omit<Change, "type">,
+  evidence: Evidence<T>,
+  change: { subject: string } & WithData<Omit<EventData[NoInfer<T>], "record">>,
   insert: (ledgerSeq: number) => Sql,
 ): Promise<LedgerEntry> {
   const { facts } = await tx.one<{ facts: object }>(
     sql`${insert(chainLength(tx) + 1)} returning ${evidence.facts} as facts`,
   );
   const data = { ...change.data, record: digestOf(facts) };
-  return append(tx, by, { type: evidence.type, subject: change.subject, data });
+  return insertEntry(tx, by, { type: evidence.type, subject: change.subject, data });
 }

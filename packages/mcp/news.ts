@@ -1,6 +1,6 @@
-import type { LedgerEntry } from "#api";
+import { isEvent, type LedgerEntry } from "#api";
 import type { Catalog } from "#catalog";
-import { type Principal, TENANT_SUSPENDED } from "#core";
+import type { Principal } from "#core";
 import type { Tokens } from "#identity";
 
 interface Context {
@@ -9,8 +9,8 @@ interface Context {
 }
 
 /** Rights change only through entries about the tenant, the member or the grant. */
-function concerns({ memberId, grantId }: Principal, { type, subject }: LedgerEntry): boolean {
-  return type === TENANT_SUSPENDED || subject.endsWith(memberId) || subject.endsWith(grantId);
+function concerns({ memberId, grantId }: Principal, entry: LedgerEntry): boolean {
+  return isEvent(entry, "tenant.suspended") || entry.subject.endsWith(memberId) || entry.subject.endsWith(grantId);
 }
 
 /** Keyed by the batch of entries, which is the same array for all of a tenant's streams. */

@@ -28,7 +28,7 @@ export interface Motion {
 
 export const motionUri = (name: string): string => `countersign://motions/${name}`;
 
-export const MOTION_EVIDENCE: Evidence = {
+export const MOTION_EVIDENCE: Evidence<"motion.committed"> = {
   type: "motion.committed",
   table: sql`tenant.motion_versions`,
   facts: sql`jsonb_build_object(

@@ -1,4 +1,4 @@
-import type { LedgerEntry } from "#api";
+import { isEvent, type LedgerEntry, type LedgerEventType } from "#api";
 import { type Approval, decisionsOf, findApproval, resolutionTermsOf, termsOf } from "#approvals";
 import { REMINDER_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
@@ -9,7 +9,7 @@ export const DELIVERY_JOB = "deliver";
 export const REMINDER_JOB = "remind";
 export const CHECKPOINT_JOB = "send_checkpoints";
 
-const EVENTS: Record<string, EventType> = {
+const EVENTS: Partial<Record<string, EventType>> = {
   "approval.opened": "request.opened",
   "approval.approved": "request.approved",
   "approval.rejected": "request.rejected",
@@ -17,7 +17,7 @@ const EVENTS: Record<string, EventType> = {
   "approval.unknown": "request.unknown",
   "approval.corrected": "request.corrected",
   "filing.filed": "filing.filed",
-};
+} satisfies Partial<Record<LedgerEventType, EventType>>;
 
 /** Whoever has something to do, or a stake in what happened. */
 async function audience(tx: Tx, event: EventType, approval: Approval): Promise<string[]> {
@@ -40,15 +40,16 @@ function queue(tx: Tx, delivery: Delivery): Promise<void> {
 export class NotificationPlanner {
   constructor(private readonly hasMail: boolean) {}
 
-  async onEntry(tx: Tx, { type, subject, data, at }: LedgerEntry): Promise<void> {
-    if (type === "filing.filed" || type === "channel.added") await enqueue(tx, CHECKPOINT_JOB, "");
-    const contradicts = type === "approval.answered_late" && data.outcome !== data.resolvedAs;
-    const event = contradicts ? "request.corrected" : EVENTS[type];
-    const newDeadline = type === "approval.opened" || type === "approval.shortened";
-    const approval =
-      (event || newDeadline) && (await findApproval(tx, String(data.approval ?? subject.split("/").at(-1))));
+  async onEntry(tx: Tx, entry: LedgerEntry): Promise<void> {
+    if (isEvent(entry, "filing.filed", "channel.added")) await enqueue(tx, CHECKPOINT_JOB, "");
+    const contradicts = isEvent(entry, "approval.answered_late") && entry.data.outcome !== entry.data.resolvedAs;
+    const event = contradicts ? "request.corrected" : EVENTS[entry.type];
+    const newDeadline = isEvent(entry, "approval.opened", "approval.shortened");
+    if (!event && !newDeadline) return;
+    const id = isEvent(entry, "filing.filed") ? entry.data.approval : String(entry.subject.split("/").at(-1));
+    const approval = await findApproval(tx, id);
     if (!approval) return;
-    if (event) await this.#announce(tx, event, approval, Date.parse(at));
+    if (event) await this.#announce(tx, event, approval, Date.parse(entry.at));
     if (newDeadline) {
       const deadline = approval.expiresAt.getTime();
       const lead = Math.min(REMINDER_SECONDS * 1000, (deadline - approval.createdAt.getTime()) / 4);

@@ -1,3 +1,4 @@
+import type { ProviderEventType } from "#api";
 import { openRequests, ruleOf, saveRule, storedRuleNames, voidRequests } from "#approvals";
 import { type Actor, digestOf } from "#core";
 import { enqueue, sql } from "#db";
@@ -56,7 +57,12 @@ export const CHECK_JOB = "check_provider_definitions";
 
 const textsOf = ({ accepted, offered, spec, secret }: Provider): (string | null)[] => [accepted, offered, spec, secret];
 
-export async function applyPlan(tx: WriteTx, by: Actor, type: string, { current, next, unread }: Plan): Promise<void> {
+export async function applyPlan(
+  tx: WriteTx,
+  by: Actor,
+  type: ProviderEventType,
+  { current, next, unread }: Plan,
+): Promise<void> {
   if (current && digestOf(recordOf(current)) === digestOf(recordOf(next))) return;
   await writeProvider(tx, by, current ? type : "provider.added", next);
   if (!current) return;

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { declaredBy, EFFECTS, Named, Staged } from "#api";
+import { declaredBy, EFFECTS, Named, type ProviderEventType, Staged } from "#api";
 import type { Command } from "#catalog";
 import { digestOf, type Json, type Principal } from "#core";
 import { controlCommand, type Loosening, writeCommand } from "#invoke";
@@ -80,7 +80,7 @@ function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
 
 function changing<I extends Json & { name: string }>(
   about: { name: string; title: string; description: string; input: z.ZodType<I> },
-  entryType: string,
+  entryType: ProviderEventType,
   plan: (tx: WriteTx, by: Principal, input: I) => Promise<Plan>,
 ): Command {
   return controlCommand({

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Credential, Effect, Policy } from "#api";
+import type { Credential, Effect, Policy, ProviderEventType } from "#api";
 import { OFFER_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
@@ -133,7 +133,12 @@ export function recordOf({
   return record;
 }
 
-export async function writeProvider(tx: WriteTx, by: Actor, type: string, provider: Provider): Promise<void> {
+export async function writeProvider(
+  tx: WriteTx,
+  by: Actor,
+  type: ProviderEventType,
+  provider: Provider,
+): Promise<void> {
   const { id, name, accepted, offered, policy } = provider;
   const record = recordOf(provider);
   await tx.run(sql`

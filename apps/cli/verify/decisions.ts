@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type LedgerEntry, PasskeyProof } from "#api";
+import { isEvent, type LedgerEntry, PasskeyProof } from "#api";
 import { verifyDecisionPasskey } from "#approvals";
 import { digestOf, sha256 } from "#core";
 import { BUNDLE_PATHS, decisionPath } from "#ledger";
@@ -25,7 +25,7 @@ const Opening = z.object({ digest: z.string(), rule: z.looseObject({}), eligible
 
 /** Checks the request's entry in the ledger, and gives the members who could approve it. */
 function checkOpening({ receipt, flaws }: Case, request: FilingRequest, entries: LedgerEntry[]): string[] {
-  const entry = entries.find(({ type }) => type === "approval.opened");
+  const entry = entries.find((candidate) => isEvent(candidate, "approval.opened"));
   const opening = Opening.safeParse(entry?.data).data;
   if (!entry || opening?.digest !== receipt.request.digest || entry.actor.member !== request.requester) {
     throw new Flaw(BUNDLE_PATHS.ledger, "It does not record the opening of the request.");
@@ -60,7 +60,10 @@ async function checkPasskey(
     ({ subject, data }) =>
       subject === `countersign://members/${memberId}` && data.credentialId === passkey.credentialId,
   );
-  const enrolled = latest?.type === "passkey.enrolled" && latest.data.publicKeySha256 === sha256(passkey.publicKey);
+  const enrolled =
+    latest !== undefined &&
+    isEvent(latest, "passkey.enrolled") &&
+    latest.data.publicKeySha256 === sha256(passkey.publicKey);
   flaws.unless(enrolled, path, "The ledger does not show its passkey as enrolled for this person at the time.");
 }
 
@@ -72,7 +75,7 @@ export async function checkDecisions(
 ): Promise<Decision[]> {
   const { bundle, receipt, flaws } = matter;
   const eligible = await flaws.from(async () => checkOpening(matter, request, entries));
-  const decided = entries.filter(({ type }) => type === "approval.decided");
+  const decided = entries.filter((entry) => isEvent(entry, "approval.decided"));
   const decisions: Decision[] = [];
   for (const [index, { member, seq, record }] of receipt.decisions.entries()) {
     const path = decisionPath(index);

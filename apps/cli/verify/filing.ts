@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { LedgerEntry } from "#api";
+import type { EventData, LedgerEntry, LedgerEventType } from "#api";
 import { digestOf } from "#core";
 import { BUNDLE_PATHS, documentStem, PinnedDocument, type Receipt } from "#ledger";
 import type { Bundle } from "./files.ts";
@@ -68,11 +68,11 @@ export async function checkRequest({ bundle, receipt, flaws }: Case): Promise<Fi
 
 /** Checks that the ledger tells the receipt's story, from the uploads to the filing. */
 export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, entries: LedgerEntry[]): void {
-  const recorded = (
+  const recorded = <T extends LedgerEventType>(
     what: string,
-    type: string,
+    type: T,
     subject: string,
-    data: object,
+    data: Partial<EventData[T]>,
     also = (_: LedgerEntry) => true,
   ): void => {
     const found = entries.some(

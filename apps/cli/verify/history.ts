@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { LedgerEntry } from "#api";
+import { isEvent, type LedgerEntry } from "#api";
 import { BUNDLE_PATHS, type Checkpoint, checkLink, contradiction, GENESIS, type Receipt } from "#ledger";
 import type { Bundle } from "./files.ts";
 import { Flaw, type Flaws, parseRecord } from "./flaws.ts";
@@ -21,11 +21,12 @@ const LedgerLine = z.strictObject({
   hash: z.string(),
 });
 
-function bearsOn(receipt: Receipt, { seq, type, subject, data }: LedgerEntry): boolean {
+function bearsOn(receipt: Receipt, entry: LedgerEntry): boolean {
+  const { seq, type, subject } = entry;
   if (seq === receipt.entry.seq || subject === `approvals://requests/${receipt.request.id}`) return true;
   if (seq > receipt.entry.seq) return false;
-  if (type === "draft.assembled") return data.digest === receipt.digest;
-  if (type === "document.uploaded") return receipt.documents.some(({ sha256 }) => sha256 === data.sha256);
+  if (isEvent(entry, "draft.assembled")) return entry.data.digest === receipt.digest;
+  if (isEvent(entry, "document.uploaded")) return receipt.documents.some(({ sha256 }) => sha256 === entry.data.sha256);
   return type.startsWith("passkey.") && receipt.decisions.some(({ member }) => subject.endsWith(`/${member}`));
 }
 

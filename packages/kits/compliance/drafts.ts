@@ -31,7 +31,7 @@ export interface Draft extends DraftSummary {
 
 export const draftUri = (id: string): string => `compliance://drafts/${id}`;
 
-export const DRAFT_EVIDENCE: Evidence = {
+export const DRAFT_EVIDENCE: Evidence<"draft.assembled"> = {
   type: "draft.assembled",
   table: sql`tenant.drafts`,
   facts: sql`jsonb_build_object(

@@ -23,7 +23,7 @@ export interface Filing {
 
 export const filingUri = (id: string): string => `compliance://filings/${id}`;
 
-export const FILING_EVIDENCE: Evidence = {
+export const FILING_EVIDENCE: Evidence<"filing.filed"> = {
   type: "filing.filed",
   table: sql`tenant.filings`,
   facts: sql`jsonb_build_object(

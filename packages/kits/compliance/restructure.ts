@@ -7,7 +7,7 @@ import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Draft } from "./drafts.ts";
 import { DEFAULT_STRUCTURE, STRUCTURE_URI } from "./structure.ts";
 
-export const STRUCTURE_EVIDENCE: Evidence = {
+export const STRUCTURE_EVIDENCE: Evidence<"structure.changed"> = {
   type: "structure.changed",
   table: sql`tenant.pack_structures`,
   facts: sql`jsonb_build_object('revision', revision, 'structure', structure)`,

@@ -1,4 +1,4 @@
-import type { LedgerEntry } from "#api";
+import { isEvent, type LedgerEntry, type LedgerEventType } from "#api";
 import { findApproval } from "#approvals";
 import { OFFER_URI } from "#catalog";
 import { isId, memberUri, SYSTEM } from "#core";
@@ -12,16 +12,29 @@ export const CHANGE_JOB = "motion_change";
 export const DRIFT_JOB = "motion_drift";
 
 const REQUESTS = "approvals://requests/";
-const WAKING = /^approval\.(approved|rejected|withdrawn|expired|void|done|failed|unknown|resolved|corrected|not_sent)$/;
+const WAKING: LedgerEventType[] = [
+  "approval.approved",
+  "approval.rejected",
+  "approval.withdrawn",
+  "approval.expired",
+  "approval.void",
+  "approval.done",
+  "approval.failed",
+  "approval.unknown",
+  "approval.resolved",
+  "approval.corrected",
+  "approval.not_sent",
+];
 
 /** Runs in each entry's transaction, so that no change is missed, and none is acted on unless it commits. */
-export async function onEntryForMotions(tx: Tx, { type, subject, seq, actor }: LedgerEntry): Promise<void> {
+export async function onEntryForMotions(tx: Tx, entry: LedgerEntry): Promise<void> {
+  const { subject, seq, actor } = entry;
   if (subject.startsWith(REQUESTS)) {
     // A run needs no telling of what it did itself.
-    if (!WAKING.test(type) || runOf(actor)) return;
+    if (!isEvent(entry, ...WAKING) || runOf(actor)) return;
     const place = (await findApproval(tx, subject.slice(REQUESTS.length)))?.request.motion;
     if (place) await enqueue(tx, RUN_MOTION_JOB, place.run);
-  } else if (subject.startsWith(OFFER_URI) || (type === "member.removed" && subject.startsWith(memberUri("")))) {
+  } else if (subject.startsWith(OFFER_URI) || (isEvent(entry, "member.removed") && subject.startsWith(memberUri("")))) {
     if ((await selectMotions(tx, sql`state = 'on'`)).length > 0) await enqueue(tx, DRIFT_JOB, "");
   } else if (!subject.startsWith("countersign:")) {
     const watching = sql`(watches = ${subject} or right(watches, 1) = '*' and starts_with(${subject}, left(watches, -1)))`;
