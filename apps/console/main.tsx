@@ -40,7 +40,7 @@ async function leave(): Promise<void> {
 function SignedIn({ initially }: { initially: Me }): ReactNode {
   const { data: me } = useQuery({
     queryKey: ["/me"],
-    queryFn: () => api<Me>("GET", "/me"),
+    queryFn: () => api.call("GET /me"),
     initialData: initially,
     refetchOnMount: false,
   });

@@ -37,7 +37,7 @@ export function Shell(): ReactNode {
   const { me, leave } = useSession();
   const signOut = useMutation({ mutationFn: leave });
   const main = useRef<HTMLElement>(null);
-  const kits = useResource<{ items: { name: string; enabled: boolean }[] }>("/kits").data?.items;
+  const kits = useResource("GET /kits").data?.items;
   const isOn = (kit: string): boolean => kits?.some(({ name, enabled }) => name === kit && enabled) ?? false;
   const offered = NAVIGATION.filter(({ roles, kit }) => (!roles || isAmong(me, roles)) && (!kit || isOn(kit)));
   return (

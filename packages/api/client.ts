@@ -1,4 +1,4 @@
-import { MAX_PAGE_ITEMS } from "#core";
+import { MAX_PAGE_ITEMS, type Page } from "#core";
 import type { Given, Parsed, Route } from "./contract.ts";
 import type { Method } from "./operation.ts";
 
@@ -6,13 +6,13 @@ import type { Method } from "./operation.ts";
 export type AsJson<T> = T extends Date ? string : T extends object ? { [K in keyof T]: AsJson<T[K]> } : T;
 
 /** What a route answers with. */
-export type Answer<R extends Route> = AsJson<Parsed<R, "output">>;
+export type Output<R extends Route> = AsJson<Parsed<R, "output">>;
 
 /** The routes whose answers come in pages, and one item of such a list. */
 export type ListRoute = {
-  [R in Route]: Answer<R> extends { items: unknown[]; nextCursor: unknown } ? R : never;
+  [R in Route]: Output<R> extends { items: unknown[]; nextCursor: unknown } ? R : never;
 }[Route];
-export type Item<R extends ListRoute> = Answer<R> extends { items: (infer One)[] } ? One : never;
+export type Item<R extends ListRoute> = Output<R> extends { items: (infer One)[] } ? One : never;
 
 type Field<Name extends string, Value> = undefined extends Value
   ? { [name in Name]?: Value }
@@ -23,7 +23,11 @@ type Field<Name extends string, Value> = undefined extends Value
 /** What a caller gives for a route. A body that is a Blob or bytes is sent as it is, and any other as JSON. */
 export type Input<R extends Route> = Field<"params", Given<R, "params">> &
   Field<"query", Given<R, "query">> &
-  Field<"body", Given<R, "body">> & { headers?: Record<string, string> };
+  (undefined extends Given<R, "body"> ? { body?: Given<R, "body"> } : { body: Given<R, "body"> }) & {
+    /** The body as JSON text, for numbers that JavaScript would round. */
+    json?: string;
+    headers?: Record<string, string>;
+  };
 
 /** The input, which may be left out where the route needs none. */
 export type Inputs<R extends Route> = Record<never, never> extends Input<R> ? [input?: Input<R>] : [input: Input<R>];
@@ -38,6 +42,7 @@ interface AnyInput {
   params?: Record<string, unknown>;
   query?: Record<string, unknown>;
   body?: unknown;
+  json?: string;
   headers?: Record<string, string>;
 }
 
@@ -45,9 +50,9 @@ interface AnyInput {
 export class ApiClient {
   constructor(private readonly transport: Transport) {}
 
-  async call<R extends Route>(route: R, ...input: Inputs<R>): Promise<Answer<R>> {
+  async call<R extends Route>(route: R, ...input: Inputs<R>): Promise<Output<R>> {
     const response = await this.send(route, ...input);
-    return (response.status === 204 ? undefined : await response.json()) as Answer<R>;
+    return (response.status === 204 ? undefined : await response.json()) as Output<R>;
   }
 
   /** For a file, or for a caller that needs the headers. */
@@ -55,30 +60,39 @@ export class ApiClient {
     return this.#send(route, (input ?? {}) as AnyInput);
   }
 
-  /** Every page of a list. */
-  async list<R extends ListRoute>(route: R, ...[input]: Inputs<R>): Promise<Item<R>[]> {
+  /** One page of a list. */
+  async page<R extends ListRoute>(
+    route: R,
+    input: Input<R> | undefined,
+    paging: { limit: number; cursor?: string | undefined },
+  ): Promise<Page<Item<R>>> {
     const { query, ...rest } = (input ?? {}) as AnyInput;
-    const items: Item<R>[] = [];
-    let cursor: string | undefined;
-    do {
-      const response = await this.#send(route, { ...rest, query: { ...query, limit: MAX_PAGE_ITEMS, cursor } });
-      const page = await response.json();
-      items.push(...page.items);
-      cursor = page.nextCursor ?? undefined;
-    } while (cursor);
-    return items;
+    return (await this.#send(route, { ...rest, query: { ...query, ...paging } })).json();
   }
 
-  #send(route: Route, { params = {}, query = {}, body, headers = {} }: AnyInput): Promise<Response> {
+  /** Every page of a list. */
+  async list<R extends ListRoute>(route: R, ...[input]: Inputs<R>): Promise<Item<R>[]> {
+    const all: Item<R>[] = [];
+    let cursor: string | undefined;
+    do {
+      const { items, nextCursor } = await this.page(route, input, { limit: MAX_PAGE_ITEMS, cursor });
+      all.push(...items);
+      cursor = nextCursor ?? undefined;
+    } while (cursor);
+    return all;
+  }
+
+  #send(route: Route, { params = {}, query = {}, body, json, headers = {} }: AnyInput): Promise<Response> {
     const [method, template] = route.split(" ") as [Method, string];
     const path = template.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(String(params[name])));
     const given = Object.entries(query).filter(([, value]) => value !== undefined);
     const search = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
-    const isJson = body !== undefined && !(body instanceof Blob || body instanceof Uint8Array);
+    const bytes = body instanceof Blob || body instanceof Uint8Array ? (body as BodyInit) : undefined;
+    const text = bytes ? undefined : (json ?? JSON.stringify(body));
     return this.transport(`/api/v1${path}${search && `?${search}`}`, {
       method,
-      headers: { ...(isJson && { "content-type": "application/json" }), ...headers },
-      body: isJson ? JSON.stringify(body) : (body as BodyInit | undefined),
+      headers: { ...(text !== undefined && { "content-type": "application/json" }), ...headers },
+      body: bytes ?? text,
     });
   }
 }

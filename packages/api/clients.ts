@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isLoopback, label, MAX_CLIENTS, MAX_REDIRECT_URIS, MAX_URL_CHARS } from "#core";
+import { isLoopback, label, MAX_CLIENTS, MAX_REDIRECT_URIS, MAX_URL_CHARS, ROLES } from "#core";
 import { ById, HELD_BACK, operations, page } from "./operation.ts";
 
 function isSafeRedirect(text: string): boolean {
@@ -78,7 +78,7 @@ export const ClientView = z.object({
   redirectUris: z.array(z.string()),
   confidential: z.boolean(),
   trusted: z.boolean(),
-  roles: z.array(z.string()),
+  roles: z.array(z.enum(ROLES)),
   createdAt: z.date(),
 });
 export type ClientView = z.infer<typeof ClientView>;

@@ -2,23 +2,23 @@ import { z } from "zod";
 import { AllowedClients } from "./clients.ts";
 import { HELD_BACK, type Operation } from "./operation.ts";
 
-interface Setting<Value extends z.ZodObject> {
+export interface Setting<Value extends z.ZodObject = z.ZodObject> {
   title: string;
   description: string;
-  /** The console labels each field with its `title`, and explains it with its description. */
   value: Value;
   /** What holds until an admin saves another value. */
   initial: z.infer<Value>;
+  /** What else a change does, for the plan that `countersign config apply` prints. */
+  sideEffect?: string;
   /** What a save answers with, if not the value itself. */
   saved?: z.ZodObject;
 }
 
-const setting = <const S extends Setting<z.ZodObject>>(declared: S & Setting<S["value"]>): S => declared;
+const setting = <const S extends Setting>(declared: S & Setting<S["value"]>): S => declared;
 
 /**
  * A tenant's settings. One that is named `quiet-hours` here is stored, and gets `GET` and `PUT /quiet-hours`, the
- * command `set_quiet_hours`, the ledger entry `quiet_hours.changed`, a form in the console, and the key `quietHours`
- * in the CLI's set-up file.
+ * command `set_quiet_hours`, the ledger entry `quiet_hours.changed`, and the key `quietHours` in the CLI's set-up file.
  */
 export const SETTINGS = {
   "client-policy": setting({
@@ -26,6 +26,7 @@ export const SETTINGS = {
     description: "Replaces the list of hosts that may connect, and disconnects those that are not on it.",
     value: z.object({ allowed: AllowedClients }),
     initial: { allowed: null },
+    sideEffect: "other hosts are disconnected",
     saved: z.object({ disconnected: z.number() }),
   }),
 };
@@ -50,7 +51,7 @@ type SettingOperations = { [N in SettingName as `GET /${N}`]: { summary: string;
 };
 
 function operationsOf(name: SettingName): [string, Operation][] {
-  const { title, description, value, saved = value }: Setting<z.ZodObject> = SETTINGS[name];
+  const { title, description, value, saved = value }: Setting = SETTINGS[name];
   const command = `set_${settingInSnakeCase(name)}`;
   return [
     [`GET /${name}`, { summary: title, output: value, needs: "audit" }],

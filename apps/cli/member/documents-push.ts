@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { noticeLines, type Stored, type UploadOptions, upload } from "./documents.ts";
-import { type Named, planPush } from "./documents-folder.ts";
+import { planPush } from "./documents-folder.ts";
 import { EXIT, Failure } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { inertLine } from "./terminal/inert.ts";
@@ -8,7 +8,7 @@ import { type Answer, tell } from "./terminal/print.ts";
 
 export async function push(folder: string, options: UploadOptions): Promise<Answer> {
   const api = await signedIn();
-  const documents = await api.list<Named>("/documents");
+  const documents = await api.list("GET /documents");
   const { uploads, skipped } = await planPush(folder, documents);
   for (const { file, reason } of skipped) tell(inertLine(`Skipped ${file}, ${reason}`));
   if (uploads.length === 0) {

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { MIMEType } from "node:util";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
+import type { Output } from "#api";
 import { MAX_DOCUMENT_BYTES, sha256 } from "#core";
 import type { Api } from "./api.ts";
 import { Failure } from "./failure.ts";
@@ -10,35 +11,17 @@ import { inertLine } from "./terminal/inert.ts";
 import { table } from "./terminal/layout.ts";
 import type { Answer } from "./terminal/print.ts";
 
-interface Version {
-  version: number;
-  sha256: string;
-  asOf: string;
-}
-
-export interface Stored extends Version {
-  created: boolean;
-  notices: { message: string; excerpt?: string }[];
-}
+export type Stored = Output<"PUT /documents/:slug">;
 
 export interface UploadOptions {
   asOf?: string;
   charset?: string;
 }
 
-interface Shelved {
-  slug: string;
-  title: string;
-  reviewDue: string | null;
-  current: Version | null;
-}
-
 const UNKNOWN_TYPE = "application/octet-stream";
 
-const pathOf = (slug: string): string => `/documents/${encodeURIComponent(slug)}`;
-
 export async function list(): Promise<Answer> {
-  const items = await (await signedIn()).list<Shelved>("/documents");
+  const items = await (await signedIn()).list("GET /documents");
   const rows = items.map(({ slug, title, current, reviewDue }) => [
     slug,
     String(current?.version ?? "missing"),
@@ -55,8 +38,8 @@ export async function upload(api: Api, slug: string, file: string, { asOf, chars
   // The server chooses the format from the file's name, so the CLI needs no list of formats.
   const type = new MIMEType(UNKNOWN_TYPE);
   if (charset) type.params.set("charset", charset);
-  const sending = { query: { filename: basename(file), asOf }, body: { type: String(type), content } };
-  return (await api.send("PUT", pathOf(slug), sending)).json();
+  const [query, headers] = [{ filename: basename(file), asOf }, { "content-type": String(type) }];
+  return api.call("PUT /documents/:slug", { params: { slug }, query, headers, body: content });
 }
 
 export function noticeLines({ notices }: Stored): string[] {
@@ -84,7 +67,10 @@ function readable(bytes: Uint8Array, mediaType: string): string {
 }
 
 export async function get(slug: string, { version, output }: { version?: string; output?: string }): Promise<Answer> {
-  const response = await (await signedIn()).send("GET", `${pathOf(slug)}/content`, { query: { version } });
+  const response = await (await signedIn()).send("GET /documents/:slug/content", {
+    params: { slug },
+    query: { version },
+  });
   const bytes = Buffer.from(await response.arrayBuffer());
   const mediaType = response.headers.get("content-type") ?? UNKNOWN_TYPE;
   const facts = { slug, mediaType, size: bytes.length, sha256: sha256(bytes) };

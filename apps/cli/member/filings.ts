@@ -2,16 +2,8 @@ import { signedIn } from "./sign-in/session.ts";
 import { moment, table } from "./terminal/layout.ts";
 import type { Answer } from "./terminal/print.ts";
 
-interface Filing {
-  id: string;
-  period: string;
-  revision: number;
-  approvers: { email: string }[];
-  filedAt: string;
-}
-
 export async function list(): Promise<Answer> {
-  const items = await (await signedIn()).list<Filing>("/filings");
+  const items = await (await signedIn()).list("GET /filings");
   const rows = items.map(({ id, period, revision, filedAt, approvers }) => [
     id,
     period,

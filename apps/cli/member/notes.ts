@@ -1,6 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
-import { DEFAULT_NOTE_RESULTS, MAX_JSON_BODY_BYTES, MAX_LABEL_CHARS, oneLine, type Page } from "#core";
+import type { Output } from "#api";
+import { DEFAULT_NOTE_RESULTS, MAX_JSON_BODY_BYTES, MAX_LABEL_CHARS, oneLine } from "#core";
 import { Failure } from "./failure.ts";
 import { readNamedFile } from "./files.ts";
 import { signedIn } from "./sign-in/session.ts";
@@ -8,19 +9,7 @@ import { inertLine } from "./terminal/inert.ts";
 import { moment, quoted, table } from "./terminal/layout.ts";
 import { type Answer, tell } from "./terminal/print.ts";
 
-interface Note {
-  id: string;
-  title: string;
-  version: number;
-  author: { name: string };
-  sharing: string;
-  updatedAt: string;
-}
-
-interface Saved {
-  uri: string;
-  version: number;
-}
+type Saved = Output<"POST /notes">;
 
 interface Writing {
   title?: string;
@@ -33,7 +22,8 @@ interface Sharing {
   private?: boolean;
 }
 
-const pathOf = (id: string): string => `/notes/${encodeURIComponent(id.replace(/^notes:\/\//, ""))}`;
+/** A note is named by its id or its URI. */
+const idOf = (note: string): string => note.replace(/^notes:\/\//, "");
 
 const audienceOf = (options: Sharing): string[] | "everyone" => (options.everyone ? "everyone" : (options.with ?? []));
 
@@ -66,7 +56,7 @@ function firstLine(text: string): string {
 }
 
 export async function list(): Promise<Answer> {
-  const items = await (await signedIn()).list<Note>("/notes");
+  const items = await (await signedIn()).list("GET /notes");
   const rows = items.map((note) => [
     note.id,
     String(note.version),
@@ -81,7 +71,7 @@ export async function list(): Promise<Answer> {
 
 export async function search(words: string[], options: { limit?: string; cursor?: string }): Promise<Answer> {
   const query = { q: words.join(" "), limit: options.limit ?? String(DEFAULT_NOTE_RESULTS), cursor: options.cursor };
-  const page = await (await signedIn()).get<Page<Note & { snippet?: string }>>("/notes", query);
+  const page = await (await signedIn()).call("GET /notes", { query });
   const found = page.items.map(({ id, title, snippet = "" }) => `${id}  ${inertLine(title)}\n${quoted(snippet)}`);
   if (page.nextCursor) found.push(`For more, add --cursor ${page.nextCursor}`);
   return { json: page, text: found.join("\n\n") || "No note matches." };
@@ -89,7 +79,7 @@ export async function search(words: string[], options: { limit?: string; cursor?
 
 /** The text alone goes to standard output, so that it can be saved, edited and sent back. */
 export async function show(id: string, { json }: { json?: boolean }): Promise<Answer> {
-  const note = await (await signedIn()).get<Note & { text: string }>(pathOf(id));
+  const note = await (await signedIn()).call("GET /notes/:id", { params: { id: idOf(id) } });
   if (!json)
     tell(inertLine(`${note.title} (version ${note.version}, by ${note.author.name}, sharing: ${note.sharing})`));
   return { json: note, text: process.stdout.isTTY ? note.text : Buffer.from(note.text) };
@@ -99,7 +89,7 @@ export async function add(file: string, options: Writing & Sharing): Promise<Ans
   const api = await signedIn();
   const text = await readText(file, options.charset);
   const note = { title: options.title ?? firstLine(text), text, sharedWith: audienceOf(options) };
-  return saved(await api.submit("POST", "/notes", note));
+  return saved(await api.call("POST /notes", { body: note }));
 }
 
 export async function edit(
@@ -110,7 +100,9 @@ export async function edit(
   const { title, charset, ifVersion } = options;
   const api = await signedIn();
   const text = file === undefined && title !== undefined ? undefined : await readText(file ?? "-", charset);
-  return saved(await api.submit("PUT", pathOf(id), { version: Number(ifVersion), title, text }));
+  return saved(
+    await api.call("PUT /notes/:id", { params: { id: idOf(id) }, body: { version: Number(ifVersion), title, text } }),
+  );
 }
 
 export async function share(id: string, options: Sharing): Promise<Answer> {
@@ -118,11 +110,13 @@ export async function share(id: string, options: Sharing): Promise<Answer> {
     throw new Failure("invalid_input", "Say who may read it: --with EMAIL, --everyone or --private.");
   }
   const api = await signedIn();
-  const { version } = await api.get<Note>(pathOf(id));
-  return saved(await api.submit("PUT", pathOf(id), { version, sharedWith: audienceOf(options) }));
+  const { version } = await api.call("GET /notes/:id", { params: { id: idOf(id) } });
+  return saved(
+    await api.call("PUT /notes/:id", { params: { id: idOf(id) }, body: { version, sharedWith: audienceOf(options) } }),
+  );
 }
 
 export async function remove(id: string, { ifVersion }: { ifVersion?: string }): Promise<Answer> {
-  await (await signedIn()).send("DELETE", pathOf(id), { query: { version: ifVersion } });
+  await (await signedIn()).send("DELETE /notes/:id", { params: { id: idOf(id) }, query: { version: ifVersion } });
   return { json: { id, deleted: true }, text: "Deleted the note." };
 }

@@ -1,4 +1,5 @@
-import { MAX_PAGE_ITEMS, type Page } from "#core";
+import type { Difference, Item } from "#api";
+import { MAX_PAGE_ITEMS } from "#core";
 import { EXIT, Failure, unlessMissing } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { inertLine } from "./terminal/inert.ts";
@@ -6,33 +7,7 @@ import { columns, moment, quoted, table } from "./terminal/layout.ts";
 import type { Answer } from "./terminal/print.ts";
 import { shellLine } from "./terminal/shell.ts";
 
-export interface Provider {
-  name: string;
-  kind: "mcp" | "openapi";
-  url: string;
-  specUrl: string | null;
-  namespace: string;
-  effects: Record<string, string>;
-  names: Record<string, string>;
-  pinned: string[];
-  credential: ({ type: string } & Record<string, unknown>) | null;
-  policy: { rules: object[] };
-  failedWhen: string | null;
-  stateless: boolean;
-  commandCount: number;
-  health: { ok: boolean; problem: string | null; checkedAt: string } | null;
-  changeDigest: string | null;
-  skipped: { key: string; reason: string }[];
-}
-
-interface Difference {
-  kind: string;
-  key: string;
-  change: string;
-  diff: string;
-}
-
-export const providerPath = (name: string): string => `/providers/${encodeURIComponent(name)}`;
+export type Provider = Item<"GET /providers">;
 
 const healthOf = ({ health }: Provider): string => (health ? (health.ok ? "ok" : "failing") : "not checked");
 
@@ -55,7 +30,7 @@ function summary(provider: Provider): string {
 }
 
 export async function list(): Promise<Answer> {
-  const items = await (await signedIn()).list<Provider>("/providers");
+  const items = await (await signedIn()).list("GET /providers");
   const rows = items.map((item) => [
     item.name,
     item.kind,
@@ -69,7 +44,7 @@ export async function list(): Promise<Answer> {
 }
 
 export async function show(name: string): Promise<Answer> {
-  const provider = await (await signedIn()).get<Provider>(providerPath(name));
+  const provider = await (await signedIn()).call("GET /providers/:name", { params: { name } });
   const { effects, names, pinned, policy, skipped } = provider;
   const parts = Object.entries({ Effects: effects, Names: names, Pinned: pinned, Policy: policy, Skipped: skipped })
     .filter(([, value]) => Object.keys(value).length > 0)
@@ -78,22 +53,19 @@ export async function show(name: string): Promise<Answer> {
 }
 
 export async function check(name: string): Promise<Answer> {
-  const provider = await (await signedIn()).submit<Provider>("POST", `${providerPath(name)}/check`);
+  const provider = await (await signedIn()).call("POST /providers/:name/check", { params: { name } });
   return { json: provider, text: summary(provider), exitCode: provider.health?.ok ? 0 : EXIT.failed };
 }
 
 export async function diff(name: string): Promise<Answer> {
   const api = await signedIn();
-  const { changeDigest: digest } = await api.get<Provider>(providerPath(name));
+  const { changeDigest: digest } = await api.call("GET /providers/:name", { params: { name } });
   const items: Difference[] = [];
   if (!digest) return { json: { digest, items }, text: "No change is held back." };
   let cursor: string | undefined;
   do {
     const page = await api
-      .get<Page<Difference> & { digest: string }>(`${providerPath(name)}/change`, {
-        limit: String(MAX_PAGE_ITEMS),
-        cursor,
-      })
+      .call("GET /providers/:name/change", { params: { name }, query: { limit: MAX_PAGE_ITEMS, cursor } })
       .catch(unlessMissing);
     // The digest that is printed must cover exactly the pages that are printed.
     if (page?.digest !== digest) throw new Failure("digest_mismatch", "The change moved on meanwhile. Read it again.");
@@ -109,9 +81,7 @@ export async function diff(name: string): Promise<Answer> {
 
 export async function accept(name: string, { digest }: { digest: string }): Promise<Answer> {
   const api = await signedIn();
-  const body = { type: "application/json", content: JSON.stringify({ digest }) };
-  await api.send("POST", `${providerPath(name)}/change/acceptance`, { body });
-  const provider = await api.get<Provider>(providerPath(name));
+  const provider = await api.call("POST /providers/:name/change/acceptance", { params: { name }, body: { digest } });
   return { json: provider, text: `The change is accepted.\n\n${summary(provider)}` };
 }
 
@@ -123,14 +93,17 @@ export async function set(
   if (failedWhen === undefined && stateless === undefined)
     throw new Failure("invalid_input", "Say what to set: --failed-when, --stateless or --no-stateless.");
   const api = await signedIn();
-  const provider = await api.submit<Provider>("PATCH", providerPath(name), {
-    failedWhen: failedWhen === "" ? null : failedWhen,
-    stateless,
+  const provider = await api.call("PATCH /providers/:name", {
+    params: { name },
+    body: {
+      failedWhen: failedWhen === "" ? null : failedWhen,
+      stateless,
+    },
   });
   return { json: provider, text: summary(provider) };
 }
 
 export async function remove(name: string): Promise<Answer> {
-  await (await signedIn()).send("DELETE", providerPath(name));
+  await (await signedIn()).send("DELETE /providers/:name", { params: { name } });
   return { json: { name }, text: `${inertLine(name)} is removed, with its policy and credentials.` };
 }

@@ -27,7 +27,7 @@ const COLUMNS: Column<Connection>[] = [
 export function Connections(): ReactNode {
   return (
     <Card title="Your accounts at other services">
-      <Loaded query={useAll<Connection>("/connections")} noun="your connections">
+      <Loaded query={useAll("GET /connections")} noun="your connections">
         {(rows) =>
           rows.length > 0 ? (
             <Table label="Connections" columns={COLUMNS} rows={rows} keyOf={({ provider }) => provider} />

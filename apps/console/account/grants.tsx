@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Item } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { useSession } from "../session/member.ts";
@@ -10,14 +11,7 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 
-interface Grant {
-  id: string;
-  memberId: string;
-  email: string;
-  clientId: string;
-  clientName: string;
-  createdAt: string;
-}
+type Grant = Item<"GET /grants">;
 
 const COLUMNS: Column<Grant>[] = [
   { heading: "Host", cell: ({ clientName }) => <Text>{clientName}</Text> },
@@ -32,7 +26,7 @@ const COLUMNS: Column<Grant>[] = [
         title={`Revoke “${clientName}”?`}
         submit="Revoke"
         danger
-        send={() => api("DELETE", `/grants/${id}`)}
+        send={() => api.call("DELETE /grants/:id", { params: { id } })}
       >
         <p>
           It loses its access at once. <Text>{email}</Text> can connect it again by signing in.
@@ -49,7 +43,7 @@ export function Grants({ whose }: { whose: "mine" | "everyone's" }): ReactNode {
     clientId !== "countersign-console" && (whose !== "mine" || memberId === me.id);
   return (
     <Card title="Connected hosts" beside={<span className="aside">Each chose its own name</span>}>
-      <Loaded query={useAll<Grant>("/grants")} noun="the hosts">
+      <Loaded query={useAll("GET /grants")} noun="the hosts">
         {(grants) =>
           grants.some(listed) ? (
             <Table label="Connected hosts" columns={COLUMNS} rows={grants.filter(listed)} keyOf={({ id }) => id} />

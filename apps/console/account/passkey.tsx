@@ -1,6 +1,6 @@
-import { type PublicKeyCredentialCreationOptionsJSON, startRegistration } from "@simplewebauthn/browser";
+import { startRegistration } from "@simplewebauthn/browser";
 import type { ReactNode } from "react";
-import { send } from "../api/client.ts";
+import { apiWith } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Me } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
@@ -16,13 +16,13 @@ import { ContinueWithPasskey, passkeysWorkHere } from "./passkey-origin.tsx";
 
 async function enrol({ tenant, email }: Me): Promise<void> {
   const token = decisionToken() ?? (await signIn({ tenant: tenant.slug, toDecide: true, email }));
-  const optionsJSON = await send<PublicKeyCredentialCreationOptionsJSON>(token, "GET", "/me/passkey-options");
+  const optionsJSON = await apiWith(token).call("GET /me/passkey-options");
   const attestation = await startRegistration({ optionsJSON }).catch((cause) => {
     throw new Error("No passkey was made. Try again, on a device with a screen lock or with a security key.", {
       cause,
     });
   });
-  await send(token, "PUT", "/me/passkey", attestation);
+  await apiWith(token).call("PUT /me/passkey", { body: attestation });
 }
 
 export function Passkey(): ReactNode {

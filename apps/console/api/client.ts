@@ -1,7 +1,6 @@
+import { ApiClient, type Transport } from "#api";
 import { signIn, type Token } from "../session/oauth.ts";
 import { currentTenant, currentToken, dropToken } from "../session/tokens.ts";
-
-type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 /** If a token this young is refused, another would be too, and signing in by itself would loop. */
 const YOUNG_TOKEN_MS = 30_000;
@@ -25,29 +24,14 @@ export class ApiError extends Error {
   }
 
   /** Whether the same request might work in a moment. */
-  get passing(): boolean {
+  get isRetryable(): boolean {
     return this.status === 0 || this.status >= 500;
   }
 }
 
-/** One request with one token. A Blob is sent as it is, and any other body as JSON. */
-async function exchange(
-  token: Token,
-  method: Method,
-  path: string,
-  body?: object,
-  headers: Record<string, string> = {},
-): Promise<Response> {
-  const json = body !== undefined && !(body instanceof Blob);
-  const response = await fetch(`/api/v1${path}`, {
-    method,
-    headers: {
-      ...headers,
-      authorization: `Bearer ${token.value}`,
-      ...(json && { "content-type": "application/json" }),
-    },
-    body: json ? JSON.stringify(body) : body,
-  }).catch(() => {
+async function request(token: Token, ...[path, init]: Parameters<Transport>): Promise<Response> {
+  const headers = { ...init.headers, authorization: `Bearer ${token.value}` };
+  const response = await fetch(path, { ...init, headers }).catch(() => {
     throw new ApiError(0, "unreachable", "Countersign cannot be reached. Check your connection, then try again.");
   });
   if (response.ok) return response;
@@ -62,32 +46,24 @@ async function exchange(
   throw new ApiError(response.status, code, detail, approvalId, connectUrl);
 }
 
-const answerOf = async <T>(response: Response): Promise<T> =>
-  response.status === 204 ? (undefined as T) : response.json();
-
-export const send = async <T>(token: Token, method: Method, path: string, body?: object): Promise<T> =>
-  answerOf(await exchange(token, method, path, body));
-
-/** Calls the API as the member. Without a token that works, it signs in again and returns to this address. */
-export async function call(
-  method: Method,
-  path: string,
-  body?: object,
-  headers?: Record<string, string>,
-): Promise<Response> {
+/** Without a token that works, it signs in again and returns to this address. */
+const requestAsMember: Transport = async (path, init) => {
   const token = currentToken();
   if (!token) {
     if (refusedWhenYoung) throw refusedWhenYoung;
     return signIn({ tenant: currentTenant(), toDecide: false });
   }
   try {
-    return await exchange(token, method, path, body, headers);
+    return await request(token, path, init);
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 401)) throw error;
     if (token.issuedAt >= loadedAt && Date.now() - token.issuedAt < YOUNG_TOKEN_MS) refusedWhenYoung = error;
-    return call(method, path, body, headers);
+    return requestAsMember(path, init);
   }
-}
+};
 
-export const api = async <T>(method: Method, path: string, body?: object): Promise<T> =>
-  answerOf(await call(method, path, body));
+/** The API, as the member who is signed in. */
+export const api: ApiClient = new ApiClient(requestAsMember);
+
+/** The API with one particular token, such as that for deciding. It never leaves the page to sign in. */
+export const apiWith = (token: Token): ApiClient => new ApiClient((path, init) => request(token, path, init));

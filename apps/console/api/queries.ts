@@ -8,13 +8,12 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import type * as core from "#core";
+import type { Input, Inputs, Item, ListRoute, Output, ReadRoute } from "#api";
 import type { Page } from "#core";
 import { currentToken } from "../session/tokens.ts";
 import { ApiError, api } from "./client.ts";
 
 const PAGE_ITEMS = 25;
-const MAX_PAGE_ITEMS: typeof core.MAX_PAGE_ITEMS = 200;
 const REFRESH_MS = 15_000;
 
 // A refresh that nobody asked for must not carry a reader off to sign in.
@@ -23,7 +22,7 @@ const signedIn = (): boolean => currentToken() !== undefined;
 export const queries: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
-      retry: (failures, error) => failures < 2 && error instanceof ApiError && error.passing,
+      retry: (failures, error) => failures < 2 && error instanceof ApiError && error.isRetryable,
       refetchOnWindowFocus: signedIn,
       refetchOnReconnect: signedIn,
       networkMode: "always",
@@ -41,40 +40,51 @@ export function keepFresh(): number | false {
 export type Paged<T> = UseInfiniteQueryResult<T[]>;
 
 /** Any list of the API, a page at a time. `keep` is for a filter that the API lacks. */
-export function usePaged<T>(path: string, filter: Record<string, string> = {}, keep?: (item: T) => boolean): Paged<T> {
-  async function pageFrom(cursor: string): Promise<Page<T>> {
-    const query = new URLSearchParams({ ...filter, limit: String(PAGE_ITEMS), ...(cursor && { cursor }) });
-    const { items, nextCursor } = await api<Page<T>>("GET", `${path}?${query}`);
+export function usePaged<R extends ListRoute>(
+  route: R,
+  input?: Input<R>,
+  keep?: (item: Item<R>) => boolean,
+): Paged<Item<R>> {
+  async function pageFrom(cursor: string | undefined): Promise<Page<Item<R>>> {
+    const { items, nextCursor } = await api.page(route, input, { limit: PAGE_ITEMS, cursor });
     const kept = keep ? items.filter(keep) : items;
     return kept.length === 0 && nextCursor ? pageFrom(nextCursor) : { items: kept, nextCursor };
   }
   return useInfiniteQuery({
-    queryKey: [path, filter, keep?.name],
-    queryFn: ({ pageParam }) => pageFrom(pageParam),
+    queryKey: [route, input, "paged", keep?.name],
+    queryFn: ({ pageParam }) => pageFrom(pageParam || undefined),
     initialPageParam: "",
     getNextPageParam: (page) => page.nextCursor,
-    select: ({ pages }: InfiniteData<Page<T>>) => pages.flatMap((page) => page.items),
+    select: ({ pages }: InfiniteData<Page<Item<R>>>) => pages.flatMap((page) => page.items),
     refetchInterval: keepFresh,
   });
 }
 
-export function useResource<T>(path: string, options: { staleTime?: number } = {}): UseQueryResult<T> {
-  return useQuery({ queryKey: [path], queryFn: () => api<T>("GET", path), ...options });
+/** The options of `useQuery` that read one route. */
+export function queryOf<R extends ReadRoute>(
+  route: R,
+  ...input: Inputs<R>
+): { queryKey: unknown[]; queryFn(): Promise<Output<R>> } {
+  return { queryKey: [route, ...input], queryFn: () => api.call(route, ...input) };
+}
+
+export function useResource<R extends ReadRoute>(route: R, ...input: Inputs<R>): UseQueryResult<Output<R>> {
+  return useQuery(queryOf(route, ...input));
+}
+
+/** For what never changes once it is stored, such as a draft or a version. */
+export function useUnchanging<R extends ReadRoute>(route: R, ...input: Inputs<R>): UseQueryResult<Output<R>> {
+  return useQuery({ ...queryOf(route, ...input), staleTime: Infinity });
 }
 
 /** The whole of a short list, for choosing from and for looking names up in. */
-export function useAll<T>(path: string, q = ""): UseQueryResult<T[]> {
-  async function from(cursor: string): Promise<T[]> {
-    const query = new URLSearchParams({ limit: String(MAX_PAGE_ITEMS), ...(q && { q }), ...(cursor && { cursor }) });
-    const { items, nextCursor } = await api<Page<T>>("GET", `${path}?${query}`);
-    return nextCursor ? [...items, ...(await from(nextCursor))] : items;
-  }
-  return useQuery({ queryKey: [path, "all", q], queryFn: () => from("") });
+export function useAll<R extends ListRoute>(route: R, ...input: Inputs<R>): UseQueryResult<Item<R>[]> {
+  return useQuery({ queryKey: [route, ...input, "all"], queryFn: () => api.list(route, ...input) });
 }
 
-export type Change<Answer, Input = void> = UseMutationResult<Answer, Error, Input>;
+export type Change<Result, Given = void> = UseMutationResult<Result, Error, Given>;
 
 /** One change can void requests and break rules, so all that is on the page is read again after it. */
-export function useChange<Answer, Input = void>(work: (input: Input) => Promise<Answer>): Change<Answer, Input> {
+export function useChange<Result, Given = void>(work: (given: Given) => Promise<Result>): Change<Result, Given> {
   return useMutation({ mutationFn: work, onSettled: () => queries.invalidateQueries() });
 }

@@ -1,139 +1,33 @@
-import type * as approvals from "#api";
-import type { CheckSettings, Effect, Notice } from "#api";
-import type { Role } from "#core";
-import type { RegisteredClient } from "#identity";
-import type * as kits from "#kits";
+import type { Item, Output } from "#api";
 
-/** A server's value as JSON carries it. */
-export type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;
+// Short names for the API's answers. Their fields are declared in packages/api.
 
-export type Approval = Wire<approvals.ApprovalView>;
-export type ApprovalSummary = Approval["earlierAttempts"][number];
+export type Approval = Output<"GET /approvals/:id">;
+export type ApprovalSummary = Item<"GET /approvals">;
 export type ApprovalState = Approval["state"];
 export type Decision = Approval["decisions"][number];
 
-export interface Me {
-  id: string;
-  name: string;
-  email: string;
-  roles: Role[];
-  passkey: { enrolledAt: string } | null;
-  passkeyOrigin: string;
-  tenant: { id: string; slug: string; name: string; mcp: string; dualControl: boolean };
-}
+export type Me = Output<"GET /me">;
+export type Member = Item<"GET /members">;
+export type Client = Item<"GET /clients">;
 
-export interface Member extends Pick<Me, "id" | "name" | "email" | "roles"> {
-  kind: "person" | "service";
-  hasPasskey: boolean;
-}
+export type Version = Item<"GET /documents/:slug/versions">;
+export type ListedDocument = Item<"GET /documents">;
+export type Draft = Output<"GET /drafts/:id">;
+export type Finding = Draft["findings"][number];
+export type Filing = Item<"GET /filings">;
 
-export interface Group {
-  name: string;
-  members: string[];
-}
+export type Provider = Item<"GET /providers">;
+export type ProviderCommand = Item<"GET /providers/:name/commands">;
+export type Connection = Item<"GET /connections">;
 
-export type Rule = approvals.Rule;
+export type Motion = Item<"GET /motions">;
+export type WholeMotion = Output<"GET /motions/:name">;
+export type VersionSummary = WholeMotion["versions"][number];
+export type RunSummary = Item<"GET /motions/:name/runs">;
+export type Run = Output<"GET /runs/:id">;
+export type RunStep = Run["steps"][number];
 
-export interface RuleState {
-  name: string;
-  title: string;
-  rule: Rule;
-  lackPasskey: string[];
-  problem: string | null;
-}
-
-export interface Version {
-  mediaType: string;
-  version: number;
-  sha256: string;
-  filename: string | null;
-  size: number;
-  empty: boolean;
-  notices: Notice[];
-  asOf: string;
-  uploadedAt: string;
-}
-
-export interface PackDocument {
-  slug: string;
-  title: string;
-  reviewDays: number;
-  checks?: CheckSettings | undefined;
-}
-
-export interface ListedDocument extends PackDocument {
-  reviewDue: string | null;
-  current: Version | null;
-}
-
-export type Filing = Wire<Omit<kits.Filing, "filedBy" | "ledgerSeq">> & { receipt?: string | null };
-
-export type Client = Wire<Omit<RegisteredClient, "memberId" | "sealedSecret">>;
-
-export interface Finding {
-  code: string;
-  severity: string;
-  message: string;
-}
-
-export interface Draft {
-  id: string;
-  period: string;
-  amends: string | null;
-  createdAt: string;
-  content: string;
-  findings: Finding[];
-  sources: { slug: string; version: number }[];
-}
-
-export interface Credential {
-  type: "header" | "basic" | "client_credentials" | "oauth";
-  [part: string]: unknown;
-}
-
-export interface Provider {
-  name: string;
-  kind: "mcp" | "openapi";
-  url: string;
-  specUrl: string | null;
-  namespace: string;
-  /** These three go by the upstream's keys. */
-  effects: Record<string, Effect>;
-  names: Record<string, string>;
-  pinned: string[];
-  credential: Credential | null;
-  policy: { rules: Record<string, unknown>[] };
-  failedWhen: string | null;
-  stateless: boolean;
-  commandCount: number;
-  health: { ok: boolean; problem: string | null; checkedAt: string } | null;
-  changeDigest: string | null;
-  skipped: { key: string; reason: string }[];
-  redirectUri: string;
-}
-
-export interface ProviderCommand {
-  name: string;
-  key: string;
-  title: string;
-  effect: Effect;
-  defaultEffect: Effect;
-  suggestedEffect: Effect;
-  pinned: boolean;
-  heldBack: boolean;
-}
-
-export interface Connection {
-  provider: string;
-  connected: boolean;
-}
-
-/** One member's choice, with the digest that was on their screen. */
-export interface DecisionIntent {
-  memberId: string;
-  approvalId: string;
-  digest: string;
-  decision: Decision["decision"];
-  comment: string;
-  withPasskey: boolean;
-}
+export type Note = Output<"GET /notes/:id">;
+export type NoteSummary = Item<"GET /notes">;
+export type LibraryDocument = Item<"GET /library">;

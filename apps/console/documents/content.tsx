@@ -1,18 +1,14 @@
 import Papa from "papaparse";
 import { createElement, memo, type NamedExoticComponent, type ReactNode, useState } from "react";
-import { useResource } from "../api/queries.ts";
+import type { Output } from "#api";
+import { useUnchanging } from "../api/queries.ts";
 import { elementsOf } from "../pack/elements.tsx";
 import { faithfulTokens } from "../pack/parse.ts";
 import { Button } from "../ui/button.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Marked, Verbatim } from "../ui/text.tsx";
 
-interface Part {
-  part: number;
-  parts: number;
-  mediaType: string;
-  text: string;
-}
+type Part = Omit<Output<"GET /documents/:slug/text">, "version">;
 
 const rowOf =
   (tag: "th" | "td") =>
@@ -47,9 +43,11 @@ export const Rendered: NamedExoticComponent<Part> = memo((part: Part): ReactNode
 /** The text that a host would read. Links and images stay the words that they were written as. */
 export function Content({ slug, version }: { slug: string; version: number }): ReactNode {
   const [part, setPart] = useState(1);
-  const path = `/documents/${encodeURIComponent(slug)}/text?version=${version}&part=${part}`;
   return (
-    <Loaded query={useResource<Part>(path, { staleTime: Infinity })} noun="the text">
+    <Loaded
+      query={useUnchanging("GET /documents/:slug/text", { params: { slug }, query: { version, part } })}
+      noun="the text"
+    >
       {(shown) => (
         <>
           {shown.parts > 1 && (

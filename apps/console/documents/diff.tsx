@@ -1,13 +1,11 @@
 import { createElement, Fragment, type ReactNode } from "react";
-import { useResource } from "../api/queries.ts";
+import type { Output } from "#api";
+import { useUnchanging } from "../api/queries.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 
-interface Difference {
-  complete: boolean;
-  hunks: { oldStart: number; newStart: number; lines: string[] }[];
-}
+type Difference = Pick<Output<"GET /documents/:slug/diff">, "complete" | "hunks">;
 
 const TAGS: Record<string, string> = { "+": "ins", "-": "del" };
 
@@ -47,9 +45,11 @@ export function Hunks({ complete, hunks }: Difference): ReactNode {
 }
 
 export function Diff({ slug, from, to }: { slug: string; from: number; to: number }): ReactNode {
-  const path = `/documents/${encodeURIComponent(slug)}/diff?from=${from}&to=${to}`;
   return (
-    <Loaded query={useResource<Difference>(path, { staleTime: Infinity })} noun="the differences">
+    <Loaded
+      query={useUnchanging("GET /documents/:slug/diff", { params: { slug }, query: { from, to } })}
+      noun="the differences"
+    >
       {(difference) => <Hunks {...difference} />}
     </Loaded>
   );

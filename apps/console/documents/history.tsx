@@ -11,7 +11,7 @@ import { Day, Moment } from "../ui/time.tsx";
 import { Diff } from "./diff.tsx";
 
 export function History({ slug, page }: { slug: string; page: string }): ReactNode {
-  const versions = usePaged<Version>(`/documents/${encodeURIComponent(slug)}/versions`);
+  const versions = usePaged("GET /documents/:slug/versions", { params: { slug } });
   const columns: Column<Version>[] = [
     {
       heading: "Version",

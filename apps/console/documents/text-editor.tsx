@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { ApiError, api, call } from "../api/client.ts";
+import { ApiError, api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Version } from "../api/shapes.ts";
 import { Button } from "../ui/button.tsx";
@@ -9,7 +9,6 @@ import { Form } from "../ui/form.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Diff } from "./diff.tsx";
-import { documentPath } from "./versions.tsx";
 
 const MAX_EDITED_BYTES = 2 ** 20;
 
@@ -25,13 +24,12 @@ export const isEditable = (current: Version | null): boolean =>
   !current || (/^text\/(markdown|plain|csv)\b/.test(current.mediaType) && current.size <= MAX_EDITED_BYTES);
 
 async function wholeText(slug: string, version: number, part = 1): Promise<string> {
-  const path = `${documentPath(slug)}/text?version=${version}&part=${part}`;
-  const { text, parts } = await api<{ text: string; parts: number }>("GET", path);
+  const { text, parts } = await api.call("GET /documents/:slug/text", { params: { slug }, query: { version, part } });
   return part < parts ? text + (await wholeText(slug, version, part + 1)) : text;
 }
 
 async function latestVersion(slug: string): Promise<number> {
-  const { items } = await api<{ items: Version[] }>("GET", `${documentPath(slug)}/versions?limit=1`);
+  const { items } = await api.call("GET /documents/:slug/versions", { params: { slug }, query: { limit: 1 } });
   return items[0]?.version ?? 0;
 }
 
@@ -57,15 +55,9 @@ export function TextEditor({ slug, current, defaultText, onClose }: TextEditorPr
     if (replaces === 0 && (await latestVersion(slug)) > 0) await overtaken();
     const type = `${current?.mediaType.split(";")[0] ?? "text/markdown"}; charset=utf-8`;
     const body = new Blob([String(form.get("text")).replaceAll("\r\n", "\n")], { type });
-    const query = new URLSearchParams(
-      current?.filename ? { filename: current.filename } : current ? {} : { filename: `${slug}.md` },
-    );
-    await call(
-      "PUT",
-      `${documentPath(slug)}?${query}`,
-      body,
-      replaces > 0 ? { "if-match": `"${replaces}"` } : {},
-    ).catch((error) => {
+    const query = { filename: current ? (current.filename ?? undefined) : `${slug}.md` };
+    const headers: Record<string, string> = replaces > 0 ? { "if-match": `"${replaces}"` } : {};
+    await api.call("PUT /documents/:slug", { params: { slug }, query, body, headers }).catch((error) => {
       if (error instanceof ApiError && error.code === "precondition_failed") return overtaken();
       throw error;
     });

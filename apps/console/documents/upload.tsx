@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type * as core from "#core";
+import { MAX_DOCUMENT_BYTES } from "#core";
 import { ApiError, api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Version } from "../api/shapes.ts";
@@ -9,8 +9,6 @@ import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
-
-const MAX_DOCUMENT_BYTES: typeof core.MAX_DOCUMENT_BYTES = 25 * 2 ** 20;
 
 const ENCODINGS = {
   "windows-1252": "Western European (Windows-1252)",
@@ -29,8 +27,8 @@ async function upload(slug: string, form: FormData): Promise<Version & { created
     throw new Error("The file is larger than 25 MiB. Split it, or shrink its images.");
   const [asOf, charset] = [textIn(form, "asOf"), textIn(form, "charset")];
   const type = (file.type || "application/octet-stream") + (charset && `; charset=${charset}`);
-  const query = new URLSearchParams({ filename: file.name, ...(asOf && { asOf }) });
-  return api("PUT", `/documents/${encodeURIComponent(slug)}?${query}`, new Blob([file], { type }));
+  const query = { filename: file.name, asOf: asOf || undefined };
+  return api.call("PUT /documents/:slug", { params: { slug }, query, body: new Blob([file], { type }) });
 }
 
 const isMisencoded = (error: unknown): boolean =>

@@ -1,5 +1,6 @@
 import { useSearch } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
+import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import type { Version } from "../api/shapes.ts";
 import { Download } from "../ui/download.tsx";
@@ -18,8 +19,6 @@ interface Place {
   /** The document's address in the console. */
   page: string;
 }
-
-export const documentPath = (slug: string): string => `/documents/${encodeURIComponent(slug)}`;
 
 function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNode {
   const { version, filename, asOf, size, sha256, notices } = shown;
@@ -43,7 +42,10 @@ function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNo
       <Card
         title="The original file"
         beside={
-          <Download filename={filename ?? slug} from={`${documentPath(slug)}/content?version=${version}`}>
+          <Download
+            filename={filename ?? slug}
+            from={() => api.send("GET /documents/:slug/content", { params: { slug }, query: { version } })}
+          >
             Download
           </Download>
         }
@@ -68,7 +70,7 @@ function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNo
 function OlderVersion({ slug, page, version }: Place & { version: number }): ReactNode {
   const current = <Go to={page}>Read the current version</Go>;
   return (
-    <Loaded query={useAll<Version>(`${documentPath(slug)}/versions`)} noun="the version">
+    <Loaded query={useAll("GET /documents/:slug/versions", { params: { slug } })} noun="the version">
       {(versions) => {
         const shown = versions.find((candidate) => candidate.version === version);
         return (

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import type { Filing } from "../api/shapes.ts";
+import type { Output } from "#api";
+import { api } from "../api/client.ts";
 import { AUDITORS, isAmong, useSession } from "../session/member.ts";
 import { Copyable } from "../ui/copyable.tsx";
 import { Download } from "../ui/download.tsx";
@@ -7,7 +8,7 @@ import { Card } from "../ui/page.tsx";
 
 const KEYS = "countersign-receipt-keys.json";
 
-export function Proof({ id, period, revision, receipt }: Filing): ReactNode {
+export function Proof({ id, period, revision, receipt }: Output<"GET /filings/:id">): ReactNode {
   const { me } = useSession();
   const bundle = `${me.tenant.slug}-${period}-r${revision}.zip`;
   return (
@@ -18,7 +19,11 @@ export function Proof({ id, period, revision, receipt }: Filing): ReactNode {
       </p>
       {isAmong(me, AUDITORS) ? (
         <>
-          <Download kind="primary" filename={bundle} from={`/filings/${id}/bundle`}>
+          <Download
+            kind="primary"
+            filename={bundle}
+            from={() => api.send("GET /filings/:id/bundle", { params: { id } })}
+          >
             Download the bundle
           </Download>
           <div className="part">

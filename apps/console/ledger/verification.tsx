@@ -5,17 +5,11 @@ import { Notice } from "../ui/notice.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 
-interface Verdict {
-  ok: boolean;
-  entries: number;
-  failure?: { seq: number; reason: string };
-}
-
 export function Verification(): ReactNode {
   // It reads the whole ledger, so it runs when the page opens and not whenever the window is looked at.
   const query = useQuery({
     queryKey: ["/ledger/verification"],
-    queryFn: () => api<Verdict>("GET", "/ledger/verification"),
+    queryFn: () => api.call("GET /ledger/verification"),
     refetchOnWindowFocus: false,
   });
   return (

@@ -1,18 +1,18 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import type { Composition } from "#api";
 import { api } from "../api/client.ts";
 import { Lines } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loading } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
-import type { Composition } from "./shapes.ts";
 import { tokenWords } from "./states.tsx";
 
 export function Describe({ onComposed }: { onComposed(composition: Composition): void }): ReactNode {
   const compose = useMutation({
     mutationFn: (form: FormData) =>
-      api<Composition>("POST", "/motions/composition", { description: textIn(form, "description") }),
+      api.call("POST /motions/composition", { body: { description: textIn(form, "description") } }),
   });
   return (
     <Card title="From a description">

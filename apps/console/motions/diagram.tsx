@@ -18,7 +18,7 @@ function EffectBadge({ effect }: { effect: Effect | undefined }): ReactNode {
 }
 
 function PresentEffect({ command }: { command: string }): ReactNode {
-  const { data, isPending } = useResource<{ effect: Effect }>(`/commands/${encodeURIComponent(command)}`);
+  const { data, isPending } = useResource("GET /commands/:name", { params: { name: command } });
   return !isPending && <EffectBadge effect={data?.effect} />;
 }
 

@@ -1,4 +1,5 @@
 import { type ReactNode, useRef, useState } from "react";
+import type { Validated } from "#api";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import { useSession } from "../session/member.ts";
@@ -9,7 +10,6 @@ import { useGo } from "../ui/go.tsx";
 import { Refused } from "../ui/outcome.tsx";
 import { Card } from "../ui/page.tsx";
 import { Describe } from "./describe.tsx";
-import type { Validation } from "./shapes.ts";
 import { Verdict } from "./verdict.tsx";
 
 const OUTLINE = `name: my-motion
@@ -38,16 +38,16 @@ export function Editor({ from }: { from?: { digest: string; source: string } }):
   // It outlives a trip to sign in.
   const kept = slot<string>(`motion.${useSession().me.id}.${from?.digest ?? "new"}`);
   const [source, setSource] = useState(() => kept.read() ?? from?.source ?? OUTLINE);
-  const [checked, setChecked] = useState<Validation & { source: string }>();
+  const [checked, setChecked] = useState<Validated & { source: string }>();
   const write = (text: string): void => {
     setSource(text);
     kept.write(text);
   };
   const submit = useChange(async (commits: boolean) => {
     setChecked(undefined);
-    const validation = await api<Validation>("POST", "/motions/validation", { source });
+    const validation = await api.call("POST /motions/validation", { body: { source } });
     if (!commits || !validation.valid) return setChecked({ ...validation, source });
-    const { name } = await api<{ name: string }>("POST", "/commands/commit_motion", { source });
+    const { name } = await api.call("POST /commands/:name", { params: { name: "commit_motion" }, body: { source } });
     kept.clear();
     return name;
   });

@@ -4,7 +4,7 @@ import { Notice } from "../ui/notice.tsx";
 
 /** What the kit stored can still be read while it is off. */
 export function KitNotice(): ReactNode {
-  const kits = useResource<{ items: { name: string; enabled: boolean }[] }>("/kits").data?.items;
+  const kits = useResource("GET /kits").data?.items;
   if (!kits?.some(({ name, enabled }) => name === "motions" && !enabled)) return null;
   return (
     <Notice tone="warning" title="The motions kit is off">

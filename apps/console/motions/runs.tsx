@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { usePaged } from "../api/queries.ts";
+import type { RunSummary } from "../api/shapes.ts";
 import { Go } from "../ui/go.tsx";
 import { Card } from "../ui/page.tsx";
 import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Moment } from "../ui/time.tsx";
-import { motionPath, type RunSummary } from "./shapes.ts";
 import { CAUSES, Standing, tokenWords } from "./states.tsx";
 
 const COLUMNS: Column<RunSummary>[] = [
@@ -24,7 +24,7 @@ const COLUMNS: Column<RunSummary>[] = [
 ];
 
 export function Runs({ name }: { name: string }): ReactNode {
-  const runs = usePaged<RunSummary>(`${motionPath(name)}/runs`);
+  const runs = usePaged("GET /motions/:name/runs", { params: { name } });
   return (
     <Card title="Runs">
       <PagedList list={runs} noun="runs" empty={<p className="aside">It has not run yet.</p>}>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { Motion, Run, RunStep } from "../api/shapes.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
-import type { Motion, Run, RunStep } from "./shapes.ts";
 
 type State = Motion["state"] | Run["state"] | RunStep["state"];
 

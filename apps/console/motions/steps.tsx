@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api } from "../api/client.ts";
+import type { Run, RunStep } from "../api/shapes.ts";
 import { Button } from "../ui/button.tsx";
 import { Go } from "../ui/go.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
-import { type Run, type RunStep, runPath } from "./shapes.ts";
 import { Standing, tokenWords } from "./states.tsx";
 import { Value } from "./value.tsx";
 
@@ -14,10 +14,9 @@ import { Value } from "./value.tsx";
 const STEPS_AT_ONCE = 100;
 
 function Data({ run, step: { path, state } }: { run: string; step: RunStep }): ReactNode {
-  const address = `${runPath(run)}/step?${new URLSearchParams({ path })}`;
   const query = useQuery({
-    queryKey: [address, state],
-    queryFn: () => api<{ input: unknown; output: unknown }>("GET", address),
+    queryKey: ["step", run, path, state],
+    queryFn: () => api.call("GET /runs/:id/step", { params: { id: run }, query: { path } }),
     staleTime: Infinity,
   });
   return (

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
+import type { Motion } from "../api/shapes.ts";
 import { ADMINS, AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { Lines } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { Go, useGo } from "../ui/go.tsx";
-import type { Motion } from "./shapes.ts";
 
 function inputIn(form: FormData): unknown {
   try {
@@ -20,7 +20,10 @@ export function Switches({ name, state, author, activeVersion }: Motion): ReactN
   const go = useGo();
   const isOwn = author.id === me.id;
   async function run(form: FormData): Promise<void> {
-    const { run_id } = await api<{ run_id: string }>("POST", "/commands/run_motion", { name, input: inputIn(form) });
+    const { run_id } = await api.call("POST /commands/:name", {
+      params: { name: "run_motion" },
+      body: { name, input: inputIn(form) },
+    });
     await go(`runs/${run_id}`);
   }
   return (
@@ -41,7 +44,7 @@ export function Switches({ name, state, author, activeVersion }: Motion): ReactN
           title={`Turn off ${name}?`}
           submit="Turn off"
           danger
-          send={() => api("POST", "/commands/disable_motion", { name })}
+          send={() => api.call("POST /commands/:name", { params: { name: "disable_motion" }, body: { name } })}
         >
           <p>Its runs are cancelled, and their requests become void. Turning it on again needs a new approval.</p>
         </Ask>

@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
+import type { Validated } from "#api";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { count } from "../ui/time.tsx";
-import type { Validation } from "./shapes.ts";
 import { SourceDiagram } from "./source.tsx";
 import { Value } from "./value.tsx";
 
 interface VerdictProps {
-  checked: Validation & { source: string };
+  checked: Validated & { source: string };
   onLine(line: number): void;
 }
 

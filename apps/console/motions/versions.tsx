@@ -2,7 +2,8 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { structuredPatch } from "diff";
 import { type ReactNode, useMemo, useState } from "react";
 import { api } from "../api/client.ts";
-import { useChange, useResource } from "../api/queries.ts";
+import { useChange, useUnchanging } from "../api/queries.ts";
+import type { WholeMotion } from "../api/shapes.ts";
 import { Hunks } from "../documents/diff.tsx";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
@@ -13,21 +14,21 @@ import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { Diagram } from "./diagram.tsx";
-import { type Version, versionPath, type WholeMotion } from "./shapes.ts";
+import type { MotionVersion } from "./shapes.ts";
 import { linesOf } from "./source.tsx";
 import { Listing } from "./value.tsx";
 
 const DIFF_MS = 500;
 
-export const useVersion = (name: string, version: number): UseQueryResult<Version> =>
-  useResource(versionPath(name, version), { staleTime: Infinity });
+export const useVersion = (name: string, version: number): UseQueryResult<MotionVersion> =>
+  useUnchanging("GET /motions/:name/versions/:version", { params: { name, version } }) as UseQueryResult<MotionVersion>;
 
 function Difference({ before, after }: { before: string; after: string }): ReactNode {
   const patch = useMemo(() => structuredPatch("", "", before, after, "", "", { timeout: DIFF_MS }), [before, after]);
   return <Hunks complete={patch !== undefined} hunks={patch?.hunks ?? []} />;
 }
 
-function Changes({ name, version, source }: { name: string } & Version): ReactNode {
+function Changes({ name, version, source }: { name: string } & MotionVersion): ReactNode {
   return (
     <div className="part">
       <h3>Changes since version {version - 1}</h3>
@@ -45,7 +46,9 @@ function Changes({ name, version, source }: { name: string } & Version): ReactNo
 }
 
 function TurnOn({ name, version }: { name: string; version: number }): ReactNode {
-  const enable = useChange(() => api("POST", "/commands/enable_motion", { name, version }));
+  const enable = useChange(() =>
+    api.call("POST /commands/:name", { params: { name: "enable_motion" }, body: { name, version } }),
+  );
   return (
     <>
       <div className="actions">

@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from "react";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
+import type { Note } from "../api/shapes.ts";
 import { Input, Lines, Select } from "../ui/field.tsx";
 import { Form, linesIn, textIn } from "../ui/form.tsx";
-import { type Note, notePath, SHARING } from "./note.ts";
+import { SHARING } from "./note.ts";
 
 interface EditorProps {
   /** As it was when editing began: a later version must be refused, not quietly taken as the base. */
@@ -15,9 +16,11 @@ interface EditorProps {
 export function Editor({ note, onSaved, beside }: EditorProps): ReactNode {
   const [sharing, setSharing] = useState<string>(note?.sharing ?? "private");
   const save = useChange((form: FormData): Promise<{ id: string }> => {
-    const sharedWith = sharing === "everyone" ? sharing : linesIn(form, "readers");
+    const sharedWith = sharing === "everyone" ? ("everyone" as const) : linesIn(form, "readers");
     const fields = { title: textIn(form, "title"), text: String(form.get("text")), sharedWith };
-    return note ? api("PUT", notePath(note.id), { ...fields, version: note.version }) : api("POST", "/notes", fields);
+    return note
+      ? api.call("PUT /notes/:id", { params: { id: note.id }, body: { ...fields, version: note.version } })
+      : api.call("POST /notes", { body: fields });
   });
   return (
     <Form change={save} submit="Save" onDone={({ id }) => onSaved(id)} beside={beside}>

@@ -1,8 +1,6 @@
 import { type ReactNode, useState } from "react";
-import type { Structure } from "#api";
 import { api } from "../api/client.ts";
 import { useAll, useChange, useResource } from "../api/queries.ts";
-import type { Filing } from "../api/shapes.ts";
 import { AUTHORS, useSession } from "../session/member.ts";
 import { type Slot, slot } from "../session/storage.ts";
 import { Input, Lines } from "../ui/field.tsx";
@@ -20,17 +18,20 @@ function lastQuarter(now: Date): string {
   return `${Math.floor(quarters / 4)}-Q${(quarters % 4) + 1}`;
 }
 
-function assemble(form: FormData): Promise<{ draft_id: string }> {
+function assemble(form: FormData): Promise<Record<string, unknown>> {
   const given = ["period", "narrative", "amendment_reason"].map((name) => [name, textIn(form, name) || undefined]);
-  return api("POST", "/commands/assemble_compliance_pack", Object.fromEntries(given));
+  return api.call("POST /commands/:name", {
+    params: { name: "assemble_compliance_pack" },
+    body: Object.fromEntries(given),
+  });
 }
 
 function AssembleForm(): ReactNode {
   const go = useGo();
   const narrative = keptNarrative(useSession().me.id);
   const [period, setPeriod] = useState(() => lastQuarter(new Date()));
-  const filed = useAll<Filing>("/filings").data?.some((filing) => filing.period === period);
-  const structure = useResource<Structure>("/structure").data;
+  const filed = useAll("GET /filings").data?.some((filing) => filing.period === period);
+  const structure = useResource("GET /structure").data;
   const sections = structure && [
     ...structure.opening,
     ...structure.documents.map(({ title }) => title),

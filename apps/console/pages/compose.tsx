@@ -1,9 +1,9 @@
 import { useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useResource } from "../api/queries.ts";
+import type { Motion } from "../api/shapes.ts";
 import { Editor } from "../motions/editor.tsx";
 import { KitNotice } from "../motions/kit.tsx";
-import { type Motion, motionPath } from "../motions/shapes.ts";
 import { useVersion } from "../motions/versions.tsx";
 import { AUTHORS } from "../session/member.ts";
 import { Back } from "../ui/go.tsx";
@@ -34,7 +34,7 @@ function FromNewest({ name, latestVersion }: Motion): ReactNode {
 
 export function EditMotionPage(): ReactNode {
   const { name } = useParams({ from: "/t/$tenant/motions/$name/edit" });
-  const motion = useResource<Motion>(motionPath(name));
+  const motion = useResource("GET /motions/:name", { params: { name } });
   return (
     <Page title={`Edit ${name}`} before={<Back to={`motions/${name}`}>The motion</Back>}>
       <KitNotice />

@@ -23,15 +23,15 @@ export function ConnectionsPage(): ReactNode {
   );
 }
 
-async function finish(path: string, answer: URLSearchParams): Promise<void> {
+async function finish(provider: string, answer: URLSearchParams): Promise<void> {
   // Anyone can write a link to this page, so none of its words are shown.
   if (answer.has("error")) throw new Error("The service did not grant access. Nothing was changed.");
-  const { code, state, iss } = Object.fromEntries(answer);
-  await api("PUT", path, { code, state, iss });
+  const { code = "", state = "", iss } = Object.fromEntries(answer);
+  await api.call("PUT /connections/:provider", { params: { provider }, body: { code, state, iss } });
 }
 
-async function start(path: string): Promise<never> {
-  const { url } = await api<{ url: string }>("POST", `${path}/authorization`);
+async function start(provider: string): Promise<never> {
+  const { url } = await api.call("POST /connections/:provider/authorization", { params: { provider } });
   if (!/^https?:\/\//.test(url)) throw new Error("The service's sign-in address is not a web address. Tell an admin.");
   return leaveFor(url, "assign");
 }
@@ -40,10 +40,9 @@ async function start(path: string): Promise<never> {
 export function ConnectionPage(): ReactNode {
   const { provider } = useParams({ from: "/t/$tenant/connections/$provider" });
   const { history } = useRouter();
-  const path = `/connections/${encodeURIComponent(provider)}`;
-  const connections = useAll<Connection>("/connections");
-  const leaving = useMutation({ mutationFn: () => start(path) });
-  const arriving = useChange((answer: URLSearchParams) => finish(path, answer));
+  const connections = useAll("GET /connections");
+  const leaving = useMutation({ mutationFn: () => start(provider) });
+  const arriving = useChange((answer: URLSearchParams) => finish(provider, answer));
   const answer = useRef<URLSearchParams | undefined>(new URLSearchParams(location.search));
   const { mutate: arrive } = arriving;
   useEffect(() => {
@@ -90,7 +89,7 @@ export function ConnectionPage(): ReactNode {
               title={`Disconnect from ${provider}?`}
               submit="Disconnect"
               danger
-              send={() => api("DELETE", path)}
+              send={() => api.call("DELETE /connections/:provider", { params: { provider } })}
             >
               <p>Your calls to it are refused until you connect again.</p>
             </Ask>

@@ -4,7 +4,7 @@ import { useResource } from "../api/queries.ts";
 import type { ListedDocument } from "../api/shapes.ts";
 import { DocumentBadges } from "../documents/standing.tsx";
 import { Upload } from "../documents/upload.tsx";
-import { documentPath, Versions } from "../documents/versions.tsx";
+import { Versions } from "../documents/versions.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Back, useGo } from "../ui/go.tsx";
 import { Page } from "../ui/page.tsx";
@@ -25,7 +25,7 @@ export function DocumentPage(): ReactNode {
   const { slug } = useParams({ from: "/t/$tenant/documents/$slug" });
   const { me } = useSession();
   const go = useGo();
-  const query = useResource<ListedDocument>(documentPath(slug));
+  const query = useResource("GET /documents/:slug", { params: { slug } });
   return (
     <Page
       key={slug}

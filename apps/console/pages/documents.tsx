@@ -28,7 +28,7 @@ const COLUMNS: Column<ListedDocument>[] = [
 
 export function DocumentsPage(): ReactNode {
   const { me } = useSession();
-  const documents = useAll<ListedDocument>("/documents");
+  const documents = useAll("GET /documents");
   const hint = isAmong(me, AUTHORS) && <span className="aside">Open one to read it or upload a version</span>;
   return (
     <Page title="Documents" actions={<AssembleLink />}>

@@ -2,8 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { ApiError, api } from "../api/client.ts";
-import { useResource } from "../api/queries.ts";
-import type { Draft } from "../api/shapes.ts";
+import { useUnchanging } from "../api/queries.ts";
 import { Pack } from "../pack/pack.tsx";
 import { Changes } from "../review/changes.tsx";
 import { Findings } from "../review/evidence.tsx";
@@ -17,7 +16,10 @@ import { Loaded } from "../ui/states.tsx";
 /** Gives the page to go to: the request or, if it was approved already, the filing. */
 async function askToFile(id: string): Promise<string> {
   try {
-    const filed = await api<{ filing_id: string }>("POST", "/commands/file_compliance_pack", { draft_id: id });
+    const filed = await api.call("POST /commands/:name", {
+      params: { name: "file_compliance_pack" },
+      body: { draft_id: id },
+    });
     return `filings/${filed.filing_id}`;
   } catch (error) {
     if (error instanceof ApiError && error.code === "approval_required") return `approvals/${error.approvalId}`;
@@ -29,7 +31,7 @@ export function DraftPage(): ReactNode {
   const { id } = useParams({ from: "/t/$tenant/drafts/$id" });
   const { me } = useSession();
   const go = useGo();
-  const query = useResource<Draft>(`/drafts/${encodeURIComponent(id)}`, { staleTime: Infinity });
+  const query = useUnchanging("GET /drafts/:id", { params: { id } });
   const ask = useMutation({ mutationFn: askToFile, onSuccess: (to) => go(to) });
   const action = query.data && isAmong(me, AUTHORS) && (
     <Button kind="primary" busy={ask.isPending} onClick={() => ask.mutate(id)}>

@@ -1,7 +1,7 @@
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { useResource } from "../api/queries.ts";
-import type { Draft, Filing } from "../api/shapes.ts";
+import type { Output } from "#api";
+import { useResource, useUnchanging } from "../api/queries.ts";
 import { Proof } from "../filings/proof.tsx";
 import { Pack } from "../pack/pack.tsx";
 import { AUDITORS, isAmong, useSession } from "../session/member.ts";
@@ -13,10 +13,10 @@ import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 
-function Filed({ filing }: { filing: Filing }): ReactNode {
+function Filed({ filing }: { filing: Output<"GET /filings/:id"> }): ReactNode {
   const { me } = useSession();
   const { amends, amendmentReason, approvers, approvalId, draftId, digest, filedAt } = filing;
-  const draft = useResource<Draft>(`/drafts/${draftId}`, { staleTime: Infinity });
+  const draft = useUnchanging("GET /drafts/:id", { params: { id: draftId } });
   return (
     <>
       {amends && (
@@ -64,7 +64,7 @@ function Filed({ filing }: { filing: Filing }): ReactNode {
 
 export function FilingPage(): ReactNode {
   const { id } = useParams({ from: "/t/$tenant/filings/$id" });
-  const query = useResource<Filing>(`/filings/${encodeURIComponent(id)}`);
+  const query = useResource("GET /filings/:id", { params: { id } });
   return (
     <Page
       title={query.data ? `Filing for ${query.data.period}` : "Filing"}

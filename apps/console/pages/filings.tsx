@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
+import type { Item } from "#api";
 import { usePaged } from "../api/queries.ts";
-import type { Draft, Filing } from "../api/shapes.ts";
+import type { Filing } from "../api/shapes.ts";
 import { AssembleLink } from "../filings/assemble-link.tsx";
 import { Go } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
@@ -9,7 +10,7 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 
-type DraftSummary = Omit<Draft, "content" | "findings" | "sources">;
+type DraftSummary = Item<"GET /drafts">;
 
 const periodLink = (list: string): Column<{ id: string; period: string }> => ({
   heading: "Period",
@@ -34,8 +35,8 @@ const DRAFTS: Column<DraftSummary>[] = [
 ];
 
 export function FilingsPage(): ReactNode {
-  const filings = usePaged<Filing>("/filings");
-  const drafts = usePaged<DraftSummary>("/drafts");
+  const filings = usePaged("GET /filings");
+  const drafts = usePaged("GET /drafts");
   const nothingFiled = (
     <Empty icon="file" title="Nothing is filed yet">
       An author assembles a draft and asks to file it, here or from a host. It appears here once it is approved and

@@ -12,8 +12,8 @@ const isPast = ({ state }: ApprovalSummary): boolean => state !== "pending";
 
 export function InboxPage(): ReactNode {
   const { me } = useSession();
-  const pending = usePaged<ApprovalSummary>("/approvals", { state: "pending" });
-  const past = usePaged("/approvals", {}, isPast);
+  const pending = usePaged("GET /approvals", { query: { state: "pending" } });
+  const past = usePaged("GET /approvals", {}, isPast);
   const nothingWaiting = (
     <Empty icon="inbox" title="Nothing is waiting">
       A request appears here when a host asks for something that needs approval, such as filing a pack. To begin,{" "}

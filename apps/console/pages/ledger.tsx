@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
+import type { Item } from "#api";
 import { api } from "../api/client.ts";
 import { useAll, usePaged } from "../api/queries.ts";
-import type { Member } from "../api/shapes.ts";
 import { type Filter, Filters } from "../ledger/filters.tsx";
 import { Verification } from "../ledger/verification.tsx";
 import { AUDITORS, useSession } from "../session/member.ts";
@@ -14,24 +14,15 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 
-interface Entry {
-  seq: number;
-  at: string;
-  type: string;
-  actor: { member?: string; system?: string };
-  subject: string;
-  data: object;
-  hash: string;
-}
+type Entry = Item<"GET /ledger">;
 
-const checkpoint = async (): Promise<string> =>
-  (await api<{ checkpoint: string }>("GET", "/ledger/checkpoint")).checkpoint;
+const checkpoint = async (): Promise<string> => (await api.call("GET /ledger/checkpoint")).checkpoint;
 
 function Ledger(): ReactNode {
   const { slug } = useSession().me.tenant;
   const [filter, setFilter] = useState<Filter>({});
-  const entries = usePaged<Entry>("/ledger", { ...filter, order: "desc" });
-  const members = useAll<Member>("/members").data ?? [];
+  const entries = usePaged("GET /ledger", { query: { ...filter, order: "desc" } });
+  const members = useAll("GET /members").data ?? [];
   const nameOf = ({ member, system }: Entry["actor"]): string =>
     members.find(({ id }) => id === member)?.name ?? member ?? system ?? "";
   const columns: Column<Entry>[] = [
@@ -53,7 +44,7 @@ function Ledger(): ReactNode {
   ];
   const downloads = (
     <div className="actions">
-      <Download filename={`${slug}-ledger.csv`} from={`/ledger/export?${new URLSearchParams(filter)}`}>
+      <Download filename={`${slug}-ledger.csv`} from={() => api.send("GET /ledger/export", { query: filter })}>
         Export CSV
       </Download>
       <Download filename={`${slug}-checkpoint.jws`} from={checkpoint}>

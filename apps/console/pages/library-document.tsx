@@ -1,6 +1,7 @@
 import { useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { useAll } from "../api/queries.ts";
+import type { LibraryDocument } from "../api/shapes.ts";
 import { Rendered } from "../documents/content.tsx";
 import { isEditable, TextEditor } from "../documents/text-editor.tsx";
 import { Upload } from "../documents/upload.tsx";
@@ -10,7 +11,6 @@ import { Button } from "../ui/button.tsx";
 import { Back, useGo } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
-import type { LibraryDocument } from "../workflows/shapes.ts";
 
 const pageOf = (slug: string): string => `workflows/library/${slug}`;
 
@@ -38,7 +38,7 @@ export function LibraryDocumentPage(): ReactNode {
   const { slug } = useParams({ from: "/t/$tenant/workflows/library/$slug" });
   const author = isAmong(useSession().me, AUTHORS);
   const go = useGo();
-  const library = useAll<LibraryDocument>("/library");
+  const library = useAll("GET /library");
   const document = library.data?.find((candidate) => candidate.slug === slug);
   // As it was when editing began, so that a refresh cannot move the version that is being replaced.
   const [edited, setEdited] = useState<LibraryDocument>();

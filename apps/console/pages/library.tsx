@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
+import type { LibraryDocument } from "../api/shapes.ts";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Ask } from "../ui/dialog.tsx";
@@ -11,11 +12,10 @@ import { Card, Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
-import { type LibraryDocument, libraryPath } from "../workflows/shapes.ts";
 import { WorkflowTabs } from "../workflows/tabs.tsx";
 
 const entitle = (slug: string, form: FormData): Promise<unknown> =>
-  api("PUT", libraryPath(slug), { title: textIn(form, "title") });
+  api.call("PUT /library/:slug", { params: { slug }, body: { title: textIn(form, "title") } });
 
 function Standing({ current, kit }: LibraryDocument): ReactNode {
   if (current) return `Version ${current.version}`;
@@ -35,7 +35,7 @@ function Actions({ slug, title, kit }: LibraryDocument): ReactNode {
         title={`Delete ${title}?`}
         submit="Delete"
         danger
-        send={() => api("DELETE", libraryPath(slug))}
+        send={() => api.call("DELETE /library/:slug", { params: { slug } })}
       >
         <p>Hosts can no longer read it. A document that a workflow links cannot be deleted.</p>
       </Ask>
@@ -60,7 +60,7 @@ const CHANGES: Column<LibraryDocument> = { heading: "Change", cell: (document) =
 export function LibraryPage(): ReactNode {
   const admin = isAmong(useSession().me, ADMINS);
   const go = useGo();
-  const library = useAll<LibraryDocument>("/library");
+  const library = useAll("GET /library");
 
   async function create(form: FormData): Promise<void> {
     const slug = textIn(form, "slug");

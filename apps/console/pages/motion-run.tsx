@@ -3,7 +3,7 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { keepFresh } from "../api/queries.ts";
-import { type Run, runPath } from "../motions/shapes.ts";
+import type { Run } from "../api/shapes.ts";
 import { CAUSES, labelOf, Standing, tokenWords, toneOf } from "../motions/states.tsx";
 import { Steps } from "../motions/steps.tsx";
 import { Value } from "../motions/value.tsx";
@@ -77,8 +77,8 @@ function Details({ run }: { run: Run }): ReactNode {
 export function MotionRunPage(): ReactNode {
   const { id } = useParams({ from: "/t/$tenant/runs/$id" });
   const query = useQuery({
-    queryKey: [runPath(id)],
-    queryFn: () => api<Run>("GET", runPath(id)),
+    queryKey: ["GET /runs/:id", id],
+    queryFn: () => api.call("GET /runs/:id", { params: { id } }),
     refetchInterval: ({ state: { data } }) => (data && keepFresh() && WATCH_MS[data.state]) || false,
   });
   const run = query.data;

@@ -1,9 +1,9 @@
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useResource } from "../api/queries.ts";
+import type { WholeMotion } from "../api/shapes.ts";
 import { KitNotice } from "../motions/kit.tsx";
 import { Runs } from "../motions/runs.tsx";
-import { motionPath, type WholeMotion } from "../motions/shapes.ts";
 import { Standing } from "../motions/states.tsx";
 import { Switches } from "../motions/switches.tsx";
 import { Versions } from "../motions/versions.tsx";
@@ -57,7 +57,7 @@ function Details(motion: WholeMotion): ReactNode {
 
 export function MotionPage(): ReactNode {
   const { name } = useParams({ from: "/t/$tenant/motions/$name" });
-  const query = useResource<WholeMotion>(motionPath(name));
+  const query = useResource("GET /motions/:name", { params: { name } });
   const motion = query.data;
   return (
     <Page

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { usePaged } from "../api/queries.ts";
+import type { Motion } from "../api/shapes.ts";
 import { KitNotice } from "../motions/kit.tsx";
-import type { Motion } from "../motions/shapes.ts";
 import { Standing } from "../motions/states.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Go } from "../ui/go.tsx";
@@ -62,7 +62,7 @@ export function MotionsPage(): ReactNode {
     <Page title="Motions" actions={compose}>
       <KitNotice />
       <Card title="All motions">
-        <PagedList list={usePaged<Motion>("/motions")} noun="motions" empty={empty}>
+        <PagedList list={usePaged("GET /motions")} noun="motions" empty={empty}>
           {(rows) => <Table label="Motions" columns={COLUMNS} rows={rows} keyOf={({ name }) => name} />}
         </PagedList>
       </Card>

@@ -2,8 +2,9 @@ import { useParams } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { ApiError, api } from "../api/client.ts";
 import { useResource } from "../api/queries.ts";
+import type { Note } from "../api/shapes.ts";
 import { Editor } from "../notes/editor.tsx";
-import { type Note, notePath, SHARING } from "../notes/note.ts";
+import { SHARING } from "../notes/note.ts";
 import { elementsOf } from "../pack/elements.tsx";
 import { faithfulTokens } from "../pack/parse.ts";
 import { useSession } from "../session/member.ts";
@@ -44,7 +45,9 @@ function Reading({ note }: { note: Note }): ReactNode {
 function Delete({ note }: { note: Note }): ReactNode {
   const go = useGo();
   const send = (): Promise<void> =>
-    api("DELETE", `${notePath(note.id)}?version=${note.version}`).then(() => go("notes"));
+    api
+      .call("DELETE /notes/:id", { params: { id: note.id }, query: { version: note.version } })
+      .then(() => go("notes"));
   return (
     <Ask label="Delete" title={`Delete “${note.title}”?`} submit="Delete the note" danger send={send}>
       <p>It cannot be brought back.</p>
@@ -55,7 +58,7 @@ function Delete({ note }: { note: Note }): ReactNode {
 export function NotePage(): ReactNode {
   const { id } = useParams({ from: "/t/$tenant/notes/$id" });
   const { me } = useSession();
-  const query = useResource<Note>(notePath(id));
+  const query = useResource("GET /notes/:id", { params: { id } });
   const [editing, setEditing] = useState<Note>();
   // The copy from an earlier visit is not shown once the note is deleted or no longer shared.
   const gone = query.error instanceof ApiError && query.error.status === 404 ? query.error : undefined;

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from "react";
 import { usePaged } from "../api/queries.ts";
+import type { NoteSummary } from "../api/shapes.ts";
 import { Editor } from "../notes/editor.tsx";
-import { type NoteSummary, SHARING } from "../notes/note.ts";
+import { SHARING } from "../notes/note.ts";
 import { Back, Go, useGo } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Search } from "../ui/search.tsx";
@@ -33,7 +34,7 @@ const COLUMNS: Column<NoteSummary>[] = [
 
 export function NotesPage(): ReactNode {
   const [q, setWords] = useState("");
-  const notes = usePaged<NoteSummary>("/notes", { q });
+  const notes = usePaged("GET /notes", { query: { q } });
   const empty = (
     <Empty icon="file" title={q ? "No note matches" : "There are no notes yet"}>
       {q

@@ -1,9 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import type { Rewording } from "#api";
 import { api } from "../api/client.ts";
 import { keepFresh } from "../api/queries.ts";
 import { Host } from "../prompt-use/host.tsx";
-import type { PromptUse, Rewording, Words } from "../prompt-use/shapes.ts";
 import { AUDITORS } from "../session/member.ts";
 import { Select } from "../ui/field.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
@@ -16,7 +16,7 @@ import { WorkflowTabs } from "../workflows/tabs.tsx";
 
 const PERIODS = [7, 30, 90, 180];
 
-function Wording({ title, description }: Words): ReactNode {
+function Wording({ title, description }: Rewording["before"]): ReactNode {
   return (
     <>
       <Text>{title}</Text>
@@ -37,10 +37,9 @@ const CHANGES: Column<Rewording>[] = [
 function Report(): ReactNode {
   const [days, setDays] = useState("30");
   const [prompt, setPrompt] = useState("");
-  const path = `/prompt-use?${new URLSearchParams({ days, ...(prompt && { prompt }) })}`;
   const query = useQuery({
-    queryKey: [path],
-    queryFn: () => api<PromptUse>("GET", path),
+    queryKey: ["GET /prompt-use", days, prompt],
+    queryFn: () => api.call("GET /prompt-use", { query: { days, ...(prompt && { prompt }) } }),
     placeholderData: keepPreviousData,
     refetchInterval: keepFresh,
   });

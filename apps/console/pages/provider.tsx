@@ -2,14 +2,12 @@ import { useParams } from "@tanstack/react-router";
 import { lazy, type ReactNode, Suspense } from "react";
 import { api } from "../api/client.ts";
 import { useChange, useResource } from "../api/queries.ts";
-import type { Provider } from "../api/shapes.ts";
 import { HeldChange } from "../providers/change.tsx";
 import { Commands } from "../providers/commands.tsx";
 import { Explain } from "../providers/explain.tsx";
 import { Failures } from "../providers/failures.tsx";
 import { Health } from "../providers/health.tsx";
 import { Service, StoredCredential } from "../providers/overview.tsx";
-import { providerPath } from "../providers/saving.ts";
 import { Sessions } from "../providers/sessions.tsx";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
@@ -28,10 +26,10 @@ export function ProviderPage(): ReactNode {
   const { name } = useParams({ from: "/t/$tenant/providers/$name" });
   const editable = isAmong(useSession().me, ADMINS);
   const go = useGo();
-  const path = providerPath(name);
-  const query = useResource<Provider>(path);
-  const check = useChange(() => api("POST", `${path}/check`));
-  const remove = (): Promise<void> => api("DELETE", path).then(() => go("providers"));
+  const query = useResource("GET /providers/:name", { params: { name } });
+  const check = useChange(() => api.call("POST /providers/:name/check", { params: { name } }));
+  const remove = (): Promise<void> =>
+    api.call("DELETE /providers/:name", { params: { name } }).then(() => go("providers"));
   const actions = editable && query.data && (
     <>
       <Button busy={check.isPending} onClick={() => check.mutate()}>

@@ -44,7 +44,7 @@ const COLUMNS: Column<Provider>[] = [
 
 function Providers(): ReactNode {
   const { me } = useSession();
-  const providers = useAll<Provider>("/providers");
+  const providers = useAll("GET /providers");
   const add = isAmong(me, ADMINS) && providers.data && <AddProvider taken={providers.data.map(({ name }) => name)} />;
   return (
     <Card title="Behind the gateway" beside={add}>

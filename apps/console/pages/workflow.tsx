@@ -1,5 +1,6 @@
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import type { WorkflowView } from "#api";
 import { useAll } from "../api/queries.ts";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Back } from "../ui/go.tsx";
@@ -8,9 +9,8 @@ import { Card, Fact, Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Code, Text, Verbatim } from "../ui/text.tsx";
 import { Editor } from "../workflows/editor.tsx";
-import type { StoredWorkflow } from "../workflows/shapes.ts";
 
-function Reading({ name, description, text, resources, arguments: asked }: StoredWorkflow): ReactNode {
+function Reading({ name, description, text, resources, arguments: asked }: WorkflowView): ReactNode {
   return (
     <Card title="What a host gets">
       <dl className="facts">
@@ -35,7 +35,7 @@ function Reading({ name, description, text, resources, arguments: asked }: Store
 export function WorkflowPage(): ReactNode {
   const { name } = useParams({ strict: false });
   const admin = isAmong(useSession().me, ADMINS);
-  const query = useAll<StoredWorkflow>("/workflows");
+  const query = useAll("GET /workflows");
   const stored = query.data?.find((workflow) => workflow.name === name);
   return (
     <Page title={name ? (stored?.title ?? "Workflow") : "New workflow"} before={<Back to="workflows">Workflows</Back>}>

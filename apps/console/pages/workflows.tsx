@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { WorkflowView } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
@@ -8,10 +9,9 @@ import { Card, Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
-import { type StoredWorkflow, workflowPath } from "../workflows/shapes.ts";
 import { WorkflowTabs } from "../workflows/tabs.tsx";
 
-const COLUMNS: Column<StoredWorkflow>[] = [
+const COLUMNS: Column<WorkflowView>[] = [
   {
     heading: "Workflow",
     cell: ({ name, title }) => (
@@ -25,7 +25,7 @@ const COLUMNS: Column<StoredWorkflow>[] = [
   { heading: "Tokens", cell: ({ tokens }) => tokens },
 ];
 
-const REMOVAL: Column<StoredWorkflow> = {
+const REMOVAL: Column<WorkflowView> = {
   heading: "Change",
   cell: ({ name, title }) => (
     <Ask
@@ -34,7 +34,7 @@ const REMOVAL: Column<StoredWorkflow> = {
       title={`Delete ${title}?`}
       submit="Delete"
       danger
-      send={() => api("DELETE", workflowPath(name))}
+      send={() => api.call("DELETE /workflows/:name", { params: { name } })}
     >
       <p>Hosts lose it at once. The documents that it links stay.</p>
     </Ask>
@@ -52,7 +52,7 @@ export function WorkflowsPage(): ReactNode {
     <Page title="Workflows">
       <WorkflowTabs />
       <Card title="Your own workflows" beside={add}>
-        <Loaded query={useAll<StoredWorkflow>("/workflows")} noun="the workflows">
+        <Loaded query={useAll("GET /workflows")} noun="the workflows">
           {(rows) =>
             rows.length > 0 ? (
               <Table

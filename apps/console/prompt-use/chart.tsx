@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
+import type { HostUse, PromptUse } from "#api";
 import { Day } from "../ui/time.tsx";
-import { type HostUse, MEASURES, type PromptUse } from "./shapes.ts";
+import { MEASURES } from "./measures.ts";
 
 const DAY_MS = 86_400_000;
 const HEIGHT = 100;

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
+import type { HostUse, PromptUse } from "#api";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Card, Fact } from "../ui/page.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Day } from "../ui/time.tsx";
 import { Chart } from "./chart.tsx";
-import { type Counts, type HostUse, MEASURES, type PromptUse } from "./shapes.ts";
+import { MEASURES } from "./measures.ts";
 
 const STANDINGS: Record<HostUse["standing"], { tone: Tone; label: string; meaning: string }> = {
   absent: { tone: "neutral", label: "Was not there", meaning: "It made no request in this period." },
@@ -24,11 +25,11 @@ const STANDINGS: Record<HostUse["standing"], { tone: Tone; label: string; meanin
   picked: { tone: "good", label: "People pick", meaning: "People pick prompts in this host." },
 };
 
-const rateOf = ({ lists, gets }: Counts): string =>
+const rateOf = ({ lists, gets }: HostUse["period"]): string =>
   lists > 0 ? ((100 * gets) / lists).toLocaleString(undefined, { maximumSignificantDigits: 3 }) : "No lists";
 
-const FIGURES: { label: string; of(counts: Counts): string }[] = [
-  ...MEASURES.map(({ key, label }) => ({ label, of: (counts: Counts) => counts[key].toLocaleString() })),
+const FIGURES: { label: string; of(counts: HostUse["period"]): string }[] = [
+  ...MEASURES.map(({ key, label }) => ({ label, of: (counts: HostUse["period"]) => counts[key].toLocaleString() })),
   { label: "Picks per 100 lists", of: rateOf },
 ];
 
@@ -47,7 +48,7 @@ export function Host({ host, use }: { host: HostUse; use: PromptUse }): ReactNod
   const byDay: Column<HostUse["days"][number]>[] = [
     { heading: "Day", cell: ({ day }) => <Day on={day} /> },
     { heading: "Requests", cell: ({ requests }) => requests },
-    ...MEASURES.map(({ key, label }) => ({ heading: label, cell: (counts: Counts) => counts[key] })),
+    ...MEASURES.map(({ key, label }) => ({ heading: label, cell: (counts: HostUse["period"]) => counts[key] })),
     { heading: "Reworded", cell: ({ day }) => <Text>{reworded(day).join(", ") || "None"}</Text> },
   ];
   return (

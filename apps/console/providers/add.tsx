@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import type { Given } from "#api";
 import { api } from "../api/client.ts";
 import type { Provider } from "../api/shapes.ts";
 import { RoleChoices, rolesIn } from "../settings/roles.tsx";
@@ -8,7 +9,6 @@ import { textIn } from "../ui/form.tsx";
 import { useGo } from "../ui/go.tsx";
 import { CredentialFields, credentialIn } from "./credential.tsx";
 import { KINDS } from "./health.tsx";
-import { providerPath } from "./saving.ts";
 import { SourceFields, sourceIn } from "./source.tsx";
 
 function Fields(): ReactNode {
@@ -43,7 +43,13 @@ export function AddProvider({ taken }: { taken: string[] }): ReactNode {
     const source = await sourceIn(form, kind);
     if (kind === "openapi" && !("spec" in source))
       throw new Error("Give the URL of its description, or choose a file.");
-    await api("PUT", providerPath(name), { kind, ...source, roles: rolesIn(form), credential: credentialIn(form) });
+    await api.call("PUT /providers/:name", {
+      params: { name },
+      body: { kind, ...source, roles: rolesIn(form), credential: credentialIn(form) } as Given<
+        "PUT /providers/:name",
+        "body"
+      >,
+    });
     await go(`providers/${name}`);
   }
   return (

@@ -1,6 +1,6 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Page } from "#core";
+import type { Difference } from "#api";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import { lineOf } from "../documents/diff.tsx";
@@ -10,14 +10,6 @@ import { Refused } from "../ui/outcome.tsx";
 import { Card } from "../ui/page.tsx";
 import { Failure, Loading } from "../ui/states.tsx";
 import { Code } from "../ui/text.tsx";
-import { providerPath } from "./saving.ts";
-
-interface Difference {
-  kind: string;
-  key: string;
-  change: "added" | "changed" | "removed";
-  diff: string;
-}
 
 const CHANGES = { added: "New", changed: "Changed", removed: "Removed" };
 
@@ -51,18 +43,19 @@ interface HeldChangeProps {
 
 /** It is not refreshed under its reader, and the digest that is quoted is that of the pages on the screen. */
 export function HeldChange({ name, editable, asked }: HeldChangeProps): ReactNode {
-  const path = `${providerPath(name)}/change`;
   const change = useInfiniteQuery({
-    queryKey: [path],
+    queryKey: ["held change", name],
     queryFn: ({ pageParam: cursor }) =>
-      api<Page<Difference> & { digest: string }>("GET", `${path}?${new URLSearchParams(cursor ? { cursor } : {})}`),
+      api.call("GET /providers/:name/change", { params: { name }, query: cursor ? { cursor } : {} }),
     initialPageParam: "",
     getNextPageParam: (page) => page.nextCursor,
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
   });
   const pages = change.data?.pages ?? [];
-  const accept = useChange(() => api("POST", `${path}/acceptance`, { digest: pages[0]?.digest }));
+  const accept = useChange(() =>
+    api.call("POST /providers/:name/change/acceptance", { params: { name }, body: { digest: pages[0]?.digest ?? "" } }),
+  );
   if (asked && pages.some(({ digest }) => digest !== asked)) {
     return <Notice tone="warning" title="The service has changed again, so this request can no longer run" />;
   }

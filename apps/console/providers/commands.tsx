@@ -12,7 +12,7 @@ import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import type { PartProps } from "./overview.tsx";
-import { adjustProvider, providerPath } from "./saving.ts";
+import { adjustProvider } from "./saving.ts";
 import { hasSuggestion, Suggestions } from "./suggestions.tsx";
 
 export const EFFECTS: Record<Effect, { label: string; tone: Tone; meaning: string }> = {
@@ -105,7 +105,7 @@ function columnsFor({ provider, editable }: PartProps): Column<ProviderCommand>[
 export function Commands(props: PartProps): ReactNode {
   const { name, commandCount, skipped } = props.provider;
   const [q, setWords] = useState("");
-  const list = usePaged<ProviderCommand>(`${providerPath(name)}/commands`, { q });
+  const list = usePaged("GET /providers/:name/commands", { params: { name }, query: { q } });
   return (
     <Card title={`Commands (${commandCount})`} beside={props.editable && <Suggestions name={name} />}>
       <Search label="Find a command" onSearch={setWords} />

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Credential } from "../api/shapes.ts";
+import type { Credential, CredentialInput } from "#api";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 
@@ -42,7 +42,11 @@ export const CREDENTIALS: Record<Credential["type"], { label: string; parts: Par
   },
 };
 
-export function credentialIn(form: FormData, held?: Credential | null): Credential | null {
+/** One field of a credential, if its kind has it. */
+export const partOf = (credential: Credential | null | undefined, key: string): string | undefined =>
+  (credential as Record<string, string> | null | undefined)?.[key];
+
+export function credentialIn(form: FormData, held?: Credential | null): CredentialInput | null {
   const type = textIn(form, "credential") as Credential["type"] | "";
   if (!type) return null;
   const given = CREDENTIALS[type].parts.map(({ key, type: input }) => {
@@ -51,9 +55,8 @@ export function credentialIn(form: FormData, held?: Credential | null): Credenti
   });
   const parts = Object.fromEntries(given.filter(([, value]) => value));
   // The form has no field for these, and they hold for as long as the token endpoint is the same.
-  const { issuer, authMethod }: Partial<Credential> =
-    held?.type === type && held.tokenUrl === parts.tokenUrl ? held : {};
-  return { ...parts, issuer, authMethod, type };
+  const same = held?.type === type && partOf(held, "tokenUrl") === parts.tokenUrl ? held : undefined;
+  return { ...parts, issuer: partOf(same, "issuer"), authMethod: partOf(same, "authMethod"), type };
 }
 
 export function CredentialFields({ held }: { held?: Credential | null }): ReactNode {
@@ -87,7 +90,7 @@ export function CredentialFields({ held }: { held?: Credential | null }): ReactN
               type={input}
               autoComplete={input === "password" ? "new-password" : "off"}
               required={!optional && !keeps}
-              defaultValue={String(stored?.[key] ?? "")}
+              defaultValue={partOf(stored, key) ?? ""}
             />
           );
         })}

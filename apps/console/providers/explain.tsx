@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import type { Explanation } from "#api";
 import { api } from "../api/client.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Input, Lines } from "../ui/field.tsx";
@@ -9,17 +10,7 @@ import { Card } from "../ui/page.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 
-interface Step {
-  rule: string;
-  outcome: string;
-  detail: string;
-}
-
-interface Explanation {
-  allowed: boolean;
-  needsApproval: boolean;
-  steps: Step[];
-}
+type Step = Explanation["steps"][number];
 
 const TONES: Record<string, Tone> = { allows: "good", denies: "bad", limits: "info", gates: "warning" };
 
@@ -29,7 +20,7 @@ const COLUMNS: Column<Step>[] = [
   { heading: "Why", cell: ({ detail }) => <Text>{detail}</Text> },
 ];
 
-function inputIn(form: FormData): unknown {
+function inputIn(form: FormData): Record<string, unknown> | undefined {
   const text = textIn(form, "input");
   try {
     return text ? JSON.parse(text) : undefined;
@@ -51,10 +42,12 @@ function Verdict({ allowed, needsApproval, steps }: Explanation): ReactNode {
 export function Explain(): ReactNode {
   const explain = useMutation({
     mutationFn: async (form: FormData) =>
-      api<Explanation>("POST", "/policy/explanation", {
-        command: textIn(form, "command"),
-        member: textIn(form, "member") || undefined,
-        input: inputIn(form),
+      api.call("POST /policy/explanation", {
+        body: {
+          command: textIn(form, "command"),
+          member: textIn(form, "member") || undefined,
+          input: inputIn(form),
+        },
       }),
   });
   return (

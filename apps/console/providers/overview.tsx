@@ -8,7 +8,7 @@ import { Go } from "../ui/go.tsx";
 import { Card, Fact } from "../ui/page.tsx";
 import { Code } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
-import { CREDENTIALS, CredentialFields, credentialIn } from "./credential.tsx";
+import { CREDENTIALS, CredentialFields, credentialIn, partOf } from "./credential.tsx";
 import { KINDS } from "./health.tsx";
 import { saveProvider } from "./saving.ts";
 import { SourceFields, sourceIn } from "./source.tsx";
@@ -63,10 +63,10 @@ export function StoredCredential({ provider, editable }: PartProps): ReactNode {
       <dl className="facts">
         <Fact name="Kind">{label}</Fact>
         {parts
-          .filter(({ key }) => credential?.[key])
+          .filter(({ key }) => partOf(credential, key))
           .map((part) => (
             <Fact key={part.key} name={part.label}>
-              <Code>{String(credential?.[part.key])}</Code>
+              <Code>{partOf(credential, part.key) ?? ""}</Code>
             </Fact>
           ))}
       </dl>

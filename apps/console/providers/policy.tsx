@@ -8,7 +8,6 @@ import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
 import { hasUnseen, Verbatim } from "../ui/text.tsx";
 import type { PartProps } from "./overview.tsx";
-import { providerPath } from "./saving.ts";
 
 const EXAMPLE = `rules:
   - name: finance
@@ -36,7 +35,7 @@ export function PolicyEditor({ provider: { name, policy }, editable }: PartProps
   const [draft, setDraft] = useState<string>();
   const text = draft ?? stored;
   const save = useChange<unknown, FormData>(async () =>
-    api("PUT", `${providerPath(name)}/policy`, parse(text) ?? { rules: [] }),
+    api.call("PUT /providers/:name/policy", { params: { name }, body: parse(text) ?? { rules: [] } }),
   );
   if (!editable) {
     return (

@@ -5,14 +5,14 @@ import { Ask } from "../ui/dialog.tsx";
 import { Check } from "../ui/field.tsx";
 import { listIn } from "../ui/form.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { adjustProvider, providerPath } from "./saving.ts";
+import { adjustProvider } from "./saving.ts";
 
 export const hasSuggestion = ({ effect, defaultEffect, suggestedEffect }: ProviderCommand): boolean =>
   suggestedEffect !== effect && suggestedEffect !== defaultEffect;
 
 function Choices({ name }: { name: string }): ReactNode {
   return (
-    <Loaded query={useAll<ProviderCommand>(`${providerPath(name)}/commands`)} noun="the suggestions">
+    <Loaded query={useAll("GET /providers/:name/commands", { params: { name } })} noun="the suggestions">
       {(commands) => (
         <fieldset>
           <legend>A read or a write runs with no approval. Accept only what you trust.</legend>

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
+import type { Output } from "#api";
 import { useAll, useResource } from "../api/queries.ts";
-import type { Draft, ListedDocument } from "../api/shapes.ts";
+import type { Draft } from "../api/shapes.ts";
 import { Diff } from "../documents/diff.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Go } from "../ui/go.tsx";
@@ -8,17 +9,9 @@ import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 
-interface Item {
-  slug: string;
-  from: number | null;
-  to: number;
-}
+type Item = Comparison["items"][number];
 
-interface Comparison {
-  baseline: { id: string; period: string } | null;
-  /** Only those that differ from the baseline. */
-  items: Item[];
-}
+type Comparison = Output<"GET /drafts/:id/changes">;
 
 /** Each diff is work for the server, so past this many they wait to be opened. */
 const OPEN_DIFFS = 3;
@@ -55,8 +48,8 @@ function Changed({
 
 /** Each of a draft's documents against the last filing. */
 export function Changes({ draft: { id, sources } }: { draft: Draft }): ReactNode {
-  const comparison = useResource<Comparison>(`/drafts/${encodeURIComponent(id)}/changes`);
-  const documents = useAll<ListedDocument>("/documents").data;
+  const comparison = useResource("GET /drafts/:id/changes", { params: { id } });
+  const documents = useAll("GET /documents").data;
   const titleOf = (slug: string): string => documents?.find((document) => document.slug === slug)?.title ?? slug;
 
   function compared({ baseline, items }: Comparison): ReactNode {

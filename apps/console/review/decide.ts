@@ -1,10 +1,10 @@
-import { ApiError, send } from "../api/client.ts";
-import type { DecisionIntent, Me } from "../api/shapes.ts";
+import { ApiError, apiWith } from "../api/client.ts";
+import type { Me } from "../api/shapes.ts";
+import type { DecisionIntent } from "../session/oauth.ts";
 import { signIn, type Token } from "../session/oauth.ts";
 import type { Start } from "../session/start.ts";
 import { type Slot, slot } from "../session/storage.ts";
 import { decisionToken } from "../session/tokens.ts";
-import { approvalPath } from "./load.ts";
 import { signDecision } from "./passkey.ts";
 
 /** How an attempt to decide ended. */
@@ -21,7 +21,10 @@ async function record(token: Token, intent: DecisionIntent): Promise<Outcome> {
   const { memberId, approvalId, decision, digest, comment } = intent;
   try {
     const passkey = intent.withPasskey ? await signDecision(token, intent) : undefined;
-    await send(token, "POST", `${approvalPath(approvalId)}/decisions`, { decision, digest, comment, passkey });
+    await apiWith(token).call("POST /approvals/:id/decisions", {
+      params: { id: approvalId },
+      body: { decision, digest, comment, passkey },
+    });
   } catch (error) {
     if (error instanceof Error) return { failure: error };
     throw error;

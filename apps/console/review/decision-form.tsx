@@ -1,15 +1,14 @@
 import { type ReactNode, useRef, useState } from "react";
-import type * as core from "#core";
+import { MAX_COMMENT_CHARS } from "#core";
 import { ContinueWithPasskey, passkeysWorkHere } from "../account/passkey-origin.tsx";
-import type { Approval, DecisionIntent } from "../api/shapes.ts";
+import type { Approval } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
+import type { DecisionIntent } from "../session/oauth.ts";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { unsentComment } from "./decide.ts";
-
-const MAX_COMMENT_CHARS: typeof core.MAX_COMMENT_CHARS = 4_000;
 
 interface DecisionFormProps {
   approval: Approval;

@@ -1,8 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { ApiError } from "../api/client.ts";
-import type { Decision, DecisionIntent } from "../api/shapes.ts";
+import type { Decision } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
+import type { DecisionIntent } from "../session/oauth.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -33,7 +34,7 @@ function OutcomeNotice({ outcome }: { outcome: Outcome }): ReactNode {
   }
   const { failure } = outcome;
   // With no answer, the decision may have arrived all the same. Sending it twice is harmless.
-  const unsure = failure instanceof ApiError && failure.passing;
+  const unsure = failure instanceof ApiError && failure.isRetryable;
   return (
     <Notice tone="bad" title={`Your decision ${unsure ? "may not have been" : "was not"} recorded`} announce>
       <p>

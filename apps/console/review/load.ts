@@ -1,7 +1,7 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { draftIdOf, mismatchesOf } from "#api";
 import { api } from "../api/client.ts";
-import { keepFresh, queries } from "../api/queries.ts";
+import { keepFresh, queries, queryOf } from "../api/queries.ts";
 import type { Approval, Draft, Me } from "../api/shapes.ts";
 import { isOpen } from "./states.tsx";
 
@@ -28,16 +28,13 @@ export interface Review {
 /** A requester and a second reviewer wait on this page for other people's decisions. */
 const WATCH_MS = 5_000;
 
-export const approvalPath = (id: string): string => `/approvals/${encodeURIComponent(id)}`;
-
 async function loadReview(id: string, me: Me): Promise<Review> {
-  const approval = await api<Approval>("GET", approvalPath(id));
+  const approval = await api.call("GET /approvals/:id", { params: { id } });
   const { request } = approval;
   const pinned: PackSubject = request.command === "file_compliance_pack" ? request.subject : {};
   const draftId = draftIdOf(approval);
-  const draftPath = draftId && `/drafts/${encodeURIComponent(draftId)}`;
-  const draft = draftPath
-    ? await queries.ensureQueryData({ queryKey: [draftPath], queryFn: () => api<Draft>("GET", draftPath) })
+  const draft = draftId
+    ? await queries.ensureQueryData(queryOf("GET /drafts/:id", { params: { id: draftId } }))
     : undefined;
   const mismatches = await mismatchesOf({ id, tenantId: me.tenant.id, approval, draft });
   return { approval, draft, sources: pinned.documents ?? [], mismatches };
@@ -45,11 +42,11 @@ async function loadReview(id: string, me: Me): Promise<Review> {
 
 export function useReview(id: string, me: Me): UseQueryResult<Review> {
   return useQuery({
-    queryKey: ["/approvals", id],
+    queryKey: ["GET /approvals", id],
     queryFn: () => loadReview(id, me),
     refetchInterval: ({ state }) => Boolean(state.data && isOpen(state.data.approval.state)) && keepFresh() && WATCH_MS,
   });
 }
 
 /** Reads every request again, in lists too. */
-export const refreshApprovals = (): Promise<void> => queries.invalidateQueries({ queryKey: ["/approvals"] });
+export const refreshApprovals = (): Promise<void> => queries.invalidateQueries({ queryKey: ["GET /approvals"] });

@@ -1,21 +1,22 @@
-import {
-  type AuthenticationResponseJSON,
-  base64URLStringToBuffer,
-  type PublicKeyCredentialRequestOptionsJSON,
-  startAuthentication,
-} from "@simplewebauthn/browser";
+import { type AuthenticationResponseJSON, base64URLStringToBuffer, startAuthentication } from "@simplewebauthn/browser";
+import type { Given } from "#api";
 import { digestOf, hex } from "#api";
-import { send } from "../api/client.ts";
+import { apiWith } from "../api/client.ts";
 import type { Token } from "../session/oauth.ts";
-import { approvalPath } from "./load.ts";
 
 /** An authenticator shows nothing of what it signs, so the page checks that it is the digest on the screen. */
 export async function signDecision(
   token: Token,
-  { approvalId, digest, decision }: { approvalId: string; digest: string; decision: string },
+  {
+    approvalId,
+    digest,
+    decision,
+  }: { approvalId: string; digest: string; decision: Given<"GET /approvals/:id/passkey-options", "query">["decision"] },
 ): Promise<AuthenticationResponseJSON> {
-  const path = `${approvalPath(approvalId)}/passkey-options?decision=${decision}`;
-  const optionsJSON = await send<PublicKeyCredentialRequestOptionsJSON>(token, "GET", path);
+  const optionsJSON = await apiWith(token).call("GET /approvals/:id/passkey-options", {
+    params: { id: approvalId },
+    query: { decision },
+  });
   const expected = await digestOf({ type: "countersign.decision.v1", approvalId, digest, decision });
   if (hex(base64URLStringToBuffer(optionsJSON.challenge)) !== expected) {
     throw new Error(

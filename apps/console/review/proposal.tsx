@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import type { Approval, Rule } from "../api/shapes.ts";
+import type { Rule } from "#api";
+import type { Approval } from "../api/shapes.ts";
 import { describeRule } from "../settings/rule-words.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Json } from "../ui/json.tsx";

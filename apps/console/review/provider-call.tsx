@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
-import type { Approval, Credential } from "../api/shapes.ts";
-import { CREDENTIALS } from "../providers/credential.tsx";
+import type { Credential } from "#api";
+import type { Approval } from "../api/shapes.ts";
+import { CREDENTIALS, partOf } from "../providers/credential.tsx";
 import { Json } from "../ui/json.tsx";
 import { Card, Fact } from "../ui/page.tsx";
 import { Code, Text } from "../ui/text.tsx";
@@ -24,11 +25,12 @@ function inReadingOrder(sent: unknown): unknown {
 /** A multipart or binary body is given by its size alone. */
 const isBytes = (sent: unknown): boolean => typeof (sent as { body?: unknown } | null)?.body === "object";
 
-function CredentialUsed({ type, name, username, clientId }: Credential): ReactNode {
+function CredentialUsed(credential: Credential): ReactNode {
+  const { type } = credential;
   return (
     <>
       {type === "oauth" ? "The requester's own account" : CREDENTIALS[type].label}:{" "}
-      <Named value={name ?? username ?? clientId} />
+      <Named value={partOf(credential, "name") ?? partOf(credential, "username") ?? partOf(credential, "clientId")} />
     </>
   );
 }

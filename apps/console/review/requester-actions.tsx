@@ -7,13 +7,13 @@ import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Refused } from "../ui/outcome.tsx";
-import { approvalPath, refreshApprovals } from "./load.ts";
+import { refreshApprovals } from "./load.ts";
 
 export function RequesterActions({ approval: { id, state, request, definition } }: { approval: Approval }): ReactNode {
   const { me } = useSession();
   const navigate = useNavigate();
   const action = useMutation({
-    mutationFn: (route: "withdrawal" | "resubmission") => api<Approval>("POST", `${approvalPath(id)}/${route}`),
+    mutationFn: (route: "withdrawal" | "resubmission") => api.call(`POST /approvals/:id/${route}`, { params: { id } }),
     async onSuccess(answer) {
       if (answer.id === id) return;
       await navigate({ to: "/t/$tenant/approvals/$id", params: { tenant: me.tenant.slug, id: answer.id } });

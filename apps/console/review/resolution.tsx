@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import type * as core from "#core";
+import { MAX_COMMENT_CHARS } from "#core";
 import { ContinueWithPasskey, passkeysWorkHere } from "../account/passkey-origin.tsx";
-import { send } from "../api/client.ts";
+import { apiWith } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Approval } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
@@ -16,10 +16,8 @@ import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
-import { approvalPath, type Review } from "./load.ts";
+import type { Review } from "./load.ts";
 import { signDecision } from "./passkey.ts";
-
-const MAX_COMMENT_CHARS: typeof core.MAX_COMMENT_CHARS = 4_000;
 
 const OUTCOMES = {
   done: { label: "It took effect", hint: "It is recorded as done." },
@@ -32,14 +30,14 @@ function ResolutionForm({ approval: { id, digest, resolving } }: { approval: App
   const unsent = slot<{ outcome: string; comment: string }>(`resolution.${me.id}.${id}`);
   const [carried] = useState(unsent.read);
   const resolve = useChange(async (form: FormData) => {
-    const finding = { outcome: textIn(form, "outcome"), comment: textIn(form, "comment") };
+    const finding = { outcome: textIn(form, "outcome") as keyof typeof OUTCOMES, comment: textIn(form, "comment") };
     const token = decisionToken();
     if (token) {
       unsent.clear();
       const passkey = signs
         ? await signDecision(token, { approvalId: id, digest, decision: finding.outcome })
         : undefined;
-      return send(token, "POST", `${approvalPath(id)}/resolution`, { ...finding, passkey });
+      return apiWith(token).call("POST /approvals/:id/resolution", { params: { id }, body: { ...finding, passkey } });
     }
     unsent.write(finding);
     return signIn({ tenant: me.tenant.slug, toDecide: true, email: me.email });

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Output } from "#api";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Approval } from "../api/shapes.ts";
@@ -6,11 +7,10 @@ import { ClientCredentials } from "../settings/clients.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Refused, ShownOnce } from "../ui/outcome.tsx";
-import { approvalPath } from "./load.ts";
 
 /** The requester's button. It stays mounted after the run, because a link or a secret in the answer is stored nowhere. */
 export function Run({ approval: { id, state, command } }: { approval: Approval }): ReactNode {
-  const run = useChange(() => api<{ url?: unknown; id: string; secret?: string }>("POST", `${approvalPath(id)}/run`));
+  const run = useChange(() => api.call("POST /approvals/:id/run", { params: { id } }));
   const files = command === "file_compliance_pack";
   if (typeof run.data?.url === "string") {
     return (
@@ -19,7 +19,8 @@ export function Run({ approval: { id, state, command } }: { approval: Approval }
       </ShownOnce>
     );
   }
-  if (run.data && command === "register_client") return <ClientCredentials {...run.data} />;
+  if (run.data && command === "register_client")
+    return <ClientCredentials {...(run.data as Output<"POST /clients">)} />;
   if (run.isSuccess)
     return <Notice tone="good" title={files ? "You filed the pack" : "You ran this request"} announce />;
   return (

@@ -1,9 +1,19 @@
 import * as oauth from "oauth4webapi";
-import type { DecisionIntent } from "../api/shapes.ts";
+import type { Decision } from "../api/shapes.ts";
 import { slot } from "./storage.ts";
 
 export const CALLBACK_PATH = "/console/callback";
 export const SIGN_OUT_PATH = "/console/sign-out";
+
+/** One member's choice, with the digest that was on their screen. It is carried through the sign-in. */
+export interface DecisionIntent {
+  memberId: string;
+  approvalId: string;
+  digest: string;
+  decision: Decision["decision"];
+  comment: string;
+  withPasskey: boolean;
+}
 
 export interface Token {
   value: string;

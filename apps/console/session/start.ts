@@ -1,5 +1,6 @@
-import { api, send } from "../api/client.ts";
-import type { DecisionIntent, Me } from "../api/shapes.ts";
+import { api, apiWith } from "../api/client.ts";
+import type { Me } from "../api/shapes.ts";
+import type { DecisionIntent } from "./oauth.ts";
 import { CALLBACK_PATH, finishSignIn, signIn } from "./oauth.ts";
 import { currentTenant, currentToken, keepToken } from "./tokens.ts";
 
@@ -16,9 +17,9 @@ async function arrive(): Promise<Start> {
   const waiting = intent && { intent, cancelled: !token };
   if (!token) {
     if (!email || !currentToken()) throw new Error("You cancelled the sign-in. Nothing was changed.");
-    return { me: await api<Me>("GET", "/me"), waiting };
+    return { me: await api.call("GET /me"), waiting };
   }
-  const me = await send<Me>(token, "GET", "/me");
+  const me = await apiWith(token).call("GET /me");
   await keepToken(token, me);
   return { me, waiting };
 }
@@ -27,7 +28,7 @@ async function arrive(): Promise<Start> {
 export async function startSession(): Promise<Start> {
   if (location.pathname === CALLBACK_PATH) return arrive();
   const tenant = tenantInAddress() ?? currentTenant();
-  if (tenant && tenant === currentTenant()) return { me: await api<Me>("GET", "/me") };
+  if (tenant && tenant === currentTenant()) return { me: await api.call("GET /me") };
   // Whoever follows a review link has come to decide, and one password can serve for reading and deciding.
   return signIn({ tenant, toDecide: /^\/t\/[^/]+\/approvals\/./.test(location.pathname) });
 }

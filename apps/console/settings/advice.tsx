@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import type { RuleState } from "#api";
 import { useAll } from "../api/queries.ts";
-import type { Member, RuleState } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -40,7 +40,7 @@ export function RuleWarnings({
 /** The warnings of all rules in force. */
 export function RuleAdvice(): ReactNode {
   const { me } = useSession();
-  const rules = useAll<RuleState>("/rules").data ?? [];
+  const rules = useAll("GET /rules").data ?? [];
   const inForce = rules.filter(({ name }) => name !== "dual_control" || me.tenant.dualControl);
   // Hundreds of a provider's commands may share one rule, and so one warning.
   const warning = ({ problem, lackPasskey }: RuleState): string => `${problem} ${lackPasskey}`;
@@ -63,7 +63,7 @@ export function RuleAdvice(): ReactNode {
 /** What an admin should hear without looking for it. */
 export function Advice(): ReactNode {
   const { me } = useSession();
-  const secondPerson = useAll<Member>("/members").data?.some((member) => canReview(member) && member.id !== me.id);
+  const secondPerson = useAll("GET /members").data?.some((member) => canReview(member) && member.id !== me.id);
   return (
     <>
       <RuleAdvice />

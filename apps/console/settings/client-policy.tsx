@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { SettingValue } from "#api";
 import { api } from "../api/client.ts";
 import { useResource } from "../api/queries.ts";
 import { Ask } from "../ui/dialog.tsx";
@@ -8,12 +9,9 @@ import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Verbatim } from "../ui/text.tsx";
 
-interface Policy {
-  /** Null lets any host connect. */
-  allowed: string[] | null;
-}
+type Policy = SettingValue<"client-policy">;
 
-const save = (policy: Policy): Promise<unknown> => api("PUT", "/client-policy", policy);
+const save = (policy: Policy): Promise<unknown> => api.call("PUT /client-policy", { body: policy });
 
 function Allowed({ allowed }: Policy): ReactNode {
   if (!allowed) return <p>Any host may connect, once a member signs in and consents.</p>;
@@ -27,7 +25,7 @@ function Allowed({ allowed }: Policy): ReactNode {
 
 export function ClientPolicy(): ReactNode {
   return (
-    <Loaded query={useResource<Policy>("/client-policy")} noun="the allowed hosts">
+    <Loaded query={useResource("GET /client-policy")} noun="the allowed hosts">
       {({ allowed }) => (
         <Card title="Which hosts may connect">
           <Allowed allowed={allowed} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Given, Output } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import type { Client } from "../api/shapes.ts";
@@ -15,12 +16,10 @@ import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { RoleChoices, rolesIn, rolesInWords } from "./roles.tsx";
 
-interface Registered {
-  id: string;
-  secret?: string | undefined;
-}
+type Registered = Output<"POST /clients">;
 
-const register = (client: object): Promise<Registered> => api("POST", "/clients", client);
+const register = (client: Given<"POST /clients", "body">): Promise<Registered> =>
+  api.call("POST /clients", { body: client });
 
 export function ClientCredentials({ id, secret }: Registered): ReactNode {
   return (
@@ -72,7 +71,9 @@ function AddService(): ReactNode {
       label="Add a service account"
       title="Add a service account"
       submit="Add"
-      send={(form) => register({ kind: "service", name: textIn(form, "name"), roles: rolesIn(form) })}
+      send={(form) =>
+        register({ kind: "service", name: textIn(form, "name"), roles: rolesIn(form) as ("author" | "auditor")[] })
+      }
       answer={(registered) => <ClientCredentials {...registered} />}
     >
       <Input label="Name" hint="It acts under this name, with no person." name="name" autoComplete="off" required />
@@ -109,7 +110,7 @@ const COLUMNS: Column<Client>[] = [
         title={`Remove ${name}?`}
         submit="Remove"
         danger
-        send={() => api("DELETE", `/clients/${encodeURIComponent(id)}`)}
+        send={() => api.call("DELETE /clients/:id", { params: { id } })}
       >
         <p>Its access ends at once, for everyone who uses it.</p>
       </Ask>
@@ -118,7 +119,7 @@ const COLUMNS: Column<Client>[] = [
 ];
 
 export function Clients(): ReactNode {
-  const clients = useAll<Client>("/clients");
+  const clients = useAll("GET /clients");
   return (
     <Card title="Apps and service accounts">
       <div className="actions">

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { PackDocument } from "../api/shapes.ts";
+import type { CheckSettings, PackDocument } from "#api";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 
@@ -17,20 +17,20 @@ const COLUMNS = {
   openedColumn: "Opened date column",
 } as const;
 
-export function documentIn(form: FormData, { key }: Row): object {
+export function documentIn(form: FormData, { key }: Row): PackDocument {
   const text = (name: string): string | undefined => textIn(form, `${key}.${name}`) || undefined;
   const closeWithinDays = text("closeWithinDays");
   const checks = {
     ...Object.fromEntries(Object.keys(COLUMNS).map((name) => [name, text(name)])),
-    closeWithinDays: closeWithinDays && Number(closeWithinDays),
+    closeWithinDays: closeWithinDays ? Number(closeWithinDays) : undefined,
     closedStatuses: text("closedStatuses")
       ?.split(/\s*,\s*/)
       .filter(Boolean),
-    dateOrder: text("dateOrder"),
+    dateOrder: text("dateOrder") as CheckSettings["dateOrder"],
   };
   return {
-    slug: text("slug"),
-    title: text("title"),
+    slug: text("slug") ?? "",
+    title: text("title") ?? "",
     reviewDays: Number(text("reviewDays")),
     checks: Object.values(checks).some((value) => value !== undefined) ? checks : undefined,
   };

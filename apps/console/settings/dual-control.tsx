@@ -20,7 +20,7 @@ export function DualControl(): ReactNode {
           title={`${label} dual control?`}
           submit={`${label} dual control`}
           danger={on}
-          send={() => api("PUT", "/dual-control", { enabled: !on })}
+          send={() => api.call("PUT /dual-control", { body: { enabled: !on } })}
         >
           <p>
             {on

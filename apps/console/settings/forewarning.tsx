@@ -1,17 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import type { IntendedChange } from "#api";
 import { api } from "../api/client.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
 
-/** The body of `POST /rules/check`. A member with no roles is removed. */
-type Intended = { member: { id: string; roles: string[] } } | { group: { name: string; members: string[] } };
-
 /** Says, before a change is made, that it would leave a rule with too few approvers. It stops nothing. */
-export function Forewarning({ change }: { change: Intended }): ReactNode {
+export function Forewarning({ change }: { change: IntendedChange }): ReactNode {
   const { data } = useQuery({
     queryKey: ["/rules/check", change],
-    queryFn: () => api<{ warning: string | null }>("POST", "/rules/check", change),
+    queryFn: () => api.call("POST /rules/check", { body: change }),
   });
   return (
     <div role="status">
@@ -27,8 +25,14 @@ export function Forewarning({ change }: { change: Intended }): ReactNode {
 }
 
 /** The same for fields of a form, as they are changed. */
-export function Forewarned({ read, children }: { read(form: FormData): Intended; children: ReactNode }): ReactNode {
-  const [change, setChange] = useState<Intended>();
+export function Forewarned({
+  read,
+  children,
+}: {
+  read(form: FormData): IntendedChange;
+  children: ReactNode;
+}): ReactNode {
+  const [change, setChange] = useState<IntendedChange>();
   return (
     <div
       className="stack"

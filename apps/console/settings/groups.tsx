@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import type { Group } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
-import type { Group } from "../api/shapes.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { Input } from "../ui/field.tsx";
 import { listIn, textIn } from "../ui/form.tsx";
@@ -12,10 +12,8 @@ import { Text } from "../ui/text.tsx";
 import { Forewarned } from "./forewarning.tsx";
 import { PeopleChoices, useNames } from "./people.tsx";
 
-const pathOf = (name: string): string => `/groups/${encodeURIComponent(name)}`;
-
 const save = (name: string, form: FormData): Promise<unknown> =>
-  api("PUT", pathOf(name), { members: listIn(form, "people") });
+  api.call("PUT /groups/:name", { params: { name }, body: { members: listIn(form, "people") } });
 
 function MemberChoices({ members }: Pick<Group, "members">): ReactNode {
   return (
@@ -46,7 +44,7 @@ function Actions({ name, members }: Group): ReactNode {
         title={`Delete the group ${name}?`}
         submit="Delete"
         danger
-        send={() => api("DELETE", pathOf(name))}
+        send={() => api.call("DELETE /groups/:name", { params: { name } })}
       >
         <p>Its members keep their roles.</p>
       </Ask>
@@ -55,7 +53,7 @@ function Actions({ name, members }: Group): ReactNode {
 }
 
 export function Groups(): ReactNode {
-  const groups = useAll<Group>("/groups");
+  const groups = useAll("GET /groups");
   const nameOf = useNames();
   const columns: Column<Group>[] = [
     { heading: "Group", cell: ({ name }) => <Text>{name}</Text> },

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect } from "react";
-import type { Role } from "#core";
+import type { SignInMethods, TestReport } from "#api";
 import { api } from "../api/client.ts";
 import { useChange, useResource } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -11,30 +11,10 @@ import { Card, Fact } from "../ui/page.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
-import { type IdentityProviderSettings, PRESETS, ProviderForm, testProvider } from "./provider-form.tsx";
+import { PRESETS, ProviderForm, testProvider } from "./provider-form.tsx";
 import { rolesInWords } from "./roles.tsx";
 
-interface TestReport {
-  problem?: string;
-  warnings: string[];
-  received?: { subject: string; email?: string; name?: string; groups: string[]; roles: Role[] };
-}
-
-interface Saved {
-  id: string;
-  settings: IdentityProviderSettings;
-  test: TestReport | null;
-}
-
-interface State {
-  callbackUrl: string;
-  passwords: boolean;
-  active: Saved | null;
-  candidate: Saved | null;
-  removed: { id: string; email: string }[];
-}
-
-const PATH = "/identity-provider";
+type Saved = NonNullable<SignInMethods["active"]>;
 
 function Facts({ values }: { values: Record<string, string | undefined> }): ReactNode {
   return (
@@ -99,7 +79,7 @@ function Passwords({ on }: { on: boolean }): ReactNode {
           label={label}
           title={`${label} passwords?`}
           submit={`${label} passwords`}
-          send={() => api("PUT", `${PATH}/passwords`, { enabled: !on })}
+          send={() => api.call("PUT /identity-provider/passwords", { body: { enabled: !on } })}
         >
           <p>
             {on
@@ -112,7 +92,7 @@ function Passwords({ on }: { on: boolean }): ReactNode {
   );
 }
 
-const REMOVED: Column<State["removed"][number]>[] = [
+const REMOVED: Column<SignInMethods["removed"][number]>[] = [
   { heading: "Email", cell: ({ email }) => <Text>{email}</Text> },
   {
     heading: "Change",
@@ -122,7 +102,7 @@ const REMOVED: Column<State["removed"][number]>[] = [
         about={email}
         title={`Readmit ${email}?`}
         submit="Readmit"
-        send={() => api("POST", `/members/${id}/readmit`)}
+        send={() => api.call("POST /members/:id/readmit", { params: { id } })}
       >
         <p>They become a new member at their next sign-in, with the roles of their groups.</p>
       </Ask>
@@ -131,9 +111,9 @@ const REMOVED: Column<State["removed"][number]>[] = [
 ];
 
 export function IdentityProvider(): ReactNode {
-  const state = useResource<State>(PATH);
-  const finish = useChange((query: string) => api("POST", `${PATH}/test-results`, { query }));
-  const stop = useChange(() => api<{ url?: string }>("DELETE", PATH));
+  const state = useResource("GET /identity-provider");
+  const finish = useChange((query: string) => api.call("POST /identity-provider/test-results", { body: { query } }));
+  const stop = useChange(() => api.call("DELETE /identity-provider"));
   const { mutate: finishTest } = finish;
   useEffect(() => {
     // A test comes back to this page with the provider's answer, which must not stay in the history.
@@ -160,7 +140,7 @@ export function IdentityProvider(): ReactNode {
                   label="Activate"
                   title="Activate these settings?"
                   submit="Activate the provider"
-                  send={() => api("PUT", PATH, { id: candidate.id })}
+                  send={() => api.call("PUT /identity-provider", { body: { id: candidate.id } })}
                 >
                   <p>From now on you sign in with the account that you tested, and have the roles shown.</p>
                 </Ask>

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Role } from "#core";
+import type { Item } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { Ask } from "../ui/dialog.tsx";
@@ -13,12 +13,7 @@ import { Text } from "../ui/text.tsx";
 import { TimeLeft } from "../ui/time.tsx";
 import { RoleChoices, rolesIn, rolesInWords } from "./roles.tsx";
 
-interface Invitation {
-  id: string;
-  email: string;
-  roles: Role[];
-  expiresAt: string;
-}
+type Invitation = Item<"GET /invitations">;
 
 const COLUMNS: Column<Invitation>[] = [
   { heading: "Invited", cell: ({ email }) => <Text>{email}</Text> },
@@ -33,7 +28,7 @@ const COLUMNS: Column<Invitation>[] = [
         title={`Withdraw the invitation of ${email}?`}
         submit="Withdraw"
         danger
-        send={() => api("DELETE", `/invitations/${id}`)}
+        send={() => api.call("DELETE /invitations/:id", { params: { id } })}
       >
         <p>Its link stops working.</p>
       </Ask>
@@ -47,9 +42,7 @@ export function Invitations(): ReactNode {
       label="Invite someone"
       title="Invite someone"
       submit="Make the link"
-      send={(form) =>
-        api<{ url: string }>("POST", "/invitations", { email: textIn(form, "email"), roles: rolesIn(form) })
-      }
+      send={(form) => api.call("POST /invitations", { body: { email: textIn(form, "email"), roles: rolesIn(form) } })}
       answer={({ url }) => (
         <ShownOnce title="The invitation link" secret={url}>
           Send it to them yourself. It works once.
@@ -62,7 +55,7 @@ export function Invitations(): ReactNode {
   );
   return (
     <Card title="Invitations" beside={invite}>
-      <Loaded query={useAll<Invitation>("/invitations")} noun="the invitations">
+      <Loaded query={useAll("GET /invitations")} noun="the invitations">
         {(rows) =>
           rows.length > 0 ? (
             <Table label="Invitations" columns={COLUMNS} rows={rows} keyOf={({ id }) => id} />

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Item } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -8,12 +9,7 @@ import { Loaded } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 
-interface Kit {
-  name: string;
-  title: string;
-  description: string;
-  enabled: boolean;
-}
+type Kit = Item<"GET /kits">;
 
 function Switch({ name, title, enabled }: Kit): ReactNode {
   const label = enabled ? "Turn off" : "Turn on";
@@ -24,7 +20,7 @@ function Switch({ name, title, enabled }: Kit): ReactNode {
       title={`${label} ${title}?`}
       submit={label}
       danger={enabled}
-      send={() => api("PUT", `/kits/${encodeURIComponent(name)}`, { enabled: !enabled })}
+      send={() => api.call("PUT /kits/:name", { params: { name }, body: { enabled: !enabled } })}
     >
       <p>
         {enabled
@@ -48,7 +44,7 @@ const COLUMNS: Column<Kit>[] = [
 export function Kits(): ReactNode {
   return (
     <Card title="Kits">
-      <Loaded query={useAll<Kit>("/kits")} noun="the kits">
+      <Loaded query={useAll("GET /kits")} noun="the kits">
         {(rows) => <Table label="Kits" columns={COLUMNS} rows={rows} keyOf={({ name }) => name} />}
       </Loaded>
     </Card>

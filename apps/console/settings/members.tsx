@@ -15,7 +15,6 @@ import { Forewarned, Forewarning } from "./forewarning.tsx";
 import { RoleChoices, rolesIn, rolesInWords } from "./roles.tsx";
 
 function Actions({ id, email, roles }: Member): ReactNode {
-  const path = `/members/${id}`;
   // Either would end the admin's own session in the middle of the dialog.
   const another = id !== useSession().me.id;
   return (
@@ -25,7 +24,7 @@ function Actions({ id, email, roles }: Member): ReactNode {
         about={email}
         title={`Roles of ${email}`}
         submit="Save roles"
-        send={(form) => api("PUT", `${path}/roles`, { roles: rolesIn(form) })}
+        send={(form) => api.call("PUT /members/:id/roles", { params: { id }, body: { roles: rolesIn(form) } })}
       >
         <Forewarned read={(form) => ({ member: { id, roles: listIn(form, "roles") } })}>
           <RoleChoices held={roles} />
@@ -39,7 +38,7 @@ function Actions({ id, email, roles }: Member): ReactNode {
             title={`Reset the sign-in of ${email}?`}
             submit="Reset sign-in"
             danger
-            send={() => api<{ url: string }>("POST", `${path}/reset`)}
+            send={() => api.call("POST /members/:id/reset", { params: { id } })}
             answer={({ url }) => (
               <ShownOnce title="The reset link" secret={url}>
                 Whoever opens it becomes this member, so send it to nobody else.
@@ -57,7 +56,7 @@ function Actions({ id, email, roles }: Member): ReactNode {
             title={`Remove ${email}?`}
             submit="Remove"
             danger
-            send={() => api("DELETE", path)}
+            send={() => api.call("DELETE /members/:id", { params: { id } })}
           >
             <p>
               Their access ends at once, and open requests that rest on them become void. Their past decisions stay on
@@ -91,7 +90,7 @@ const COLUMNS: Column<Member>[] = [
 export function Members(): ReactNode {
   return (
     <Card title="Members">
-      <Loaded query={useAll<Member>("/members")} noun="the members">
+      <Loaded query={useAll("GET /members")} noun="the members">
         {(rows) => <Table label="Members" columns={COLUMNS} rows={rows} keyOf={({ id }) => id} />}
       </Loaded>
     </Card>

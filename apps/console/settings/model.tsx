@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { z } from "zod";
 import type { ModelView } from "#api";
 import { ApiError, api } from "../api/client.ts";
 import { KitNotice } from "../motions/kit.tsx";
@@ -11,18 +10,18 @@ import { Card, Fact } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code } from "../ui/text.tsx";
 
-type Held = z.infer<typeof ModelView> | null;
+type Held = ModelView | null;
 
 const PROVIDERS = { anthropic: "Anthropic", openai: "OpenAI", compatible: "An OpenAI-compatible endpoint" };
 
 const load = (): Promise<Held> =>
-  api<Held>("GET", "/model").catch((error) =>
-    error instanceof ApiError && error.code === "not_found" ? null : Promise.reject(error),
-  );
+  api
+    .call("GET /model")
+    .catch((error) => (error instanceof ApiError && error.code === "not_found" ? null : Promise.reject(error)));
 
 function save(form: FormData): Promise<unknown> {
   const given = ["provider", "model", "baseUrl", "apiKey"].map((name) => [name, textIn(form, name) || undefined]);
-  return api("PUT", "/model", Object.fromEntries(given));
+  return api.call("PUT /model", { body: Object.fromEntries(given) });
 }
 
 function Fields({ held }: { held: Held }): ReactNode {
@@ -93,7 +92,7 @@ export function Model(): ReactNode {
                     title="Remove the model?"
                     submit="Remove"
                     danger
-                    send={() => api("DELETE", "/model")}
+                    send={() => api.call("DELETE /model")}
                   >
                     <p>Its key is forgotten, and motions skip their judgements.</p>
                   </Ask>

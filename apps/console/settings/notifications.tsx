@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import type { Output } from "#api";
 import { api } from "../api/client.ts";
 import { useChange, useResource } from "../api/queries.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -16,16 +17,10 @@ import { Moment } from "../ui/time.tsx";
 
 const KINDS = { slack: "Slack-compatible", webhook: "Signed webhook" };
 
-interface Channel {
-  id: string;
-  kind: keyof typeof KINDS;
-  host: string;
-  lastDeliveredAt: string | null;
-  lastError: string | null;
-}
+type Channel = Output<"GET /notifications">["channels"][number];
 
 async function sendTest(id: string): Promise<void> {
-  const { ok, error } = await api<{ ok: boolean; error?: string }>("POST", `/notifications/channels/${id}/test`);
+  const { ok, error } = await api.call("POST /notifications/channels/:id/test", { params: { id } });
   if (!ok)
     throw new Error(
       `The test did not arrive. Check the receiver, or remove it and add its address again. ${error ?? ""}`,
@@ -52,9 +47,11 @@ function AddChannel(): ReactNode {
       title="Add a channel"
       submit="Add"
       send={(form) =>
-        api<{ secret?: string }>("POST", "/notifications/channels", {
-          kind: textIn(form, "kind"),
-          url: textIn(form, "url"),
+        api.call("POST /notifications/channels", {
+          body: {
+            kind: textIn(form, "kind") as Channel["kind"],
+            url: textIn(form, "url"),
+          },
         })
       }
       answer={({ secret }) =>
@@ -105,7 +102,7 @@ function Channels({ channels }: { channels: Channel[] }): ReactNode {
             title={`Remove the channel to ${host}?`}
             submit="Remove"
             danger
-            send={() => api("DELETE", `/notifications/channels/${id}`)}
+            send={() => api.call("DELETE /notifications/channels/:id", { params: { id } })}
           >
             <p>Nothing more is sent to it.</p>
           </Ask>
@@ -128,10 +125,7 @@ function Channels({ channels }: { channels: Channel[] }): ReactNode {
 
 export function Notifications(): ReactNode {
   return (
-    <Loaded
-      query={useResource<{ email: boolean; channels: Channel[] }>("/notifications")}
-      noun="the notification settings"
-    >
+    <Loaded query={useResource("GET /notifications")} noun="the notification settings">
       {({ email, channels }) => (
         <>
           <Card title="Email" beside={<Badge tone={email ? "good" : "warning"}>{email ? "On" : "Not set up"}</Badge>}>

@@ -7,14 +7,14 @@ import { Loaded } from "../ui/states.tsx";
 export const canReview = ({ kind, roles }: Member): boolean => kind === "person" && roles.includes("reviewer");
 
 export function useNames(): (id: string) => string {
-  const { data } = useAll<Member>("/members");
+  const { data } = useAll("GET /members");
   return (id) => (data ? (data.find((member) => member.id === id)?.name ?? "a former member") : "…");
 }
 
 /** Every reviewer, and whoever was chosen and has since lost the role, so that saving drops nobody unseen. */
 export function PeopleChoices({ chosen }: { chosen: string[] }): ReactNode {
   return (
-    <Loaded query={useAll<Member>("/members")} noun="the reviewers">
+    <Loaded query={useAll("GET /members")} noun="the reviewers">
       {(members) => {
         const offered = members.filter((member) => canReview(member) || chosen.includes(member.id));
         if (offered.length === 0) return <p className="aside">There is no reviewer yet. Invite one under Members.</p>;

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import type { IdentityProviderSettings, NewIdentityProvider } from "#api";
 import type { Role } from "#core";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
@@ -49,21 +50,10 @@ export const PRESETS = {
   },
 };
 
-export interface IdentityProviderSettings {
-  preset: keyof typeof PRESETS;
-  issuer: string;
-  clientId: string;
-  groupsClaim: string;
-  mappings: { group: string; roles: Role[] }[];
-  defaultRoles: Role[];
-  audience?: string;
-  hostedDomain?: string;
-}
-
 const ROLES: Role[] = ["admin", "author", "reviewer", "auditor"];
 
 export async function testProvider(id: string): Promise<never> {
-  const { url } = await api<{ url: string }>("POST", `/identity-provider/candidates/${id}/test`);
+  const { url } = await api.call("POST /identity-provider/candidates/:id/test", { params: { id } });
   return leaveFor(url, "assign");
 }
 
@@ -80,10 +70,12 @@ function mappingsIn(form: FormData): IdentityProviderSettings["mappings"] {
 
 async function saveAndTest(form: FormData): Promise<never> {
   const names = ["preset", "issuer", "clientId", "clientSecret", "groupsClaim", "audience", "hostedDomain"];
-  const { id } = await api<{ id: string }>("POST", "/identity-provider/candidates", {
-    ...Object.fromEntries(names.map((name) => [name, textIn(form, name) || undefined])),
-    mappings: mappingsIn(form),
-    defaultRoles: listIn(form, "defaultRoles"),
+  const { id } = await api.call("POST /identity-provider/candidates", {
+    body: {
+      ...Object.fromEntries(names.map((name) => [name, textIn(form, name) || undefined])),
+      mappings: mappingsIn(form),
+      defaultRoles: listIn(form, "defaultRoles"),
+    } as NewIdentityProvider,
   });
   return testProvider(id);
 }

@@ -12,8 +12,8 @@ const ROLES: Record<Role, { label: string; hint: string }> = {
 
 export const rolesInWords = (roles: Role[]): string => roles.map((role) => ROLES[role].label).join(", ");
 
-export function rolesIn(form: FormData): string[] {
-  const roles = listIn(form, "roles");
+export function rolesIn(form: FormData): Role[] {
+  const roles = listIn<Role>(form, "roles");
   if (roles.length === 0) throw new Error("Choose at least one role.");
   return roles;
 }

@@ -1,4 +1,4 @@
-import type { Rule } from "../api/shapes.ts";
+import type { Rule } from "#api";
 import { span } from "../ui/time.tsx";
 
 /** Each term of a rule, and what it is set to. */

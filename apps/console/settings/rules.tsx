@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
-import type * as core from "#core";
+import type { Group, Rule, RuleState } from "#api";
+import { MAX_QUORUM } from "#core";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
-import type { Group, Rule, RuleState } from "../api/shapes.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Check, Input, Select } from "../ui/field.tsx";
@@ -15,7 +15,6 @@ import { RuleWarnings } from "./advice.tsx";
 import { PeopleChoices, useNames } from "./people.tsx";
 import { describeRule } from "./rule-words.ts";
 
-const MAX_QUORUM: typeof core.MAX_QUORUM = 10;
 const FIRST_RULES = 8;
 const UNITS = { days: 86_400, hours: 3_600, minutes: 60 };
 /** Under these the requester never approves, whatever the rule says. */
@@ -108,7 +107,7 @@ function RuleCard({ state, groups }: { state: RuleState; groups: Group[] }): Rea
       about={title}
       title={title}
       submit="Save the rule"
-      send={(form) => api("PUT", `/rules/${encodeURIComponent(name)}`, ruleIn(form))}
+      send={(form) => api.call("PUT /rules/:name", { params: { name }, body: ruleIn(form) })}
     >
       <RuleFields {...state} groups={groups} />
     </Ask>
@@ -133,7 +132,7 @@ function RuleCard({ state, groups }: { state: RuleState; groups: Group[] }): Rea
 export function Rules(): ReactNode {
   const [words, setWords] = useState("");
   const [all, setAll] = useState(false);
-  const rules = useAll<RuleState>("/rules", words);
+  const rules = useAll("GET /rules", { query: { q: words } });
   const matches = ({ name, title }: RuleState): boolean =>
     words.split(/\s+/).every((word) => `${name} ${title}`.toLowerCase().includes(word.toLowerCase()));
   // The answer always holds our own rules and the stored ones, whatever was asked for.
@@ -148,7 +147,7 @@ export function Rules(): ReactNode {
         hint="A command that has no rule of its own needs one reviewer."
         onSearch={setWords}
       />
-      <Loaded query={useAll<Group>("/groups")} noun="the rules">
+      <Loaded query={useAll("GET /groups")} noun="the rules">
         {(groups) => (
           <Loaded query={rules} noun="the rules">
             {(states) => (

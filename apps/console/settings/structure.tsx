@@ -19,7 +19,9 @@ function StructureForm({ structure, onSaved }: { structure: Structure; onSaved()
   const [rows, setRows] = useState<Row[]>(() => structure.documents.map((stored) => ({ key: stored.slug, stored })));
   const change = useChange(async (form: FormData) => {
     const documents = rows.map((row) => documentIn(form, row));
-    await api("PUT", "/structure", { opening: linesIn(form, "opening"), documents, closing: linesIn(form, "closing") });
+    await api.call("PUT /structure", {
+      body: { opening: linesIn(form, "opening"), documents, closing: linesIn(form, "closing") },
+    });
     onSaved();
   });
   const without = (row: Row): Row[] => rows.filter((other) => other !== row);
@@ -72,7 +74,7 @@ export function PackStructure(): ReactNode {
   const [saves, setSaves] = useState(0);
   return (
     <Card title="The pack's structure">
-      <Loaded query={useResource<Structure>("/structure")} noun="the structure">
+      <Loaded query={useResource("GET /structure")} noun="the structure">
         {(structure) => (
           <StructureForm key={JSON.stringify(structure)} structure={structure} onSaved={() => setSaves(saves + 1)} />
         )}

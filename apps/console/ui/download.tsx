@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { call } from "../api/client.ts";
 import { Button } from "./button.tsx";
 import { Text } from "./text.tsx";
 
@@ -9,14 +8,15 @@ const KEEP_MS = 60_000;
 
 interface DownloadProps {
   filename: string;
-  /** An address of the API, which a plain link could not send the token to, or a way to get the content. */
-  from: string | (() => Promise<BlobPart>);
+  /** Gets the content. A plain link could not send the token to the API. */
+  from(): Promise<Response | BlobPart>;
   kind?: "primary" | "plain";
   children: ReactNode;
 }
 
 async function save({ filename, from }: Pick<DownloadProps, "filename" | "from">): Promise<void> {
-  const content = typeof from === "string" ? await (await call("GET", from)).blob() : await from();
+  const given = await from();
+  const content = given instanceof Response ? await given.blob() : given;
   // Under its own type, an uploaded HTML file would be a page of this origin.
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: filename }).click();

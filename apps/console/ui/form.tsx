@@ -5,7 +5,9 @@ import { Refused } from "./outcome.tsx";
 
 export const textIn = (form: FormData, name: string): string => String(form.get(name) ?? "").trim();
 
-export const listIn = (form: FormData, name: string): string[] => form.getAll(name).map(String);
+/** The values of the boxes that are ticked. `Choice` is what the page gave them as values. */
+export const listIn = <Choice extends string = string>(form: FormData, name: string): Choice[] =>
+  form.getAll(name) as Choice[];
 
 export const linesIn = (form: FormData, name: string): string[] =>
   textIn(form, name)

@@ -1,10 +1,8 @@
 import type { ReactNode } from "react";
-import type * as core from "#core";
+import { MAX_LABEL_CHARS } from "#core";
 import { Button } from "./button.tsx";
 import { Input } from "./field.tsx";
 import { textIn } from "./form.tsx";
-
-const MAX_LABEL_CHARS: typeof core.MAX_LABEL_CHARS = 200;
 
 interface SearchProps {
   label: string;

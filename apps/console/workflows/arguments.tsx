@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
+import type { WorkflowArgument } from "#api";
 import { Button } from "../ui/button.tsx";
 import { Check, Input, Lines, Select } from "../ui/field.tsx";
-import type { Argument } from "./shapes.ts";
 
-const TYPES: Record<Argument["type"], string> = {
+const TYPES: Record<WorkflowArgument["type"], string> = {
   text: "Text",
   number: "Number",
   integer: "Whole number",
@@ -13,19 +13,19 @@ const TYPES: Record<Argument["type"], string> = {
 };
 
 /** An argument as it is being typed. */
-interface Row extends Omit<Argument, "choices"> {
+interface Row extends Omit<WorkflowArgument, "choices"> {
   key: number;
   choices: string;
 }
 
 let rowsMade = 0;
 
-export function rowOf({ choices = [], ...argument }: Argument): Row {
+export function rowOf({ choices = [], ...argument }: WorkflowArgument): Row {
   rowsMade += 1;
   return { ...argument, key: rowsMade, choices: choices.join("\n") };
 }
 
-export function argumentOf({ key: _, choices, ...argument }: Row): Argument {
+export function argumentOf({ key: _, choices, ...argument }: Row): WorkflowArgument {
   const lines = choices.split("\n").filter((line) => line.trim() !== "");
   return argument.type === "choice" ? { ...argument, choices: lines } : argument;
 }
@@ -39,7 +39,7 @@ export function ArgumentFields({ rows, onChange }: { rows: Row[]; onChange(rows:
       <legend>Arguments</legend>
       {rows.map((row, index) => (
         <fieldset key={row.key} className="entry">
-          <legend>Argument {index + 1}</legend>
+          <legend>WorkflowArgument {index + 1}</legend>
           <div className="fields">
             <Input
               label="Label"

@@ -1,18 +1,15 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
-import { send } from "../api/client.ts";
+import type { Output, Workflow } from "#api";
+import { apiWith } from "../api/client.ts";
 import { currentToken } from "../session/tokens.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
 import { count } from "../ui/time.tsx";
-import { type Workflow, workflowPath } from "./shapes.ts";
 
 const PAUSE_MS = 400;
 
-interface Checked {
-  tokens: number;
-  problems: string[];
-}
+type Checked = Output<"POST /workflows/:name/check">;
 
 function useOnceStill(value: string): string {
   const [still, setStill] = useState(value);
@@ -27,7 +24,7 @@ function useOnceStill(value: string): string {
 function check(name: string, workflow: Workflow): Promise<Checked> {
   const token = currentToken();
   if (!token) throw new Error("Your sign-in has ended. Copy what you wrote, then reload the page.");
-  return send(token, "POST", `${workflowPath(name)}/check`, workflow);
+  return apiWith(token).call("POST /workflows/:name/check", { params: { name }, body: workflow });
 }
 
 function Verdict({ tokens, problems }: Checked): ReactNode {

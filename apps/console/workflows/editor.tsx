@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import type { Workflow, WorkflowView } from "#api";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import { Input, Lines } from "../ui/field.tsx";
@@ -8,9 +9,8 @@ import { Card } from "../ui/page.tsx";
 import { ArgumentFields, argumentOf, rowOf } from "./arguments.tsx";
 import { LiveCheck } from "./check.tsx";
 import { LinkFields } from "./links.tsx";
-import { type StoredWorkflow, type Workflow, workflowPath } from "./shapes.ts";
 
-export function Editor({ stored, taken }: { stored: StoredWorkflow | undefined; taken: string[] }): ReactNode {
+export function Editor({ stored, taken }: { stored: WorkflowView | undefined; taken: string[] }): ReactNode {
   const go = useGo();
   const [name, setName] = useState(stored?.name ?? "");
   const [title, setTitle] = useState(stored?.title ?? "");
@@ -28,7 +28,7 @@ export function Editor({ stored, taken }: { stored: StoredWorkflow | undefined; 
   const save = useChange(async (_form: FormData) => {
     if (!stored && taken.includes(name))
       throw new Error("A workflow has that name already. Edit it, or choose another name.");
-    await api("PUT", workflowPath(name), workflow);
+    await api.call("PUT /workflows/:name", { params: { name }, body: workflow });
   });
   return (
     <Card title="The prompt">

@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
 import { useAll } from "../api/queries.ts";
 import { Check, Lines } from "../ui/field.tsx";
-import type { LibraryDocument } from "./shapes.ts";
 
 /** The library's documents are ticked, and any other resource is named by its URI. */
 export function LinkFields({ uris, onChange }: { uris: string[]; onChange(uris: string[]): void }): ReactNode {
-  const library = useAll<LibraryDocument>("/library").data ?? [];
+  const library = useAll("GET /library").data ?? [];
   const ticked = uris.filter((uri) => library.some((document) => document.uri === uri));
   return (
     <fieldset>

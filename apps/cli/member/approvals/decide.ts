@@ -1,12 +1,12 @@
 import { MAX_COMMENT_CHARS } from "#core";
-import type { Api, Me } from "../api.ts";
+import type { Api } from "../api.ts";
 import { Failure } from "../failure.ts";
 import { withOwnSignIn } from "../sign-in/session.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { type Answer, print, tell } from "../terminal/print.ts";
 import { describe, summarise } from "./describe.ts";
 import { type Location, locate, visit } from "./locate.ts";
-import { type Approval, checkIntegrity, fetchReview, type Review } from "./review.ts";
+import { checkIntegrity, fetchReview, type Review } from "./review.ts";
 
 export interface DecisionOptions {
   comment?: string;
@@ -37,7 +37,7 @@ async function decidable(api: Api, id: string, expectedDigest: string | undefine
 /** Shows what will be decided, before any token that can decide exists. */
 async function present(location: Location, options: DecisionOptions): Promise<{ digest: string; loginHint?: string }> {
   const [review, me] = await visit(location, options.browser, (api) =>
-    Promise.all([decidable(api, location.id, options.digest), api.get<Me>("/me")]),
+    Promise.all([decidable(api, location.id, options.digest), api.call("GET /me")]),
   );
   (options.json ? tell : print)(`${options.digest === undefined ? describe(review) : summarise(review)}\n`);
   if (!review.ineligible) return { digest: review.digest, loginHint: me.email };
@@ -65,7 +65,7 @@ export async function decide(
   const signIn = { scope: "api approvals:decide", purpose, tenant, loginHint, browser } as const;
   const approval = await withOwnSignIn(origin, signIn, async (api) => {
     if (known !== undefined) await decidable(api, id, known);
-    return api.submit<Approval>("POST", `/approvals/${id}/decisions`, { decision, digest, comment });
+    return api.call("POST /approvals/:id/decisions", { params: { id }, body: { decision, digest, comment } });
   });
   const next = approval.state === "approved" ? " It runs when the requester makes the same call again." : "";
   return { json: approval, text: `Your decision is recorded. Request ${id} is ${inertLine(approval.state)}.${next}` };

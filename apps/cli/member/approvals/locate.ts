@@ -4,7 +4,6 @@ import type { Api } from "../api.ts";
 import { Failure, hasCode } from "../failure.ts";
 import { loadCredentials } from "../sign-in/credentials.ts";
 import { signedIn, withOwnSignIn } from "../sign-in/session.ts";
-import type { ApprovalSummary } from "./review.ts";
 
 /** A request, and where it lives. */
 export interface Location extends Address {
@@ -15,7 +14,7 @@ export interface Location extends Address {
 
 async function completeId(api: Api, prefix: string): Promise<string> {
   if (isId(prefix)) return prefix;
-  const ids = (await api.list<ApprovalSummary>("/approvals")).map(({ id }) => id).filter((id) => id.startsWith(prefix));
+  const ids = (await api.list("GET /approvals")).map(({ id }) => id).filter((id) => id.startsWith(prefix));
   const [id] = ids;
   if (!id) throw new Failure("not_found", `No request that you may see has an id that starts with ${prefix}.`);
   if (ids.length > 1) {
@@ -28,7 +27,7 @@ async function completeId(api: Api, prefix: string): Promise<string> {
 async function loginThatSees(id: string): Promise<Api | undefined> {
   try {
     const api = await signedIn();
-    await api.get(`/approvals/${id}`);
+    await api.call("GET /approvals/:id", { params: { id } });
     return api;
   } catch (error) {
     if (hasCode(error, "unauthenticated") || hasCode(error, "not_found")) return undefined;

@@ -1,13 +1,15 @@
+import type { Approval, ApprovalState } from "../../../console/api/shapes.ts";
+import type { Api } from "../api.ts";
 import { signedIn } from "../sign-in/session.ts";
 import { table, timeLeft } from "../terminal/layout.ts";
 import type { Answer } from "../terminal/print.ts";
 import { describe, summarise } from "./describe.ts";
 import { locate, visit } from "./locate.ts";
-import { type Approval, type ApprovalSummary, checkIntegrity, fetchReview, isOpen } from "./review.ts";
+import { checkIntegrity, fetchReview, isOpen } from "./review.ts";
 
-export async function list(options: { state: string; all?: boolean }): Promise<Answer> {
+export async function list(options: { state: ApprovalState; all?: boolean }): Promise<Answer> {
   const state = options.all ? undefined : options.state;
-  const items = await (await signedIn()).list<ApprovalSummary>("/approvals", { state });
+  const items = await (await signedIn()).list("GET /approvals", { query: { state } });
   const rows = items.map((item) => [
     item.id,
     item.state,
@@ -29,24 +31,25 @@ export async function show(reference: string, { browser }: { browser: boolean })
 async function change(
   reference: string,
   browser: boolean,
-  route: string,
   outcome: string,
-  body?: object,
+  send: (api: Api, params: { id: string }) => Promise<Approval>,
 ): Promise<Answer> {
   const location = await locate(reference);
-  const approval = await visit(location, browser, (api) =>
-    api.submit<Approval>("POST", `/approvals/${location.id}/${route}`, body),
-  );
+  const approval = await visit(location, browser, (api) => send(api, { id: location.id }));
   return { json: approval, text: `${outcome}\n\n${summarise(approval)}` };
 }
 
 export function withdraw(reference: string, { browser }: { browser: boolean }): Promise<Answer> {
-  return change(reference, browser, "withdrawal", "The request is withdrawn.");
+  return change(reference, browser, "The request is withdrawn.", (api, params) =>
+    api.call("POST /approvals/:id/withdrawal", { params }),
+  );
 }
 
 export function askAgain(
   reference: string,
   { browser, reason }: { browser: boolean; reason?: string },
 ): Promise<Answer> {
-  return change(reference, browser, "resubmission", "You have asked again. Give a reviewer the new link.", { reason });
+  return change(reference, browser, "You have asked again. Give a reviewer the new link.", (api, params) =>
+    api.call("POST /approvals/:id/resubmission", { params, body: { reason } }),
+  );
 }

@@ -1,12 +1,11 @@
 import { MAX_COMMENT_CHARS } from "#core";
-import type { Me } from "../api.ts";
 import { Failure } from "../failure.ts";
 import { withOwnSignIn } from "../sign-in/session.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { type Answer, print, tell } from "../terminal/print.ts";
 import { describe } from "./describe.ts";
 import { locate, visit } from "./locate.ts";
-import { type Approval, checkIntegrity, fetchReview } from "./review.ts";
+import { checkIntegrity, fetchReview } from "./review.ts";
 
 interface ResolutionOptions {
   outcome: "done" | "failed";
@@ -25,7 +24,9 @@ export async function resolve(
   }
   const location = await locate(reference);
   const { id, origin, tenant } = location;
-  const [review, me] = await visit(location, browser, (api) => Promise.all([fetchReview(api, id), api.get<Me>("/me")]));
+  const [review, me] = await visit(location, browser, (api) =>
+    Promise.all([fetchReview(api, id), api.call("GET /me")]),
+  );
   checkIntegrity(review);
   const { state, resolving } = review;
   if (!resolving) {
@@ -38,7 +39,7 @@ export async function resolve(
   const approval = await withOwnSignIn(
     origin,
     { scope: "api approvals:decide", purpose, tenant, loginHint: me.email, browser },
-    (api) => api.submit<Approval>("POST", `/approvals/${id}/resolution`, { outcome, comment }),
+    (api) => api.call("POST /approvals/:id/resolution", { params: { id }, body: { outcome, comment } }),
   );
   const waiting = approval.resolving ? ` It stays so until ${approval.resolving.quorum} reviewers find the same.` : "";
   return { json: approval, text: `Your finding is recorded. Request ${id} is ${inertLine(approval.state)}.${waiting}` };

@@ -1,49 +1,13 @@
+import type { Item, Output } from "#api";
 import { draftIdOf, mismatchesOf } from "#api";
-import type { Api, Me } from "../api.ts";
+import type { Api } from "../api.ts";
 import { Failure } from "../failure.ts";
 
-export interface ApprovalSummary {
-  id: string;
-  state: string;
-  title: string;
-  digest: string;
-  requester: { id: string; name: string; email: string };
-  client: { id: string; name: string };
-  reason: string | null;
-  createdAt: string;
-  expiresAt: string;
-}
+export type ApprovalSummary = Item<"GET /approvals">;
 
-export interface Approval extends ApprovalSummary {
-  /** What the digest covers. Only this copy of the command, input and subject is ever shown. */
-  request: {
-    tenant: string;
-    requester: string;
-    command: string;
-    definition: string;
-    input: object;
-    subject: { draft?: { id: string; digest: string }; provider?: string; source?: string };
-    motion?: { name: string; version: number; run: string; step: string };
-  };
-  definition: object;
-  terms: { quorum: number };
-  decisions: { name: string; email: string; decision: string; comment: string | null; decidedAt: string }[];
-  earlierAttempts: ApprovalSummary[];
-  result: object | null;
-  findings: { name: string; email: string; outcome: string; comment: string; at: string }[];
-  resolving: { quorum: number; requirePasskey: boolean } | null;
-  lateAnswer: string | null;
-  alreadyRan: { approvalId: string; at: string } | null;
-  requesterReason: string | null;
-  reviewUrl: string;
-  ineligible: string | null;
-}
+export type Approval = Output<"GET /approvals/:id">;
 
-export interface Draft {
-  id: string;
-  content: string;
-  findings: { severity: string; message: string }[];
-}
+export type Draft = Output<"GET /drafts/:id">;
 
 /** A request, with the draft that it would file. */
 export interface Review extends Approval {
@@ -55,9 +19,9 @@ export interface Review extends Approval {
 export const isOpen = ({ state }: ApprovalSummary): boolean => state === "pending" || state === "approved";
 
 export async function fetchReview(api: Api, id: string): Promise<Review> {
-  const [approval, me] = await Promise.all([api.get<Approval>(`/approvals/${id}`), api.get<Me>("/me")]);
+  const [approval, me] = await Promise.all([api.call("GET /approvals/:id", { params: { id } }), api.call("GET /me")]);
   const draftId = draftIdOf(approval);
-  const draft = draftId ? await api.get<Draft>(`/drafts/${encodeURIComponent(draftId)}`) : undefined;
+  const draft = draftId ? await api.call("GET /drafts/:id", { params: { id: draftId } }) : undefined;
   const mismatches = await mismatchesOf({ id, tenantId: me.tenant.id, approval, draft });
   return { ...approval, draft: draft ?? null, mismatches };
 }

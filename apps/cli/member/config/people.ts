@@ -6,7 +6,7 @@ export class People {
   private constructor(private readonly members: { id: string; email: string }[]) {}
 
   static async load(api: Api): Promise<People> {
-    return new People(await api.list("/members"));
+    return new People(await api.list("GET /members"));
   }
 
   /** A member who has left stays as an id: to drop a rule's last person would let every reviewer approve. */

@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Page } from "#core";
+import type { Item, Output } from "#api";
 import type { Api } from "../api.ts";
 import { EXIT } from "../failure.ts";
 import { readInput } from "../service/input.ts";
@@ -7,28 +7,11 @@ import { signedIn } from "../sign-in/session.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { columns, moment, quoted, table } from "../terminal/layout.ts";
 import { type Answer, tell } from "../terminal/print.ts";
-import { motionPath } from "./stored.ts";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2_000;
 
-interface RunSummary {
-  id: string;
-  motion: string;
-  version: number;
-  state: string;
-  cause: string;
-  reason: string | null;
-  createdAt: string;
-  tokens: { input: number; output: number };
-  modelCalls: number;
-}
-
-interface Run extends RunSummary {
-  trigger: unknown;
-  output: unknown;
-  steps: { path: string; command: string | null; state: string; approvalId: string | null; note: string | null }[];
-}
+type Run = Output<"GET /runs/:id">;
 
 /** The states at which waiting ends. */
 const EXITS: Record<string, number> = {
@@ -39,8 +22,7 @@ const EXITS: Record<string, number> = {
   unknown: EXIT.outcomeUnknown,
 };
 
-const runPath = (id: string): string => `/runs/${encodeURIComponent(id)}`;
-const tokensOf = ({ tokens }: RunSummary): string => `${tokens.input} in, ${tokens.output} out`;
+const tokensOf = ({ tokens }: Item<"GET /motions/:name/runs">): string => `${tokens.input} in, ${tokens.output} out`;
 const value = (title: string, json: unknown): string => `${title}\n${quoted(JSON.stringify(json ?? null, null, 2))}`;
 
 function described(run: Run): Answer {
@@ -71,7 +53,7 @@ function described(run: Run): Answer {
 async function settled(api: Api, id: string): Promise<Run> {
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     await setTimeout(pause);
-    const run = await api.get<Run>(runPath(id));
+    const run = await api.call("GET /runs/:id", { params: { id } });
     if (run.state in EXITS) return run;
   }
 }
@@ -79,17 +61,17 @@ async function settled(api: Api, id: string): Promise<Run> {
 export async function start(name: string, options: { input?: string; wait?: boolean }): Promise<Answer> {
   const { value: input } = await readInput(options.input);
   const api = await signedIn();
-  const json = await api.submit<{ run_id: string }>("POST", "/commands/run_motion", { name, input });
+  const json = await api.call("POST /commands/:name", { params: { name: "run_motion" }, body: { name, input } });
   const text = inertLine(`Started. To see how it stands: countersign motions run-show ${json.run_id}`);
   if (!options.wait) return { json, text };
   // If waiting is cut short, the run goes on, and must not be started again.
   tell(text);
-  const run = await settled(api, json.run_id);
+  const run = await settled(api, String(json.run_id));
   return { ...described(run), exitCode: EXITS[run.state] };
 }
 
 export async function list(name: string, { limit, cursor }: { limit: string; cursor?: string }): Promise<Answer> {
-  const page = await (await signedIn()).get<Page<RunSummary>>(`${motionPath(name)}/runs`, { limit, cursor });
+  const page = await (await signedIn()).call("GET /motions/:name/runs", { params: { name }, query: { limit, cursor } });
   const rows = page.items.map((run) => [
     run.id,
     moment(run.createdAt),
@@ -104,7 +86,7 @@ export async function list(name: string, { limit, cursor }: { limit: string; cur
 
 export async function show(id: string, { step }: { step?: string }): Promise<Answer> {
   const api = await signedIn();
-  if (step === undefined) return described(await api.get(runPath(id)));
-  const json = await api.get<{ input: unknown; output: unknown }>(`${runPath(id)}/step`, { path: step });
+  if (step === undefined) return described(await api.call("GET /runs/:id", { params: { id } }));
+  const json = await api.call("GET /runs/:id/step", { params: { id }, query: { path: step } });
   return { json, text: `${value("Input", json.input)}\n\n${value("Output", json.output)}` };
 }

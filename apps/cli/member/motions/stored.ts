@@ -1,3 +1,4 @@
+import type { Item } from "#api";
 import type { Api } from "../api.ts";
 import { writeNamedFile } from "../files.ts";
 import { signedIn } from "../sign-in/session.ts";
@@ -5,28 +6,16 @@ import { inertLine } from "../terminal/inert.ts";
 import { columns, moment, person, quoted, table } from "../terminal/layout.ts";
 import type { Answer } from "../terminal/print.ts";
 
-interface Motion {
-  name: string;
-  title: string;
-  state: string;
-  reason: string | null;
-  activeVersion: number | null;
-  latestVersion: number;
-  nextAt: string | null;
-  author: { name: string; email: string };
-  webhook?: { url: string } | null;
-}
-
-export const motionPath = (name: string): string => `/motions/${encodeURIComponent(name)}`;
+type Motion = Item<"GET /motions">;
 
 const inUse = ({ state, activeVersion, latestVersion }: Motion): string =>
   `${state === "off" ? "none" : activeVersion} of ${latestVersion}`;
 
 const newest = async (api: Api, name: string): Promise<number> =>
-  (await api.get<Motion>(motionPath(name))).latestVersion;
+  (await api.call("GET /motions/:name", { params: { name } })).latestVersion;
 
 export async function list(): Promise<Answer> {
-  const items = await (await signedIn()).list<Motion>("/motions");
+  const items = await (await signedIn()).list("GET /motions");
   const rows = items.map((one) => [
     one.name,
     one.state,
@@ -41,10 +30,10 @@ export async function list(): Promise<Answer> {
 
 export async function show(name: string, options: { version?: string; out?: string }): Promise<Answer> {
   const api = await signedIn();
-  const motion = await api.get<Motion>(motionPath(name));
-  const version = await api.get<{ version: number; digest: string; source: string }>(
-    `${motionPath(name)}/versions/${encodeURIComponent(options.version ?? motion.latestVersion)}`,
-  );
+  const motion = await api.call("GET /motions/:name", { params: { name } });
+  const version = await api.call("GET /motions/:name/versions/:version", {
+    params: { name, version: options.version ?? motion.latestVersion },
+  });
   if (options.out) await writeNamedFile(options.out, Buffer.from(version.source));
   const facts = columns([
     ["Motion", motion.name],
@@ -66,13 +55,13 @@ export async function show(name: string, options: { version?: string; out?: stri
 export async function enable(name: string, options: { version?: string }): Promise<Answer> {
   const api = await signedIn();
   const version = options.version === undefined ? await newest(api, name) : Number(options.version);
-  const json = await api.submit("POST", "/commands/enable_motion", { name, version });
+  const json = await api.call("POST /commands/:name", { params: { name: "enable_motion" }, body: { name, version } });
   return { json, text: `Version ${version} of ${name} is on.` };
 }
 
 export async function disable(name: string): Promise<Answer> {
   return {
-    json: await (await signedIn()).submit("POST", "/commands/disable_motion", { name }),
+    json: await (await signedIn()).call("POST /commands/:name", { params: { name: "disable_motion" }, body: { name } }),
     text: `${name} is off.`,
   };
 }

@@ -1,3 +1,4 @@
+import type { MotionProblem, Output } from "#api";
 import { MAX_JSON_BODY_BYTES } from "#core";
 import type { Api } from "../api.ts";
 import { EXIT, Failure } from "../failure.ts";
@@ -8,30 +9,8 @@ import { columns, quoted } from "../terminal/layout.ts";
 import { type Answer, printAnswer, tell } from "../terminal/print.ts";
 import { shellLine } from "../terminal/shell.ts";
 
-interface Problem {
-  rule: string;
-  path: string;
-  line?: number | null;
-  message: string;
-  suggestion: string;
-}
-
-interface Validation {
-  valid: boolean;
-  problems: Problem[];
-  previews: { path: string; output: unknown }[];
-}
-
-interface Composition extends Validation {
-  source: string;
-  rounds: { action: string; detail: string }[];
-  tokens: { input: number; output: number };
-}
-
-interface Committed {
-  name: string;
-  version: number;
-}
+/** The output of commit_motion, which has the motion's name and the new version. */
+type Committed = Output<"POST /commands/:name">;
 
 async function readSource(file: string): Promise<string> {
   const bytes = await readNamedFile(file, MAX_JSON_BODY_BYTES);
@@ -43,7 +22,7 @@ async function readSource(file: string): Promise<string> {
 }
 
 /** FILE:LINE first, where an editor looks for it. */
-const problemLines = (file: string, problems: Problem[]): string =>
+const problemLines = (file: string, problems: MotionProblem[]): string =>
   problems
     .flatMap(({ rule, path, line, message, suggestion }) => [
       `${file}${line ? `:${line}` : ""}: ${path && `${path}: `}${message} (${rule})`,
@@ -53,14 +32,14 @@ const problemLines = (file: string, problems: Problem[]): string =>
     .join("\n");
 
 const commitSource = (api: Api, source: string): Promise<Committed> =>
-  api.submit("POST", "/commands/commit_motion", { source });
+  api.call("POST /commands/:name", { params: { name: "commit_motion" }, body: { source } });
 
 const committedWords = ({ name, version }: Committed): string =>
-  `Committed version ${version} of ${name}. To turn it on: ${shellLine(["motions", "enable", name])}`;
+  `Committed version ${version} of ${name}. To turn it on: ${shellLine(["motions", "enable", String(name)])}`;
 
 export async function validate(file: string): Promise<Answer> {
   const source = await readSource(file);
-  const json = await (await signedIn()).submit<Validation>("POST", "/motions/validation", { source });
+  const json = await (await signedIn()).call("POST /motions/validation", { body: { source } });
   if (!json.valid) return { json, text: problemLines(file, json.problems), exitCode: EXIT.badInput };
   const previews = json.previews.map(
     ({ path, output }) => `Preview of ${inertLine(path)}\n${quoted(JSON.stringify(output ?? null, null, 2))}`,
@@ -91,7 +70,7 @@ export async function compose(
 ): Promise<Answer> {
   const api = await signedIn();
   if (process.stderr.isTTY) tell("Composing. This can take a minute or two.");
-  const composed = await api.submit<Composition>("POST", "/motions/composition", { description });
+  const composed = await api.call("POST /motions/composition", { body: { description } });
   const { source, valid, problems, rounds, tokens } = composed;
   if (options.out) await writeNamedFile(options.out, Buffer.from(source));
   if (!options.json) {

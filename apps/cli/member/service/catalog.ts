@@ -12,6 +12,5 @@ export interface Described {
   examples: Json[];
 }
 
-export const commandPath = (name: string): string => `/commands/${encodeURIComponent(name)}`;
-
-export const lookUp = (api: Api, name: string): Promise<Described> => api.get(commandPath(name));
+export const lookUp = (api: Api, name: string): Promise<Described> =>
+  api.call("GET /commands/:name", { params: { name } });

@@ -9,13 +9,6 @@ import { commandLine } from "./command-line.ts";
 import { readFlags } from "./flags.ts";
 import { checkName, readInput } from "./input.ts";
 
-interface Explanation {
-  command: string;
-  allowed: boolean;
-  needsApproval: boolean;
-  steps: { rule: string; outcome: string; detail: string }[];
-}
-
 /** A denial is an answer to the question, so it exits with 0. */
 export async function explain(
   name: string,
@@ -41,10 +34,12 @@ export async function explain(
       throw new Failure("invalid_input", inertLine(reading.faults.join(" ")), { suggestion });
     }
   }
-  const answer = await api.submit<Explanation>("POST", "/policy/explanation", {
-    command: name,
-    input,
-    member: options.as,
+  const answer = await api.call("POST /policy/explanation", {
+    body: {
+      command: name,
+      input,
+      member: options.as,
+    },
   });
   const verdict = answer.allowed ? `Allowed${answer.needsApproval ? ", after an approval" : ""}` : "Denied";
   const rows = answer.steps.map(({ rule, outcome, detail }) => [rule, outcome, detail]);

@@ -1,3 +1,4 @@
+import type { DryRun } from "#api";
 import { isRecord } from "#core";
 import type { Api } from "../api.ts";
 import { Failure, report, unlessMissing } from "../failure.ts";
@@ -5,7 +6,7 @@ import { signedIn } from "../sign-in/session.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { columns, quoted } from "../terminal/layout.ts";
 import { type Answer, tell } from "../terminal/print.ts";
-import { commandPath, type Described, lookUp } from "./catalog.ts";
+import { type Described, lookUp } from "./catalog.ts";
 import { commandLine } from "./command-line.ts";
 import { readFlags } from "./flags.ts";
 import { checkName, readInput } from "./input.ts";
@@ -22,22 +23,14 @@ interface RunOptions {
   json?: boolean;
 }
 
-interface DryRun {
-  command: string;
-  effect: string;
-  input: Json;
-  needsApproval: boolean;
-  request: Json | null;
-}
-
 function repeatNotice(headers: Headers): string {
   const [at, id] = [headers.get("countersign-ran-at"), headers.get("countersign-approval")];
   const again = `To ask for a new run: countersign approvals ask-again ${id}`;
   return inertLine(`This call had already run, at ${at}, and did not run again. Here is its stored result. ${again}`);
 }
 
-async function post<T>(api: Api, path: string, content: string): Promise<T> {
-  const response = await api.send("POST", path, { body: { type: "application/json", content } });
+async function post(api: Api, name: string, json: string): Promise<Json> {
+  const response = await api.send("POST /commands/:name", { params: { name }, json });
   if (response.headers.has("countersign-repeat")) tell(repeatNotice(response.headers));
   return response.json();
 }
@@ -64,13 +57,13 @@ function tellOfRest(command: Described, { output: { next, truncated }, stopped }
 
 async function perform(api: Api, call: Call, content: string, options: RunOptions): Promise<Answer> {
   const { name, command, after } = call;
-  const path = commandPath(name);
-  if (options.dryRun) return rehearsal(await post(api, `${path}/dry-run`, content));
-  const first = await post<Json>(api, path, content);
+  if (options.dryRun)
+    return rehearsal(await api.call("POST /commands/:name/dry-run", { params: { name }, json: content }));
+  const first = await post(api, name, content);
   const paged = command?.provider && command.effect === "read";
   const gathered =
     paged && options.all
-      ? await followPages(first, (input) => post(api, path, JSON.stringify(input)))
+      ? await followPages(first, (input) => post(api, name, JSON.stringify(input)))
       : { output: first };
   const exitCode = gathered.error ? report(gathered.error, false) : undefined;
   if (command?.provider) tellOfRest(command, gathered, after);

@@ -1,12 +1,10 @@
-import type { Page } from "#core";
 import { signedIn } from "../sign-in/session.ts";
 import { table } from "../terminal/layout.ts";
 import { type Answer, tell } from "../terminal/print.ts";
-import type { Described } from "./catalog.ts";
 
 export async function search(words: string[], { limit }: { limit: string }): Promise<Answer> {
   const api = await signedIn();
-  const page = await api.get<Page<Described>>("/commands", { q: words.join(" "), limit });
+  const page = await api.call("GET /commands", { query: { q: words.join(" "), limit } });
   const items = page.items.map(({ name, title, effect, provider }) => ({ name, title, effect, provider }));
   const more = page.nextCursor !== null;
   if (more) tell("More commands match. Add words, or raise --limit.");

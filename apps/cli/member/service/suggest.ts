@@ -3,7 +3,7 @@ import { isRecord, MAX_SUGGESTION_TRIES } from "#core";
 import type { Api } from "../api.ts";
 import { Failure } from "../failure.ts";
 import { shellLine } from "../terminal/shell.ts";
-import { commandPath, type Described, lookUp } from "./catalog.ts";
+import { type Described, lookUp } from "./catalog.ts";
 import { commandLine } from "./command-line.ts";
 import { distance, flagFor, readFlags, valueAt, withValue } from "./flags.ts";
 import { type Json, own, shapeOf } from "./schema.ts";
@@ -53,7 +53,7 @@ async function passing(api: Api, command: Described, start: Json): Promise<Json 
   let input = start;
   for (let tries = 0; tries < MAX_SUGGESTION_TRIES; tries++) {
     try {
-      await api.submit("POST", `${commandPath(command.name)}/dry-run`, input);
+      await api.call("POST /commands/:name/dry-run", { params: { name: command.name }, body: input });
       return input;
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

@@ -1,5 +1,6 @@
+import type { Output } from "#api";
 import { DEMO_ADDRESS, parseAddress } from "../address.ts";
-import { Api, type Me } from "../api.ts";
+import { Api } from "../api.ts";
 import { Failure } from "../failure.ts";
 import { columns, person } from "../terminal/layout.ts";
 import { type Answer, tell } from "../terminal/print.ts";
@@ -7,7 +8,7 @@ import { loadCredentials, saveCredentials } from "./credentials.ts";
 import { Issuer } from "./issuer.ts";
 import { signedIn } from "./session.ts";
 
-function introduce(origin: string, me: Me): Answer {
+function introduce(origin: string, me: Output<"GET /me">): Answer {
   const text = columns([
     ["Signed in as", person(me)],
     ["Roles", me.roles.join(", ")],
@@ -38,7 +39,7 @@ export async function login(
     : await issuer.signIn({ scope: "api", purpose, tenant, browser: options.browser });
   if (!refreshToken)
     throw new Failure("unexpected_answer", `${origin} gave no refresh token, so no login can be kept.`);
-  const me = await new Api(origin, access.accessToken).get<Me>("/me");
+  const me = await new Api(origin, access.accessToken).call("GET /me");
   await saveCredentials({ origin, tenant: me.tenant.slug, login: { email: me.email, ...access, refreshToken } });
   if (previous?.login) {
     await revoke(previous.origin, previous.login.refreshToken).catch((error: Error) =>
@@ -63,5 +64,5 @@ export async function logout(): Promise<Answer> {
 
 export async function whoami(): Promise<Answer> {
   const api = await signedIn();
-  return introduce(api.origin, await api.get<Me>("/me"));
+  return introduce(api.origin, await api.call("GET /me"));
 }

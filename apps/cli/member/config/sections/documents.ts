@@ -2,17 +2,13 @@ import { isUtf8 } from "node:buffer";
 import { basename, extname, resolve } from "node:path";
 import { MIMEType } from "node:util";
 import { z } from "zod";
+import type { Item } from "#api";
 import { label, MAX_DOCUMENT_BYTES, sha256 } from "#core";
 import { Failure } from "../../failure.ts";
 import { readNamedFile } from "../../files.ts";
 import type { Exporting, Path, Planning, Section, Step } from "../section.ts";
 
-interface Shelved {
-  slug: string;
-  title: string;
-  kit: string | null;
-  current: { version: number; sha256: string; mediaType: string; filename: string | null } | null;
-}
+type Shelved = Item<"GET /library">;
 
 const Written = z
   .strictObject({
@@ -29,13 +25,12 @@ type Written = z.infer<typeof Written>;
 
 const MARKDOWN = "text/markdown";
 
-const libraryPath = (slug: string): string => `/library/${encodeURIComponent(slug)}`;
-const contentPath = (slug: string): string => `/documents/${encodeURIComponent(slug)}`;
-
 async function exportedContent({ slug, current }: Shelved, { api, inline, beside }: Exporting): Promise<Written> {
   if (!current) return {};
   const query = { version: String(current.version) };
-  const bytes = Buffer.from(await (await api.send("GET", `${contentPath(slug)}/content`, { query })).arrayBuffer());
+  const bytes = Buffer.from(
+    await (await api.send("GET /documents/:slug/content", { params: { slug }, query })).arrayBuffer(),
+  );
   const { essence, params } = new MIMEType(current.mediaType);
   const unicode = (params.get("charset") ?? "utf-8") === "utf-8";
   if (inline && unicode && essence.startsWith("text/") && isUtf8(bytes))
@@ -69,18 +64,23 @@ async function planOne(slug: string, written: Written, held: Shelved | undefined
 
   const steps: Step[] = [];
   if (title && title !== held?.title) {
-    const apply = (): Promise<unknown> => api.submit("PUT", libraryPath(slug), { title });
+    const apply = (): Promise<unknown> => api.call("PUT /library/:slug", { params: { slug }, body: { title } });
     steps.push({ action: held ? "change" : "add", path, detail: title, apply });
   }
   const content = await bytesOf(written, path, context);
   if (!content || sha256(content) === held?.current?.sha256) return steps;
-  const sending = { query: { filename: file && basename(file) }, body: { type, content } };
+  const sending = {
+    params: { slug },
+    query: { filename: file && basename(file) },
+    headers: { "content-type": type },
+    body: content,
+  };
   const upload: Step = {
     action: held?.current ? "change" : "add",
     path: [...path, file === undefined ? "text" : "file"],
     detail: `${content.length} bytes`,
     needs: held || title ? steps : mayBring,
-    apply: async () => `version ${(await (await api.send("PUT", contentPath(slug), sending)).json()).version}`,
+    apply: async () => `version ${(await api.call("PUT /documents/:slug", sending)).version}`,
   };
   return [...steps, upload];
 }
@@ -92,7 +92,7 @@ export const documents: Section<Record<string, Written>> = {
 
   async read(context) {
     const written: Record<string, Written> = {};
-    for (const document of await context.api.list<Shelved>("/library")) {
+    for (const document of await context.api.list("GET /library")) {
       const { slug, title, kit, current } = document;
       if (!kit || current) written[slug] = { ...(!kit && { title }), ...(await exportedContent(document, context)) };
     }
@@ -101,14 +101,14 @@ export const documents: Section<Record<string, Written>> = {
 
   async plan(wanted, context) {
     const { api, prune } = context;
-    const held = await api.list<Shelved>("/library");
+    const held = await api.list("GET /library");
     const steps: Step[] = [];
     for (const [slug, written] of Object.entries(wanted)) {
       const current = held.find((document) => document.slug === slug);
       steps.push(...(await planOne(slug, written, current, context)));
     }
     for (const { slug } of prune ? held.filter(({ slug, kit }) => !kit && !Object.hasOwn(wanted, slug)) : []) {
-      const apply = (): Promise<unknown> => api.send("DELETE", libraryPath(slug));
+      const apply = (): Promise<unknown> => api.send("DELETE /library/:slug", { params: { slug } });
       steps.push({ action: "remove", path: ["documents", slug], last: true, apply });
     }
     return steps;

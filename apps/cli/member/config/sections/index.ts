@@ -6,7 +6,7 @@ import { mappings } from "./mappings.ts";
 import { model } from "./model.ts";
 import { providers } from "./providers.ts";
 import { rules } from "./rules.ts";
-import { clientPolicy, dualControl, pack } from "./settings.ts";
+import { dualControl, pack, settings } from "./settings.ts";
 import { workflows } from "./workflows.ts";
 
 export const FORMAT_VERSION = 1;
@@ -19,7 +19,7 @@ export const SECTIONS: Section[] = [
   mappings,
   model,
   rules,
-  clientPolicy,
+  ...settings,
   pack,
   documents,
   workflows,

@@ -4,10 +4,8 @@ import type { Api } from "../../api.ts";
 import { same } from "../compare.ts";
 import type { Section, Step } from "../section.ts";
 
-const pathOf = (provider: string): string => `/mappings/${encodeURIComponent(provider)}`;
-
 async function held(api: Api): Promise<Map<string, Mapping>> {
-  const items = await api.list<{ provider: string; mapping: Mapping }>("/mappings");
+  const items = await api.list("GET /mappings");
   return new Map(items.map(({ provider, mapping }) => [provider, mapping]));
 }
 
@@ -19,7 +17,7 @@ export const mappings: Section<Record<string, Mapping>> = {
 
   async plan(wanted, { api, prune, earlier, fault }) {
     const current = await held(api);
-    const providers = (await api.list<{ name: string }>("/providers")).map(({ name }) => name);
+    const providers = (await api.list("GET /providers")).map(({ name }) => name);
     const stepsOn = (provider: string): Step[] =>
       earlier.filter(({ path: [section, name] }) => section === "providers" && name === provider);
     const isLeaving = (provider: string): boolean => stepsOn(provider).some(({ action }) => action === "remove");
@@ -31,13 +29,14 @@ export const mappings: Section<Record<string, Mapping>> = {
       else if (needs.length === 0 && !providers.includes(provider)) fault(path, "there is no such provider");
       if (current.has(provider) && same(mapping, current.get(provider))) continue;
       const detail = [mapping.preset ?? [], Object.keys(mapping.objects ?? {})].flat().join(", ");
-      const apply = (): Promise<unknown> => api.submit("PUT", pathOf(provider), mapping);
+      const apply = (): Promise<unknown> =>
+        api.call("PUT /mappings/:provider", { params: { provider }, body: mapping });
       steps.push({ action: current.has(provider) ? "change" : "add", path, detail, needs, apply });
     }
     for (const provider of prune ? current.keys() : []) {
       // A provider takes its mapping with it.
       if (Object.hasOwn(wanted, provider) || isLeaving(provider)) continue;
-      const apply = (): Promise<unknown> => api.send("DELETE", pathOf(provider));
+      const apply = (): Promise<unknown> => api.send("DELETE /mappings/:provider", { params: { provider } });
       steps.push({ action: "remove", path: ["mappings", provider], late: true, apply });
     }
     return steps;

@@ -13,8 +13,7 @@ const Written = ModelInput.extend({ apiKey: z.string().regex(REFERENCE, NOT_A_RE
   })
   .nullable();
 
-const held = (api: Api): Promise<z.infer<typeof ModelView> | undefined> =>
-  api.get<z.infer<typeof ModelView>>("/model").catch(unlessMissing);
+const held = (api: Api): Promise<z.infer<typeof ModelView> | undefined> => api.call("GET /model").catch(unlessMissing);
 
 export const model: Section<z.infer<typeof Written>> = {
   key: "model",
@@ -28,7 +27,7 @@ export const model: Section<z.infer<typeof Written>> = {
   async plan(wanted, { api, rotateSecrets, earlier, fault }) {
     const current = await held(api);
     const path = ["model"];
-    if (!wanted) return current ? [{ action: "remove", path, apply: () => api.send("DELETE", "/model") }] : [];
+    if (!wanted) return current ? [{ action: "remove", path, apply: () => api.send("DELETE /model") }] : [];
     const { apiKey: reference, ...open } = wanted;
     const changed = differing(open, current ?? {});
     // The server never sends a stored key to another address.
@@ -45,8 +44,6 @@ export const model: Section<z.infer<typeof Written>> = {
     const detail = [...changed, ...(apiKey ? [`apiKey (secret from $${variable})`] : [])].join(", ");
     const needs = earlier.filter(({ path: [section, kit], late }) => section === "kits" && kit === "motions" && !late);
     const body = { baseUrl: moves ? undefined : current?.baseUrl, ...open, apiKey };
-    return [
-      { action: current ? "change" : "add", path, detail, needs, apply: () => api.submit("PUT", "/model", body) },
-    ];
+    return [{ action: current ? "change" : "add", path, detail, needs, apply: () => api.call("PUT /model", { body }) }];
   },
 };

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import type { Given } from "#api";
 import { Policy, ProviderName, Registration } from "#api";
 import { checkPolicy } from "#policy";
 import type { Api } from "../../api.ts";
-import { type Provider, providerPath } from "../../providers.ts";
+import type { Provider } from "../../providers.ts";
 import { own } from "../../service/schema.ts";
 import { shellLine } from "../../terminal/shell.ts";
 import { differing } from "../compare.ts";
@@ -60,7 +61,7 @@ async function exported(provider: Provider, context: Exporting): Promise<object>
 
 /** The file may name a command as members see it, where the server keeps the upstream's key. */
 async function byKey(api: Api, { name, namespace }: Provider, { effects, names, pinned }: Written): Promise<object> {
-  const commands = await api.list<{ name: string; key: string }>(`${providerPath(name)}/commands`);
+  const commands = await api.list("GET /providers/:name/commands", { params: { name } });
   const keys = new Map([
     ...commands.map(({ key }) => [`${namespace}_${key}`, key] as const),
     ...commands.map((command) => [command.name, command.key] as const),
@@ -106,7 +107,10 @@ async function planOne(
   ].filter(Boolean);
   if (changed.length === 0) return [];
   const apply = async (): Promise<string | undefined> => {
-    const saved = await api.submit<Provider>("PUT", providerPath(name), { ...body, spec, credential });
+    const saved = await api.call("PUT /providers/:name", {
+      params: { name },
+      body: { ...body, spec, credential } as Given<"PUT /providers/:name", "body">,
+    });
     if (saved.changeDigest) return `Its new definitions are held back: ${shellLine(["providers", "diff", name])}`;
     return saved.health?.problem ?? undefined;
   };
@@ -118,20 +122,20 @@ export const providers: Section<Record<string, Written>> = {
   schema: z.record(ProviderName, Written),
 
   async read(context) {
-    const held = await context.api.list<Provider>("/providers");
+    const held = await context.api.list("GET /providers");
     return Object.fromEntries(await Promise.all(held.map(async (one) => [one.name, await exported(one, context)])));
   },
 
   async plan(wanted, context) {
     const { api, prune } = context;
-    const held = await api.list<Provider>("/providers");
+    const held = await api.list("GET /providers");
     const steps: Step[] = [];
     for (const [name, written] of Object.entries(wanted)) {
       const current = held.find((provider) => provider.name === name);
       steps.push(...(await planOne(name, written, current, context)));
     }
     for (const { name } of prune ? held.filter((provider) => !Object.hasOwn(wanted, provider.name)) : []) {
-      const apply = (): Promise<unknown> => api.send("DELETE", providerPath(name));
+      const apply = (): Promise<unknown> => api.send("DELETE /providers/:name", { params: { name } });
       steps.push({ action: "remove", path: ["providers", name], late: true, apply });
     }
     return steps;

@@ -1,25 +1,20 @@
 import { z } from "zod";
+import type { RuleState } from "#api";
 import { Rule } from "#api";
 import { defaultRuleFor } from "#approvals";
 import { label, MAX_RULE_NAMES } from "#core";
 import { differing, same } from "../compare.ts";
 import type { Planning, Section, Step } from "../section.ts";
-import type { Group } from "./groups.ts";
 
 const names = z.array(label).max(MAX_RULE_NAMES).default([]);
 const WrittenRule = Rule.extend({ approvers: z.strictObject({ people: names, groups: names }).prefault({}) });
-
-interface RuleState {
-  name: string;
-  rule: Rule;
-}
 
 const isSet = ({ name, rule }: RuleState): boolean => !same(rule, defaultRuleFor(name));
 
 async function groupsAfterwards({ api, file, prune }: Planning): Promise<string[]> {
   const written = Object.keys(file.groups ?? {});
   if (prune && file.groups) return written;
-  return [...written, ...(await api.list<Group>("/groups")).map(({ name }) => name)];
+  return [...written, ...(await api.list("GET /groups")).map(({ name }) => name)];
 }
 
 export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
@@ -27,7 +22,7 @@ export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
   schema: z.record(label, WrittenRule),
 
   async read({ api, people }) {
-    const held = (await api.list<RuleState>("/rules")).filter(isSet);
+    const held = (await api.list("GET /rules")).filter(isSet);
     return Object.fromEntries(
       held.map(({ name, rule }) => [
         name,
@@ -38,9 +33,9 @@ export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
 
   async plan(wanted, context) {
     const { api, people, prune, earlier, fault } = context;
-    const [held, groups] = await Promise.all([api.list<RuleState>("/rules"), groupsAfterwards(context)]);
+    const [held, groups] = await Promise.all([api.list("GET /rules"), groupsAfterwards(context)]);
     const put = (name: string, rule: Rule) => (): Promise<unknown> =>
-      api.submit("PUT", `/rules/${encodeURIComponent(name)}`, rule);
+      api.call("PUT /rules/:name", { params: { name }, body: rule });
     // Which commands a provider or a kit brings is known only once it is there.
     const mayBring = earlier.filter(
       ({ action, path: [section], last }) =>
@@ -50,7 +45,7 @@ export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
     for (const [name, { approvers, ...terms }] of Object.entries(wanted)) {
       const path = ["rules", name];
       const named = (state: RuleState): boolean => state.name === name;
-      const current = (held.find(named) ?? (await api.list<RuleState>("/rules", { q: name })).find(named))?.rule;
+      const current = (held.find(named) ?? (await api.list("GET /rules", { query: { q: name } })).find(named))?.rule;
       if (!current && mayBring.length === 0) fault(path, "there is no command of this name that can need an approval");
       for (const [index, group] of approvers.groups.entries()) {
         if (!groups.includes(group)) fault([...path, "approvers", "groups", index], `there is no group "${group}"`);

@@ -1,34 +1,43 @@
 import { z } from "zod";
-import { AllowedClients, NewStructure } from "#api";
-import type { Api, Me } from "../../api.ts";
+import { NewStructure, SETTING_NAMES, SETTINGS, type Setting, type SettingName } from "#api";
+import type { Api } from "../../api.ts";
 import { differing } from "../compare.ts";
 import type { Section } from "../section.ts";
 
-/** A setting that one address gives and takes whole. */
-function setting<T extends object>(key: string, path: string, schema: z.ZodType<T>, note = ""): Section<T> {
-  return {
+/** What one address gives and takes whole. */
+function whole(
+  key: string,
+  address: SettingName | "structure",
+  schema: z.ZodType<object>,
+  sideEffect?: string,
+): Section {
+  const read = ({ api }: { api: Api }): Promise<object> => api.call(`GET /${address}`);
+  const section: Section<object> = {
     key,
     schema,
-    read: ({ api }) => api.get(path),
+    read,
     async plan(wanted, { api }) {
-      const changed = differing(wanted, await api.get(path));
+      const changed = differing(wanted, await read({ api }));
       if (changed.length === 0) return [];
-      const detail = changed.join(", ") + note;
-      return [{ action: "change", path: [key], detail, apply: () => api.submit("PUT", path, wanted) }];
+      const detail = changed.join(", ") + (sideEffect ? `; ${sideEffect}` : "");
+      // `schema` has checked it, and is the route's own.
+      const apply = (): Promise<unknown> => api.call(`PUT /${address}`, { body: wanted as never });
+      return [{ action: "change", path: [key], detail, apply }];
     },
   };
+  return section;
 }
 
-export const clientPolicy: Section = setting(
-  "clientPolicy",
-  "/client-policy",
-  z.strictObject({ allowed: AllowedClients }),
-  "; other hosts are disconnected",
-);
+/** One section for each of the tenant's settings: `client-policy` is the key `clientPolicy`. */
+export const settings: Section[] = SETTING_NAMES.map((name) => {
+  const { value, sideEffect }: Setting = SETTINGS[name];
+  const key = name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+  return whole(key, name, value.strict(), sideEffect);
+});
 
-export const pack: Section = setting("pack", "/structure", NewStructure, "; open requests to file become void");
+export const pack: Section = whole("pack", "structure", NewStructure, "open requests to file become void");
 
-const isOn = async (api: Api): Promise<boolean> => (await api.get<Me>("/me")).tenant.dualControl;
+const isOn = async (api: Api): Promise<boolean> => (await api.call("GET /me")).tenant.dualControl;
 
 export const dualControl: Section<boolean> = {
   key: "dualControl",
@@ -36,7 +45,7 @@ export const dualControl: Section<boolean> = {
   read: ({ api }) => isOn(api),
   async plan(enabled, { api }) {
     if (enabled === (await isOn(api))) return [];
-    const apply = (): Promise<unknown> => api.submit("PUT", "/dual-control", { enabled });
+    const apply = (): Promise<unknown> => api.call("PUT /dual-control", { body: { enabled } });
     return [{ action: "change", path: ["dualControl"], detail: enabled ? "on" : "off", last: true, apply }];
   },
 };

@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { MAX_SPEC_BYTES } from "#core";
 import type { Api } from "../../api.ts";
 import { Failure } from "../../failure.ts";
-import { type Provider, providerPath } from "../../providers.ts";
+import type { Provider } from "../../providers.ts";
 import { same } from "../compare.ts";
 import type { Exporting, Path, Planning } from "../section.ts";
 import { readText } from "../source.ts";
@@ -13,7 +13,7 @@ export type Spec = string | Record<string, unknown>;
 const isJson = (text: string): boolean => text.trimStart().startsWith("{");
 
 const storedText = async (api: Api, { name }: Provider): Promise<string> =>
-  (await api.send("GET", `${providerPath(name)}/spec`)).text();
+  (await api.send("GET /providers/:name/spec", { params: { name } })).text();
 
 function documentIn(spec: Spec): unknown {
   if (typeof spec !== "string") return spec;

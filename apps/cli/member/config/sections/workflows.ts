@@ -3,24 +3,20 @@ import { Workflow, workflowName } from "#api";
 import { differing } from "../compare.ts";
 import type { Section, Step } from "../section.ts";
 
-type Stored = Workflow & { name: string; tokens: number };
-
 /** The sections that can bring a resource, or change a tool's effect. */
 const BEARING: PropertyKey[] = ["kits", "providers", "mappings", "pack", "documents"];
-
-const pathOf = (name: string): string => `/workflows/${encodeURIComponent(name)}`;
 
 export const workflows: Section<Record<string, Workflow>> = {
   key: "workflows",
   schema: z.record(workflowName, Workflow),
 
   async read({ api }) {
-    const held = await api.list<Stored>("/workflows");
+    const held = await api.list("GET /workflows");
     return Object.fromEntries(held.map(({ name, tokens: _, ...workflow }) => [name, workflow]));
   },
 
   async plan(wanted, { api, prune, earlier, fault }) {
-    const held = await api.list<Stored>("/workflows");
+    const held = await api.list("GET /workflows");
     const needs = earlier.filter(({ path: [section = ""], late, last }) => BEARING.includes(section) && !late && !last);
     const steps: Step[] = [];
     for (const [name, workflow] of Object.entries(wanted)) {
@@ -30,16 +26,16 @@ export const workflows: Section<Record<string, Workflow>> = {
       if (changed.length === 0) continue;
       // Otherwise the check would be of a tenant that is about to change. Saving checks in any case.
       if (needs.length === 0) {
-        const { problems } = await api.submit<{ problems: string[] }>("POST", `${pathOf(name)}/check`, workflow);
+        const { problems } = await api.call("POST /workflows/:name/check", { params: { name }, body: workflow });
         for (const problem of problems) fault(path, problem);
       }
       const apply = async (): Promise<string> =>
-        `${(await api.submit<Stored>("PUT", pathOf(name), workflow)).tokens} tokens`;
+        `${(await api.call("PUT /workflows/:name", { params: { name }, body: workflow })).tokens} tokens`;
       const detail = current ? changed.join(", ") : workflow.title;
       steps.push({ action: current ? "change" : "add", path, detail, needs, apply });
     }
     for (const { name } of prune ? held.filter((stored) => !Object.hasOwn(wanted, stored.name)) : []) {
-      const apply = (): Promise<unknown> => api.send("DELETE", pathOf(name));
+      const apply = (): Promise<unknown> => api.send("DELETE /workflows/:name", { params: { name } });
       steps.push({ action: "remove", path: ["workflows", name], late: true, apply });
     }
     return steps;
