@@ -1,5 +1,4 @@
 import type { Api } from "../api.ts";
-import type { Path, Planning } from "./section.ts";
 
 /** The file names people by email, so that it can be read, and applied to another tenant. */
 export class People {
@@ -14,7 +13,12 @@ export class People {
     return ids.map((id) => this.members.find((member) => member.id === id)?.email ?? id).sort();
   }
 
-  ids(emails: string[], path: Path, fault: Planning["fault"], held: string[] = []): string[] {
+  ids(
+    emails: string[],
+    path: PropertyKey[],
+    fault: (path: PropertyKey[], message: string) => void,
+    held: string[] = [],
+  ): string[] {
     const ids = emails.flatMap((email, index) => {
       const id = this.members.find((member) => member.email.toLowerCase() === email.toLowerCase())?.id;
       if (id ?? held.includes(email)) return id ?? email;
