@@ -2,7 +2,7 @@ FROM node:24-slim AS base
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 
-# Only the few libraries that are not bundled into dist.
+# Every library that runs in the product. Most are also bundled into dist, but an image scanner finds them only here.
 FROM base AS dependencies
 RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
 

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
-import { filesUnder, isTestFile, readJson, root, runOrExit } from "./checkout.mjs";
+import { filesUnder, isTestFile, root, runOrExit } from "./checkout.mjs";
 import { licencesOf } from "./licences.mjs";
 
 export const dist = join(root, "dist");
@@ -20,10 +20,10 @@ export const cli = join(dist, "cli.js");
 const CONSOLE_CONFIG = "apps/console/vite.config.ts";
 const BUILD_SCRIPTS = ["scripts/dist.mjs", "scripts/licences.mjs"];
 
-// Node spends longer finding a library's many files than running them, so libraries are bundled, and need no installing.
-// The "dependencies" are not: they load native code, a program, a worker or data from beside their own files.
+// Node spends longer finding a library's many files than running them, so libraries are bundled.
+// These are not: they load native code, a program, a worker or data from beside their own files.
 // `import()` of a bundled CommonJS library gives only `default`: to load one late, import a file of ours that names it.
-const UNBUNDLED = Object.keys(readJson("package.json").dependencies);
+const UNBUNDLED = ["@node-rs/argon2", "node-pg-migrate", "open", "pdfmake", "piscina", "unpdf"];
 // CommonJS libraries reach Node's own modules through `require`, which an ES module lacks.
 const REQUIRE =
   'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);';

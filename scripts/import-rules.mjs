@@ -30,6 +30,8 @@ const RANKS = [
 const IN_BROWSER = ["apps/console", "packages/api", "packages/core"];
 /** All that the contract may bring into a client. */
 const CONTRACT_LIBRARIES = ["canonicalize", "zod"];
+/** These lie among the sources, but run only in the build. */
+const BUILD_CONFIGS = ["apps/console/vite.config.ts"];
 
 // TypeScript 7 has no parser to call. The formatter, which is checked first, keeps imports in these shapes.
 const IMPORTS = [
@@ -40,6 +42,19 @@ const IMPORTS = [
 const COMMENT_LINES = /^[ \t]*(?:\/\/|\/\*\*|\* ).*$/gm;
 
 /**
+ * @param {string} source
+ * @returns {{ specifier: string, typeOnly: boolean, line: number }[]}
+ */
+export function importsIn(source) {
+  const code = source.replace(COMMENT_LINES, "");
+  return IMPORTS.flatMap((pattern) => [...code.matchAll(pattern)]).map((match) => ({
+    specifier: match.groups.specifier,
+    typeOnly: match.groups.type !== undefined,
+    line: lineOf(match),
+  }));
+}
+
+/**
  * @typedef {Record<"imports" | "dependencies" | "devDependencies", Record<string, string>>} Manifest
  * @param {string} path from the root @param {string} source @param {Manifest} manifest
  * @returns {string[]} one line for each rule that the file breaks
@@ -48,16 +63,14 @@ export function faultsIn(path, source, manifest) {
   const part = partOf(path);
   if (rankOf(part) < 0) return [`${path}: ${part} has no place in the import order of scripts/import-rules.mjs`];
 
-  const code = source.replace(COMMENT_LINES, "");
-  const at = (match) => `${path}:${code.slice(0, match.index).split("\n").length}`;
   const faults = [];
-  for (const match of IMPORTS.flatMap((pattern) => [...code.matchAll(pattern)])) {
-    const fault = judge(path, match.groups.specifier, match.groups.type !== undefined, manifest);
-    if (fault) faults.push(`${at(match)}: "${match.groups.specifier}" ${fault}`);
+  for (const { specifier, typeOnly, line } of importsIn(source)) {
+    const fault = judge(path, specifier, typeOnly, manifest);
+    if (fault) faults.push(`${path}:${line}: "${specifier}" ${fault}`);
   }
   if (part !== "packages/identity") {
-    for (const match of code.matchAll(/\bas\s+Principal\b/g)) {
-      faults.push(`${at(match)}: only packages/identity may make a Principal`);
+    for (const match of source.replace(COMMENT_LINES, "").matchAll(/\bas\s+Principal\b/g)) {
+      faults.push(`${path}:${lineOf(match)}: only packages/identity may make a Principal`);
     }
   }
   return faults;
@@ -83,8 +96,35 @@ function judge(path, specifier, typeOnly, manifest) {
     return `would run in a browser, where packages/api may import only ${CONTRACT_LIBRARIES.join(" and ")}`;
   }
   if (isBuiltin(specifier)) return undefined;
-  const name = specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
-  return manifest.dependencies[name] || manifest.devDependencies[name] ? undefined : "is not declared in package.json";
+  const name = libraryOf(specifier);
+  if (manifest.dependencies[name]) return undefined;
+  if (!manifest.devDependencies[name]) return "is not declared in package.json";
+  return typeOnly || BUILD_CONFIGS.includes(path) ? undefined : 'runs in the product, so it belongs in "dependencies"';
+}
+
+/**
+ * @param {Map<string, string>} sources the text of each file, by its path @param {Manifest} manifest
+ * @returns {string[]} one line for each of the "dependencies" that the product does not run
+ */
+export function unusedDependencies(sources, manifest) {
+  const used = [...sources]
+    .filter(([path]) => !BUILD_CONFIGS.includes(path))
+    .flatMap(([, source]) => importsIn(source))
+    .filter(({ typeOnly }) => !typeOnly)
+    .map(({ specifier }) => libraryOf(specifier));
+  return Object.keys(manifest.dependencies)
+    .filter((name) => !used.includes(name))
+    .map((name) => `package.json: "${name}" is in "dependencies", but no source file runs it`);
+}
+
+/** @param {string} specifier @returns {string} */
+function libraryOf(specifier) {
+  return specifier.split("/", specifier.startsWith("@") ? 2 : 1).join("/");
+}
+
+/** @param {RegExpExecArray} match @returns {number} */
+function lineOf({ input, index }) {
+  return input.slice(0, index).split("\n").length;
 }
 
 /** @param {string} path @returns {string} */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { faultsIn } from "./import-rules.mjs";
+import { faultsIn, unusedDependencies } from "./import-rules.mjs";
 
 const manifest = {
   imports: {
@@ -10,8 +10,8 @@ const manifest = {
     "#identity": "./packages/identity/index.ts",
     "#gateway": "./apps/gateway/index.ts",
   },
-  dependencies: { "@scope/library": "1.0.0" },
-  devDependencies: { react: "1.0.0" },
+  dependencies: { "@scope/library": "1.0.0", react: "1.0.0" },
+  devDependencies: { vite: "1.0.0" },
 };
 
 test.each([
@@ -24,6 +24,8 @@ test.each([
   ["apps/cli/a.ts", 'const gateway = await import("#gateway");'],
   ["apps/console/a.tsx", 'import type { A } from "#gateway";\nimport React from "react";'],
   ["apps/console/a.tsx", 'import { a } from "#api";'],
+  ["apps/console/vite.config.ts", 'import { defineConfig } from "vite";'],
+  ["packages/db/a.ts", 'import type { Plugin } from "vite";'],
 ])("%s may hold %j", (path, source) => {
   expect(faultsIn(path, source, manifest)).toEqual([]);
 });
@@ -40,7 +42,17 @@ test.each([
   ["packages/api/a.ts", 'import { a } from "node:crypto";', "would run in a browser"],
   ["packages/api/a.ts", 'import a from "@scope/library";', "would run in a browser"],
   ["apps/gateway/a.ts", "const a = {} as unknown as Principal;", "only packages/identity"],
+  ["packages/db/a.ts", 'import { build } from "vite";', 'belongs in "dependencies"'],
+  ["apps/console/a.tsx", 'await import("vite/client");', 'belongs in "dependencies"'],
   ["packages/new/a.ts", "", "has no place in the import order"],
 ])("%s may not hold %j", (path, source, fault) => {
   expect(faultsIn(path, source, manifest)).toEqual([expect.stringContaining(fault)]);
+});
+
+test("a dependency is unused unless the product runs it", () => {
+  const sources = new Map([
+    ["packages/db/a.ts", 'import a from "@scope/library/part";\nimport type { B } from "react";'],
+    ["apps/console/vite.config.ts", 'import b from "react";'],
+  ]);
+  expect(unusedDependencies(sources, manifest)).toEqual([expect.stringContaining('"react"')]);
 });

@@ -76,14 +76,14 @@ describe.each([
   ["npm pack", [OLDEST_NODE, LATER_NODE]],
   ["git", [LATER_NODE, OLDEST_NODE]],
 ])("installed from %s", (way, majors) => {
-  it("holds the build and its data, and neither sources nor the libraries that are in the build", async () => {
+  it("holds the build, its data and the libraries that run in it, and neither sources nor build tools", async () => {
     const { folder } = installed[way];
     const shipped = await readdir(folder);
     expect(shipped).toEqual(expect.arrayContaining(["LICENSE", "dist", "migrations", "samples"]));
     expect(shipped.filter((name) => ["apps", "packages", "test"].includes(name))).toEqual([]);
     const has = (name: string) =>
       [join(folder, "node_modules"), dirname(folder)].some((at) => existsSync(join(at, name)));
-    expect(["piscina", "fastify", "esbuild"].filter(has)).toEqual(["piscina"]);
+    expect(["piscina", "fastify", "react", "esbuild", "vitest"].filter(has)).toEqual(["piscina", "fastify", "react"]);
   });
 
   it("names the libraries that the build includes, with their licences", async () => {
@@ -112,6 +112,17 @@ describe.each([
     expect((await auditor.api("GET", `/filings/${id}/bundle`)).bytes.includes(".pdf")).toBe(true);
     expect(await (await fetch(`${announcement.url}/t/acme`)).text()).toContain("<script");
   });
+});
+
+it("lists every library of the bundle in a bill of materials that leaves out development", async () => {
+  const sbom = await run("npm", ["sbom", "--omit=dev", "--package-lock-only", "--sbom-format=cyclonedx"], { env });
+  const listed = JSON.parse(sbom).components.map((component) => component["bom-ref"]);
+  const licences = await readFile(join(installed.git.folder, "dist/LICENSES.txt"), "utf8");
+  const bundled = [...licences.matchAll(/^-{80}\n\n(\S+) (\d\S*) \(/gm)].map(
+    ([, name, version]) => `${name}@${version}`,
+  );
+  expect(bundled.length).toBeGreaterThan(100);
+  expect(bundled.filter((library) => !listed.includes(library))).toEqual([]);
 });
 
 it("knows its version", async () => {
