@@ -9,7 +9,7 @@ export interface Audience {
   url: string;
 }
 
-/** The resources of one origin, and the spellings that hosts give them. */
+/** The OAuth resources of one origin, and the ways in which hosts spell them. */
 export class Audiences {
   readonly api: Audience;
   /** WebAuthn takes no IP address, so on loopback passkeys work at `localhost`. */

@@ -9,7 +9,7 @@ export async function allowedClients(tx: Tx): Promise<string[] | null> {
   return (await readSetting(tx, "client-policy")).allowed;
 }
 
-/** A client's wish to connect. */
+/** A client that asks to connect. */
 export interface Connection {
   client: Pick<Principal["client"], "id" | "trusted">;
   resource: string;
@@ -21,10 +21,10 @@ function mayConnect(
   allowed: string[] | null,
   { client, resource, redirectUri }: Connection,
 ): boolean {
-  // An admin's own client always may, and another tenant's never.
+  // A client that an admin registered is always allowed in its own tenant, and never in another.
   const owner = tenantOfClient(client.id);
   if (owner) return owner === tenantId;
-  // Any host can call itself our CLI, so ours are exempt at the API alone.
+  // Any host can claim to be our CLI, so trusted clients are exempt from the list only at the API.
   if (allowed === null || (client.trusted && resource.endsWith("/api"))) return true;
   return [client.id, ...(redirectUri ? [redirectUri, destinationOf(redirectUri)] : [])].some((name) =>
     allowed.includes(name),

@@ -25,7 +25,7 @@ export interface RegisteredClient {
 
 const clientUri = (id: string): string => `countersign://clients/${id}`;
 
-/** A service account's client ends with its grant, which ends with its member. */
+/** A service account's client is listed only while its grant is live, and removing the member revokes that grant. */
 function selectClients(tx: Tx, condition: Sql): Promise<RegisteredClient[]> {
   return tx.all<RegisteredClient>(sql`
     select c.id, case when c.member_id is null then 'app' else 'service' end as kind, c.name, redirect_uris, trusted,
@@ -80,7 +80,7 @@ export async function registerClient(
   return { id, secret };
 }
 
-/** Ends every grant that was made to it, and a service account's membership. */
+/** Deletes a client, revokes its grants and, for a service account, removes the member. */
 export async function deleteClient(tx: WriteTx, by: Actor, id: string): Promise<void> {
   const client = await findClient(tx, id);
   if (!client) throw new Refusal("not_found", "There is no such client.");

@@ -10,8 +10,8 @@ interface Artefact {
 }
 
 /**
- * Deletes a tenant's sessions, codes, tokens and sign-ins under way. No column says whose an artefact is, so each is
- * opened: one of any kind is the tenant's if it holds the tenant's id, or is a sign-in that asks for it by name.
+ * Deletes a tenant's sessions, codes, tokens and unfinished sign-ins. The table has no tenant column, so each row is
+ * unsealed: it is the tenant's if it holds the tenant's id, or is a sign-in that names the tenant.
  */
 export async function eraseArtefacts(tx: Queries, keyring: Keyring, { id, slug }: Tenant): Promise<number> {
   const marks = [id, `/t/${slug}/mcp"`, `"tenant":"${slug}"`];

@@ -16,7 +16,7 @@ export interface Invitation {
 
 const invitationUri = (id: string): string => `countersign://invitations/${id}`;
 
-// An invitation falls with the admin who sent it.
+// An invitation is open only while its sender is still an admin.
 const OPEN = sql`
   select id, email, roles, expires_at from tenant.invitations
   where closed_at is null and expires_at > clock_timestamp() and (invited_by is null or exists (
@@ -73,7 +73,7 @@ export async function acceptInvitation(
   secret: string,
   account: unknown,
 ): Promise<Member> {
-  // Looked up before the hash as well, so that a guess costs us one query.
+  // Checked before the password is hashed too, so that a wrong guess costs only one query.
   await ledger.read(tenantId, (tx) => findInvitation(tx, secret));
   const { name, password } = parseInput(NewAccount, account);
   const passwordHash = await hashPassword(password);
@@ -94,7 +94,7 @@ export async function acceptInvitation(
 
 /** For when dual control begins: a link made before it must not bring anyone in after it. */
 export async function withdrawAllInvitations(tx: WriteTx, by: Actor): Promise<void> {
-  // Also those that are dormant because their sender is no admin just now.
+  // This includes invitations that are dormant because their sender is not an admin at the moment.
   const unclosed = await tx.all<{ id: string }>(
     sql`select id from tenant.invitations where closed_at is null and expires_at > ${tx.now}`,
   );

@@ -12,7 +12,7 @@ export interface Keyring {
   /** Encrypts a JSON value for storage. */
   seal(value: unknown): Promise<string>;
   open<T>(sealed: string): Promise<T>;
-  /** The same for the same text, and of no help in guessing it. */
+  /** A keyed hash: the same for the same text, and of no help in guessing the text. */
   fingerprint(text: string): string;
 }
 

@@ -8,14 +8,14 @@ export const newPassword = z
   .min(MIN_PASSWORD_CHARS, `use at least ${MIN_PASSWORD_CHARS} characters`)
   .max(MAX_PASSWORD_CHARS, `use at most ${MAX_PASSWORD_CHARS} characters`);
 
-/** Argon2id, the library's default, with 19 MiB and two passes. Keyboards differ in how they compose accents. */
+/** Argon2id, the library's default, with 19 MiB and two passes. NFKC, because keyboards compose accents differently. */
 export function hashPassword(password: string): Promise<string> {
   return hash(password.normalize("NFKC"), { memoryCost: 19_456, timeCost: 2, parallelism: 1 });
 }
 
 let decoy: Promise<string> | undefined;
 
-/** Takes as long when there is no account, so the time does not tell which addresses have one. */
+/** Takes just as long when there is no account, so timing does not reveal which addresses have one. */
 export async function passwordMatches(stored: string | null | undefined, password: string): Promise<boolean> {
   decoy ??= hashPassword(randomUUID());
   return (await verify(stored ?? (await decoy), password.normalize("NFKC"))) && Boolean(stored);

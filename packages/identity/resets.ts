@@ -42,7 +42,7 @@ async function issue(tx: WriteTx, by: Actor, memberId: string, seconds: number):
   return link;
 }
 
-/** Whoever held the old password keeps no session, grant or link. */
+/** Sets the password, and ends every session, grant and reset link that came from the old one. */
 async function replacePassword(tx: WriteTx, memberId: string, passwordHash: string | null): Promise<void> {
   await tx.one(sql`
     update tenant.members set password_hash = ${passwordHash}, sign_in_reset_at = ${tx.now} where id = ${memberId} returning id`);
@@ -63,7 +63,7 @@ export async function resetSignIn(tx: WriteTx, by: Actor, memberId: string): Pro
   return issue(tx, by, memberId, ADMIN_RESET_SECONDS);
 }
 
-/** For an admin who leaves the identity provider behind, and would otherwise have no way in. */
+/** Gives a reset link to an admin who turns the identity provider off and has no password. */
 export async function issueFirstPassword(tx: WriteTx, by: { memberId: string }): Promise<ResetLink | undefined> {
   await forgetLinks(tx, by.memberId);
   const lacks = await tx.maybeOne(
@@ -72,7 +72,7 @@ export async function issueFirstPassword(tx: WriteTx, by: { memberId: string }):
   return lacks ? issue(tx, by, by.memberId, ADMIN_RESET_SECONDS) : undefined;
 }
 
-/** For when dual control begins: an admin must not keep a link that makes them someone else. */
+/** For when dual control begins: an admin must not keep a reset link with which to sign in as someone else. */
 export async function cancelAdminResets(tx: WriteTx): Promise<void> {
   await tx.run(sql`delete from tenant.password_resets where started_by is not null`);
 }
@@ -92,13 +92,13 @@ export async function requestResetMail({ db }: IdentityStore, typed: string, add
   }
 }
 
-/** The link for a mail. Nothing else changes until it is used, so a stranger's request does no harm. */
+/** Makes the link for a reset mail. Nothing else changes until it is used, so a stranger's request does no harm. */
 export async function issueMailedReset(tx: WriteTx, memberId: string): Promise<ResetLink> {
   await append(tx, SYSTEM, { type: "member.reset_mailed", subject: memberUri(memberId) });
   return issue(tx, SYSTEM, memberId, MAILED_RESET_SECONDS);
 }
 
-/** A link falls with the admin who made it. */
+/** A link that an admin made works only while they are still an admin. */
 export async function findReset(
   tx: Tx,
   secret: string,

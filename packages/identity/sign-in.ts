@@ -21,7 +21,7 @@ export interface Account {
 export interface SignInAttempt {
   email: string;
   password: string;
-  /** A slug. Without it, each tenant that knows the address is tried. */
+  /** The tenant's slug. Without it, each tenant that knows the email address is tried. */
   tenant: string | undefined;
   /** The network address that the attempt came from. */
   address: string;
@@ -64,7 +64,10 @@ async function matchingAccounts(
   return accounts;
 }
 
-/** Checks a local account's password. The tightest limit is for one address, so a stranger cannot easily lock a person out. */
+/**
+ * Checks a local account's password. The tightest limit is per account and IP address, so a stranger cannot easily lock
+ * a person out.
+ */
 export async function signIn(
   store: IdentityStore,
   attempt: SignInAttempt,
@@ -84,7 +87,7 @@ export async function signIn(
     throw new Refusal("invalid_input", "You have accounts in several organisations. Enter the short name of one.");
   }
   await refuseIfSuspended(store.db.directory, account.tenantId);
-  // Linking needs the provider's sign-in as well, so it stays open when passwords are off.
+  // Linking also needs a sign-in at the identity provider, so it is allowed when passwords are off.
   if (purpose === "link") return account;
   await store.ledger.read(account.tenantId, async (tx) => {
     await requirePasswords(tx, account.memberId);

@@ -13,7 +13,7 @@ export interface KeySet {
 
 interface LiveKey extends KeyRow {
   signs: boolean;
-  /** It retired the earlier keys with no overlap. */
+  /** This key replaced the earlier ones at once, with no overlap. */
   revokes: boolean | null;
 }
 
@@ -29,8 +29,8 @@ const LIVE_KEYS = sql`
 const LONGEST_USE_SECONDS = { tokens: ACCESS_TOKEN_SECONDS, cookies: BROWSER_SESSION_SECONDS };
 
 /**
- * The keys for access tokens and cookies, as Postgres's clock has them now. Emits `changed` when the set does, and
- * `revoked` when tokens that were good are no longer.
+ * The keys for access tokens and cookies that are current by Postgres's clock. Emits `changed` when the set changes,
+ * and `revoked` when valid tokens stop being accepted.
  */
 export class SigningKeys extends EventEmitter<{ changed: []; revoked: [] }> {
   /** A new object whenever it changes. */
@@ -45,7 +45,7 @@ export class SigningKeys extends EventEmitter<{ changed: []; revoked: [] }> {
     super();
   }
 
-  /** Callers share a read, but never one that began before they asked. */
+  /** Reads the keys again. Concurrent callers share a read, but never one that began before they asked. */
   refresh(): Promise<void> {
     const read = (): Promise<void> => {
       this.#waiting = undefined;

@@ -39,7 +39,7 @@ const STORAGE_KEY = sql`select sealed from directory.keys where purpose = 'stora
 /** The rows of `directory.keys`, which are all that SECRET_KEY itself seals. */
 export class StoredKeys {
   readonly #masters: [Uint8Array, ...Uint8Array[]];
-  /** A key that is open stays open, so a replica outlives a re-sealing under a SECRET_KEY that it lacks. */
+  /** Unsealed keys are cached, so a replica keeps working after they are resealed under a SECRET_KEY that it lacks. */
   readonly #opened = new Map<string, unknown>();
 
   constructor(
@@ -70,7 +70,9 @@ export class StoredKeys {
     return this.#opened.get(name) as T;
   }
 
-  /** A new generation is sealed as the others are, since replicas may still lack a new SECRET_KEY. */
+  /**
+   * A new key is sealed under the same secret as the others, because some replicas may not have a new SECRET_KEY yet.
+   */
   async add(purpose: Exclude<Purpose, "storage">, schedule?: Schedule): Promise<AddedKey> {
     const storage = await this.directory.one<{ sealed: string }>(STORAGE_KEY);
     const key = await MAKERS[purpose]();

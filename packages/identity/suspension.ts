@@ -15,7 +15,9 @@ export async function refuseIfSuspended(queries: Queries, tenantId: string): Pro
   if (await isSuspended(queries, tenantId)) throw suspendedRefusal();
 }
 
-/** The entry moves the head, which is what makes every replica look again. Says whether that was a change. */
+/**
+ * Suspends a tenant, and says whether that was a change. The ledger entry moves the head, so every replica rechecks.
+ */
 export async function suspendTenant(tx: WriteTx, by: Actor): Promise<boolean> {
   const changed = await tx.run(sql`
     update directory.tenants set suspended_at = ${tx.now} where id = ${tx.tenantId} and suspended_at is null`);

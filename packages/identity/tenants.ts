@@ -52,7 +52,7 @@ export function tenantById(directory: Queries, id: string): Promise<Tenant> {
   return directory.one<Tenant>(sql`select id, slug, name from directory.tenants where id = ${id}`);
 }
 
-/** For the operator, who may also name one that is suspended. */
+/** Finds a tenant for the operator, even a suspended one. */
 export async function namedTenant(directory: Queries, slug: string): Promise<Tenant> {
   const tenant = await findTenant(directory, slug);
   if (!tenant)

@@ -52,7 +52,7 @@ export class Tokens {
         if (error instanceof errors.JOSEError) return undefined;
         throw error;
       }
-      // Its key may have been retired during the check.
+      // Cache it only if the keys did not change during the check, because its key may have been retired.
       if (current === this.keys.current) this.#verified.set(token, claims);
     }
     return claims.exp * 1000 > Date.now() ? claims : undefined;
@@ -81,7 +81,7 @@ export class Tokens {
     return principal;
   }
 
-  /** A member as a job acts for them: with their roles as they stand now, no scope, and no client's trust. */
+  /** The principal for a job that acts for a member: their current roles, no scopes, and an untrusted client. */
   async forJob(
     tenantId: string,
     memberId: string,
@@ -107,12 +107,14 @@ export class Tokens {
     });
   }
 
-  /** The same principal at today's head, for a caller that follows the ledger and saw its rights untouched. */
+  /**
+   * The same principal at the current head, for a caller that has seen in the ledger that its rights did not change.
+   */
   async carryForward(by: Principal): Promise<Principal> {
     return { ...by, head: await this.ledger.head(by.tenantId) };
   }
 
-  /** The bearer as they stand now, or nothing if the grant or the member has gone, or the tenant is suspended. */
+  /** The bearer's current principal. Undefined if the grant or the member is gone, or the tenant is suspended. */
   async recheck({ tenantId, grantId, scopes, expiresAt }: Bearer): Promise<Principal | undefined> {
     const head: Head = await this.ledger.head(tenantId);
     const standing = await this.ledger.cached({ tenantId, head }, `grant ${grantId}`, (tx) =>

@@ -7,7 +7,7 @@ import { refuseIfSuspended } from "./suspension.ts";
 /** Runs one member's change under the tenant's lock. `invoke` hands it to the commands that need it. */
 export type MemberWrite = <T>(work: (tx: WriteTx, member: Principal) => Promise<T>) => Promise<T>;
 
-/** A reset of the sign-in, a removal, and the loss of access at an identity provider each revoke the member's grants. */
+/** Checking the grant is enough: a reset, a removal and a loss of access at an identity provider each revoke it. */
 async function recheck(tx: WriteTx, by: Principal): Promise<Principal> {
   if (isAtHead(tx, by.head)) return by;
   await refuseIfSuspended(tx, by.tenantId);
@@ -21,7 +21,7 @@ async function recheck(tx: WriteTx, by: Principal): Promise<Principal> {
 
 /**
  * Runs a member's change under the tenant's lock. The token was checked when the request began, which may be minutes
- * ago, so `work` runs only if the member and their grant still stand, and it gets the member with today's roles.
+ * ago, so `work` runs only if the member and their grant are still valid, and it gets the member's current roles.
  */
 export function writeAs<T>(
   ledger: Ledger,

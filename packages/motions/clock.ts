@@ -14,7 +14,10 @@ function wallTime(instant: number, timeZone: string): number {
   return Date.parse(`${shown.replace(" ", "T")}Z`);
 }
 
-/** A time that the clocks show twice is its first showing. One that they skip comes as much later as they jump. */
+/**
+ * The instant of a wall-clock time. A repeated time means its first occurrence; a skipped one moves forward by the
+ * jump.
+ */
 function instantOf(wall: number, timeZone: string): number {
   const [before, after] = [wall - DAY_MS, wall + DAY_MS].map((near) => wall - (wallTime(near, timeZone) - near)) as [
     number,
@@ -27,7 +30,7 @@ function instantOf(wall: number, timeZone: string): number {
 export function nextFiring({ cron, timeZone }: Schedule, after: Date): Date | undefined {
   const pattern = new Cron(cron, { utcOffset: 0, mode: "5-part" });
   let earliest: number | undefined;
-  // A skipped time fires after some later ones, so look around the change as well.
+  // A skipped time can fire after later wall-clock times, so near a clock change the search covers both sides.
   const margin = 3 * 3_600_000;
   const now = wallTime(after.getTime(), timeZone);
   const isNearChange =

@@ -50,7 +50,7 @@ async function switchOn(tx: WriteTx, by: Principal, version: Version): Promise<v
   const watches = typeof trigger === "object" && "change" in trigger ? trigger.change.uri : null;
   const [before] = await selectMotions(tx, sql`name = ${version.name}`);
   const earlier = before?.activeVersion ? await requireVersion(tx, version.name, before.activeVersion) : undefined;
-  // A cursor comes from what its author may read.
+  // The poll cursor is kept only for the same author and trigger, because it came from data that the author could read.
   const goesOn =
     earlier?.authorId === version.authorId && JSON.stringify(earlier.definition.trigger) === JSON.stringify(trigger);
   const cursor = goesOn ? before?.cursor : null;
@@ -75,7 +75,7 @@ const enableMotion = ({ commands }: MotionContext): Command =>
       "once that is approved, the same call turns it on.",
     input: z.strictObject({ name, version: z.int32().min(1) }),
     output: Switched,
-    // It can be turned off again, so the same call later is a new one.
+    // A motion can be turned off again, so the same call later is a new change and not a repeat.
     repeatSeconds: 0,
     async subject(tx, by, input) {
       const { name, version, digest, source, pins, authorId } = await requireVersion(tx, input.name, input.version);

@@ -5,7 +5,10 @@ import type { CommandAccess } from "#invoke";
 import type { Ledger } from "#ledger";
 import type { Outbound } from "#outbound";
 
-/** What the gateway gives this package. The catalog holds this package's commands, so it and the invoker come later. */
+/**
+ * What the gateway gives this package. `commands` is a function because the catalog is built from this package's
+ * commands.
+ */
 export interface MotionContext {
   origin: string;
   db: Database;

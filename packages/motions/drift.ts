@@ -43,7 +43,7 @@ async function driftOfCommand(
     : undefined;
 }
 
-/** What is no longer as it was when the version was committed, if anything. */
+/** What has changed since the version was committed that keeps it from running, if anything. */
 export async function driftOf(catalog: Catalog, by: Principal | undefined, pins: Pins): Promise<string | undefined> {
   if (!by) return "Its author has left.";
   if (!(await catalog.command(by, RUN_COMMAND))) return "The motions kit was turned off.";

@@ -7,7 +7,7 @@ import { join, type Keyed } from "./join.ts";
 /** The output of a step that was not run, as in a preview. Whatever reads it is not run either. */
 export const UNKNOWN: unique symbol = Symbol("unknown");
 
-/** What gives steps their effects and their memory. A path names one step of one run, the same on every replay. */
+/** Runs steps and remembers their outputs. A path names one step of one run, and is the same on every replay. */
 export interface Runtime {
   command(path: string, step: RunStep, input: Json): Promise<unknown>;
   judge(path: string, step: JudgeStep, input: unknown): Promise<unknown>;
@@ -55,7 +55,7 @@ class Scope {
     this.outputs.set(id, { value });
   }
 
-  /** Nothing, if they read an output or a trigger that is not known. */
+  /** The bindings for these expressions. Undefined if they read an output or a trigger that is not known. */
   bindingsFor(sources: string[]): Bindings | undefined {
     const all = sources.flatMap((source) => expressionOf(source).paths);
     if (!this.variables.trigger && all.some(([root]) => root === "trigger")) return undefined;
@@ -91,7 +91,7 @@ function listOf(path: string, source: string, bindings: Bindings): unknown[] {
   return list;
 }
 
-/** In turns, so that a long list does not hold up the replica. */
+/** Yields to the event loop between batches, so that a long list does not block the replica. */
 async function forItems<T>(
   path: string,
   list: unknown[],
@@ -134,7 +134,7 @@ async function joined(
       key: lacking(key, item),
       identity: lacking(identity, item),
     }));
-  /** A field that no record has is misspelt, and would pass for a join in which nothing matches. */
+  /** A field that no record has is probably misspelt, and would otherwise look like a join in which nothing matches. */
   const requireSome = (all: { missing?: string }[], what: string): void => {
     if (all.length > 0 && all.every(({ missing }) => missing))
       throw new StepFailure(path, `No record has ${what}: ${all[0]?.missing}. If it is optional, test it with has().`);
@@ -148,7 +148,7 @@ async function joined(
     );
     return sides[side].map(({ record, key, identity }) => ({ record, key: key.value, identity: identity.value }));
   };
-  // One side alone may have an identity, so an empty side says nothing.
+  // The identity may exist on only one side, so it is not required when either side is empty.
   if (sides.left.length > 0 && sides.right.length > 0)
     requireSome(
       [...sides.left, ...sides.right].map((one) => one.identity),
@@ -209,7 +209,7 @@ class Interpreter {
   }
 }
 
-/** Walks a definition. Data reaches only the inputs of commands: which command comes next is in the definition alone. */
+/** Runs a definition. Data reaches only the inputs of commands, and never chooses which command a step runs. */
 export async function interpret(
   { steps, output }: Definition,
   given: { trigger: unknown; run: object },

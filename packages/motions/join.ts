@@ -3,7 +3,7 @@ import { canonicalJson } from "#core";
 export interface Keyed {
   record: unknown;
   key: unknown;
-  /** What the key stands for, where the motion says. */
+  /** The value of the join's `identity` expression, if it has one. */
   identity: unknown;
 }
 

@@ -8,8 +8,8 @@ const REASON =
   "The database was restored from a backup. Look at what its services received since, before it runs again.";
 
 /**
- * After a restore, any run that had not ended in the backup may have gone on since. So may one that waited for a
- * reviewer to resolve a request, which would otherwise wake when they do.
+ * Pauses every motion and ends its runs after a restore, because a run that was unfinished in the backup may have gone
+ * on since. That includes runs that wait for a reviewer's resolution, which would otherwise wake them.
  */
 export async function stopAllMotions(tx: WriteTx, by: Actor): Promise<{ motions: number; runs: number }> {
   const firing = await selectMotions(tx, sql`state = 'on'`);

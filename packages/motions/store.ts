@@ -65,7 +65,7 @@ export async function findActive(tx: Tx, name: string): Promise<{ motion: Motion
   return motion && { motion, version: await requireVersion(tx, name, motion.activeVersion) };
 }
 
-/** Adds a version, unless it is the newest again. A motion that is on goes on with the version that was approved. */
+/** Adds a version, unless it equals the newest one. A motion that is on keeps running the version that was approved. */
 export async function commitVersion(
   tx: WriteTx,
   by: Principal,
@@ -101,7 +101,7 @@ export async function noteReason(tx: Tx, name: string, reason: string | null): P
   );
 }
 
-/** Says whether that was a change. */
+/** Turns a motion off or pauses it, and says whether that was a change. */
 export async function stopFiring(
   tx: WriteTx,
   by: Actor,

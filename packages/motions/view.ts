@@ -8,7 +8,7 @@ import { webhookOf } from "./triggers/webhook.ts";
 
 const AUTHOR = sql`(select jsonb_build_object('id', m.id, 'name', m.name, 'email', m.email) from tenant.members m where m.id = v.author_id) as author`;
 
-/** Why a poll failed can quote its answer, so only the author is told. */
+/** The reason why a poll failed can quote the service's answer, so only the author sees it. */
 export function viewMotions(tx: Tx, viewerId: string | null, name?: string): Promise<MotionView[]> {
   return tx.all(sql`
     select o.name, v.definition::json ->> 'title' as title, state, active_version, latest_version, next_at, ${AUTHOR},
@@ -27,7 +27,10 @@ export function viewVersions(tx: Tx, name: string): Promise<VersionSummary[]> {
 
 type Row = RunSummary & { ledgerSeq: number; isOwn: boolean };
 
-/** A run's data passed its author's policy, which may allow more than the viewer's. A failure's words can quote it. */
+/**
+ * Only the author sees a run's data and its failure's text: policy filtered them for the author, and may allow the
+ * viewer less.
+ */
 function selectRuns(tx: Tx, by: Principal, condition: Sql, limit: number): Promise<Row[]> {
   return tx.all<Row>(sql`
     select r.id, r.name as motion, r.version, state, cause, r.created_at, ended_at, r.ledger_seq, author_id = ${by.memberId} as is_own,

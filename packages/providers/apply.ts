@@ -40,7 +40,7 @@ async function voidOutdated(tx: WriteTx, by: Actor, name: string, next: Provider
   }
 }
 
-/** An approval rule goes by a command's name, so it follows a new one. */
+/** An approval rule is stored under its command's name, so it moves when the command is renamed. */
 async function carryRules(tx: WriteTx, by: Actor, current: Provider, next: Provider): Promise<void> {
   const ruled = new Set(await storedRuleNames(tx));
   const moves = [];
@@ -52,7 +52,7 @@ async function carryRules(tx: WriteTx, by: Actor, current: Provider, next: Provi
   for (const { to, rule } of moves) await saveRule(tx, by, to, rule);
 }
 
-/** Reads one provider again. */
+/** The job that reads one provider's definitions again. */
 export const CHECK_JOB = "check_provider_definitions";
 
 const textsOf = ({ accepted, offered, spec, secret }: Provider): (string | null)[] => [accepted, offered, spec, secret];

@@ -5,7 +5,7 @@ import { target, Unusable } from "./openapi/refs.ts";
 
 // A JavaScript number holds 15 digits safely. A longer integer travels between a host and the gateway as a string.
 
-// Reading every digit is many times slower, so it is kept for text that may hold a large number.
+// Matches text that may hold a large number. Only such text gets the lossless parser, which is slow.
 const LARGE_NUMBER = /(^|[\s:,[])-?(\d{16}|[\d.]+[eE]\+?\d+([\s,\]}]|$))/;
 
 /** Parses JSON. A number above 2^53 stays the text that it was, if `keeps` says so. */
@@ -16,10 +16,10 @@ export function parseKeepingDigits(text: string, keeps: (literal: string) => boo
   return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
 }
 
-// Only what is too long for a number, so that a policy on an ordinary value never meets it spelled as a string.
+// Matches only integers too long for a number, so that a policy never sees an ordinary value as a string.
 export const DIGITS = "[1-9][0-9]{15,19}$";
 
-/** A 64-bit integer, or an id of no stated width. */
+/** Whether a field is a 64-bit integer, or an id of no stated width. */
 export const isWide = (schema: Json, name: string): boolean =>
   schema.format ? /^u?int64$/.test(String(schema.format)) : /(^|[_-])ids?$|[a-z]I[dD]s?$/.test(name);
 
@@ -44,7 +44,7 @@ function referred(root: Json, ref: unknown): unknown {
   }
 }
 
-/** Every schema that may speak of one value. */
+/** Every schema that may apply to one value, through `$ref`s and combinators. */
 function branches(root: Json, schemas: unknown[]): Json[] {
   const found = new Set(schemas.filter(isRecord));
   for (const { $ref, allOf, anyOf, oneOf } of found) {
@@ -54,7 +54,7 @@ function branches(root: Json, schemas: unknown[]): Json[] {
   return [...found];
 }
 
-/** Changes each string of 16 digits or more in a value, knowing the schemas that speak of it. */
+/** Applies `change` to each string of 16 digits or more in a value, passing it the schemas that apply there. */
 export function mapDigits(root: Json, whole: unknown, change: (digits: string, schemas: Json[]) => unknown): unknown {
   const walk = (value: unknown, schemas: unknown[]): unknown => {
     if (typeof value !== "object" && !(typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value))) return value;

@@ -14,7 +14,7 @@ import { type Answered, followRedirects, isSafeMethod, type Journey, sendOnce } 
 import { SessionStore } from "./sessions/store.ts";
 import { readSecret } from "./texts.ts";
 
-// The transport of 2024 gives each session an address of its own.
+// Bounded, because the SSE transport of 2024 gives each session its own URL.
 const REMEMBERED_REDIRECTS = 32;
 
 type Headed = Plain["headers"];
@@ -28,7 +28,7 @@ function setHeader(headers: Headed, name: string, value: string): void {
 
 const routes = new WeakMap<Provider, string>();
 
-/** Reading definitions opens a new session, which must never take the place of the one that a member calls tools in. */
+/** Reading definitions opens its own session, which must never replace the one in which a member calls tools. */
 export type Purpose = "calls" | "reading";
 
 /** With no member, the client is the gateway's own, for reading definitions. */
@@ -121,7 +121,7 @@ export class HttpServiceClient implements ServiceClient {
     };
     if (!repeatable) return sendOnce(this.#moved?.get(start.href) ?? start, journey);
     const { answer, url } = await followRedirects(start, method, journey);
-    // An OpenAPI operation goes to the URL that its preview showed, and nowhere else.
+    // Only MCP redirects are remembered: an OpenAPI operation must go to the URL that its preview showed.
     if (this.registered.kind !== "mcp" || isSafeMethod(method)) return answer;
     if (url === start) this.#moved?.delete(start.href);
     else {
@@ -131,7 +131,7 @@ export class HttpServiceClient implements ServiceClient {
     return answer;
   }
 
-  /** A 401 means that nothing was done, so the request goes once more with a new token. */
+  /** A 401 means that nothing was done, so the request is sent once more with a new token. */
   async #sendAsMember<T extends Answered>(url: URL, given: Headed, send: Open<T>, refused?: string): Promise<T> {
     const { [IDENTITY_HEADER.toLowerCase()]: _forged, ...headers } = given;
     const token = await this.#authorize(headers, refused).catch((error: unknown) => {
@@ -145,7 +145,7 @@ export class HttpServiceClient implements ServiceClient {
     return this.#sendAsMember(url, given, send, token);
   }
 
-  /** Gives the access token that it used, if any. */
+  /** Adds the credential and identity headers. Gives the access token that it used, if any. */
   async #authorize(headers: Headed, refused: string | undefined): Promise<string | undefined> {
     const { context, registered, member } = this;
     if (member) {

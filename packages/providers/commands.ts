@@ -35,18 +35,18 @@ function summaryOf(provider: Provider): Json {
   };
 }
 
-/** A new provider always counts: it may be the same service again, with none of the first one's rules. */
+/** Adding a provider always loosens control: it may be an existing service again, without that one's rules. */
 function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
   if (!current) return { title: `Add the provider ${next.name}`, facts: { after: summaryOf(next) } };
   const differs = (part: (provider: Provider) => object): boolean => digestOf(part(current)) !== digestOf(part(next));
   const rank = (provider: Provider, one: Pick<AcceptedDefinition, "kind" | "key" | "defaultEffect">): number =>
     EFFECTS.indexOf(effectOf(provider, one));
-  // An effect can be set for a command that is yet to come.
+  // An admin can set the effect of a command that the provider does not offer yet.
   const awaited = Object.keys({ ...current.effects, ...next.effects })
     .filter((key) => !next.entries.some((entry) => entry.key === key))
     .map((key) => ({ kind: "command", key, defaultEffect: "consequential" }) as const);
   const moves = [...commandsOf(next), ...awaited].map((one) => rank(next, one) - rank(current, one));
-  // A read may not name a hidden field, and a write may.
+  // Whether policy depends on effects. Hidden fields do: a read may not name one in its text, and a write may.
   const effectCounts =
     next.policy.rules.some(({ hideFields }) => hideFields?.length) || ruleReading(next.policy, "effect");
   const ways = [
@@ -55,7 +55,7 @@ function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
     differs(({ url, specUrl, credential, secret }) => ({ url, specUrl, credential, secret })) &&
       "its address or credential changes",
     differs(({ namespace, names }) => ({ namespace, names })) && "commands are renamed",
-    // A call that failed can be asked for again.
+    // This can loosen control, because a call that counts as failed can be asked for again.
     current.failedWhen !== next.failedWhen && "what counts as a failed call changes",
     !current.stateless && next.stateless === true && "approved calls may run in any session",
     current.accepted !== next.accepted && "new definitions are accepted",

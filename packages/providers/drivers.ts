@@ -9,7 +9,7 @@ import type { Provider } from "./record.ts";
 
 const openApi = (): Promise<typeof import("./openapi/index.ts")> => import("./openapi/index.ts");
 
-/** One replica's ways to its tenants' services. Each library is loaded when a service first needs it. */
+/** One replica's clients and drivers for its tenants' services. Each library is loaded when first needed. */
 export class Drivers {
   readonly #lines = new LRUCache<string, HttpServiceClient>({ max: MAX_SERVICE_CLIENTS });
   #mcp: Promise<McpDriver> | undefined;
@@ -37,7 +37,7 @@ export class Drivers {
     return client;
   }
 
-  /** Reads an MCP server's definitions. Where each member has their own account, with the reading admin's. */
+  /** Reads an MCP server's definitions. If each member has their own account, it uses that of the admin in `reader`. */
   async discover(provider: Provider): Promise<Definitions> {
     const isPersonal = provider.credential?.type === "oauth";
     const reader = isPersonal ? await this.context.tokens.forJob(provider.tenantId, provider.reader) : undefined;
@@ -54,7 +54,7 @@ export class Drivers {
     return (await openApi()).readSpec(text);
   }
 
-  /** A shared credential goes along only to the service's own origin. */
+  /** Fetches an OpenAPI description. A shared credential is sent only to the service's own origin. */
   async fetchSpec(provider: Provider, url: string): Promise<string> {
     const client = this.client(
       provider.credential?.type === "oauth" ? { ...provider, credential: null, secret: null } : provider,

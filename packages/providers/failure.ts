@@ -27,7 +27,7 @@ function dataIn(body: unknown): unknown {
   }
 }
 
-/** How one command's service says that a call failed, where its status or `isError` does not. */
+/** Recognises a failed call whose HTTP status or `isError` does not say so. */
 export class FailureRule {
   /** `expression` is the provider's `failedWhen`. With none, `{"ok": false}` fails a write over HTTP. */
   constructor(
@@ -42,7 +42,7 @@ export class FailureRule {
     return isRecord(data) && data.ok === false;
   }
 
-  /** Whether a write's body, which was lost, could have said that it failed. No `{"ok": false}` is too large to read. */
+  /** Whether a write's lost body could have reported a failure. A body that was too large was not `{"ok": false}`. */
   dependsOnBody(wasTooLarge: boolean): boolean {
     return this.expression ? this.expression.paths.some(([root]) => root === "body") : !wasTooLarge;
   }

@@ -6,7 +6,10 @@ import { ProviderPlanner } from "./plan.ts";
 import { findProvider } from "./record.ts";
 import { NO_DEFINITIONS, storeDefinitions, storeSpec } from "./texts.ts";
 
-/** The operator adds a provider, or moves one to a new address. With no description it is only that, for a kit's commands to call. */
+/**
+ * The operator adds a provider, or moves one to a new address. With no OpenAPI description, it has no commands of its
+ * own and serves only a kit's.
+ */
 export async function installAddress(
   context: ProviderContext,
   tenantId: string,

@@ -6,7 +6,7 @@ import type { Offer } from "./offer.ts";
 import type { KitCommands } from "./plan.ts";
 import { BUILT_IN_HASH, isCurrent, type Provider, serviceDefinitionOf } from "./record.ts";
 
-/** A call about several things passes only if a call about each of them would. */
+/** Allows a call about several things only if policy would allow a call about each one. */
 class JudgeOfEach extends Judge {
   constructor(
     { name, policy }: Provider,
@@ -48,7 +48,7 @@ function operationOf(spec: KitServiceSpec, command: Command, { provider, drivers
   };
 }
 
-/** Lends tenants' providers to commands of our own. */
+/** Lets kits' commands call tenants' providers. */
 export class KitConnection implements KitCommands {
   readonly #governed = new Map<string, { provider: string; names: string[]; fields: string[] }>();
 

@@ -45,7 +45,7 @@ export class Monitor {
     private readonly drivers: Drivers,
   ) {}
 
-  /** Lets what happened to a call speak for the provider's health. */
+  /** Records the success or failure of a call as the provider's health. */
   async observe<T>(provider: Provider, work: Promise<T>): Promise<T> {
     const note = (problem: string | null): Promise<void> | undefined =>
       this.#noted.get(provider.id)?.problem === problem
@@ -62,7 +62,7 @@ export class Monitor {
     }
   }
 
-  /** Reads the service now. Gives the provider as that leaves it, and rejects if it could not be read. */
+  /** Reads the service's definitions now, and gives the updated provider. Rejects if they could not be read. */
   async check(provider: Provider): Promise<Provider | undefined> {
     const found = await this.#read(provider).catch(async (error: unknown) => {
       if (error instanceof Refusal) await this.#note(provider, error.message);
@@ -90,7 +90,7 @@ export class Monitor {
     if (isPersonal) {
       const { commands } = await this.drivers.discoverAs(provider, by);
       if (commands.some((command) => command.hash === hash)) return;
-      // One account's view holds nothing back for the others.
+      // One member's view must not hold a command back for everyone, so the provider is checked in the usual way.
       await this.checkQuietly(tenantId, name);
     }
     const now = await (isPersonal
@@ -104,7 +104,7 @@ export class Monitor {
     throw new NotSent(`Nothing ran: ${name} ${why}`, "definition_changed");
   }
 
-  /** For an MCP server that is in use: one replica reads it again each minute, behind the calls. */
+  /** For an MCP server that is in use: one replica rereads its definitions each minute, in the background. */
   checkIfDue(provider: Provider): void {
     if (provider.kind !== "mcp" || this.#lookedAt.has(provider.id)) return;
     this.#lookedAt.set(provider.id, true);
@@ -134,7 +134,7 @@ export class Monitor {
     this.checkQuietly(tenantId, name).then(() => setTimeout(rest, REST_MS).unref());
   }
 
-  /** What goes wrong shows in the provider's health. */
+  /** Checks a provider and never rejects. A failure is recorded in the provider's health. */
   async checkQuietly(tenantId: string, name: string): Promise<void> {
     try {
       const provider = await this.context.ledger.read(tenantId, (tx) => findProvider(tx, name));
@@ -148,7 +148,7 @@ export class Monitor {
     const { drivers } = this;
     if (provider.kind === "mcp")
       return drivers.discover(provider).catch((error: unknown) => this.#readAsOthers(provider, error));
-    // Any answer shows that it is there. Without a credential, a refusal is to be expected.
+    // Any answer shows that the service is up. This request has no credential, so a 4xx is expected.
     const { status } = await this.context.outbound
       .open(new URL(provider.url), { method: "HEAD", signal: AbortSignal.timeout(OUTBOUND_TIMEOUT_MS) })
       .catch((error: Error) => Promise.reject(new NotSent(`${provider.name} cannot be reached. ${error.message}`)));
@@ -158,7 +158,10 @@ export class Monitor {
       : undefined;
   }
 
-  /** When the reading admin has disconnected or left. With nobody else connected, it fails as that reading did. */
+  /**
+   * Reads with other members' accounts once the reading admin has disconnected or left. With none, it rethrows
+   * `failure`.
+   */
   async #readAsOthers(provider: Provider, failure: unknown): Promise<Definitions> {
     if (!isUnconnected(failure)) throw failure;
     const { context, drivers } = this;

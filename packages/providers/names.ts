@@ -2,11 +2,11 @@ import { Refusal, sha256 } from "#core";
 import type { AcceptedDefinition, DefinitionOutline, Kind } from "./record.ts";
 import { exposedUri } from "./uris.ts";
 
-// The strictest that hosts take, and what MCP itself allows.
+// The shortest limit that a host puts on a name, and the names that MCP itself allows.
 const MAX_NAME_CHARS = 64;
 const MCP_NAME = /^[\w.-]{1,128}$/;
 
-/** Names in use, for each kind. `ours` are those that Countersign has or keeps. */
+/** Names in use, for each kind. `ours` are those that Countersign uses or reserves. */
 export interface Taken {
   ours: Record<Kind, Set<string>>;
   others: Record<Kind, Set<string>>;

@@ -13,6 +13,6 @@ export interface Offer {
   failedWhen: Expression | undefined;
   drivers: Drivers;
   monitor: Monitor;
-  /** Every exchange with the service goes through this, so that no secret comes back in a result or an error. */
+  /** Wraps every call to the service, to blank secrets out of its result or error. */
   over<T>(client: HttpServiceClient, work: Promise<T>): Promise<T>;
 }

@@ -27,7 +27,7 @@ export interface KitCommands {
 export interface Plan {
   current: Provider | undefined;
   next: Provider;
-  /** Its new address has yet to be read. */
+  /** The provider has moved, and its definitions have not been read from the new address yet. */
   unread?: boolean | undefined;
 }
 
@@ -184,7 +184,7 @@ export class ProviderPlanner {
     return { current, next: await this.#tune(tx, base, current.entries, {}) };
   }
 
-  /** Names the accepted definitions, and applies what the admin says about them. */
+  /** Names the accepted definitions, and applies the admin's settings for them. */
   async #tune(tx: Tx, base: Provider, earlier: AcceptedDefinition[], tuning: Tuning): Promise<Provider> {
     const outline = await readOutline(tx, base.accepted);
     const offered = base.offered ? await readOutline(tx, base.offered) : [];
@@ -233,7 +233,7 @@ function byKeys<T>(keyOf: (given: string) => string, map: Record<string, T>): Re
   return Object.fromEntries(Object.entries(map).map(([given, value]) => [keyOf(given), value]));
 }
 
-/** The service's own key for what an admin named. Before an account is connected, nothing is known to check it against. */
+/** Gives a function from a command's name to the service's own key. Before an account is connected, any key passes. */
 function keyFinder(provider: Provider, offered: DefinitionOutline[], field: string): (given: string) => string {
   const commands = commandsOf(provider);
   const keys = new Map([

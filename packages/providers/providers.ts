@@ -27,7 +27,7 @@ interface Built {
   offer: Source & { source: Offer };
 }
 
-/** The services that tenants have put behind the gateway, as one replica reaches them. */
+/** The providers of all tenants, as one replica loads and calls them. */
 export class Providers {
   readonly connections: Connections;
   readonly monitor: Monitor;
@@ -44,7 +44,7 @@ export class Providers {
     fetchMethod: (_key, _stale, { context: { tenantId, accepted } }) =>
       readDefinitions(this.context, tenantId, accepted),
   });
-  /** By revision. */
+  /** Loaded providers, cached by revision. */
   readonly #built = new LRUCache<string, Built, { tenantId: string; name: string }>({
     maxSize: PROVIDER_CACHE_COMMANDS,
     sizeCalculation: ({ offer }) => offer.commands.length + 1,
@@ -66,7 +66,7 @@ export class Providers {
     this.connections = new Connections(context);
   }
 
-  /** A tenant's part of the catalog. */
+  /** The tenant's providers, as sources for the catalog. */
   async offeredTo(by: Principal): Promise<Source[]> {
     const revisions = await this.context.ledger.cached(by, "providers", listRevisions);
     const built = await Promise.all(
@@ -95,7 +95,7 @@ export class Providers {
     return new Staging(this.context, this.#drivers, by, name).stage(registration);
   }
 
-  /** The admin who connected last reads the definitions, so that one who leaves can be replaced. */
+  /** Makes this admin's account the one that reads the definitions, so that an admin who leaves can be replaced. */
   async readAs(by: Principal, name: string, write: MemberWrite): Promise<void> {
     await write(async (tx) => {
       const current = await findProvider(tx, name);
@@ -108,7 +108,7 @@ export class Providers {
     return tendSession(this.context, this.#drivers, tenantId, key);
   }
 
-  /** Forgets what is of no more use, and gives the names of the tenant's providers. */
+  /** Deletes a tenant's expired provider data, and gives the names of its providers. */
   async sweep(tx: Tx): Promise<string[]> {
     for (const sweep of [sweepTexts, sweepTokens, sweepWrites, sweepSessions]) await sweep(tx);
     return (await listRevisions(tx)).map(({ name }) => name);

@@ -8,25 +8,24 @@ import { append, type WriteTx } from "#ledger";
 
 export type Kind = "command" | "prompt" | "template";
 
-/** What a change needs to know of one definition. */
+/** The parts of a definition that planning a change needs. */
 export interface DefinitionOutline {
   kind: Kind;
   key: string;
   hash: string;
   defaultEffect: Effect;
-  /** Of its input, or null when that may hold any. */
+  /** The fields of its input, or null if the input may hold any. */
   fields: string[] | null;
 }
 
-/** An accepted definition. */
 export interface AcceptedDefinition extends DefinitionOutline {
-  /** The name that it was given when it was first accepted. It keeps it, whatever comes later. */
+  /** The name that it was given when it was first accepted. This never changes, even if an admin renames it. */
   givenName: string;
   /** The service has changed or dropped it since. */
   heldBack: boolean;
 }
 
-/** All that a tenant has said about one provider. Maps are by the service's own keys. Large texts go by their digests. */
+/** A provider's stored settings. Maps are keyed by the service's own keys. Large texts are referred to by digest. */
 export interface ProviderRecord {
   kind: "mcp" | "openapi";
   url: string;
@@ -41,10 +40,10 @@ export interface ProviderRecord {
   policy: Policy;
   /** An admin says that no call to this MCP server depends on its session. */
   stateless?: true;
-  /** CEL that says when an answer reports a failure. A record with none lacks the key. */
+  /** A CEL expression that is true when an answer reports a failure. The key is absent if there is none. */
   failedWhen?: string;
   accepted: string;
-  /** Definitions that differ from the accepted ones. */
+  /** The digest of the service's current definitions, if they differ from the accepted ones. */
   offered: string | null;
   entries: AcceptedDefinition[];
   /** Whose account reads the definitions, when each member has their own. */
@@ -70,7 +69,7 @@ export const effectOf = (
   { kind, key, defaultEffect }: Pick<DefinitionOutline, "kind" | "key" | "defaultEffect">,
 ): Effect => (kind === "command" ? (own(effects, key) ?? effects["*"] ?? defaultEffect) : "read");
 
-/** Each name by which a rule of policy may know it. */
+/** Every name by which a policy rule can match this entry. */
 export function policyNamesOf(record: ProviderRecord, entry: AcceptedDefinition): string[] {
   if (entry.kind === "command") return [...new Set([nameOf(record, entry), entry.givenName])];
   return [`${entry.kind === "prompt" ? "prompt" : "resource"}:${entry.givenName}`];
@@ -79,7 +78,7 @@ export function policyNamesOf(record: ProviderRecord, entry: AcceptedDefinition)
 export const commandsOf = ({ entries }: ProviderRecord): AcceptedDefinition[] =>
   entries.filter(({ kind }) => kind === "command");
 
-/** The hash of a command of ours that calls a provider: the service has said nothing about it. */
+/** The `hash` of a kit's command that calls a provider. The service publishes no definition of it to hash. */
 export const BUILT_IN_HASH = "built-in";
 
 export function serviceDefinitionOf(

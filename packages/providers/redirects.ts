@@ -13,7 +13,7 @@ export interface Journey<T> {
   provider: string;
   /** The provider's origin. */
   home: string;
-  /** `atHome` says whether the provider's credential may go along. */
+  /** `atHome` says whether the provider's credential may be sent. */
   send(url: URL, atHome: boolean): Promise<T>;
 }
 
@@ -29,7 +29,7 @@ function unlessUnauthorized<T extends Answered>(answer: T, provider: string, atH
 const leavesHome = (provider: string): NotSent =>
   new NotSent(`${provider} pointed the call to another origin, where it is not sent.`);
 
-/** A write follows no redirect, since none says that the service did nothing. */
+/** Sends a write. It follows no redirect, because no redirect proves that the service did nothing. */
 export async function sendOnce<T extends Answered>(url: URL, { provider, home, send }: Journey<T>): Promise<T> {
   if (url.origin !== home) throw leavesHome(provider);
   const answer = unlessUnauthorized(await send(url, true), provider, true);
@@ -50,14 +50,14 @@ export async function followRedirects<T extends Answered>(
 ): Promise<{ answer: T; url: URL }> {
   const isRetrieval = isSafeMethod(method);
   let url = start;
-  // Once a redirect has left the provider's origin, what it leads back to was chosen by a stranger.
+  // After a redirect has left the provider's origin, no credential is sent, even if a later one leads back.
   let atHome = url.origin === home;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     if (!atHome && !isRetrieval) throw leavesHome(provider);
     const answer = unlessUnauthorized(await send(url, atHome), provider, atHome);
     const { status } = answer;
     if (!REDIRECTS.includes(status) || (status === 303 && !isRetrieval)) return { answer, url };
-    // An empty address would mean this very URL.
+    // An empty Location is ignored, because it would resolve to this same URL.
     const location = answer.header("location")?.trim();
     const next = location && URL.parse(location, url);
     if (!next && isRetrieval) return { answer, url };

@@ -40,7 +40,7 @@ export function relayOf({ provider, definitions, judge, drivers, over }: Offer, 
     exchange?: Exchange,
   ): Promise<Json> {
     const { rules } = judge.admit(by, target);
-    // Values to complete with cannot be told apart by field.
+    // Completion values belong to no field, so they cannot be filtered and are withheld.
     if (method === "completion/complete" && rules.some(limitsFields)) return { completion: { values: [] } };
     const client = drivers.client(provider, by);
     return filterResult(

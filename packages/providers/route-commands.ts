@@ -13,7 +13,7 @@ export function providerRouteCommands(providers: Providers): Command[] {
     routeCommand("PUT /providers/:name", MANAGE, async (by, { params: { name }, body }, { invoke }) => {
       const staged = await providers.stage(by, name, body);
       await invoke("set_provider", staged);
-      // A job reads it too, but this answer should say what was found.
+      // A job will read the new address too, but this answer should already show what is there.
       if (staged.unread) await monitor.checkQuietly(by.tenantId, name);
       return providers.view(by, name);
     }),

@@ -23,15 +23,15 @@ const invalid = (field: string, problem: string): Refusal =>
 const sendsSecretTo = (specUrl: string, url: string, { credential }: Access): boolean =>
   credential?.type !== "oauth" && new URL(specUrl).origin === new URL(url).origin;
 
-/** What stands for a moved provider's definitions until its new address is read. */
+/** A moved provider keeps its old definitions until its new address is read. */
 const unread = ({ offered, accepted }: Provider): Pick<Staged, "definitions" | "unread"> => ({
   definitions: offered ?? accepted,
   unread: true,
 });
 
 /**
- * The slow part of a registration, before any lock is taken. What it gives holds no secret and no large text. Policy
- * and dual control have not had their say yet, so a stored secret goes only to the very addresses that it has now.
+ * The slow part of a registration, done before any lock is taken. Its result holds no secret and no large text. Dual
+ * control has not approved the change yet, so a stored secret is sent only to the addresses that it already has.
  */
 export class Staging {
   constructor(
@@ -69,7 +69,8 @@ export class Staging {
     if (current && current.url !== url && (isKept || access.credential?.type === "oauth"))
       return { url, specUrl: null, spec: null, ...unread(current), ...access };
     const found = await this.drivers.discover(this.#draft("mcp", url, access, current)).catch((error: unknown) => {
-      // Nobody can connect an account before the provider exists. Its definitions then come as its first change.
+      // Nobody can connect an account before the provider exists, so its definitions arrive later, as a change to
+      // accept.
       if (error instanceof NotSent && error.code === "connection_required") return undefined;
       throw error;
     });
@@ -162,7 +163,7 @@ export class Staging {
     );
   }
 
-  /** Parts a credential from its secret, and finds what an MCP server can say for itself. */
+  /** Separates a credential from its secret, and discovers an MCP server's OAuth settings. */
   async #complete(
     kind: Provider["kind"],
     url: string,

@@ -1,8 +1,8 @@
 import { digestOf } from "#core";
 import type { Definitions } from "./driver.ts";
 
-// A server may show each account its own list. When the admin who reads it is gone, other members' accounts stand in,
-// and what one of them cannot see says nothing about the rest.
+// A server may show each account its own list. When the reading admin is gone, other members' accounts are used, and an
+// item that one of them cannot see may still exist.
 
 function combine<T extends object>(keyOf: (item: T) => string, accepted: T[], latest: T[], seen: T[]): T[] {
   const unchanged = new Set(accepted.map(versionOf));

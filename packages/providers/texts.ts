@@ -62,7 +62,7 @@ export function outlineOf({ commands, prompts, templates }: Definitions): Defini
   ];
 }
 
-/** Gives their digest, which does not depend on the order in which the service lists them. */
+/** Stores definitions, and gives their digest, which does not depend on the order in which the service lists them. */
 export function storeDefinitions(context: ProviderContext, tenantId: string, found: Definitions): Promise<string> {
   const { commands, ...rest } = found;
   const definitions = { commands, ...toStorable(rest) };
@@ -102,7 +102,7 @@ export const readSpecText = (tx: Tx, digest: string): Promise<string> => read(tx
 const bindingOf = (url: string, credential: Credential): string =>
   digestOf({ origin: new URL(url).origin, credential });
 
-/** Gives an id that is the same for the same secret, and tells nothing of it. */
+/** Stores a secret. Gives an id that is the same for the same secret, and reveals nothing about it. */
 export async function storeSecret(
   context: ProviderContext,
   tenantId: string,
@@ -136,7 +136,9 @@ export async function dropTexts(tx: Tx, digests: (string | null)[]): Promise<voi
   await tx.run(sql`delete from tenant.provider_texts where digest = any(${digests}) and not ${IN_USE}`);
 }
 
-/** What was stored for a change that never came. A change may wait this long for its approval. */
+/**
+ * Deletes texts that were stored for a change which was never made, unless a change may still be waiting for approval.
+ */
 export async function sweepTexts(tx: Tx): Promise<void> {
   const awaited = (await openRequests(tx, { command: "set_provider" })).length > 0;
   await tx.run(sql`

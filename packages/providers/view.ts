@@ -65,7 +65,7 @@ function itemsOf(
   );
 }
 
-/** What accepting would change, in pages. */
+/** What accepting the provider's new definitions would change, in pages. */
 export async function viewChange(
   context: ProviderContext,
   provider: Provider,

@@ -23,7 +23,9 @@ export interface RoleChange {
   to: Role[];
 }
 
-/** The guard against a lock-out: this admin has lately signed in with these very settings, and came out an admin. */
+/**
+ * Prevents a lock-out: the admin must recently have passed a test sign-in with these settings, and kept the admin role.
+ */
 export async function requirePassedTest(
   tx: Tx,
   by: Principal,
@@ -53,7 +55,7 @@ function carriesOver(from: IdentityProviderSettings | undefined, to: IdentityPro
   return keys.every((key) => from?.[key] === to[key]);
 }
 
-/** Whose roles an activation changes at once. */
+/** The members whose roles would change as soon as this identity provider is activated. */
 export async function roleChanges(tx: Tx, by: Principal, provider: SavedIdentityProvider): Promise<RoleChange[]> {
   const own = { memberId: by.memberId, groups: (await requirePassedTest(tx, by, provider)).groups };
   const kept = carriesOver((await activeIdentityProvider(tx))?.settings, provider.settings) ? await allLinks(tx) : [];
@@ -72,7 +74,10 @@ async function signOutLinked(tx: WriteTx, by: Actor): Promise<void> {
   }
 }
 
-/** Links the admin to the identity that they tested with. The caller must void what rested on lost roles. */
+/**
+ * Activates an identity provider, and links the admin to their tested identity. The caller must void requests that
+ * relied on lost roles.
+ */
 export async function activateIdentityProvider(
   tx: WriteTx,
   by: Principal,
@@ -89,7 +94,8 @@ export async function activateIdentityProvider(
   await append(tx, by, { type: "identity_provider.activated", subject: identityProviderUri(id) });
   if (startsAfresh) await signOutLinked(tx, by);
   await vouch(tx, by, by.memberId, proof);
-  // A provider may take a second use of a rotated token for theft.
+  // The test's refresh token now belongs to the link. An identity provider may treat a second use of a rotated token as
+  // theft.
   await tx.run(sql`update tenant.provider_tests set sealed_refresh_token = null where member_id = ${by.memberId}`);
   for (const { id: memberId, to } of changes) await applyRoles(tx, by, memberId, to);
 }
@@ -130,7 +136,7 @@ export async function setPasswords(tx: WriteTx, by: Principal, enabled: boolean)
 
 /** The other members who would need a reset or a readmission after a move to this issuer, or to none. */
 export async function strandedBy(tx: Tx, by: Principal, issuer?: string): Promise<Pick<RoleChange, "id" | "email">[]> {
-  // A password still serves to link to a new provider.
+  // A member with a password can still use it to link to a new identity provider.
   return tx.all(sql`
     select id, email from tenant.members m
     where removed_at is null and id <> ${by.memberId} and id in (select member_id from ${LINKS})

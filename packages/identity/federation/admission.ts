@@ -8,10 +8,10 @@ import { endAccess, holderOf, linkOf, type Proof, vouch } from "./identities.ts"
 import { activeIdentityProvider } from "./identity-providers.ts";
 import { rolesFor } from "./settings.ts";
 
-/** Runs in the transaction of a change of roles, for what rests on them in packages that identity cannot import. */
+/** Runs in the transaction of a change of roles. It lets packages that identity cannot import react to the change. */
 export type RolesHook = (tx: WriteTx, by: Actor) => Promise<void>;
 
-/** A person whom a provider has signed in, and who is not yet known as a member. */
+/** A person whom an identity provider has signed in, and who is not yet known as a member. */
 export interface Arrival {
   providerId: string;
   person: OutsidePerson;
@@ -28,7 +28,7 @@ const BARRED = sql`
   select id, email, name from tenant.members
   where kind = 'person' and removed_at is not null and id not in (select member_id from tenant.readmissions)`;
 
-/** Removed people whom the provider cannot bring back. */
+/** Members whom an admin removed, and who cannot come back through the identity provider until they are readmitted. */
 export function barredMembers(tx: Tx): Promise<{ id: string; email: string; name: string }[]> {
   return tx.all(sql`${BARRED} order by email, id`);
 }
@@ -63,8 +63,8 @@ async function join(tx: WriteTx, email: string, name: string, roles: Role[], pro
 }
 
 /**
- * Finds or makes the member for an arrival. `provenId` is a member whose password was given as well.
- * An address only ever leads to a question or a refusal, never into an account.
+ * Finds or creates the member for a sign-in. `provenId` is a member whose password was given too. A matching email
+ * address alone never opens an account: it leads to a password prompt or a refusal.
  */
 export async function admit(tx: WriteTx, arrival: Arrival, onRoles: RolesHook, provenId?: string): Promise<Admission> {
   const { providerId, person, proof } = arrival;
@@ -73,7 +73,7 @@ export async function admit(tx: WriteTx, arrival: Arrival, onRoles: RolesHook, p
   const roles = rolesFor(provider.settings, proof.groups);
   const enter = async (memberId: string): Promise<Admission> => {
     const link = await linkOf(tx, memberId);
-    // Grants that lapsed before the job saw it must not come back with this sign-in.
+    // If access expired before the check job noticed, end it now, so that this sign-in does not revive the old grants.
     if (link?.checkAt && link.accessUntil <= tx.now) await endAccess(tx, SYSTEM, memberId, "unconfirmed");
     await vouch(tx, { memberId }, memberId, proof);
     if (await applyRoles(tx, SYSTEM, memberId, roles)) await onRoles(tx, SYSTEM);

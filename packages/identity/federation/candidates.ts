@@ -30,7 +30,7 @@ export async function saveCandidate(
   const { issuer } = await party.discover(typed).catch((error: unknown) => {
     throw error instanceof Refusal ? new Refusal("invalid_input", `issuer: ${error.message}`) : error;
   });
-  // openid-client lets some of Microsoft's hosts name another issuer.
+  // Checked here, because openid-client lets some of Microsoft's hosts name another issuer.
   if (URL.parse(issuer)?.href !== new URL(typed.issuer).href) {
     throw new Refusal("invalid_input", "issuer: the provider's metadata names another issuer. Enter that one.");
   }
@@ -38,7 +38,10 @@ export async function saveCandidate(
   return write((tx) => saveIdentityProvider(tx, by, { ...typed, issuer }, sealed));
 }
 
-/** Gives the provider's URL. The test asks what a decision's sign-in would, to show whether decisions will work. */
+/**
+ * Gives the URL of a test sign-in. It demands fresh credentials, as a decision does, to show whether decisions will
+ * work.
+ */
 export async function startTest(party: RelyingParty, by: Principal, providerId: string): Promise<string> {
   const { tenantId, tenantSlug } = by;
   return party.depart(await party.store.ledger.read(tenantId, (tx) => requireIdentityProvider(tx, providerId)), {
@@ -72,7 +75,7 @@ async function runTrial(party: RelyingParty, by: Principal, trip: Trip, query: s
   return { report, sealedRefreshToken: report.problem ? null : proof.sealedRefreshToken };
 }
 
-/** Records the outcome. It makes no session, links nobody and changes no role. */
+/** Records a test's outcome. It makes no session, links nobody and changes no role. */
 export async function finishTest(
   party: RelyingParty,
   by: Principal,

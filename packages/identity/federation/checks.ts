@@ -10,7 +10,7 @@ import { rolesFor } from "./settings.ts";
 
 interface Verdict {
   dropped?: boolean;
-  /** Missing if the provider could not be asked, or did not say. */
+  /** Missing if the identity provider could not be asked, or did not say. */
   groups?: string[] | undefined;
   sealedRefreshToken?: string | null;
 }
@@ -51,7 +51,7 @@ async function ask(
   return verdict;
 }
 
-/** Asks the provider whether a member is still theirs, and in which groups. */
+/** Asks the identity provider whether a member still has an account, and in which groups. */
 export async function checkIdentity(party: RelyingParty, tenantId: string, memberId: string): Promise<void> {
   const { ledger } = party.store;
   const due = await ledger.write(tenantId, (tx) => claim(tx, memberId));
@@ -60,7 +60,7 @@ export async function checkIdentity(party: RelyingParty, tenantId: string, membe
   const { dropped, groups, sealedRefreshToken } = await ask(party, due.provider, subject, used);
   await ledger.write(tenantId, async (tx) => {
     const provider = await activeIdentityProvider(tx);
-    // A sign-in or a change of provider while we asked knows better.
+    // Drop this answer if the member signed in, or the identity provider changed, while we were asking.
     if (!provider || (await linkOf(tx, memberId))?.sealedRefreshToken !== used) return;
     if (dropped) return endAccess(tx, SYSTEM, memberId, "dropped");
     await tx.run(sql`

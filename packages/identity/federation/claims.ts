@@ -7,14 +7,14 @@ import { PRESETS } from "./presets.ts";
 
 type Claims = Record<string, unknown>;
 
-/** A person as the provider describes them. Only `subject` says who they are. */
+/** A person as the identity provider describes them. Only `subject` identifies them. */
 export interface OutsidePerson {
   subject: string;
   email: string | undefined;
   emailUnverified: boolean;
   name: string | undefined;
   groups: string[];
-  /** In seconds, by the provider's clock. */
+  /** In seconds, by the identity provider's clock. */
   authTime: number | undefined;
 }
 
@@ -37,12 +37,15 @@ function subjectOf({ preset, issuer, hostedDomain }: IdentityProviderSettings, c
   return preset === "entra" ? `${claims.tid}/${id}` : id;
 }
 
-/** The whole name comes first, because Auth0's claims are URLs with dots in them. */
+/** The whole name is tried before a dotted path, because Auth0's claim names are URLs with dots in them. */
 function claimAt(claims: Claims, name: string): unknown {
   return claims[name] ?? name.split(".").reduce<unknown>((value, key) => (value as Claims | undefined)?.[key], claims);
 }
 
-/** It came beside a verified ID token and is never accepted from anyone else. Keycloak may omit `aud`, so `azp` is checked. */
+/**
+ * Reads an access token without verifying it, which is safe only because it came with a verified ID token. Keycloak may
+ * omit `aud`, so `azp` is checked.
+ */
 function accessTokenClaims({ issuer, clientId }: IdentityProviderSettings, token: string, sub: string): Claims {
   try {
     const claims = decodeJwt(token);
@@ -98,7 +101,7 @@ export async function readPerson(connection: Connection, tokens: FederatedTokens
   };
 }
 
-/** A known person's groups after a refresh, which need not bring an ID token. Nothing, if they cannot be told. */
+/** A known person's groups after a refresh, which need not bring an ID token. Undefined if they cannot be read. */
 export async function readGroups(
   connection: Connection,
   tokens: FederatedTokens,
@@ -111,7 +114,7 @@ export async function readGroups(
   return groups ?? (idToken && PRESETS[settings.preset].omitsEmptyGroups ? [] : undefined);
 }
 
-/** Why a sign-in that we asked for at `askedAt`, in seconds, cannot back a decision. */
+/** Why a sign-in that we asked for at `askedAt`, in seconds, is not fresh enough for a decision, if it is not. */
 export function staleness(
   { preset }: IdentityProviderSettings,
   { authTime }: OutsidePerson,

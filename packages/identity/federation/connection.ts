@@ -6,7 +6,7 @@ import { PRESETS } from "./presets.ts";
 
 export type FederatedTokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
 
-/** What ties a provider's answer to the request that we made. */
+/** What ties an identity provider's answer to the request that we made. */
 export interface Challenge {
   state: string;
   nonce: string;
@@ -29,7 +29,7 @@ function reasonOf(error: unknown): string {
   return error.cause instanceof Error ? reasonOf(error.cause) : `${error.message}.`;
 }
 
-/** The library's errors hold whole responses, tokens included, so only their words go further. */
+/** The library's errors hold whole responses, tokens included, so only their message is kept. */
 function refuse(failure: string): (error: unknown) => never {
   return (error) => {
     const reason = oneLine(reasonOf(error).toWellFormed().slice(0, 300)).toWellFormed();
@@ -44,7 +44,7 @@ function secretAuthentication(secret: string): oidc.ClientAuth {
   };
 }
 
-/** Countersign as the relying party of one provider, for one exchange. */
+/** Countersign as the relying party of one identity provider, for one sign-in or check. */
 export class Connection {
   private constructor(
     private readonly config: oidc.Configuration,
@@ -75,7 +75,7 @@ export class Connection {
     return new Connection(config, settings);
   }
 
-  /** As the provider spells it, which for Auth0 is with a slash at the end. */
+  /** As the identity provider spells it, which for Auth0 is with a slash at the end. */
   get issuer(): string {
     return this.config.serverMetadata().issuer;
   }
@@ -122,7 +122,7 @@ export class Connection {
       .catch(refuse("did not sign you in"));
   }
 
-  /** Nothing, if the provider no longer stands behind the token. */
+  /** Gives undefined if the identity provider answers `invalid_grant`. */
   refresh(refreshToken: string): Promise<FederatedTokens | undefined> {
     return oidc.refreshTokenGrant(this.config, refreshToken).catch((error: unknown) => {
       if (error instanceof oidc.ResponseBodyError && error.error === "invalid_grant") return undefined;

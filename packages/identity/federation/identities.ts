@@ -5,7 +5,7 @@ import { LINKS } from "./standing.ts";
 
 export const IDENTITY_CHECK_JOB = "check_outside_identity";
 
-/** What a sign-in at the provider proved. */
+/** What a sign-in at the identity provider proved. */
 export interface Proof {
   issuer: string;
   subject: string;
@@ -41,11 +41,11 @@ export async function scheduleCheck(tx: WriteTx, memberId: string, issuer: strin
   const runAt = new Date(Math.min(secondsOn(tx, IDENTITY_CHECK_SECONDS).getTime(), accessUntil.getTime()));
   await tx.run(sql`
     update tenant.outside_identities set check_at = ${runAt} where member_id = ${memberId} and issuer = ${issuer}`);
-  // A queue for each tenant, so that one slow provider cannot hold every worker.
+  // A queue for each tenant, so that one slow identity provider cannot hold every worker.
   await enqueue(tx, IDENTITY_CHECK_JOB, memberId, { runAt, queue: `provider ${tx.tenantId}` });
 }
 
-/** Records that the provider has just vouched for a member, and links the identity if it is new to them. */
+/** Records that the identity provider has just confirmed a member's identity, and links the identity if it is new. */
 export async function vouch(tx: WriteTx, by: Actor, memberId: string, proof: Proof): Promise<void> {
   const { issuer, subject, groups } = proof;
   const earlier = await tx.all<Link>(sql`
@@ -72,7 +72,7 @@ export async function endAccess(tx: WriteTx, by: Actor, memberId: string, reason
     sql`update tenant.grants set revoked_at = ${tx.now} where member_id = ${memberId} and revoked_at is null`,
   );
   await tx.run(sql`update tenant.members set sign_in_reset_at = ${tx.now} where id = ${memberId}`);
-  // Their old password would still let them link to the next provider.
+  // Clear their password too, or it would still let them link to the next identity provider.
   if (reason === "dropped" || reason === "no_role") {
     await tx.run(sql`update tenant.members set password_hash = null where id = ${memberId}`);
   }

@@ -43,7 +43,7 @@ async function keptSecret(tx: Tx, { issuer, clientId }: IdentityProviderSettings
   return earlier.sealedSecret;
 }
 
-/** Saves a candidate. It changes nobody's access until it is activated. */
+/** Saves settings that can then be tested. They change nobody's access until they are activated. */
 export async function saveIdentityProvider(
   tx: WriteTx,
   by: Actor,

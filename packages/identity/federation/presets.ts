@@ -2,7 +2,7 @@ import type { PresetName } from "#api";
 
 export interface Preset {
   label: string;
-  /** Beyond `openid email profile`. Each is asked for only if the provider lists it. */
+  /** Beyond `openid email profile`. Each is asked for only if the identity provider lists it. */
   scopes: string[];
   groupsClaim: string;
   /** Where to look for the groups when the ID token has none. */

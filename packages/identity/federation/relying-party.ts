@@ -16,9 +16,9 @@ export const FEDERATION_CALLBACK_PATH = "/identity-provider/callback";
 
 export interface Departure {
   tenantId: string;
-  /** Who alone may finish the trip: a sign-in, which its cookie proves, or an admin, whom their token proves. */
+  /** Who alone may finish this redirect: a sign-in, proved by its cookie, or an admin, proved by their token. */
   owner: string;
-  /** The path to which the callback passes the provider's answer on. */
+  /** The path to which the callback passes the identity provider's answer on. */
   returnTo: string;
   demand: Demand;
   loginHint?: string;
@@ -35,7 +35,7 @@ const stateIn = (query: string): string => new URLSearchParams(query).get("state
 const expired = (): Refusal =>
   new Refusal("invalid_input", "This sign-in has expired, was used, or was started elsewhere. Start again.");
 
-/** Sends browsers to tenants' providers and takes them back, on any replica. */
+/** Redirects browsers to tenants' identity providers and handles their return, on any replica. */
 export class RelyingParty {
   readonly callbackUrl: string;
   readonly #transport: CustomFetch;
@@ -64,7 +64,7 @@ export class RelyingParty {
     return refresh_token ? this.keyring.seal(refresh_token) : null;
   }
 
-  /** Gives the provider's URL. */
+  /** Stores the state of a redirect, and gives the identity provider's URL. */
   async depart(provider: SavedIdentityProvider, departure: Departure): Promise<string> {
     const trip: Trip = { ...departure, ...newChallenge(), providerId: provider.id, askedAt: Date.now() / 1000 };
     const connection = await this.connect(provider);
@@ -73,12 +73,12 @@ export class RelyingParty {
     return url;
   }
 
-  /** The callback cannot tell whose browser it has, so it only passes the answer on to where that is known. */
+  /** The callback has no cookie or token to check, so it only redirects the answer to a path that has one. */
   async onwardPath(query: string): Promise<string> {
     return `${(await this.recall<Trip>("ProviderTrip", stateIn(query))).returnTo}?${query}`;
   }
 
-  /** Spends the trip that an answer belongs to. */
+  /** Finds the stored redirect that an answer belongs to, and deletes it so that it is used once. */
   async takeTrip(owner: string, query: string): Promise<Trip> {
     const trip = await this.recall<Trip>("ProviderTrip", stateIn(query));
     if (trip.owner !== owner) throw expired();
@@ -112,7 +112,7 @@ export class RelyingParty {
     return this.keyring.open<T>(row.sealed);
   }
 
-  /** Of two requests that race to spend a value, one is refused. */
+  /** Deletes a held value. If two requests race to use it, one is refused. */
   async forget(kind: string, id: string): Promise<void> {
     const spent = await this.store.db.directory.run(sql`
       delete from directory.oauth_artefacts where kind = ${kind} and id_hash = ${sha256(id)}`);

@@ -8,7 +8,7 @@ import { activeIdentityProvider } from "./identity-providers.ts";
 import { PRESETS } from "./presets.ts";
 import type { RelyingParty } from "./relying-party.ts";
 
-/** The ways into a tenant that has a provider. */
+/** The sign-in methods of a tenant that has an identity provider. */
 export interface FederatedOffer {
   label: string;
   host: string;
@@ -17,7 +17,10 @@ export interface FederatedOffer {
 
 export interface FederatedLogin extends Account {
   issuer: string;
-  /** When the person gave the provider their credentials, in seconds. Set only if that was demanded and checked. */
+  /**
+   * When the person gave the identity provider their credentials, in seconds. Set only if that was demanded and
+   * checked.
+   */
   authTime: number | undefined;
 }
 
@@ -31,7 +34,9 @@ interface Pending extends Arrival {
   arrivedAt: number;
 }
 
-/** The part of one sign-in that goes through a tenant's provider. Its caller has checked the sign-in's cookie. */
+/**
+ * The part of one sign-in that goes through a tenant's identity provider. Its caller has checked the sign-in's cookie.
+ */
 export class FederatedSignIn {
   constructor(
     private readonly party: RelyingParty,
@@ -64,7 +69,7 @@ export class FederatedSignIn {
     return outcome;
   }
 
-  /** The second proof, which joins the identity that just signed in to an existing member. */
+  /** Links the identity that just signed in to an existing member, who proves the account with its password. */
   async link(password: string, address: string): Promise<FederatedOutcome> {
     const { store } = this.party;
     const pending = await this.party.recall<Pending>("ProviderLink", this.uid);

@@ -1,21 +1,24 @@
 import { Refusal } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 
-/** The identities that count: those at the active provider. */
+/** Members' links to the active identity provider. Links to earlier ones are left out. */
 export const LINKS: Sql = sql`tenant.outside_identities join tenant.sign_in_methods using (tenant_id, issuer)`;
 
 export async function passwordsAreOn(tx: Tx): Promise<boolean> {
   return !(await tx.maybeOne(sql`select passwords from tenant.sign_in_methods where not passwords`));
 }
 
-/** A linked member's sign-in and roles are the provider's alone: a password would outlive their leaving. */
+/**
+ * Only the identity provider signs a linked member in and sets their roles. A password would keep working after it
+ * dropped them.
+ */
 export async function isLinked(tx: Tx, memberId: string): Promise<boolean> {
   return Boolean(await tx.maybeOne(sql`select subject from ${LINKS} where member_id = ${memberId}`));
 }
 
 /**
- * A link to a provider that is no longer active counts too: that provider may have dropped the person, and nobody
- * is asking it any more. A reset lifts this, so that someone vouches for them.
+ * A member who was ever linked may not use a password, even if that identity provider is no longer active: it may have
+ * dropped them, and we no longer ask it. A reset of their sign-in lifts this.
  */
 export async function mayUsePassword(tx: Tx, memberId: string): Promise<boolean> {
   const everLinked = await tx.maybeOne(sql`select issuer from tenant.outside_identities where member_id = ${memberId}`);
@@ -44,7 +47,7 @@ export async function requirePasswords(tx: Tx, memberId?: string): Promise<void>
   }
 }
 
-/** Holds even while the job that checks with the provider is behind. */
+/** Whether a member's access has expired. It reads the clock, so it is right even if the check job is late. */
 export async function hasLapsed(tx: Tx, memberId: string): Promise<boolean> {
   const link = await tx.maybeOne<{ lapsed: boolean }>(sql`
     select access_until <= clock_timestamp() as lapsed from ${LINKS} where member_id = ${memberId}`);

@@ -13,8 +13,8 @@ function isJson(body: Buffer): boolean {
 }
 
 /**
- * openid-client's HTTP, through the outbound guard. Metadata and keys are fetched for each exchange, so a rotation
- * shows at once, and the last good copy stands in while their endpoint fails.
+ * openid-client's HTTP, through the outbound guard. Metadata and keys are fetched every time, so a key rotation is seen
+ * at once. While their endpoint fails, the last good copy is used.
  */
 export function federationTransport(outbound: Outbound): CustomFetch {
   const copies = new LRUCache<string, Buffer>({

@@ -16,7 +16,7 @@ export class PostgresAdapter implements Adapter {
     private readonly keyring: Keyring,
   ) {}
 
-  /** Only a registration comes with no lifetime. It lapses unless someone signs in with it. */
+  /** Only a client registration comes with no lifetime. It expires unless someone signs in with it. */
   async upsert(id: string, payload: AdapterPayload, expiresIn = UNUSED_REGISTRATION_SECONDS): Promise<void> {
     if (this.kind === "Grant") {
       await this.store.db.directory.run(sql`

@@ -42,7 +42,7 @@ export class AuthorizationServer {
   /** The keys are read for each request, so a cookie that another replica signed a moment ago is good here. */
   async #current(): Promise<Built> {
     const { signing } = this.options.keyring;
-    // Metadata can be served without Postgres, and whatever needs it says so itself.
+    // Ignore a failure: metadata can be served without Postgres, and requests that need it fail by themselves.
     await signing.refresh().catch(() => {});
     if (this.#built.keys !== signing.current) this.#built = this.#build(signing.current);
     return this.#built;
@@ -57,7 +57,7 @@ export class AuthorizationServer {
       ctx.state.outage ||= isUnavailable(err);
     };
     provider.on("server_error", failed);
-    // oidc-provider answers 500, on which some hosts drop their tokens.
+    // During a database outage oidc-provider would answer 500, on which some hosts drop their tokens.
     provider.use(async (ctx, next) => {
       await next().catch((err: unknown) => {
         if (!isUnavailable(err)) throw err;
@@ -92,7 +92,7 @@ export class AuthorizationServer {
     return { keys, provider, serve: provider.callback() };
   }
 
-  /** Metadata, keys, revocation and the end of a sign-in, which need no rewriting. */
+  /** Serves the endpoints that need no rewriting: metadata, keys, revocation and the end of a sign-in. */
   plain(request: IncomingMessage, body?: string): Exchange {
     return this.#exchange(request, request.url, body);
   }
@@ -169,7 +169,7 @@ export class AuthorizationServer {
   /** The request as oidc-provider should see it. It builds its URLs from the request, so that always names the public origin. */
   #restate(original: IncomingMessage, url: string | undefined, body = ""): IncomingMessage {
     const { host, protocol } = new URL(this.options.audiences.origin);
-    // It would believe anyone's X-Forwarded-For.
+    // oidc-provider would trust X-Forwarded-For from anyone.
     const { "transfer-encoding": _chunked, "x-forwarded-for": _claimed, ...headers } = original.headers;
     const request = Object.assign(new IncomingMessage(original.socket), {
       method: original.method,

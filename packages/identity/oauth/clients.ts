@@ -29,7 +29,7 @@ export function firstPartyClients({ origin, passkeyOrigin }: Audiences): ClientM
   ];
 }
 
-/** Native allows private schemes and any loopback port, and refuses plain http elsewhere. */
+/** A `native` client may use private schemes and any loopback port, but no plain http elsewhere. */
 export function applicationTypeOf(redirects: unknown[]): "web" | "native" {
   return redirects.every((uri) => typeof uri === "string" && uri.startsWith("https:")) ? "web" : "native";
 }
@@ -39,7 +39,9 @@ async function registered({ ledger }: IdentityStore, id: string): Promise<Regist
   return tenantId ? ledger.read(tenantId, (tx) => findClient(tx, id)) : undefined;
 }
 
-/** Ours, or one that an admin vouched for. A client that registered itself never is: anyone can, under any name. */
+/**
+ * Our own clients are trusted, and so is one that an admin marked. A self-registered one never is: anyone can register.
+ */
 export async function isTrusted(store: IdentityStore, id: string): Promise<boolean> {
   return id === CLI_CLIENT_ID || id === CONSOLE_CLIENT_ID || Boolean((await registered(store, id))?.trusted);
 }

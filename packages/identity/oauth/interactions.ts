@@ -28,7 +28,7 @@ export interface SignInStep {
   /** Set at consent. */
   member?: Member | undefined;
   loginHint: string;
-  /** No consent is asked for the console, which is this server's own page, nor again after the identity provider. */
+  /** The step needs no click: consent is not asked for the console, nor a second time after the identity provider. */
   automatic: boolean;
 }
 
@@ -77,7 +77,7 @@ export class SignInFlow {
     } else if (slug) {
       step.tenant = await requireTenant(store.db.directory, slug);
     }
-    // Checked again with the grant. Here it spares a person a sign-in that could lead nowhere.
+    // This is checked again when the grant is made. Checking now spares a person a sign-in that must fail.
     const connection = { ...step, resource: String(params.resource) };
     if (step.tenant) await store.ledger.read(step.tenant.id, (tx) => requireAllowedClient(tx, connection));
     return new SignInFlow(provider, store, interaction, step);
@@ -99,7 +99,7 @@ export class SignInFlow {
     return this.#enter(account, ["pwd"]);
   }
 
-  /** The person consented on the page that sent them to the provider. */
+  /** The person already consented, on the page that sent them to the identity provider. */
   signInFederated(login: FederatedLogin): Promise<string> {
     return this.#enter(login, ["oidc", login.issuer], { consented: true, authTime: login.authTime });
   }
@@ -122,11 +122,11 @@ export class SignInFlow {
     if (!member || !tenant || !session?.loginTs) return this.switchAccount();
     const resource = String(params.resource);
     const grant = new this.provider.Grant({ accountId: session.accountId, clientId: client.id });
-    // Our scopes are listed among the provider's own, for registration's sake, so both kinds must be granted.
+    // For dynamic registration our scopes are also listed as OIDC scopes, so they must be granted as both kinds.
     grant.addOIDCScope(String(params.scope));
     grant.addResourceScope(resource, String(params.scope));
     const id = await grant.save();
-    // A provider whose clock is ahead must not date a sign-in after its decision.
+    // If the identity provider's clock is ahead, the sign-in must still not be dated after the decision that it backs.
     const at = Math.min(Number(lastSubmission?.authTime ?? session.loginTs), session.loginTs);
     const signIn = { at: new Date(at * 1000), methods: session.amr ?? [] };
     const lasting = client.id === CONSOLE_CLIENT_ID ? ACCESS_TOKEN_SECONDS : GRANT_SECONDS;

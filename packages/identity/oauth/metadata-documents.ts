@@ -13,7 +13,7 @@ export interface ClientFetchContext {
   validate(metadata: ClientMetadata): Promise<unknown>;
 }
 
-/** A document says what a registration says. It can hold no secret, so with no method named it is a public client. */
+/** Normalises a metadata document like a registration. It cannot hold a secret, so by default it is a public client. */
 function normaliseDocument(url: string, document: Record<string, unknown>): ClientMetadata {
   const { token_endpoint_auth_method: method } = document;
   if (typeof method === "string" && method.startsWith("client_secret"))
@@ -22,8 +22,8 @@ function normaliseDocument(url: string, document: Record<string, unknown>): Clie
 }
 
 /**
- * oidc-provider's way out, for client ID metadata documents and clients' key sets. It goes through the outbound guard.
- * A document that cannot be had, as when a CDN blocks us, is replaced by its last good copy; one that is gone is not.
+ * oidc-provider's `fetch`, for client ID metadata documents and clients' key sets, through the outbound guard. A
+ * document that cannot be fetched, as when a CDN blocks us, is replaced by its last good copy; one that is gone is not.
  */
 export function clientFetch({
   directory,
@@ -32,8 +32,8 @@ export function clientFetch({
   validate,
 }: ClientFetchContext): (input: string | URL | Request) => Promise<Response> {
   async function fetchFresh(url: string): Promise<Response> {
-    // Strangers choose the URL, so we must not be their way to flood someone.
-    // A URL that has served before has a budget of its own, which made-up ones on its host cannot use up.
+    // Anyone can choose the URL, so fetches are limited to keep us from flooding a host. A URL that has worked before
+    // has its own limit, which made-up URLs on its host cannot use up.
     const budget = (await copies.find(url)) ? url : new URL(url).host;
     await countAttempt(directory, `fetch ${budget}`, MAX_FETCHES_PER_HOST, "fetches");
     const { status, headers, body } = await outbound.send(url, {

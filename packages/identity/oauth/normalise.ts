@@ -51,7 +51,7 @@ export function normaliseTokenRequest(params: URLSearchParams, audiences: Audien
     return normaliseAuthorization(params, audiences, false);
   }
   normaliseResource(params, audiences);
-  // A host repeats the scope that it asked for, not the one it got. The grant decides.
+  // A host repeats the scope that it asked for, not the one that it got, so the grant's own scope is used.
   params.delete("scope");
   return params;
 }

@@ -42,7 +42,7 @@ export interface OidcServerOptions {
   };
 }
 
-/** Not `invalid_grant`, on which a host would throw away a refresh token that is good again after a resumption. */
+/** Not `invalid_grant`, on which a host would discard a refresh token that works again once the tenant is resumed. */
 const suspended = (): Error => new errors.TemporarilyUnavailable("this organisation is suspended");
 
 function accounts({ store, audiences }: OidcServerOptions): Configuration["findAccount"] {
@@ -95,7 +95,7 @@ function features(options: OidcServerOptions): Configuration["features"] {
     clientIdMetadataDocument: { enabled: true, ack: "draft-03", cacheDuration: { min: 60, max: 3_600 } },
     deviceFlow: deviceFlow(options),
     devInteractions: off,
-    // The resource servers do not check proofs of possession, so no token may claim to be bound.
+    // The resource servers do not check DPoP proofs, so no token may claim to be bound to a key.
     dPoP: off,
     pushedAuthorizationRequests: off,
     rpInitiatedLogout: off,
@@ -187,7 +187,7 @@ export function createOidcServer(options: OidcServerOptions, keys: KeySet): Prov
       ctx.body = views.error(`${error_description ?? "The request could not be served"} (${error}).`);
     },
   });
-  // The forwarded headers that it reads are ours: see AuthorizationServer.
+  // It is safe to trust the forwarded headers, because AuthorizationServer sets them itself.
   provider.proxy = true;
   return provider;
 }

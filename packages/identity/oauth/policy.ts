@@ -30,7 +30,7 @@ export function signInPolicy(audiences: Audiences): interactionPolicy.Prompt[] {
     return asked !== undefined && asked !== account?.tenantSlug;
   });
   signInWhen("other_account", ({ result }) => Boolean(result?.switchAccount) && !result?.login);
-  // The sign-in must belong to this very request: a session, however young, never yields the right to decide.
+  // The right to decide needs a sign-in made for this authorization. An existing session never gives it, however new.
   signInWhen("decision", ({ params, result }) => asksToDecide(params?.scope) && !isFresh(result?.login?.ts));
   return policy;
 }

@@ -31,7 +31,7 @@ function answerIn(text: string, schema: JudgeStep["judge"]["schema"], tokens: Ve
   }
 }
 
-/** Asks for one value. The schema goes in words, because some vendors' structured output is itself a tool. */
+/** Asks the model for one value. The schema is put in the prompt, because some vendors' structured output is a tool. */
 export async function judge(
   context: MotionContext,
   tenantId: string,

@@ -2,7 +2,7 @@ import type { LanguageModel } from "ai";
 import type { MotionContext } from "../context.ts";
 import { findModel, keyOf } from "./settings.ts";
 
-/** The tenant's model with the library that calls it, which is loaded only now. Nothing, if it has set none. */
+/** The tenant's model, and the library that calls it, loaded on first use. Undefined if the tenant has set no model. */
 export async function openModel(
   context: MotionContext,
   tenantId: string,

@@ -31,7 +31,7 @@ export async function keyOf(
   return key && keyring.open(key.sealed);
 }
 
-/** Puts the key away, and gives the input of `set_model`, which a reviewer may be shown. */
+/** Stores the API key, and gives an input for `set_model` without it, since a reviewer may be shown that input. */
 async function stageModel({ db, keyring }: MotionContext, by: Principal, given: ModelInput): Promise<Model> {
   const { provider, model, apiKey, baseUrl = ADDRESSES[provider] } = given;
   if (!baseUrl)
@@ -77,7 +77,7 @@ export const modelCommands = (): Command[] => [
     description: "Sets the model for judgements and the Composer. PUT /model stores its key, and then runs this.",
     input: Staged,
     output: ModelView,
-    // Whoever answers for the model sees motions' data, and decides their judgements.
+    // Any change loosens control: whoever runs the model sees motions' data and decides their judgements.
     async loosens(tx, _by, next) {
       const before = await findModel(tx);
       return before && digestOf(before) === digestOf(next)

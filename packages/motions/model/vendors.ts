@@ -8,10 +8,12 @@ import type { Model } from "./settings.ts";
 
 export { generateText, jsonSchema, stepCountIs, tool } from "ai";
 
-// The library would print them, outside our log.
+// Otherwise the library prints its warnings outside our log.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-/** Always a provider object: the library sends a model that is named by a string to a third party's gateway. */
+/**
+ * Always gives a model object, because the library sends a model that is named by a string to a third party's gateway.
+ */
 export function languageModel(
   outbound: Outbound,
   { provider, model, baseUrl: baseURL }: Model,
@@ -24,7 +26,7 @@ export function languageModel(
       limitBody(response.body, MAX_UPSTREAM_BYTES, (cause) => new OutboundError(`Its answer was ${cause}.`));
     return new Response(limited, { status: response.status, headers: response.headers });
   };
-  // With no key given, the vendors' providers would read one from this process's environment.
+  // With no key given, the vendors' libraries would read one from this process's environment.
   const settings = { baseURL, apiKey: apiKey ?? "", fetch };
   if (provider === "anthropic") return createAnthropic(settings)(model);
   if (provider === "openai") return createOpenAI(settings).chat(model);

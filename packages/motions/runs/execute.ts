@@ -12,7 +12,7 @@ import { type Held, keepRun, LeaseLost, takeRun } from "./lease.ts";
 import { pause, RUN_MOTION_JOB, runUri } from "./start.ts";
 import { Halt, Steps } from "./steps.ts";
 
-/** Seconds before each further try of a step that a service turned away. */
+/** The seconds to wait before each retry of a step whose failure may be temporary. */
 const RETRY_SECONDS = [2, 10, 60, 300, 1_800];
 
 async function leave(tx: WriteTx, run: Held, state: RunState, reason?: string, output?: string): Promise<void> {
@@ -30,7 +30,8 @@ async function halt(tx: WriteTx, run: Held, { how, message, details }: Halt): Pr
     if ((await findActive(tx, run.name))?.version.version === run.version) await pause(tx, run.name, message);
   } else if (how === "waiting" || how === "unknown") {
     await leave(tx, run, how, message);
-    // A decision made while the run was held woke nobody. Under the lock, none can come between.
+    // A decision made while this worker held the run queued no job, so check again. The lock keeps any more from
+    // slipping in.
     const { request } = details;
     if (request && (await findApproval(tx, request.id))?.state !== request.state)
       await enqueue(tx, RUN_MOTION_JOB, run.id);
@@ -76,7 +77,7 @@ async function advance(context: MotionContext, tenantId: string, run: Held): Pro
   }
 }
 
-/** The job. It takes a run as far as it will go now, replaying what was done before. */
+/** The job that runs a motion. It replays the finished steps, and takes the run as far as it can go now. */
 export async function executeRun(context: MotionContext, tenantId: string, id: string): Promise<void> {
   const { db, ledger } = context;
   const run = await db.withTenant(tenantId, "write", (tx) => takeRun(tx, id));

@@ -45,14 +45,14 @@ export class Journal {
     return this.known.get(path)?.state;
   }
 
-  /** A step that failed for good fails again here, without being run. */
+  /** A finished step's stored output. A step that failed for good throws again here, without being run. */
   finished(path: string): { output: unknown } | undefined {
     const { state, output, isFinal, note = "" } = this.known.get(path) ?? {};
     if (isFinal) throw new StepFailure(path, note);
     return state === "done" || state === "skipped" ? { output: JSON.parse(output ?? "null") } : undefined;
   }
 
-  /** Before a step begins, so that no limit ends a run between an effect and its record. */
+  /** Checks the run's limits before a step begins, so that none ends a run between an effect and its record. */
   requireRoom(path: string): void {
     if (this.known.size >= MAX_RUN_STEPS || this.#bytes > MAX_RUN_BYTES) {
       throw new StepFailure(

@@ -30,7 +30,7 @@ export async function takeRun(tx: Tx, id: string): Promise<Held | undefined> {
   return held;
 }
 
-/** Renews the lease, and locks the run until the transaction ends. Whatever a worker writes comes after this. */
+/** Renews the lease, and locks the run until the transaction ends. A worker calls this before each of its writes. */
 export async function keepRun(tx: Tx, { id, lease }: Held): Promise<void> {
   const kept = await tx.run(
     sql`update tenant.motion_runs set lease_until = ${UNTIL} where id = ${id} and lease = ${lease}`,
@@ -38,7 +38,9 @@ export async function keepRun(tx: Tx, { id, lease }: Held): Promise<void> {
   if (kept === 0) throw new LeaseLost();
 }
 
-/** The job that outlives a worker: when the lease that it was queued for has ended, it hands the run to another. */
+/**
+ * The job that recovers from a dead worker: if the lease that it was queued for has ended, it hands the run to another.
+ */
 export function watchRun(db: Database, tenantId: string, job: string): Promise<void> {
   const [id = "", lease] = job.split(" ");
   return db.withTenant(tenantId, "write", async (tx) => {
@@ -49,7 +51,9 @@ export function watchRun(db: Database, tenantId: string, job: string): Promise<v
   });
 }
 
-/** A run whose outcome is unknown is kept, since somebody has yet to look. The ledger keeps that each took place. */
+/**
+ * Deletes old runs, except those with an unknown outcome, which someone must still check. Their ledger entries stay.
+ */
 export async function sweepRuns(tx: Tx): Promise<void> {
   await tx.run(sql`
     delete from tenant.motion_runs where state in ('done', 'failed', 'cancelled') and ended_at < now() - make_interval(secs => ${RUN_RETENTION_SECONDS})`);

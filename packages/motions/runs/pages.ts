@@ -12,7 +12,7 @@ function merge(all: unknown, page: unknown): unknown {
   };
 }
 
-/** Every page of a read as one output. A list that cannot be had whole is an error, since a motion would act on part. */
+/** Reads every page as one output. An incomplete list is an error, because the motion would act on part of the data. */
 export async function readAll(read: (input: Json) => Promise<Outcome>, first: Json): Promise<Json> {
   let all: unknown;
   let bytes = 0;

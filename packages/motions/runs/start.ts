@@ -14,13 +14,15 @@ export const runUri = (name: string, id: string): string => `${motionUri(name)}/
 
 export interface Start {
   cause: "manual" | "schedule" | "change" | "webhook" | "poll";
-  /** Names what happened, so that it makes one run however often it is told. */
+  /** Identifies the event, so that it starts one run however often it is delivered. */
   event: string;
   trigger: object;
   chain?: string[];
 }
 
-/** How many runs in a row were set off by a record that the run before had written. A service does not say who wrote. */
+/**
+ * How many runs in a row were triggered by a record that the run before wrote. Services do not say who made a change.
+ */
 async function echoesOf(tx: WriteTx, name: string, { cause, trigger }: Start): Promise<number> {
   if (cause !== "webhook" && cause !== "poll") return 0;
   const { echoes } = await tx.one<{ echoes: number }>(sql`
@@ -64,7 +66,7 @@ export async function startRun(
   return id;
 }
 
-/** A call that is with its service now cannot be called back, but no further step begins. */
+/** Cancels a motion's runs. A call that has already been sent cannot be recalled, but no further step begins. */
 export async function cancelRuns(tx: WriteTx, by: Actor, name: string, reason: string): Promise<void> {
   const cancelled = await tx.all<{ id: string }>(sql`
     update tenant.motion_runs set state = 'cancelled', reason = ${reason}, ended_at = ${tx.now}, lease = null

@@ -16,7 +16,7 @@ import { type Held, LeaseLost } from "./lease.ts";
 import { idsNamedBy, recordIdsIn } from "./marks.ts";
 import { readAll } from "./pages.ts";
 
-/** The run stops here, and has not failed. */
+/** Thrown to stop a run at this step without failing it. */
 export class Halt extends Error {
   constructor(
     readonly how: "waiting" | "unknown" | "again" | "later" | "drift",
@@ -33,14 +33,14 @@ export const clientOfRun = ({ id, name }: Pick<Held, "id" | "name">): { id: stri
   name: `Motion ${name}`,
 });
 
-// Well within the time after which a job counts as lost.
+// How long one job works on a run. It is well below STALE_JOB_SECONDS, after which a job counts as lost.
 const SLICE_MS = 30_000;
 const RECORD_RETRY_MS = 500;
 
 const isEmpty = (value: unknown): boolean =>
   value === null || value === "" || (typeof value === "object" && Object.values(value).every(isEmpty));
 
-/** Nothing was done, and the cause may pass. */
+/** Whether a refusal means that nothing was done, and that its cause may be temporary. */
 function isRetryable({ code, details }: Refusal): boolean {
   const status = (details.result as Json | undefined)?.status;
   if (code === "upstream_failed")
@@ -115,9 +115,9 @@ export class Steps implements Runtime {
           );
         if (error.code === "outcome_unknown" && !error.details.approvalId)
           return this.#lost(path, about, error.message);
-        // It was decided between the call and the look at its request.
+        // The request was decided between the call and our reading of it, so run the step again.
         if (error.code === "approval_required") throw new Halt("again");
-        // A write that left is never sent again.
+        // A write that may have been sent is never sent again.
         if (!(error instanceof NotSent) && this.journal.stateOf(path) === "sending")
           throw new StepFailure(path, error.message);
         throw error;
@@ -149,7 +149,10 @@ export class Steps implements Runtime {
     return output;
   }
 
-  /** Acts on the step's request, if it has one. Gives nothing when the call is to be made, which spends or repeats it. */
+  /**
+   * Acts on the step's request, if it has one. Undefined means "make the call", which spends the approval or is a
+   * repeat.
+   */
   async #follow(path: string, about: Partial<Entry>): Promise<Entry | undefined> {
     const request = await this.#requestOf(path);
     if (!request || request.state === "approved" || (request.state === "done" && request.result)) return undefined;
@@ -179,13 +182,13 @@ export class Steps implements Runtime {
     try {
       const entry = await work();
       await this.#keepAnswer((tx) => this.journal.write(tx, path, { ...about, ...entry }));
-      // As a replay would read it.
+      // Round-trip through JSON, so that the output is the same as on a replay.
       return JSON.parse(JSON.stringify(entry.output ?? null));
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof StepFailure)) throw error;
       // The job that this queues is held until the tenant is resumed.
       if (error instanceof Refusal && error.code === "tenant_suspended") throw new Halt("again");
-      // An answer that does not fit was paid for all the same.
+      // The tokens of a model's answer are counted even if the answer did not fit its schema.
       const tokens = error instanceof Refusal ? (error.details.tokens as Entry["tokens"]) : undefined;
       const isFinal = error instanceof StepFailure || !isRetryable(error);
       await this.#keepAnswer((tx) =>
@@ -199,7 +202,7 @@ export class Steps implements Runtime {
     }
   }
 
-  /** As they stand now, and only while every command is still what was approved. */
+  /** The author with their current roles. Stops the run if any command has changed since it was approved. */
   async #author(): Promise<Principal> {
     const by = await this.context.tokens.forJob(this.tenantId, this.version.authorId, clientOfRun(this.run));
     const drift = await driftOf(this.context.commands().catalog, by, this.version.pins);
@@ -215,7 +218,10 @@ export class Steps implements Runtime {
     await tx.run(sql`update tenant.motion_runs set marks = marks || ${ids}::text[] where id = ${this.run.id}`);
   }
 
-  /** A write whose answer is not recorded counts as lost, so this tries for as long as the run is this worker's. */
+  /**
+   * Records a step's answer, retrying for as long as this worker holds the run. An unrecorded write would count as
+   * lost.
+   */
   async #keepAnswer(work: (tx: Tx) => Promise<void>): Promise<void> {
     for (;;) {
       try {

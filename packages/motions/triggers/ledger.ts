@@ -30,7 +30,7 @@ const WAKING: LedgerEventType[] = [
 export async function onEntryForMotions(tx: Tx, entry: LedgerEntry): Promise<void> {
   const { subject, seq, actor } = entry;
   if (subject.startsWith(REQUESTS)) {
-    // A run needs no telling of what it did itself.
+    // A run is not woken by its own ledger entries.
     if (!isEvent(entry, ...WAKING) || runOf(actor)) return;
     const place = (await findApproval(tx, subject.slice(REQUESTS.length)))?.request.motion;
     if (place) await enqueue(tx, RUN_MOTION_JOB, place.run);
@@ -47,7 +47,7 @@ function runOf(actor: LedgerEntry["actor"]): string | undefined {
   return id && isId(id) ? id : undefined;
 }
 
-/** A change never sets off a motion that led to it, nor one whose author may not read what changed. */
+/** A change never triggers a motion that led to it, nor one whose author may not read what changed. */
 export async function fireChange(
   { ledger, tokens, commands }: MotionContext,
   tenantId: string,

@@ -82,7 +82,10 @@ async function poll(
   });
 }
 
-/** The job. The time is checked and moved on under the tenant's lock, so it fires once however many replicas run it. */
+/**
+ * The timer's job. The time is checked and advanced under the tenant's lock, so it fires once on any number of
+ * replicas.
+ */
 export async function fireTimer(context: MotionContext, tenantId: string, name: string): Promise<void> {
   const noting = async (error: unknown, note: (reason: string) => Promise<void>): Promise<void> => {
     if (!(error instanceof Refusal || error instanceof Relayed)) throw error;

@@ -6,7 +6,7 @@ import { askedField, expressionsIn } from "#policy";
 import type { MotionContext } from "../context.ts";
 import type { Path, Problems } from "./problems.ts";
 
-/** A motion that could commit, start or stop motions would be choosing commands. */
+/** Motions may not call the motion commands: one that could commit or start motions could choose what runs. */
 export const suitsMotions = ({ name, provider, forHosts }: Command): boolean =>
   forHosts && (provider !== null || !/(^|_)motion(_|$)/.test(name));
 
@@ -22,7 +22,7 @@ export interface Source {
 
 const isWithin = (inner: string, outer: string): boolean => outer === "" || `${inner}.`.startsWith(`${outer}.`);
 
-/** What only an expression's value could settle is left for the run. */
+/** Checks a step's input. Faults that depend on an expression's value are left for the run to find. */
 function checkArguments(command: Command, input: Json, at: Path, problems: Problems): void {
   const open = expressionsIn(input).map(({ path }) => path.join("."));
   const coerced = coerce(command.inputSchema, input) as Json;
@@ -50,7 +50,9 @@ function checkArguments(command: Command, input: Json, at: Path, problems: Probl
   }
 }
 
-/** A record's text inside a query would choose what is read. The mapped command quotes each value. */
+/**
+ * Refuses expressions inside a raw query, where a record's text could inject clauses. The mapped command quotes values.
+ */
 function checkRawQuery(command: Command, input: Json, usable: Command[], at: Path, problems: Problems): void {
   if (canonicalCommands.has(command)) return;
   const mapped = usable.find((one) => canonicalCommands.get(one)?.subject.provider === command.provider);
@@ -61,7 +63,7 @@ function checkRawQuery(command: Command, input: Json, usable: Command[], at: Pat
   }
 }
 
-/** Checks one call against what the author may use. It sends nothing but a mapped provider's describe. */
+/** Checks one call against what the author may use. The only request that it sends is a mapped provider's describe. */
 export async function checkCall(
   context: MotionContext,
   by: Principal,

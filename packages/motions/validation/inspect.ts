@@ -208,7 +208,7 @@ export class Inspection {
       }
       for (const place of places.filter((one) => one !== undefined)) {
         checkOutputPath(place, at, problems);
-        // A list may hold allowed fields further in.
+        // A list is not checked itself, because its items may hold allowed fields.
         if (!isList) checkOnlyFields(place, at, problems);
       }
       checkFieldsRead(expression, merged(read), at, problems);

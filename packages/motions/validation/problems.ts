@@ -9,7 +9,7 @@ export const SHOW_FORMAT = `countersign run read_resource --uri ${FORMAT_URI}`;
 
 const MAX_PROBLEMS = 30;
 
-/** What is wrong with one source. */
+/** The problems found in one motion's source text. */
 export class Problems {
   readonly all: MotionProblem[] = [];
   lineOf: (path: Path) => number | undefined = () => undefined;

@@ -13,7 +13,7 @@ export interface Lineage {
   direct?: Place | undefined;
 }
 
-/** In a path, any item of a list. */
+/** Stands in a path for any item of a list. */
 export const ITEM = "[]";
 
 export interface Place {
@@ -29,7 +29,7 @@ export const merged = (all: Lineage[]): Lineage => ({
   made: [...new Set(all.flatMap(({ made }) => made))],
 });
 
-/** Follows a path for as long as the schema is closed. */
+/** Finds a field of the path that the schema rules out. It stops where the schema allows any field. */
 function missingFrom(schema: Json | undefined, [field, ...rest]: string[]): string | undefined {
   if (field === ITEM) return missingFrom(schema?.items as Json | undefined, rest);
   const properties = schema?.properties as Record<string, Json> | undefined;
@@ -49,7 +49,9 @@ export function checkOutputPath({ source: { command }, path }: Place, at: Path, 
   if (missing) problems.add("output-field", at, `The output of ${command.name} ${missing}.`, describeLine(command));
 }
 
-/** A record's field that a rule's `onlyFields` leaves out. A mapped object's are checked where they are asked for. */
+/**
+ * Reports a field that a rule's `onlyFields` leaves out. A mapped object's fields are checked where they are asked for.
+ */
 export function checkOnlyFields({ source: { command, only }, path }: Place, at: Path, problems: Problems): void {
   if (!path.includes(ITEM) || path.at(-1) === ITEM || canonicalCommands.has(command)) return;
   if (command.speaksMcp && path[0] === "content") return;
@@ -61,7 +63,7 @@ export function checkOnlyFields({ source: { command, only }, path }: Place, at: 
   }
 }
 
-/** A mapped find gives only the fields that it asks for, and asking is where the author's rights are checked. */
+/** The fields that a mapped find asks for, and the rest. It returns only the first, whose rights were checked. */
 function partsOf({ command, input }: Source): { asked: string[]; left: string[] } | undefined {
   const { subject, verb } = canonicalCommands.get(command) ?? {};
   if (!subject || verb !== "find") return undefined;
@@ -73,7 +75,9 @@ function partsOf({ command, input }: Source): { asked: string[]; left: string[] 
   };
 }
 
-/** Goes by names and not by types, so it may refuse a field of the same name in another record. */
+/**
+ * Reports fields that the author cannot read. It matches by name, so it may flag a same-named field of another record.
+ */
 export function checkFieldsRead(
   { fields }: Expression,
   { sources, made }: Lineage,

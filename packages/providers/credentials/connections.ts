@@ -38,7 +38,7 @@ interface Pending {
   until: number;
 }
 
-/** Members' own grants at providers. */
+/** Members' own OAuth grants at providers. */
 export class Connections {
   constructor(private readonly context: ProviderContext) {}
 

@@ -5,7 +5,7 @@ import type { ProviderContext } from "../context.ts";
 
 export type Acting = Pick<Principal, "memberId" | "tenantSlug" | "kind" | "name" | "email" | "roles">;
 
-/** Says to one service who is acting. Its type and audience make it useless as a token anywhere else. */
+/** Signs the JWT that tells one service which member is acting. Its type and audience make it useless elsewhere. */
 export function signIdentity({ origin, keyring }: ProviderContext, audience: string, member: Acting): Promise<string> {
   const key = keyring.signing.current.tokens[0] as JWK;
   const { memberId, tenantSlug: tenant, kind, name, email, roles } = member;

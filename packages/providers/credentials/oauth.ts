@@ -59,7 +59,7 @@ export class OAuthClient {
   }
 
   exchange(redirectUri: string, authorizationCode: string, codeVerifier: string, iss?: string): Promise<OAuthTokens> {
-    // An issuer that nobody configured cannot be compared. Each provider's own redirect URI prevents a mix-up.
+    // `iss` is checked only if an issuer was configured. Otherwise each provider's own redirect URI prevents a mix-up.
     const issuer = "issuer" in this.credential && this.credential.issuer ? { iss } : {};
     const given = { ...this.#common, ...issuer, redirectUri, authorizationCode, codeVerifier };
     return this.#ask(({ exchangeAuthorization }) => exchangeAuthorization(this.credential.tokenUrl, given));

@@ -1,10 +1,10 @@
 import { mapStrings } from "#core";
 
-// Anything shorter would be found in ordinary words.
+// A shorter secret is not blanked out, because it would match ordinary words.
 const MIN_SECRET_CHARS = 6;
 const REMEMBERED_FORMS = 64;
 
-// Whoever held one of these could pose as the member to the service, past the gate.
+// Matches an identity header's JWT. With one, a caller could act as the member at the service and bypass the gate.
 const IDENTITY = /eyJ[\w-]{20,200}\.eyJ[\w-]{20,4000}\.[\w-]{86}/g;
 const isOurIdentity = (jwt: string): boolean =>
   Buffer.from(jwt.slice(0, jwt.indexOf(".")), "base64url").includes("countersign-identity+jwt");

@@ -17,7 +17,7 @@ export interface Held {
   refresh?: string | undefined;
 }
 
-/** Tokens are of no use at another address or with another client. A new client secret keeps the members' grants. */
+/** A digest of what tokens are valid for: the URL and the client. A new client secret keeps the members' grants. */
 export function issuedFor({ url, credential, secret }: Provider): string {
   return digestOf({ url, credential, secret: credential?.type === "oauth" ? null : secret });
 }
@@ -31,7 +31,7 @@ async function ownToken(client: OAuthClient): Promise<Held | undefined> {
   }
 }
 
-/** One holder's tokens for one provider. They live in Postgres, so that replicas refresh them once between them. */
+/** One holder's tokens for one provider. They are kept in Postgres, so that only one replica refreshes them. */
 export class TokenStore {
   readonly #row: Sql;
   #unsaved: Held | undefined;
@@ -48,9 +48,9 @@ export class TokenStore {
     return Boolean((await this.#read())?.sealed);
   }
 
-  /** Tokens that have not expired and are not the `refused` ones. Nothing, when a member has no grant. */
+  /** Gives tokens that have not expired and are not the `refused` ones. Undefined if the member has no grant. */
   async current(client: OAuthClient, refused?: string): Promise<Held | undefined> {
-    // A provider that is read before its first saving has no row that a token could belong to.
+    // A provider that has not been saved yet has no row to store a token under, so it is kept in memory.
     if (!this.provider.revision && this.holder === SHARED) {
       if (!this.#unsaved || this.#unsaved.access === refused) this.#unsaved = await ownToken(client);
       return this.#unsaved;
@@ -73,7 +73,7 @@ export class TokenStore {
         do update set sealed = excluded.sealed, expires_at = excluded.expires_at, refreshing_until = null`);
   }
 
-  /** They count as expired a little early, so that none expires on its way. */
+  /** Tokens count as expired a little early, so that none expires in transit. */
   async seal(tokens: OAuthTokens): Promise<{ held: Held; sealed: string; seconds: number | undefined }> {
     const held = { access: tokens.access_token, refresh: tokens.refresh_token };
     const lifetime = tokens.expires_in && Math.min(tokens.expires_in, 2 ** 31);
@@ -97,7 +97,9 @@ export class TokenStore {
     return this.context.db.withTenant(this.provider.tenantId, "write", work);
   }
 
-  /** A lease and not a lock, because no transaction stays open across a network call. */
+  /**
+   * Claims the right to refresh. It is a lease and not a lock, because no transaction stays open across a network call.
+   */
   #claim(sealed: string | null): Promise<boolean> {
     return this.#write(async (tx) => {
       if (this.holder === SHARED) {
@@ -113,7 +115,7 @@ export class TokenStore {
   }
 
   async #renew(client: OAuthClient, old: Held | undefined): Promise<Held | undefined> {
-    // A member who disconnected or connected again meanwhile has had the last word.
+    // If the member disconnects or reconnects during the refresh, this no longer matches, and their change wins.
     const leased = sql`${this.#row} and refreshing_until is not null`;
     try {
       if (this.holder !== SHARED && !old?.refresh) throw new GrantEnded();

@@ -1,4 +1,4 @@
-/** Cutting a stream off at its last message would cost the connection, which can be used again. */
+/** How long a finished stream stays open. Aborting it at its last message would close a reusable connection. */
 export const LINGER_MS = 1_000;
 
 export interface Sending {
@@ -6,27 +6,27 @@ export interface Sending {
   /** The message has no effect, so it may follow a redirect. */
   repeatable: boolean;
   headers?: Record<string, string> | undefined;
-  /** For a request: takes what comes on its own response, and says whether it has its answer by now. */
+  /** For a request: receives each text on its response, and says whether the request now has its answer. */
   onText?(text: string): boolean;
-  /** Hears that no more can come in answer to this message. */
+  /** Called when nothing more can come in answer to this message. */
   onEnd?(): void;
 }
 
 export interface CarrierEvents {
   /** JSON that came down the session's own stream. */
   text(text: string): void;
-  /** The session's stream is gone, but requests under way may still be answered. */
+  /** The session's stream has ended, but running requests may still be answered. */
   lost(): void;
   /** Nothing more will come. */
   closed(): void;
 }
 
-/** One way to carry JSON-RPC to a server and back. */
+/** An MCP transport: carries JSON-RPC to a server and back. */
 export interface Carrier {
   protocolVersion: string | undefined;
   /** What the server knows the session by: its `Mcp-Session-Id` or, in 2024, the URL for its messages. */
   address: string | undefined;
-  /** Another replica holds the session's own stream, of which a server allows one. */
+  /** Another replica holds the session's stream, and a server allows only one. */
   readonly streamIsElsewhere: boolean;
   /** Begins a new session. */
   start(): Promise<void>;

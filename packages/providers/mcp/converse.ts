@@ -20,10 +20,10 @@ const InputRequired = z
       .optional(),
     requestState: z.string().optional(),
   })
-  // Multi Round-Trip Requests asks for one of the two. Without either, the next round would be the same call again.
+  // Multi Round-Trip Requests requires one of the two. With neither, the next round would repeat the same call.
   .refine(({ inputRequests = {}, requestState }) => Object.keys(inputRequests).length > 0 || requestState);
 
-/** How long to leave a server that asks for nothing but to be called again. */
+/** How long to wait before calling again a server that sent `input_required` with no questions. */
 const BUSY_MS = 250;
 
 export interface Request {
@@ -32,12 +32,14 @@ export interface Request {
   headers?: Record<string, string>;
 }
 
-/** One request to a server, with all that it says and asks before its result. */
+/** One request to a server, with the notifications and questions that come before its result. */
 class Conversation implements Peer {
-  /** Whether the host has been asked something, which it must not be asked twice. */
+  /** Whether the host has been asked a question. The call must then not start over, or it would be asked twice. */
   asked = false;
   readonly #progressToken = randomUUID();
-  /** The host answers `input_required` itself. An approval is spent once, so its call cannot be left to the host. */
+  /**
+   * Set if the host handles `input_required` by calling again. Never for an approved call, which can be made only once.
+   */
   readonly #retry: Json | undefined;
 
   constructor(
@@ -70,7 +72,7 @@ class Conversation implements Peer {
         return undefined;
       };
       const result = await step().catch((failure: unknown) => {
-        // The server has seen the call by now, even if it did not get this round.
+        // The server has seen an earlier round of this call, so it can no longer count as not sent.
         throw failure instanceof NotSent && this.asked ? new OutcomeLost(failure.message) : failure;
       });
       if (result) return result;
@@ -83,7 +85,7 @@ class Conversation implements Peer {
     const { read, sessionId } = this.attempt;
     const work = async (session: UpstreamSession): Promise<Json> => {
       const modern = session.dialect === "modern";
-      // An older session could not be told that this is a later round, and would take it for a new call.
+      // A server on an older revision would take this later round for a new call.
       if (!modern && !read && this.asked)
         throw new OutcomeLost("The server changed its revision of MCP during the call.");
       const sent = { ...params, ...(modern && answers), _meta: this.#meta(session) };
@@ -95,7 +97,7 @@ class Conversation implements Peer {
 
   #meta({ dialect }: UpstreamSession): Json {
     const { approvalId, exchange } = this.attempt;
-    // Where Countersign answers for the host, it can always decline these two.
+    // When Countersign answers for the host, it can declare these two, because it can always decline them.
     const capabilities = { ...(!this.#retry && { elicitation: {}, roots: {} }), ...exchange?.capabilities };
     return {
       traceparent: activeSpan.getStore()?.traceparent,
@@ -127,10 +129,10 @@ class Conversation implements Peer {
   }
 }
 
-/** Gives the result as it goes to the host. Only a read is ever sent a second time. */
+/** Makes one request, and gives the result for the host. Only a read is ever sent a second time. */
 export function converse(upstream: Upstream, client: ServiceClient, request: Request, attempt: Attempt): Promise<Json> {
   const { read, approvalId, exchange } = attempt;
-  // An approved call that was cut off would have an unknown outcome. Left to finish, its result waits for a repeat.
+  // An approved call is never cancelled, as its outcome would be unknown. It finishes, and a repeat gets its result.
   const stops = !exchange || approvalId ? [] : [read ? exchange.gone : exchange.signal];
   return withDeadline(MAX_UPSTREAM_CALL_SECONDS * 1000, stops, async (signal) => {
     const conversation = new Conversation(upstream, client, request, attempt);
@@ -142,7 +144,7 @@ export function converse(upstream: Upstream, client: ServiceClient, request: Req
       });
       return exposedResult(client.namespace, result);
     } catch (failure) {
-      // It says nothing of the server's health.
+      // Marked as cancelled, so that it does not count against the server's health.
       if (failure instanceof Refusal && stops.some(({ aborted }) => aborted)) failure.details.cancelled = true;
       throw exposedFailure(client.namespace, failure);
     }

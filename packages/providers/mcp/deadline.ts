@@ -22,7 +22,10 @@ export async function withDeadline<T>(
 export const reasonOf = ({ reason }: AbortSignal): string =>
   typeof reason === "string" ? reason : "it did not answer in time";
 
-/** Stops waiting for something that comes before a call is sent, and that others may be waiting for too. */
+/**
+ * Stops waiting when the signal aborts, without cancelling the work, which others may be waiting for. For steps before
+ * a call is sent: it rejects with `NotSent`.
+ */
 export function unlessAborted<T>(signal: AbortSignal, awaited: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(new NotSent(`Nothing was sent to the server: ${reasonOf(signal)}.`));

@@ -52,7 +52,7 @@ function commandOf(tool: z.infer<typeof Tool>): CommandDefinition {
     title: tool.title ?? (typeof annotations.title === "string" ? annotations.title : tool.name),
     description: tool.description ?? "",
     inputSchema: tool.inputSchema,
-    // Hosts from before 2026 take no other kind.
+    // Hosts from before 2026 accept only an object schema here.
     ...(outputSchema?.type === "object" && { outputSchema: outputSchema as ObjectSchema }),
     defaultEffect: "consequential",
     suggestedEffect: annotations.readOnlyHint === true ? "read" : reversible,
@@ -87,7 +87,7 @@ export async function discover(session: UpstreamSession, signal: AbortSignal): P
     const unusable = new Set<string>();
     for await (const item of itemsOf(session, list, signal)) {
       const key = String((isRecord(item) && item[keyField]) || "(no name)");
-      // A page that comes round again repeats its items.
+      // A server whose pages loop repeats its items.
       if (found.has(key) || unusable.has(key)) continue;
       try {
         const size = storableBytes(item);

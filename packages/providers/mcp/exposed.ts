@@ -4,7 +4,7 @@ import { isRecord, type Json } from "#core";
 import { NotSent } from "#invoke";
 import { exposedUri, ownUri } from "../uris.ts";
 
-/** Hosts trust `countersign/*` to say that a call was refused or repeated, and where a text came from. */
+/** Removes `countersign/*` from an upstream's `_meta`. Hosts trust those keys, so an upstream must not set them. */
 export function withoutOurMarks(holder: Json): Json {
   const { _meta, ...rest } = holder;
   const kept = Object.entries(isRecord(_meta) ? _meta : {}).filter(
@@ -17,7 +17,7 @@ function located(namespace: string, item: Json): Json {
   return { ...withoutOurMarks(item), ...(typeof item.uri === "string" && { uri: exposedUri(namespace, item.uri) }) };
 }
 
-/** A resource, a link to one, or a block that embeds one. */
+/** Puts a resource, a link to one, or a block that embeds one into the provider's namespace. */
 export function exposedItem(namespace: string, item: unknown): unknown {
   if (!isRecord(item)) return item;
   const exposed = located(namespace, item);

@@ -14,13 +14,13 @@ export class HttpFailure extends Error {
   }
 }
 
-/** A write got a status with which servers refuse a way of speaking, but which does not prove that they did nothing. */
+/** A write got a status that usually means a refused session or revision, but does not prove that nothing ran. */
 export class PerhapsTurnedAway extends OutcomeLost {}
 
 /** The request that failed. */
 export interface Failed {
   id: number;
-  /** It may have an effect. */
+  /** The request may have an effect. */
   write: boolean;
   inSession: boolean;
   /** It carried an `Mcp-Session-Id`. */
@@ -39,13 +39,13 @@ function errorIn(body: string, id: number): { code: number; message: string } | 
 }
 
 /**
- * A write is `NotSent` only when the protocol defines the answer as a refusal to process it. The client does the same
- * for 401. The words of an error prove nothing: a tool can act, and then fail with any.
+ * A write is `NotSent` only when the protocol defines the answer as a refusal to process it, as HTTP does for 401. An
+ * error's text proves nothing, because a tool can act and then fail with any message.
  */
 function failureOfWrite({ status, body }: HttpFailure, { id, hadSessionId }: Failed): Error {
   const said = `The server answered with HTTP ${status}.`;
   const error = errorIn(body, id);
-  // Streamable HTTP 2025, UpstreamSession Management. An error that names our request shows that the server did read it.
+  // Streamable HTTP 2025, Session Management. An error with our request's id shows that the server did read it.
   if (status === 404 && hadSessionId && !error) return new TurnedAway(said);
   // Streamable HTTP 2026, Protocol Version Header.
   if (status === 400 && error?.code === ProtocolErrorCode.UnsupportedProtocolVersion) return new TurnedAway(said);
@@ -53,7 +53,7 @@ function failureOfWrite({ status, body }: HttpFailure, { id, hadSessionId }: Fai
   return NOT_UNDERSTOOD.has(status) ? new PerhapsTurnedAway(said) : new OutcomeLost(said);
 }
 
-/** Sending a read or a handshake again does no harm, so whatever may mean a forgotten session is taken for one. */
+/** A read or a handshake is safe to send again, so any answer that may mean a forgotten session is treated as one. */
 function failureOfRead({ status, body }: HttpFailure, { id, inSession }: Failed): Error {
   const said = `The server answered with HTTP ${status}.`;
   const error = errorIn(body, id);
@@ -69,14 +69,14 @@ function failureOfRead({ status, body }: HttpFailure, { id, inSession }: Failed)
   return error ? new Relayed({ error }) : new NotSent(said, "upstream_failed", { status });
 }
 
-/** Says of a request that failed whether the server may have acted on it. When in doubt, it may have. */
+/** Classifies a failed request by whether the server may have acted on it. When in doubt, it may have. */
 export function failureOf(cause: unknown, failed: Failed): Error {
   if (cause instanceof Refusal) return cause;
   if (!(cause instanceof HttpFailure)) return new OutcomeLost("The server's answer was cut short, or was not MCP.");
   return (failed.write ? failureOfWrite : failureOfRead)(cause, failed);
 }
 
-/** For a request of our own, whose failure no host asked to see. */
+/** Describes the failure of a request that Countersign made for itself, without the server's own text. */
 export function describe(failure: unknown): string {
   if (failure instanceof Refusal) return failure.message;
   if (failure instanceof Relayed && "error" in failure.answer)

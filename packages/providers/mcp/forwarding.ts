@@ -16,7 +16,9 @@ export interface Collector {
   ended(): void;
 }
 
-/** A session has one stream, on one replica. What comes down it for a call on another passes through Postgres. */
+/**
+ * A session's one stream is on one replica. This passes messages from it, through Postgres, to calls on other replicas.
+ */
 export class Forwarding {
   #last: Promise<unknown> = Promise.resolve();
   #collecting = false;
@@ -26,14 +28,16 @@ export class Forwarding {
     private readonly sessionId: string,
   ) {}
 
-  /** In the order in which they came. With no `requestId`, it is for whichever replica has a call under way. */
+  /**
+   * Stores messages in the order in which they came. With no `requestId`, any replica with a running call may take one.
+   */
   pass(text: string, requestId?: number): Promise<string | undefined> {
     const passed = this.#last.then(() => this.store.putMessage(this.sessionId, text, requestId)).catch(() => undefined);
     this.#last = passed;
     return passed;
   }
 
-  /** Says whether another replica took the question. */
+  /** Offers a server's question to the other replicas, and says whether one took it. */
   async offer(text: string): Promise<boolean> {
     const id = await this.pass(text);
     if (!id) return false;

@@ -27,7 +27,7 @@ function refuse(failure: unknown): never {
   throw failure instanceof Refusal ? failure : new NotSent(describe(failure));
 }
 
-/** A result so deep that it would exhaust the stack still tells how its call ended. */
+/** Replaces a result that is nested deeply enough to exhaust the stack, keeping whether the call failed. */
 function passable(result: Json): Json {
   try {
     checkDepth(result, MAX_UPSTREAM_DEPTH);

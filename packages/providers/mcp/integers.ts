@@ -18,14 +18,14 @@ function mayBeLong(schema: Json, name: string): boolean {
   return numeric && isLong(schema.maximum ?? schema.exclusiveMaximum ?? Infinity);
 }
 
-/** Lets a string of digits stand for each long integer that `picks`. */
+/** Widens a schema, so that each long integer which `picks` selects may also be a string of digits. */
 function widened(root: ObjectSchema, digits: string, picks = (_schema: Json, _name: string) => true): ObjectSchema {
   const walk = (schema: unknown, name: string): unknown => {
     if (Array.isArray(schema)) return schema.map((part) => walk(part, name));
     if (!isRecord(schema)) return schema;
     const walked = mapValues(schema, (value, keyword) => {
       if (BY_NAME.includes(keyword) && isRecord(value)) return mapValues(value, walk);
-      // The digits would fit two choices, where exactly one must.
+      // Left unchanged: the digits would match two choices, and `oneOf` requires exactly one.
       if (keyword === "oneOf" && listOf(value).some((part) => hasType(part, "string"))) return value;
       return NESTED.includes(keyword) ? walk(value, name) : value;
     });
@@ -39,20 +39,24 @@ function widened(root: ObjectSchema, digits: string, picks = (_schema: Json, _na
 /** What an input is checked against: any integer that can be long may come as digits. */
 export const acceptedInput = (schema: ObjectSchema): ObjectSchema => widened(schema, DIGITS);
 
-/** Digits that a number can hold become one, so that policy meets each such value in one spelling. */
+/** Turns digit strings that fit a number into numbers, so that policy sees each such value in one form. */
 export function withShortIntegers(accepted: ObjectSchema, input: Json): Json {
   return mapDigits(accepted, input, (digits, schemas) =>
     standsForInteger(schemas) && Number.isSafeInteger(Number(digits)) ? Number(digits) : digits,
   ) as Json;
 }
 
-/** Says so only of ids and 64-bit integers, so that a count or a page size keeps its plain type. */
+/**
+ * The input schema shown to hosts. Only ids and 64-bit integers are widened, so a count or a page size keeps its type.
+ */
 export const listedInput = (schema: ObjectSchema): ObjectSchema =>
   widened(schema, DIGITS, (part, name) => hasType(part, "integer") && (isWide(part, name) || isLong(part.maximum)));
 
 export const listedOutput = (schema: ObjectSchema): ObjectSchema => widened(schema, "[1-9][0-9]{15,}$");
 
-/** Hosts refuse a result that does not fit the listed schema, so digits become a number again where it takes no other. */
+/**
+ * Hosts refuse a result that does not fit the listed schema, so digits become a number again where it allows no string.
+ */
 export function fitted(listed: ObjectSchema | undefined, result: Json): Json {
   if (!listed || !isRecord(result.structuredContent)) return result;
   const structuredContent = mapDigits(listed, result.structuredContent, (digits, schemas) => {

@@ -13,13 +13,13 @@ export interface MainSessionEvents {
   ended(session: UpstreamSession): void;
   /** Whether something other than a call needs the session. */
   isWatched(): boolean;
-  /** Keeps this from being let go as idle, until the function that it gives is called. */
+  /** Keeps the session from being closed as idle, until the function that it gives is called. */
   pin(): () => void;
 }
 
 /**
- * The one session in which a member's writes are made. Where the client has a store and the server keeps sessions, it is
- * the one in Postgres, and this is only the replica's way into it.
+ * The one session in which a member's writes are made. If the client has a store and the server keeps sessions, the
+ * session is shared through Postgres, and this object is one replica's handle on it.
  */
 export class MainSession {
   current: UpstreamSession | undefined;
@@ -47,7 +47,10 @@ export class MainSession {
     return this.#opening;
   }
 
-  /** A session that the server is known to have. Many answer a write in a forgotten one in a way that proves nothing. */
+  /**
+   * Gives a session that the server is known to have. For a write in a forgotten session, many servers answer
+   * ambiguously.
+   */
   async checked(): Promise<UpstreamSession> {
     const session = this.current;
     if (session?.sharedId && !(await this.client().sessions?.touch(session.sharedId, true))) session.discard();
@@ -55,7 +58,7 @@ export class MainSession {
     return this.get();
   }
 
-  /** Takes a session that has done other work, if there is none and it need not be shared. */
+  /** Makes an existing session the main one, if there is none yet and it need not be shared through Postgres. */
   adopt(session: UpstreamSession): boolean {
     if (this.current || this.#opening || this.#closed || session.ended) return false;
     if (session.resumable && this.client().sessions) return false;
@@ -87,7 +90,7 @@ export class MainSession {
       throw error;
     });
     if (kept && (kept.state as Resumable).address !== state.address) {
-      // Another replica was first.
+      // Another replica stored its session first, so use that one.
       session.discard();
       return this.#lead(this.#resume(store, kept));
     }
@@ -105,7 +108,7 @@ export class MainSession {
     const { sharedId } = session;
     const store = this.client().sessions;
     const timer = sharedId && setInterval(() => this.#touch(session, sharedId), SESSION_TOUCH_SECONDS * 1000).unref();
-    // In 2024 a session ends with its stream, so the replica that has the stream holds it until nobody needs it.
+    // An SSE session ends with its stream, so the replica that has the stream keeps it open until nobody needs it.
     const unpin = sharedId && session.dialect === "sse" && !session.resumed ? this.events.pin() : undefined;
     session.onend = () => {
       clearInterval(timer);
@@ -114,7 +117,7 @@ export class MainSession {
       this.events.ended(session);
       if (!this.#closed) unpin?.();
     };
-    // A tool's own failure can look like a forgotten session, which must not cost the member a real one.
+    // A tool's own failure can look like a forgotten session, so check with the server before ending a shared one.
     if (sharedId) session.ondoubt = () => this.#endIfGone(session).catch(ignore);
     this.current = session;
     if (session.ended) session.onend();
@@ -126,7 +129,7 @@ export class MainSession {
     return session;
   }
 
-  /** The replica that had the session's stream may have let go of it. */
+  /** Tries to open the session's stream, in case the replica that held it has closed it. */
   #listenIfFree(session: UpstreamSession): void {
     if (!session.resumed || Date.now() - this.#listenedAt < RELISTEN_MS) return;
     this.#listenedAt = Date.now();
@@ -142,13 +145,13 @@ export class MainSession {
   }
 
   async #endIfGone(session: UpstreamSession): Promise<void> {
-    // That this replica has let go of a session says nothing about the server.
+    // A session that this replica ended locally may still exist at the server, so the stored one is kept.
     if (session.ended || (await this.#isAlive(session)) || session.ended) return;
     if (session.sharedId) await this.client().sessions?.end(session.sharedId);
     session.discard();
   }
 
-  /** An answer that is no plain yes or no is held against that of a new session: some servers answer no ping well. */
+  /** Some servers mishandle every ping, so an unclear answer is compared with a new session's answer. */
   async #isAlive(session: UpstreamSession): Promise<boolean> {
     const found = await session.ping();
     if (found !== "unclear" || session.isRemote) return found === "alive";

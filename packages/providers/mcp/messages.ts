@@ -9,8 +9,8 @@ const messageOf = (value: unknown): JSONRPCMessage =>
 const isInteger = (literal: string): boolean => /^-?\d+$/.test(literal);
 
 /**
- * The messages in a body or an event. What is not MCP is passed over. The answers that `isExact` picks by their ids
- * keep the digits of long integers. Definitions must not: their hashes were taken from plain JSON.
+ * Parses the messages in a body or an event, skipping what is not MCP. The answers that `isExact` picks by id keep the
+ * digits of long integers. Definitions must not, because their hashes were taken from plain JSON.
  */
 export function messagesIn(text: string, isExact: (id: unknown) => boolean): JSONRPCMessage[] {
   try {

@@ -6,8 +6,8 @@ import type { Carrier, CarrierEvents, Sending } from "./carrier.ts";
 import { HttpFailure } from "./failures.ts";
 
 /**
- * The transport of 2024, where every answer comes down one stream and the session ends with it. The SDK's rounds long
- * integers, and cannot post to a session whose stream another replica holds.
+ * The SSE transport of 2024, in which every answer comes on one stream and the session ends with it. The SDK's
+ * transport rounds long integers, and cannot post to a session whose stream another replica holds.
  */
 export class OldSse implements Carrier {
   protocolVersion: string | undefined;

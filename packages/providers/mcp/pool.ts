@@ -3,7 +3,7 @@ import { MAX_IDLE_SERVICE_CLIENTS, UPSTREAM_IDLE_SECONDS } from "#core";
 import type { ServiceClient } from "../driver.ts";
 import { Upstream } from "./upstream.ts";
 
-/** A replica's ways to servers, by their client's key. Those that nothing uses are let go after a while, or to make room. */
+/** A replica's connections to MCP servers, by client key. Unused ones are closed after a while, or to make room. */
 export class Pool {
   readonly #used = new Map<string, { upstream: Upstream; users: number }>();
   readonly #idle = new LRUCache<string, Upstream>({

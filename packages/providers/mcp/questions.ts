@@ -7,7 +7,7 @@ import { withoutOurMarks } from "./exposed.ts";
 /** Some servers list a tool only to a client that could answer its questions. */
 export const ALL_CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: { tools: {} }, roots: {} };
 
-/** The answer of nobody. Sampling has none but an error. */
+/** The answer to give when no host can be asked. Sampling cannot be declined, and gets an error instead. */
 export function declined({ method }: Question, action: "decline" | "cancel" = "decline"): Json | undefined {
   if (method === "elicitation/create") return { action };
   return method === "roots/list" ? { roots: [] } : undefined;
@@ -18,7 +18,7 @@ function takes({ elicitation, sampling, roots }: Exchange["capabilities"], { met
   if (method === "sampling/createMessage")
     return isSpecType.CreateMessageRequestParams(params) && Boolean(params.tools ? sampling?.tools : sampling);
   if (method !== "elicitation/create" || !elicitation || typeof params?.message !== "string") return false;
-  // A host that names no mode takes forms.
+  // A host that declares elicitation with no mode supports forms.
   return Boolean(params.mode === "url" ? elicitation.url : elicitation.form || !elicitation.url);
 }
 

@@ -31,7 +31,7 @@ export interface Resumable {
   capabilities: z.infer<typeof Capabilities>;
 }
 
-/** One conversation with a server, in whichever way the server speaks. */
+/** One session with an MCP server, over whichever transport and revision the server speaks. */
 export class UpstreamSession {
   dialect: Dialect = "modern";
   capabilities: z.infer<typeof Capabilities> = {};
@@ -43,15 +43,15 @@ export class UpstreamSession {
   resumed = false;
   ended = false;
   onend = (): void => {};
-  /** Hears every notification. */
+  /** Called for every notification. */
   onnews: Peer["hear"] = () => {};
-  /** Hears that the server may have forgotten the session. */
+  /** Called when an answer suggests that the server has forgotten the session. */
   ondoubt = async (): Promise<void> => this.end();
   #wire?: Wire;
 
   private constructor(private readonly client: () => ServiceClient) {}
 
-  /** Finds out how the server speaks, unless that is known. Rejects with `NotSent`. */
+  /** Opens a session, detecting the server's transport and revision unless they are known. Rejects with `NotSent`. */
   static open(client: () => ServiceClient, known?: Dialect): Promise<UpstreamSession> {
     return withDeadline(UPSTREAM_CONNECT_MS, [], async (signal) => {
       const session = new UpstreamSession(client);
@@ -81,18 +81,18 @@ export class UpstreamSession {
     return session;
   }
 
-  /** Nothing, when the server keeps no sessions. */
+  /** Undefined if the server keeps no sessions. */
   get resumable(): Resumable | undefined {
     const { address, protocolVersion } = this.#wire?.carrier ?? {};
     return address ? { dialect: this.dialect, address, protocolVersion, capabilities: this.capabilities } : undefined;
   }
 
-  /** Each of its answers takes a way round, through the replica that holds its stream. */
+  /** Whether its answers arrive through another replica, the one that holds its stream. */
   get isRemote(): boolean {
     return this.dialect === "sse" && this.resumed;
   }
 
-  /** From now on, `end` leaves the session standing at the server. */
+  /** Marks the session as shared. From now on, `end` leaves it open at the server. */
   share(id: string, forwarding: Forwarding): void {
     this.sharedId = id;
     if (this.#wire) this.#wire.forwarding = forwarding;
@@ -161,7 +161,7 @@ export class UpstreamSession {
 
   async #probe(signal: AbortSignal): Promise<boolean> {
     const found = await this.request("server/discover", {}, { signal }).catch((failure: unknown): Json => {
-      // Older servers refuse this request in every way that there is.
+      // Older servers refuse this request in many different ways, so any answer means "try an older revision".
       const answered = failure instanceof TurnedAway || failure instanceof Relayed || !(failure instanceof NotSent);
       if (signal.aborted || !answered) throw failure;
       return {};
@@ -183,7 +183,7 @@ export class UpstreamSession {
       this.capabilities = Capabilities.parse(capabilities);
       await unlessAborted(signal, wire.notify("notifications/initialized"));
       void wire.listen();
-      // The member's hosts share the session, and each has a level of its own.
+      // Ask for every level: the member's hosts share the session, and each filters by its own.
       if (this.capabilities.logging) {
         await wire.request("logging/setLevel", { level: "debug" }, { signal }).catch((failure: unknown) => {
           if (!(failure instanceof Relayed)) throw failure;

@@ -14,13 +14,13 @@ const ignore = (): void => {};
 interface Place {
   lastEventId?: string | undefined;
   answered?: boolean;
-  /** How often it has been opened again since its last event. */
+  /** How often the stream has been reopened since its last event. */
   silences: number;
 }
 
 /**
- * The client's side of Streamable HTTP. The SDK's goes through `fetch` and web streams, which cost several times as
- * much as all else in a call.
+ * The client side of Streamable HTTP. The SDK's transport uses `fetch` and web streams, which cost several times as
+ * much as the rest of a call.
  */
 export class Streamable implements Carrier {
   protocolVersion: string | undefined;
@@ -79,7 +79,7 @@ export class Streamable implements Carrier {
   close(keep: boolean): void {
     this.#closed = true;
     const listening = this.#listening;
-    // Another replica can have the stream of a kept session as soon as this one lets go.
+    // A kept session's stream is closed at once, so that another replica can open it.
     if (keep) listening?.abort();
     else if (listening) setTimeout(() => listening.abort(), LINGER_MS).unref();
     if (keep || !this.address) return;
@@ -95,7 +95,9 @@ export class Streamable implements Carrier {
     return headers;
   }
 
-  /** A request's stream. A server that numbers its events may end it early, and expects to be asked for the rest. */
+  /**
+   * Reads a request's stream. A server that numbers its events may end it early, and expects the client to resume it.
+   */
   async #follow(first: Incoming, signal: AbortSignal, take: (text: string) => boolean): Promise<void> {
     const place: Place = { silences: 0 };
     let answer: Incoming | undefined = first;
@@ -110,7 +112,7 @@ export class Streamable implements Carrier {
     }
   }
 
-  /** The session's own stream. One that was open and cannot be opened again is how a restart shows between calls. */
+  /** Reads the session's own stream. If it cannot be reopened, the server has probably restarted. */
   async #keepListening(first: Incoming, signal: AbortSignal): Promise<void> {
     const place: Place = { silences: 0 };
     const take = (text: string): boolean => {

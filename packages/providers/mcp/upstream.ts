@@ -17,8 +17,8 @@ function notSent(failure: unknown): never {
 }
 
 /**
- * One member's sessions with one server, on one replica. Every write is made in the main one. So is a read, unless it
- * overlaps another call: before 2026 a question or a log message need not say which call it belongs to.
+ * One member's sessions with one server, on one replica. Every write uses the main session. A read does too, unless it
+ * overlaps another call: before 2026, a question or a log message need not say which call it belongs to.
  */
 export class Upstream {
   readonly watches = new Watches(
@@ -26,14 +26,14 @@ export class Upstream {
     () => this.client.changed(),
   );
   readonly #main: MainSession;
-  /** Hears the server's news where the main session's stream may be another replica's. */
+  /** A separate session for notifications, used when another replica may hold the main session's stream. */
   #listener?: Promise<UpstreamSession>;
   readonly #spares = new Set<UpstreamSession>();
   #opening = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
   #closed = false;
 
-  /** `client` is the newest that was given under its key. */
+  /** `client` is replaced by each newer client with the same key. */
   constructor(
     public client: ServiceClient,
     hold: (client: ServiceClient) => () => void,
@@ -51,7 +51,7 @@ export class Upstream {
     });
   }
 
-  /** `work` runs once more when the server turned its request away. */
+  /** Runs `work`, and runs it once more if the server refused the session. */
   async read<T>(signal: AbortSignal, how: "shared" | "alone", work: Work<T>): Promise<T> {
     for (let again = false; ; again = true) {
       const session = how === "alone" ? await this.#take(signal) : await unlessAborted(signal, this.#readingSession());
@@ -60,7 +60,7 @@ export class Upstream {
       } catch (failure) {
         if (!(failure instanceof TurnedAway)) throw failure;
         if (!session.sharedId) session.end();
-        // The server has forgotten the others too.
+        // The server has probably forgotten the other sessions too.
         for (const spare of this.#spares) spare.end();
         if (session !== this.#main.current && session.dialect !== "modern") await this.#main.current?.ondoubt();
         if (again) throw failure;
@@ -70,7 +70,7 @@ export class Upstream {
     }
   }
 
-  /** Runs `work` once, in the shared session of this id and no other. With no id, the server must have no such session. */
+  /** Runs `work` once, and only in the shared session with this id. With no id, there must be no shared session. */
   async write<T>(signal: AbortSignal, sharedId: string | undefined, work: Work<T>): Promise<T> {
     const isOther = this.#main.current?.sharedId !== sharedId;
     const session = await unlessAborted(signal, isOther ? this.#main.checked() : this.#main.get()).catch(notSent);
@@ -79,10 +79,11 @@ export class Upstream {
     try {
       return await work(session);
     } catch (failure) {
-      // A server that has ended a session refuses every request in it. If this one lives, the 404 was the tool's own.
+      // A server refuses every request in a session that it has ended. If a ping works, the 404 came from the tool
+      // itself.
       if (failure instanceof TurnedAway && session.resumable && (await session.ping().catch(() => "")) === "alive")
         throw new OutcomeLost(failure.message);
-      // The next call finds out anew how the server speaks.
+      // Ending the session makes the next call detect the server's transport and revision again.
       if (!sharedId && (failure instanceof TurnedAway || failure instanceof PerhapsTurnedAway)) session.end();
       throw failure;
     } finally {
@@ -90,12 +91,12 @@ export class Upstream {
     }
   }
 
-  /** Makes sure that the main session stands, or opens another. Gives its id, if it is shared. */
+  /** Makes sure that the server still has the main session, or opens another. Gives its id, if it is shared. */
   async check(): Promise<string | undefined> {
     return (await this.#main.checked().catch(notSent)).sharedId;
   }
 
-  /** Keeps a session that has done its work, if there is none, to hear of changes. */
+  /** Reuses a session that has done its work, as the main session or as the listener, if either is missing. */
   adopt(session: UpstreamSession): void {
     if (this.#main.adopt(session)) return;
     if (this.#main.current || this.#listener || this.#closed || session.ended) session.end();
@@ -113,7 +114,7 @@ export class Upstream {
     return this.#main.close();
   }
 
-  /** A read goes on while Postgres cannot store a new session. */
+  /** Falls back to the listener, so that reads work while Postgres cannot store a new session. */
   #mainOrListener(): Promise<UpstreamSession> {
     return this.#main.get().catch((failure: unknown) => {
       if (failure instanceof Refusal) throw failure;

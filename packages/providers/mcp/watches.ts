@@ -6,9 +6,9 @@ import type { UpstreamSession } from "./session.ts";
 
 const FIRST_RETRY_MS = 500;
 
-/** What one member's hosts watch at one server. It keeps the server told, through restarts. */
+/** What one member's hosts watch at one server. It subscribes at the server, and does so again after a restart. */
 export class Watches {
-  /** By the server's own URI. The list of resources has none. */
+  /** Keyed by the server's own URI, or by undefined for the list of resources. */
   readonly #listeners = new Map<string | undefined, Set<() => void>>();
   #told?: { session: UpstreamSession; uris: Set<string>; filter?: string; stream?: AbortController };
   #syncing = false;
@@ -47,7 +47,7 @@ export class Watches {
     else if (method === "notifications/resources/updated" && typeof uri === "string") this.#tell(uri);
   }
 
-  /** The server no longer knows what is watched. */
+  /** Call this when the server has lost its subscriptions. */
   lost(): void {
     this.#missed ||= this.#told !== undefined && this.#listeners.size > 0;
     this.#told?.stream?.abort();

@@ -15,21 +15,21 @@ import { standardHeaders } from "./param-headers.ts";
 import { declined } from "./questions.ts";
 import { Streamable } from "./streamable.ts";
 
-/** Streamable HTTP without sessions and with them, and the transport of 2024. */
+/** `modern` is Streamable HTTP of 2026, `legacy` that of 2025 with its sessions, and `sse` the transport of 2024. */
 export type Dialect = "modern" | "legacy" | "sse";
 
 export interface Peer {
   hear(method: string, params: Json): void;
-  /** Gives nothing to refuse. */
+  /** Answers a server's question. Undefined refuses it. */
   answer(question: Question): Promise<Json | undefined>;
 }
 
 export interface Asking {
   signal: AbortSignal;
   headers?: Record<string, string> | undefined;
-  /** Who gets what the server says and asks before its result. */
+  /** Receives the notifications and questions that the server sends before the result. */
   peer?: Peer | undefined;
-  /** It may have an effect, so nothing but proof makes it `NotSent`. */
+  /** The request may have an effect, so a failure counts as `NotSent` only with proof. */
   write?: boolean;
 }
 
@@ -39,12 +39,12 @@ interface Pending {
   settle(outcome: Json | Error): void;
 }
 
-/** A request's own response, the session's stream, or that stream by way of another replica. */
+/** Where a message came from: a request's own response, the session's stream, or another replica's forwarding. */
 type Source = Pending | "stream" | "forwarded";
 
 const ignore = (): void => {};
 
-/** `JSON.stringify` is faster, and refuses a bigint. */
+/** `JSON.stringify` is tried first because it is faster. It throws on a bigint. */
 function textOf(message: Json): string {
   try {
     return JSON.stringify(message);
@@ -54,14 +54,14 @@ function textOf(message: Json): string {
 }
 
 /**
- * JSON-RPC with one server. The SDK's `Client` would compile the server's schemas, keep its results and repeat calls,
- * and does not say whether a call that failed was sent.
+ * JSON-RPC with one server. The SDK's `Client` is not used: it compiles the server's schemas, caches results, retries
+ * calls, and does not say whether a failed call was sent.
  */
 export class Wire {
   /** It takes no more requests. */
   ended = false;
   onend = ignore;
-  /** Set while other replicas share the session. It then outlives this wire. */
+  /** Set while other replicas share the session, which then outlives this connection. */
   forwarding: Forwarding | undefined;
   readonly carrier: Carrier;
   readonly #pending = new Map<unknown, Pending>();
@@ -194,7 +194,7 @@ export class Wire {
     }
   }
 
-  /** Only a request's own response says which call a message belongs to. Any other is taken for the newest call's. */
+  /** Only a message on a request's own response is tied to a call. Any other is assumed to be for the newest call. */
   #receive(message: JSONRPCRequest | JSONRPCNotification, source: Source, forwarding: Forwarding | undefined): void {
     const { method, params } = message;
     const peers = typeof source === "object" ? [source.peer] : this.#peers();
@@ -204,7 +204,7 @@ export class Wire {
       this.onnews(method, params ?? {});
       peer?.hear(method, params ?? {});
     } else if (!peer) void forwarding?.pass(JSON.stringify(message));
-    // Each call knows its own token.
+    // Progress goes to every call, and each picks out its own by the token.
     else for (const one of peers) one?.hear(method, params ?? {});
   }
 

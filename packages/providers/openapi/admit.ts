@@ -17,7 +17,7 @@ function withoutRemovals(patch: unknown): unknown {
   return mapValues(Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== null)), withoutRemovals);
 }
 
-/** What an operation takes beyond its schema, which stays as it was accepted. */
+/** The input rules of an operation. They are applied outside its schema, which stays as it was accepted. */
 export function inputRules(command: CommandDefinition, isRead: boolean): InputRules {
   const { body, fields } = bindingOf(command);
   const { properties = {}, required = [] } = command.inputSchema;

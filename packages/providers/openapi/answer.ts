@@ -26,12 +26,12 @@ function dataOrText(text: string): unknown {
   }
 }
 
-/** An answer's body as what it really is, whatever its schema says: nothing, JSON, text or bytes. */
+/** Decodes a body by its content type, whatever its schema says: as null, JSON, text or base64. */
 export function bodyOf(client: Pick<ServiceClient, "scrub">, bytes: Buffer, contentType: string): unknown {
   if (bytes.length === 0) return null;
   const text = TEXTUAL.test(contentType) ? decode(bytes, contentType) : undefined;
   if (text !== undefined) return client.scrub(isJsonType(contentType) || !contentType ? dataOrText(text) : text);
-  // Once in base64, an echoed credential could no longer be found.
+  // Scrub before encoding, because a credential could not be found in base64.
   const base64 = Buffer.from(client.scrub(bytes.toString("latin1")), "latin1").toString("base64");
   return { contentType: client.scrub(contentType) || "application/octet-stream", base64 };
 }

@@ -7,7 +7,7 @@ import { resolveOrEmpty, Unusable } from "./refs.ts";
 import { requestBodyOf } from "./request-body.ts";
 import { headerKey, isMethodOverride, isReservedHeader } from "./reserved.ts";
 
-/** The names in one place that the description's security schemes use. */
+/** The parameter names that the description's security schemes use in one place, such as the query. */
 function credentialNames(document: Json, place: string): string[] {
   const schemes = objectOf(document.securityDefinitions ?? objectOf(document.components).securitySchemes);
   const resolved = Object.values(schemes).map((scheme) => resolveOrEmpty(document, scheme));
@@ -43,7 +43,7 @@ function argumentOf(schemas: InputSchemas, parameter: Json): Argument {
   };
 }
 
-/** Each keeps its own name, unless several share it: then each is prefixed with its place, as in `path_id`. */
+/** Names the arguments. Those that share a name are each prefixed with their place, as in `path_id`. */
 function named(all: Argument[]): Map<string, Argument> {
   const uses = new Map<string, number>();
   for (const { field } of all) uses.set(field.name, (uses.get(field.name) ?? 0) + 1);
@@ -87,7 +87,7 @@ export function inputOf(
   const namesOf = (test: (argument: Argument) => unknown): string[] =>
     all.filter(([, argument]) => test(argument)).map(([name]) => name);
 
-  // A body that may be left out needs its required fields only once any of it is given.
+  // An optional body's required fields are needed only once any of its fields is given.
   const inOptionalBody = ({ field }: Argument): boolean => field.in === "body" && !request?.body.required;
   const needed = namesOf((argument) => argument.required && inOptionalBody(argument));
   const dependents = namesOf(inOptionalBody).map((name) => [name, needed.filter((other) => other !== name)]);

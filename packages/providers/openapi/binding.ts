@@ -12,7 +12,7 @@ export type Field = {
   style?: string;
   explode?: boolean;
   allowReserved?: boolean;
-  /** Of a part in a multipart body. */
+  /** The media type of a part in a multipart body. */
   contentType?: string;
 };
 

@@ -19,7 +19,7 @@ function retryAfterOf({ headers }: Response): number | undefined {
   return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
 }
 
-/** A read is sent again after a short wait that the service asks for. Anything else is sent once. */
+/** Sends a request. A read is retried if the service asks for a short wait; anything else is sent once. */
 async function send(
   client: ServiceClient,
   { url, ...init }: HttpRequest,
@@ -43,7 +43,7 @@ function rateLimited(provider: string, retryAfter: number, isRead: boolean): Ref
     : new Refusal("rate_limited", message, { retryAfter });
 }
 
-/** A write's status still tells its outcome when its body is lost, unless the body could have told another. */
+/** If a write's body is lost, its status still gives the outcome, unless the body could have reported a failure. */
 async function writeReply(client: ServiceClient, response: Response, failure: FailureRule): Promise<Reply> {
   const { status, headers } = response;
   const bytes = await response.arrayBuffer().catch((error: Error) => error);

@@ -6,7 +6,9 @@ import { refuse } from "./writable.ts";
 
 export type Given = [field: Field, value: unknown];
 
-/** A query or a form. An object's keys become names in it, but never the `taken` name of something else. */
+/**
+ * Encodes a query or a form. An object's keys become parameter names, and are refused if `taken` or a method override.
+ */
 export function formText(given: Given[], taken: string[]): string {
   const written = given.flatMap(([field, value]) =>
     formPairs(field, value).map(([name, text]) => {

@@ -18,7 +18,7 @@ function orNull(schema: Json): Json {
 
 /** Turns the schemas of one operation's input into JSON Schema 2020-12 that needs nothing outside itself. */
 export class InputSchemas {
-  /** What is circular, or too large to repeat. */
+  /** The `$defs`: schemas that are circular, or too large to inline. */
   readonly defs = new Map<string, Json>();
   readonly #done = new Map<string, Json>();
   readonly #open = new Set<string>();
@@ -52,7 +52,7 @@ export class InputSchemas {
     return schema;
   }
 
-  /** A parent's list of children that each extend it would send a validator round in circles. */
+  /** Whether a choice extends a schema that is being converted. Keeping such a choice would make a validator loop. */
   #extendsOpen(part: unknown): boolean {
     const { $ref } = objectOf(part);
     const { allOf } = objectOf(typeof $ref === "string" ? target(this.document, $ref) : part);
@@ -68,7 +68,7 @@ export class InputSchemas {
     const fields = (entries: [string, unknown][]): Json | undefined =>
       some(entries) && mapValues(Object.fromEntries(entries), (field, key) => this.convert(field, key));
     const others = schema.additionalProperties;
-    // Real descriptions' `oneOf` choices overlap, and "exactly one" would refuse what the service takes.
+    // `oneOf` becomes `anyOf`: in real descriptions the choices overlap, so "exactly one" would refuse valid input.
     const [anyOf, alsoAnyOf] = [schema.oneOf, schema.anyOf]
       .filter((parts) => some(listOf(parts)) && !listOf(parts).some(this.#extendsOpen, this))
       .map(each);

@@ -1,6 +1,6 @@
 import { isRecord, type Json } from "#core";
 
-// A description and a service's answers are other people's JSON: any part may have another shape than it should.
+// Descriptions and services' answers are untrusted JSON, so any part may have the wrong type.
 
 export const objectOf = (value: unknown): Json => (isRecord(value) ? value : {});
 
@@ -8,7 +8,7 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 
 export const textOf = (value: unknown): string => (typeof value === "string" ? value.trim() : "");
 
-/** A field that the value really has, which `constructor` is not. */
+/** Reads an own property, so that a key such as `constructor` finds nothing inherited. */
 export const own = (value: unknown, key: string): unknown =>
   typeof value === "object" && value !== null && Object.hasOwn(value, key) ? (value as Json)[key] : undefined;
 

@@ -24,7 +24,7 @@ const PLAIN: Record<string, (value: unknown) => boolean> = {
   maximum: isBound,
   exclusiveMinimum: isBound,
   exclusiveMaximum: isBound,
-  // In binary floating point, 0.07 is no multiple of 0.01.
+  // Only whole multiples are kept: in binary floating point, 0.07 is no multiple of 0.01.
   multipleOf: (value) => isCount(value) && value !== 0,
   minItems: isCount,
   maxItems: isCount,
@@ -38,7 +38,7 @@ export function typesOf({ type }: Json): string[] {
   return TYPES.filter((known) => types.includes(known));
 }
 
-/** What a schema of any OpenAPI version says of a value itself, in JSON Schema 2020-12. */
+/** Converts a schema's own keywords, without its subschemas, from any OpenAPI version to JSON Schema 2020-12. */
 export function plainKeywords(schema: Json): Json {
   const types = typesOf(schema);
   const kept: Json = types.length > 0 ? { type: types.length === 1 ? types[0] : types } : {};

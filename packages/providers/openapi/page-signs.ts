@@ -7,12 +7,12 @@ export const fold = (name: string): string => name.toLowerCase().replace(/[^a-z]
 const WRAPPERS = /^(meta|metadata|responsemetadata|pagination|paging|pageinfo|page|links|cursors?)$/;
 const LISTS = /^(items|data|results|records|values?|entries|content)$/;
 
-/** What an answer's body says of the list that it is a page of. */
+/** The hints about paging that an answer's body holds. */
 export interface PageSigns {
   items?: unknown[];
   /** The body has an id of its own, so its `total` may be a sum of money. */
   isRecord?: boolean;
-  /** A cursor or a URL. Null when the body has a place for one, and it is empty. */
+  /** A cursor or a URL. Null if the body has such a field and it is empty. */
   next?: string | number | null;
   nextPage?: number;
   nextOffset?: number;

@@ -13,7 +13,7 @@ const SIZE = /^((page)?limit|perpage|(page)?size|maxresults|count|top|take)$/;
 /** `incomplete` when the service has more, and no input of this command asks for it. */
 export type Continuation = { next?: Json; incomplete?: true };
 
-/** RFC 8288. Null when the header is about pages, and this is the last. */
+/** RFC 8288. Gives null if the header has paging links but no next one. */
 function nextLink(header: string | null): string | null | undefined {
   const links = Array.from((header ?? "").matchAll(/<([^<>]*)>([^<]*)/g), ([, url, rest = ""]) => {
     const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(rest) ?? [];
@@ -55,7 +55,7 @@ class Page {
     return numeric && String(Number(text)) === text && Math.abs(Number(text)) < 2 ** 53 ? Number(text) : text;
   }
 
-  /** An input that would get the same page again is no next page. */
+  /** The next page's input. If it equals this page's, the list is reported as incomplete. */
   #with(changes: [Field, unknown][], base = this.input): Continuation {
     const typed = changes.map(([field, value]): [string, unknown] => [field.argument, this.#typed(field, value)]);
     const moved = typed.some(([argument, value]) => value !== own(this.input, argument));

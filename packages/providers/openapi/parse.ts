@@ -19,7 +19,7 @@ function parseText(text: string): unknown {
   }
 }
 
-/** A tree of bounded size, with YAML's aliases written out, that Postgres can store and RFC 8785 can hash. */
+/** Copies a parsed description into a bounded tree, with YAML aliases expanded, that Postgres and RFC 8785 accept. */
 function storable(parsed: unknown): unknown {
   let values = 0;
   const clean = (text: string): string => text.replaceAll("\0", "").toWellFormed();

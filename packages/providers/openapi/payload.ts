@@ -20,7 +20,7 @@ interface Upload {
 function uploadOf(argument: string, value: unknown): Upload {
   if (!isRecord(value)) return { bytes: Buffer.from(plainText(value)) };
   const { base64, filename, contentType } = value as { base64: string; filename?: string; contentType?: string };
-  // One character left over is less than a byte, and would be dropped.
+  // A single leftover base64 character is less than a byte, and the decoder would drop it.
   if (!/^[\w+/\s-]*={0,2}$/.test(base64.trimEnd()) || base64.replace(/[\s=]/g, "").length % 4 === 1)
     refuse(`${argument}.base64`, "is not base64");
   if (contentType !== undefined && !/^[\w.+-]+\/[ -~]+$/.test(contentType)) {
@@ -31,7 +31,8 @@ function uploadOf(argument: string, value: unknown): Upload {
 
 /** RFC 7578. `FormData` would rewrite a value's line breaks, and can give a type only to a file. */
 function multipart(given: Given[]): Payload {
-  // No content can hold its own hash, and a reviewer approves the very request that is sent later.
+  // The boundary is a hash of the content: it cannot occur in it, and is the same in the preview and in the real
+  // request.
   const boundary = sha256(jsonText(given.map(([, value]) => value))).slice(0, 48);
   const quoted = (text: string): string => `"${text.replace(/["\\\r\n]/g, encodeURIComponent)}"`;
   const part = (disposition: string, type: string | undefined, content: string | Buffer): Buffer[] => {

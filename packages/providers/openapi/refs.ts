@@ -2,7 +2,7 @@ import { unescape as unescapeUri } from "node:querystring";
 import { type Json, MAX_SPEC_DEPTH } from "#core";
 import { objectOf, own } from "./json.ts";
 
-/** Why one operation cannot become a command. */
+/** Thrown when one operation cannot become a command. The message says why. */
 export class Unusable extends Error {}
 
 /** What a `$ref` points at inside the document. Nothing is ever fetched or opened. */
@@ -28,7 +28,10 @@ export function resolve(document: Json, value: unknown): Json {
   return object;
 }
 
-/** For the parts that a call can do without, such as a description of its result. */
+/**
+ * Like `resolve`, but gives `{}` for a broken `$ref`. For parts that a call can do without, such as its result's
+ * schema.
+ */
 export function resolveOrEmpty(document: Json, value: unknown): Json {
   try {
     return resolve(document, value);

@@ -18,7 +18,7 @@ export interface HttpRequest {
   body?: Payload["content"];
 }
 
-/** URLs drop `.` and `..` however they are encoded, and an empty segment is another route. */
+/** Fills a path template. It refuses `.`, `..` and empty segments, each of which would lead to another route. */
 function fillPath(template: string, fields: Field[], input: Json): string {
   const fillSegment = (segment: string): string => {
     let last = "";
@@ -54,7 +54,9 @@ function withSpelledNumbers(command: CommandDefinition, input: Json): Json {
   });
 }
 
-/** The request that an input stands for, with no credential. Refuses a value that could not stay a value. */
+/**
+ * Builds the HTTP request for an input, with no credential. Refuses a value that would change the request's structure.
+ */
 export function requestOf(baseUrl: string, command: CommandDefinition, validated: Json): HttpRequest {
   const binding = bindingOf(command);
   // An approval holds for its input in any order of keys, so that order must not change the request.

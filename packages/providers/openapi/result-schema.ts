@@ -7,7 +7,7 @@ import { shapeOf } from "./shape.ts";
 
 const DEEPEST = 4;
 
-/** Names and types alone, down to a depth. */
+/** A schema reduced to names and types, down to a given depth. */
 function outline(document: Json, given: unknown, depth: number): Json {
   const schema = resolve(document, given);
   const shape = shapeOf(document, given);
@@ -21,7 +21,7 @@ function outline(document: Json, given: unknown, depth: number): Json {
   return { type, properties: mapValues(fields, (field) => outline(document, field, depth - 1)) };
 }
 
-/** As deep as fits, and always down to the fields of the result, or of a list's items. */
+/** The deepest outline that fits the size limit. It always reaches the result's fields, or those of a list's items. */
 function bodySchema(document: Json, schema: unknown): Json {
   let best: Json = {};
   try {
@@ -37,7 +37,9 @@ function bodySchema(document: Json, schema: unknown): Json {
   return best;
 }
 
-/** What to ask an operation for, and the envelope that its answer comes in. No answer is checked against it. */
+/**
+ * An operation's Accept header, and the schema of its `{status, body}` output. Answers are not validated against it.
+ */
 export function resultOf(document: Json, operation: Json): { accept?: string; outputSchema: ObjectSchema } {
   const offered = Object.entries(objectOf(operation.responses))
     .filter(([status]) => /^(2..|default)$/i.test(status))

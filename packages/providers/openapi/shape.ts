@@ -29,7 +29,7 @@ function together(shapes: Shape[], keyword: "allOf" | "anyOf"): Shape {
 }
 
 export function shapeOf(document: Json, given: unknown, within: unknown[] = []): Shape {
-  // A parent often lists its children, each of which extends the parent.
+  // Stop at a cycle: a parent schema often lists its children, each of which extends the parent.
   const identity = objectOf(given).$ref ?? given;
   if (within.includes(identity) || within.length > MAX_SPEC_DEPTH) return { properties: new Map(), required: [] };
   const schema = resolve(document, given);

@@ -83,7 +83,7 @@ export function formPairs(field: Field, value: unknown): [string, string][] {
   }
   const items = itemsOf(Array.isArray(value) ? value : Object.entries(value).flat(), false, encode);
   const delimiter = Object.hasOwn(DELIMITERS, style) ? (DELIMITERS[style] as string) : ",";
-  // Only a comma is written one way between items and another way inside one.
+  // A comma inside an item is percent-encoded, unlike the commas between items. Any other delimiter would be ambiguous.
   if (delimiter !== "," || field.allowReserved) refuseSplit(argument, value, delimiter, plainText);
   return [[name, items.join(delimiter === "," ? delimiter : percentEncode(delimiter))]];
 }

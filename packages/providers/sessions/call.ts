@@ -25,7 +25,7 @@ export async function waitingRequests(tx: Tx, provider: string, requesterId: str
   return (await openRequests(tx, { provider, requesterId })).filter(({ state }) => state !== "expired");
 }
 
-/** What one write or gated call has to do with its member's session at an MCP server. */
+/** Ties one write or gated call to its member's session at an MCP server. */
 export class McpCallSession implements CallSession {
   /** The shared session that the server was just found to have. */
   #sessionId: string | undefined;
@@ -120,7 +120,7 @@ export class McpCallSession implements CallSession {
     }
   }
 
-  /** The call's own answer matters more than this note, whose loss only leaves the write shown as `unknown`. */
+  /** Errors here are swallowed, so the caller still gets the answer. The write then stays shown as `unknown`. */
   async #noteOutcome(outcome: Write["outcome"] | "not sent", sessionEnded = false): Promise<void> {
     const [store, sessionId, writeId] = [this.client.sessions, this.#sessionId, this.#writeId];
     if (!store || !sessionId) return;
@@ -144,7 +144,10 @@ export class McpCallSession implements CallSession {
   }
 }
 
-/** A write that needs no approval could overtake an approved call on its way, and change what that does. */
+/**
+ * Refuses an ungated write while an approved call runs in the session: it could overtake that call and change its
+ * effect.
+ */
 async function requireNoneRunning(tx: Tx, writes: Write[]): Promise<void> {
   for (const { request, outcome } of writes) {
     if (!request || outcome !== "unknown" || (await findApproval(tx, request))?.state !== "running") continue;

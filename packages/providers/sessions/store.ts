@@ -11,7 +11,7 @@ export const SESSION_JOB = "tend_upstream_session";
 
 export interface StoredSession {
   id: string;
-  /** Whatever the driver needs to go on with it. */
+  /** Whatever the driver needs to resume the session. */
   state: unknown;
 }
 
@@ -26,7 +26,7 @@ export interface SessionRow {
   usedAt: Date;
 }
 
-/** Ends the sessions that match. That one had writes is remembered, for the requests that counted on them. */
+/** Ends the sessions that match. It records that a session had writes, for the requests that relied on them. */
 export async function endSessions(tx: Tx, which: Sql = sql`true`): Promise<void> {
   await tx.run(sql`
     update tenant.upstream_sessions
@@ -36,7 +36,9 @@ export async function endSessions(tx: Tx, which: Sql = sql`true`): Promise<void>
     where ${which} and sealed is not null`);
 }
 
-/** A session's id goes only to the address that gave it, with the credential that it was given to. */
+/**
+ * Ends sessions after a change of URL or credential: a session id may be sent only with those that it was issued for.
+ */
 export const endOutdatedSessions = (tx: Tx, provider: Provider): Promise<void> =>
   endSessions(tx, sql`provider_id = ${provider.id} and issued_for <> ${issuedFor(provider)}`);
 
@@ -72,7 +74,7 @@ export class SessionStore {
     return this.#open(await this.context.ledger.read(this.provider.tenantId, (tx) => this.#live(tx)));
   }
 
-  /** Stores a new session unless one stands, and gives the one that does. Gives nothing once the provider has moved. */
+  /** Stores a new session unless a live one exists, and gives the live one. Undefined if the provider has moved. */
   async keep(state: object): Promise<StoredSession | undefined> {
     const sealed = await this.context.keyring.seal(state);
     const route = issuedFor(this.provider);
@@ -92,7 +94,7 @@ export class SessionStore {
     return this.#open(kept);
   }
 
-  /** Says whether the session still stands. */
+  /** Says whether the session is still live and, with `used`, records its use. */
   async touch(id: string, used: boolean): Promise<boolean> {
     const touch = sql`
       update tenant.upstream_sessions set used_at = case when ${used} then now() else used_at end
@@ -115,7 +117,7 @@ export class SessionStore {
       where ${this.#standing(id)}`);
   }
 
-  /** Makes sure that the session's job runs by then. */
+  /** Makes sure that the session's job runs within this many seconds. */
   async tendWithin(tx: Tx, seconds: number): Promise<void> {
     const due = sql`now() + make_interval(secs => ${seconds})`;
     const moved = await tx.maybeOne<{ dueAt: Date }>(sql`
@@ -127,7 +129,7 @@ export class SessionStore {
       await enqueue(tx, SESSION_JOB, `${id} ${this.memberId}`, { runAt: moved.dueAt, queue: `sessions ${id}` });
   }
 
-  /** Says whether the job is due. One that a sooner job has replaced is not. */
+  /** Claims the session's job if it is due. A job that an earlier one has replaced is not. */
   async claimJob(tx: Tx): Promise<boolean> {
     const claim = sql`update tenant.upstream_sessions set due_at = null where ${this.#key} and due_at <= clock_timestamp()`;
     return (await tx.run(claim)) > 0;
@@ -143,13 +145,16 @@ export class SessionStore {
     return id;
   }
 
-  /** Says whether it was still there. */
+  /** Deletes a forwarded message, and says whether it was still there. */
   async withdrawMessage(sessionId: string, id: string): Promise<boolean> {
     const withdraw = sql`delete from tenant.upstream_messages where session_id = ${sessionId} and id = ${id}`;
     return (await this.write((tx) => tx.run(withdraw))) > 0;
   }
 
-  /** Takes the answers to these requests and, with `questions`, what is addressed to none. */
+  /**
+   * Takes the forwarded answers to these requests and, with `questions`, the messages that are for no particular
+   * request.
+   */
   async takeMessages(
     id: string,
     requestIds: number[],

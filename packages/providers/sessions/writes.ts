@@ -1,8 +1,8 @@
 import { canonicalJson, type Json, MAX_SESSION_WRITES_SHOWN, MAX_SHOWN_INPUT_CHARS, toStorable } from "#core";
 
-/** A call that was no read, as reviewers of later requests in its session see it. */
+/** A write or consequential call, as reviewers of later requests in its session see it. */
 export interface Write {
-  /** Tells it from the others until its outcome is known. */
+  /** Identifies the write, so that its outcome can be filled in later. */
   id: string;
   command: string;
   input: Json | string;
@@ -20,8 +20,8 @@ export function shownInput(input: Json): Json | string {
 }
 
 /**
- * A full list loses the oldest call of its most frequent command. Otherwise a run of small writes would hide the one
- * that chose a database.
+ * Adds a write. A full list drops the oldest call of its most frequent command, so that many small writes do not push
+ * out a rare one, such as the call that chose a database.
  */
 export function withWrite(writes: Write[], write: Write): Write[] {
   const all = [...writes, write];
