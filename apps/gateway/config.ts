@@ -108,6 +108,6 @@ const KeyholderEnvironment = OwnerEnvironment.extend(SECRET_KEYS);
 export const readOwnerConfig = (env: NodeJS.ProcessEnv): z.infer<typeof OwnerEnvironment> =>
   read(OwnerEnvironment, env);
 
-/** For the owner's tasks that must open what is sealed. */
+/** For the operator's tasks that need SECRET_KEY as well as the database owner's URL. */
 export const readKeyholderConfig = (env: NodeJS.ProcessEnv): z.infer<typeof KeyholderEnvironment> =>
   read(KeyholderEnvironment, env);

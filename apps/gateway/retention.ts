@@ -4,7 +4,9 @@ import { allTenantIds } from "#identity";
 import { sweepAccessLog } from "#ledger";
 import type { Services } from "./services.ts";
 
-/** Deletes what has outlived its retention, a batch to a transaction. A replica that is stopping leaves the rest. */
+/**
+ * Deletes what is past its retention, one batch per transaction. A stopping replica leaves the rest for the next run.
+ */
 export async function sweepExpiredRecords({ db, config, motions: { stopping } }: Services): Promise<void> {
   async function inBatches(sweep: () => Promise<number>): Promise<void> {
     for (let more = true; more && !stopping.aborted; ) more = (await sweep()) === SWEEP_BATCH_ROWS;

@@ -4,13 +4,13 @@ import type { Services } from "./services.ts";
 import { startTelemetry } from "./telemetry/index.ts";
 
 export interface Gateway {
-  /** Turns not ready, stops taking requests, lets the work under way finish, and closes the services. */
+  /** Reports not ready, stops taking requests, lets running work finish, and closes the services. */
   close(): Promise<void>;
 }
 
 export async function startGateway(services: Services): Promise<Gateway> {
   const { HOST: host, PORT: port, STOP_DELAY_SECONDS, STOP_TIMEOUT_SECONDS } = services.config;
-  // The operator's commands share this package, and need neither.
+  // Imported lazily, because the operator's commands share this package and need neither.
   const [{ buildApp }, { startWorker }] = await Promise.all([import("./app.ts"), import("./worker.ts")]);
   const telemetry = await startTelemetry(services);
   let stopping = false;

@@ -43,7 +43,7 @@ export interface Services {
   courier: Courier;
   /** Signs the current head of a tenant's ledger. */
   checkpoint(tenantId: string): Promise<SignedCheckpoint>;
-  /** Tells calls that are waiting for something to answer now. */
+  /** Makes calls that are waiting, as for a decision, answer at once. */
   beginStopping(): void;
   close(): Promise<void>;
 }
@@ -81,7 +81,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const follower = new Follower(ledger, bus, log);
   const tokens = new Tokens(ledger, audiences, keyring);
   const stop = new AbortController();
-  // Each waiting call listens to it.
+  // Each waiting call adds a listener, so Node's limit is lifted.
   setMaxListeners(0, stop.signal);
   const providers = new Providers({ origin, db, ledger, keyring, tokens, outbound, log });
   const commands = (): CommandAccess => ({ catalog, invoker });

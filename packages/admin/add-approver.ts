@@ -32,8 +32,8 @@ async function nameInRule(tx: WriteTx, id: string): Promise<boolean> {
 }
 
 /**
- * The operator's way back for a tenant whose admins can get nothing approved. It fills one empty place, and leaves dual
- * control, the quorum and the rest of the rule as they are.
+ * The operator's remedy for a tenant whose admins can get nothing approved. It adds one missing approver, and leaves
+ * dual control, the quorum and the rest of the rule as they are.
  */
 export async function addApprover(tx: WriteTx, { id, email, roles }: Member): Promise<AddedApprover> {
   const before = await stillMissing(tx);

@@ -21,7 +21,8 @@ import { warnedOf } from "./warnings.ts";
 
 const Done = z.object({ id: z.string() });
 
-// An author counts too: an admin who is also a reviewer could approve what an alias asks for.
+// The roles whose grant loosens control. `author` is one: an admin who reviews could approve a second account's
+// requests.
 const empowering = (roles: Role[]): Role[] => roles.filter((role) => role !== "auditor");
 
 export function memberCommands({ origin }: KitContext): Command[] {

@@ -36,7 +36,7 @@ function problemOf(roster: Roster, name: string, rule: Rule): string | null {
   return name === DUAL_CONTROL_RULE && roster.dualControl ? `${problem} ${WAY_BACK}` : problem;
 }
 
-/** For a refusal that an admin may meet while they try to mend the rule of dual control. */
+/** Advice to add to a refusal, if the rule for dual control has too few approvers. */
 async function wayBack(tx: Tx): Promise<string> {
   const roster = await readRoster(tx);
   return roster.dualControl && shortagesIn(roster).has(DUAL_CONTROL_RULE) ? ` ${WAY_BACK}` : "";
@@ -62,7 +62,7 @@ export async function describeRules(tx: Tx, commands: Command[], query: string):
   return states;
 }
 
-/** Addresses by id, so that a reviewer sees who is meant. Refuses an id that names no member. */
+/** Email addresses by member id, so that a reviewer sees who is meant. Refuses an id that names no member. */
 async function addressesOf(tx: Tx, ids: string[], field: string): Promise<Record<string, string>> {
   const members = await activeMembers(tx);
   return Object.fromEntries(
@@ -74,7 +74,7 @@ async function addressesOf(tx: Tx, ids: string[], field: string): Promise<Record
   );
 }
 
-/** Dual control with too few other people would hold the admin's every change for ever. */
+/** With too few other approvers, dual control would block every change of this admin's for ever. */
 async function requireOthers(tx: Tx, by: Principal, rule: Rule): Promise<void> {
   const others = (await approversUnder(tx, rule)).filter((id) => id !== by.memberId);
   if (others.length < rule.quorum) {

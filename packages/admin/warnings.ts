@@ -28,7 +28,7 @@ function warningOn(before: Roster, after: Roster): string | undefined {
   );
 }
 
-/** Makes a change, whatever it leaves of the approvers: a leaver must lose access. */
+/** Makes a change, and warns if it leaves too few approvers. It never refuses, because a leaver must lose access. */
 export async function warnedOf(tx: Tx, change: () => Promise<unknown>): Promise<{ warning?: string }> {
   const before = await readRoster(tx);
   await change();

@@ -37,7 +37,7 @@ export const ResolutionInput = z.strictObject({
 export const MotionPlace = z.object({ name: z.string(), version: z.number(), run: z.string(), step: z.string() });
 export type MotionPlace = z.infer<typeof MotionPlace>;
 
-/** Exactly what is approved. */
+/** Exactly what is approved. A request's digest is taken over this. */
 export const ApprovalRequest = z.object({
   tenant: z.string(),
   requester: z.string(),
@@ -79,7 +79,7 @@ export const Decision = z.object({
 });
 export type Decision = z.infer<typeof Decision>;
 
-/** What one reviewer found had become of a call whose outcome was lost. */
+/** One reviewer's finding on whether a call with a lost outcome took effect. */
 export const OutcomeFinding = z.object({
   outcome: ResolutionInput.shape.outcome,
   comment: z.string(),

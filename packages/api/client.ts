@@ -2,7 +2,7 @@ import { MAX_PAGE_ITEMS, type Page } from "#core";
 import type { Given, Parsed, Route } from "./contract.ts";
 import type { Method } from "./operation.ts";
 
-/** A server's value as JSON carries it. */
+/** The type of a server's value after it has passed through JSON. */
 export type AsJson<T> = T extends Date ? string : T extends object ? { [K in keyof T]: AsJson<T[K]> } : T;
 
 /** What a route answers with. */

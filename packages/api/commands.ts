@@ -36,7 +36,7 @@ export const Explanation = z.object({
 });
 export type Explanation = z.infer<typeof Explanation>;
 
-/** What the call of some command or other can be refused with. */
+/** The refusals that any command's call can meet. */
 export const CALL_REFUSALS = [
   ...HELD_BACK,
   "approval_not_open",

@@ -30,7 +30,7 @@ const baseUrl = z
   .max(MAX_URL_CHARS)
   .refine((url) => !URL.parse(url)?.username && !URL.parse(url)?.password, "must hold no password; use apiKey");
 
-/** All of it that may be shown. */
+/** A model's settings without its API key. */
 export const ModelView = z.object({ provider: z.enum(["anthropic", "openai", "compatible"]), model: label, baseUrl });
 export type ModelView = z.infer<typeof ModelView>;
 

@@ -86,7 +86,7 @@ export function declaredBy<R extends ChangeRoute>(
 ): { name: string; input: z.ZodType<CommandInput<R>>; output: SchemaOf<R, "output"> } {
   const { command, params, body, bodyField, output }: Operation = OPERATIONS[route];
   const fields = bodyField ? { [bodyField]: body } : (body as z.ZodObject | undefined)?.shape;
-  // A body that is the whole input keeps its checks across fields.
+  // A body that is the whole input is used as it is, so that its cross-field checks are kept.
   const input = params || !body ? z.strictObject({ ...params?.shape, ...fields }) : (body as z.ZodObject).strict();
   return { name: command, input, output } as unknown as ReturnType<typeof declaredBy<R>>;
 }

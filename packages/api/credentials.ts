@@ -36,7 +36,7 @@ const OAUTH = z.strictObject({
   authMethod: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
 });
 
-/** A credential without its secret. This much may be shown. */
+/** A credential without its secret, which is safe to show. */
 export const Credential = z.discriminatedUnion("type", [
   HEADER,
   BASIC,
@@ -46,7 +46,7 @@ export const Credential = z.discriminatedUnion("type", [
 export type Credential = z.infer<typeof Credential>;
 export type OAuthCredential = Extract<Credential, { tokenUrl: string }>;
 
-/** As an admin gives it. With its secret left out and nothing else changed, the stored secret stays. */
+/** A credential as an admin gives it. If the secret is left out and nothing else changes, the stored secret is kept. */
 export const CredentialInput = z.discriminatedUnion("type", [
   HEADER.extend({
     value: z

@@ -13,7 +13,7 @@ const fieldName = z
   .regex(/^[a-z][a-z0-9_]{0,39}(\.[a-z][a-z0-9_]{0,39}){0,2}$/, "use lower-case words, as in account.domain")
   .refine(isPlain, "is reserved");
 
-// These are written into queries as they are.
+// Strictly checked, because these names are written into queries unescaped.
 const source = z
   .string()
   .max(200)

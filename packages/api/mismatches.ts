@@ -1,6 +1,6 @@
 import { digestOf, sha256 } from "./digest.ts";
 
-/** The parts of `GET /approvals/{id}` that a client holds against each other. */
+/** The parts of `GET /approvals/{id}` that a client checks against each other. */
 interface ShownRequest {
   id: string;
   digest: string;
@@ -25,7 +25,7 @@ export const draftIdOf = (approval: ShownRequest): string | undefined => pinnedD
 
 /**
  * A decision quotes the digest, so all that a reviewer reads must hash to it. Gives a sentence for each part that does
- * not. A client offers no decision and no resolution unless there is none.
+ * not. If there is any, a client must offer no decision and no resolution.
  */
 export async function mismatchesOf({ id, tenantId, approval, draft }: Reading): Promise<string[]> {
   const { request } = approval;

@@ -17,13 +17,13 @@ export interface Operation {
   command?: string;
   /** The command takes the body as this field of its input. */
   bodyField?: string;
-  /** Who may, if not every member. A command in the catalog says that itself. */
+  /** The permission that it needs, if not every member may use it. A command in the catalog declares its own. */
   needs?: Permission;
   /** It is `not_found` while this kit is off. */
   kit?: string;
-  /** Beside those that any operation can give. */
+  /** The refusals that it can give, besides those that any operation can. */
   refusals?: readonly RefusalCode[];
-  /** A limit above the usual one. Who may is then checked before the body is read. */
+  /** A body limit above the usual one. The permission is then checked before the body is read. */
   maxBodyBytes?: number;
 }
 
@@ -33,7 +33,7 @@ export const operations = <const T extends Record<`${Method} /${string}`, Operat
 /** The `command` of an operation whose path says which command runs. */
 export const ANY_COMMAND = "*";
 
-/** What a change can be answered with when dual control holds it back. */
+/** The refusals that a change can get when dual control asks for an approval. */
 export const HELD_BACK = ["approval_required", "approval_rejected", "outcome_unknown"] as const;
 
 /** A body that is a file's bytes. */

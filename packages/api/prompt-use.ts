@@ -38,7 +38,7 @@ export const PROMPT_USE_OPERATIONS = operations({
   "GET /prompt-use": {
     summary: "How often each host listed and fetched prompts, by UTC day",
     query: z.object({
-      // The period before it must still be kept.
+      // At most half the retention, because the report compares with the period before.
       days: z.coerce
         .number<number | string>()
         .pipe(

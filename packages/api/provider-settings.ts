@@ -47,7 +47,9 @@ const Common = Tuning.extend({
 
 const credential = CredentialInput.nullable().optional();
 
-/** What an admin sends. On a later one, whatever is left out stays as it is. */
+/**
+ * What an admin sends to register a provider. When it is registered again, fields that are left out keep their values.
+ */
 export const Registration = z.discriminatedUnion(
   "kind",
   [
@@ -67,7 +69,7 @@ export type Registration = z.infer<typeof Registration>;
 
 const digest = z.string().regex(/^[0-9a-f]{64}$/);
 
-/** A registration once the service has been read and its secret put away. This is what a reviewer may be shown. */
+/** A registration after the service has been read and its secret stored. It is safe to show to a reviewer. */
 export const Staged = Common.extend({
   name: ProviderName,
   kind: z.enum(["mcp", "openapi"]),

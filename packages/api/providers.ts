@@ -11,7 +11,7 @@ export type Health = z.infer<typeof Health>;
 
 const effect = z.enum(EFFECTS);
 
-/** It holds no secret, nor anything made from one. `effects`, `names` and `pinned` go by the service's own keys. */
+/** A provider as the API shows it, with no secret. `effects`, `names` and `pinned` use the service's own keys. */
 export const ProviderView = z.object({
   name: z.string(),
   kind: z.enum(["mcp", "openapi"]),
@@ -111,7 +111,7 @@ export const PROVIDER_OPERATIONS = operations({
     params: ByName,
     query: Paging,
     output: page(Difference).extend({ digest: z.string() }),
-    // Under dual control a reviewer is asked about it.
+    // Reviewers need to read this, because under dual control they approve its acceptance.
     needs: "seeRequests",
   },
   "POST /providers/:name/change/acceptance": {

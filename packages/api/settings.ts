@@ -6,7 +6,7 @@ export interface Setting<Value extends z.ZodObject = z.ZodObject> {
   title: string;
   description: string;
   value: Value;
-  /** What holds until an admin saves another value. */
+  /** The value until an admin saves another. */
   initial: z.infer<Value>;
   /** What else a change does, for the plan that `countersign config apply` prints. */
   sideEffect?: string;

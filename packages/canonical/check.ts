@@ -65,7 +65,7 @@ class Describer {
     private readonly subject: Subject,
   ) {}
 
-  /** A field that is reached through a relation is also the related object's to show or not. */
+  /** A field that is reached through a relation must also be readable on the related object. */
   async field({ name, source }: Field): Promise<DescribedField> {
     const own = (await this.#describe(this.subject.shape.name)) ?? descriptionOf(this.subject);
     const field = own.fields.find((one) => one.name === name) as DescribedField;

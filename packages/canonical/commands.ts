@@ -7,10 +7,11 @@ import { controlCommand } from "#invoke";
 import { mappedCommandNames, problemsOf } from "./problems.ts";
 import { listMappings, type RequireService, removeMapping, saveMapping } from "./store.ts";
 
-// Each call in shared names is a call of the provider's own command, under its policy and approval.
+// A mapping never loosens control: each of its calls is a call of the provider's command, under that policy and
+// approval.
 const loosens = async (): Promise<undefined> => undefined;
 
-/** `commandNames` gives those of Countersign and of the providers. */
+/** `commandNames` gives the names that built-in commands and providers already use. */
 export const mappingCommands = (
   requireService: RequireService,
   commandNames: (tx: Tx) => Promise<string[]>,

@@ -44,7 +44,7 @@ function schemaOf(schema: z.ZodType): ObjectSchema {
   return rest as ObjectSchema;
 }
 
-/** What the service allows this account, less what policy and roles allow this member. */
+/** A field as this member may use it: what the service allows the account, less what policy and roles forbid. */
 function underPolicy(subject: Subject, native: NativeField, field?: Field): DescribedField {
   const { source, label, type, custom } = native;
   const hiddenBy = ruleHiding(subject, "find", source);
@@ -90,7 +90,7 @@ export function descriptionOf(subject: Subject, output?: Json): Description {
       ...assumed,
       values: values && Object.values(values),
     };
-    // A cut may have shortened a picklist too.
+    // If policy cut lists short, a picklist may be incomplete, so it is left out.
     return underPolicy(subject, output?.truncated ? { ...native, values: undefined } : native, field);
   });
   const others = known.filter(({ source }) => !shape.fields.some((field) => field.source === source));

@@ -16,7 +16,10 @@ interface Asked {
   cursor?: string;
 }
 
-/** A service holds an address as somebody typed it, so it can only narrow a search for a domain. */
+/**
+ * A service stores a web address as it was typed, so it can only narrow a search by domain. The exact match is made
+ * here.
+ */
 function forService(condition: Condition): Condition[] {
   const { field, op, value } = condition;
   if (field.type === "domain") {

@@ -8,7 +8,7 @@ export interface Field extends MappedField {
   type: NonNullable<MappedField["type"]>;
 }
 
-/** An object once the tenant's words are laid over the preset's. */
+/** A mapped object, with the tenant's own settings merged over the preset's. */
 export interface Shape extends Omit<MappedObject, "fields" | "source"> {
   name: string;
   source: string;

@@ -54,7 +54,10 @@ function commandsOf(
     : commands;
 }
 
-/** The commands in shared names. Their definitions are the same for everyone, and members whom policy treats alike share them. */
+/**
+ * The commands with canonical names. Their definitions are the same for all; members with the same policy share one
+ * copy.
+ */
 export function canonicalSource(ledger: Ledger, requireService: RequireService): SourceLoader {
   const built = new WeakMap<Source, LRUCache<string, Source>>();
   const offered = new WeakMap<Source, { earlier: Source[]; offer: Source }>();
@@ -81,7 +84,7 @@ export function canonicalSource(ledger: Ledger, requireService: RequireService):
     return provider;
   }
 
-  /** A command that came after the mapping was saved keeps its own name. */
+  /** If a command that was added after the mapping has the same name, that command wins. */
   function withoutClashes(provider: Source, earlier: Source[]): Source {
     const known = offered.get(provider);
     if (known?.earlier.length === earlier.length && known.earlier.every((one, at) => one === earlier[at]))

@@ -7,7 +7,7 @@ import { operationOf, type Service, type Stored } from "./store.ts";
 import { commandName, isWritable } from "./subject.ts";
 import { verbsOf } from "./verbs.ts";
 
-// The strictest that hosts take.
+// The shortest limit that a host puts on a name.
 const MAX_NAME_CHARS = 64;
 
 export function mappedCommandNames({ provider, mapping }: Stored): string[] {

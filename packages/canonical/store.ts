@@ -21,7 +21,7 @@ export interface Stored {
   mapping: Mapping;
 }
 
-/** An operation by the service's own key, which a new name does not change, or by its name here. */
+/** Finds an operation by the service's own key, which survives renaming, or by its command's name. */
 export function operationOf(
   { entries, names }: Service,
   wanted: string | undefined,

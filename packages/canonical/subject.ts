@@ -10,11 +10,11 @@ import { nested, valueAt } from "./paths.ts";
 export interface Backing {
   over: Command;
   allowed: boolean;
-  /** Those of the rules that apply which are about fields. */
+  /** The rules that apply and that limit fields. */
   rules: PolicyRule[];
 }
 
-/** One mapped object, as some members meet it. */
+/** One mapped object, as seen by the members whom policy treats alike. */
 export interface Subject {
   provider: string;
   dialect: Dialect;
@@ -39,7 +39,7 @@ export function ruleHiding({ dialect, shape, verbs }: Subject, verb: Verb, sourc
   })?.name;
 }
 
-/** Without this, a field that policy takes out of an answer would pass for an empty one. */
+/** Refuses a field that policy hides. Otherwise it would be removed from the answer and look empty. */
 export function requireVisible(subject: Subject, verb: Verb, fields: Field[]): void {
   for (const { name, source } of fields) {
     const rule = ruleHiding(subject, verb, source);
@@ -53,5 +53,5 @@ export function requireVisible(subject: Subject, verb: Verb, fields: Field[]): v
 export const fieldNamed = ({ fields }: Shape, name: unknown): Field | undefined =>
   fields.find((field) => field.name === name);
 
-/** For the checks of a motion, which start from a command. */
+/** Leads from a canonical command to its object and verb, for the checks of a motion. */
 export const canonicalCommands: WeakMap<Command, { subject: Subject; verb: Verb }> = new WeakMap();

@@ -43,7 +43,7 @@ export function writeCommandOf(subject: Subject, verb: "create" | "update", over
   });
 }
 
-/** Ids are text in the shared names, and some services take them as numbers. */
+/** Ids are text in canonical commands, and some services take them as numbers. */
 function withTypedId({ inputSchema }: Command, input: Json, argument: string): Json {
   const isNumber = /integer|number/.test(String(inputSchema.properties?.[argument]?.type));
   return isNumber && /^\d{1,15}$/.test(String(input[argument]))

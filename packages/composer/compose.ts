@@ -18,7 +18,9 @@ import { COMPOSER_TOOLS, METHOD } from "./tools.ts";
 
 const ANSWER_TOKENS = 4_096;
 
-/** The Composer with the tenant's model. It gets the three tools that a host gets, as the author, held to reads. */
+/**
+ * Runs the Composer with the tenant's model. The model gets the same three read-only tools as a host, as the author.
+ */
 async function compose(context: MotionContext, by: Principal, description: string): Promise<Composition> {
   const { catalog, invoker } = context.commands();
   if (!(await catalog.command(by, COMPOSER_TOOLS.validate)))
@@ -86,7 +88,7 @@ async function compose(context: MotionContext, by: Principal, description: strin
       maxRetries: 0,
       abortSignal: AbortSignal.timeout(MAX_COMPOSER_SECONDS * 1000),
     })
-    // A draft that was paid for is worth more than the error.
+    // If the model fails after writing a draft, give the draft: its tokens have been paid for.
     .catch((error: unknown) => (result.source ? { text: "" } : ai.refuseFor(error)));
   const written = /```(?:ya?ml)?\n(.*?)```/s.exec(text)?.[1];
   if (written && !result.valid) await use("validate", COMPOSER_TOOLS.validate, { source: written });

@@ -9,7 +9,7 @@ import { FORMAT } from "./format.ts";
 
 const FOUND = 12;
 
-/** Both ways of composing run these, and nothing else. */
+/** The only tools that the Composer uses, whether the tenant's model or a member's host does the composing. */
 export const COMPOSER_TOOLS = {
   discover: "discover_for_motion",
   inspect: "inspect_for_motion",
@@ -90,7 +90,7 @@ function composerCommands(context: MotionContext): Command[] {
   ];
 }
 
-/** The Composer for a member's own host, which needs no key of ours. */
+/** The Composer as tools for a member's own host, which needs no model key. */
 export function composer(context: MotionContext): Source {
   return {
     commands: composerCommands(context),

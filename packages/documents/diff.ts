@@ -29,13 +29,13 @@ async function compare(before: string[], after: string[]): Promise<Hunk[]> {
       : callback(undefined),
   );
   if (patch) return patch.hunks;
-  // Too different to align in the time allowed. "All of this became all of that" is still true.
+  // The texts are too different to align in time, so show everything as removed and then added.
   const marked = (mark: string, lines: string[]): string[] =>
     lines.slice(0, MAX_DIFF_LINES + 1).map((line) => mark + line);
   return [{ oldStart: 1, newStart: 1, lines: [...marked("-", before), ...marked("+", after)] }];
 }
 
-/** Removed and added lines have a share each, so that a rewrite does not show as its removals alone. */
+/** Removed and added lines each have their own limit, so that a rewrite does not show only its removals. */
 function bounded(all: Hunk[]): Diff {
   const spent = new Map<string, { lines: number; chars: number }>();
   const fits = (line: string): boolean => {

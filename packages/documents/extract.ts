@@ -3,7 +3,7 @@ import { READER_IDLE_SECONDS } from "#core";
 import { ReadQueue } from "./read-queue.ts";
 import { type Extracted, Reader, type Upload } from "./reader.ts";
 
-/** A reader that has had a file this large keeps much of the memory, which would count against the next file. */
+/** A reader process is not reused after a file this large: it keeps much of the memory, which the next file needs. */
 const LARGE = 2 ** 20;
 
 // The readers share the machine's cores and memory, so there is one queue for the process.

@@ -57,7 +57,7 @@ const FORMATS: Format[] = [
   { name: "PDF", mediaType: "application/pdf", extensions: [".pdf"], container: "pdf", converted: true },
 ];
 
-// What browsers and curl send when they do not know. Windows calls every CSV file an Excel one.
+// The types that browsers and curl send when they do not know. Windows also labels every CSV file as Excel.
 const VAGUE = [
   "application/octet-stream",
   "application/x-www-form-urlencoded",

@@ -33,7 +33,7 @@ export class Notices {
     group.kept.push({ code, message: oneLine(message), ...(excerpt && { excerpt }) });
   }
 
-  /** For things that matter only when they hold words. */
+  /** Adds a notice only if the text holds a letter or a digit. */
   addWords(code: NoticeCode, message: string, words: string): void {
     if (/[\p{L}\p{N}]/u.test(words)) this.add(code, message, words);
   }

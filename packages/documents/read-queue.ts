@@ -1,6 +1,6 @@
 import { MAX_QUEUED_READS, MAX_QUEUED_READS_PER_TENANT, MAX_READERS, Refusal } from "#core";
 
-/** Gives out turns at the readers. A tenant reads one file at a time, so its slow files hold up only its own. */
+/** The queue for the reader processes. A tenant reads one file at a time, so its slow files delay only its own. */
 export class ReadQueue {
   readonly #reading = new Set<string>();
   readonly #waiting: { tenantId: string; start(): void }[] = [];

@@ -31,8 +31,8 @@ export type Reply = { extracted: Extracted } | { refusal: { code: RefusalCode; m
 const MEMORY_MIB = MAX_READER_MEMORY_BYTES / 2 ** 20;
 
 /**
- * A process that reads one file at a time. A thread would share the gateway's fate: its memory limit leaves out
- * Buffers, and one large allocation over it ends the whole process. It gets none of the gateway's environment.
+ * A process that reads one file at a time, with none of the gateway's environment. A thread would not be safe: its
+ * memory limit leaves out Buffers, and one large allocation can end the whole process.
  */
 export class Reader {
   readonly #process = fork(new URL("./reader.worker.js", import.meta.url), {

@@ -39,7 +39,7 @@ export async function indexText(tx: Tx, hash: string, text: string): Promise<voi
   else await insertParts(tx, hash, splitParts(text), 0);
 }
 
-/** The job. It goes on from the last part that was indexed, and hands the rest to another job after a while. */
+/** The indexing job. It resumes after the last indexed part, and after a while hands the rest to another job. */
 export async function indexLongText(db: Database, tenantId: string, hash: string): Promise<void> {
   const { text, done } = await db.withTenant(tenantId, "read", (tx) =>
     tx.one<{ text: string; done: number }>(sql`

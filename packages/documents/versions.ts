@@ -18,7 +18,7 @@ export interface DocumentVersion {
   textSha256: string;
   empty: boolean;
   notices: Notice[];
-  /** The date that the content speaks for. Its review interval runs from here. */
+  /** The date on which the content was true. Its review interval runs from here. */
   asOf: string;
   uploadedBy: string | null;
   uploadedAt: Date;
@@ -106,7 +106,7 @@ export async function storeVersion(
   by: Actor,
   { slug, uri, upload, extracted, asOf, ifMatch }: NewVersion,
 ): Promise<DocumentVersion & { created: boolean }> {
-  // It is already tomorrow somewhere.
+  // Allow 14 hours, because in the earliest time zone it is already tomorrow.
   if (asOf && Date.parse(asOf) > tx.now.getTime() + 14 * 3_600_000) {
     throw new Refusal("invalid_input", `asOf: ${asOf} is in the future.`);
   }

@@ -16,7 +16,7 @@ export class BuiltIn {
   /** What each kit offers, by its name. */
   readonly kits: Map<string, Source>;
   readonly #requests: Source;
-  /** By what a tenant has set, so that equal settings give the same objects. */
+  /** Cached by the tenant's settings, so that equal settings give the same objects. */
   readonly #offers = new LRUCache<string, Source[]>({ max: KIT_CACHE_ENTRIES });
 
   constructor(private readonly context: KitContext) {

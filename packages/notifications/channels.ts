@@ -31,7 +31,7 @@ export async function findChannel(
   return isId(id) ? tx.maybeOne(sql`select kind, host, sealed from tenant.channels where id = ${id}`) : undefined;
 }
 
-/** How the last attempt went is for the admin's eyes, and is no change of the tenant's state: it has no ledger entry. */
+/** Records how the last delivery went. This is only for an admin to read, so it makes no ledger entry. */
 export async function noteAttempt(tx: Tx, id: string, error: string | undefined, checkpointSeq = 0): Promise<void> {
   await tx.run(
     error

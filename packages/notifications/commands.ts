@@ -48,7 +48,7 @@ export function channelCommands(keyring: Keyring): Command[] {
     title: "Remove a notification channel",
     description: "Stops notifications, and checkpoints, to a channel.",
     output: z.object({ id: z.string() }),
-    // Whoever reads the channel is part of the control.
+    // Removing a channel loosens control, because its readers would no longer hear of requests.
     async loosens(tx, _by, { id }) {
       const facts = await requireChannel(tx, id);
       return { title: `Stop notifications to ${facts.host}`, facts };

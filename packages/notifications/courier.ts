@@ -27,7 +27,7 @@ interface Message {
   data: { url?: string; seq?: number; [field: string]: unknown };
 }
 
-/** Slack reads these three as markup, and `<!channel>` would ring everyone. */
+/** Slack reads these three as markup, and `<!channel>` would notify everyone. */
 const slackText = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
@@ -70,7 +70,7 @@ export class Courier {
     );
   }
 
-  /** The secret is made as the mail is sent, because a job may hold none. */
+  /** The reset secret is made as the mail is sent, because a job's payload must hold no secret. */
   async mailReset(tenantId: string, memberId: string): Promise<void> {
     const { db, ledger, origin } = this.context;
     const tenant = await tenantById(db.directory, tenantId);

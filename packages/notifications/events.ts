@@ -1,4 +1,4 @@
-/** What people and programs are told of. Each says only that something happened, and where to sign in and look. */
+/** The events that are notified. A message says only that something happened, and where to sign in and look. */
 export const HEADLINES = {
   "request.opened": "A request needs a review",
   "request.expiring": "A request is about to expire",
@@ -12,7 +12,9 @@ export const HEADLINES = {
 
 export type EventType = keyof typeof HEADLINES;
 
-/** One event for one recipient. As a string it is a job's id, and the message's: a retry is the same message. */
+/**
+ * One event for one recipient. As a string it is both the job's id and the message's, so a retry is the same message.
+ */
 export interface Delivery {
   event: EventType | "ledger.checkpoint";
   /** The request that it is about. A checkpoint has none. */

@@ -19,7 +19,7 @@ const EVENTS: Partial<Record<string, EventType>> = {
   "filing.filed": "filing.filed",
 } satisfies Partial<Record<LedgerEventType, EventType>>;
 
-/** Whoever has something to do, or a stake in what happened. */
+/** The members to notify: those who must act, or whom the event affects. */
 async function audience(tx: Tx, event: EventType, approval: Approval): Promise<string[]> {
   if (event === "request.unknown" || event === "request.corrected")
     return [approval.requesterId, ...(await resolutionTermsOf(tx, approval)).approvers];
@@ -31,7 +31,7 @@ async function audience(tx: Tx, event: EventType, approval: Approval): Promise<s
   return event === "request.opened" ? waiting : [approval.requesterId, ...waiting];
 }
 
-/** One queue for each tenant and way, so that a receiver that hangs holds up only its own tenant's messages. */
+/** One queue for each tenant and medium, so that a receiver that hangs delays only its own tenant's messages. */
 function queue(tx: Tx, delivery: Delivery): Promise<void> {
   return enqueue(tx, DELIVERY_JOB, deliveryId(delivery), { queue: `${delivery.via} ${tx.tenantId}` });
 }
@@ -63,7 +63,7 @@ export class NotificationPlanner {
       await this.#announce(tx, "request.expiring", approval, Date.now());
   }
 
-  /** For each webhook that has not had the ledger's present head. */
+  /** Queues a checkpoint for each webhook that has not been sent the ledger's current head. */
   async checkpoints(tx: Tx): Promise<void> {
     const behind = await tx.all<{ id: string }>(sql`
       select id from tenant.channels where kind = 'webhook' and checkpoint_seq < (select seq from tenant.ledger_heads)`);

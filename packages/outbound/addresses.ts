@@ -6,7 +6,9 @@ export const addressRange: z.ZodType<string, string> = z.union([z.ipv4(), z.ipv6
   error: "must list addresses or CIDR ranges",
 });
 
-/** "listed" is in the operator's ranges. Of the rest, only public unicast addresses may be reached. */
+/**
+ * Classifies an address. "listed" is in the operator's ranges; of the rest, only public unicast ones may be reached.
+ */
 export function standingOf(address: string, allowed: readonly string[]): "listed" | "public" | "forbidden" {
   // `process` turns an IPv4 address that is written as IPv6 back into what it is.
   const parsed = ipaddr.process(address);
@@ -15,7 +17,7 @@ export function standingOf(address: string, allowed: readonly string[]): "listed
     return base.kind() === parsed.kind() && parsed.match(base, bits);
   });
   if (listed) return "listed";
-  // Only 2000::/3 is assigned for global use; the library calls what it does not know unicast.
+  // Only 2000::/3 is assigned for global use. The library labels any unknown range as unicast, so that is not enough.
   const global = parsed.kind() === "ipv4" || parsed.match(ipaddr.parseCIDR("2000::/3"));
   return global && parsed.range() === "unicast" ? "public" : "forbidden";
 }

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import type { Dispatcher } from "undici";
 
-/** An answer whose text is still to come. */
+/** An HTTP response whose body has not been read yet. */
 export class Incoming {
   readonly status: number;
 
@@ -11,7 +11,7 @@ export class Incoming {
     private readonly failure: (cause: "too large" | "cut off") => unknown,
   ) {
     this.status = response.statusCode;
-    // A reader learns of a fault when the body closes without having ended.
+    // Errors are ignored here: `read` detects a body that closes before its end.
     response.body.on("error", () => {});
   }
 

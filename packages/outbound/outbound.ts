@@ -73,7 +73,7 @@ function guardedConnector(allowed: readonly string[]): buildConnector.connector 
   };
 }
 
-/** The one way out for HTTP to an address that a tenant or a client chose. It follows no redirect. */
+/** The only HTTP client for addresses that a tenant or an OAuth client chose. It follows no redirect. */
 export class Outbound {
   readonly #agent: Agent;
   readonly #streaming: Agent;

@@ -18,8 +18,8 @@ type Request = DiagnosticsChannel.RequestCreateMessage["request"] & { addHeader(
 type Message = { request: Request; response: { statusCode: number }; error: Error };
 
 /**
- * Tells of each outbound request, in its caller's context, from undici's own channels: so every way of sending is seen,
- * and `Outbound` does no work while nobody watches. Gives the function that stops.
+ * Reports each outbound request, in its caller's async context. It uses undici's diagnostics channels, so it sees every
+ * way of sending and costs nothing while unused. Gives the function that stops watching.
  */
 export function watchOutbound(begun: (call: OutboundCall) => CallWatcher | undefined): () => void {
   const calls = new WeakMap<Request, { watcher: CallWatcher; answered: boolean }>();
@@ -27,7 +27,7 @@ export function watchOutbound(begun: (call: OutboundCall) => CallWatcher | undef
     const call = calls.get(request);
     if (!call) return;
     calls.delete(request);
-    // A reader that has what it wants aborts the rest of the answer.
+    // An abort after the answer began is no failure: a reader aborts once it has what it wants.
     if (!error || (call.answered && error.name === "AbortError")) call.watcher.ended();
     else call.watcher.ended(call.answered ? "cut_off" : "no_answer");
   };

@@ -5,7 +5,7 @@ import { type Outcome, outputOf } from "#invoke";
 import { requireKit } from "#kits";
 import type { Services } from "../services.ts";
 
-/** Their commands give only the provider's name, and the routes answer with all of it. */
+/** Routes whose command gives only the provider's name, but which answer with the whole provider. */
 const ANSWERED_WITH_PROVIDER: ChangeRoute[] = [
   "PATCH /providers/:name",
   "PUT /providers/:name/policy",
@@ -21,7 +21,7 @@ function run({ invoker }: Services, route: ChangeRoute, by: Principal, request: 
   return invoker.invoke(by, command, { ...fields, ...(takesQuery && query), ...params }, { route: request });
 }
 
-/** What an answer says beside its body, which for a repeat is the stored result, and for a removal is empty. */
+/** Headers that carry what the body cannot: a repeat's body is the stored result, and a removal's is empty. */
 function headersOf(route: ChangeRoute, { command, output, repeat }: Outcome): Record<string, string> {
   return {
     ...(repeat && {
@@ -43,7 +43,7 @@ export function changeHandler(
 ): (request: FastifyRequest, reply: FastifyReply) => Promise<unknown> {
   const { output, status = 200, kit }: Operation = OPERATIONS[route];
   return async ({ principal: by, params, query, body, headers }, reply) => {
-    // Says that the kit is off, where `invoke` could only say that there is no such command.
+    // Checked here so the refusal says that the kit is off. `invoke` could only say that there is no such command.
     if (kit) await services.ledger.read(by.tenantId, (tx) => requireKit(tx, kit));
     const outcome = await run(services, route, by, { params, query, body, headers } as RouteRequest<Route>);
     reply.headers(headersOf(route, outcome));

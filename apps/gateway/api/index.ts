@@ -24,7 +24,7 @@ export async function api(
   });
   app.get("/api/openapi.json", { schema: { hide: true } }, async () => app.swagger());
 
-  // Every route in here is guarded by being in here.
+  // The hook below requires a token for every route that is registered in this scope.
   await app.register(
     async (v1) => {
       v1.addHook("onRequest", (request, reply) => guard(request, reply, services.audiences.api));

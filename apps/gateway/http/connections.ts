@@ -4,7 +4,7 @@ import { MIN_CLIENT_BYTES_PER_SECOND } from "#core";
 import type { Config } from "../config.ts";
 
 interface Connection {
-  /** The last one, until it has been sent and its request has been read. */
+  /** The latest response, kept until it has been sent and its request has been read. */
   response: ServerResponse | undefined;
   /** For how many checks the client has kept us waiting, and how many bytes had moved when that began. */
   waited: number;
@@ -53,7 +53,7 @@ export class Connections {
     server.once("close", () => clearInterval(checking));
   }
 
-  /** Every answer from now on tells its client to close, so that none sends a request as we do. */
+  /** Adds `Connection: close` to every answer from now on, so that no client sends a request just as we close. */
   drain(): void {
     this.#draining = true;
     for (const { response } of this.#open.values()) {
@@ -61,7 +61,7 @@ export class Connections {
     }
   }
 
-  /** Closes each connection once it has been silent between two looks, with no request under way. */
+  /** Closes each connection once it has no running request and has read nothing between two checks. */
   closeWhenIdle(): void {
     const read = new WeakMap<Socket, number>();
     const look = (): void => {
@@ -76,7 +76,9 @@ export class Connections {
     look();
   }
 
-  /** Node limits the time for headers and for a whole request. This adds a least pace, for a body and for an answer. */
+  /**
+   * Node limits the time for headers and for a whole request. This adds a minimum rate, for a body and for an answer.
+   */
   #cutOffSlow(seconds: number): void {
     for (const [socket, connection] of this.#open) {
       if (isOver(connection.response)) connection.response = undefined;
@@ -91,7 +93,7 @@ export class Connections {
         connection.waited = 1;
         connection.moved = moved;
       } else if (connection.waited++ >= seconds) {
-        // A plain close would leave the kernel holding what was not read.
+        // Reset, because after a normal close the kernel would keep the data that the client has not read.
         if (unread) socket.resetAndDestroy();
         else {
           if (!response?.headersSent) socket.write(TIMED_OUT);

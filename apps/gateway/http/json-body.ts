@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { checkDepth, inexactNumbers, markInexact, oneLine, Refusal } from "#core";
 
-/** What becomes of a number whose value parsing changed, by its path in the body. */
+/** What to do with a number that lost digits in parsing, given its path in the body. */
 export type InexactNumbers = (path: string[]) => "refuse" | "mark" | "round";
 
 declare module "fastify" {

@@ -51,7 +51,8 @@ export function toProblem(error: unknown, request: FastifyRequest, reply: Fastif
   const problem = classify(error, request);
   reply.code(problem.status);
   if (problem.details?.retryAfter) reply.header("retry-after", String(problem.details.retryAfter));
-  // Closing on a client that is still sending resets the connection, and it never reads why. Let a near miss finish.
+  // Closing on a client that is still sending resets the connection before it reads the 413. So a body that is not far
+  // over the limit may finish.
   if (problem.status === 413 && Number(request.headers["content-length"]) <= 4 * MAX_DOCUMENT_BYTES) {
     reply.removeHeader("connection");
   }

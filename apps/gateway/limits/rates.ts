@@ -4,26 +4,25 @@ import type { SharedCounts } from "./shared.ts";
 
 const WINDOW_MS = 60_000;
 
-/** Takes up to ARGV[1] of a minute's ARGV[2] requests. Gives how many it took, and when the minute ends. */
+/** Takes up to ARGV[1] requests from a minute's limit of ARGV[2]. Gives how many it took, and when the minute ends. */
 const TAKE = `
   local total = redis.call('incrby', KEYS[1], ARGV[1])
   if redis.call('pttl', KEYS[1]) < 0 then redis.call('pexpire', KEYS[1], ${WINDOW_MS}) end
   return {math.max(0, ARGV[1] - math.max(0, total - ARGV[2])), redis.call('pttl', KEYS[1])}`;
 
-/** This replica's part of one minute. */
+/** This replica's share of one minute's limit. */
 interface Window {
   endsAt: number;
   used: number;
   taken: number;
-  /** There is no more to take. */
+  /** The shared limit has nothing left to take. */
   spent: boolean;
   taking?: Promise<void> | undefined;
 }
 
 /**
- * Counts requests, a minute at a time, across replicas. A replica takes its requests from the shared count ahead of
- * use, a few at once, so that most need no word with Redis. The limit is never passed, and at most a hundredth of it
- * lies unused on each replica.
+ * Counts requests per minute across replicas. A replica reserves a few at a time from the shared count, so most
+ * requests need no call to Redis. The limit is never exceeded, and at most 1% of it lies unused on each replica.
  */
 export class Rates {
   readonly #windows = new LRUCache<string, Window>({ max: RATE_CACHE_ENTRIES });
@@ -33,7 +32,7 @@ export class Rates {
     private readonly limits: { member: number; tenant: number },
   ) {}
 
-  /** A request that its member's limit refuses is not held against the tenant. */
+  /** A request that the member's limit refuses does not count against the tenant's. */
   async count({ tenantId, memberId }: Principal): Promise<void> {
     await this.#use(`rate:${tenantId}:${memberId}`, this.limits.member, "More than");
     await this.#use(`rate:${tenantId}`, this.limits.tenant, "Your organisation has made more than");

@@ -4,7 +4,9 @@ import type { SharedCounts } from "./shared.ts";
 
 const REPLICAS = "replicas";
 
-/** Says that replica ARGV[1] lives, and forgets those that have fallen silent. Gives 1 if it was not known. */
+/**
+ * Records a heartbeat of replica ARGV[1], and drops replicas that have sent none. Gives 1 if this one was not known.
+ */
 const BEAT = `
   local now = redis.call('time')[1]
   redis.call('zremrangebyscore', KEYS[1], '-inf', now - ${REPLICA_SILENCE_SECONDS})
@@ -28,8 +30,8 @@ const REPORT = `
 const KEYS_A_REPORT = 500;
 
 /**
- * Counts open streams across replicas. Each replica reports its own totals, never a difference, so a report that was
- * lost is mended by the next, and the streams of a replica that was killed stop counting when it falls silent.
+ * Counts open streams across replicas. Each replica reports totals, not differences, so the next report repairs a lost
+ * one. The streams of a killed replica stop counting when its heartbeats stop.
  */
 export class Seats {
   readonly #replica = randomUUID();
@@ -44,13 +46,13 @@ export class Seats {
     private readonly limits: { member: number; tenant: number },
   ) {}
 
-  /** Gives the function that gives the seat back. */
+  /** Counts one more stream, or refuses past a limit. Gives the function to call when the stream ends. */
   async take({ tenantId, memberId }: Principal): Promise<() => void> {
     const keys = [`streams:${tenantId}:${memberId}`, `streams:${tenantId}`];
     if (!this.#known) await this.#beat();
     const leave = (): void => {
       this.#change(keys, -1);
-      // Streams end in crowds, which one report can cover.
+      // Many streams often end together, so their reports are batched.
       if (this.#known && this.#unreported.size === 0) setImmediate(() => void this.#catchUp());
       if (this.#known) for (const key of keys) this.#unreported.add(key);
     };

@@ -3,7 +3,7 @@ import { Redis } from "ioredis";
 const PATIENCE_MS = 500;
 const REST_MS = 2_000;
 
-/** The counts that replicas share. Redis may be missing, away or silent, and then each replica counts alone. */
+/** The counts that replicas share in Redis. If it is not configured or does not answer, each replica counts alone. */
 export class SharedCounts {
   readonly #redis: Redis | undefined;
   #restUntil = 0;
@@ -14,7 +14,7 @@ export class SharedCounts {
     this.#redis = url ? new Redis(url, options).on("error", () => {}) : undefined;
   }
 
-  /** Runs a Lua script. Gives nothing when Redis does not answer, and then does not wait for it again for a while. */
+  /** Runs a Lua script. Gives undefined if Redis does not answer, and then skips Redis for a while. */
   async run<T>(script: string, keys: string[], values: (string | number)[]): Promise<T | undefined> {
     if (this.#redis?.status !== "ready" || Date.now() < this.#restUntil) return undefined;
     try {

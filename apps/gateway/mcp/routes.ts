@@ -13,7 +13,10 @@ const PARSE_ERROR = -32700;
 const INVALID_PARAMS = -32602;
 const SERVER_ERROR = -32000;
 
-/** A tool's arguments are refused in its result, which a model reads. The answers to a form are passed on unchecked. */
+/**
+ * An inexact number in a tool's arguments is refused in the tool's result, where the model reads it. One in a form's
+ * answer is refused here, because nothing checks it later.
+ */
 const inexactNumbers: InexactNumbers = (path) =>
   path.includes("arguments") ? "mark" : path.includes("content") ? "refuse" : "round";
 
@@ -37,7 +40,7 @@ export async function mcpRoutes(
   app.addHook("preClose", async () => endpoint.drain());
   app.addHook("onClose", () => endpoint.close());
 
-  // No cookie counts here, so any page may read why it was refused. checkOrigin decides who gets further.
+  // This endpoint uses no cookies, so any origin may read its refusal. checkOrigin decides which origins get further.
   await app.register(cors, {
     methods: ["GET", "POST", "DELETE"],
     exposedHeaders: ["WWW-Authenticate", "Mcp-Session-Id", "Retry-After"],
@@ -87,7 +90,8 @@ export async function mcpRoutes(
         if (method === "GET") return endpoint.stream(request).then(() => reply);
         if (method === "DELETE") return endpoint.endSession(request).then(() => reply.code(204).send());
         if (body === undefined) throw new Refusal("invalid_input", "The body must be a JSON-RPC message.");
-        // The guard has counted the first. A batch that is too long is refused whole.
+        // Each message of a batch counts as a request, and the guard has counted one. An overlong batch is refused
+        // whole.
         if (Array.isArray(body) && body.length <= MAX_BATCH_MESSAGES)
           for (const _ of body.slice(1)) await rates.count(principal);
         const response = await endpoint.post(request);

@@ -17,7 +17,7 @@ import { html } from "./html.ts";
 import { alert, page, sendPage } from "./layout.ts";
 import type { PageOptions } from "./options.ts";
 
-/** This is the consent as well: a provider that knows the browser sends it straight back, showing nothing. */
+/** This page is also the consent, because an identity provider that knows the browser redirects back without a page. */
 export function providerPage(step: SignInStep, tenant: Tenant, { label, host, passwords }: FederatedOffer): string {
   const asks = step.client.id !== CONSOLE_CLIENT_ID;
   return page(

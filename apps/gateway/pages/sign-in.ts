@@ -60,7 +60,7 @@ function consentPage(step: SignInStep): string {
 export function signInPages(app: FastifyInstance, { services, authorization }: PageOptions): void {
   const { origin, db, relyingParty } = services;
 
-  /** A tenant with a provider leads with it. */
+  /** A tenant with an identity provider shows that first. */
   async function offerPage({ step, uid }: SignInFlow, tenant: Tenant | undefined): Promise<string | undefined> {
     const offer = tenant && (await new FederatedSignIn(relyingParty, uid).offer(tenant));
     return offer && providerPage(step, tenant, offer);

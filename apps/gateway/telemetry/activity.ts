@@ -11,7 +11,7 @@ const BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5
 
 const secondsSince = (start: number): number => (performance.now() - start) / 1000;
 
-/** Counts what this replica does. Every label's values are a set that the code fixes: no caller can add a series. */
+/** Counts what this replica does. Label values come from fixed sets, so no caller can add a series. */
 export function countActivity(registry: Registry): Telemetry {
   const define = (name: string, help: string, ...labelNames: string[]) => ({
     name: `countersign_${name}`,
@@ -61,7 +61,7 @@ export function countActivity(registry: Registry): Telemetry {
       const outcome = outcomeOf(run);
       commands.inc({ effect: run.command?.effect ?? "unresolved", outcome });
       if (outcome === "rate_limited") limited.inc({ level: "command" });
-      // One that names a request is counted when the request changes its state, and not at each repeat.
+      // An approved call's lost outcome is counted when its request changes state, and not again at each refusal.
       if (outcome === "outcome_unknown" && run.error instanceof Refusal && !run.error.details.approvalId)
         lost.inc({ kind: "write" });
     }),

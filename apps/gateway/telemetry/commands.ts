@@ -7,7 +7,7 @@ import type { Config } from "../config.ts";
 /** One run of a command. `asyncEnd` finds `result` or `error` on it. */
 export interface CommandRun {
   by: Principal;
-  /** Left out when the name is no command's. Such a name is the caller's own text, and is not reported. */
+  /** Unset if no command has the name. Such a name is the caller's own text, and is not reported. */
   command?: Command | undefined;
   result?: Outcome;
   error?: unknown;
@@ -58,7 +58,7 @@ class WatchedInvoker extends Invoker {
         run.command = outcome.command;
         return outcome;
       } catch (error) {
-        // A refusal does not name its command. The catalog has it cached by now; after a fault it might not answer.
+        // A refusal does not carry its command, so look it up. It is cached by now, unlike after an unexpected error.
         if (name && (error instanceof Refusal || error instanceof Relayed))
           run.command ??= await this.#catalog.command(by, name).catch(() => undefined);
         throw error;

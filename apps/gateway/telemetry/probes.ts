@@ -17,7 +17,7 @@ const QUEUE = sql`
       when run_at > now() then 'scheduled' else 'due' end as state
     from graphile_worker.jobs) jobs`;
 
-/** Gives nothing when the answer is an error or late. While one question is out, no other is sent after it. */
+/** Wraps a check so that it gives undefined on an error or a timeout. Only one check runs at a time. */
 function probe<T>(ask: () => Promise<T>): () => Promise<T | undefined> {
   let asking: Promise<T | undefined> | undefined;
   return () => {
@@ -30,7 +30,9 @@ function probe<T>(ask: () => Promise<T>): () => Promise<T | undefined> {
   };
 }
 
-/** The gauges that are read at each scrape, over connections of their own: a full pool is not an absent Postgres. */
+/**
+ * The gauges that are read at each scrape. They use their own connections, so a full pool does not look like an outage.
+ */
 export function openProbes(
   registry: Registry,
   { config, db, log }: Services,
@@ -60,7 +62,7 @@ export function openProbes(
         for (const state of JOB_STATES) jobs.set({ state }, queue[state]);
         oldest.set(queue.oldest);
       } else {
-        // No figure is better than an old one.
+        // Report nothing rather than a stale figure.
         jobs.reset();
         oldest.remove();
       }

@@ -25,7 +25,7 @@ const CLIENT_LEFT = 499;
 
 export type McpMessage = { method?: unknown; params?: { _meta?: { traceparent?: unknown } | null } | null } | null;
 
-/** The pattern and never the URL, which names tenants and can hold an invitation's secret. */
+/** The route's pattern. The URL is never used, because it names tenants and can hold an invitation's secret. */
 export const routeOf = (request: FastifyRequest): string => request.routeOptions.url ?? "unmatched";
 
 export const statusOf = ({ raw }: FastifyReply): number => (raw.headersSent ? raw.statusCode : CLIENT_LEFT);
@@ -36,7 +36,7 @@ export function mcpMessagesOf({ body }: FastifyRequest, route: string): McpMessa
   return Array.isArray(body) ? body : [body as McpMessage];
 }
 
-/** One of a fixed set, whatever the host sent. */
+/** The message's method if it is a known one, and otherwise "other", so that labels stay bounded. */
 export function mcpMethodOf(message: McpMessage): string {
   const method = message?.method;
   return typeof method === "string" && MCP_METHODS.has(method) ? method : "other";

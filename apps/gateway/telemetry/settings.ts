@@ -12,7 +12,7 @@ export const TRACING_VARIABLES = {
   OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: protocol,
 };
 
-/** The operator's own OTEL_* variables may be meant for other programs, so they are judged only if tracing is on. */
+/** The operator's OTEL_* variables may be meant for other programs, so they are validated only if tracing is on. */
 export function withoutIdleTracing(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const isOff = env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none";
   const isAsked = env.OTEL_TRACES_EXPORTER || env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT;

@@ -96,7 +96,7 @@ export function startTraces({ config, log }: Services): Telemetry {
     );
   }
 
-  // A request's parent may be in its body, so its span is made late and dated back.
+  // A request's parent span may be named in its body, so its own span is created late and backdated.
   const requests = new WeakMap<FastifyRequest, { start: number; open?: Open }>();
   function arrived(request: FastifyRequest, reply: FastifyReply): void {
     const seen: { start: number; open?: Open } = { start: performance.now() };

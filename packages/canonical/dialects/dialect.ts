@@ -18,7 +18,7 @@ export interface NativeField {
   label: string | null;
   type: string | null;
   custom: boolean;
-  /** The first step of a path that goes through it. */
+  /** For a relation: the name with which a path through this field begins. */
   relation?: string | undefined;
   values?: string[] | undefined;
   readable: boolean;
@@ -32,7 +32,7 @@ export interface NativeObject {
   custom: boolean;
 }
 
-/** How one kind of service is asked. Each function gives an operation's input, or reads its answer. */
+/** How to query one kind of service. Each function builds an operation's input, or reads its answer. */
 export interface Dialect {
   objects: Record<string, MappedObject>;
   /** The OpenAPI description that its operations come from. */

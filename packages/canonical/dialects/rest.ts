@@ -3,7 +3,7 @@ import type { Shape } from "../mapping.ts";
 import { nested, recordsAt, valueAt } from "../paths.ts";
 import { type Dialect, textOrNull } from "./dialect.ts";
 
-/** A cursor holds these arguments alone, so a made-up one can set no other. */
+/** Only the paging arguments are taken from a cursor, so a forged cursor cannot set any other. */
 function pagingIn({ find }: Shape, input: unknown): Json {
   const names = find?.paging ?? ["cursor", "page", "offset"];
   return Object.fromEntries(Object.entries(isRecord(input) ? input : {}).filter(([name]) => names.includes(name)));

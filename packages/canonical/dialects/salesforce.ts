@@ -72,7 +72,7 @@ export const salesforce: Dialect = {
   operationFor: (_shape, verb) => OPERATIONS[verb],
   recordsPath: () => "records",
 
-  // Pages go by Id. A query locator would be another operation, which policy could not tell the fields of.
+  // Pages by Id. Following a query locator would be another operation, whose fields policy could not see.
   find({ source }, { fields, where, limit, cursor }) {
     const selected = [...new Set(["Id", ...fields.map((field) => field.source)])].join(", ");
     const clauses = [...where.map(clause), ...(cursor === undefined ? [] : [`Id > '${escaped(cursor)}'`])];

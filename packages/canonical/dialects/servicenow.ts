@@ -98,7 +98,8 @@ export const servicenow: Dialect = {
       sysparm_offset: Number(cursor),
     };
   },
-  // Access rules thin a page after it is cut, so a short one is not the last. The Link header tells.
+  // ServiceNow applies access rules after paging, so a short page may not be the last. The Link header says whether it
+  // is.
   nextCursor(_shape, { limit, cursor = "0" }, { next, incomplete }, records) {
     const offset = valueAt(next, "sysparm_offset");
     if (offset !== undefined) return String(offset);

@@ -5,7 +5,7 @@ import type { Table } from "../tables/table.ts";
 export interface Content {
   text: string;
   tables: Table[];
-  /** It says something outside its tables, headings apart. */
+  /** The file has text outside its tables and headings. */
   prose: boolean;
   /** It may hold words in pictures, so having no text does not make it empty. */
   pictures?: boolean;

@@ -3,7 +3,7 @@ import type { Content } from "./content.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 
-/** How well a separator fits: title rows, which mislead papaparse's own guess, count for nothing. */
+/** Scores a delimiter. Title rows, which mislead papaparse's own guess, are ignored. */
 function suitability(head: string, delimiter: string): number {
   const rowsByWidth = new Map<number, number>();
   for (const { length } of Papa.parse<string[]>(head, { delimiter, newline: "\n", preview: 100 }).data) {

@@ -41,7 +41,7 @@ class Styles {
 function backgroundOf(node: XmlNode, styles: Styles, outer: string): string {
   if (node.name === "txbxContent") return UNKNOWN;
   if (node.name === "tbl") {
-    // A table's style shades rows by rules that are not worked out here.
+    // A table's style can shade rows by rules that are not evaluated here, so the colour is then unknown.
     const chain = styles.chain(valueAt(node, "tblPr", "tblStyle"));
     const shaded = chain.flatMap((style) => descendants(style, "tcPr")).some(fillOf);
     return fillOf(child(node, "tblPr")) ?? (shaded ? UNKNOWN : outer);
@@ -70,7 +70,7 @@ function concealment(run: XmlNode, paragraph: XmlNode, styles: Styles, backgroun
 }
 
 function noticeRuns(root: XmlNode, styles: Styles, notices: Notices): void {
-  // Word splits a sentence into runs at will, so neighbours that are hidden alike make one notice.
+  // Word splits a sentence into arbitrary runs, so adjacent runs that are hidden in the same way make one notice.
   let stretch: { how: string | undefined; words: string } = { how: undefined, words: "" };
   const extend = (how: string | undefined, words: string): void => {
     if (how !== stretch.how) {
@@ -87,7 +87,7 @@ function noticeRuns(root: XmlNode, styles: Styles, notices: Notices): void {
     if (how) stretch.words += words;
   };
   const visit = (node: XmlNode, paragraph: XmlNode, outer: string): void => {
-    // mammoth reads the fallback, which repeats the choice.
+    // Skip `mc:Choice`: mammoth reads `mc:Fallback`, which holds the same text.
     if (node.name === "Choice") return;
     if (node.name === "del" || node.name === "moveFrom") {
       if (node.name === "del" && wordsIn(node)) extend("deleted", wordsIn(node));

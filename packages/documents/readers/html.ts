@@ -9,7 +9,7 @@ export const select = (root: ParentNode, selector: string): Element[] => Array.f
 
 export const NEVER_TEXT = "script, style, template, noscript, iframe, object, svg, title";
 
-/** Holds the place of a table, which turndown cannot write. */
+/** Marks where a table goes, because turndown cannot write tables. */
 const TABLE_MARK = "data-countersign-table";
 
 const BLOCKS = /^(P|DIV|LI|BR|H\d|TD|TH|TR)$/;
@@ -25,7 +25,7 @@ export function plainText(node: Node): string {
 const span = (cell: Element, name: string): number =>
   Math.min(Math.max(Number.parseInt(cell.getAttribute(name) ?? "", 10) || 1, 1), 1_000);
 
-/** A table's cells in their columns. A merged cell's text is in its first place alone. */
+/** A table's cells in their columns. A merged cell's text appears only in its first position. */
 function gridOf(table: Element, textOf: (cell: Element) => string): Row[] {
   const reaching: { text: string; lastRow: number }[] = [];
   let count = 0;
@@ -91,7 +91,7 @@ function converter(): TurndownService {
   );
 }
 
-/** Changes the page. */
+/** Converts a page to Markdown. It modifies `page`. */
 export function htmlToMarkdown(page: Document): Content {
   for (const element of select(page, NEVER_TEXT)) element.remove();
   const pictures = Boolean(page.querySelector("img"));

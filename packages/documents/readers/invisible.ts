@@ -5,14 +5,14 @@ const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 const JOINS = /^(?:[\u200c\u200d]|[\ufe0e\ufe0f]\u200d?)$/u;
 const TAKES_JOINERS = /(?:(?![\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}])[\p{L}\p{M}]|\p{Emoji})$/u;
 
-/** Emoji, flags and many scripts are spelt with such characters. */
+/** Whether invisible characters are a normal part of an emoji, a flag or a script. */
 function isSpelling(found: string, before: string, rightToLeft: boolean): boolean {
   if (JOINS.test(found)) return TAKES_JOINERS.test(before);
   if (before.endsWith("🏴")) return /^[\u{e0061}-\u{e007a}]{4,6}\u{e007f}$/u.test(found);
   return rightToLeft && /^[\u200e\u200f\u061c]$/.test(found);
 }
 
-/** Tag characters mirror ASCII, and a model reads them as that. */
+/** Makes invisible characters visible. Unicode tag characters are shown as the ASCII that a model reads them as. */
 function revealed(found: string): string {
   const points = [...found].map((character) => character.codePointAt(0) ?? 0);
   const shown = points.map((point) =>

@@ -5,7 +5,7 @@ import type { Content } from "./content.ts";
 import { parseHtml, tablesIn } from "./html.ts";
 import { noticeHiddenInHtml } from "./html-hidden.ts";
 
-// Its table rule makes three tokens a cell, too many for a long register, so tables are read out of paragraphs.
+// markdown-it's table rule makes three tokens per cell, too many for a long table, so tables are read from paragraphs.
 const blocks = new MarkdownIt({ html: true }).disable(["table", "inline", "lheading"]);
 const whole = new MarkdownIt({ html: true }).disable("table");
 

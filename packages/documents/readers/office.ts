@@ -25,7 +25,7 @@ export function unpack(bytes: Uint8Array): Parts {
   return new Map(Object.entries(files).map(([name, content]) => [name, decoder.decode(content)]));
 }
 
-/** For a library that unpacks by itself: it gets only what has passed the limits. */
+/** Zips the parts again for a library that unpacks by itself, so that it gets only what has passed the limits. */
 export function repack(parts: Parts): Buffer {
   const entries = [...parts].map(([name, xml]) => [name, strToU8(xml)]);
   const { buffer, byteOffset, length } = zipSync(Object.fromEntries(entries), { level: 0 });

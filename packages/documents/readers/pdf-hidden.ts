@@ -59,7 +59,7 @@ export function unseenText({ fnArray, argsArray }: Drawing): string {
       case OPS.constructPath:
         if (third && FILLS.includes(first)) {
           const [from, to] = [shifted(state.matrix, third[0], third[1]), shifted(state.matrix, third[2], third[3])];
-          // A rule is too thin to be a background.
+          // Thinner shapes are ruled lines, not backgrounds.
           if (Math.abs((to[5] ?? 0) - (from[5] ?? 0)) > 4) shapes.push({ from, to, colour: state.colour });
         }
         break;

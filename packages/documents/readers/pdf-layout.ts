@@ -30,7 +30,7 @@ function joinFirstCell(lines: Line[], second: Fragment): boolean {
   const beside = (line: Line): boolean =>
     line.length === 1 && line[0].right < second.left && line[0].y > second.y - second.size / 2;
   const start = lines.findLastIndex((line) => !beside(line)) + 1;
-  // Any more, and this is the page's next column.
+  // With more lines than this, it is the page's next column and not a wrapped cell.
   if (lines.length - start > MAX_WRAPPED_LINES) return false;
   const first = lines[start]?.[0];
   if (first) for (const [wrapped] of lines.splice(start + 1)) extend(first, wrapped, " ");

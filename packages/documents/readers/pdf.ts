@@ -34,7 +34,7 @@ async function fragmentsOf(page: Page): Promise<Fragment[]> {
   });
 }
 
-/** Notices the page's comments, and gives its filled-in form fields, which are no part of its text. */
+/** Adds notices for the page's comments, and gives its filled-in form fields, which are not part of its text. */
 async function readAnnotations(page: Page, notices: Notices): Promise<string[]> {
   return (await page.getAnnotations()).flatMap(({ subtype, contentsObj, fieldName, fieldValue, hidden }) => {
     if (!["Link", "Popup", "Widget"].includes(subtype)) {

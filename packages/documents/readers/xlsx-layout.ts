@@ -9,14 +9,14 @@ export interface Position {
   column: number;
 }
 
-/** What read-excel-file does not tell of a sheet. */
+/** The facts about a sheet that read-excel-file does not give. */
 export interface Layout {
   area: number;
   hiddenRows: number[];
   hiddenColumns: { from: number; to: number }[];
   merges: { from: Position; to: Position }[];
   concealed: (Position & { address: string })[];
-  /** Cells that a person sees otherwise than as their bare value. */
+  /** Cells whose displayed text differs from their stored value. */
   shown: (Position & { text: string })[];
   pictures: boolean;
 }
@@ -36,7 +36,7 @@ function shownText(cell: XmlNode, format: string): string | undefined {
   const value = child(cell, "v")?.text;
   const formula = child(cell, "f")?.text;
   if (type === "e") return value;
-  // The program that wrote the file never worked the formula out.
+  // The program that wrote the file stored no result for this formula.
   if (formula && !value && type !== "str") return `=${formula}`;
   if (type !== "n" || !value) return undefined;
   if (format.includes("%")) return `${numberText(Number(value) * 100)}%`;

@@ -37,7 +37,7 @@ function sheetsOf(parts: Parts): Sheet[] {
 function cellText(value: unknown): string {
   if (typeof value === "number") return numberText(value);
   if (!(value instanceof Date)) return String(value ?? "");
-  // A fraction of a day falls a hair short of its second.
+  // Round to the second, because Excel's fraction of a day can fall just short of it.
   const moment = new Date(Math.round(value.getTime() / 1000) * 1000).toJSON() ?? "#NUM!";
   // A time alone is a fraction of Excel's day zero.
   if (moment.startsWith("1899-12-3")) return moment.slice(11, 19);

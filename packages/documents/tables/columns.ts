@@ -13,7 +13,7 @@ export interface Register {
 const ITEM =
   "(risk|control|finding|incident|vendor|supplier|action|issue|ticket|item|task|asset|vulnerability|.*record)";
 
-/** The usual names, as keys, the surest first. */
+/** Patterns for each role's usual column names, after `nameKey`, most certain first. */
 const USUAL: Record<Role, RegExp[]> = {
   id: [/^(id|identifier|ref|refno|issuekey)$/],
   owner: [
@@ -30,7 +30,7 @@ const USUAL: Record<Role, RegExp[]> = {
   closed: [/^(date)?(closed|closure|resolved|completed|completion|fixed)(date|on|at)?$/],
 };
 
-// Anywhere but first, "Control ID" points at a row of another register, and repeats with good reason.
+// A name such as "Control ID" is the id only in the first column. Elsewhere it refers to another table, and may repeat.
 const LEADING_ID = new RegExp(`^(reference|${ITEM}(id|ref|no|number|#))$`);
 
 const HEADER_WITHIN_ROWS = 30;
@@ -56,7 +56,7 @@ function columnsOf(header: string[], settings: CheckSettings): Register["columns
 
 const roleCount = (columns: Register["columns"]): number => Object.keys(columns).length;
 
-/** Passes over title rows. One familiar word below a full row is a value, such as the role "Owner", and no header. */
+/** Finds the header, skipping title rows. A lone familiar word below a full row, such as "Owner", is a value. */
 function headerIndex(rows: Row[], settings: CheckSettings): number {
   let best = { index: 0, roles: 0 };
   let widest = 0;

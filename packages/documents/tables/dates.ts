@@ -48,7 +48,7 @@ export function readingsOf(cell: string, order: DateOrder): string[] {
   return [...new Set(order ? [dates[order]] : Object.values(dates))].filter((date) => date !== undefined);
 }
 
-/** A column settles its order when some of its dates fit only that order, and none fits only the other. */
+/** Infers a column's date order: some of its dates must fit only that order, and none only the other. */
 export function orderShownBy(cells: string[]): DateOrder {
   const shown = new Set<DateOrder>();
   for (const cell of new Set(cells)) {

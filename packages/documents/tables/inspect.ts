@@ -10,9 +10,9 @@ const PLACEHOLDER = /^(|#?na|none|null|nil|tb[acd]|todo|unassigned|notassigned|u
 const OUT_OF_SCOPE = /^(na|notapplicable|excluded|outofscope)$/;
 const CLOSED =
   /^\P{L}*(closed|done|completed?|resolved|fixed|remediated|mitigated|treated|(risk.)?accepted|transferred|avoided|implemented|effective|approved|passed|compliant|verified|finished|cancell?ed|withdrawn|rejected|retired|terminated|archived|revoked|removed|waived|exempt|duplicate|false.positive|won.?t.?fix)(?!\p{L})/iu;
-// "Approved - in progress" and "Completed 20%" begin like closed ones.
+// Statuses such as "Approved - in progress" and "Completed 20%" begin like closed ones, but are open.
 const UNDER_WAY = /progress|pending|partial|partly|ongoing|awaiting|(?<![\d.,])\d{1,2}([.,]\d+)? ?%/i;
-// These name a weakness, which a scanner lists once for each place where it is found.
+// These ids may repeat, because a scanner lists a weakness once for each place where it is found.
 const ADVISORY = /^(CVE|GHSA|CWE)-/i;
 const TOTAL = /^(grand|sub)?totals?$/;
 
@@ -28,7 +28,7 @@ const CHECK_OF: [Role, TableCheck][] = [
 interface Subject extends Register {
   cell(row: Row, role: Role): string;
   place(row: Row): string;
-  /** The place with the row's id. */
+  /** The row's place, with its id. */
   where(row: Row): string;
 }
 

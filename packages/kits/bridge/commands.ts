@@ -73,7 +73,7 @@ const findResources = readCommand({
     const { items, nextCursor } = await catalog.listResources(by, cursor, searching ? MAX_PAGE_ITEMS : undefined);
     const named = items.filter(({ uri, title }) => holdsWords(`${uri} ${title}`, query));
     const hits = searching && !cursor ? await catalog.search(by, query) : [];
-    // A resource that is found both ways keeps the place of its title, and gains its snippet.
+    // A resource that matches by both title and text keeps its title's rank, and gains the snippet.
     const found = new Map([...named, ...hits].map((link) => [link.uri, Found.parse(link)]));
     return { resources: [...found.values()], next_cursor: nextCursor ?? undefined };
   },
@@ -109,7 +109,7 @@ const readResource = readCommand({
   },
 });
 
-/** Read-only stand-ins for prompts and resources, for hosts that have only tools. They go through the same catalog. */
+/** Read-only tools that give prompts and resources to hosts that support only tools. They use the same catalog. */
 export function bridge(prompts: Prompt[]): Source {
   return { commands: [getWorkflowTemplate(prompts), findResources, readResource], resources: [], prompts: [] };
 }

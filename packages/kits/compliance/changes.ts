@@ -6,7 +6,7 @@ export interface Changes {
   items: { slug: string; from: number | null; to: number }[];
 }
 
-/** A draft's documents against the filing that was the last when it was assembled, which is what its findings speak of. */
+/** Compares a draft's documents with those of the last filing at the time it was assembled, as its findings do. */
 export async function changesOf(tx: Tx, draftId: string): Promise<Changes> {
   const { period, sources } = await requireDraft(tx, draftId);
   const last = await tx.maybeOne<{ id: string; period: string; sources: Source[] }>(sql`

@@ -19,5 +19,5 @@ export function recentPeriods(now: Date): string[] {
   return Array.from({ length: 8 }, (_, back) => `${Math.floor((current - back) / 4)}-Q${((current - back) % 4) + 1}`);
 }
 
-/** What a request watches in order to hear that its period was filed. */
+/** The URI that a request watches, so that it is voided when its period is filed. */
 export const periodUri = (name: string): string => `compliance://periods/${name}`;

@@ -5,7 +5,7 @@ import { currentTableReports, extract, readOriginal, type TableReport, unchecked
 import type { Ledger } from "#ledger";
 import { type ListedDocument, listDocuments } from "./library.ts";
 
-/** Reports that were made again, by `keyOf` their document. */
+/** Table reports that were recomputed, keyed by `keyOf` their document. */
 export type Rechecked = Map<string, TableReport>;
 
 const keyOf = ({ slug, current, checks = {} }: ListedDocument): string =>
@@ -30,7 +30,7 @@ export class Rechecks {
     });
   }
 
-  /** It may parse, so it runs before the tenant's lock is taken. */
+  /** This may parse files, so it runs before the tenant's lock is taken. */
   async of(tenantId: string): Promise<Rechecked> {
     const outdated = await this.ledger.read(tenantId, async (tx) => {
       const stored = await currentTableReports(tx);

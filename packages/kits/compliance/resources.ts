@@ -28,7 +28,7 @@ export function libraryOf({ ledger }: KitContext, by: Principal): Promise<Librar
   return ledger.cached(by, "library", listDocuments);
 }
 
-/** Every list of resources holds the first page, which is the same for all members. */
+/** The first page is cached, because every list of resources includes it and it is the same for all members. */
 function pageFrom<T>(
   ledger: KitContext["ledger"],
   by: Principal,

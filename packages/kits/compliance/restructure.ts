@@ -32,7 +32,7 @@ export async function requireSameDocuments(tx: Tx, { sources, findings }: Draft)
   throw new Refusal("subject_changed", message, { documents });
 }
 
-/** Each way in which a pack of the new structure would be held to less. Any change of checks may hide a finding. */
+/** Each way in which the new structure asks less of a pack. Any change of checks counts, as it may hide a finding. */
 function weakenings(before: Structure, after: Structure): string[] {
   return before.documents.flatMap(({ slug, reviewDays, checks = {} }) => {
     const next = after.documents.find((document) => document.slug === slug);

@@ -8,7 +8,7 @@ import { requireDocument } from "./documents.ts";
 
 type LockedWrite = <T>(work: (tx: WriteTx) => Promise<T>) => Promise<T>;
 
-/** Stores a version and, in the same transaction, voids the requests that rest on the one before it. */
+/** Stores a version and, in the same transaction, voids the requests that depend on the previous one. */
 export async function uploadDocument(
   { ledger, write }: { ledger: Ledger; write: LockedWrite },
   tenantId: string,

@@ -57,7 +57,7 @@ const version = z
   .optional()
   .describe("The version that you read. A note that has moved on is left alone.");
 
-// Every member keeps notes, whatever their role. No host does: a model that could share a note could leak it.
+// Any member may edit their notes, whatever their role. No host may: a model that could share a note could leak it.
 const IN_PERSON = { permission: "read", forHosts: false } as const;
 
 const save = writeCommand({

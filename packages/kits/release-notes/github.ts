@@ -28,9 +28,9 @@ export interface Answer {
   /** What GitHub said was wrong. */
   message: string;
   next: URL | undefined;
-  /** Of a write that met a rate limit: the seconds until the account may call again. */
+  /** For a write that hit a rate limit: the seconds until the account may call again. */
   retryAfter?: number;
-  /** Of a write: the status came, and the body did not. */
+  /** For a write: the status arrived, but the body did not. */
   bodyLost?: boolean;
 }
 
@@ -68,7 +68,7 @@ export class GitHub {
     return urlOf(this.line.url, path, query);
   }
 
-  /** Gives nothing for what is not there. GitHub says the same of what the credential may not see. */
+  /** Gives undefined for what does not exist. GitHub answers the same for what the credential may not see. */
   async get<T>(url: URL, shape: z.ZodType<T>): Promise<{ data: T; next: URL | undefined } | undefined> {
     const { status, body, message, next } = await this.send(url, { method: "GET" });
     if (status === 404 || status === 422) return undefined;

@@ -29,7 +29,7 @@ const Output = z.object({
   pull_requests: z.array(MergedPull),
 });
 
-/** A step that fails leaves a note in its place, unless the call has nothing else to give. */
+/** A step that fails adds a note to the result. The call fails only if it has nothing else to give. */
 async function find(github: GitHub, { repos, since, base, numbers }: Input): Promise<z.infer<typeof Output>> {
   const findings = new Findings(github);
   const steps = [...new Set(repos)].flatMap((repo) =>

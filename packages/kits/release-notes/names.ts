@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_LABEL_CHARS } from "#core";
 
-/** GitHub ignores case in these, so a rule of policy must not be passed by changing it. */
+/** GitHub ignores case in repository names, so they are normalised: a change of case must not evade a policy rule. */
 export const repo = z
   .string()
   .trim()

@@ -18,7 +18,7 @@ type Input = z.infer<typeof Input>;
 
 const Release = z.object({ id: z.int(), html_url: z.string(), tag_name: z.string(), draft: z.boolean() });
 
-/** The one request: what the reviewer is shown is what is sent. */
+/** Builds the request both for the preview and for sending, so the reviewer is shown what is sent. */
 function requestOf(base: string, { repo, tag, name = tag, body, target, draft, prerelease }: Input) {
   return {
     method: "POST",

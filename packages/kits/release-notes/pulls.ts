@@ -51,7 +51,9 @@ export class Findings {
     return [...this.#pulls.values()];
   }
 
-  /** GitHub cannot sort by merging. A merge is an update, so the first one updated before the start ends the search. */
+  /**
+   * GitHub cannot sort by merge time. A merge is an update, so the search goes by update time and stops at the start.
+   */
   async addMerged(repo: string, since: string, branch: string | undefined): Promise<void> {
     const base = branch ?? (await this.#defaultBranch(repo));
     const start = await this.#startOf(repo, since);
@@ -64,7 +66,7 @@ export class Findings {
       for (const pull of page.data) {
         if (Date.parse(pull.updated_at) < start.at) return;
         if (!pull.merged_at || Date.parse(pull.merged_at) < start.at) continue;
-        // The tag's own commit can be made a moment before its pull request counts as merged.
+        // Skip the tag's own pull request, whose merge time can be a moment after the tag's commit.
         if (start.sha && pull.merge_commit_sha === start.sha) continue;
         if (this.#pulls.size === MAX_MERGED_PRS) return this.#cut(repo, `a call gives ${MAX_MERGED_PRS} pull requests`);
         this.#add(repo, pull);

@@ -11,7 +11,7 @@ export class RateLimits {
     return Math.max(0, Math.ceil(((this.#pauses.get(account)?.until ?? 0) - Date.now()) / 1000));
   }
 
-  /** Notes what an answer says of the limits, and gives whether it is a refusal under one. */
+  /** Records an answer's rate-limit headers, and says whether the answer is a rate-limit refusal. */
   note(account: string, { status, headers }: Response, message: string): boolean {
     const stated = (name: string): number | undefined =>
       /^\d{1,12}$/.test(headers.get(name) ?? "") ? Number(headers.get(name)) : undefined;

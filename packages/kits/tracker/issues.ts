@@ -18,7 +18,7 @@ export interface Issue extends IssueState {
 
 export const issueUri = (number: number | string): string => `tracker://issues/${number}`;
 
-/** An issue has one URI, since a subscriber to `007` would never hear of `7`. */
+/** No leading zeros: an issue must have one URI, or a subscriber to `007` would never hear of changes to `7`. */
 const NUMBER = /^[1-9]\d{0,14}$/;
 
 export async function findIssue(tx: Tx, key: string): Promise<Issue | undefined> {

@@ -4,7 +4,7 @@ import type { IssueState } from "./issues.ts";
 
 export interface Selection {
   issues: IssueState[];
-  /** How many there are, beyond the limit too. */
+  /** How many there are in all, including those past the limit. */
   total: number;
 }
 

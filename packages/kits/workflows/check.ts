@@ -14,7 +14,10 @@ const OUR_SCHEMES =
 const NEXT_IN_LIST = /^\W{0,3},? ((n?or|and) )?\W{0,3}$/;
 const CONDITION = /\b(until|unless|before|without|except|if|when|yet|first|twice|again)\b/;
 
-/** A tool may be named only to forbid it outright. "Never call it until the user agrees" is a step. */
+/**
+ * The tools that a text tells the model to call. Forbidding one outright is fine; "never call it until…" counts as a
+ * step.
+ */
 export function namedAsSteps(text: string, tools: string[]): string[] {
   const wanted = new Set(tools.map((tool) => tool.toLowerCase()));
   const plain = text
@@ -48,7 +51,10 @@ async function isMissing(catalog: Catalog, by: Principal, uri: string, isLink: b
   }
 }
 
-/** What is checked when a workflow is saved. The gate holds whatever a prompt says; this keeps prompts from pushing at it. */
+/**
+ * Checks a workflow when it is saved. The gate holds whatever a prompt says; this keeps prompts from urging gated
+ * calls.
+ */
 export async function checkWorkflow(
   catalog: Catalog,
   by: Principal,

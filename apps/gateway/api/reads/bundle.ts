@@ -7,7 +7,9 @@ import type { Reads } from "./request.ts";
 /** Streams a filing's bundle, within this replica's limits on how many it makes at once and for how long. */
 export function bundleDownload({ origin, ledger, keyring }: Services): Reads["GET /filings/:id/bundle"] {
   const context = { origin, ledger, signer: keyring.receipts };
-  /** The tenant of each export under way. One holds an original in memory, so their number bounds the total. */
+  /**
+   * The tenant of each running export. Each holds one original file in memory, so limiting their number bounds memory.
+   */
   const exporting: string[] = [];
 
   function takeTurn(tenantId: string): () => void {
@@ -27,7 +29,7 @@ export function bundleDownload({ origin, ledger, keyring }: Services): Reads["GE
       throw error;
     });
     const body = Readable.from(chunks, { objectMode: false });
-    // The response is what must end: a reader that has stalled would never let the body finish.
+    // Destroy the response, not the body: with a stalled reader the body would never finish.
     const deadline = setTimeout(() => reply.raw.destroy(), MAX_BUNDLE_SECONDS * 1000).unref();
     body.once("close", () => {
       clearTimeout(deadline);

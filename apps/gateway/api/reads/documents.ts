@@ -13,7 +13,7 @@ import {
 import type { Services } from "../../services.ts";
 import type { ReadsUnder } from "./request.ts";
 
-// RFC 8187 leaves fewer characters bare than encodeURIComponent does.
+// RFC 8187 requires escaping a few characters that encodeURIComponent leaves alone.
 const encodeFilename = (name: string): string =>
   encodeURIComponent(name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
 

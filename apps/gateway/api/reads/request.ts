@@ -14,8 +14,8 @@ export interface ReadRequest<R extends ReadRoute> extends RouteRequest<R> {
 type Output<R extends ReadRoute> =
   Parsed<R, "output"> extends undefined ? Readable | Buffer | string : Parsed<R, "output">;
 
-/** How each operation that only reads finds its answer. */
+/** The handler of each operation that only reads. */
 export type Reads = { [R in ReadRoute]: (request: ReadRequest<R>) => Promise<Output<R>> };
 
-/** Those whose path begins with one of these. */
+/** The handlers of the operations whose path begins with one of these. */
 export type ReadsUnder<Path extends string> = Pick<Reads, Extract<ReadRoute, `${Method} /${Path}${string}`>>;

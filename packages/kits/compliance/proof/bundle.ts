@@ -76,7 +76,7 @@ async function* contents(context: Context, parts: BundleParts, pdf: Uint8Array):
   yield entry(BUNDLE_PATHS.pdf, pdf);
   for (const [index, { slug, version }] of receipt.documents.entries()) {
     const { bytes, mediaType } = await context.ledger.read(receipt.tenant, (tx) => readOriginal(tx, slug, version));
-    // Nothing of the uploaded name is used: it could hold a path, or an extension that runs.
+    // The uploaded file name is not used, because it could hold a path or an executable extension.
     yield entry(documentStem(index, slug) + declaredFormat(mediaType).extensions[0], bytes);
   }
   yield json(BUNDLE_PATHS.request, approval.request);
@@ -110,7 +110,7 @@ async function* withManifest(
   yield entry(BUNDLE_PATHS.manifest, await ledger.read(tenant, (tx) => signer.sign(tx, MANIFEST.type, manifest)));
 }
 
-/** The zip. The PDF is made before its first byte, so that a failure there can still be answered as one. */
+/** Streams the zip. The PDF is made before the first byte is sent, so that its failure can still be an HTTP error. */
 export async function writeBundle(context: Context, parts: BundleParts): Promise<AsyncIterable<Uint8Array>> {
   const { receipt, pack, decisions } = parts;
   const pdf = await printPack({ receipt, pack, approvers: decisions.map(({ facts }) => facts) });

@@ -10,7 +10,7 @@ export interface FiledPack {
   approvers: { name: string; email: string; decidedAt: number }[];
 }
 
-/** As filed packs spell it. The block's label says the same, on every page that the block reaches. */
+/** The mark as filed packs spell it. It is replaced by the block's label, which repeats on every page. */
 const MODEL_MARK = /^\*\*Model-written text\*\*, not checked by Countersign:\n*/;
 const LABEL_WIDTH = 80;
 const MAX_FINELY_SET_CHARS = 30_000;
@@ -33,7 +33,9 @@ function modelBlock(quoted: string, lettering: Lettering): Content {
   return { table: { body, widths: [width], headerRows: 1 }, layout: MODEL_BLOCK, margin: [0, 2, 0, 8] };
 }
 
-/** A line's first character says who wrote it, before any parsing, so no Markdown can leave its block. */
+/**
+ * Splits the pack by author before parsing: a model's lines begin with ">". So its Markdown cannot escape its block.
+ */
 function passages(pack: string, lettering: Lettering): Content[] {
   return pack
     .split(/((?<=^|\n)(?:>[^\n]*\n?)+)/)
@@ -84,7 +86,7 @@ export function layOut(filed: FiledPack, lettering: Lettering): TDocumentDefinit
     defaultStyle: { fontSize: 10, lineHeight: 1.2, color: COLOUR.ink },
     styles: STYLES,
     content: [title, facts, provenance(lettering), ...rest],
-    // Each such break lays the whole document out again, which a long pack cannot afford.
+    // Each forced page break lays the whole document out again, so only short packs avoid stranded headings.
     ...(filed.pack.length <= MAX_FINELY_SET_CHARS && { pageBreakBefore: isStrandedHeading }),
     footer: (page, pages) => ({
       columns: [`${period}   SHA-256 ${digest}`, { text: `Page ${page} of ${pages}`, alignment: "right", width: 80 }],

@@ -1,7 +1,7 @@
 /** Characters that would take no visible shape even where the font has them. */
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
 
-/** All text goes through here on its way to the page, because pdfmake silently drops what its font lacks. */
+/** All text passes through here, because pdfmake silently drops characters that its font lacks. */
 export class Lettering {
   /** How many characters were written as their code points. */
   spelled = 0;
