@@ -2,10 +2,7 @@ import { destination, type Logger, type LoggerOptions, pino } from "pino";
 import { OUTAGE_LOG_SECONDS } from "#core";
 import { isUnavailable } from "#db";
 
-/**
- * While Postgres is down, every request, stream and timer fails alike. This logs each kind of failure only now and
- * then.
- */
+/** While Postgres is down, everything fails alike, so each kind of failure is logged only now and then. */
 function quietInOutages(): NonNullable<LoggerOptions["hooks"]> {
   const kinds = new Map<unknown, { quietUntil: number; suppressed: number }>();
   return {

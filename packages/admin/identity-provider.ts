@@ -29,9 +29,7 @@ async function requireBarred(tx: Tx, id: string): Promise<{ email: string }> {
   return member;
 }
 
-/**
- * Lists the members who could no longer sign in. Restoring them needs approvals, so enough reviewers must keep access.
- */
+/** The members who could no longer sign in. Restoring them needs approvals, so enough reviewers must keep access. */
 async function checkStranded(tx: Tx, by: Principal, issuer?: string): Promise<string[]> {
   const stranded = await strandedBy(tx, by, issuer);
   const rule = await ruleOf(tx, DUAL_CONTROL_RULE);

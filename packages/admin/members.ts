@@ -21,8 +21,7 @@ import { warnedOf } from "./warnings.ts";
 
 const Done = z.object({ id: z.string() });
 
-// The roles whose grant loosens control. `author` is one: an admin who reviews could approve a second account's
-// requests.
+// The roles that loosen control. `author` is one: an admin who reviews could approve a second account's requests.
 const empowering = (roles: Role[]): Role[] => roles.filter((role) => role !== "auditor");
 
 export function memberCommands({ origin }: KitContext): Command[] {

@@ -39,10 +39,7 @@ export const NewClient = z
     error: "a service account never decides or administers",
   });
 
-/**
- * Where a redirect goes, as a client policy names it. A client can claim any name, but only this destination gets the
- * code.
- */
+/** Where a redirect goes, as a client policy names it. A client can claim any name, but only this gets the code. */
 export function destinationOf(redirectUri: string): string {
   const { protocol, hostname, origin } = new URL(redirectUri);
   if (!/^https?:$/.test(protocol)) return `${protocol}//`;

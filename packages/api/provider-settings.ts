@@ -47,9 +47,7 @@ const Common = Tuning.extend({
 
 const credential = CredentialInput.nullable().optional();
 
-/**
- * What an admin sends to register a provider. When it is registered again, fields that are left out keep their values.
- */
+/** What an admin sends to register a provider. For an existing one, fields that are left out keep their values. */
 export const Registration = z.discriminatedUnion(
   "kind",
   [

@@ -48,9 +48,7 @@ export class Leases {
     return tracked;
   }
 
-  /**
-   * Waits for all tracked work. A call goes on after its caller hangs up, so waiting for HTTP requests is not enough.
-   */
+  /** Waits for all tracked work. A call outlives a caller who hangs up, so open requests are not enough. */
   async settled(): Promise<void> {
     while (this.#underWay.size > 0) await Promise.allSettled(this.#underWay);
   }

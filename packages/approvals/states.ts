@@ -190,10 +190,7 @@ async function release(tx: WriteTx, by: Actor, { id: claimId, approvalId: id }: 
   if (failed) await record(tx, by, id, { type: "approval.failed" });
 }
 
-/**
- * running or unknown -> done or failed. An answer that comes after a resolution is stored, and a success corrects
- * `failed`.
- */
+/** running or unknown -> done or failed. An answer after a resolution is kept, and a success corrects `failed`. */
 async function recordAnswer(
   tx: WriteTx,
   by: Actor,

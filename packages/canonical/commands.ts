@@ -7,8 +7,7 @@ import { controlCommand } from "#invoke";
 import { mappedCommandNames, problemsOf } from "./problems.ts";
 import { listMappings, type RequireService, removeMapping, saveMapping } from "./store.ts";
 
-// A mapping never loosens control: each of its calls is a call of the provider's command, under that policy and
-// approval.
+// A mapping never loosens control: its calls run the provider's command, under that policy and approval.
 const loosens = async (): Promise<undefined> => undefined;
 
 /** `commandNames` gives the names that built-in commands and providers already use. */

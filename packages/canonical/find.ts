@@ -16,10 +16,7 @@ interface Asked {
   cursor?: string;
 }
 
-/**
- * A service stores a web address as it was typed, so it can only narrow a search by domain. The exact match is made
- * here.
- */
+/** A service stores a web address as typed, so it can only narrow a search by domain. We match exactly afterwards. */
 function forService(condition: Condition): Condition[] {
   const { field, op, value } = condition;
   if (field.type === "domain") {

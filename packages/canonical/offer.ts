@@ -54,10 +54,7 @@ function commandsOf(
     : commands;
 }
 
-/**
- * The commands with canonical names. Their definitions are the same for all; members with the same policy share one
- * copy.
- */
+/** The commands with canonical names. All members get the same definitions; those with equal policy share a copy. */
 export function canonicalSource(ledger: Ledger, requireService: RequireService): SourceLoader {
   const built = new WeakMap<Source, LRUCache<string, Source>>();
   const offered = new WeakMap<Source, { earlier: Source[]; offer: Source }>();

@@ -273,9 +273,7 @@ export class Catalog {
     return "own" in served ? served.own : flattenMessages(served.relayed);
   }
 
-  /**
-   * The values that could complete an argument of one of our own prompts or URI templates. Undefined for an upstream's.
-   */
+  /** The values that could complete an argument of our own prompts or templates. Undefined for an upstream's. */
   async #candidates(by: Principal, { ref, argument }: Completion): Promise<string[] | undefined> {
     if (ref.type === "ref/prompt") {
       const prompt = (await this.#prompts(by)).find(({ name }) => name === ref.name);

@@ -39,9 +39,7 @@ export interface Command {
   readonly values?: Target["values"];
   /** Whether policy lets a member see and run it. */
   allows(member: Member): boolean;
-  /**
-   * Whether this member's results always fit `outputSchema`. A host that is shown the schema rejects one that does not.
-   */
+  /** Whether this member's results always fit `outputSchema`. A host that knows the schema rejects any other. */
   keepsShape(member: Member): boolean;
   /** The result for a host that shows its model only text. */
   present(output: Json): string;

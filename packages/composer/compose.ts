@@ -18,9 +18,7 @@ import { COMPOSER_TOOLS, METHOD } from "./tools.ts";
 
 const ANSWER_TOKENS = 4_096;
 
-/**
- * Runs the Composer with the tenant's model. The model gets the same three read-only tools as a host, as the author.
- */
+/** Runs the Composer with the tenant's model, which gets a host's three read-only tools and acts as the author. */
 async function compose(context: MotionContext, by: Principal, description: string): Promise<Composition> {
   const { catalog, invoker } = context.commands();
   if (!(await catalog.command(by, COMPOSER_TOOLS.validate)))

@@ -27,9 +27,7 @@ export interface Principal {
   readonly scopes: readonly string[];
   readonly signIn: { readonly at: Date; readonly methods: readonly string[] };
   readonly expiresAt: Date;
-  /**
-   * The ledger head, read after the HTTP request arrived. Whatever was cached at this head is current for the request.
-   */
+  /** The ledger head, read after the HTTP request arrived. What was cached at this head is current for it. */
   readonly head: Head;
 }
 

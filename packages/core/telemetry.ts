@@ -12,8 +12,6 @@ export const REPORTS: Readonly<Record<"streamOpened" | "accessRecordDropped" | "
 
 /** The current trace span. It is set only when tracing is on, and costs nothing otherwise. */
 export const activeSpan = new AsyncLocalStorage<{
-  /**
-   * W3C Trace Context. Cleared when the span ends, so that a timer or a session that outlives a call joins no trace.
-   */
+  /** W3C Trace Context. Cleared when the span ends, so a timer or session that outlives a call joins no trace. */
   traceparent: string | undefined;
 }>();

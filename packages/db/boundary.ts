@@ -3,10 +3,7 @@ import type { Database } from "./database.ts";
 import { MUTABLE } from "./privileges.ts";
 import { sql } from "./sql.ts";
 
-/**
- * Finds, in Postgres's system catalogs, each way in which this role could cross the tenant boundary or rewrite a
- * record.
- */
+/** Finds each way in which Postgres would let this role cross the tenant boundary or rewrite a record. */
 const FAULTS = sql`
   with tables as (
     select oid, oid::regclass::text as name, relkind, relrowsecurity, relforcerowsecurity, reloptions,

@@ -20,9 +20,7 @@ async function connected<T>(url: string, work: (client: pg.Client) => Promise<T>
   return work(client).finally(() => client.end());
 }
 
-/**
- * Runs work while no migration can. The lock is transaction-level, on its own connection, so it works through a pooler.
- */
+/** Runs work while no migration can. The lock is transaction-level, so it also works through a pooler. */
 export function withSchemaLock<T>(ownerUrl: string, work: () => Promise<T>): Promise<T> {
   return connected(ownerUrl, async (holder) => {
     await holder.query(`

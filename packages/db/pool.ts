@@ -56,9 +56,7 @@ export function openWatchedPool(config: pg.PoolConfig, onIdleError?: (error: Err
   class Watched extends pg.Client {
     declare readyForQuery?: boolean;
     waitedTicks = 0;
-    /**
-     * Whether it has had an answer since checkout. The first statement is always quick, so it has a shorter timeout.
-     */
+    /** Whether it has had an answer since checkout. The first statement is quick, so its timeout is shorter. */
     answered = false;
 
     // The pool uses only the form with a callback.

@@ -15,7 +15,7 @@ export interface Extracted {
   /** What hosts read, and its type. */
   text: string;
   textType: string;
-  /** Nothing but white space and separators. A scan is not empty. */
+  /** The file holds only white space and separators. A scanned page does not count as empty. */
   empty: boolean;
   notices: Notice[];
   tableReport: TableReport;

@@ -60,10 +60,7 @@ async function requireAnotherAdmin(tx: WriteTx, leaving: Member): Promise<void> 
   );
 }
 
-/**
- * Sets a member's roles, and says whether they changed. It has no last-admin check: an identity provider may take any
- * role.
- */
+/** Sets roles, and says whether they changed. No last-admin check: an identity provider may take any role. */
 export async function recordRoles(tx: WriteTx, by: Actor, member: Member, roles: Role[]): Promise<boolean> {
   if (member.roles.join() === roles.join()) return false;
   await tx.one(sql`update tenant.members set roles = ${roles} where id = ${member.id} returning id`);

@@ -70,9 +70,7 @@ export class StoredKeys {
     return this.#opened.get(name) as T;
   }
 
-  /**
-   * A new key is sealed under the same secret as the others, because some replicas may not have a new SECRET_KEY yet.
-   */
+  /** A new key is sealed under the same secret as the others: some replicas may still lack a new SECRET_KEY. */
   async add(purpose: Exclude<Purpose, "storage">, schedule?: Schedule): Promise<AddedKey> {
     const storage = await this.directory.one<{ sealed: string }>(STORAGE_KEY);
     const key = await MAKERS[purpose]();

@@ -15,9 +15,7 @@ export async function refuseIfSuspended(queries: Queries, tenantId: string): Pro
   if (await isSuspended(queries, tenantId)) throw suspendedRefusal();
 }
 
-/**
- * Suspends a tenant, and says whether that was a change. The ledger entry moves the head, so every replica rechecks.
- */
+/** Suspends a tenant, and says whether that was a change. The entry moves the head, so replicas recheck. */
 export async function suspendTenant(tx: WriteTx, by: Actor): Promise<boolean> {
   const changed = await tx.run(sql`
     update directory.tenants set suspended_at = ${tx.now} where id = ${tx.tenantId} and suspended_at is null`);

@@ -107,9 +107,7 @@ export class Tokens {
     });
   }
 
-  /**
-   * The same principal at the current head, for a caller that has seen in the ledger that its rights did not change.
-   */
+  /** The same principal at the current head, for a caller that saw in the ledger no change to its rights. */
   async carryForward(by: Principal): Promise<Principal> {
     return { ...by, head: await this.ledger.head(by.tenantId) };
   }

@@ -5,16 +5,11 @@ import type { Attempt, Reply } from "./attempt.ts";
 
 /** Ties one call to the member's upstream session, in which an earlier call can change what a later one does. */
 export interface CallSession {
-  /**
-   * Checks with the service that the session which `describe` reports still exists. Runs before the tenant's lock is
-   * taken.
-   */
+  /** Before the lock is taken: checks with the service that the session which `describe` reports exists. */
   beforeAsking(): Promise<void>;
   /** What a reviewer is told of the session, if there is one. */
   describe(tx: WriteTx): Promise<Json | undefined>;
-  /**
-   * Makes sure that the service has the session, or opens another. Runs before the lock, and rejects with `NotSent`.
-   */
+  /** Before the lock is taken: makes sure of the session, or opens another. Rejects with `NotSent`. */
   beforeSending(): Promise<void>;
   /** Whether the session has ended, and with it the earlier writes that the request relied on. */
   isLost(tx: WriteTx, request: Approval): Promise<boolean>;

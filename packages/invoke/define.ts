@@ -19,10 +19,7 @@ interface Spec<I, O> {
   permission?: Permission;
   /** Whether hosts may call it. True by default, and always false with the permission `administer`. */
   forHosts?: boolean;
-  /**
-   * Raise this when the command's behaviour changes for the same input. That voids its open requests and pauses the
-   * motions that use it.
-   */
+  /** Raise this when the same input comes to do something else. It voids open requests and pauses motions. */
   revision?: number;
   input: z.ZodType<I>;
   output: z.ZodType<O>;
@@ -55,10 +52,7 @@ interface ControlSpec<I, O> extends Omit<WriteSpec<I, O, undefined>, "permission
 interface ConsequentialSpec<I, O> extends Spec<I, O> {
   /** How long the same call is answered with its stored result. A day by default. */
   repeatSeconds?: number | "always";
-  /**
-   * What the call would act on. Throws a refusal if no approval could let it run. Called again when the approval is
-   * spent.
-   */
+  /** What the call would act on. Refuses if no approval could let it run. Called again when one is spent. */
   subject(tx: WriteTx, by: Principal, input: I): Promise<Subject>;
   /** Runs in the transaction that spends the approval. */
   run(tx: WriteTx, by: Principal, input: I, approval: Approval): Promise<O>;
@@ -192,9 +186,7 @@ export const controlCommand = <I extends Json, O extends Json>(spec: ControlSpec
 export const consequentialCommand = <I extends Json, O extends Json>(spec: ConsequentialSpec<I, O>): Command =>
   define("consequential", spec);
 
-/**
- * A kit's command that calls a provider. It is listed even if the tenant lacks that provider, which each call looks up.
- */
+/** A kit's command that calls a provider. Each call looks the provider up, so it is listed even without one. */
 export function kitServiceCommand(
   spec: KitServiceSpec,
   resolve: (by: Principal) => Promise<ServiceOperation>,

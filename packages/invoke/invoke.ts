@@ -105,9 +105,7 @@ export class Invoker {
     });
   }
 
-  /**
-   * Runs the call of one of the member's own approved requests, when they ask for that or its rule runs on approval.
-   */
+  /** Runs one of the member's own approved requests, when they ask for that or its rule runs on approval. */
   runApproved(by: Principal, id: string): Promise<Outcome> {
     return this.accessLog.around(by, "run approved", id, async () => {
       const { approval, admitted } = await this.#admitOwn(by, id);

@@ -4,9 +4,7 @@ import { RE2JS } from "re2js";
 import { type Json, MAX_CHECK_MS, oneLine, Refusal } from "#core";
 import { withinTimeLimit } from "#policy";
 
-/**
- * RE2 matches in linear time. A pattern that it cannot compile, such as a look-ahead, is left for the service to check.
- */
+/** RE2 matches in linear time. A pattern that it cannot compile, such as a look-ahead, is left to the service. */
 function linearPattern(pattern: string): { test(text: string): boolean; toString(): string } {
   // ajv caches patterns by their `toString()`.
   const named = { toString: (): string => pattern };

@@ -55,9 +55,7 @@ type Ended = { ending: CallEnding } & ({ reply: Reply } | { error: unknown });
 /** Makes a service's answer into JSON that both Postgres and RFC 8785 accept. */
 const storable = (answer: object): Json => toStorable(JSON.parse(JSON.stringify(answer)));
 
-/**
- * `NotSent` gives the approval back, and the service's own error fails it. Any other error leaves the outcome unknown.
- */
+/** `NotSent` gives the approval back, and the service's own error fails it. Any other means `unknown`. */
 function endedWith(error: unknown, id: string): Ended {
   if (error instanceof NotSent) return { error, ending: { outcome: "not sent" } };
   if (error instanceof Relayed) return { error, ending: { outcome: "failed", result: storable(error.answer) } };

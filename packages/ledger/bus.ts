@@ -1,9 +1,7 @@
 import { Redis } from "ioredis";
 import type { Logger } from "pino";
 
-/**
- * Tells replicas that a tenant's ledger has reached an entry. Messages may be lost, so it only hastens the next poll.
- */
+/** Tells replicas that a tenant's ledger has grown. Messages may be lost, so it only hastens the next poll. */
 export interface Bus {
   publish(tenantId: string, seq: number): void;
   /** One listener a tenant. Gives the function that ends the subscription. */

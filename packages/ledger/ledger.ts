@@ -23,9 +23,7 @@ interface Snapshot {
 export class Ledger {
   readonly #queues = new Map<string, { length: number; last: Promise<unknown> }>();
   readonly #snapshots = new LRUCache<string, Snapshot>({ max: SNAPSHOT_CACHE_ENTRIES });
-  /**
-   * `#begun` counts the snapshot reads that have started. `#arrivals` holds that count at the time each head was read.
-   */
+  /** `#begun` counts the snapshot reads started. `#arrivals` holds that count as each head was read. */
   #begun = 0;
   readonly #arrivals = new WeakMap<Head, number>();
   readonly #heads = new SharedReads(async (tenantId) => {
@@ -76,9 +74,7 @@ export class Ledger {
     return this.#inTurn(tenantId, () => this.#commit(tenantId, work));
   }
 
-  /**
-   * Like `write`, for recording what has already happened: it is never refused, and skips the queue of ordinary writes.
-   */
+  /** Like `write`, for recording what has already happened: it is never refused, and has its own queue. */
   writeFirst<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
     return this.#inTurn(`${tenantId} first`, () => this.#commit(tenantId, work));
   }

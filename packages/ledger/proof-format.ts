@@ -17,9 +17,7 @@ export const BUNDLE_PATHS = {
 
 const numbered = (index: number): string => String(index + 1).padStart(2, "0");
 
-/**
- * A document's path without its extension. The number keeps a slug such as `aux` from being a device name on Windows.
- */
+/** A document's path, less its extension. The number keeps a slug like `aux` from being a Windows device name. */
 export const documentStem = (index: number, slug: string): string => `documents/${numbered(index)}-${slug}`;
 
 export const decisionPath = (index: number): string => `decisions/${numbered(index)}.json`;

@@ -16,9 +16,7 @@ export interface Reply {
   text: string;
 }
 
-/**
- * The answer to one POST: plain JSON, which every host reads, or an SSE stream if a message must precede the result.
- */
+/** The answer to one POST: plain JSON, which every host reads, or SSE if a message must precede the result. */
 export class Answer {
   readonly canStream: boolean;
   #stream?: EventStream;

@@ -17,9 +17,7 @@ export interface Notice {
   params: Json;
 }
 
-/**
- * The notification to send to the host, or undefined if its request asked for no progress or not for this log level.
- */
+/** The notification for the host, or undefined if its request asked for no progress or not for this log level. */
 export function noticeFor(
   { method, params }: Notice,
   progressToken: string | number | undefined,

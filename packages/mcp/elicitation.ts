@@ -23,8 +23,7 @@ export function offerReviewLink(
 ): InputRequiredResult | undefined {
   const { approvalId, reviewUrl: url } = refusal.details;
   if (session) {
-    // For a 2025 host the offer is an error, after which it calls again. Only the first call gets one, or it would
-    // loop.
+    // A 2025 host gets the offer as an error, and calls again. Only the first call gets one, or it would loop.
     if (!session.capabilities.elicitation?.url || !refusal.opened) return undefined;
     throw new UrlElicitationRequiredError(
       [{ mode: "url", elicitationId: approvalId, url, message: MESSAGE }],

@@ -68,8 +68,7 @@ export class McpEndpoint {
     this.#parking = new Parking(this.#mailbox, context);
     this.#modern = createMcpHandler(
       ({ authInfo }) => serverFor(context, authInfo?.extra?.caller as Caller),
-      // `post` serves valid `subscriptions/listen` requests itself. With a limit of 0, the SDK can only refuse the
-      // rest.
+      // `post` serves a valid `subscriptions/listen` itself. With a limit of 0, the SDK only refuses the rest.
       { legacy: "reject", maxSubscriptions: 0 },
     );
   }

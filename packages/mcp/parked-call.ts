@@ -22,9 +22,7 @@ export class ParkedCall implements Leg {
   /** Resolves when the work has ended, whether or not the host has its result. */
   finished = Promise.resolve();
   readonly #signals = new Signals();
-  /**
-   * Questions and the final outcome are sent one at a time, because each is the response to one request of the host's.
-   */
+  /** Questions and the outcome go one at a time, because each is the response to one request of the host's. */
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(

@@ -42,8 +42,7 @@ export function markAsRepeat(result: CallToolResult, repeat: Repeat, command: Co
   const [first, ...rest] = content;
   return {
     ...result,
-    // An upstream's content blocks are left unchanged. Our own result is one text block, which gets the notice as a
-    // prefix.
+    // An upstream's blocks are left unchanged. Our own result is one text block, which begins with the notice.
     content:
       !command.speaksMcp && first?.type === "text"
         ? [{ ...first, text: `${notice}\n${first.text}` }, ...rest]

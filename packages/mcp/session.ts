@@ -50,10 +50,7 @@ export class HostSession {
     return new HostSession(db, by, `cs.${ownerMark(by)}.${takes.toString(16)}.${randomBytes(16).toString("hex")}`);
   }
 
-  /**
-   * A host that sends no id of ours shares one session for its grant. Another member's id gets 404, so the host starts
-   * anew.
-   */
+  /** A host with no id of ours gets one session per grant. Another member's id gets 404, so the host starts anew. */
   static of(db: Database, by: Principal, id: string): HostSession {
     const owner = OUR_ID.exec(id)?.[1];
     if (owner && owner !== ownerMark(by)) throw new Refusal("not_found", "There is no such session. Initialize again.");
@@ -101,8 +98,7 @@ export class HostSession {
       );
       if (count > MAX_STREAM_URIS)
         throw new Refusal("invalid_input", `A session can watch at most ${MAX_STREAM_URIS} resources.`);
-      // Hosts abandon sessions without ending them, so past the limit the least recently used subscriptions are
-      // dropped.
+      // Hosts abandon sessions silently, so past the limit the least recently used subscriptions are dropped.
       await tx.run(sql`
         delete from tenant.subscriptions where member_id = ${memberId} and (session_id, uri) in (
           select session_id, uri from tenant.subscriptions where member_id = ${memberId}

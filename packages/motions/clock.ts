@@ -14,10 +14,7 @@ function wallTime(instant: number, timeZone: string): number {
   return Date.parse(`${shown.replace(" ", "T")}Z`);
 }
 
-/**
- * The instant of a wall-clock time. A repeated time means its first occurrence; a skipped one moves forward by the
- * jump.
- */
+/** The instant of a wall-clock time. A repeated time is its first occurrence; a skipped one moves by the jump. */
 function instantOf(wall: number, timeZone: string): number {
   const [before, after] = [wall - DAY_MS, wall + DAY_MS].map((near) => wall - (wallTime(near, timeZone) - near)) as [
     number,

@@ -5,10 +5,7 @@ import type { CommandAccess } from "#invoke";
 import type { Ledger } from "#ledger";
 import type { Outbound } from "#outbound";
 
-/**
- * What the gateway gives this package. `commands` is a function because the catalog is built from this package's
- * commands.
- */
+/** What the gateway gives this package. `commands` is a function, as the catalog is built after this is. */
 export interface MotionContext {
   origin: string;
   db: Database;

@@ -83,10 +83,7 @@ export type Step =
 
 const steps: z.ZodType<Step[]> = z.lazy(() => z.array(z.union(Object.values(STEP_KINDS))).max(MAX_MOTION_STEPS));
 
-/**
- * The schema of each kind of step, by the key that marks it. A branch gives its last step's output; a loop, a list of
- * those.
- */
+/** Each kind of step, by the key that marks it. A branch gives its last step's output; a loop, a list of those. */
 export const STEP_KINDS: Record<"run" | "filter" | "map" | "join" | "judge" | "if" | "each", z.ZodType<Step>> = {
   run: Run,
   filter: Filter,

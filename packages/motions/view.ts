@@ -27,10 +27,7 @@ export function viewVersions(tx: Tx, name: string): Promise<VersionSummary[]> {
 
 type Row = RunSummary & { ledgerSeq: number; isOwn: boolean };
 
-/**
- * Only the author sees a run's data and its failure's text: policy filtered them for the author, and may allow the
- * viewer less.
- */
+/** Only the author sees a run's data and failure text, because the viewer's policy may allow less. */
 function selectRuns(tx: Tx, by: Principal, condition: Sql, limit: number): Promise<Row[]> {
   return tx.all<Row>(sql`
     select r.id, r.name as motion, r.version, state, cause, r.created_at, ended_at, r.ledger_seq, author_id = ${by.memberId} as is_own,

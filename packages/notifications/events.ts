@@ -12,9 +12,7 @@ export const HEADLINES = {
 
 export type EventType = keyof typeof HEADLINES;
 
-/**
- * One event for one recipient. As a string it is both the job's id and the message's, so a retry is the same message.
- */
+/** One event for one recipient. As a string it is the id of the job and the message, so a retry repeats it. */
 export interface Delivery {
   event: EventType | "ledger.checkpoint";
   /** The request that it is about. A checkpoint has none. */

@@ -6,9 +6,7 @@ export const addressRange: z.ZodType<string, string> = z.union([z.ipv4(), z.ipv6
   error: "must list addresses or CIDR ranges",
 });
 
-/**
- * Classifies an address. "listed" is in the operator's ranges; of the rest, only public unicast ones may be reached.
- */
+/** "listed" is an address in the operator's ranges. Of the rest, only public unicast ones may be reached. */
 export function standingOf(address: string, allowed: readonly string[]): "listed" | "public" | "forbidden" {
   // `process` turns an IPv4 address that is written as IPv6 back into what it is.
   const parsed = ipaddr.process(address);

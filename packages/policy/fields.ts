@@ -16,9 +16,7 @@ const wordsOf = (text: string): string =>
     .replace(/[^\p{L}\p{N}_]+/gu, " ")
     .trim()} `;
 
-/**
- * The first of `fields` that an input sets. With `inText`, also one named in a string, as in a filter or a sort order.
- */
+/** The first of `fields` that an input sets or, with `inText`, names in a string, such as a filter. */
 export function askedField(value: unknown, fields: string[], inText: boolean, path = ""): string | undefined {
   if (fields.length === 0) return undefined;
   if (typeof value === "string" && inText) {
@@ -55,9 +53,7 @@ function parsed(text: string): object | undefined {
   }
 }
 
-/**
- * Removes from one answer the fields and rows that the rules hide. Text that is not JSON cannot be filtered by field.
- */
+/** Removes from one answer the fields and rows that the rules hide. Only JSON can be filtered by field. */
 export class Filter {
   /** Set once a list has been cut. */
   truncated: { rule: string; rows: number } | undefined;

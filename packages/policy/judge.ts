@@ -79,9 +79,7 @@ function limitsOf({ hideFields, onlyFields, maxRows, maxWritesPerHour }: PolicyR
 /** Evaluates one provider's policy. It denies by default, and also when a rule's expression fails. */
 export class Judge {
   readonly #expressions = new Map<string, Expression>();
-  /**
-   * The results of `who` expressions that read only the member. A list would otherwise evaluate them for every command.
-   */
+  /** The results of `who` expressions that read only the member, so a list evaluates each only once. */
   readonly #known = new WeakMap<Member, Map<string, boolean | Error>>();
 
   constructor(
@@ -156,9 +154,7 @@ export class Judge {
     });
   }
 
-  /**
-   * The input to suggest instead: without hidden fields, with lists cut to size, and with the rules' `suggest` values.
-   */
+  /** The input to suggest instead: no hidden fields, lists cut to size, and the rules' `suggest` values. */
   #mend(rules: PolicyRule[], input: Json): Json {
     const hidden = rules.flatMap(({ hideFields = [] }) => hideFields);
     const rows = Math.min(...rules.map(({ maxRows = Infinity }) => maxRows));

@@ -47,22 +47,16 @@ export interface Repeatable {
   repeatable?: boolean | undefined;
 }
 
-/**
- * An HTTP client for one member's calls to one provider. It adds the credential and identity, and checks the address.
- */
+/** An HTTP client for one member at one provider. It adds the credential and identity, and checks the address. */
 export interface ServiceClient {
-  /**
-   * The key for sessions and caches. It is equal only for the same tenant, provider, address, credential and member.
-   */
+  /** The key for sessions and caches. Equal only for the same tenant, provider, URL, credential and member. */
   readonly key: string;
   /** An MCP server's URL, or an OpenAPI service's base URL. */
   readonly url: string;
   readonly provider: string;
   /** Empty when the provider keeps its own names and URIs. */
   readonly namespace: string;
-  /**
-   * Stores the member's session with an MCP server. Undefined for the gateway's own client, and for a stateless server.
-   */
+  /** Stores the member's MCP session. Undefined for the gateway's own client, and for a stateless server. */
   readonly sessions: SessionStore | undefined;
   /**
    * Sends credentials to the provider's origin alone. It never gives a 401. The body must be

@@ -158,10 +158,7 @@ export class Monitor {
       : undefined;
   }
 
-  /**
-   * Reads with other members' accounts once the reading admin has disconnected or left. With none, it rethrows
-   * `failure`.
-   */
+  /** Reads with other members' accounts once the reading admin is gone. With none, it rethrows `failure`. */
   async #readAsOthers(provider: Provider, failure: unknown): Promise<Definitions> {
     if (!isUnconnected(failure)) throw failure;
     const { context, drivers } = this;

@@ -19,7 +19,7 @@ import {
 import { readOutline, secretFits } from "./texts.ts";
 
 export interface KitCommands {
-  /** Our commands that a provider's policy may name. */
+  /** The kit commands that a provider's policy may name. */
   governedBy(provider: string): { names: string[]; fields: string[] }[];
 }
 

@@ -55,7 +55,7 @@ function commandOf(
     },
     preview: (input) => toStorable(driver.preview(provider.url, definition, input)),
     requireCredential: (by) => drivers.client(provider, by).requireCredential(),
-    // An operation is sent as it was pinned. A tool is sent by name, so the server may mean something else by it now.
+    // An OpenAPI call is built from the pinned definition. A tool is called by name, and may have changed.
     async confirmDefinition(by) {
       if (provider.kind === "mcp") await monitor.confirm(provider, entry, by);
     },

@@ -69,8 +69,7 @@ export class Staging {
     if (current && current.url !== url && (isKept || access.credential?.type === "oauth"))
       return { url, specUrl: null, spec: null, ...unread(current), ...access };
     const found = await this.drivers.discover(this.#draft("mcp", url, access, current)).catch((error: unknown) => {
-      // Nobody can connect an account before the provider exists, so its definitions arrive later, as a change to
-      // accept.
+      // Nobody can connect an account before the provider exists, so its definitions come later, as a change.
       if (error instanceof NotSent && error.code === "connection_required") return undefined;
       throw error;
     });

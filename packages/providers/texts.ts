@@ -136,9 +136,7 @@ export async function dropTexts(tx: Tx, digests: (string | null)[]): Promise<voi
   await tx.run(sql`delete from tenant.provider_texts where digest = any(${digests}) and not ${IN_USE}`);
 }
 
-/**
- * Deletes texts that were stored for a change which was never made, unless a change may still be waiting for approval.
- */
+/** Deletes texts stored for a change that was never made. They stay longer while one awaits approval. */
 export async function sweepTexts(tx: Tx): Promise<void> {
   const awaited = (await openRequests(tx, { command: "set_provider" })).length > 0;
   await tx.run(sql`

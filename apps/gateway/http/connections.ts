@@ -76,9 +76,7 @@ export class Connections {
     look();
   }
 
-  /**
-   * Node limits the time for headers and for a whole request. This adds a minimum rate, for a body and for an answer.
-   */
+  /** Node limits the time for headers and for a whole request. This adds a minimum rate for bodies and answers. */
   #cutOffSlow(seconds: number): void {
     for (const [socket, connection] of this.#open) {
       if (isOver(connection.response)) connection.response = undefined;

@@ -4,9 +4,7 @@ import type { SharedCounts } from "./shared.ts";
 
 const REPLICAS = "replicas";
 
-/**
- * Records a heartbeat of replica ARGV[1], and drops replicas that have sent none. Gives 1 if this one was not known.
- */
+/** Records a heartbeat of replica ARGV[1], and drops silent replicas. Gives 1 if this one was not known. */
 const BEAT = `
   local now = redis.call('time')[1]
   redis.call('zremrangebyscore', KEYS[1], '-inf', now - ${REPLICA_SILENCE_SECONDS})

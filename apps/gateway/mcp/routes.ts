@@ -90,8 +90,7 @@ export async function mcpRoutes(
         if (method === "GET") return endpoint.stream(request).then(() => reply);
         if (method === "DELETE") return endpoint.endSession(request).then(() => reply.code(204).send());
         if (body === undefined) throw new Refusal("invalid_input", "The body must be a JSON-RPC message.");
-        // Each message of a batch counts as a request, and the guard has counted one. An overlong batch is refused
-        // whole.
+        // Each message of a batch counts as a request, and the guard has counted one. An overlong batch is refused.
         if (Array.isArray(body) && body.length <= MAX_BATCH_MESSAGES)
           for (const _ of body.slice(1)) await rates.count(principal);
         const response = await endpoint.post(request);

@@ -30,9 +30,7 @@ function probe<T>(ask: () => Promise<T>): () => Promise<T | undefined> {
   };
 }
 
-/**
- * The gauges that are read at each scrape. They use their own connections, so a full pool does not look like an outage.
- */
+/** The gauges read at each scrape. They have their own connections, so a full pool does not look like an outage. */
 export function openProbes(
   registry: Registry,
   { config, db, log }: Services,

@@ -98,8 +98,7 @@ export const servicenow: Dialect = {
       sysparm_offset: Number(cursor),
     };
   },
-  // ServiceNow applies access rules after paging, so a short page may not be the last. The Link header says whether it
-  // is.
+  // ServiceNow applies access rules after paging, so only the Link header says whether a short page is the last.
   nextCursor(_shape, { limit, cursor = "0" }, { next, incomplete }, records) {
     const offset = valueAt(next, "sysparm_offset");
     if (offset !== undefined) return String(offset);

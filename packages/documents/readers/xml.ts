@@ -10,9 +10,7 @@ export interface XmlNode {
 
 const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
-/**
- * Gives the root. An element for which `take` gives true is left out of the tree, so that a large part fits in memory.
- */
+/** Gives the root. Elements for which `take` gives true are left out, so that a large part fits in memory. */
 export function parseXml(xml: string, take?: (node: XmlNode) => boolean): XmlNode {
   const top: XmlNode = { name: "", attributes: {}, children: [], text: "" };
   const open = [top];

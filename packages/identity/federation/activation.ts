@@ -23,9 +23,7 @@ export interface RoleChange {
   to: Role[];
 }
 
-/**
- * Prevents a lock-out: the admin must recently have passed a test sign-in with these settings, and kept the admin role.
- */
+/** Prevents a lock-out: a recent test sign-in with these settings must have left this member an admin. */
 export async function requirePassedTest(
   tx: Tx,
   by: Principal,
@@ -94,8 +92,7 @@ export async function activateIdentityProvider(
   await append(tx, by, { type: "identity_provider.activated", subject: identityProviderUri(id) });
   if (startsAfresh) await signOutLinked(tx, by);
   await vouch(tx, by, by.memberId, proof);
-  // The test's refresh token now belongs to the link. An identity provider may treat a second use of a rotated token as
-  // theft.
+  // The link has the test's refresh token now. An identity provider may treat reuse of a rotated token as theft.
   await tx.run(sql`update tenant.provider_tests set sealed_refresh_token = null where member_id = ${by.memberId}`);
   for (const { id: memberId, to } of changes) await applyRoles(tx, by, memberId, to);
 }

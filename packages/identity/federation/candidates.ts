@@ -38,10 +38,7 @@ export async function saveCandidate(
   return write((tx) => saveIdentityProvider(tx, by, { ...typed, issuer }, sealed));
 }
 
-/**
- * Gives the URL of a test sign-in. It demands fresh credentials, as a decision does, to show whether decisions will
- * work.
- */
+/** Gives the URL of a test sign-in. It demands fresh credentials, to show whether decisions will work. */
 export async function startTest(party: RelyingParty, by: Principal, providerId: string): Promise<string> {
   const { tenantId, tenantSlug } = by;
   return party.depart(await party.store.ledger.read(tenantId, (tx) => requireIdentityProvider(tx, providerId)), {

@@ -17,10 +17,7 @@ export interface FederatedOffer {
 
 export interface FederatedLogin extends Account {
   issuer: string;
-  /**
-   * When the person gave the identity provider their credentials, in seconds. Set only if that was demanded and
-   * checked.
-   */
+  /** When the person entered their credentials, in seconds. Set only if that was demanded and checked. */
   authTime: number | undefined;
 }
 
@@ -34,9 +31,7 @@ interface Pending extends Arrival {
   arrivedAt: number;
 }
 
-/**
- * The part of one sign-in that goes through a tenant's identity provider. Its caller has checked the sign-in's cookie.
- */
+/** The part of a sign-in that goes through an identity provider. Its caller has checked the sign-in's cookie. */
 export class FederatedSignIn {
   constructor(
     private readonly party: RelyingParty,

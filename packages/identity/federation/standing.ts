@@ -8,10 +8,7 @@ export async function passwordsAreOn(tx: Tx): Promise<boolean> {
   return !(await tx.maybeOne(sql`select passwords from tenant.sign_in_methods where not passwords`));
 }
 
-/**
- * Only the identity provider signs a linked member in and sets their roles. A password would keep working after it
- * dropped them.
- */
+/** A linked member has only the identity provider's sign-in and roles: a password would outlast their access. */
 export async function isLinked(tx: Tx, memberId: string): Promise<boolean> {
   return Boolean(await tx.maybeOne(sql`select subject from ${LINKS} where member_id = ${memberId}`));
 }

@@ -39,9 +39,7 @@ async function registered({ ledger }: IdentityStore, id: string): Promise<Regist
   return tenantId ? ledger.read(tenantId, (tx) => findClient(tx, id)) : undefined;
 }
 
-/**
- * Our own clients are trusted, and so is one that an admin marked. A self-registered one never is: anyone can register.
- */
+/** Our own clients are trusted, and those that an admin marked. A self-registered one never is. */
 export async function isTrusted(store: IdentityStore, id: string): Promise<boolean> {
   return id === CLI_CLIENT_ID || id === CONSOLE_CLIENT_ID || Boolean((await registered(store, id))?.trusted);
 }

@@ -51,9 +51,7 @@ export class Findings {
     return [...this.#pulls.values()];
   }
 
-  /**
-   * GitHub cannot sort by merge time. A merge is an update, so the search goes by update time and stops at the start.
-   */
+  /** GitHub cannot sort by merge time. A merge is an update, so this reads by update time back to the start. */
   async addMerged(repo: string, since: string, branch: string | undefined): Promise<void> {
     const base = branch ?? (await this.#defaultBranch(repo));
     const start = await this.#startOf(repo, since);

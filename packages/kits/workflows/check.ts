@@ -14,10 +14,7 @@ const OUR_SCHEMES =
 const NEXT_IN_LIST = /^\W{0,3},? ((n?or|and) )?\W{0,3}$/;
 const CONDITION = /\b(until|unless|before|without|except|if|when|yet|first|twice|again)\b/;
 
-/**
- * The tools that a text tells the model to call. Forbidding one outright is fine; "never call it until…" counts as a
- * step.
- */
+/** The tools that a text tells the model to call. "Never call it" is fine, but "never call it until…" counts. */
 export function namedAsSteps(text: string, tools: string[]): string[] {
   const wanted = new Set(tools.map((tool) => tool.toLowerCase()));
   const plain = text
@@ -51,10 +48,7 @@ async function isMissing(catalog: Catalog, by: Principal, uri: string, isLink: b
   }
 }
 
-/**
- * Checks a workflow when it is saved. The gate holds whatever a prompt says; this keeps prompts from urging gated
- * calls.
- */
+/** Checks a workflow as it is saved. The gate holds regardless; this keeps prompts from urging gated calls. */
 export async function checkWorkflow(
   catalog: Catalog,
   by: Principal,

@@ -2,9 +2,7 @@ import { MAX_MEASURED_HOSTS, PROMPT_USE_DAYS, toStorable } from "#core";
 import { sql, type Tx } from "#db";
 import { type Batch, readsAlike, type Tally, type Wording } from "./batch.ts";
 
-/**
- * Without this lock, two replicas could exceed the limit on hosts or record one change twice. It is not the ledger's.
- */
+/** Without this lock, two replicas could exceed the limit on hosts or record one change twice. */
 const takeTurn = (tx: Tx): Promise<unknown> =>
   tx.run(sql`select pg_advisory_xact_lock(hashtextextended(${`prompt use ${tx.tenantId}`}, 0))`);
 

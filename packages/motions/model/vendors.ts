@@ -11,9 +11,7 @@ export { generateText, jsonSchema, stepCountIs, tool } from "ai";
 // Otherwise the library prints its warnings outside our log.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-/**
- * Always gives a model object, because the library sends a model that is named by a string to a third party's gateway.
- */
+/** Always gives a model object: the library sends a model named by a string to a third party's gateway. */
 export function languageModel(
   outbound: Outbound,
   { provider, model, baseUrl: baseURL }: Model,

@@ -30,8 +30,7 @@ async function halt(tx: WriteTx, run: Held, { how, message, details }: Halt): Pr
     if ((await findActive(tx, run.name))?.version.version === run.version) await pause(tx, run.name, message);
   } else if (how === "waiting" || how === "unknown") {
     await leave(tx, run, how, message);
-    // A decision made while this worker held the run queued no job, so check again. The lock keeps any more from
-    // slipping in.
+    // A decision made while this worker held the run woke nobody, so check for one now, under the lock.
     const { request } = details;
     if (request && (await findApproval(tx, request.id))?.state !== request.state)
       await enqueue(tx, RUN_MOTION_JOB, run.id);

@@ -38,9 +38,7 @@ export async function keepRun(tx: Tx, { id, lease }: Held): Promise<void> {
   if (kept === 0) throw new LeaseLost();
 }
 
-/**
- * The job that recovers from a dead worker: if the lease that it was queued for has ended, it hands the run to another.
- */
+/** The job that recovers from a dead worker: once that worker's lease has ended, it hands the run to another. */
 export function watchRun(db: Database, tenantId: string, job: string): Promise<void> {
   const [id = "", lease] = job.split(" ");
   return db.withTenant(tenantId, "write", async (tx) => {
@@ -51,9 +49,7 @@ export function watchRun(db: Database, tenantId: string, job: string): Promise<v
   });
 }
 
-/**
- * Deletes old runs, except those with an unknown outcome, which someone must still check. Their ledger entries stay.
- */
+/** Deletes old runs, except those with an unknown outcome, which someone must still check. */
 export async function sweepRuns(tx: Tx): Promise<void> {
   await tx.run(sql`
     delete from tenant.motion_runs where state in ('done', 'failed', 'cancelled') and ended_at < now() - make_interval(secs => ${RUN_RETENTION_SECONDS})`);

@@ -20,9 +20,7 @@ export interface Start {
   chain?: string[];
 }
 
-/**
- * How many runs in a row were triggered by a record that the run before wrote. Services do not say who made a change.
- */
+/** How many runs in a row were triggered by a record that the run before wrote. Services do not say who wrote. */
 async function echoesOf(tx: WriteTx, name: string, { cause, trigger }: Start): Promise<number> {
   if (cause !== "webhook" && cause !== "poll") return 0;
   const { echoes } = await tx.one<{ echoes: number }>(sql`

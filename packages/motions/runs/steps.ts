@@ -149,10 +149,7 @@ export class Steps implements Runtime {
     return output;
   }
 
-  /**
-   * Acts on the step's request, if it has one. Undefined means "make the call", which spends the approval or is a
-   * repeat.
-   */
+  /** Acts on the step's request, if any. Undefined means "make the call", which spends or repeats it. */
   async #follow(path: string, about: Partial<Entry>): Promise<Entry | undefined> {
     const request = await this.#requestOf(path);
     if (!request || request.state === "approved" || (request.state === "done" && request.result)) return undefined;
@@ -218,10 +215,7 @@ export class Steps implements Runtime {
     await tx.run(sql`update tenant.motion_runs set marks = marks || ${ids}::text[] where id = ${this.run.id}`);
   }
 
-  /**
-   * Records a step's answer, retrying for as long as this worker holds the run. An unrecorded write would count as
-   * lost.
-   */
+  /** Records a step's answer, retrying while this worker holds the run. An unrecorded write counts as lost. */
   async #keepAnswer(work: (tx: Tx) => Promise<void>): Promise<void> {
     for (;;) {
       try {

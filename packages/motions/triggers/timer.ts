@@ -82,10 +82,7 @@ async function poll(
   });
 }
 
-/**
- * The timer's job. The time is checked and advanced under the tenant's lock, so it fires once on any number of
- * replicas.
- */
+/** The timer's job. The time is checked and advanced under the tenant's lock, so it fires only once. */
 export async function fireTimer(context: MotionContext, tenantId: string, name: string): Promise<void> {
   const noting = async (error: unknown, note: (reason: string) => Promise<void>): Promise<void> => {
     if (!(error instanceof Refusal || error instanceof Relayed)) throw error;

@@ -50,9 +50,7 @@ function checkArguments(command: Command, input: Json, at: Path, problems: Probl
   }
 }
 
-/**
- * Refuses expressions inside a raw query, where a record's text could inject clauses. The mapped command quotes values.
- */
+/** Refuses expressions in a raw query, where a record's text could inject clauses. The mapped command quotes. */
 function checkRawQuery(command: Command, input: Json, usable: Command[], at: Path, problems: Problems): void {
   if (canonicalCommands.has(command)) return;
   const mapped = usable.find((one) => canonicalCommands.get(one)?.subject.provider === command.provider);

@@ -34,10 +34,7 @@ function placesOf(steps: Step[], at: Path): [string, Path][] {
   });
 }
 
-/**
- * Errors that show a fault in the definition. Others, such as an index into an empty list, may be due to the sample
- * data.
- */
+/** Errors that are the definition's fault. Others, such as an index into an empty list, may be the sample's. */
 const IS_FAULT = /field not found|no matching overload|gives no list|neither true nor false|JSON cannot hold/;
 
 /** Runs the reads on one page each, and the steps that follow from those. It runs no write and calls no model. */

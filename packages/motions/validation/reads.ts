@@ -49,9 +49,7 @@ export function checkOutputPath({ source: { command }, path }: Place, at: Path, 
   if (missing) problems.add("output-field", at, `The output of ${command.name} ${missing}.`, describeLine(command));
 }
 
-/**
- * Reports a field that a rule's `onlyFields` leaves out. A mapped object's fields are checked where they are asked for.
- */
+/** Reports a field that a rule's `onlyFields` leaves out. A mapped object's are checked where asked for. */
 export function checkOnlyFields({ source: { command, only }, path }: Place, at: Path, problems: Problems): void {
   if (!path.includes(ITEM) || path.at(-1) === ITEM || canonicalCommands.has(command)) return;
   if (command.speaksMcp && path[0] === "content") return;
@@ -75,9 +73,7 @@ function partsOf({ command, input }: Source): { asked: string[]; left: string[] 
   };
 }
 
-/**
- * Reports fields that the author cannot read. It matches by name, so it may flag a same-named field of another record.
- */
+/** Reports fields that the author cannot read. It goes by name, so it may flag another record's field. */
 export function checkFieldsRead(
   { fields }: Expression,
   { sources, made }: Lineage,

@@ -97,9 +97,7 @@ export class TokenStore {
     return this.context.db.withTenant(this.provider.tenantId, "write", work);
   }
 
-  /**
-   * Claims the right to refresh. It is a lease and not a lock, because no transaction stays open across a network call.
-   */
+  /** Claims the refresh with a lease, not a lock, because no transaction stays open across a network call. */
   #claim(sealed: string | null): Promise<boolean> {
     return this.#write(async (tx) => {
       if (this.holder === SHARED) {

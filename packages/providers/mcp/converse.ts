@@ -37,9 +37,7 @@ class Conversation implements Peer {
   /** Whether the host has been asked a question. The call must then not start over, or it would be asked twice. */
   asked = false;
   readonly #progressToken = randomUUID();
-  /**
-   * Set if the host handles `input_required` by calling again. Never for an approved call, which can be made only once.
-   */
+  /** Set if the host answers `input_required` by calling again. Never for an approved call, which runs once. */
   readonly #retry: Json | undefined;
 
   constructor(

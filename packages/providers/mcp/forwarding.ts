@@ -16,9 +16,7 @@ export interface Collector {
   ended(): void;
 }
 
-/**
- * A session's one stream is on one replica. This passes messages from it, through Postgres, to calls on other replicas.
- */
+/** A session's stream is on one replica. This passes its messages, through Postgres, to calls on the others. */
 export class Forwarding {
   #last: Promise<unknown> = Promise.resolve();
   #collecting = false;
@@ -28,9 +26,7 @@ export class Forwarding {
     private readonly sessionId: string,
   ) {}
 
-  /**
-   * Stores messages in the order in which they came. With no `requestId`, any replica with a running call may take one.
-   */
+  /** Stores messages in order. With no `requestId`, any replica with a running call may take the message. */
   pass(text: string, requestId?: number): Promise<string | undefined> {
     const passed = this.#last.then(() => this.store.putMessage(this.sessionId, text, requestId)).catch(() => undefined);
     this.#last = passed;

@@ -46,17 +46,13 @@ export function withShortIntegers(accepted: ObjectSchema, input: Json): Json {
   ) as Json;
 }
 
-/**
- * The input schema shown to hosts. Only ids and 64-bit integers are widened, so a count or a page size keeps its type.
- */
+/** The input schema for hosts. Only ids and 64-bit integers are widened, so a count keeps its plain type. */
 export const listedInput = (schema: ObjectSchema): ObjectSchema =>
   widened(schema, DIGITS, (part, name) => hasType(part, "integer") && (isWide(part, name) || isLong(part.maximum)));
 
 export const listedOutput = (schema: ObjectSchema): ObjectSchema => widened(schema, "[1-9][0-9]{15,}$");
 
-/**
- * Hosts refuse a result that does not fit the listed schema, so digits become a number again where it allows no string.
- */
+/** Hosts refuse a result that does not fit its schema, so digits become a number where it allows no string. */
 export function fitted(listed: ObjectSchema | undefined, result: Json): Json {
   if (!listed || !isRecord(result.structuredContent)) return result;
   const structuredContent = mapDigits(listed, result.structuredContent, (digits, schemas) => {

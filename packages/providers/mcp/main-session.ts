@@ -47,10 +47,7 @@ export class MainSession {
     return this.#opening;
   }
 
-  /**
-   * Gives a session that the server is known to have. For a write in a forgotten session, many servers answer
-   * ambiguously.
-   */
+  /** A session that the server is known to have. Many answer a write in a forgotten session ambiguously. */
   async checked(): Promise<UpstreamSession> {
     const session = this.current;
     if (session?.sharedId && !(await this.client().sessions?.touch(session.sharedId, true))) session.discard();

@@ -95,9 +95,7 @@ export class Streamable implements Carrier {
     return headers;
   }
 
-  /**
-   * Reads a request's stream. A server that numbers its events may end it early, and expects the client to resume it.
-   */
+  /** Reads a request's stream. A server that numbers its events may end it early, for the client to resume. */
   async #follow(first: Incoming, signal: AbortSignal, take: (text: string) => boolean): Promise<void> {
     const place: Place = { silences: 0 };
     let answer: Incoming | undefined = first;

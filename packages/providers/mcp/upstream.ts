@@ -79,8 +79,7 @@ export class Upstream {
     try {
       return await work(session);
     } catch (failure) {
-      // A server refuses every request in a session that it has ended. If a ping works, the 404 came from the tool
-      // itself.
+      // A server refuses every request in an ended session. If a ping works, the 404 came from the tool itself.
       if (failure instanceof TurnedAway && session.resumable && (await session.ping().catch(() => "")) === "alive")
         throw new OutcomeLost(failure.message);
       // Ending the session makes the next call detect the server's transport and revision again.

@@ -20,7 +20,7 @@ export interface Argument {
   field: Omit<Field, "argument">;
   schema: Json;
   required: boolean;
-  /** It is all of the body. */
+  /** The argument is the whole body. */
   whole?: boolean;
 }
 

@@ -6,9 +6,7 @@ import { refuse } from "./writable.ts";
 
 export type Given = [field: Field, value: unknown];
 
-/**
- * Encodes a query or a form. An object's keys become parameter names, and are refused if `taken` or a method override.
- */
+/** Encodes a query or a form. An object's keys become names in it, unless `taken` or a method override. */
 export function formText(given: Given[], taken: string[]): string {
   const written = given.flatMap(([field, value]) =>
     formPairs(field, value).map(([name, text]) => {

@@ -31,8 +31,7 @@ function uploadOf(argument: string, value: unknown): Upload {
 
 /** RFC 7578. `FormData` would rewrite a value's line breaks, and can give a type only to a file. */
 function multipart(given: Given[]): Payload {
-  // The boundary is a hash of the content: it cannot occur in it, and is the same in the preview and in the real
-  // request.
+  // The boundary is a hash of the content, so it cannot occur in it, and the preview equals the real request.
   const boundary = sha256(jsonText(given.map(([, value]) => value))).slice(0, 48);
   const quoted = (text: string): string => `"${text.replace(/["\\\r\n]/g, encodeURIComponent)}"`;
   const part = (disposition: string, type: string | undefined, content: string | Buffer): Buffer[] => {

@@ -28,10 +28,7 @@ export function resolve(document: Json, value: unknown): Json {
   return object;
 }
 
-/**
- * Like `resolve`, but gives `{}` for a broken `$ref`. For parts that a call can do without, such as its result's
- * schema.
- */
+/** Like `resolve`, but gives `{}` for a broken `$ref`. For parts that a call can do without. */
 export function resolveOrEmpty(document: Json, value: unknown): Json {
   try {
     return resolve(document, value);

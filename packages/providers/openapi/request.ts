@@ -54,9 +54,7 @@ function withSpelledNumbers(command: CommandDefinition, input: Json): Json {
   });
 }
 
-/**
- * Builds the HTTP request for an input, with no credential. Refuses a value that would change the request's structure.
- */
+/** Builds the HTTP request for an input, with no credential. Refuses a value that would alter its structure. */
 export function requestOf(baseUrl: string, command: CommandDefinition, validated: Json): HttpRequest {
   const binding = bindingOf(command);
   // An approval holds for its input in any order of keys, so that order must not change the request.

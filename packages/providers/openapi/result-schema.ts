@@ -37,9 +37,7 @@ function bodySchema(document: Json, schema: unknown): Json {
   return best;
 }
 
-/**
- * An operation's Accept header, and the schema of its `{status, body}` output. Answers are not validated against it.
- */
+/** An operation's Accept header, and the schema of its `{status, body}`. No answer is validated against it. */
 export function resultOf(document: Json, operation: Json): { accept?: string; outputSchema: ObjectSchema } {
   const offered = Object.entries(objectOf(operation.responses))
     .filter(([status]) => /^(2..|default)$/i.test(status))

@@ -144,10 +144,7 @@ export class McpCallSession implements CallSession {
   }
 }
 
-/**
- * Refuses an ungated write while an approved call runs in the session: it could overtake that call and change its
- * effect.
- */
+/** Refuses an ungated write while an approved call runs in the session: it could change that call's effect. */
 async function requireNoneRunning(tx: Tx, writes: Write[]): Promise<void> {
   for (const { request, outcome } of writes) {
     if (!request || outcome !== "unknown" || (await findApproval(tx, request))?.state !== "running") continue;

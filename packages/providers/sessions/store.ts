@@ -36,9 +36,7 @@ export async function endSessions(tx: Tx, which: Sql = sql`true`): Promise<void>
     where ${which} and sealed is not null`);
 }
 
-/**
- * Ends sessions after a change of URL or credential: a session id may be sent only with those that it was issued for.
- */
+/** Ends sessions after a change of URL or credential, so that a session's id is never sent anywhere else. */
 export const endOutdatedSessions = (tx: Tx, provider: Provider): Promise<void> =>
   endSessions(tx, sql`provider_id = ${provider.id} and issued_for <> ${issuedFor(provider)}`);
 
@@ -151,10 +149,7 @@ export class SessionStore {
     return (await this.write((tx) => tx.run(withdraw))) > 0;
   }
 
-  /**
-   * Takes the forwarded answers to these requests and, with `questions`, the messages that are for no particular
-   * request.
-   */
+  /** Takes the forwarded answers to these requests and, with `questions`, the messages for no one request. */
   async takeMessages(
     id: string,
     requestIds: number[],

@@ -7,9 +7,7 @@ import type { Reads } from "./request.ts";
 /** Streams a filing's bundle, within this replica's limits on how many it makes at once and for how long. */
 export function bundleDownload({ origin, ledger, keyring }: Services): Reads["GET /filings/:id/bundle"] {
   const context = { origin, ledger, signer: keyring.receipts };
-  /**
-   * The tenant of each running export. Each holds one original file in memory, so limiting their number bounds memory.
-   */
+  /** The tenant of each running export. Each holds one original file in memory, so their number is limited. */
   const exporting: string[] = [];
 
   function takeTurn(tenantId: string): () => void {

@@ -33,9 +33,7 @@ function modelBlock(quoted: string, lettering: Lettering): Content {
   return { table: { body, widths: [width], headerRows: 1 }, layout: MODEL_BLOCK, margin: [0, 2, 0, 8] };
 }
 
-/**
- * Splits the pack by author before parsing: a model's lines begin with ">". So its Markdown cannot escape its block.
- */
+/** Splits the pack by author before parsing (a model's lines begin with ">"), so no Markdown can leave its block. */
 function passages(pack: string, lettering: Lettering): Content[] {
   return pack
     .split(/((?<=^|\n)(?:>[^\n]*\n?)+)/)
