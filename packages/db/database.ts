@@ -17,7 +17,7 @@ const BEGIN = {
     set local idle_in_transaction_session_timeout = '${MAX_IDLE_WRITE_SECONDS}s'`,
 } as const;
 
-const LOCK_TIMEOUT = "55P03";
+export const isLockTimeout = (error: unknown): boolean => (error as pg.DatabaseError)?.code === "55P03";
 
 // Postgres's idle timeout misses a writer that vanished in mid-message, so a writer whose lock wait times out ends it.
 const END_ABANDONED_WRITES = `
@@ -69,7 +69,7 @@ export class Database {
       await client.query("rollback").catch(() => {
         reusable = false;
       });
-      if ((error as pg.DatabaseError)?.code === LOCK_TIMEOUT) await client.query(END_ABANDONED_WRITES).catch(() => {});
+      if (isLockTimeout(error)) await client.query(END_ABANDONED_WRITES).catch(() => {});
       throw error;
     } finally {
       client.release(!reusable);

@@ -1,15 +1,32 @@
+import { once } from "node:events";
 import type pg from "pg";
 import type { Logger } from "pino";
 import { JOB_POLL_MS, POOLED_JOB_POLL_MS } from "#core";
 
-/**
- * How often an idle worker looks for a job. A direct connection also hears of one by LISTEN, which a transaction pooler
- * does not carry. A pooler is recognised because the process id in its handshake is not the server's.
- */
+const NOTIFICATION_WAIT_MS = 1_000;
+
+/** Whether one connection hears what another sends with NOTIFY. Behind a transaction pooler it does not. */
+async function hearsNotifications(pool: pg.Pool): Promise<boolean> {
+  const listener = await pool.connect();
+  let heard = false;
+  listener.once("notification", () => {
+    heard = true;
+  });
+  try {
+    await listener.query("listen countersign_probe");
+    await pool.query("notify countersign_probe");
+    if (!heard)
+      await once(listener, "notification", { signal: AbortSignal.timeout(NOTIFICATION_WAIT_MS) }).catch(() => {});
+    return heard;
+  } finally {
+    // Closed rather than reused, because it is still listening.
+    listener.release(true);
+  }
+}
+
+/** How often an idle worker looks for a job. One that also hears of new jobs by LISTEN can look less often. */
 export async function pollInterval(pool: pg.Pool, log: Logger): Promise<number> {
-  const client = await pool.connect();
-  const { rows } = await client.query("select pg_backend_pid() as pid").finally(() => client.release());
-  if (rows[0].pid === (client as unknown as { processID: number }).processID) return JOB_POLL_MS;
+  if (await hearsNotifications(pool)) return JOB_POLL_MS;
   log.info({ ms: POOLED_JOB_POLL_MS }, "Postgres is behind a pooler, so the job queue is polled more often");
   return POOLED_JOB_POLL_MS;
 }

@@ -54,27 +54,38 @@ export function openWatchedPool(config: pg.PoolConfig, onIdleError?: (error: Err
   let down = false;
 
   class Watched extends pg.Client {
-    declare readyForQuery?: boolean;
+    /** Connecting, or with a statement that has had no answer. */
+    busy = true;
     waitedTicks = 0;
     /** Whether it has had an answer since checkout. The first statement is quick, so its timeout is shorter. */
     answered = false;
 
     // The pool uses only the form with a callback.
     override connect(callback?: unknown): never {
-      const done = callback as (error: Error) => void;
+      const done = callback as (error?: Error) => void;
       if (down) return process.nextTick(done, noAnswer()) as never;
       clients.add(this);
       this.once("end", () => clients.delete(this));
       this.on("drain", () => {
         quietTicks = 0;
+        this.busy = false;
         this.waitedTicks = 0;
         this.answered = true;
       });
-      return super.connect(done) as never;
+      return super.connect((error?: Error) => {
+        if (!error) this.busy = false;
+        done(error);
+      }) as never;
+    }
+
+    override query(...args: unknown[]): never {
+      const result = Reflect.apply(super.query, this, args);
+      this.busy = true;
+      return result as never;
     }
 
     get waits(): boolean {
-      return !this.readyForQuery || this.connection.stream.writableEnded;
+      return this.busy || this.connection.stream.writableEnded;
     }
 
     cut(): void {

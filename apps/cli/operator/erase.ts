@@ -1,5 +1,5 @@
 import { Refusal } from "#core";
-import { eraseJobs, identifier, NOTHING, sql, type Tx, tenantTables } from "#db";
+import { dropEmptyQueues, eraseJobs, identifier, NOTHING, sql, type Tx, tenantTables } from "#db";
 import { readKeyholderConfig } from "#gateway";
 import { eraseArtefacts, namedTenant, openKeyring } from "#identity";
 import { asOwner, type Output, print } from "./operate.ts";
@@ -35,10 +35,15 @@ export async function eraseTenant(slug: string, options: Output & { confirm?: st
         );
       }
       await eraseArtefacts(tx, keyring, tenant);
-      await eraseJobs(tx, tenant.id);
+      await eraseJobs(tx);
       await eraseRows(tx);
     });
     return tenant.id;
   });
+  // The tenant is gone whatever happens here, so the command must not fail.
+  if (!(await dropEmptyQueues(MIGRATION_DATABASE_URL).catch(() => false)))
+    console.error(
+      "Empty job queues that are named after the tenant's id could not be removed. The next erasure tries again.",
+    );
   print(options, [{ erased: id }, `${slug} (${id}) is erased. Backups made before now still hold it.`]);
 }

@@ -15,10 +15,21 @@ const CHECK_MS = 1_000;
 const CLOSING_CHECK_MS = 50;
 const TIMED_OUT = "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n";
 
-/** Only the handle knows how much of one large write has left. Node's own idle timer asks it too. */
-function bytesSent(socket: Socket): number {
-  const { _handle: handle } = socket as unknown as { _handle: { bytesWritten: number; writeQueueSize: number } | null };
-  return handle ? handle.bytesWritten - handle.writeQueueSize : 0;
+/**
+ * A socket counts a write only once all of it has left, so the pace of a large one cannot be measured. Its idle timer
+ * does see such a write advance, and fires after one or two periods in which it has not.
+ */
+function cutOffWhenStalled(socket: Socket, ms: number): void {
+  // Whatever the client sent would restart the timer.
+  socket.pause();
+  if (socket.listeners("timeout").includes(reset)) return;
+  socket.setTimeout(ms).prependListener("timeout", reset);
+  socket.once("drain", () => socket.off("timeout", reset).setTimeout(0).resume());
+}
+
+/** A plain close would leave the kernel holding what was not read. */
+function reset(this: Socket): void {
+  this.resetAndDestroy();
 }
 
 const isOver = (response: ServerResponse | undefined): boolean =>
@@ -81,18 +92,22 @@ export class Connections {
     for (const [socket, connection] of this.#open) {
       if (isOver(connection.response)) connection.response = undefined;
       const { response } = connection;
+      if (socket.writableNeedDrain && response?.req.complete) {
+        connection.waited = 0;
+        cutOffWhenStalled(socket, seconds * 1000);
+        continue;
+      }
       const unread = socket.writableLength > 0;
       if (!unread && (!response || response.req.complete)) {
         connection.waited = 0;
         continue;
       }
-      const moved = socket.bytesRead + bytesSent(socket);
+      const moved = socket.bytesRead + socket.bytesWritten - socket.writableLength;
       if (connection.waited === 0 || moved - connection.moved >= seconds * MIN_CLIENT_BYTES_PER_SECOND) {
         connection.waited = 1;
         connection.moved = moved;
       } else if (connection.waited++ >= seconds) {
-        // Reset, because after a normal close the kernel would keep the data that the client has not read.
-        if (unread) socket.resetAndDestroy();
+        if (unread) reset.call(socket);
         else {
           if (!response?.headersSent) socket.write(TIMED_OUT);
           socket.destroy();

@@ -8,7 +8,6 @@ import type { KeySet } from "../signing-keys.ts";
 import { countAttempt } from "../throttle.ts";
 import type { Tokens } from "../tokens.ts";
 import { isTrusted } from "./clients.ts";
-import { withOidcContext } from "./context.ts";
 import { SignInFlow } from "./interactions.ts";
 import {
   normaliseAuthorization,
@@ -162,7 +161,7 @@ export class AuthorizationServer {
   #exchange(request: IncomingMessage, url: string | undefined, body?: string): Exchange {
     return async (response) => {
       const { serve } = await this.#current();
-      await withOidcContext(() => serve(this.#restate(request, url, body), response));
+      await serve(this.#restate(request, url, body), response);
     };
   }
 

@@ -99,6 +99,20 @@ describe.concurrent("a slow client", () => {
     expect(socket.bytesRead).toBeLessThan(LARGE.length);
   });
 
+  it("gets all of a large answer that it reads slowly, and can then ask again", async ({ expect }) => {
+    const { socket } = dial(head(DOWNLOAD));
+    let tail = "";
+    // At under 1.5 MiB a second, this outlasts two timeouts.
+    for await (const chunk of socket) {
+      tail = (tail + chunk).slice(-2_000);
+      await pause(chunk.length / 1_500);
+      if (socket.bytesRead > LARGE.length && socket.bytesWritten === head(DOWNLOAD).length)
+        socket.write(head("GET /healthz", "connection: close"));
+    }
+    expect(tail).toMatch(/log\.\n[^\n]*HTTP\/1.1 200/);
+    expect(socket.bytesRead).toBeGreaterThan(LARGE.length);
+  });
+
   it("is served while it keeps the pace, and a quiet stream stays open", async ({ expect }) => {
     const listening = modernRequest("subscriptions/listen", { notifications: { resourceSubscriptions: [RISKS] } });
     const stream = await post(acme.admin.mcpUrl(), await acme.admin.hostToken(), listening);
