@@ -69,7 +69,7 @@ async function open(): Promise<void> {
   );
 }
 
-// A page that the Back button thaws would still be waiting to leave, and might hold a token that has been given up.
+// A page restored from the back-forward cache may be in mid-redirect or hold a revoked token, so reload it.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 open().catch((error: Error) => offerSignIn("You are not signed in", error.message));

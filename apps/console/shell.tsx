@@ -13,7 +13,7 @@ import { Text } from "./ui/text.tsx";
 interface Destination {
   to: string;
   label: string;
-  /** Who is offered the link, if not everyone. It is the API that refuses the rest. */
+  /** Who sees the link, if not everyone. The API enforces the roles. */
   roles?: Role[];
   /** The kit that must be on. */
   kit?: string;

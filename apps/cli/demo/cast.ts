@@ -2,7 +2,7 @@ import type { Role } from "#core";
 
 export const TENANTS = { acme: "Acme", globex: "Globex" } as const;
 
-/** The first is the tenant's first admin. */
+/** The first user becomes the tenant's first admin. */
 export const USERS: Record<string, { name: string; roles: Role[] }> = {
   admin: { name: "Demo Admin", roles: ["admin"] },
   author: { name: "Demo Author", roles: ["author"] },

@@ -28,7 +28,7 @@ export async function startSampleGitHub(dir: string, lastPort = 0): Promise<Samp
   const pullsOf = (params: Route["Params"]) => samplePulls(app.listeningOrigin + pathOf(params));
   const REPO = "/sample-github/:tenant/repos/:owner/:repo";
 
-  // A web page must not reach it under a name of its own.
+  // Checks Host, so that a web page cannot reach it by DNS rebinding.
   app.addHook("onRequest", async ({ host }, reply) => {
     if (`http://${host}` !== app.listeningOrigin) return reply.code(404).send(NOT_FOUND);
   });

@@ -8,7 +8,7 @@ import { isSampleGitHub, type SampleGitHub } from "./sample-github.ts";
 import { seedSamples } from "./seed-samples.ts";
 import type { DemoState } from "./state.ts";
 
-/** A provider that an admin has pointed at the real GitHub, or removed, is left so. */
+/** A provider that an admin has pointed at the real GitHub, or removed, is left alone. */
 async function seedGitHub(
   { ledger, providers }: Services,
   tenantId: string,

@@ -11,7 +11,7 @@ import { emailOf, TENANTS } from "./cast.ts";
 import { isStandIn, STAND_IN_MAPPINGS, type StandIn, type StandIns } from "./stand-ins/server.ts";
 import type { DemoState } from "./state.ts";
 
-/** A provider that an admin has pointed at a real service, or removed, is left so. */
+/** A provider that an admin has pointed at a real service, or removed, is left alone. */
 async function seedProvider(
   { ledger, providers }: Services,
   tenant: Tenant,

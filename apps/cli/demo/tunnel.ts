@@ -1,6 +1,6 @@
 import type { Config } from "#gateway";
 
-/** What changes when a tunnel on this machine brings the internet to the demo. The environment cannot loosen it. */
+/** The settings for a demo that a tunnel exposes to the internet. The environment cannot loosen them. */
 export function tunnelSettings(publicUrl: string): NodeJS.ProcessEnv {
   const url = URL.parse(publicUrl);
   if (url?.protocol !== "https:" || url.href !== `${url.origin}/`) {

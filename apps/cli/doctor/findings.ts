@@ -39,7 +39,7 @@ const MARGIN = 13;
 
 function linesOf({ check, status, detail, fix = [] }: Finding): string[] {
   const advice = fix.map((line, index) => `${" ".repeat(MARGIN)}${index === 0 ? "Fix: " : "     "}${line}`);
-  // Details quote the server, and a line break of its own could start a line that passes for ours.
+  // Details quote the server, whose line breaks could forge a line of our output.
   return [`${LABELS[status].padEnd(MARGIN)}${TITLES[check]}: ${detail}`, ...advice].map(inertLine);
 }
 

@@ -14,7 +14,7 @@ export interface Reply {
 const MAX_REPLY_BYTES = 1024 * 1024;
 const MAX_QUOTED = 200;
 
-/** A value of the server's, short enough to read. */
+/** Quotes a value from the server, cut to a readable length. */
 export const quote = (value: unknown): string => (JSON.stringify(value) ?? "nothing").slice(0, MAX_QUOTED);
 
 export function describe({ url, status, headers, json }: Reply): string {

@@ -10,7 +10,7 @@ export function isRoot(): boolean {
   return process.getuid?.() === 0;
 }
 
-/** Postgres refuses to run as root. Gives the account to run it as, or nothing when ours will do. */
+/** Postgres refuses to run as root. Gives the account to run it as, or undefined if we are not root. */
 export function postgresAccount(dataDir?: string): Account | undefined {
   if (!isRoot()) return undefined;
   const owner = dataDir && existsSync(dataDir) ? statSync(dataDir) : undefined;
@@ -21,7 +21,7 @@ export function postgresAccount(dataDir?: string): Account | undefined {
 }
 
 function lookUp(name: string): Account | undefined {
-  // macOS numbers nobody -2 and prints it unsigned; spawn wants it signed.
+  // On macOS the user `nobody` is -2, which `id` prints unsigned and spawn needs signed.
   const id = (flag: string): number =>
     Number(execFileSync("id", [flag, name], { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] })) | 0;
   try {

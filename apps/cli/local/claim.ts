@@ -26,7 +26,7 @@ export async function claimFolder(dir: string): Promise<Claim> {
   }
 }
 
-// The inode keeps a claim from following a copy of the folder.
+// The name includes the folder's inode, so a claim file in a copy of the folder does not count.
 function claimPrefix(dir: string, pid: number): string {
   return `.claim-${pid}-${liveProcess(pid)?.startedAt}-${statSync(dir, { bigint: true }).ino}-`;
 }

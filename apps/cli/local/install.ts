@@ -75,7 +75,7 @@ function apt(name: string): Installer {
     present: answers("apt-get"),
     async install() {
       if (!isRoot() && !answers(...asRoot, "apt-get")) throw new Error("apt needs root, or sudo without a password.");
-      // An update does not wait for another's lock, and the lists may be empty until that one ends.
+      // `apt-get update` does not wait for another process's lock, so our own runs take turns.
       await inTurn(join(programsFolder(), "apt"), async () => {
         // One unreachable source fails the update, though the others may well have the package.
         await run([...aptGet, "update"]).catch(() => {});

@@ -16,7 +16,7 @@ const RETRY_MS = 250;
 const START_TIMEOUT_MS = 120_000;
 const STOP_TIMEOUT_MS = 30_000;
 const MARK = "cluster_name=countersign-";
-// A killed server's backends take a moment to let go, and a port may be taken just before it is bound.
+// Errors worth a retry: a killed server's backends linger, and a port may be taken just before we bind it.
 const PASSING_FAILURE = /pre-existing shared memory block|lock file .* already exists|could not bind/;
 
 /** Runs the Postgres server on `dataDir`, which the caller has claimed, and waits until it takes connections. */
@@ -107,7 +107,7 @@ async function shutDown(send: (signal: NodeJS.Signals) => void, running: () => b
   }
 }
 
-/** Shows in the server's command line, and tells it from the server of any other folder, even a copy of this one. */
+/** A mark in the server's command line, which tells it from the server of any other folder, even a copy. */
 function markOf(dataDir: string): string {
   const { dev, ino } = statSync(dataDir, { bigint: true });
   return `${MARK}${dev}-${ino}`;

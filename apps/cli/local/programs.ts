@@ -97,7 +97,7 @@ async function search(program: Program): Promise<string | undefined> {
   ]);
   for (const folder of [...folders].filter(isAbsolute)) {
     for (const executable of program.executables) {
-      // Redis decides what it is by the name it is called, so a link is not resolved.
+      // Redis chooses its behaviour by the name that it is run under, so a symlink is not resolved.
       const path = join(folder, executable);
       if (existsSync(path) && (await works(program, path))) return path;
     }

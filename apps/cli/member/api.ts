@@ -9,7 +9,7 @@ async function problemOf(response: Response): Promise<Failure> {
   return new Failure("unexpected_answer", `${response.url} answered ${response.status}, and not as Countersign does.`);
 }
 
-/** A change that went through may still have left something for the admin to mend. */
+/** The warning on a change that succeeded, but left something for the admin to fix. */
 export const warningIn = ({ headers }: Response): string | null => headers.get("countersign-warning");
 
 function transportTo(origin: string, firstToken: string, renew?: () => Promise<string>): Transport {

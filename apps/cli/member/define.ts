@@ -11,7 +11,7 @@ export function add(parent: Command, usage: string, description: string): Comman
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.badInput));
 }
 
-/** Gives a command its task, and the output and exit codes that all of them share. A task loads its own code. */
+/** Attaches a task to a command, with the output and exit codes that all commands share. */
 export function answer(command: Command, task: (...args: Parameters<Action>) => Promise<Answer>): void {
   command.option("--json", "print JSON").action(async (...args) => {
     const asJson = Boolean(command.opts().json);

@@ -7,7 +7,7 @@ export interface Named {
   title: string;
 }
 
-/** Paths are from the folder. */
+/** Paths are relative to the folder. */
 export interface Plan {
   uploads: { slug: string; file: string }[];
   skipped: { file: string; reason: string }[];
@@ -25,7 +25,7 @@ const wordsOf = (name: string): string[] =>
     .replaceAll("&", " and ")
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** The documents that a name is or, failing that, holds as whole words, as "03 Risk Register (final)" does. */
+/** The documents that a file name matches exactly or else by whole words, as "03 Risk Register (final)" does. */
 function documentsNamed(name: string, documents: Named[]): Named[] {
   const words = wordsOf(name);
   const runs = words.flatMap((_, start) => words.map((_word, end) => words.slice(start, end + 1).join("")));

@@ -15,7 +15,7 @@ export function refuse(verb: string, path: string): (error: NodeJS.ErrnoExceptio
   };
 }
 
-/** A file that the person named. One far over the server's limit would only get its connection reset. */
+/** Reads a file that the person named. Its size is checked here, as the server would reset a huge upload. */
 export async function readNamedFile(path: string, maxBytes: number): Promise<Buffer<ArrayBuffer>> {
   const { size } = await stat(path).catch(refuse("read", path));
   if (size > maxBytes) throw new Failure("too_large", `${path} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`);

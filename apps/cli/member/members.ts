@@ -17,7 +17,7 @@ async function memberByEmail(api: Api, email: string): Promise<Member> {
 export async function list(): Promise<Answer> {
   const api = await signedIn();
   const items = await api.list("GET /members");
-  // An identity provider takes roles away with no admin there to be warned.
+  // An identity provider can take roles away without warning any admin, so check the rules here.
   warn((await api.call("POST /rules/check", { body: {} })).warning);
   const rows = items.map(({ email, roles, joinedAt, name }) => [email, roles.join(", "), moment(joinedAt), name]);
   return { json: { items }, text: table(["EMAIL", "ROLES", "JOINED", "NAME"], rows, "There are no members.") };

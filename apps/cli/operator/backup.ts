@@ -15,7 +15,7 @@ export const BACKUP_HEADER = "-- Countersign backup, format 1";
 
 const quoted = (...names: string[]): string => identifier(...names).compile().text;
 
-/** A script for psql that prints each table as pg_dump would, by looking as one tenant after another. */
+/** A psql script that prints each table as pg_dump would, reading as one tenant after another. */
 function* copyScript(snapshot: string, tables: Table[], tenantIds: string[]): Generator<string> {
   yield `begin isolation level repeatable read read only; set transaction snapshot '${snapshot}';
     set local statement_timeout = 0; set local idle_in_transaction_session_timeout = 0;
@@ -23,7 +23,7 @@ function* copyScript(snapshot: string, tables: Table[], tenantIds: string[]): Ge
   for (const { schema, name, columns } of tables) {
     const [table, list] = [quoted(schema, name), columns.map((column) => quoted(column.name)).join(", ")];
     yield `\\echo 'COPY ${table} (${list}) FROM stdin;'\n`;
-    // The owner may be a superuser, whom the setting does not hold to one tenant.
+    // The owner may be a superuser, who bypasses row-level security, so the query names the tenant too.
     for (const id of tenantIds)
       yield `set local countersign.tenant = '${id}'; copy (select ${list} from ${table} where tenant_id = '${id}') to stdout;\n`;
     yield "\\echo '\\\\.'\n";
@@ -60,7 +60,7 @@ async function* dump(tx: Queries, ownerUrl: string): AsyncGenerator<Buffer | str
   yield "COMMIT;\n";
 }
 
-/** The file gets its name only when it is whole. */
+/** The backup is written under a temporary name, and renamed only when it is complete. */
 export async function backUp(to: string, options: Output): Promise<void> {
   const { MIGRATION_DATABASE_URL: ownerUrl } = readOwnerConfig(process.env);
   const file = resolve(to);

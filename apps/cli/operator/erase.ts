@@ -21,7 +21,7 @@ export async function eraseTenant(slug: string, options: Output & { confirm?: st
     const tenant = await namedTenant(db.directory, slug);
     const keyring = await openKeyring(db, SECRET_KEY, SECRET_KEY_PREVIOUS);
     await db.withTenant(tenant.id, "write", async (tx) => {
-      // In the order of every other write, and so that no resumption can come between.
+      // Lock in the same order as every other write, and keep the tenant from being resumed meanwhile.
       await tx.run(sql`select from tenant.ledger_heads where tenant_id = ${tenant.id} for update`);
       const { suspendedAt } = await tx.one<{ suspendedAt: Date | null }>(
         sql`select suspended_at from directory.tenants where id = ${tenant.id} for update`,

@@ -16,7 +16,7 @@ const isSecret = ({ name }: Column): boolean => /^sealed|secret|^password_hash$/
 
 const sha256Of = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
 
-/** A sealed value is withheld under whatever name it is stored. Bytes are named here, and written as files. */
+/** How a column is exported. Sealed values are withheld in any column, and bytes go to separate files. */
 function exported({ name, type }: Column): Sql {
   const column = identifier(name);
   if (type === "bytea") return sql`'files/' || encode(sha256(${column}), 'hex') as ${column}`;
@@ -75,7 +75,7 @@ async function writeExport({ db, ledger, keyring }: Services, tenant: Tenant, fo
   await writeFile(join(folder, "manifest.json"), JSON.stringify(manifest, null, 2));
 }
 
-/** The folder gets its name only when it is whole. */
+/** The export is written under a temporary name, and renamed only when it is complete. */
 export function exportTenant(slug: string, to: string, options: Output): Promise<void> {
   const folder = resolve(to);
   if (existsSync(folder)) throw new Error(`${folder} exists. Name a folder that does not.`);

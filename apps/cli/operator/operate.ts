@@ -28,7 +28,7 @@ export async function operate(output: Output, task: (services: Services) => Prom
   }
 }
 
-/** For what no replica may do. Row-level security binds an owner unless it is a superuser, so a task must suit both. */
+/** Runs a task as the database's owner. It must work with and without row-level security (a superuser). */
 export async function asOwner<T>(ownerUrl: string, task: (db: Database) => Promise<T>): Promise<T> {
   const db = new Database(ownerUrl, warnings(), 2, openPool);
   try {

@@ -35,7 +35,7 @@ async function isEmpty(db: Database): Promise<boolean> {
   return !(await db.directory.maybeOne(sql`select oid from pg_namespace where nspname = any(${SCHEMAS})`));
 }
 
-/** Whatever was about to happen in the backup may have happened since, so none of it may go on by itself. */
+/** Stops all that was pending in the backup, because it may have happened since. */
 async function stopWhatWasUnderWay(db: Database): Promise<Answer> {
   const planner = new NotificationPlanner(Boolean(process.env.SMTP_URL));
   const ledger = new Ledger(db, openBus(undefined, warnings()), (tx, entry) => planner.onEntry(tx, entry));
@@ -74,7 +74,7 @@ async function asReplica<T>(ownerUrl: string, runtimeUrl: string, task: (db: Dat
   }
 }
 
-/** No replica starts on the database from the first step to the last, so a run that is cut short is safe to repeat. */
+/** No replica can start on the database until the last step, so an interrupted run is safe to repeat. */
 async function makeServable(db: Database, ownerUrl: string, runtimeUrl: string, nothingLost = false): Promise<Answer> {
   await migrate({ ownerUrl, directory: MIGRATIONS_DIRECTORY });
   await db.directory.run(sql`delete from directory.home`);

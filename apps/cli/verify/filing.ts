@@ -66,7 +66,7 @@ export async function checkRequest({ bundle, receipt, flaws }: Case): Promise<Fi
   return request;
 }
 
-/** Checks that the ledger tells the receipt's story, from the uploads to the filing. */
+/** Checks that the ledger records what the receipt says, from the uploads to the filing. */
 export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, entries: LedgerEntry[]): void {
   const recorded = <T extends LedgerEventType>(
     what: string,

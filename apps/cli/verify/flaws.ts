@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { digestOf } from "#core";
 
-/** Something about a bundle that does not hold. `file` is null when it is about the whole. */
+/** A failed check of a bundle. `file` is null when it is about the whole bundle. */
 export class Flaw extends Error {
   constructor(
     readonly file: string | null,
@@ -35,7 +35,7 @@ export class Flaws {
   }
 }
 
-/** The digest is of the value as it was written, and not as the schema trims it. */
+/** The digest is taken over the value as written, before the schema drops unknown fields. */
 export function parseRecord<T>(
   file: string,
   what: string,

@@ -27,7 +27,7 @@ export interface Proven {
   checkpoint: NamedCheckpoint;
 }
 
-/** What a bundle says is given only when all of it holds. */
+/** A bundle's contents are reported only if every check passed. */
 export type Verdict = ({ ok: true; failures: [] } & Proven) | { ok: false; failures: Flaws["found"] };
 
 async function signed<T>(kind: Statement<T>, file: string, jws: string, keys: JSONWebKeySet): Promise<T> {

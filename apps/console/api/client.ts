@@ -2,7 +2,7 @@ import { ApiClient, type Transport } from "#api";
 import { signIn, type Token } from "../session/oauth.ts";
 import { currentTenant, currentToken, dropToken } from "../session/tokens.ts";
 
-/** If a token this young is refused, another would be too, and signing in by itself would loop. */
+/** If a token this new is refused, the next would be too, and an automatic sign-in would loop. */
 const YOUNG_TOKEN_MS = 30_000;
 const loadedAt = Date.now();
 let refusedWhenYoung: ApiError | undefined;

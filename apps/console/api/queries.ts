@@ -16,7 +16,7 @@ import { ApiError, api } from "./client.ts";
 const PAGE_ITEMS = 25;
 const REFRESH_MS = 15_000;
 
-// A refresh that nobody asked for must not carry a reader off to sign in.
+// A background refresh must not redirect the reader to the sign-in page.
 const signedIn = (): boolean => currentToken() !== undefined;
 
 export const queries: QueryClient = new QueryClient({

@@ -5,7 +5,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
 import { count } from "../ui/time.tsx";
 
-/** In UTC, as the server's checks have it. */
+/** In UTC, as in the server's checks. */
 const today = (): string => new Date().toISOString().slice(0, 10);
 
 function State({ current, reviewDue }: ListedDocument): ReactNode {

@@ -19,7 +19,7 @@ interface TextEditorProps {
   onClose(): void;
 }
 
-/** Saving the text of a Word file or a PDF would put it in the place of the file. */
+/** Only text files can be edited: saving the text of a Word file or a PDF would replace the file. */
 export const isEditable = (current: Version | null): boolean =>
   !current || (/^text\/(markdown|plain|csv)\b/.test(current.mediaType) && current.size <= MAX_EDITED_BYTES);
 
@@ -51,7 +51,7 @@ export function TextEditor({ slug, current, defaultText, onClose }: TextEditorPr
   }
 
   const save = useChange(async (form: FormData) => {
-    // If-Match cannot ask that there be no version.
+    // If-Match cannot require that no version exists, so that case is checked here.
     if (replaces === 0 && (await latestVersion(slug)) > 0) await overtaken();
     const type = `${current?.mediaType.split(";")[0] ?? "text/markdown"}; charset=utf-8`;
     const body = new Blob([String(form.get("text")).replaceAll("\r\n", "\n")], { type });

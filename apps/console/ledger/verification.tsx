@@ -6,7 +6,7 @@ import { Loaded } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 
 export function Verification(): ReactNode {
-  // It reads the whole ledger, so it runs when the page opens and not whenever the window is looked at.
+  // It reads the whole ledger, so it runs when the page opens and not each time the window gets focus.
   const query = useQuery({
     queryKey: ["/ledger/verification"],
     queryFn: () => api.call("GET /ledger/verification"),

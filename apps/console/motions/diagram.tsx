@@ -139,7 +139,7 @@ function nodeOf(step: Step): ReactNode {
 interface DiagramProps {
   /** It may come straight from the YAML, without the schema's defaults. */
   definition: Pick<Definition, "trigger" | "steps">;
-  /** A request's own. Without them, each command is looked up as the viewer. */
+  /** The effects that a request recorded. Without them, each command is looked up as the viewer. */
   effects?: Effects;
 }
 

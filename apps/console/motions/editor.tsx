@@ -35,7 +35,7 @@ function selectLine(area: HTMLTextAreaElement, line: number): void {
 export function Editor({ from }: { from?: { digest: string; source: string } }): ReactNode {
   const go = useGo();
   const area = useRef<HTMLTextAreaElement>(null);
-  // It outlives a trip to sign in.
+  // The text is kept in sessionStorage, so that it survives a redirect to sign in.
   const kept = slot<string>(`motion.${useSession().me.id}.${from?.digest ?? "new"}`);
   const [source, setSource] = useState(() => kept.read() ?? from?.source ?? OUTLINE);
   const [checked, setChecked] = useState<Validated & { source: string }>();

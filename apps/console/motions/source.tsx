@@ -2,10 +2,10 @@ import { lazy, type ReactNode, Suspense } from "react";
 import { Loading } from "../ui/states.tsx";
 import type { Effects } from "./diagram.tsx";
 
-// The YAML parser would add a sixth to every page's download.
+// Loaded lazily, because the YAML parser would add a sixth to every page's download.
 const ParsedDiagram = lazy(async () => ({ default: (await import("./parsed-diagram.tsx")).ParsedDiagram }));
 
-/** With the line ends that the server reads. Otherwise a step after a lone CR could pass for part of a comment. */
+/** Normalises line ends as the server does. Otherwise a step after a lone CR could look like part of a comment. */
 export const linesOf = (source: string): string => source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
 /** For YAML that the server has found valid. */

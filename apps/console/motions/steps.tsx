@@ -10,7 +10,7 @@ import { Code, Text } from "../ui/text.tsx";
 import { Standing, tokenWords } from "./states.tsx";
 import { Value } from "./value.tsx";
 
-/** Loops can make thousands. */
+/** Steps are shown in batches, because loops can make thousands. */
 const STEPS_AT_ONCE = 100;
 
 function Data({ run, step: { path, state } }: { run: string; step: RunStep }): ReactNode {

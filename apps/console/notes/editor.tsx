@@ -7,7 +7,7 @@ import { Form, linesIn, textIn } from "../ui/form.tsx";
 import { SHARING } from "./note.ts";
 
 interface EditorProps {
-  /** As it was when editing began: a later version must be refused, not quietly taken as the base. */
+  /** The note as it was when editing began, so that saving over a later version is refused. */
   note?: Note;
   onSaved(id: string): void;
   beside?: ReactNode;

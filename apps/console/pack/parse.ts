@@ -18,7 +18,7 @@ export interface Passage extends Run {
 /** The line that opens each quoted block of a pack. The console shows the same words as the block's label. */
 const MODEL_MARK = /^\*\*Model-written text\*\*, not checked by Countersign:(?:\n|$)/;
 const MAX_NESTING = 12;
-/** The characters that formatting may stand for. Every other one must be on the page. */
+/** Markdown's own characters, which formatting may remove. Every other character must appear on the page. */
 const SYNTAX = /[ \t\n>#*_`~|:+\-=\\.)]/g;
 const LINK_TARGET = /\]\([^()\n]*\)/y;
 
@@ -32,7 +32,7 @@ function linkTarget(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
-// Each of these would hide its source or reach for the network. Without its rule, it stays the text that it was.
+// These rules would hide their source or fetch from the network. With them off, it is shown as plain text.
 const markdown = new MarkdownIt({ html: false }).disable(["link", "image", "autolink", "reference", "entity"]);
 markdown.block.ruler.before("table", "ragged_table", raggedTable);
 markdown.inline.ruler.push("link_target", linkTarget);
@@ -50,7 +50,7 @@ export function faithfulTokens(source: string): Token[] | undefined {
   return tokens.map(shownBy).join("").replace(SYNTAX, "") === source.replace(SYNTAX, "") ? tokens : undefined;
 }
 
-/** Who wrote a line is settled here by its first character, so no quirk of Markdown can move text out of a quote. */
+/** A line's author is decided by its first character, so no quirk of Markdown can move text out of a quote. */
 export function splitByAuthor(content: string): Run[] {
   const runs: Run[] = [];
   content.split(/(?<=\n)/).forEach((text, line) => {

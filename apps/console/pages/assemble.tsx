@@ -10,7 +10,7 @@ import { OnlyFor } from "../ui/only-for.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Code } from "../ui/text.tsx";
 
-/** It outlives a trip to sign in, and is there to be corrected when a draft must be assembled again. */
+/** The narrative is kept, so that it survives a sign-in and can be corrected for another draft. */
 const keptNarrative = (memberId: string): Slot<string> => slot(`narrative.${memberId}`);
 
 function lastQuarter(now: Date): string {

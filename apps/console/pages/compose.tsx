@@ -23,7 +23,7 @@ export function ComposePage(): ReactNode {
 }
 
 function FromNewest({ name, latestVersion }: Motion): ReactNode {
-  // Somebody else's commit must not take away what is being typed.
+  // The version is fixed on load, so that someone else's commit does not replace what is being typed.
   const [version] = useState(latestVersion);
   return (
     <Loaded query={useVersion(name, version)} noun="the newest version">

@@ -24,7 +24,7 @@ export function ConnectionsPage(): ReactNode {
 }
 
 async function finish(provider: string, answer: URLSearchParams): Promise<void> {
-  // Anyone can write a link to this page, so none of its words are shown.
+  // Anyone can craft a link to this page, so the error text in its query is never shown.
   if (answer.has("error")) throw new Error("The service did not grant access. Nothing was changed.");
   const { code = "", state = "", iss } = Object.fromEntries(answer);
   await api.call("PUT /connections/:provider", { params: { provider }, body: { code, state, iss } });

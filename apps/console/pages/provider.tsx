@@ -19,7 +19,7 @@ import { Page } from "../ui/page.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 
-// No other page needs a YAML parser.
+// Loaded lazily, because no other page needs a YAML parser.
 const PolicyEditor = lazy(async () => ({ default: (await import("../providers/policy.tsx")).PolicyEditor }));
 
 export function ProviderPage(): ReactNode {

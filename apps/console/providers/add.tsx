@@ -37,7 +37,7 @@ export function AddProvider({ taken }: { taken: string[] }): ReactNode {
   const go = useGo();
   async function add(form: FormData): Promise<void> {
     const name = textIn(form, "name");
-    // The same request would replace it.
+    // The API would replace the existing provider, so a taken name is refused here.
     if (taken.includes(name)) throw new Error(`There is already a provider named ${name}.`);
     const kind = textIn(form, "kind") as Provider["kind"];
     const source = await sourceIn(form, kind);

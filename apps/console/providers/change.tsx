@@ -41,7 +41,7 @@ interface HeldChangeProps {
   asked?: string;
 }
 
-/** It is not refreshed under its reader, and the digest that is quoted is that of the pages on the screen. */
+/** It does not refresh while it is read, so accepting quotes the digest of what is on the screen. */
 export function HeldChange({ name, editable, asked }: HeldChangeProps): ReactNode {
   const change = useInfiniteQuery({
     queryKey: ["held change", name],

@@ -13,7 +13,7 @@ export type Outcome = { recorded: DecisionIntent["decision"] } | { failure: Erro
 /** The outcome of a decision that was sent on the way back from signing in, until its page has shown it. */
 export const resumed: Map<string, Outcome> = new Map();
 
-/** A comment outlives a cancelled sign-in, the Back button and a reload. */
+/** An unsent comment is kept through a cancelled sign-in, the Back button and a reload. */
 export const unsentComment = (memberId: string, approvalId: string): Slot<string> =>
   slot(`comment.${memberId}.${approvalId}`);
 
@@ -33,7 +33,7 @@ async function record(token: Token, intent: DecisionIntent): Promise<Outcome> {
   return { recorded: decision };
 }
 
-/** Sends the decision or, without a token that may, takes it along to the sign-in page. */
+/** Sends the decision or, with no token that may decide, saves it and goes to the sign-in page. */
 export async function decide(me: Me, intent: DecisionIntent): Promise<Outcome> {
   const token = decisionToken();
   const outcome = token && (await record(token, intent));
@@ -53,7 +53,7 @@ export async function resumeDecision({ me, waiting }: Start): Promise<void> {
   } else if (intent.memberId !== me.id) {
     give({ failure: new Error(`Another member made that choice, and you signed in as ${me.email}.`) });
   } else if (intent.withPasskey) {
-    // A browser starts the ceremony only from a press on this very page.
+    // A browser starts a WebAuthn ceremony only from a click on the page itself.
     give({ readyToSign: true });
   } else {
     give(await record(token, intent));

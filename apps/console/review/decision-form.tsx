@@ -16,7 +16,7 @@ interface DecisionFormProps {
   onDecide(intent: DecisionIntent): void;
 }
 
-/** Not a `<form>`: no key may stand for pressing one of the two buttons. */
+/** Not a `<form>`, so that Enter cannot approve or reject. */
 export function DecisionForm({ approval: { id, digest, terms }, busy, onDecide }: DecisionFormProps): ReactNode {
   const { me } = useSession();
   const unsent = unsentComment(me.id, id);

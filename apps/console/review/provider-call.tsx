@@ -15,7 +15,7 @@ const Named = ({ value }: { value: unknown }): ReactNode =>
 
 const FIRST = ["method", "url", "headers"];
 
-/** Storage sorts an object's keys by their length. */
+/** Puts the main keys first, because Postgres's jsonb sorts an object's keys by length. */
 function inReadingOrder(sent: unknown): unknown {
   if (typeof sent !== "object" || sent === null) return sent;
   const place = (key: string): number => (FIRST.includes(key) ? FIRST.indexOf(key) : FIRST.length);

@@ -101,7 +101,7 @@ function FindingEntry({ name, email, outcome, comment, at }: Approval["findings"
   );
 }
 
-/** What reviewers found had become of a call whose outcome was lost, and the form in which one says so. */
+/** Reviewers' findings on a call whose outcome was lost, and the form for adding one. */
 export function Resolution({ review: { approval, mismatches } }: { review: Review }): ReactNode {
   const { findings, resolving } = approval;
   if (!resolving && findings.length === 0) return null;

@@ -20,5 +20,5 @@ export const ADMINS: Role[] = ["admin"];
 export const AUTHORS: Role[] = ["author", "admin"];
 export const AUDITORS: Role[] = ["auditor", "admin"];
 
-/** For deciding what to offer. It is the API that refuses the rest. */
+/** Only for deciding what to show. The API enforces the roles. */
 export const isAmong = (me: Me, roles: Role[]): boolean => roles.some((role) => me.roles.includes(role));

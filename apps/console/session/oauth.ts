@@ -25,7 +25,7 @@ export interface Token {
 
 export interface SignInRequest {
   tenant: string | undefined;
-  /** Asks for `approvals:decide`, which always costs a password. */
+  /** Asks for the scope `approvals:decide`, which always needs a fresh sign-in. */
   toDecide: boolean;
   /** Of a member who is signed in already, and is asked for their password again. */
   email?: string;
@@ -39,7 +39,7 @@ interface Trip extends SignInRequest {
   returnTo: string;
 }
 
-/** The way back from the sign-in page. There is no token if the person cancelled. */
+/** The result of a return from the sign-in page. There is no token if the person cancelled. */
 export interface Arrival extends Pick<Trip, "intent" | "email"> {
   token: Token | undefined;
 }
@@ -66,7 +66,7 @@ export async function discover(): Promise<oauth.AuthorizationServer> {
   const here = new URL(location.origin);
   const response = await oauth.discoveryRequest(here, { algorithm: "oauth2", ...transport });
   const issuer = new URL((await response.clone().json()).issuer ?? here);
-  // Opened on one replica's port, the page would not find its storage again after the redirect.
+  // Move to the issuer's origin first: on one replica's port, the page would lose its storage after the redirect.
   if (!isBeside(issuer)) return leaveFor(issuer.origin + location.pathname, "replace");
   const server = await oauth.processDiscoveryResponse(issuer, response);
   // The content security policy lets the page call its own origin alone.
@@ -91,11 +91,11 @@ export async function signIn(request: SignInRequest): Promise<never> {
     ...(request.email && { login_hint: request.email }),
   });
   trip.write({ ...request, state, verifier, returnTo: location.pathname + location.search });
-  // A page that has nothing to show without a token must not be left behind the Back button.
+  // A page that needs a token is replaced in the history, so that Back does not return to it.
   return leaveFor(`${server.authorization_endpoint}?${query}`, request.email ? "assign" : "replace");
 }
 
-/** Reads the answer in the address bar. A trip is used once, whatever the answer. */
+/** Reads the answer in the address bar. The stored sign-in state is used once, whatever the answer. */
 export async function finishSignIn(): Promise<Arrival> {
   const answer = new URL(location.href);
   const started = trip.read();

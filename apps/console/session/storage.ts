@@ -4,7 +4,7 @@ export interface Slot<T> {
   clear(): void;
 }
 
-/** One value in sessionStorage: it belongs to this tab, and outlives a trip to the sign-in page. */
+/** One value in sessionStorage: it belongs to this tab, and survives a redirect to the sign-in page. */
 export function slot<T>(name: string): Slot<T> {
   const key = `countersign.${name}`;
   return {

@@ -32,7 +32,7 @@ export async function keepToken(token: Token, me: Me): Promise<void> {
   if (token.canDecide) deciding = token;
   const stored = token.canDecide ? undefined : token;
   seat.write({ tenant: me.tenant.slug, memberId: me.id, token: stays ? before.token : stored });
-  // Signing out could no longer reach a token that was displaced. If this fails, it still lapses within the hour.
+  // Revoke the replaced token now, since signing out could not. If this fails, it expires within the hour.
   if (!stays && before?.token) await revoke(before.token).catch(() => {});
 }
 

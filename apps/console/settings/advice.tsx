@@ -60,7 +60,7 @@ export function RuleAdvice(): ReactNode {
   );
 }
 
-/** What an admin should hear without looking for it. */
+/** Warnings that an admin should see without looking for them. */
 export function Advice(): ReactNode {
   const { me } = useSession();
   const secondPerson = useAll("GET /members").data?.some((member) => canReview(member) && member.id !== me.id);

@@ -116,7 +116,7 @@ export function IdentityProvider(): ReactNode {
   const stop = useChange(() => api.call("DELETE /identity-provider"));
   const { mutate: finishTest } = finish;
   useEffect(() => {
-    // A test comes back to this page with the provider's answer, which must not stay in the history.
+    // A test returns here with the identity provider's answer, which must not stay in the history.
     const query = location.search.slice(1);
     if (!new URLSearchParams(query).has("state")) return;
     history.replaceState(history.state, "", location.pathname);

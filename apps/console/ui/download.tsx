@@ -8,7 +8,7 @@ const KEEP_MS = 60_000;
 
 interface DownloadProps {
   filename: string;
-  /** Gets the content. A plain link could not send the token to the API. */
+  /** Fetches the content, because a plain link could not send the token to the API. */
   from(): Promise<Response | BlobPart>;
   kind?: "primary" | "plain";
   children: ReactNode;
@@ -17,7 +17,7 @@ interface DownloadProps {
 async function save({ filename, from }: Pick<DownloadProps, "filename" | "from">): Promise<void> {
   const given = await from();
   const content = given instanceof Response ? await given.blob() : given;
-  // Under its own type, an uploaded HTML file would be a page of this origin.
+  // A neutral type, because under its own an uploaded HTML file would run as a page of this origin.
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: filename }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 
 // Controls, format and direction marks, fillers, private use, and every space but the ordinary one.
 const UNSEEN = /(?![\n\t ])[\p{Cc}\p{Cf}\p{Co}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]/u;
-// The selector that only asks for an emoji's colour form is seen in its effect.
+// An emoji's colour selector (U+FE0F) is not marked, because its effect is visible.
 const UNSEEN_RUNS = new RegExp(`((?!(?<=\\p{Extended_Pictographic})\\ufe0f)(?:${UNSEEN.source}){1,32})`, "gu");
 
 const codePoints = (run: string): string =>

@@ -20,7 +20,7 @@ function useOnceStill(value: string): string {
   return still;
 }
 
-/** Typing must not carry the writer off to sign in. */
+/** Uses the current token only, so that typing never redirects the writer to sign in. */
 function check(name: string, workflow: Workflow): Promise<Checked> {
   const token = currentToken();
   if (!token) throw new Error("Your sign-in has ended. Copy what you wrote, then reload the page.");
@@ -40,7 +40,7 @@ function Verdict({ tokens, problems }: Checked): ReactNode {
   );
 }
 
-/** The check that saving makes, whenever the writer pauses. */
+/** Runs the check that saving would make, whenever the writer pauses. */
 export function LiveCheck({ name, workflow }: { name: string; workflow: Workflow }): ReactNode {
   const still = useOnceStill(JSON.stringify([name, workflow]));
   const asked: [string, Workflow] = JSON.parse(still);

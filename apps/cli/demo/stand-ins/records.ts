@@ -25,7 +25,7 @@ const TEXT: Column = { type: "string" };
 const FIXED: Column = { type: "string", readOnly: true };
 const choice = (type: string, choices: string[]): Column => ({ type, choices });
 
-/** The same number for the same question, so the records are the same at every start. */
+/** A pseudo-random number from its arguments alone, so the records are the same at every start. */
 const draw = (what: string, index: number, below: number): number =>
   createHash("sha256").update(`${what} ${index}`).digest().readUInt32BE() % below;
 const pick = (list: string[], what: string, index: number): string => list[draw(what, index, list.length)] as string;
@@ -37,7 +37,7 @@ const dayIn = (days: number): string => new Date(Date.now() + days * 86_400_000)
 const nameOf = (index: number): string => `${PLACES[index % PLACES.length]} ${TRADES[index % TRADES.length]} ${index}`;
 const hostOf = (index: number): string => `${nameOf(index).replaceAll(" ", "-")}.example`;
 
-/** As people type them. One account in twenty has none, and one in twenty has its neighbour's. */
+/** A website as a person might type it. One account in twenty has none, and one has its neighbour's. */
 function websiteOf(index: number): string | null {
   if (index % 20 === 7) return null;
   const host = hostOf(index % 20 === 3 ? index - 1 : index);

@@ -63,7 +63,7 @@ export async function startStandIns(
   });
 
   const app = Fastify({ forceCloseConnections: true });
-  // A web page must not reach it under a name of its own, nor post to it without a preflight.
+  // A web page must not reach it by DNS rebinding, nor post to it without a CORS preflight.
   app.removeContentTypeParser("text/plain");
   app.addHook("onRequest", async ({ host }) => {
     if (`http://${host}` !== app.listeningOrigin) throw new Rejection(404, "Not found.");

@@ -5,7 +5,7 @@ export interface Column {
   type: string;
   readOnly?: true;
   choices?: string[];
-  /** The name that paths go through, and the table that they reach. */
+  /** For a reference: its name in a dotted path, and the table that it points to. */
   reference?: { as: string; table: string };
 }
 
@@ -51,7 +51,7 @@ export function readerOf(tables: Tables, table: Table, path: string): (row: Row 
   throw new Rejection(400, `There is no column ${path}.`);
 }
 
-/** With no id, a new row. */
+/** Updates a row or, with no id, adds one. */
 export function writeRow({ key, columns, rows }: Table, id: string | undefined, values: Row): Row {
   const refused = Object.keys(values).find((name) => !Object.hasOwn(columns, name) || columns[name]?.readOnly);
   if (refused) throw new Rejection(400, `${refused} cannot be set.`);

@@ -52,7 +52,7 @@ export async function decide(
   options: DecisionOptions,
 ): Promise<Answer> {
   const { comment, browser } = options;
-  // The server would say so too, but only after the person had signed in.
+  // Checked here, because the server would refuse it only after the person had signed in.
   if (comment && comment.length > MAX_COMMENT_CHARS) {
     throw new Failure("invalid_input", `A comment or reason may have at most ${MAX_COMMENT_CHARS} characters.`);
   }

@@ -7,7 +7,7 @@ const quotedJson = (value: object): string => quoted(JSON.stringify(value, null,
 const section = (heading: string, lines: string[]): string =>
   [heading, ...(lines.length > 0 ? lines : ["  None."])].join("\n");
 
-/** A line of ours, and under it what a person wrote. */
+/** One line of the CLI's own, with a person's words quoted under it. */
 const entry = (line: string, words: string | null): string =>
   `  ${inertLine(line)}${words ? `\n${quoted(words)}` : ""}`;
 

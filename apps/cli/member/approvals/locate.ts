@@ -56,7 +56,7 @@ export async function locate(reference: string): Promise<Location> {
   return { origin: api.origin, tenant: (await loadCredentials())?.tenant, id: await completeId(api, prefix), api };
 }
 
-/** Works with the stored login where it serves, and otherwise with a sign-in that ends with the work. */
+/** Runs work with the stored login if that applies, and otherwise with a sign-in that ends with the work. */
 export function visit<T>(
   { api, origin, tenant }: Location,
   browser: boolean,

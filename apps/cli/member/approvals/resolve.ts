@@ -18,7 +18,7 @@ export async function resolve(
   reference: string,
   { outcome, comment, browser, json }: ResolutionOptions,
 ): Promise<Answer> {
-  // The server would say so too, but only after the person had signed in.
+  // Checked here, because the server would refuse it only after the person had signed in.
   if (!comment.trim() || comment.length > MAX_COMMENT_CHARS) {
     throw new Failure("invalid_input", `--comment says how you found out, in 1 to ${MAX_COMMENT_CHARS} characters.`);
   }

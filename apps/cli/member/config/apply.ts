@@ -77,7 +77,7 @@ const planned = ({ action, path, detail = "" }: Step): Change => ({
   status: "planned",
 });
 
-/** Stops at the first failure, so that nothing is removed, and dual control is not turned on, over half a set-up. */
+/** Stops at the first failure, so a half-applied set-up never removes anything or turns dual control on. */
 async function carryOut(steps: Step[], source: Source): Promise<{ changes: Change[]; exitCode: number }> {
   const changes: Change[] = [];
   let exitCode = 0;

@@ -7,7 +7,7 @@ export type Path = PropertyKey[];
 export interface Exporting {
   api: Api;
   people: People;
-  /** Whether all that is text is to stay in the one file. */
+  /** Whether texts are written into the set-up file, and not into files beside it. */
   inline: boolean;
   /** Adds a file beside the set-up, and gives its name. */
   beside(suffix: string, content: string | Uint8Array): string;
@@ -24,7 +24,7 @@ export interface Planning {
   earlier: Step[];
   /** The folder that the file's own paths start from. */
   folder: string;
-  /** Notes what is wrong at a path of the file. With any fault, nothing is applied. */
+  /** Records a fault at a path of the file. With any fault, nothing is applied. */
   fault(path: Path, message: string): void;
 }
 

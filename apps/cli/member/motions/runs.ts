@@ -64,7 +64,7 @@ export async function start(name: string, options: { input?: string; wait?: bool
   const json = await api.call("POST /commands/:name", { params: { name: "run_motion" }, body: { name, input } });
   const text = inertLine(`Started. To see how it stands: countersign motions run-show ${json.run_id}`);
   if (!options.wait) return { json, text };
-  // If waiting is cut short, the run goes on, and must not be started again.
+  // Print the run's id first: if waiting is interrupted, the run goes on and must not be started again.
   tell(text);
   const run = await settled(api, String(json.run_id));
   return { ...described(run), exitCode: EXITS[run.state] };

@@ -63,7 +63,7 @@ export async function commit(file: string): Promise<Answer> {
   }
 }
 
-/** The YAML alone goes to standard output. It leaves before the commit, so that a refusal does not lose it. */
+/** Only the YAML goes to standard output. It is written before the commit, so a refusal does not lose it. */
 export async function compose(
   description: string,
   options: { out?: string; commit?: boolean; json?: boolean },

@@ -54,7 +54,7 @@ function flagsOf(root: Schema): string[] {
   });
 }
 
-/** Level by level, so that what is left out of a large result is its depths. */
+/** Lists fields breadth first, so that a large result loses only its deepest ones. */
 function resultRows(root: Schema): string[][] {
   const rows: string[][] = [];
   let level: [string, Shape][] = [["", shapeOf(root, root)]];
@@ -77,7 +77,7 @@ function resultOf(schema: Schema): string {
   return columns(rows.slice(0, RESULT_LINES)) + more;
 }
 
-/** A name that the member does not have is answered with the nearest that they do. */
+/** Looks a command up. If the member has none of that name, the error suggests the nearest. */
 function lookUpOrSuggest(api: Api, name: string): Promise<Described> {
   return lookUp(api, name).catch((error) => {
     if (!(error instanceof Failure && error.code === "not_found")) throw error;

@@ -51,7 +51,7 @@ function jsonIn(text: string): unknown {
   }
 }
 
-/** `10.50` is an amount. The zeros of a longer one, such as `1790000000.120400`, may be part of an id. */
+/** Whether text can be sent as a number. `10.50` can; the zeros of `1790000000.120400` may be part of an id. */
 function isPlainNumber(text: string): boolean {
   if (Math.abs(Number(text)) > Number.MAX_SAFE_INTEGER) return false;
   return String(Number(text)) === text || (text.replace(/\D/g, "").length < 16 && keepsValue(text));

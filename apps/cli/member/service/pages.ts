@@ -4,7 +4,7 @@ import { type Json, own } from "./schema.ts";
 function joined(before: unknown, after: unknown): unknown {
   if (Array.isArray(before)) return Array.isArray(after) ? before.concat(after) : before;
   if (!isRecord(before) || !isRecord(after)) return after ?? before;
-  // Lists grow. Anything else, such as a cursor, is as the last page has it.
+  // Lists are concatenated. Any other value, such as a cursor, is taken from the last page.
   const lists = Object.entries(before).filter(([, value]) => typeof value === "object" && value !== null);
   return { ...after, ...Object.fromEntries(lists.map(([key, value]) => [key, joined(value, own(after, key))])) };
 }

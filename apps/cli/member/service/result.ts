@@ -33,7 +33,7 @@ function narrowed(data: unknown, fields: string[]): { data: unknown; text: strin
   const records = key === undefined ? data : (data as Json)[key];
   const present = new Set([records].flat().flatMap((record) => (isRecord(record) ? Object.keys(record) : [])));
   const absent = paths.filter(([first = ""]) => !present.has(first)).map((path) => path.join("."));
-  // The command has run by now, so this is no failure.
+  // Only a warning, because the command has already run.
   if (absent.length > 0 && present.size > 0) {
     tell(inertLine(`No record has ${absent.join(", ")}. The fields are: ${[...present].join(", ")}`));
   }

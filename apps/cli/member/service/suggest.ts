@@ -106,7 +106,7 @@ async function adviceOn(api: Api, call: Call, { code, details }: Failure): Promi
   if (!similar) return { suggestion: searchFor(name) };
   const meant = await lookUp(api, similar);
   const guess = { ...call, input: readFlags(flags, meant.inputSchema, input).input };
-  // A guess at a name must not be one paste away from changing something.
+  // Only a read is suggested in full: a guessed name must not be one paste away from changing something.
   const advice = meant.effect === "read" ? await repaired(api, meant, guess) : undefined;
   return advice ?? { suggestion: shellLine(["describe", similar]) };
 }

@@ -32,7 +32,7 @@ function tokensOf(response: oauth.TokenEndpointResponse): Tokens {
   return { accessToken: response.access_token, refreshToken: response.refresh_token, expiresAt };
 }
 
-/** Rethrows what openid-client threw. `explain` words any cause but an unreachable or busy server. */
+/** Rethrows an error of openid-client. `explain` words any cause other than an unreachable or busy server. */
 function failing(explain: (cause: string) => Failure): (error: Error) => never {
   return (error) => {
     if (error.cause instanceof Failure) throw error.cause;

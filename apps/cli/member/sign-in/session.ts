@@ -12,7 +12,7 @@ const discover = async (origin: string): Promise<Issuer> => (await import("./iss
 async function renew(credentials: Credentials, login: Login): Promise<Login> {
   const tokens = await (await discover(credentials.origin)).refresh(login.refreshToken);
   const renewed = { ...login, ...tokens, refreshToken: tokens.refreshToken ?? login.refreshToken };
-  // Another command may have renewed, signed out or signed in meanwhile. Its word stands.
+  // If another command has renewed, signed out or signed in meanwhile, keep what it saved.
   if ((await loadCredentials())?.login?.refreshToken === login.refreshToken) {
     await saveCredentials({ ...credentials, login: renewed });
   }
@@ -43,7 +43,7 @@ export async function withOwnSignIn<T>(
   try {
     return await work(new Api(issuer.origin, accessToken));
   } finally {
-    // The work's outcome stands either way, and must not be hidden by this one.
+    // A failure to revoke is only reported, so that it does not hide the work's own outcome.
     await issuer
       .revoke(refreshToken ?? accessToken)
       .catch((error: Error) => tell(`This sign-in could not be revoked. It was stored nowhere. ${error.message}`));

@@ -8,7 +8,7 @@ const escaped = (character: string): string =>
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
     .join("");
 
-/** For a name or a cell, where a line break would start a line that passes for ours. */
+/** Escapes a name or a cell, in which a line break could forge a line of our output. */
 export function inertLine(text: string): string {
   return text.replace(HIDDEN, escaped);
 }

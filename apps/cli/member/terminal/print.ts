@@ -1,6 +1,6 @@
 import { inertText } from "./inert.ts";
 
-// All text leaves through these three, so no command can forget to make the server's words inert.
+// All output goes through these three functions, so no command can forget to escape the server's text.
 
 export function print(text: string): void {
   console.log(inertText(text));
@@ -10,7 +10,7 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
 }
 
-/** For the person and not for a pipe: standard error. */
+/** Prints to standard error, which a person sees and a pipe does not. */
 export function tell(text: string): void {
   console.error(inertText(text));
 }
@@ -19,7 +19,7 @@ export function warn(warning: string | null): void {
   if (warning) tell(`Warning: ${warning}`);
 }
 
-/** What a command has to say, in both forms. */
+/** A command's result, as JSON and as text. */
 export interface Answer {
   json: unknown;
   /** Bytes are written as they are, so a command gives them only when the output is not a terminal. */

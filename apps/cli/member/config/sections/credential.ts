@@ -10,7 +10,7 @@ export const NOT_A_REFERENCE = `keep secrets out of the file: write \${env:NAME}
 const secretKey = (type: unknown): string =>
   type === "header" ? "value" : type === "basic" ? "password" : "clientSecret";
 
-/** The API's credential, with a reference in its secret's place. */
+/** The API's credential, with a reference to an environment variable in place of its secret. */
 export const Credential = Registration.options[0].shape.credential.superRefine((credential, context) => {
   const key = secretKey(credential?.type);
   const secret = (credential as Record<string, string> | null | undefined)?.[key];
@@ -23,7 +23,7 @@ export function exportedCredential({ name, credential }: Provider): object | nul
   return credential && { ...credential, [secretKey(credential.type)]: reference };
 }
 
-/** The credential to send, and the words for it in the plan. Nothing, when the stored one serves. */
+/** The credential to send, and its description in the plan. Undefined if the stored one is right. */
 export function credentialChange(
   wanted: z.infer<typeof Credential>,
   held: Provider["credential"] | undefined,
@@ -35,7 +35,7 @@ export function credentialChange(
   if (wanted === null) return held ? { credential: null, detail: "credential (removed)" } : undefined;
   const key = secretKey(wanted.type);
   const { [key]: reference, ...open }: Record<string, string | undefined> = wanted;
-  // What an MCP server let us discover is stored, though the file need not say it.
+  // Discovered OAuth settings are stored too, and the file need not repeat them.
   const kept = held && (wanted.type === "oauth" ? differing(open, held).length === 0 : same(open, held));
   const variable = REFERENCE.exec(reference ?? "")?.[1];
   const value = variable && process.env[variable];

@@ -85,7 +85,7 @@ async function planOne(slug: string, written: Written, held: Shelved | undefined
   return [...steps, upload];
 }
 
-/** The library: a tenant's own documents, and the texts of kits that it has replaced. The pack's are not set-up. */
+/** The library: a tenant's own documents, and the kits' texts that it has replaced. Not the pack's documents. */
 export const documents: Section<Record<string, Written>> = {
   key: "documents",
   schema: z.record(label, Written),

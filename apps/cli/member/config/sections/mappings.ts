@@ -34,7 +34,7 @@ export const mappings: Section<Record<string, Mapping>> = {
       steps.push({ action: current.has(provider) ? "change" : "add", path, detail, needs, apply });
     }
     for (const provider of prune ? current.keys() : []) {
-      // A provider takes its mapping with it.
+      // Removing a provider removes its mapping too.
       if (Object.hasOwn(wanted, provider) || isLeaving(provider)) continue;
       const apply = (): Promise<unknown> => api.send("DELETE /mappings/:provider", { params: { provider } });
       steps.push({ action: "remove", path: ["mappings", provider], late: true, apply });

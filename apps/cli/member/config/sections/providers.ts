@@ -11,7 +11,7 @@ import type { Exporting, Planning, Section, Step } from "../section.ts";
 import { Credential, credentialChange, exportedCredential } from "./credential.ts";
 import { exportedSpec, hasSpec, readSpecFile } from "./spec.ts";
 
-/** What can be known without the provider's commands. The server checks the rest when the policy is saved. */
+/** The checks that need no list of the provider's commands. The server makes the rest on saving. */
 const CheckedPolicy = Policy.superRefine(({ rules }, context) => {
   for (const [index, rule] of rules.entries()) {
     try {

@@ -4,7 +4,7 @@ import type { Api } from "../../api.ts";
 import { differing } from "../compare.ts";
 import type { Section } from "../section.ts";
 
-/** What one address gives and takes whole. */
+/** A section that is read and written whole, at one route. */
 function whole(
   key: string,
   address: SettingName | "structure",

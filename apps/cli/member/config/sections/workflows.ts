@@ -24,7 +24,7 @@ export const workflows: Section<Record<string, Workflow>> = {
       const current = held.find((stored) => stored.name === name);
       const changed = differing(workflow, current ?? {});
       if (changed.length === 0) continue;
-      // Otherwise the check would be of a tenant that is about to change. Saving checks in any case.
+      // Checked now only if no earlier step could change the answer. Saving checks it in any case.
       if (needs.length === 0) {
         const { problems } = await api.call("POST /workflows/:name/check", { params: { name }, body: workflow });
         for (const problem of problems) fault(path, problem);
