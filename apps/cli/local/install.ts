@@ -1,4 +1,5 @@
 import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -108,13 +109,9 @@ function answers(...[program = "", ...args]: string[]): boolean {
   return spawnSync(program, [...args, "--version"], { stdio: "ignore" }).status === 0;
 }
 
-function run(command: string[]): Promise<void> {
-  return new Promise((resolve, reject) => {
-    // A strict umask would hide the programs from the account that runs Postgres. Standard output is the caller's.
-    spawn("/bin/sh", ["-c", 'umask 022 && exec "$@"', "sh", ...command], { stdio: ["ignore", 2, 2] })
-      .once("error", reject)
-      .once("exit", (code, signal) =>
-        code === 0 ? resolve() : reject(new Error(`\`${command.join(" ")}\` ended with ${code ?? signal}.`)),
-      );
-  });
+async function run(command: string[]): Promise<void> {
+  // A strict umask would hide the programs from the account that runs Postgres. Standard output is the caller's.
+  const child = spawn("/bin/sh", ["-c", 'umask 022 && exec "$@"', "sh", ...command], { stdio: ["ignore", 2, 2] });
+  const [code, signal] = await once(child, "exit");
+  if (code !== 0) throw new Error(`\`${command.join(" ")}\` ended with ${code ?? signal}.`);
 }
