@@ -11,7 +11,7 @@ import type { KitContext } from "#kits";
 import { AccessLog, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
 import { PromptMeter } from "#mcp";
 import { type MotionContext, onEntryForMotions } from "#motions";
-import { Courier, createMailer, NotificationPlanner } from "#notifications";
+import { createMailer, NotificationPlanner, NotificationSender } from "#notifications";
 import { Outbound } from "#outbound";
 import { Providers } from "#providers";
 import type { Config } from "./config.ts";
@@ -40,7 +40,7 @@ export interface Services {
   motions: MotionContext;
   outbound: Outbound;
   planner: NotificationPlanner;
-  courier: Courier;
+  sender: NotificationSender;
   /** Signs the current head of a tenant's ledger. */
   checkpoint(tenantId: string): Promise<SignedCheckpoint>;
   /** Makes calls that are waiting, as for a decision, answer at once. */
@@ -110,9 +110,9 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     stopping: stop.signal,
   };
   const relyingParty = new RelyingParty(origin, { db, ledger }, keyring, outbound, log, revalidateOpenRequests);
-  const courier = new Courier({ origin, db, ledger, keyring, outbound, mailer, checkpoint });
+  const sender = new NotificationSender({ origin, db, ledger, keyring, outbound, mailer, checkpoint });
   const catalog = buildCatalog(kits, providers, accessLog);
-  const routeCommands = buildRouteCommands(kits, { audiences, relyingParty, providers, courier });
+  const routeCommands = buildRouteCommands(kits, { audiences, relyingParty, providers, sender });
   const leases = new Leases(db, ledger, log);
   const invoker: Invoker = new (invokerFor(config))(catalog, { ledger, leases }, accessLog, origin, routeCommands);
   return {
@@ -137,7 +137,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     checkpoint,
     outbound,
     planner,
-    courier,
+    sender,
     beginStopping: () => stop.abort(),
     async close() {
       unfollowKeys();

@@ -20,15 +20,15 @@ import type { Services } from "./services.ts";
 
 /** Every replica works the job queue. */
 export function startWorker(services: Services): Promise<Jobs> {
-  const { config, log, db, ledger, planner, courier, relyingParty, providers } = services;
+  const { config, log, db, ledger, planner, sender, relyingParty, providers } = services;
   const sendCheckpoints = (tenantId: string): Promise<void> =>
     db.withTenant(tenantId, "write", (tx) => planner.checkpoints(tx));
   return startJobs(config.DATABASE_URL, db, log, {
     admit: (task, { tenantId, id }, queue) => admitJob(db, tenantId, async () => ({ task, id, queue: await queue() })),
     tasks: {
       ...motionJobs(services.motions),
-      [DELIVERY_JOB]: ({ tenantId, id }) => courier.deliver(tenantId, id),
-      [RESET_MAIL_JOB]: ({ tenantId, id }) => courier.mailReset(tenantId, id),
+      [DELIVERY_JOB]: ({ tenantId, id }) => sender.deliver(tenantId, id),
+      [RESET_MAIL_JOB]: ({ tenantId, id }) => sender.mailReset(tenantId, id),
       [REMINDER_JOB]: ({ tenantId, id }) => db.withTenant(tenantId, "write", (tx) => planner.remind(tx, id)),
       [CHECKPOINT_JOB]: ({ tenantId }) => sendCheckpoints(tenantId),
       [IDENTITY_CHECK_JOB]: ({ tenantId, id }) => checkIdentity(relyingParty, tenantId, id),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { declaredBy } from "#api";
-import { type Command, OFFER_URI } from "#catalog";
+import { CATALOG_URI, type Command } from "#catalog";
 import { MAX_LIBRARY_DOCUMENTS, Refusal } from "#core";
 import { sql } from "#db";
 import { writeCommand } from "#invoke";
@@ -8,7 +8,7 @@ import { KITS, libraryUri, listLibrary, readStructure } from "#kits";
 import { append } from "#ledger";
 
 const output = z.object({ slug: z.string(), uri: z.string() });
-const subjectOf = (slug: string): string => `${OFFER_URI}library/${slug}`;
+const subjectOf = (slug: string): string => `${CATALOG_URI}library/${slug}`;
 
 export const libraryCommands = (): Command[] => [
   writeCommand({

@@ -3,7 +3,7 @@ import { draftMotionCommand } from "#composer";
 import type { Audiences, RelyingParty } from "#identity";
 import { type KitContext, requestRouteCommands, uploadCommand } from "#kits";
 import { saveModelCommand } from "#motions";
-import { type Courier, testChannelCommand } from "#notifications";
+import { type NotificationSender, testChannelCommand } from "#notifications";
 import { type Providers, providerRouteCommands } from "#providers";
 import { accountRouteCommands } from "./account.ts";
 import { identityProviderRouteCommands } from "./identity-provider-tests.ts";
@@ -12,13 +12,13 @@ interface Parts {
   audiences: Audiences;
   relyingParty: RelyingParty;
   providers: Providers;
-  courier: Courier;
+  sender: NotificationSender;
 }
 
 /** The commands that only their own operation of the API can run, by name. */
 export function buildRouteCommands(
   context: KitContext,
-  { audiences, relyingParty, providers, courier }: Parts,
+  { audiences, relyingParty, providers, sender }: Parts,
 ): Map<string, Command> {
   const commands = [
     ...requestRouteCommands(context, audiences.passkeyOrigin),
@@ -28,7 +28,7 @@ export function buildRouteCommands(
     uploadCommand(context.ledger),
     saveModelCommand(context.motions),
     draftMotionCommand(context.motions),
-    testChannelCommand(courier),
+    testChannelCommand(sender),
   ];
   return new Map(commands.map((command) => [command.name, command]));
 }

@@ -6,6 +6,7 @@ import {
   deleteGroup,
   dualControlIsOn,
   listGroups,
+  OPERATOR_ADVICE,
   passkeyHolders,
   type Roster,
   readRoster,
@@ -16,7 +17,6 @@ import {
   saveRule,
   setDualControl,
   shortagesIn,
-  WAY_BACK,
   weakenings,
 } from "#approvals";
 import type { Command } from "#catalog";
@@ -33,13 +33,13 @@ function problemOf(roster: Roster, name: string, rule: Rule): string | null {
   const missing = approversMissing(roster, name, rule);
   if (missing === 0) return null;
   const problem = `The rule needs ${rule.quorum} approval(s), and ${rule.quorum - missing} reviewer(s) could give one.`;
-  return name === DUAL_CONTROL_RULE && roster.dualControl ? `${problem} ${WAY_BACK}` : problem;
+  return name === DUAL_CONTROL_RULE && roster.dualControl ? `${problem} ${OPERATOR_ADVICE}` : problem;
 }
 
 /** Advice to add to a refusal, if the rule for dual control has too few approvers. */
-async function wayBack(tx: Tx): Promise<string> {
+async function operatorAdvice(tx: Tx): Promise<string> {
   const roster = await readRoster(tx);
-  return roster.dualControl && shortagesIn(roster).has(DUAL_CONTROL_RULE) ? ` ${WAY_BACK}` : "";
+  return roster.dualControl && shortagesIn(roster).has(DUAL_CONTROL_RULE) ? ` ${OPERATOR_ADVICE}` : "";
 }
 
 export async function describeRules(tx: Tx, commands: Command[], query: string): Promise<RuleState[]> {
@@ -80,7 +80,7 @@ async function requireOthers(tx: Tx, by: Principal, rule: Rule): Promise<void> {
   if (others.length < rule.quorum) {
     throw new Refusal(
       "invalid_input",
-      `Dual control needs ${rule.quorum} reviewer(s) besides you, and there are ${others.length}.${await wayBack(tx)}`,
+      `Dual control needs ${rule.quorum} reviewer(s) besides you, and there are ${others.length}.${await operatorAdvice(tx)}`,
     );
   }
 }
@@ -91,7 +91,7 @@ async function checkRule(tx: Tx, by: Principal, name: string, rule: Rule): Promi
   if (unknown) throw new Refusal("invalid_input", `approvers.groups: there is no group "${unknown}".`);
   const people = await addressesOf(tx, rule.approvers.people, "approvers.people");
   const problem = await ruleProblem(tx, rule);
-  if (problem) throw new Refusal("invalid_input", `Nobody could satisfy this. ${problem}${await wayBack(tx)}`);
+  if (problem) throw new Refusal("invalid_input", `Nobody could satisfy this. ${problem}${await operatorAdvice(tx)}`);
   if (name === DUAL_CONTROL_RULE) {
     if (rule.runOnApproval)
       throw new Refusal("invalid_input", "runOnApproval: the admin runs these changes, since some give them a link.");

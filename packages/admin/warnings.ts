@@ -1,5 +1,5 @@
 import type { IntendedChange } from "#api";
-import { DEFAULT_RULE, DUAL_CONTROL_RULE, type Roster, readRoster, shortagesIn, WAY_BACK } from "#approvals";
+import { DEFAULT_RULE, DUAL_CONTROL_RULE, OPERATOR_ADVICE, type Roster, readRoster, shortagesIn } from "#approvals";
 import { MAX_RULES_IN_WARNING } from "#core";
 import type { Tx } from "#db";
 
@@ -12,7 +12,7 @@ function inWords(names: string[], { dualControl }: Roster): string | undefined {
   const list = new Intl.ListFormat("en-GB").format(unnamed > 0 ? [...others, `${unnamed} more`] : others);
   const sentences = [
     locked &&
-      `Too few people are left to approve under the rule ${DUAL_CONTROL_RULE}, so no admin can add a reviewer, weaken a rule or turn dual control off. ${WAY_BACK}`,
+      `Too few people are left to approve under the rule ${DUAL_CONTROL_RULE}, so no admin can add a reviewer, weaken a rule or turn dual control off. ${OPERATOR_ADVICE}`,
     list && `Too few people are left to approve under ${list}. Add a reviewer, or change the rule.`,
   ];
   return sentences.filter(Boolean).join(" ") || undefined;

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { declaredBy } from "#api";
-import { type Command, OFFER_URI } from "#catalog";
+import { CATALOG_URI, type Command } from "#catalog";
 import { digestOf, MAX_WORKFLOWS, Refusal } from "#core";
 import { sql } from "#db";
 import { writeCommand } from "#invoke";
 import { checkWorkflow, type KitContext, listWorkflows } from "#kits";
 import { append } from "#ledger";
 
-const subjectOf = (name: string): string => `${OFFER_URI}workflows/${name}`;
+const subjectOf = (name: string): string => `${CATALOG_URI}workflows/${name}`;
 
 export const workflowCommands = ({ ledger }: KitContext): Command[] => [
   writeCommand({

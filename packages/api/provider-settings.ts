@@ -17,7 +17,7 @@ const byKey = <T extends z.ZodType>(value: T): z.ZodRecord<z.ZodString, T> =>
   z.record(key, value).refine((map) => Object.keys(map).length <= MAX_PROVIDER_COMMANDS, "has too many entries");
 
 /** Each of these names a command by the service's own key, or by its name here. */
-export const Tuning = z.strictObject({
+export const CommandSettings = z.strictObject({
   effects: byKey(z.enum(EFFECTS)).optional().describe("A command, or * for the rest, to its effect."),
   names: byKey(z.string().regex(/^[a-zA-Z][\w-]{0,63}$/, "must be up to 64 letters, digits, - and _")).optional(),
   pinned: z.array(key).max(MAX_PINNED_COMMANDS).optional().describe("Listed as tools however many commands there are."),
@@ -29,9 +29,9 @@ export const Tuning = z.strictObject({
     .describe("CEL that is true of an answer which reports a failure. null restores the default."),
   stateless: z.boolean().optional().describe("No call to this MCP server depends on an earlier one in its session."),
 });
-export type Tuning = z.infer<typeof Tuning>;
+export type CommandSettings = z.infer<typeof CommandSettings>;
 
-const Common = Tuning.extend({
+const Common = CommandSettings.extend({
   namespace: z
     .string()
     .regex(/^([a-z][a-z0-9_-]{0,31})?$/, SHORT)
@@ -68,7 +68,7 @@ export type Registration = z.infer<typeof Registration>;
 const digest = z.string().regex(/^[0-9a-f]{64}$/);
 
 /** A registration after the service has been read and its secret stored. It is safe to show to a reviewer. */
-export const Staged = Common.extend({
+export const PreparedRegistration = Common.extend({
   name: ProviderName,
   kind: z.enum(["mcp", "openapi"]),
   url: httpUrl,
@@ -84,4 +84,4 @@ export const Staged = Common.extend({
   credential: Credential.nullable(),
   secret: digest.nullable(),
 });
-export type Staged = z.infer<typeof Staged>;
+export type PreparedRegistration = z.infer<typeof PreparedRegistration>;

@@ -4,7 +4,7 @@ import { EFFECTS } from "./commands.ts";
 import { Credential } from "./credentials.ts";
 import { HELD_BACK, operations, Paging, page, searchWords } from "./operation.ts";
 import { Policy } from "./policy.ts";
-import { ProviderName, Registration, Tuning } from "./provider-settings.ts";
+import { CommandSettings, ProviderName, Registration } from "./provider-settings.ts";
 
 export const Health = z.object({ ok: z.boolean(), problem: z.string().nullable(), checkedAt: z.date() });
 export type Health = z.infer<typeof Health>;
@@ -75,7 +75,7 @@ export const PROVIDER_OPERATIONS = operations({
   "PATCH /providers/:name": {
     ...CHANGE,
     summary: "Replace effects, names, pins, failedWhen or stateless",
-    body: Tuning,
+    body: CommandSettings,
     command: "tune_provider",
   },
   "DELETE /providers/:name": { summary: "Remove a provider", params: ByName, output: null, command: "remove_provider" },

@@ -8,7 +8,7 @@ export const DUAL_CONTROL_RULE = "dual_control";
 export const DUAL_CONTROL_URI = "countersign://dual-control";
 
 /** Advice that ends each message about dual control having too few approvers. */
-export const WAY_BACK =
+export const OPERATOR_ADVICE =
   "The operator can add an approver with `countersign tenants add-approver`, after `countersign tenants invite` if that person is no member yet.";
 
 export async function dualControlIsOn(tx: Tx): Promise<boolean> {

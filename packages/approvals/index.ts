@@ -2,7 +2,13 @@ export { type Approval, approvalUri, reviewUrl } from "./approval.ts";
 export { verifyDecisionPasskey } from "./assertion.ts";
 export { decide } from "./decide.ts";
 export { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
-export { DUAL_CONTROL_RULE, DUAL_CONTROL_URI, dualControlIsOn, setDualControl, WAY_BACK } from "./dual-control.ts";
+export {
+  DUAL_CONTROL_RULE,
+  DUAL_CONTROL_URI,
+  dualControlIsOn,
+  OPERATOR_ADVICE,
+  setDualControl,
+} from "./dual-control.ts";
 export {
   findApproval,
   findOpen,

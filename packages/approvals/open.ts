@@ -2,7 +2,7 @@ import { digestOf, MAX_OPEN_REQUESTS_PER_MEMBER, type Principal, Refusal } from 
 import { sql } from "#db";
 import { chainLength, type WriteTx } from "#ledger";
 import { type Approval, IS_OPEN } from "./approval.ts";
-import { DUAL_CONTROL_RULE, WAY_BACK } from "./dual-control.ts";
+import { DUAL_CONTROL_RULE, OPERATOR_ADVICE } from "./dual-control.ts";
 import { findLastRun } from "./find.ts";
 import { type Call, inputDigestOf, requestOf, type Subject } from "./request.ts";
 import { approversOf, ruleOf } from "./rules.ts";
@@ -37,7 +37,7 @@ export async function openRequest(
       "policy_denied",
       `Nothing ran. This needs ${rule.quorum} reviewer(s) who had no part in it, and there are ${eligible.length}. ` +
         (ruleName === DUAL_CONTROL_RULE
-          ? `Another admin may be able to ask for it, or to have a reviewer added. If none can: ${WAY_BACK}`
+          ? `Another admin may be able to ask for it, or to have a reviewer added. If none can: ${OPERATOR_ADVICE}`
           : "Ask an admin to add a reviewer or change the rule, then call again."),
     );
   }

@@ -1,5 +1,5 @@
 import type { Mapping, Policy } from "#api";
-import { OFFER_URI } from "#catalog";
+import { CATALOG_URI } from "#catalog";
 import { type Actor, digestOf, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -32,7 +32,7 @@ export function operationOf(
   return entry && { key: entry.key, names: [nameOf(entry), entry.givenName], fields: entry.fields };
 }
 
-const subjectOf = (provider: string): string => `${OFFER_URI}mappings/${provider}`;
+const subjectOf = (provider: string): string => `${CATALOG_URI}mappings/${provider}`;
 
 export function listMappings(tx: Tx): Promise<Stored[]> {
   return tx.all(sql`

@@ -18,8 +18,8 @@ import {
 } from "#core";
 import type { AccessLog } from "#ledger";
 import type { Command } from "./command.ts";
-import type { Exchange } from "./exchange.ts";
 import { flattenContents, flattenMessages } from "./flatten.ts";
+import type { HostChannel } from "./host-channel.ts";
 import { parseArguments, type RenderedPrompt, render } from "./prompts.ts";
 import { searchCommands } from "./search.ts";
 import type {
@@ -40,7 +40,7 @@ import type {
 type Served<T> = { own: T } | { relayed: Json };
 
 /** A ledger entry that changes a tenant's catalog has a subject with this prefix. */
-export const OFFER_URI = "countersign://offer/";
+export const CATALOG_URI = "countersign://offer/";
 
 const NO_RESOURCE = "There is no such resource, or it is not yours to read.";
 
@@ -51,9 +51,9 @@ const holds = (family: ResourceFamily, uri: string): boolean =>
 
 const byName = new WeakMap<Source, Map<string, Command>>();
 
-function commandOf(provider: Source, name: string): Command | undefined {
-  if (!byName.has(provider)) byName.set(provider, new Map(provider.commands.map((command) => [command.name, command])));
-  return byName.get(provider)?.get(name);
+function commandOf(source: Source, name: string): Command | undefined {
+  if (!byName.has(source)) byName.set(source, new Map(source.commands.map((command) => [command.name, command])));
+  return byName.get(source)?.get(name);
 }
 
 /** The commands, resources and prompts of a tenant's sources, as far as one member may see them. */
@@ -62,13 +62,13 @@ export class Catalog {
 
   /** If two sources offer the same name or URI, the earlier source wins. */
   constructor(
-    private readonly sources: SourceLoader[],
+    private readonly loaders: SourceLoader[],
     private readonly accessLog: AccessLog,
   ) {}
 
   async command(by: Principal, name: string): Promise<Command | undefined> {
-    for (const provider of await this.#providers(by)) {
-      const command = commandOf(provider, name);
+    for (const source of await this.#sources(by)) {
+      const command = commandOf(source, name);
       if (command) return command;
     }
     return undefined;
@@ -76,7 +76,7 @@ export class Catalog {
 
   /** Every command, including those that this member may not run. */
   async allCommands(by: Principal): Promise<Command[]> {
-    return (await this.#providers(by)).flatMap(({ commands }) => commands);
+    return (await this.#sources(by)).flatMap(({ commands }) => commands);
   }
 
   /** The commands that a member may run: all of them, or those that a query finds, best first. */
@@ -86,7 +86,7 @@ export class Catalog {
       (command.permission !== "administer" || by.client.trusted) &&
       !command.heldBack &&
       command.allows(by);
-    const groups = (await this.#providers(by)).map(({ commands }) => commands);
+    const groups = (await this.#sources(by)).map(({ commands }) => commands);
     if (query.trim() === "") return groups.flat().filter(may);
     const literal = groups
       .flat()
@@ -146,11 +146,11 @@ export class Catalog {
   }
 
   /** Reads a resource. `?part=N` on the URI of one of our own resources reads one part of it. */
-  readContents(by: Principal, uri: string, exchange?: Exchange): Promise<Served<ResourceContent>> {
+  readContents(by: Principal, uri: string, channel?: HostChannel): Promise<Served<ResourceContent>> {
     return this.accessLog.around(by, "read", uri, async () => {
       const [, whole = uri, asked] = /^(.*)\?part=(\d{1,6})$/.exec(uri) ?? [];
       const match = await this.#match(by, whole);
-      if (!match) return { relayed: await this.#readUpstream(by, uri, exchange) };
+      if (!match) return { relayed: await this.#readUpstream(by, uri, channel) };
       const content = await match.family.read(by, match.key);
       if (!content) throw new Refusal("not_found", NO_RESOURCE);
       return { own: asked === undefined ? content : inPart(content, Number(asked)) };
@@ -172,13 +172,13 @@ export class Catalog {
   }
 
   /** For a source that is not in the catalog yet: those of its command and prompt names that are already in use. */
-  async namesTakenFrom(by: Principal, provider: Source): Promise<string[]> {
-    if ((await this.#providers(by)).includes(provider)) return [];
+  async namesTakenFrom(by: Principal, source: Source): Promise<string[]> {
+    if ((await this.#sources(by)).includes(source)) return [];
     const clashes = (own: { name: string }[], others: { name: string }[]): string[] =>
       own.map(({ name }) => name).filter((name) => others.some((other) => other.name === name));
     return [
-      ...clashes(provider.commands, await this.allCommands(by)),
-      ...clashes(provider.prompts, await this.prompts(by)),
+      ...clashes(source.commands, await this.allCommands(by)),
+      ...clashes(source.prompts, await this.prompts(by)),
     ];
   }
 
@@ -216,8 +216,8 @@ export class Catalog {
   }
 
   /** Whether a ledger entry may have changed which tools, prompts and resources there are. */
-  changesOffer({ subject }: { subject: string }): boolean {
-    return subject.startsWith(OFFER_URI);
+  changesCatalog({ subject }: { subject: string }): boolean {
+    return subject.startsWith(CATALOG_URI);
   }
 
   /** Answers MCP's `completion/complete`. */
@@ -255,12 +255,12 @@ export class Catalog {
     by: Principal,
     name: string,
     given?: Record<string, string>,
-    exchange?: Exchange,
+    channel?: HostChannel,
   ): Promise<Served<RenderedPrompt & { title: string }>> {
     return this.accessLog.around(by, "prompt", name, async () => {
       const prompt = (await this.#prompts(by)).find((candidate) => candidate.name === name);
       if (!prompt)
-        return { relayed: await (await this.#relayOfPrompt(by, name)).getPrompt(by, name, given ?? {}, exchange) };
+        return { relayed: await (await this.#relayOfPrompt(by, name)).getPrompt(by, name, given ?? {}, channel) };
       return {
         own: { title: prompt.title, ...(await render(by, prompt, given ? parseArguments(prompt, given) : {}, this)) },
       };
@@ -286,11 +286,11 @@ export class Catalog {
   }
 
   /** Upstreams that keep their own URIs can offer the same one, so each is tried in turn. */
-  async #readUpstream(by: Principal, uri: string, exchange: Exchange | undefined): Promise<Json> {
+  async #readUpstream(by: Principal, uri: string, channel: HostChannel | undefined): Promise<Json> {
     const relays = (await this.#relays(by)).filter((relay) => relay.offers(by, uri));
     for (const relay of relays) {
       try {
-        return await relay.readResource(by, uri, exchange);
+        return await relay.readResource(by, uri, channel);
       } catch (error) {
         if (relay === relays.at(-1)) throw error;
       }
@@ -314,28 +314,28 @@ export class Catalog {
   }
 
   /** A principal is valid for the ledger head at which it was read, so its sources are loaded only once. */
-  #providers(by: Principal): Promise<Source[]> {
+  #sources(by: Principal): Promise<Source[]> {
     const known = this.#known.get(by);
     if (known) return known;
-    const providers = this.sources.reduce<Promise<Source[]>>(
-      (before, source) => before.then(async (earlier) => [...earlier, ...(await source(by, earlier))]),
+    const sources = this.loaders.reduce<Promise<Source[]>>(
+      (before, load) => before.then(async (earlier) => [...earlier, ...(await load(by, earlier))]),
       Promise.resolve([]),
     );
-    this.#known.set(by, providers);
-    providers.catch(() => this.#known.delete(by));
-    return providers;
+    this.#known.set(by, sources);
+    sources.catch(() => this.#known.delete(by));
+    return sources;
   }
 
   async #families(by: Principal): Promise<ResourceFamily[]> {
-    return (await this.#providers(by)).flatMap(({ resources }) => resources);
+    return (await this.#sources(by)).flatMap(({ resources }) => resources);
   }
 
   async #prompts(by: Principal): Promise<Prompt[]> {
-    return (await this.#providers(by)).flatMap(({ prompts }) => prompts);
+    return (await this.#sources(by)).flatMap(({ prompts }) => prompts);
   }
 
   async #relays(by: Principal): Promise<Relay[]> {
-    return (await this.#providers(by)).flatMap(({ relay }) => relay ?? []);
+    return (await this.#sources(by)).flatMap(({ relay }) => relay ?? []);
   }
 }
 

@@ -1,7 +1,7 @@
-export { Catalog, OFFER_URI } from "./catalog.ts";
+export { CATALOG_URI, Catalog } from "./catalog.ts";
 export { type Command, GENERIC_TOOLS, type ObjectSchema } from "./command.ts";
 export { examplesOf } from "./examples.ts";
-export { type Exchange, filterExchange, type Question, Relayed } from "./exchange.ts";
+export { filterChannel, type HostChannel, type Question, UpstreamError } from "./host-channel.ts";
 export type {
   Prompt,
   PromptArgument,

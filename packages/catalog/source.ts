@@ -3,7 +3,7 @@ import type { LedgerEventType } from "#api";
 import type { Json, Page, PageRequest, Principal } from "#core";
 import type { Member } from "#policy";
 import type { Command } from "./command.ts";
-import type { Exchange } from "./exchange.ts";
+import type { HostChannel } from "./host-channel.ts";
 
 export interface ResourceLink {
   uri: string;
@@ -96,8 +96,8 @@ export interface Relay {
   offers(by: Member, uri: string): boolean;
   /** Answers quickly: an upstream that is slow or fails gives an empty list. */
   listResources(by: Principal): Promise<ResourceLink[]>;
-  readResource(by: Principal, uri: string, exchange?: Exchange): Promise<Json>;
-  getPrompt(by: Principal, name: string, given: Record<string, string>, exchange?: Exchange): Promise<Json>;
+  readResource(by: Principal, uri: string, channel?: HostChannel): Promise<Json>;
+  getPrompt(by: Principal, name: string, given: Record<string, string>, channel?: HostChannel): Promise<Json>;
   complete(by: Principal, params: Completion): Promise<Json>;
   /** Watches one resource or, with no URI, the list. Gives the function that stops watching. */
   watch(by: Principal, uri: string | undefined, changed: () => void): () => void;

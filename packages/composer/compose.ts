@@ -1,5 +1,5 @@
 import { type Composition, Validated } from "#api";
-import { type Command, Relayed } from "#catalog";
+import { type Command, UpstreamError } from "#catalog";
 import {
   fence,
   type Json,
@@ -51,7 +51,7 @@ async function compose(context: MotionContext, by: Principal, description: strin
       result.rounds.push({ action, detail });
       return command.present(output);
     } catch (error) {
-      if (!(error instanceof Refusal || error instanceof Relayed)) throw error;
+      if (!(error instanceof Refusal || error instanceof UpstreamError)) throw error;
       result.rounds.push({ action, detail: error.message });
       return error.message;
     }

@@ -104,11 +104,12 @@ export const STALE_JOB_SECONDS = 2 * MINUTE;
 
 // Providers and policy
 export const MAX_PROVIDERS = 50;
+export const MAX_PROVIDER_CHANGES = 600;
 export const MAX_PROVIDER_COMMANDS = 5_000;
 export const MAX_DEFINITIONS_BYTES = 32 * MIB;
 export const MAX_UPSTREAM_BYTES = 8 * MIB;
 /** How many members' accounts are tried for reading a server's definitions, once the admin's own is gone. */
-export const MAX_STAND_IN_ACCOUNTS = 3;
+export const MAX_FALLBACK_ACCOUNTS = 3;
 export const MAX_UPSTREAM_DEPTH = 500;
 export const MAX_REDIRECTS = 5;
 export const MAX_DIRECT_TOOLS = 80;
@@ -248,7 +249,7 @@ export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
 
 // Identity providers
 export const MAX_ROLE_MAPPINGS = 200;
-export const MAX_PROVIDER_SAVES = 60;
+export const MAX_IDENTITY_PROVIDER_SAVES = 60;
 export const IDENTITY_CHECK_SECONDS = 15 * MINUTE;
 export const IDENTITY_GRACE_SECONDS = 4 * HOUR;
 export const UNCHECKED_ACCESS_SECONDS = 12 * HOUR;

@@ -24,7 +24,7 @@ export {
   type SavedIdentityProvider,
 } from "./federation/identity-providers.ts";
 export { FEDERATION_CALLBACK_PATH, RelyingParty } from "./federation/relying-party.ts";
-export { type FederatedOffer, type FederatedOutcome, FederatedSignIn } from "./federation/sign-in.ts";
+export { type FederatedOutcome, FederatedSignIn, type SignInOptions } from "./federation/sign-in.ts";
 export { listGrants, revokeGrant } from "./grants.ts";
 export {
   acceptInvitation,

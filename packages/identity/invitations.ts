@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Actor, INVITATION_SECONDS, isId, label, memberUri, parseInput, Refusal, type Role, sha256 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
-import { requirePasswords } from "./federation/standing.ts";
+import { requirePasswords } from "./federation/methods.ts";
 import type { Member } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 

@@ -13,7 +13,7 @@ import {
 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { hasWayIn, isLinked } from "./federation/standing.ts";
+import { hasWayIn, isLinked } from "./federation/methods.ts";
 
 export interface Member {
   id: string;

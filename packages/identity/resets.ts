@@ -15,7 +15,7 @@ import {
 } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
-import { forgetLinks, mayUsePassword, requirePasswords } from "./federation/standing.ts";
+import { forgetLinks, mayUsePassword, requirePasswords } from "./federation/methods.ts";
 import { type Member, requireMember } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 import { tenantsKnowing } from "./sign-in.ts";

@@ -7,7 +7,7 @@ import {
   sha256,
 } from "#core";
 import { type Queries, sql } from "#db";
-import { mayUsePassword, requirePasswords } from "./federation/standing.ts";
+import { mayUsePassword, requirePasswords } from "./federation/methods.ts";
 import { passwordMatches } from "./passwords.ts";
 import type { IdentityStore } from "./store.ts";
 import { refuseIfSuspended } from "./suspension.ts";

@@ -22,7 +22,7 @@ type Claims = z.infer<typeof Claims>;
 
 type Bearer = Pick<Principal, "tenantId" | "grantId" | "scopes" | "expiresAt">;
 
-interface Standing extends Pick<Principal, "tenantSlug" | "memberId" | "kind" | "name" | "email" | "roles" | "client"> {
+interface GrantRow extends Pick<Principal, "tenantSlug" | "memberId" | "kind" | "name" | "email" | "roles" | "client"> {
   signedInAt: Date;
   signInMethods: string[];
 }
@@ -115,8 +115,8 @@ export class Tokens {
   /** The bearer's current principal. Undefined if the grant or the member is gone, or the tenant is suspended. */
   async recheck({ tenantId, grantId, scopes, expiresAt }: Bearer): Promise<Principal | undefined> {
     const head: Head = await this.ledger.head(tenantId);
-    const standing = await this.ledger.cached({ tenantId, head }, `grant ${grantId}`, (tx) =>
-      tx.maybeOne<Standing>(sql`
+    const row = await this.ledger.cached({ tenantId, head }, `grant ${grantId}`, (tx) =>
+      tx.maybeOne<GrantRow>(sql`
         select t.slug as tenant_slug, member_id, kind, m.name, email, roles, signed_in_at, sign_in_methods,
           jsonb_build_object('id', client_id, 'name', client_name, 'trusted', client_trusted) as client
         from tenant.grants g
@@ -124,10 +124,10 @@ export class Tokens {
           join directory.tenants t on t.id = g.tenant_id
         where g.id = ${grantId} and revoked_at is null and removed_at is null and suspended_at is null`),
     );
-    if (!standing) return undefined;
+    if (!row) return undefined;
     // Spelt out, because a spread of a row is slow, and every request comes here.
-    const { tenantSlug, memberId, kind, name, email, roles, client } = standing;
-    const signIn: Principal["signIn"] = { at: standing.signedInAt, methods: standing.signInMethods };
+    const { tenantSlug, memberId, kind, name, email, roles, client } = row;
+    const signIn: Principal["signIn"] = { at: row.signedInAt, methods: row.signInMethods };
     return {
       tenantId,
       grantId,

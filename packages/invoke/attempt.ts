@@ -1,4 +1,4 @@
-import type { Exchange } from "#catalog";
+import type { HostChannel } from "#catalog";
 import { type Json, Refusal, type RefusalCode } from "#core";
 
 /** One attempt to call an outside service. */
@@ -9,7 +9,7 @@ export interface Attempt {
   approvalId?: string;
   /** The upstream session in which a write must be sent, if its server keeps one. */
   sessionId?: string | undefined;
-  exchange?: Exchange;
+  channel?: HostChannel;
 }
 
 /** What a service answered. */
@@ -28,7 +28,7 @@ export class NotSent extends Refusal {
 }
 
 /** The service refused the session or the protocol revision, and ran nothing. A new session may succeed. */
-export class TurnedAway extends NotSent {}
+export class SessionRefused extends NotSent {}
 
 /** The call was sent, and it is not known whether it took effect. */
 export class OutcomeLost extends Refusal {

@@ -5,7 +5,7 @@ import type { Catalog, Command, ObjectSchema } from "#catalog";
 import { fence, type Json, type Permission, type Principal } from "#core";
 import type { Tx } from "#db";
 import type { WriteTx } from "#ledger";
-import { filters, type Judge, type Member, type Target } from "#policy";
+import { filters, type Member, type PolicyEvaluator, type Target } from "#policy";
 import type { Attempt, Reply } from "./attempt.ts";
 import type { CallSession } from "./call-session.ts";
 import { validatorOf } from "./json-schema.ts";
@@ -77,7 +77,7 @@ export interface ServiceOperation
   > {
   outputSchema: ObjectSchema | undefined;
   target: Target;
-  judge: Judge;
+  evaluator: PolicyEvaluator;
   definition: ServiceDefinition;
   /** For an output that Countersign builds: the field that lists its records, or null if the output is one record. */
   records?: string | null;
@@ -199,7 +199,8 @@ export function kitServiceCommand(
 
 /** A command that a provider offers. */
 export function providerCommand(spec: ServiceOperation): Command {
-  const { title, description, inputSchema, outputSchema, keywords, pinned, heldBack, speaksMcp, target, judge } = spec;
+  const { title, description, inputSchema, outputSchema, keywords, pinned, heldBack, speaksMcp, target, evaluator } =
+    spec;
   const command: Command = Object.freeze({
     ...{ title, description, inputSchema, keywords, pinned, heldBack, speaksMcp },
     name: target.names[0] as string,
@@ -207,12 +208,12 @@ export function providerCommand(spec: ServiceOperation): Command {
     permission: target.effect === "read" ? "read" : "write",
     outputSchema: outputSchema ?? { type: "object" as const },
     forHosts: true,
-    provider: judge.provider,
+    provider: evaluator.provider,
     keepsNull: spec.keepsNull,
     values: target.values,
-    allows: (member: Member) => judge.allows(member, target),
+    allows: (member: Member) => evaluator.allows(member, target),
     keepsShape: (member: Member) =>
-      speaksMcp && Boolean(outputSchema) && !judge.judge(member, target).rules.some(filters),
+      speaksMcp && Boolean(outputSchema) && !evaluator.evaluate(member, target).rules.some(filters),
     present: asData,
   });
   handlers.set(command, { ...spec, effect: "outside" });

@@ -21,7 +21,7 @@ export async function explain(
   const handler = await handlerOf(asker, command);
   const roles = `It needs the role ${rolesWith(permission).join(" or ")}.`;
   const steps: Step[] = [{ rule: "role", outcome: can(member, permission) ? "passes" : "denies", detail: roles }];
-  const sees = handler.effect !== "outside" || handler.judge.allows(member, handler.target);
+  const sees = handler.effect !== "outside" || handler.evaluator.allows(member, handler.target);
   let input: Json | undefined;
   try {
     const coerced = raw && sees && coerce(command.inputSchema, raw, command.keepsNull);
@@ -36,9 +36,9 @@ export async function explain(
     steps.push({ rule: "input schema", outcome: "denies", detail: error.message });
   }
   if (handler.effect === "outside") {
-    const judged = handler.judge.judge(member, handler.target, input).steps;
+    const evaluated = handler.evaluator.evaluate(member, handler.target, input).steps;
     // Only admins and auditors may see the rules that did not apply.
-    steps.push(...judged.filter(({ outcome }) => outcome !== "skipped" || can(asker, "audit")));
+    steps.push(...evaluated.filter(({ outcome }) => outcome !== "skipped" || can(asker, "audit")));
   }
   if (heldBack)
     steps.push({ rule: "pinning", outcome: "denies", detail: "It changed, and no admin has accepted that." });
@@ -51,7 +51,7 @@ export async function explain(
 /** The rules of policy that apply to a member's calls of a command. */
 export async function rulesOn(by: Principal, command: Command): Promise<PolicyRule[]> {
   const handler = await handlerOf(by, command);
-  return handler.effect === "outside" ? handler.judge.judge(by, handler.target).rules : [];
+  return handler.effect === "outside" ? handler.evaluator.evaluate(by, handler.target).rules : [];
 }
 
 /** Finds the member to explain a call for, by id or email. Only admins and auditors may name someone else. */

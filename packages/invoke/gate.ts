@@ -38,13 +38,13 @@ export function repeatOf({ id, closedAt }: Approval, output: Json, mayRunAgain =
 }
 
 /** What a request for a call's approval is made from: the name of its rule, and its subject. */
-export interface Asking {
+export interface RequestSpec {
   ruleName: string;
   subject(): Promise<Subject>;
 }
 
 /** The gate of a call whose effect is inside Postgres. All of it runs under the tenant's lock. */
-export interface Gate extends Asking {
+export interface Gate extends RequestSpec {
   repeatSeconds: number | "always";
   run(approval: Approval): Promise<Json>;
   /** Fields of the output that the caller alone gets, and that are not stored. */
@@ -102,7 +102,7 @@ export interface HowAsked {
 /** The request that applies to a call now: the open one, a rejection that still holds, or a new one. */
 export async function requestFor(
   tx: WriteTx,
-  gate: Asking,
+  gate: RequestSpec,
   call: Call,
   { inPerson, reason }: HowAsked = {},
 ): Promise<Approval> {
@@ -116,7 +116,7 @@ export async function requestFor(
 }
 
 /** Rechecks an approved request just before it is spent, and gives it as it then is. */
-export async function confirmRequest(tx: WriteTx, gate: Asking, call: Call, id: string): Promise<Approval> {
+export async function confirmRequest(tx: WriteTx, gate: RequestSpec, call: Call, id: string): Promise<Approval> {
   const current = async (): Promise<Approval> => (await findApproval(tx, id)) as Approval;
   const approval = await current();
   if (approval.state !== "approved") return approval;

@@ -1,4 +1,4 @@
-export { type Attempt, NotSent, OutcomeLost, type Reply, TurnedAway } from "./attempt.ts";
+export { type Attempt, NotSent, OutcomeLost, type Reply, SessionRefused } from "./attempt.ts";
 export type { CallSession } from "./call-session.ts";
 export { coerce } from "./coerce.ts";
 export {

@@ -1,6 +1,6 @@
 import type { DryRun, Effect, MotionPlace, Route, RouteRequest } from "#api";
 import { type Approval, type Call, findApproval, type Leases, maySee } from "#approvals";
-import type { Catalog, Command, Exchange } from "#catalog";
+import type { Catalog, Command, HostChannel } from "#catalog";
 import {
   checkJson,
   type Json,
@@ -23,7 +23,7 @@ import { routeHandlerOf } from "./route-command.ts";
 import { ServiceCall } from "./service-call.ts";
 
 export interface CallOptions {
-  exchange?: Exchange | undefined;
+  channel?: HostChannel | undefined;
   /** Set when an API route runs its own command, which is in no catalog. */
   route?: RouteRequest<Route>;
   /** Refuses a command of any other effect. */
@@ -58,14 +58,14 @@ export class Invoker {
     by: Principal,
     name: string,
     raw: unknown,
-    { exchange, effect, motion, route }: CallOptions = {},
+    { channel, effect, motion, route }: CallOptions = {},
   ): Promise<Outcome> {
     const routeCommand = route && this.routeCommands.get(name);
     if (routeCommand) return this.#runRouteCommand(by, routeCommand, route);
     return this.accessLog.around(by, "command", name, async () => {
       const admitted = await this.#admit(by, name, raw, effect);
       admitted.call.motion = motion?.place;
-      const result = await (admitted.outside?.run(exchange, motion?.sending) ??
+      const result = await (admitted.outside?.run(channel, motion?.sending) ??
         this.#runInside(admitted, motion?.committing));
       if (!result.ran) throw refusalFor(this.origin, by, result.approval);
       return {
@@ -205,7 +205,7 @@ export class Invoker {
     const { permission } = command;
     const handler = await handlerOf(by, command);
     // Policy is checked before the input, so that a refusal reveals nothing of a hidden command's schema.
-    if (handler.effect === "outside") handler.judge.admit(by, handler.target);
+    if (handler.effect === "outside") handler.evaluator.admit(by, handler.target);
     if (command.heldBack) {
       const message = `Nothing ran: ${command.provider} changed ${name}, which is held back until an admin accepts the change.`;
       throw new Refusal("definition_changed", message);

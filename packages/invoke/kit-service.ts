@@ -31,5 +31,5 @@ export interface KitServiceSpec<I = Json> {
   each?: { field: string; values(input: I): unknown[] };
   /** What would be sent, for a reviewer and a dry run. */
   preview(url: string, input: I): Json;
-  send(line: KitServiceClient, input: I, attempt: Attempt): Promise<Reply>;
+  send(client: KitServiceClient, input: I, attempt: Attempt): Promise<Reply>;
 }

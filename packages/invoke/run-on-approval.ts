@@ -1,5 +1,5 @@
 import { findApproval } from "#approvals";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { Refusal, type RefusalCode } from "#core";
 import type { Tokens } from "#identity";
 import type { Ledger } from "#ledger";
@@ -17,7 +17,7 @@ export async function runOnApproval(
   const requester = approval && (await tokens.forJob(tenantId, approval.requesterId));
   if (!requester) return;
   await invoker.runApproved(requester, id).catch((error: unknown) => {
-    const isFinal = error instanceof Relayed || (error instanceof Refusal && !RETRYABLE.includes(error.code));
+    const isFinal = error instanceof UpstreamError || (error instanceof Refusal && !RETRYABLE.includes(error.code));
     if (!isFinal) throw error;
   });
 }

@@ -11,7 +11,7 @@ import {
   type Leases,
   voidRequests,
 } from "#approvals";
-import { type Exchange, filterExchange, Relayed } from "#catalog";
+import { filterChannel, type HostChannel, UpstreamError } from "#catalog";
 import {
   digestOf,
   type Json,
@@ -33,14 +33,14 @@ import {
   limitsFields,
   type Verdict,
 } from "#policy";
-import { type Attempt, NotSent, OutcomeLost, type Reply, TurnedAway } from "./attempt.ts";
+import { type Attempt, NotSent, OutcomeLost, type Reply, SessionRefused } from "./attempt.ts";
 import type { CallSession } from "./call-session.ts";
 import type { ServiceOperation } from "./define.ts";
 import {
-  type Asking,
   confirmRequest,
   type GateResult,
   type HowAsked,
+  type RequestSpec,
   repeatOf,
   requestFor,
   requireSettled,
@@ -58,7 +58,7 @@ const storable = (answer: object): Json => toStorable(JSON.parse(JSON.stringify(
 /** `NotSent` gives the approval back, and the service's own error fails it. Any other means `unknown`. */
 function endedWith(error: unknown, id: string): Ended {
   if (error instanceof NotSent) return { error, ending: { outcome: "not sent" } };
-  if (error instanceof Relayed) return { error, ending: { outcome: "failed", result: storable(error.answer) } };
+  if (error instanceof UpstreamError) return { error, ending: { outcome: "failed", result: storable(error.answer) } };
   const reason = error instanceof OutcomeLost ? toStorable(error.message) : "The call was cut off.";
   return { error: unsettledRefusal({ id, state: "unknown", reason }), ending: { outcome: "unknown", reason } };
 }
@@ -68,7 +68,7 @@ const SESSION_LOST =
 
 /** A call whose session was refused has not run, so it is tried once more in a new session. */
 function inEitherSession<T>(attempt: () => Promise<T>): Promise<T> {
-  return attempt().catch((error: unknown) => (error instanceof TurnedAway ? attempt() : Promise.reject(error)));
+  return attempt().catch((error: unknown) => (error instanceof SessionRefused ? attempt() : Promise.reject(error)));
 }
 
 /**
@@ -86,23 +86,23 @@ export class ServiceCall {
     private readonly spec: ServiceOperation,
     private readonly call: Call,
   ) {
-    this.#verdict = spec.judge.admit(call.by, spec.target, call.input);
+    this.#verdict = spec.evaluator.admit(call.by, spec.target, call.input);
     this.gated = spec.target.effect === "consequential" || this.#verdict.gated;
     this.request = spec.preview(call.input);
     if (this.gated || spec.target.effect !== "read") this.#session = spec.session?.(call);
   }
 
-  async run(exchange?: Exchange, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
+  async run(channel?: HostChannel, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
     const { spec, call } = this;
     if (!this.gated && spec.target.effect === "read")
-      return { ran: true, ...(await this.#send(call.input, { read: true, exchange })) };
+      return { ran: true, ...(await this.#send(call.input, { read: true, channel })) };
     await spec.requireCredential(call.by);
-    if (!this.gated) return inEitherSession(() => this.#write(exchange, sending));
+    if (!this.gated) return inEitherSession(() => this.#write(channel, sending));
     await this.beforeAsking();
     const approval = await this.#locked(
       async (tx) => (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? this.ask(tx),
     );
-    return this.spend(approval, exchange);
+    return this.spend(approval, channel);
   }
 
   /** Call this before taking the lock for `ask`, so that a reviewer is not shown a session that has ended. */
@@ -113,21 +113,21 @@ export class ServiceCall {
   /** Finds or opens the request for this call, even if the call has run before. */
   async ask(tx: WriteTx, how?: HowAsked): Promise<Approval> {
     await this.#requireSettled(tx);
-    return requestFor(tx, this.#asking(tx), this.call, how);
+    return requestFor(tx, this.#requestSpec(tx), this.call, how);
   }
 
   /** Sends the stored input of one request, if it is approved and still valid. */
-  async spend(request: Approval, exchange?: Exchange): Promise<GateResult> {
+  async spend(request: Approval, channel?: HostChannel): Promise<GateResult> {
     if (request.state !== "approved") return this.#unspent(request);
     await this.spec.confirmDefinition(this.call.by);
-    return inEitherSession(() => this.#sendApproved(request, exchange));
+    return inEitherSession(() => this.#sendApproved(request, channel));
   }
 
   /** Under the lock: refuses if the member's roles, the policy or the provider changed after the call was allowed. */
   async recheck(tx: WriteTx, member: Principal): Promise<void> {
     const { by, command, permission, input } = this.call;
     requirePermission(member, permission, `run ${command}`);
-    this.spec.judge.admit(member, this.spec.target, input);
+    this.spec.evaluator.admit(member, this.spec.target, input);
     if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
       throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
         again: true,
@@ -135,8 +135,8 @@ export class ServiceCall {
     }
   }
 
-  #asking(tx: WriteTx): Asking {
-    const { provider } = this.spec.judge;
+  #requestSpec(tx: WriteTx): RequestSpec {
+    const { provider } = this.spec.evaluator;
     const title = `Run ${this.call.command} on ${provider}`;
     const subject = { title, facts: { provider, request: this.request }, watches: [], barred: [] };
     return {
@@ -156,7 +156,7 @@ export class ServiceCall {
     return requireSettled(tx, this.call, this.spec.definition.target);
   }
 
-  async #sendApproved(request: Approval, exchange: Exchange | undefined): Promise<GateResult> {
+  async #sendApproved(request: Approval, channel: HostChannel | undefined): Promise<GateResult> {
     const { by } = this.call;
     await this.#session?.beforeSending();
     const attempt: Claim = { id: randomUUID(), approvalId: request.id };
@@ -167,7 +167,7 @@ export class ServiceCall {
     }
     if (approval.state !== "approved") return this.#unspent(approval);
     const ended = await this.store.leases.run(by, attempt, () =>
-      this.#send(approval.request.input, { read: false, approvalId: approval.id, exchange })
+      this.#send(approval.request.input, { read: false, approvalId: approval.id, channel })
         .then(
           (reply): Ended => ({
             reply,
@@ -187,7 +187,7 @@ export class ServiceCall {
     try {
       return await this.#locked(async (tx) => {
         if (!this.gated) await this.#voidAsNeedless(tx, attempt.approvalId);
-        const approval = await confirmRequest(tx, this.#asking(tx), this.call, attempt.approvalId);
+        const approval = await confirmRequest(tx, this.#requestSpec(tx), this.call, attempt.approvalId);
         if (approval.state !== "approved") return approval;
         if (await this.#session?.isLost(tx, approval)) {
           await voidRequests(tx, SYSTEM, { id: approval.id }, SESSION_LOST);
@@ -217,7 +217,7 @@ export class ServiceCall {
     throw new Refusal("approval_not_open", message, { state, approvalId: id });
   }
 
-  async #write(exchange: Exchange | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
+  async #write(channel: HostChannel | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
     const { by, command, input, definition } = this.call;
     await this.#session?.beforeSending();
     await this.#locked(async (tx) => {
@@ -230,25 +230,23 @@ export class ServiceCall {
       await append(tx, by, { type: "command.sent", subject: commandUri(command), data });
       await sending?.(tx);
     });
-    const reply = await this.store.leases
-      .track(this.#send(input, { read: false, exchange }))
-      .catch((error: unknown) => {
-        if (!(error instanceof OutcomeLost)) throw error;
-        throw new Refusal(
-          "outcome_unknown",
-          `${error.message} The call may have had its effect: look before you call again.`,
-        );
-      });
+    const reply = await this.store.leases.track(this.#send(input, { read: false, channel })).catch((error: unknown) => {
+      if (!(error instanceof OutcomeLost)) throw error;
+      throw new Refusal(
+        "outcome_unknown",
+        `${error.message} The call may have had its effect: look before you call again.`,
+      );
+    });
     return { ran: true, ...reply };
   }
 
   async #send(input: Json, attempt: Attempt): Promise<Reply> {
-    attempt.exchange = filterExchange(this.#verdict.rules, attempt.exchange);
+    attempt.channel = filterChannel(this.#verdict.rules, attempt.channel);
     const send = (sent: Attempt): Promise<Reply> => this.spec.send(this.call.by, input, sent);
     const reply = await (this.#session?.send(attempt, send) ?? send(attempt)).catch((error: unknown) => {
-      const isError = error instanceof Relayed && "error" in error.answer;
+      const isError = error instanceof UpstreamError && "error" in error.answer;
       if (!isError || !this.#verdict.rules.some(limitsFields)) throw error;
-      throw new Relayed({
+      throw new UpstreamError({
         error: { code: error.answer.error.code, message: "The service refused. Policy withholds its words." },
       });
     });
@@ -261,10 +259,10 @@ export class ServiceCall {
   }
 
   async #count(tx: WriteTx): Promise<void> {
-    const { judge, target } = this.spec;
+    const { evaluator, target } = this.spec;
     if (target.effect === "read") return;
-    await checkWriteBudget(tx, this.call.by, judge.provider, this.#verdict.rules);
-    await countWrite(tx, this.call.by, judge.provider, target);
+    await checkWriteBudget(tx, this.call.by, evaluator.provider, this.#verdict.rules);
+    await countWrite(tx, this.call.by, evaluator.provider, target);
   }
 
   async #voidAsNeedless(tx: WriteTx, id: string): Promise<void> {

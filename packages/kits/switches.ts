@@ -1,5 +1,5 @@
 import { voidRequests } from "#approvals";
-import { OFFER_URI } from "#catalog";
+import { CATALOG_URI } from "#catalog";
 import { type Actor, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -24,7 +24,7 @@ async function switchKit(tx: WriteTx, by: Actor, name: string, enabled: boolean)
   await tx.run(sql`
     insert into tenant.kits (name, enabled) values (${name}, ${enabled})
     on conflict (tenant_id, name) do update set enabled = excluded.enabled`);
-  await append(tx, by, { type: enabled ? "kit.enabled" : "kit.disabled", subject: `${OFFER_URI}kits/${name}` });
+  await append(tx, by, { type: enabled ? "kit.enabled" : "kit.disabled", subject: `${CATALOG_URI}kits/${name}` });
 }
 
 export const enableKit = (tx: WriteTx, by: Actor, name: string): Promise<void> => switchKit(tx, by, name, true);

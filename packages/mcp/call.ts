@@ -1,5 +1,5 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
-import type { Exchange } from "#catalog";
+import type { HostChannel } from "#catalog";
 import { type Json, MAX_QUESTION_SECONDS } from "#core";
 
 const LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"];
@@ -10,10 +10,10 @@ export interface RequestContext {
 }
 
 /** Something that a host asked for, and that may reach an upstream. */
-export type Work<T> = (exchange: Exchange) => Promise<T>;
+export type Work<T> = (channel: HostChannel) => Promise<T>;
 
 export interface Notice {
-  method: Parameters<Exchange["tell"]>[0];
+  method: Parameters<HostChannel["tell"]>[0];
   params: Json;
 }
 
@@ -47,7 +47,7 @@ export function awaitAnswer<T>(gone: AbortSignal, listen: (give: (answer?: T) =>
 }
 
 /** The two abort signals of a host's call. They are getters because Node builds a signal, slowly, on first read. */
-export class Signals implements Pick<Exchange, "signal" | "gone"> {
+export class Signals implements Pick<HostChannel, "signal" | "gone"> {
   // Not # fields: a policy filter wraps this object with Object.create, and the getters must work on the wrapper.
   private readonly cancelling = new AbortController();
   private readonly leaving = new AbortController();

@@ -7,14 +7,14 @@ import {
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
 import type { BaseLogger } from "pino";
-import { type Catalog, Relayed } from "#catalog";
+import { type Catalog, UpstreamError } from "#catalog";
 import { type Principal, Refusal } from "#core";
 import { isUnavailable } from "#db";
 import { ApprovalRequired, type Invoker } from "#invoke";
 import type { RequestContext, Work } from "./call.ts";
 import { offerReviewLink } from "./elicitation.ts";
+import { inputRequiredOf } from "./input-required.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
-import { inputRequiredOf } from "./relayed.ts";
 import type { HostSession } from "./session.ts";
 import { callTool, UnknownTool } from "./toolbox.ts";
 import { refusalResult } from "./tools.ts";
@@ -43,7 +43,7 @@ const IMMUTABLE_HINT = { ttlMs: 3_600_000, cacheScope: "private" } as const;
 export function refuse({ log, onOutage }: Caller, err: unknown): never {
   if (err instanceof ProtocolError) throw err;
   if (err instanceof Refusal) throw new ProtocolError(ProtocolErrorCode.InvalidParams, err.message, { code: err.code });
-  if (err instanceof Relayed && "error" in err.answer) {
+  if (err instanceof UpstreamError && "error" in err.answer) {
     const { code, message, data } = err.answer.error;
     throw new ProtocolError(code, message, data);
   }
@@ -61,9 +61,9 @@ export function relaying<T>(
 ): Promise<T | InputRequiredResult> {
   const refusing = (err: unknown): never => refuse(caller, err);
   return caller
-    .run(context, target, (exchange) =>
-      work(exchange)
-        .catch((failure: unknown) => inputRequiredOf(failure, exchange))
+    .run(context, target, (channel) =>
+      work(channel)
+        .catch((failure: unknown) => inputRequiredOf(failure, channel))
         .catch(refusing),
     )
     .catch(refusing);
@@ -75,8 +75,8 @@ export function handleCall(
   params: { name: string; arguments?: unknown },
   context: RequestContext,
 ): Promise<CallToolResult | InputRequiredResult> {
-  return relaying(caller, context, params.name, (exchange) =>
-    callTool(parts, caller.principal, params.name, params.arguments, exchange).catch((error: unknown) => {
+  return relaying(caller, context, params.name, (channel) =>
+    callTool(parts, caller.principal, params.name, params.arguments, channel).catch((error: unknown) => {
       if (error instanceof ApprovalRequired)
         return offerReviewLink(error, context, caller.legacy?.session) ?? refusalResult(error);
       if (error instanceof Refusal && !(error instanceof UnknownTool)) return refusalResult(error);
@@ -91,8 +91,8 @@ export function handleRead(
   { uri }: { uri: string },
   context: RequestContext,
 ): Promise<ReadResourceResult | InputRequiredResult> {
-  return relaying(caller, context, uri, async (exchange): Promise<ReadResourceResult> => {
-    const read = await catalog.readContents(caller.principal, uri, exchange).catch((error: unknown) => {
+  return relaying(caller, context, uri, async (channel): Promise<ReadResourceResult> => {
+    const read = await catalog.readContents(caller.principal, uri, channel).catch((error: unknown) => {
       throw error instanceof Refusal && error.code === "not_found"
         ? new ResourceNotFoundError(uri, error.message)
         : error;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ProtocolError } from "@modelcontextprotocol/server";
 import type { Logger } from "pino";
-import type { Exchange, Question } from "#catalog";
+import type { HostChannel, Question } from "#catalog";
 import { type Json, MAILBOX_POLL_MS, PARKED_SILENCE_MS, type Principal } from "#core";
 import { awaitAnswer, type Notice, Signals, type Work } from "./call.ts";
 import type { Mailbox } from "./mailbox.ts";
@@ -11,14 +11,14 @@ export type Report =
   { notices: Notice[] } | { result: unknown } | { error: { code: number; message: string; data?: unknown } };
 
 /** One of the HTTP requests over which a host makes a call. The host cancels by hanging up. */
-export interface Leg {
+export interface HostRequest {
   cancel(): void;
 }
 
 const MAX_NOTICES_PER_LETTER = 100;
 
 /** A call for a 2026 host, which may outlive the request that began it. */
-export class ParkedCall implements Leg {
+export class ParkedCall implements HostRequest {
   /** Resolves when the work has ended, whether or not the host has its result. */
   finished = Promise.resolve();
   readonly #signals = new Signals();
@@ -36,9 +36,9 @@ export class ParkedCall implements Leg {
   ) {}
 
   /** `work` rejects with nothing but a `ProtocolError`. */
-  start(work: Work<unknown>, host: Omit<Exchange, "signal" | "gone" | "tell" | "ask">): void {
+  start(work: Work<unknown>, host: Omit<HostChannel, "signal" | "gone" | "tell" | "ask">): void {
     const end = (outcome: Report): void => void this.#inTurn(async () => this.report?.(outcome));
-    const ways: Pick<Exchange, "tell" | "ask"> = {
+    const ways: Pick<HostChannel, "tell" | "ask"> = {
       tell: (method, params) => this.report?.({ notices: [{ method, params }] }),
       ask: (questions) => this.#inTurn(() => this.#ask(questions)),
     };

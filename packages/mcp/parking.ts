@@ -6,13 +6,13 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import type { Logger } from "pino";
-import type { Exchange } from "#catalog";
+import type { HostChannel } from "#catalog";
 import { type Json, MAX_QUESTION_SECONDS, PARKED_SILENCE_MS, type Principal } from "#core";
 import type { Keyring } from "#identity";
 import type { Answer } from "./answer.ts";
 import { type Notice, noticeFor, type RequestContext, type Work } from "./call.ts";
 import type { Mailbox } from "./mailbox.ts";
-import { type Leg, ParkedCall, type Report } from "./parked-call.ts";
+import { type HostRequest, ParkedCall, type Report } from "./parked-call.ts";
 import { PARKED_STATE, upstreamRetry } from "./request-state.ts";
 
 interface Ticket {
@@ -51,10 +51,10 @@ export class Parking {
       const wanted = noticeFor(notice, progressToken, logLevel);
       if (wanted) answer.tell(wanted);
     });
-    let leg: Leg;
-    if (ticket) leg = this.#standIn(by, ticket.topic, mcpReq.inputResponses ?? {}, report);
+    let hostRequest: HostRequest;
+    if (ticket) hostRequest = this.#standIn(by, ticket.topic, mcpReq.inputResponses ?? {}, report);
     else {
-      const { elicitation, sampling, roots } = envelope[CLIENT_CAPABILITIES_META_KEY] as Exchange["capabilities"];
+      const { elicitation, sampling, roots } = envelope[CLIENT_CAPABILITIES_META_KEY] as HostChannel["capabilities"];
       const call: ParkedCall = new ParkedCall(by, this.mailbox, this.context.log, report, async (topic) => {
         this.#calls.add(call);
         void call.finished.then(() => this.#calls.delete(call));
@@ -67,9 +67,9 @@ export class Parking {
         wantsProgress: progressToken !== undefined,
         logLevel,
       });
-      leg = call;
+      hostRequest = call;
     }
-    const unwatch = answer.onHangUp(() => leg.cancel());
+    const unwatch = answer.onHangUp(() => hostRequest.cancel());
     return promise.finally(unwatch) as Promise<T>;
   }
 
@@ -85,7 +85,7 @@ export class Parking {
     return ticket;
   }
 
-  #standIn(by: Principal, topic: string, inputResponses: Json, report: (report: Report) => void): Leg {
+  #standIn(by: Principal, topic: string, inputResponses: Json, report: (report: Report) => void): HostRequest {
     const replyTo = randomUUID();
     const hear = (letter: Report): void => {
       silence.refresh();

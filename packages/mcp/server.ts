@@ -83,8 +83,8 @@ export function serverFor(parts: ServerParts, caller: Caller): Server {
   );
 
   server.setRequestHandler("prompts/get", ({ params }, context) =>
-    relaying(caller, context, params.name, async (exchange): Promise<GetPromptResult> => {
-      const prompt = await catalog.promptMessages(by, params.name, params.arguments ?? {}, exchange);
+    relaying(caller, context, params.name, async (channel): Promise<GetPromptResult> => {
+      const prompt = await catalog.promptMessages(by, params.name, params.arguments ?? {}, channel);
       meter.served(by, "gets", params.name, await catalog.prompts(by));
       if ("relayed" in prompt) return prompt.relayed as GetPromptResult;
       const { title, text, links } = prompt.own;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isJSONRPCResponse, isSpecType } from "@modelcontextprotocol/server";
-import type { Exchange, Question } from "#catalog";
+import type { HostChannel, Question } from "#catalog";
 import type { Json } from "#core";
 import type { Answer } from "./answer.ts";
 import { awaitAnswer, type Notice, noticeFor, type RequestContext, Signals, type Work } from "./call.ts";
@@ -59,7 +59,7 @@ export async function runInSession<T>(
     return letter?.result;
   };
 
-  const host: Omit<Exchange, keyof Signals> = {
+  const host: Omit<HostChannel, keyof Signals> = {
     capabilities: answer.canStream ? session.capabilities : {},
     wantsProgress: answer.canStream && progressToken !== undefined,
     logLevel: answer.canStream ? "debug" : undefined,

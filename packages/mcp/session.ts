@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { ClientCapabilities } from "@modelcontextprotocol/server";
 import type { LedgerEntry } from "#api";
-import type { Exchange } from "#catalog";
+import type { HostChannel } from "#catalog";
 import {
   MAX_STREAM_URIS,
   MAX_SUBSCRIPTIONS_PER_MEMBER,
@@ -62,7 +62,7 @@ export class HostSession {
     return this.id !== this.by.grantId;
   }
 
-  get capabilities(): Exchange["capabilities"] {
+  get capabilities(): HostChannel["capabilities"] {
     const bits = Number.parseInt(OUR_ID.exec(this.id)?.[2] ?? "0", 16);
     const takes = (kind: keyof typeof TAKES): boolean => (bits & TAKES[kind]) !== 0;
     const elicitation = { ...(takes("form") && { form: {} }), ...(takes("url") && { url: {} }) };

@@ -6,7 +6,7 @@ import type { Principal } from "#core";
 import type { Tokens } from "#identity";
 import type { Follower } from "#ledger";
 import { EventStream } from "./event-stream.ts";
-import { News } from "./news.ts";
+import { LedgerChanges } from "./ledger-changes.ts";
 import { UpstreamWatches } from "./upstream-watches.ts";
 
 export interface StreamsContext {
@@ -15,7 +15,7 @@ export interface StreamsContext {
   tokens: Tokens;
   log: Logger;
   /** Refuses a stream past the limits. Gives the function to call when it has ended. */
-  seats: { take(by: Principal): Promise<() => void> };
+  streamCounts: { take(by: Principal): Promise<() => void> };
 }
 
 export interface Notification {
@@ -55,8 +55,8 @@ export class Streams {
 
   /** Opens a stream, and gives the function that ends it. Any refusal comes before `takeResponse` is called. */
   async open(by: Principal, watch: Watch, takeResponse: () => ServerResponse): Promise<() => void> {
-    const { catalog, follower, log, seats } = this.context;
-    const leave = await seats.take(by);
+    const { catalog, follower, log, streamCounts } = this.context;
+    const leave = await streamCounts.take(by);
     const response = takeResponse();
     if (response.destroyed) {
       leave();
@@ -78,19 +78,19 @@ export class Streams {
     const rewatch = (): Promise<void> =>
       upstreams.renew(principal, async () => [...(watch.lists.resources ? [undefined] : []), ...(await watch.uris())]);
 
-    const tell = async (news: News, changed: Promise<string[]>): Promise<void> => {
-      const { entries, offerChanged, rechecks } = news;
+    const tell = async (changes: LedgerChanges, changed: Promise<string[]>): Promise<void> => {
+      const { entries, catalogChanged, rechecks } = changes;
       const uris = await changed;
-      const current = await news.principalOf(principal);
+      const current = await changes.principalOf(principal);
       if (!current) return end();
-      const lists = new Set<List>(offerChanged ? LISTS : []);
+      const lists = new Set<List>(catalogChanged ? LISTS : []);
       if (current.roles.join() !== principal.roles.join()) lists.add("tools").add("prompts");
-      if (watch.lists.resources && (await news.changesResources(current))) lists.add("resources");
+      if (watch.lists.resources && (await changes.changesResources(current))) lists.add("resources");
       principal = current;
       if (rechecks || entries.length === 0) await rewatch();
 
       const notifications: Notification[] = [];
-      for (const uri of new Set(uris)) if (await news.mayWatch(current, uri)) notifications.push(updated(uri));
+      for (const uri of new Set(uris)) if (await changes.mayWatch(current, uri)) notifications.push(updated(uri));
       for (const list of lists) if (watch.lists[list]) notifications.push(listChanged(list));
       // An event id means "the host has heard everything up to this entry". So only a batch's last notification carries
       // the new id, and none carries an id until the changes missed before the stream opened have been sent.
@@ -107,9 +107,9 @@ export class Streams {
     };
 
     // The member's rights may have changed between the token check and now, in entries that the follower has passed.
-    const opening = new News(this.context, [], follower.isPast(by.tenantId, by.head.seq));
+    const opening = new LedgerChanges(this.context, [], follower.isPast(by.tenantId, by.head.seq));
     const unfollow = follower.follow(by.tenantId, by.head.seq, (entries) =>
-      tell(News.of(this.context, by, entries), watch.changed(entries)).catch(fail),
+      tell(LedgerChanges.of(this.context, by, entries), watch.changed(entries)).catch(fail),
     );
     const unlisten = watch.onUrisChanged?.(() => void rewatch().catch(fail));
     const expiry = setTimeout(end, by.expiresAt.getTime() - Date.now());

@@ -1,7 +1,7 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { EFFECTS, type Effect } from "#api";
-import { type Catalog, type Command, type Exchange, examplesOf, GENERIC_TOOLS } from "#catalog";
+import { type Catalog, type Command, examplesOf, GENERIC_TOOLS, type HostChannel } from "#catalog";
 import {
   fence,
   type Json,
@@ -120,7 +120,7 @@ export async function callTool(
   by: Principal,
   tool: string,
   args: unknown,
-  exchange?: Exchange,
+  channel?: HostChannel,
 ): Promise<CallToolResult> {
   if (tool === GENERIC_TOOLS.search) return search(catalog, by, args ?? {});
   if (tool === GENERIC_TOOLS.describe) return describe(catalog, by, args ?? {});
@@ -132,7 +132,7 @@ export async function callTool(
       ? new Refusal("not_found", `There is no such command. Use ${GENERIC_TOOLS.search}.`)
       : new UnknownTool();
   }
-  const outcome = await invoker.invoke(by, name, unquoted(input), { exchange, effect });
+  const outcome = await invoker.invoke(by, name, unquoted(input), { channel, effect });
   if (name === TEMPLATE_TOOL) meter.served(by, "templates", String(outcome.output.name), await catalog.prompts(by));
   return resultOf(outcome, by);
 }

@@ -8,7 +8,7 @@ import type { Keyring } from "#identity";
 import { controlCommand, routeCommand, writeCommand } from "#invoke";
 import { append } from "#ledger";
 import { type Channel, channelUri, type Destination, findChannel, listChannels } from "./channels.ts";
-import type { Courier } from "./courier.ts";
+import type { NotificationSender } from "./sender.ts";
 
 async function requireChannel(tx: Tx, id: string): Promise<Pick<Channel, "kind" | "host">> {
   const channel = await findChannel(tx, id);
@@ -64,8 +64,8 @@ export function channelCommands(keyring: Keyring): Command[] {
   return [add, remove];
 }
 
-export const testChannelCommand = (courier: Courier): Command =>
+export const testChannelCommand = (sender: NotificationSender): Command =>
   routeCommand("POST /notifications/channels/:id/test", "test a channel", async (by, { params }) => {
-    const error = await courier.test(by.tenantId, params.id);
+    const error = await sender.test(by.tenantId, params.id);
     return { ok: error === undefined, error };
   });

@@ -7,7 +7,7 @@ export const addressRange: z.ZodType<string, string> = z.union([z.ipv4(), z.ipv6
 });
 
 /** "listed" is an address in the operator's ranges. Of the rest, only public unicast ones may be reached. */
-export function standingOf(address: string, allowed: readonly string[]): "listed" | "public" | "forbidden" {
+export function classifyAddress(address: string, allowed: readonly string[]): "listed" | "public" | "forbidden" {
   // `process` turns an IPv4 address that is written as IPv6 back into what it is.
   const parsed = ipaddr.process(address);
   const listed = allowed.some((range) => {

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { startReceiver } from "../../test/support/upstreams/receiver.ts";
-import { standingOf } from "./addresses.ts";
+import { classifyAddress } from "./addresses.ts";
 import { Outbound } from "./outbound.ts";
 
 // Addresses are judged as plain values. The only connections are to the test's own server.
@@ -23,12 +23,12 @@ it.each([
   "64:ff9b::a00:1",
   "2002:a00:1::",
 ])("forbids %s", (address) => {
-  expect(standingOf(address, [])).toBe("forbidden");
+  expect(classifyAddress(address, [])).toBe("forbidden");
 });
 
 it("allows public addresses, and private ones that the operator lists", () => {
   const judged = ["8.8.8.8", "2606:4700::1", "10.1.2.3", "::ffff:10.1.2.3", "::1", "10.2.0.1"].map((address) =>
-    standingOf(address, ["10.1.0.0/16", "::1"]),
+    classifyAddress(address, ["10.1.0.0/16", "::1"]),
   );
   expect(judged).toEqual(["public", "public", "listed", "listed", "listed", "forbidden"]);
 });

@@ -2,7 +2,7 @@ import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { Agent, buildConnector, type Dispatcher, fetch, request } from "undici";
 import { MAX_OUTBOUND_BYTES, OUTBOUND_TIMEOUT_MS, VERSION } from "#core";
-import { standingOf } from "./addresses.ts";
+import { classifyAddress } from "./addresses.ts";
 import { hideStatusFromFetch } from "./once.ts";
 
 /** Its message names no URL, which may be a secret, and is fit to show an admin. */
@@ -24,7 +24,7 @@ export interface Answer {
   body: Buffer;
 }
 
-export interface Plain {
+export interface TextRequest {
   method: string;
   /** By lower-case name. */
   headers: Record<string, string>;
@@ -41,10 +41,10 @@ function cutOff(signal: AbortSignal | null | undefined, code: string): OutboundE
 /** Checks each address as it is connected to, so a name cannot resolve one way for a check and another for use. */
 function guardedConnector(allowed: readonly string[]): buildConnector.connector {
   function refusal(address: string, secure: boolean): OutboundError | undefined {
-    const standing = standingOf(address, allowed);
-    if (standing === "forbidden")
+    const kind = classifyAddress(address, allowed);
+    if (kind === "forbidden")
       return new OutboundError("The address is private. An operator can list it in OUTBOUND_ALLOW.");
-    return standing === "public" && !secure ? new OutboundError("A public address needs https.") : undefined;
+    return kind === "public" && !secure ? new OutboundError("A public address needs https.") : undefined;
   }
   const checkedLookup =
     (secure: boolean): LookupFunction =>
@@ -112,7 +112,7 @@ export class Outbound {
   }
 
   /** As `open`, for a caller that needs no `Response` and no decompression, at a fraction of the cost. */
-  request(url: URL, { method, headers, body, signal }: Plain): Promise<Dispatcher.ResponseData> {
+  request(url: URL, { method, headers, body, signal }: TextRequest): Promise<Dispatcher.ResponseData> {
     const { origin, pathname, search } = url;
     const sent = { "user-agent": `countersign/${VERSION}`, "accept-encoding": "identity", ...headers };
     return this.#streaming

@@ -2,7 +2,7 @@ import type { PolicyRule } from "#api";
 import { Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import type { WriteTx } from "#ledger";
-import { covers, type Member, type Target } from "./judge.ts";
+import { covers, type Member, type Target } from "./evaluator.ts";
 
 const HOUR = sql`interval '1 hour'`;
 

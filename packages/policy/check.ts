@@ -1,10 +1,10 @@
 import type { Policy, PolicyRule } from "#api";
 import { oneLine, Refusal } from "#core";
+import { COMMAND_FIELDS, covers, MEMBER_FIELDS } from "./evaluator.ts";
 import { bind, Expression } from "./expression.ts";
-import { COMMAND_FIELDS, covers, MEMBER_FIELDS } from "./judge.ts";
 
 /** A command or prompt that a rule could be about. `fields` is null when its input may hold any. */
-export interface Governed {
+export interface GovernedCommand {
   names: string[];
   fields: string[] | null;
 }
@@ -31,7 +31,7 @@ function checkExpression(source: string, inputFields: string[] | null | undefine
   if (!expression.paths.some(([root]) => root === "input")) expression.holds(SOMEONE);
 }
 
-function problemOf(rule: PolicyRule, all: Governed[]): string | undefined {
+function problemOf(rule: PolicyRule, all: GovernedCommand[]): string | undefined {
   const { name: _name, commands, who, message: _message, suggest: _suggest, ...says } = rule;
   if (Object.keys(says).length === 0) return "it neither allows, denies nor limits anything; add access: allow";
   const idle = commands.find(
@@ -53,7 +53,7 @@ function problemOf(rule: PolicyRule, all: Governed[]): string | undefined {
 }
 
 /** Refuses a policy with a rule that could not do what its writer meant. */
-export function checkPolicy({ rules }: Policy, all: Governed[]): void {
+export function checkPolicy({ rules }: Policy, all: GovernedCommand[]): void {
   for (const rule of rules) {
     const problem = problemOf(rule, all);
     if (problem) throw new Refusal("invalid_input", `The rule "${rule.name}": ${problem}.`, { rule: rule.name });

@@ -1,7 +1,7 @@
 import type { PolicyRule } from "#api";
 import { isRecord, type Json } from "#core";
+import { filters } from "./evaluator.ts";
 import { Filter } from "./fields.ts";
-import { filters } from "./judge.ts";
 
 /** Filters an HTTP operation's `{status, body, next?}`. If rows were cut, `next` would skip them, so it is dropped. */
 export function filterAnswer(rules: PolicyRule[], output: Json): Json {

@@ -2,7 +2,7 @@ import { validateHeaderValue } from "node:http";
 import { LRUCache } from "lru-cache";
 import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
-import { Incoming, limitBody, OutboundError, type Plain } from "#outbound";
+import { limitBody, OutboundError, type TextRequest, TextResponse } from "#outbound";
 import type { ProviderContext } from "./context.ts";
 import { connectionRequired, oauthClientOf } from "./credentials/connections.ts";
 import { type Acting, IDENTITY_HEADER, signIdentity } from "./credentials/identity-header.ts";
@@ -10,18 +10,18 @@ import { Secrets } from "./credentials/secrets.ts";
 import { SHARED, TokenStore } from "./credentials/tokens.ts";
 import { AnswerTooLarge, type Repeatable, type ServiceClient } from "./driver.ts";
 import type { Provider } from "./record.ts";
-import { type Answered, followRedirects, isSafeMethod, type Journey, sendOnce } from "./redirects.ts";
+import { followRedirects, isSafeMethod, type RedirectOptions, type ResponseHead, sendOnce } from "./redirects.ts";
 import { SessionStore } from "./sessions/store.ts";
 import { readSecret } from "./texts.ts";
 
 // Bounded, because the SSE transport of 2024 gives each session its own URL.
 const REMEMBERED_REDIRECTS = 32;
 
-type Headed = Plain["headers"];
-type Open<T> = (url: URL, headers: Headed) => Promise<T>;
+type HeaderMap = TextRequest["headers"];
+type Open<T> = (url: URL, headers: HeaderMap) => Promise<T>;
 
 /** A value that HTTP cannot carry fails here, where it is certain that nothing was sent. */
-function setHeader(headers: Headed, name: string, value: string): void {
+function setHeader(headers: HeaderMap, name: string, value: string): void {
   validateHeaderValue(name, value.trim());
   headers[name.toLowerCase()] = value.trim();
 }
@@ -103,17 +103,17 @@ export class HttpServiceClient implements ServiceClient {
     return new Response(limited, { status: response.status, headers: response.headers });
   }
 
-  request(asked: Plain & Repeatable): Promise<Incoming> {
+  request(asked: TextRequest & Repeatable): Promise<TextResponse> {
     return this.#follow(this.#home, asked, async (to, headers) => {
       const response = await this.context.outbound.request(to, { ...asked, headers });
-      return new Incoming(response, MAX_UPSTREAM_BYTES, (cause) => this.#broken(cause, MAX_UPSTREAM_BYTES, asked));
+      return new TextResponse(response, MAX_UPSTREAM_BYTES, (cause) => this.#broken(cause, MAX_UPSTREAM_BYTES, asked));
     });
   }
 
-  async #follow<T extends Answered>(start: URL, asked: Plain & Repeatable, open: Open<T>): Promise<T> {
+  async #follow<T extends ResponseHead>(start: URL, asked: TextRequest & Repeatable, open: Open<T>): Promise<T> {
     const { method, headers, repeatable = isSafeMethod(method) } = asked;
     const send: Open<T> = (to, sent) => this.#send(to, sent, asked, open);
-    const journey: Journey<T> = {
+    const journey: RedirectOptions<T> = {
       provider: this.provider,
       home: this.#home.origin,
       send: (to, atHome) =>
@@ -132,7 +132,7 @@ export class HttpServiceClient implements ServiceClient {
   }
 
   /** A 401 means that nothing was done, so the request is sent once more with a new token. */
-  async #sendAsMember<T extends Answered>(url: URL, given: Headed, send: Open<T>, refused?: string): Promise<T> {
+  async #sendAsMember<T extends ResponseHead>(url: URL, given: HeaderMap, send: Open<T>, refused?: string): Promise<T> {
     const { [IDENTITY_HEADER.toLowerCase()]: _forged, ...headers } = given;
     const token = await this.#authorize(headers, refused).catch((error: unknown) => {
       throw error instanceof NotSent ? error : this.#unprepared(error);
@@ -146,7 +146,7 @@ export class HttpServiceClient implements ServiceClient {
   }
 
   /** Adds the credential and identity headers. Gives the access token that it used, if any. */
-  async #authorize(headers: Headed, refused: string | undefined): Promise<string | undefined> {
+  async #authorize(headers: HeaderMap, refused: string | undefined): Promise<string | undefined> {
     const { context, registered, member } = this;
     if (member) {
       if (!this.#identity || this.#identity.until < Date.now()) {
@@ -177,7 +177,7 @@ export class HttpServiceClient implements ServiceClient {
     return held.access;
   }
 
-  async #send<T>(url: URL, headers: Headed, { signal }: Plain, open: Open<T>): Promise<T> {
+  async #send<T>(url: URL, headers: HeaderMap, { signal }: TextRequest, open: Open<T>): Promise<T> {
     if (signal?.aborted) throw new NotSent(`The call to ${this.provider} was cancelled before it was sent.`);
     return open(url, headers).catch((error: unknown) => {
       if (!(error instanceof OutboundError)) throw error;
@@ -186,7 +186,7 @@ export class HttpServiceClient implements ServiceClient {
     });
   }
 
-  #broken(cause: "too large" | "cut off", maxBytes: number, { signal }: Plain): OutcomeLost {
+  #broken(cause: "too large" | "cut off", maxBytes: number, { signal }: TextRequest): OutcomeLost {
     if (cause === "too large")
       return new AnswerTooLarge(
         `The answer of ${this.provider} is larger than the limit of ${maxBytes / 2 ** 20} MiB.`,

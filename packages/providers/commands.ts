@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { declaredBy, EFFECTS, Named, type ProviderEventType, Staged } from "#api";
+import { declaredBy, EFFECTS, Named, PreparedRegistration, type ProviderEventType } from "#api";
 import type { Command } from "#catalog";
 import { digestOf, type Json, type Principal } from "#core";
 import { controlCommand, type Loosening, writeCommand } from "#invoke";
@@ -101,10 +101,10 @@ export function providerCommands(planner: ProviderPlanner): Command[] {
         name: "set_provider",
         title: "Add or change a provider",
         description: "Saves a provider whose definitions and secret have been stored. PUT /providers/{name} does both.",
-        input: Staged,
+        input: PreparedRegistration,
       },
       "provider.changed",
-      (tx, by, staged) => planner.register(tx, by, staged),
+      (tx, by, prepared) => planner.register(tx, by, prepared),
     ),
     changing(
       {

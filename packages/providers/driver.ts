@@ -1,8 +1,8 @@
 import type { Effect } from "#api";
-import type { Exchange, ObjectSchema, PromptListing, TemplateListing } from "#catalog";
+import type { HostChannel, ObjectSchema, PromptListing, TemplateListing } from "#catalog";
 import type { Json } from "#core";
 import { type Attempt, OutcomeLost, type Reply } from "#invoke";
-import type { Incoming, Plain } from "#outbound";
+import type { TextRequest, TextResponse } from "#outbound";
 import type { FailureRule } from "./failure.ts";
 import type { SessionStore } from "./sessions/store.ts";
 
@@ -65,7 +65,7 @@ export interface ServiceClient {
    */
   fetch(url: string | URL, init?: RequestInit & Repeatable, maxBytes?: number): Promise<Response>;
   /** Like `fetch` at the provider's own URL, but much cheaper. For an answer that is text. */
-  request(request: Plain & Repeatable): Promise<Incoming>;
+  request(request: TextRequest & Repeatable): Promise<TextResponse>;
   /** A copy with every secret of this client blanked out. */
   scrub<T>(value: T): T;
   /** Call this when the service announces a change to what it offers. */
@@ -87,7 +87,7 @@ export interface InputRules {
 
 /** How one kind of service is called. */
 export interface Driver {
-  /** Resolves when the service answered, even with a failure. Rejects with `NotSent`, `OutcomeLost` or `Relayed`. */
+  /** Resolves when the service answered, even with a failure. Rejects with `NotSent`, `OutcomeLost` or `UpstreamError`. */
   call(
     client: ServiceClient,
     command: CommandDefinition,
@@ -105,7 +105,7 @@ export interface McpDriver extends Driver {
   discover(client: ServiceClient): Promise<Definitions>;
   listResources(client: ServiceClient, signal: AbortSignal): Promise<Json[]>;
   /** `resources/read`, `prompts/get` or `completion/complete`. Gives the result as it goes to the host. */
-  request(client: ServiceClient, method: string, params: Json, exchange?: Exchange): Promise<Json>;
+  request(client: ServiceClient, method: string, params: Json, channel?: HostChannel): Promise<Json>;
   /** Watches one resource or, with no URI, the list. Gives the function that stops watching. */
   watch(client: ServiceClient, uri: string | undefined, changed: () => void): () => void;
   /** Makes sure that the server has the member's session, or opens another. Gives its id in `client.sessions`, if any. */

@@ -11,7 +11,7 @@ const openApi = (): Promise<typeof import("./openapi/index.ts")> => import("./op
 
 /** One replica's clients and drivers for its tenants' services. Each library is loaded when first needed. */
 export class Drivers {
-  readonly #lines = new LRUCache<string, HttpServiceClient>({ max: MAX_SERVICE_CLIENTS });
+  readonly #clients = new LRUCache<string, HttpServiceClient>({ max: MAX_SERVICE_CLIENTS });
   #mcp: Promise<McpDriver> | undefined;
 
   constructor(
@@ -31,9 +31,9 @@ export class Drivers {
   client(provider: Provider, member: Acting | undefined, purpose?: Purpose): HttpServiceClient {
     const key = clientKey(provider, member, purpose);
     const client =
-      this.#lines.get(key) ??
+      this.#clients.get(key) ??
       new HttpServiceClient(this.context, provider, member, () => this.changed(provider), purpose);
-    this.#lines.set(key, client);
+    this.#clients.set(key, client);
     return client;
   }
 

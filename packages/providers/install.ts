@@ -21,7 +21,7 @@ export async function installAddress(
   const read = description && (await (await import("./openapi/index.ts")).readSpec(text));
   const definitions = await storeDefinitions(context, tenantId, read?.definitions ?? NO_DEFINITIONS);
   const planner = new ProviderPlanner(async () => ({ command: new Set(), prompt: new Set(), template: new Set() }));
-  const staged = {
+  const prepared = {
     name,
     kind: "openapi",
     url,
@@ -35,7 +35,7 @@ export async function installAddress(
     const current = await findProvider(tx, name);
     const plan = current
       ? { current, next: { ...current, url } }
-      : await planner.register(tx, { memberId: "" }, { ...staged, policy });
+      : await planner.register(tx, { memberId: "" }, { ...prepared, policy });
     await applyPlan(tx, OPERATOR, "provider.changed", plan);
   });
 }

@@ -1,13 +1,13 @@
 import type { Command } from "#catalog";
 import { digestOf, type Json, type Principal, parseInput, Refusal, sha256, toStorable } from "#core";
 import { type KitServiceSpec, kitServiceCommand, type ServiceOperation } from "#invoke";
-import { Judge, type Member, type Target, type Verdict } from "#policy";
-import type { Offer } from "./offer.ts";
+import { type Member, PolicyEvaluator, type Target, type Verdict } from "#policy";
+import type { LoadedProvider } from "./loaded.ts";
 import type { KitCommands } from "./plan.ts";
 import { BUILT_IN_HASH, isCurrent, type Provider, serviceDefinitionOf } from "./record.ts";
 
 /** Allows a call about several things only if policy would allow a call about each one. */
-class JudgeOfEach extends Judge {
+class PerItemEvaluator extends PolicyEvaluator {
   constructor(
     { name, policy }: Provider,
     private readonly each: KitServiceSpec["each"],
@@ -15,21 +15,25 @@ class JudgeOfEach extends Judge {
     super(name, policy);
   }
 
-  override judge(member: Member, target: Target, input?: Json): Verdict {
+  override evaluate(member: Member, target: Target, input?: Json): Verdict {
     const { each } = this;
     const cases = input && each ? each.values(input).map((value) => ({ ...input, [each.field]: value })) : [];
-    const verdicts = cases.map((one) => super.judge(member, target, one));
+    const verdicts = cases.map((one) => super.evaluate(member, target, one));
     const strictest = verdicts.find(({ denial }) => denial) ?? verdicts.find(({ gated }) => gated) ?? verdicts[0];
-    return strictest ?? super.judge(member, target, input);
+    return strictest ?? super.evaluate(member, target, input);
   }
 }
 
-function operationOf(spec: KitServiceSpec, command: Command, { provider, drivers, over }: Offer): ServiceOperation {
+function operationOf(
+  spec: KitServiceSpec,
+  command: Command,
+  { provider, drivers, guard }: LoadedProvider,
+): ServiceOperation {
   const { name, effect, records } = spec;
   return {
     ...command,
     records: records ?? null,
-    judge: new JudgeOfEach(provider, spec.each),
+    evaluator: new PerItemEvaluator(provider, spec.each),
     target: { names: [name], key: name, effect },
     definition: serviceDefinitionOf(provider, { key: name, hash: BUILT_IN_HASH }),
     validate: (input) => parseInput(spec.input, input),
@@ -43,7 +47,7 @@ function operationOf(spec: KitServiceSpec, command: Command, { provider, drivers
       const { id, url, credential, secret } = provider;
       const account = sha256(`${id} ${digestOf({ url, secret })} ${credential?.type === "oauth" ? by.memberId : ""}`);
       const lent = { url, account, fetch: client.fetch.bind(client), scrub: client.scrub.bind(client) };
-      return over(client, spec.send(lent, input, attempt));
+      return guard(client, spec.send(lent, input, attempt));
     },
   };
 }
@@ -52,20 +56,20 @@ function operationOf(spec: KitServiceSpec, command: Command, { provider, drivers
 export class KitConnection implements KitCommands {
   readonly #governed = new Map<string, { provider: string; names: string[]; fields: string[] }>();
 
-  constructor(private readonly offerOf: (by: Principal, provider: string) => Promise<Offer | undefined>) {}
+  constructor(private readonly load: (by: Principal, provider: string) => Promise<LoadedProvider | undefined>) {}
 
   command<I extends Json>(typed: KitServiceSpec<I>): Command {
     const spec = typed as unknown as KitServiceSpec;
     const { name, provider } = spec;
-    const known = new WeakMap<Offer, ServiceOperation>();
+    const known = new WeakMap<LoadedProvider, ServiceOperation>();
     const command: Command = kitServiceCommand(spec, async (by) => {
-      const offer = await this.offerOf(by, provider);
-      if (offer?.provider.kind !== "openapi") {
+      const loaded = await this.load(by, provider);
+      if (loaded?.provider.kind !== "openapi") {
         const message = `Nothing ran: ${name} needs an OpenAPI provider named ${provider}. ${spec.setup}`;
         throw new Refusal("conflict", message, { provider });
       }
-      const outside = known.get(offer) ?? operationOf(spec, command, offer);
-      known.set(offer, outside);
+      const outside = known.get(loaded) ?? operationOf(spec, command, loaded);
+      known.set(loaded, outside);
       return outside;
     });
     const fields = [...Object.keys(command.inputSchema.properties ?? {}), ...(spec.each ? [spec.each.field] : [])];

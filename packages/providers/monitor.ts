@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Health } from "#api";
 import {
+  MAX_FALLBACK_ACCOUNTS,
   MAX_SERVICE_CLIENTS,
-  MAX_STAND_IN_ACCOUNTS,
   OUTBOUND_TIMEOUT_MS,
   oneLine,
   type Principal,
@@ -12,6 +12,7 @@ import {
 } from "#core";
 import { sql, type Tx } from "#db";
 import { NotSent } from "#invoke";
+import { combineViews } from "./account-views.ts";
 import { applyPlan } from "./apply.ts";
 import type { ProviderContext } from "./context.ts";
 import { connectedMembers } from "./credentials/tokens.ts";
@@ -19,7 +20,6 @@ import type { Definitions } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
 import { withOffer } from "./plan.ts";
 import { type AcceptedDefinition, findProvider, type Provider } from "./record.ts";
-import { combineViews } from "./stand-ins.ts";
 import { readDefinitions, storeDefinitions } from "./texts.ts";
 
 export function healthOf(tx: Tx, { id }: Provider): Promise<Health | undefined> {
@@ -166,7 +166,7 @@ export class Monitor {
     const views: Definitions[] = [];
     let problem = failure;
     for (const id of await context.ledger.read(tenantId, (tx) =>
-      connectedMembers(tx, provider, MAX_STAND_IN_ACCOUNTS),
+      connectedMembers(tx, provider, MAX_FALLBACK_ACCOUNTS),
     )) {
       try {
         views.push(await drivers.discoverAs(provider, await context.tokens.forJob(tenantId, id)));

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Policy, Staged, Tuning } from "#api";
+import type { CommandSettings, Policy, PreparedRegistration } from "#api";
 import { digestOf, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 import { checkPolicy, covers, policyForRoles, ruleReading } from "#policy";
@@ -87,8 +87,8 @@ export class ProviderPlanner {
     private readonly kitConnection?: KitCommands,
   ) {}
 
-  async register(tx: Tx, by: Pick<Principal, "memberId">, staged: Staged): Promise<Plan> {
-    const { name, kind, url, specUrl, spec, credential, secret, definitions, roles = ["author", "admin"] } = staged;
+  async register(tx: Tx, by: Pick<Principal, "memberId">, prepared: PreparedRegistration): Promise<Plan> {
+    const { name, kind, url, specUrl, spec, credential, secret, definitions, roles = ["author", "admin"] } = prepared;
     const current = await findProvider(tx, name);
     requireKind(current, kind);
     if (!current && (await listProviders(tx)).length >= MAX_PROVIDERS)
@@ -104,8 +104,8 @@ export class ProviderPlanner {
     }
     if (
       current &&
-      staged.roles &&
-      !staged.policy &&
+      prepared.roles &&
+      !prepared.policy &&
       digestOf(current.policy) !== digestOf(policyForRoles(roles)) &&
       current.policy.rules.some((rule) => rule.name !== "roles")
     ) {
@@ -126,8 +126,8 @@ export class ProviderPlanner {
       offered: null,
       reader: by.memberId,
     };
-    const namespace = staged.namespace ?? current?.namespace ?? name;
-    const policy = current && !staged.roles && !staged.policy ? current.policy : policyForRoles(roles);
+    const namespace = prepared.namespace ?? current?.namespace ?? name;
+    const policy = current && !prepared.roles && !prepared.policy ? current.policy : policyForRoles(roles);
     const base: Provider = {
       ...first,
       ...current,
@@ -142,17 +142,17 @@ export class ProviderPlanner {
       policy,
     };
     const earlier = namespace === current?.namespace ? current.entries : [];
-    const named = await this.#tune(tx, base, earlier, staged);
+    const named = await this.#tune(tx, base, earlier, prepared);
     const next = await withOffer(tx, named, definitions);
-    const recheck = staged.policy ?? (current && namespace !== current.namespace ? next.policy : undefined);
+    const recheck = prepared.policy ?? (current && namespace !== current.namespace ? next.policy : undefined);
     return {
       current,
-      unread: staged.unread,
+      unread: prepared.unread,
       next: recheck ? { ...next, policy: checkedPolicy(next, recheck, this.kitConnection) } : next,
     };
   }
 
-  async tune(tx: Tx, name: string, tuning: Tuning): Promise<Plan> {
+  async tune(tx: Tx, name: string, tuning: CommandSettings): Promise<Plan> {
     const current = await requireProvider(tx, name);
     const next = await this.#tune(tx, current, current.entries, tuning);
     return { current, next: await withOffer(tx, next, current.offered ?? current.accepted) };
@@ -185,7 +185,7 @@ export class ProviderPlanner {
   }
 
   /** Names the accepted definitions, and applies the admin's settings for them. */
-  async #tune(tx: Tx, base: Provider, earlier: AcceptedDefinition[], tuning: Tuning): Promise<Provider> {
+  async #tune(tx: Tx, base: Provider, earlier: AcceptedDefinition[], tuning: CommandSettings): Promise<Provider> {
     const outline = await readOutline(tx, base.accepted);
     const offered = base.offered ? await readOutline(tx, base.offered) : [];
     const taken = await this.#taken(tx, base.name);

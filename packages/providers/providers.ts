@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { ProviderView, Registration, Staged } from "#api";
+import type { PreparedRegistration, ProviderView, Registration } from "#api";
 import type { Source } from "#catalog";
 import { PROVIDER_CACHE_COMMANDS, type Principal } from "#core";
 import type { Tx } from "#db";
@@ -12,19 +12,19 @@ import { sweepTokens } from "./credentials/tokens.ts";
 import type { Definitions } from "./driver.ts";
 import { Drivers } from "./drivers.ts";
 import { KitConnection } from "./kit-connection.ts";
+import type { LoadedProvider } from "./loaded.ts";
 import { Monitor } from "./monitor.ts";
-import type { Offer } from "./offer.ts";
+import { RegistrationPreparer } from "./prepare.ts";
 import { findProvider, listRevisions, type Provider, requireProvider } from "./record.ts";
 import { sweepSessions } from "./sessions/store.ts";
 import { tendSession } from "./sessions/tend.ts";
-import { offerOf } from "./source.ts";
-import { Staging } from "./stage.ts";
+import { sourceOf } from "./source.ts";
 import { readDefinitions, sweepTexts } from "./texts.ts";
 import { viewProvider } from "./view.ts";
 
 interface Built {
   registered: Provider;
-  offer: Source & { source: Offer };
+  source: Source & { loaded: LoadedProvider };
 }
 
 /** The providers of all tenants, as one replica loads and calls them. */
@@ -34,7 +34,7 @@ export class Providers {
   readonly kitConnection: KitConnection = new KitConnection(async (by, name) => {
     const found = (await this.context.ledger.cached(by, "providers", listRevisions)).find((one) => one.name === name);
     const built = found && (await this.#built.fetch(found.revision, { context: { tenantId: by.tenantId, name } }));
-    return built?.offer.source;
+    return built?.source.loaded;
   });
   readonly #drivers: Drivers;
   readonly #definitions = new LRUCache<string, Definitions, Provider>({
@@ -47,14 +47,14 @@ export class Providers {
   /** Loaded providers, cached by revision. */
   readonly #built = new LRUCache<string, Built, { tenantId: string; name: string }>({
     maxSize: PROVIDER_CACHE_COMMANDS,
-    sizeCalculation: ({ offer }) => offer.commands.length + 1,
+    sizeCalculation: ({ source }) => source.commands.length + 1,
     ignoreFetchAbort: true,
     fetchMethod: async (_key, _stale, { context: { tenantId, name } }) => {
       const registered = await this.context.ledger.read(tenantId, (tx) => findProvider(tx, name));
       return (
         registered && {
           registered,
-          offer: await offerOf(registered, await this.definitionsOf(registered), this.#drivers, this.monitor),
+          source: await sourceOf(registered, await this.definitionsOf(registered), this.#drivers, this.monitor),
         }
       );
     },
@@ -74,7 +74,7 @@ export class Providers {
     );
     return built.flatMap((one) => {
       if (one) this.monitor.checkIfDue(one.registered);
-      return one?.offer ?? [];
+      return one?.source ?? [];
     });
   }
 
@@ -91,8 +91,8 @@ export class Providers {
     return viewProvider(this.context, by, provider, await this.definitionsOf(provider));
   }
 
-  stage(by: Principal, name: string, registration: Registration): Promise<Staged> {
-    return new Staging(this.context, this.#drivers, by, name).stage(registration);
+  prepare(by: Principal, name: string, registration: Registration): Promise<PreparedRegistration> {
+    return new RegistrationPreparer(this.context, this.#drivers, by, name).prepare(registration);
   }
 
   /** Makes this admin's account the one that reads the definitions, so that an admin who leaves can be replaced. */

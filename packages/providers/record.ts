@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Credential, Effect, Policy, ProviderEventType } from "#api";
-import { OFFER_URI } from "#catalog";
+import { CATALOG_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import type { ServiceDefinition } from "#invoke";
@@ -57,7 +57,7 @@ export interface Provider extends ProviderRecord {
   revision: string;
 }
 
-export const providerUri = (name: string): string => `${OFFER_URI}providers/${name}`;
+export const providerUri = (name: string): string => `${CATALOG_URI}providers/${name}`;
 
 const own = <T>(map: Record<string, T>, key: string): T | undefined => (Object.hasOwn(map, key) ? map[key] : undefined);
 

@@ -3,13 +3,13 @@ import { NotSent, OutcomeLost } from "#invoke";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 
-export interface Answered {
+export interface ResponseHead {
   status: number;
   header(name: string): string | null | undefined;
   cancel(): void;
 }
 
-export interface Journey<T> {
+export interface RedirectOptions<T> {
   provider: string;
   /** The provider's origin. */
   home: string;
@@ -18,7 +18,7 @@ export interface Journey<T> {
 }
 
 /** RFC 9110 §15.5.2: a 401 says that the request "has not been applied". No other status is taken to say so. */
-function unlessUnauthorized<T extends Answered>(answer: T, provider: string, atHome: boolean): T {
+function unlessUnauthorized<T extends ResponseHead>(answer: T, provider: string, atHome: boolean): T {
   if (answer.status !== 401) return answer;
   answer.cancel();
   throw new NotSent(
@@ -30,7 +30,10 @@ const leavesHome = (provider: string): NotSent =>
   new NotSent(`${provider} pointed the call to another origin, where it is not sent.`);
 
 /** Sends a write. It follows no redirect, because no redirect proves that the service did nothing. */
-export async function sendOnce<T extends Answered>(url: URL, { provider, home, send }: Journey<T>): Promise<T> {
+export async function sendOnce<T extends ResponseHead>(
+  url: URL,
+  { provider, home, send }: RedirectOptions<T>,
+): Promise<T> {
   if (url.origin !== home) throw leavesHome(provider);
   const answer = unlessUnauthorized(await send(url, true), provider, true);
   // RFC 9110 §15.4.4: after a write, 303 is the answer. A 304 points nowhere.
@@ -43,10 +46,10 @@ export async function sendOnce<T extends Answered>(url: URL, { provider, home, s
 }
 
 /** For a request that is safe to repeat. Only a GET or a HEAD may leave the provider's origin. */
-export async function followRedirects<T extends Answered>(
+export async function followRedirects<T extends ResponseHead>(
   start: URL,
   method: string,
-  { provider, home, send }: Journey<T>,
+  { provider, home, send }: RedirectOptions<T>,
 ): Promise<{ answer: T; url: URL }> {
   const isRetrieval = isSafeMethod(method);
   let url = start;

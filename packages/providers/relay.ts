@@ -1,8 +1,8 @@
-import { type Exchange, filterExchange, type Relay, type ResourceLink } from "#catalog";
+import { filterChannel, type HostChannel, type Relay, type ResourceLink } from "#catalog";
 import { type Json, type Principal, Refusal, UPSTREAM_LIST_MS } from "#core";
 import { filterResult, limitsFields, type Member, type Target } from "#policy";
 import type { McpDriver } from "./driver.ts";
-import type { Offer } from "./offer.ts";
+import type { LoadedProvider } from "./loaded.ts";
 import type { AcceptedDefinition, Kind } from "./record.ts";
 import { ownUri } from "./uris.ts";
 
@@ -15,13 +15,16 @@ const targetOf = (kind: "resource" | "prompt", name: string): Target => ({
 });
 
 /** An MCP server's resources and prompts, under the provider's policy. */
-export function relayOf({ provider, definitions, judge, drivers, over }: Offer, driver: McpDriver): Relay {
+export function relayOf(
+  { provider, definitions, evaluator, drivers, guard }: LoadedProvider,
+  driver: McpDriver,
+): Relay {
   const usable = (by: Member, kind: Kind): AcceptedDefinition[] =>
     provider.entries.filter(
       (entry) =>
         entry.kind === kind &&
         !entry.heldBack &&
-        judge.allows(by, targetOf(kind === "prompt" ? kind : "resource", entry.givenName)),
+        evaluator.allows(by, targetOf(kind === "prompt" ? kind : "resource", entry.givenName)),
     );
   const keyOfPrompt = (by: Member, name: string): string | undefined =>
     usable(by, "prompt").find(({ givenName }) => givenName === name)?.key;
@@ -30,22 +33,22 @@ export function relayOf({ provider, definitions, judge, drivers, over }: Offer, 
     definitions.resources &&
     ownUri(provider.namespace, uri) !== undefined &&
     !OUR_SCHEMES.test(uri) &&
-    judge.allows(by, targetOf("resource", uri));
+    evaluator.allows(by, targetOf("resource", uri));
 
   async function request(
     by: Principal,
     target: Target,
     method: string,
     params: Json,
-    exchange?: Exchange,
+    channel?: HostChannel,
   ): Promise<Json> {
-    const { rules } = judge.admit(by, target);
+    const { rules } = evaluator.admit(by, target);
     // Completion values belong to no field, so they cannot be filtered and are withheld.
     if (method === "completion/complete" && rules.some(limitsFields)) return { completion: { values: [] } };
     const client = drivers.client(provider, by);
     return filterResult(
       rules,
-      await over(client, driver.request(client, method, params, filterExchange(rules, exchange))),
+      await guard(client, driver.request(client, method, params, filterChannel(rules, channel))),
     );
   }
 
@@ -65,18 +68,18 @@ export function relayOf({ provider, definitions, judge, drivers, over }: Offer, 
           uriTemplate: givenName,
         })),
     async listResources(by) {
-      if (!definitions.resources || !judge.mayAllowResources(by)) return [];
+      if (!definitions.resources || !evaluator.mayAllowResources(by)) return [];
       const client = drivers.client(provider, by);
-      const listed = await over(client, driver.listResources(client, AbortSignal.timeout(UPSTREAM_LIST_MS))).catch(
+      const listed = await guard(client, driver.listResources(client, AbortSignal.timeout(UPSTREAM_LIST_MS))).catch(
         () => [],
       );
       return (listed as unknown as ResourceLink[])
         .filter(({ uri }) => offers(by, uri))
         .map((link) => ({ ...link, title: link.title ?? link.name }));
     },
-    readResource: (by, uri, exchange) => request(by, targetOf("resource", uri), "resources/read", { uri }, exchange),
-    getPrompt: (by, name, given, exchange) =>
-      request(by, targetOf("prompt", name), "prompts/get", { name: keyOfPrompt(by, name), arguments: given }, exchange),
+    readResource: (by, uri, channel) => request(by, targetOf("resource", uri), "resources/read", { uri }, channel),
+    getPrompt: (by, name, given, channel) =>
+      request(by, targetOf("prompt", name), "prompts/get", { name: keyOfPrompt(by, name), arguments: given }, channel),
     async complete(by, { ref, ...rest }) {
       if (ref.type === "ref/resource")
         return request(by, targetOf("resource", ref.uri), "completion/complete", { ref, ...rest });
@@ -85,7 +88,7 @@ export function relayOf({ provider, definitions, judge, drivers, over }: Offer, 
       return request(by, targetOf("prompt", ref.name), "completion/complete", { ref: { ...ref, name }, ...rest });
     },
     watch: (by, uri, changed) =>
-      definitions.resources && judge.mayAllowResources(by)
+      definitions.resources && evaluator.mayAllowResources(by)
         ? driver.watch(drivers.client(provider, by), uri, changed)
         : () => {},
   };

@@ -11,10 +11,10 @@ export function providerRouteCommands(providers: Providers): Command[] {
   const { connections, monitor } = providers;
   return [
     routeCommand("PUT /providers/:name", MANAGE, async (by, { params: { name }, body }, { invoke }) => {
-      const staged = await providers.stage(by, name, body);
-      await invoke("set_provider", staged);
+      const prepared = await providers.prepare(by, name, body);
+      await invoke("set_provider", prepared);
       // A job will read the new address too, but this answer should already show what is there.
-      if (staged.unread) await monitor.checkQuietly(by.tenantId, name);
+      if (prepared.unread) await monitor.checkQuietly(by.tenantId, name);
       return providers.view(by, name);
     }),
     routeCommand("POST /providers/:name/check", MANAGE, async (by, { params: { name } }) => {

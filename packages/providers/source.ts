@@ -1,14 +1,14 @@
-import { type Command, Relayed, type Source } from "#catalog";
+import { type Command, type Source, UpstreamError } from "#catalog";
 import { type Json, Refusal, toStorable } from "#core";
 import { providerCommand, validatorOf } from "#invoke";
-import { Expression, Judge } from "#policy";
+import { Expression, PolicyEvaluator } from "#policy";
 import type { HttpServiceClient } from "./client.ts";
 import type { CommandDefinition, Definitions, Driver, McpDriver } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
 import { FailureRule } from "./failure.ts";
+import type { LoadedProvider } from "./loaded.ts";
 import { acceptedInput, listedInput, listedOutput, withShortIntegers } from "./mcp/integers.ts";
 import type { Monitor } from "./monitor.ts";
-import type { Offer } from "./offer.ts";
 import {
   type AcceptedDefinition,
   commandsOf,
@@ -22,7 +22,7 @@ import { relayOf } from "./relay.ts";
 import { McpCallSession } from "./sessions/call.ts";
 
 function commandOf(
-  { provider, judge, failedWhen, drivers, monitor, over }: Offer,
+  { provider, evaluator, failedWhen, drivers, monitor, guard }: LoadedProvider,
   driver: Driver,
   entry: AcceptedDefinition,
   accepted: CommandDefinition,
@@ -38,7 +38,7 @@ function commandOf(
   const rules = driver.inputRules?.(definition, effect === "read");
   const failure = new FailureRule(entry.key, failedWhen);
   return providerCommand({
-    ...{ title, description, inputSchema, outputSchema, keywords, judge },
+    ...{ title, description, inputSchema, outputSchema, keywords, evaluator },
     pinned: provider.pinned.includes(entry.key),
     heldBack: entry.heldBack,
     speaksMcp: isMcp,
@@ -63,56 +63,56 @@ function commandOf(
     session: isMcp
       ? (call) => {
           const client = drivers.client(provider, call.by);
-          const check = (): Promise<string | undefined> => over(client, (driver as McpDriver).checkSession(client));
+          const check = (): Promise<string | undefined> => guard(client, (driver as McpDriver).checkSession(client));
           return new McpCallSession(drivers.context, client, check, call, effect);
         }
       : undefined,
     send(by, input, attempt) {
       const client = drivers.client(provider, by);
-      const reply = over(client, driver.call(client, definition, input, attempt, failure));
+      const reply = guard(client, driver.call(client, definition, input, attempt, failure));
       return provider.kind === "mcp" ? reply.then((result) => failure.applyToResult(result)) : reply;
     },
   });
 }
 
 /** What a registered provider adds to its tenant's catalog. Only accepted definitions are in it. */
-export async function offerOf(
+export async function sourceOf(
   provider: Provider,
   definitions: Definitions,
   drivers: Drivers,
   monitor: Monitor,
-): Promise<Source & { source: Offer }> {
-  const over = <T>(client: HttpServiceClient, work: Promise<T>): Promise<T> =>
+): Promise<Source & { loaded: LoadedProvider }> {
+  const guard = <T>(client: HttpServiceClient, work: Promise<T>): Promise<T> =>
     monitor.observe(
       provider,
       work.then(
         (result) => client.scrub(result),
         (error: unknown) => {
-          if (error instanceof Relayed) throw new Relayed(client.scrub(error.answer));
+          if (error instanceof UpstreamError) throw new UpstreamError(client.scrub(error.answer));
           if (error instanceof Error)
             Object.assign(error, { message: client.scrub(error.message), stack: client.scrub(error.stack) });
           throw error;
         },
       ),
     );
-  const offer: Offer = {
+  const loaded: LoadedProvider = {
     provider,
     definitions,
-    judge: new Judge(provider.name, provider.policy),
+    evaluator: new PolicyEvaluator(provider.name, provider.policy),
     failedWhen: provider.failedWhen ? new Expression(provider.failedWhen) : undefined,
     drivers,
     monitor,
-    over,
+    guard,
   };
   const driver = await drivers.of(provider);
   const byHash = new Map(definitions.commands.map((definition) => [definition.hash, definition]));
   return {
-    source: offer,
+    loaded,
     commands: commandsOf(provider).map((entry) =>
-      commandOf(offer, driver, entry, byHash.get(entry.hash) as CommandDefinition),
+      commandOf(loaded, driver, entry, byHash.get(entry.hash) as CommandDefinition),
     ),
     resources: [],
     prompts: [],
-    ...(provider.kind === "mcp" && { relay: relayOf(offer, driver as McpDriver) }),
+    ...(provider.kind === "mcp" && { relay: relayOf(loaded, driver as McpDriver) }),
   };
 }

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { MAX_DOCUMENT_BYTES, OUTAGE_RETRY_SECONDS, REFUSAL_STATUS, Refusal } from "#core";
 import { isUnavailable } from "#db";
 
@@ -15,7 +15,7 @@ function classify(error: unknown, request: FastifyRequest): Problem {
   if (error instanceof Refusal) {
     return { status: REFUSAL_STATUS[error.code], code: error.code, detail: error.message, details: error.details };
   }
-  if (error instanceof Relayed) {
+  if (error instanceof UpstreamError) {
     const said =
       "error" in error.answer
         ? `answered with an error: ${error.answer.error.message}`

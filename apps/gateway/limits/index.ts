@@ -1,20 +1,20 @@
 import { MEMBER_RATES_PER_TENANT, MEMBER_STREAMS_PER_TENANT } from "#core";
 import type { Config } from "../config.ts";
 import { Rates } from "./rates.ts";
-import { Seats } from "./seats.ts";
 import { SharedCounts } from "./shared.ts";
+import { StreamCounts } from "./streams.ts";
 
 /** What each member and each tenant may use of all replicas together. */
 export interface Limits {
   rates: Rates;
-  seats: Seats;
+  streamCounts: StreamCounts;
   close(): void;
 }
 
 export function openLimits(config: Config): Limits {
   const { LIMIT_REQUESTS_PER_MINUTE: requests, LIMIT_STREAMS: streams } = config;
   const shared = new SharedCounts(config.REDIS_URL);
-  const seats = new Seats(shared, {
+  const streamCounts = new StreamCounts(shared, {
     member: streams,
     tenant: config.LIMIT_TENANT_STREAMS ?? streams * MEMBER_STREAMS_PER_TENANT,
   });
@@ -23,9 +23,9 @@ export function openLimits(config: Config): Limits {
       member: requests,
       tenant: config.LIMIT_TENANT_REQUESTS_PER_MINUTE ?? requests * MEMBER_RATES_PER_TENANT,
     }),
-    seats,
+    streamCounts,
     close() {
-      seats.close();
+      streamCounts.close();
       shared.close();
     },
   };

@@ -33,10 +33,10 @@ function checkOrigin({ headers }: FastifyRequest, { origin, config }: Services):
 
 export async function mcpRoutes(
   app: FastifyInstance,
-  { services, guard, limits: { rates, seats } }: { services: Services; guard: Guard; limits: Limits },
+  { services, guard, limits: { rates, streamCounts } }: { services: Services; guard: Guard; limits: Limits },
 ): Promise<void> {
   const { audiences } = services;
-  const endpoint = new McpEndpoint({ ...services, seats });
+  const endpoint = new McpEndpoint({ ...services, streamCounts });
   app.addHook("preClose", async () => endpoint.drain());
   app.addHook("onClose", () => endpoint.close());
 

@@ -4,10 +4,10 @@ import { parseInput, Refusal } from "#core";
 import {
   CONSOLE_CLIENT_ID,
   FEDERATION_CALLBACK_PATH,
-  type FederatedOffer,
   type FederatedOutcome,
   FederatedSignIn,
   type SignInFlow,
+  type SignInOptions,
   type SignInStep,
   type Tenant,
 } from "#identity";
@@ -18,7 +18,11 @@ import { alert, page, sendPage } from "./layout.ts";
 import type { PageOptions } from "./options.ts";
 
 /** This page is also the consent, because an identity provider that knows the browser redirects back without a page. */
-export function providerPage(step: SignInStep, tenant: Tenant, { label, host, passwords }: FederatedOffer): string {
+export function identityProviderPage(
+  step: SignInStep,
+  tenant: Tenant,
+  { label, host, passwords }: SignInOptions,
+): string {
   const asks = step.client.id !== CONSOLE_CLIENT_ID;
   return page(
     asks ? `Connect to ${tenant.name}?` : `Sign in to ${tenant.name}`,

@@ -5,7 +5,7 @@ import { FederatedSignIn, requireTenant, type SignInFlow, type SignInStep, type 
 import { toProblem } from "../http/problem.ts";
 import { takeResponse } from "../http/raw.ts";
 import { accessAskedFor } from "./access.ts";
-import { providerPage } from "./federated-sign-in.ts";
+import { identityProviderPage } from "./federated-sign-in.ts";
 import { html } from "./html.ts";
 import { alert, page, sendPage } from "./layout.ts";
 import type { PageOptions } from "./options.ts";
@@ -63,7 +63,7 @@ export function signInPages(app: FastifyInstance, { services, authorization }: P
   /** A tenant with an identity provider shows that first. */
   async function offerPage({ step, uid }: SignInFlow, tenant: Tenant | undefined): Promise<string | undefined> {
     const offer = tenant && (await new FederatedSignIn(relyingParty, uid).offer(tenant));
-    return offer && providerPage(step, tenant, offer);
+    return offer && identityProviderPage(step, tenant, offer);
   }
 
   async function tenantOf(flow: SignInFlow, slug: string): Promise<Tenant> {
@@ -98,7 +98,7 @@ export function signInPages(app: FastifyInstance, { services, authorization }: P
     if (form.action === "provider") {
       const provider = new FederatedSignIn(relyingParty, flow.uid);
       const tenant = await tenantOf(flow, form.tenant);
-      return reply.redirect(await provider.depart(tenant, flow.demand, flow.step.loginHint), 303);
+      return reply.redirect(await provider.startRedirect(tenant, flow.demand, flow.step.loginHint), 303);
     }
     try {
       if (form.action === "organisation") {

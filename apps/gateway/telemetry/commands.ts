@@ -1,5 +1,5 @@
 import { tracingChannel } from "node:diagnostics_channel";
-import { type Catalog, type Command, Relayed } from "#catalog";
+import { type Catalog, type Command, UpstreamError } from "#catalog";
 import { type Principal, Refusal } from "#core";
 import { type CallOptions, Invoker, type Outcome } from "#invoke";
 import type { Config } from "../config.ts";
@@ -18,7 +18,7 @@ export const COMMAND_RUNS = tracingChannel<object, CommandRun>("countersign:comm
 /** `ok`, `repeat`, `failed` (the service said so), a refusal's code, or `error` (our fault). */
 export function outcomeOf({ result, error }: CommandRun): string {
   if (result) return result.failed ? "failed" : result.repeat ? "repeat" : "ok";
-  if (error instanceof Relayed) return "error" in error.answer ? "failed" : "input_required";
+  if (error instanceof UpstreamError) return "error" in error.answer ? "failed" : "input_required";
   return error instanceof Refusal ? error.code : "error";
 }
 
@@ -59,7 +59,7 @@ class WatchedInvoker extends Invoker {
         return outcome;
       } catch (error) {
         // A refusal does not carry its command, so look it up. It is cached by now, unlike after an unexpected error.
-        if (name && (error instanceof Refusal || error instanceof Relayed))
+        if (name && (error instanceof Refusal || error instanceof UpstreamError))
           run.command ??= await this.#catalog.command(by, name).catch(() => undefined);
         throw error;
       }

@@ -13,8 +13,8 @@ import {
   identityProviderUri,
   type SavedIdentityProvider,
 } from "./identity-providers.ts";
+import { LINKS } from "./methods.ts";
 import { rolesFor } from "./settings.ts";
-import { LINKS } from "./standing.ts";
 
 export interface RoleChange {
   id: string;
@@ -42,9 +42,9 @@ export async function requirePassedTest(
 }
 
 export async function requireActiveIdentityProvider(tx: Tx): Promise<ActiveIdentityProvider> {
-  const provider = await activeIdentityProvider(tx);
-  if (!provider) throw new Refusal("conflict", "No identity provider is active.");
-  return provider;
+  const idp = await activeIdentityProvider(tx);
+  if (!idp) throw new Refusal("conflict", "No identity provider is active.");
+  return idp;
 }
 
 /** Whether the tokens and groups that we hold under one configuration mean the same under the other. */
@@ -54,13 +54,13 @@ function carriesOver(from: IdentityProviderSettings | undefined, to: IdentityPro
 }
 
 /** The members whose roles would change as soon as this identity provider is activated. */
-export async function roleChanges(tx: Tx, by: Principal, provider: SavedIdentityProvider): Promise<RoleChange[]> {
-  const own = { memberId: by.memberId, groups: (await requirePassedTest(tx, by, provider)).groups };
-  const kept = carriesOver((await activeIdentityProvider(tx))?.settings, provider.settings) ? await allLinks(tx) : [];
+export async function roleChanges(tx: Tx, by: Principal, idp: SavedIdentityProvider): Promise<RoleChange[]> {
+  const own = { memberId: by.memberId, groups: (await requirePassedTest(tx, by, idp)).groups };
+  const kept = carriesOver((await activeIdentityProvider(tx))?.settings, idp.settings) ? await allLinks(tx) : [];
   const changes: RoleChange[] = [];
   for (const { memberId, groups } of [own, ...kept.filter((link) => link.memberId !== by.memberId)]) {
     const { id, email, roles: from } = await requireMember(tx, memberId);
-    const to = rolesFor(provider.settings, groups);
+    const to = rolesFor(idp.settings, groups);
     if (from.join() !== to.join()) changes.push({ id, email, from, to });
   }
   return changes;
@@ -76,13 +76,9 @@ async function signOutLinked(tx: WriteTx, by: Actor): Promise<void> {
  * Activates an identity provider, and links the admin to their tested identity. The caller must void requests that
  * relied on lost roles.
  */
-export async function activateIdentityProvider(
-  tx: WriteTx,
-  by: Principal,
-  provider: SavedIdentityProvider,
-): Promise<void> {
-  const { id, settings } = provider;
-  const [proof, changes] = [await requirePassedTest(tx, by, provider), await roleChanges(tx, by, provider)];
+export async function activateIdentityProvider(tx: WriteTx, by: Principal, idp: SavedIdentityProvider): Promise<void> {
+  const { id, settings } = idp;
+  const [proof, changes] = [await requirePassedTest(tx, by, idp), await roleChanges(tx, by, idp)];
   const before = await activeIdentityProvider(tx);
   const startsAfresh = !carriesOver(before?.settings, settings);
   if (before && before.settings.issuer !== settings.issuer) await signOutLinked(tx, by);

@@ -12,7 +12,7 @@ import { rolesFor } from "./settings.ts";
 export type RolesHook = (tx: WriteTx, by: Actor) => Promise<void>;
 
 /** A person whom an identity provider has signed in, and who is not yet known as a member. */
-export interface Arrival {
+export interface FederatedPerson {
   providerId: string;
   person: OutsidePerson;
   proof: Proof;
@@ -66,11 +66,16 @@ async function join(tx: WriteTx, email: string, name: string, roles: Role[], pro
  * Finds or creates the member for a sign-in. `provenId` is a member whose password was given too. A matching email
  * address alone never opens an account: it leads to a password prompt or a refusal.
  */
-export async function admit(tx: WriteTx, arrival: Arrival, onRoles: RolesHook, provenId?: string): Promise<Admission> {
+export async function admit(
+  tx: WriteTx,
+  arrival: FederatedPerson,
+  onRoles: RolesHook,
+  provenId?: string,
+): Promise<Admission> {
   const { providerId, person, proof } = arrival;
-  const provider = await activeIdentityProvider(tx);
-  if (provider?.id !== providerId) throw new Refusal("conflict", "The sign-in settings have changed. Start again.");
-  const roles = rolesFor(provider.settings, proof.groups);
+  const idp = await activeIdentityProvider(tx);
+  if (idp?.id !== providerId) throw new Refusal("conflict", "The sign-in settings have changed. Start again.");
+  const roles = rolesFor(idp.settings, proof.groups);
   const enter = async (memberId: string): Promise<Admission> => {
     const link = await linkOf(tx, memberId);
     // If access expired before the check job noticed, end it now, so that this sign-in does not revive the old grants.

@@ -1,5 +1,5 @@
 import type { NewIdentityProvider, TestReport } from "#api";
-import { IDENTITY_TEST_SECONDS, MAX_PROVIDER_SAVES, type Principal, Refusal } from "#core";
+import { IDENTITY_TEST_SECONDS, MAX_IDENTITY_PROVIDER_SAVES, type Principal, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { append } from "#ledger";
 import { findMember } from "../members.ts";
@@ -8,7 +8,7 @@ import type { MemberWrite } from "../write-as.ts";
 import { staleness } from "./claims.ts";
 import { holderOf } from "./identities.ts";
 import { identityProviderUri, requireIdentityProvider, saveIdentityProvider } from "./identity-providers.ts";
-import type { RelyingParty, Trip } from "./relying-party.ts";
+import type { PendingRedirect, RelyingParty } from "./relying-party.ts";
 import { rolesFor, settingsOf } from "./settings.ts";
 
 interface Trial {
@@ -25,7 +25,12 @@ export async function saveCandidate(
   write: MemberWrite,
 ): Promise<string> {
   const { db } = party.store;
-  await countAttempt(db.directory, `provider saves ${by.tenantId}`, MAX_PROVIDER_SAVES, "saved configurations");
+  await countAttempt(
+    db.directory,
+    `provider saves ${by.tenantId}`,
+    MAX_IDENTITY_PROVIDER_SAVES,
+    "saved configurations",
+  );
   const typed = settingsOf(input);
   const { issuer } = await party.discover(typed).catch((error: unknown) => {
     throw error instanceof Refusal ? new Refusal("invalid_input", `issuer: ${error.message}`) : error;
@@ -41,7 +46,7 @@ export async function saveCandidate(
 /** Gives the URL of a test sign-in. It demands fresh credentials, to show whether decisions will work. */
 export async function startTest(party: RelyingParty, by: Principal, providerId: string): Promise<string> {
   const { tenantId, tenantSlug } = by;
-  return party.depart(await party.store.ledger.read(tenantId, (tx) => requireIdentityProvider(tx, providerId)), {
+  return party.startRedirect(await party.store.ledger.read(tenantId, (tx) => requireIdentityProvider(tx, providerId)), {
     tenantId,
     owner: ownerOf(by),
     returnTo: `/t/${tenantSlug}/settings/sign-in`,
@@ -54,12 +59,12 @@ export async function isAnothersIdentity(tx: Tx, memberId: string, issuer: strin
   return holder !== undefined && holder !== memberId && Boolean(await findMember(tx, holder));
 }
 
-async function runTrial(party: RelyingParty, by: Principal, trip: Trip, query: string): Promise<Trial> {
-  const { settings, person, proof } = await party.arrive(trip, query);
+async function runTrial(party: RelyingParty, by: Principal, redirect: PendingRedirect, query: string): Promise<Trial> {
+  const { settings, person, proof } = await party.arrive(redirect, query);
   const { subject, email, name, groups } = person;
   const roles = rolesFor(settings, groups);
   const report: TestReport = { warnings: [], received: { subject, email, name, groups, roles } };
-  if (staleness(settings, person, trip.askedAt)) {
+  if (staleness(settings, person, redirect.askedAt)) {
     report.warnings.push("The ID token had no fresh auth_time. Nobody can approve or reject with a sign-in like this.");
   }
   if (!proof.sealedRefreshToken) {
@@ -79,19 +84,19 @@ export async function finishTest(
   query: string,
   write: MemberWrite,
 ): Promise<TestReport> {
-  const trip = await party.takeTrip(ownerOf(by), query);
-  const { report, sealedRefreshToken } = await runTrial(party, by, trip, query).catch((error: unknown): Trial => {
+  const redirect = await party.takeRedirect(ownerOf(by), query);
+  const { report, sealedRefreshToken } = await runTrial(party, by, redirect, query).catch((error: unknown): Trial => {
     if (!(error instanceof Refusal)) throw error;
     return { report: { problem: error.message, warnings: [] }, sealedRefreshToken: null };
   });
   await write(async (tx) => {
     await tx.run(sql`
       insert into tenant.provider_tests (provider_id, member_id, report, sealed_refresh_token, tested_at)
-      values (${trip.providerId}, ${by.memberId}, ${report}, ${sealedRefreshToken}, ${tx.now})
+      values (${redirect.providerId}, ${by.memberId}, ${report}, ${sealedRefreshToken}, ${tx.now})
       on conflict (tenant_id, provider_id, member_id) do update
       set report = excluded.report, sealed_refresh_token = excluded.sealed_refresh_token, tested_at = excluded.tested_at`);
     const data = { passed: !report.problem };
-    await append(tx, by, { type: "identity_provider.tested", subject: identityProviderUri(trip.providerId), data });
+    await append(tx, by, { type: "identity_provider.tested", subject: identityProviderUri(redirect.providerId), data });
   });
   return report;
 }

@@ -16,29 +16,21 @@ interface Verdict {
 }
 
 /** Takes a check that is due and queues the next, so a second job for the same member finds nothing to do. */
-async function claim(
-  tx: WriteTx,
-  memberId: string,
-): Promise<{ link: Link; provider: SavedIdentityProvider } | undefined> {
-  const [link, provider] = [await linkOf(tx, memberId), await activeIdentityProvider(tx)];
-  if (!provider || !link?.checkAt || link.checkAt > tx.now) return undefined;
+async function claim(tx: WriteTx, memberId: string): Promise<{ link: Link; idp: SavedIdentityProvider } | undefined> {
+  const [link, idp] = [await linkOf(tx, memberId), await activeIdentityProvider(tx)];
+  if (!idp || !link?.checkAt || link.checkAt > tx.now) return undefined;
   if (link.accessUntil <= tx.now) {
     await endAccess(tx, SYSTEM, memberId, "unconfirmed");
     return undefined;
   }
   await scheduleCheck(tx, memberId, link.issuer, link.accessUntil);
-  return { link, provider };
+  return { link, idp };
 }
 
-async function ask(
-  party: RelyingParty,
-  provider: SavedIdentityProvider,
-  subject: string,
-  sealed: string,
-): Promise<Verdict> {
+async function ask(party: RelyingParty, idp: SavedIdentityProvider, subject: string, sealed: string): Promise<Verdict> {
   const verdict: Verdict = {};
   try {
-    const connection = await party.connect(provider);
+    const connection = await party.connect(idp);
     const tokens = await connection.refresh(await party.keyring.open<string>(sealed));
     if (!tokens) return { dropped: true };
     // A rotated token must be kept even if the groups cannot be read.
@@ -46,7 +38,7 @@ async function ask(
     verdict.groups = await readGroups(connection, tokens, subject);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    party.log.warn({ provider: provider.id, reason: error.message }, "an identity provider did not confirm a member");
+    party.log.warn({ provider: idp.id, reason: error.message }, "an identity provider did not confirm a member");
   }
   return verdict;
 }
@@ -57,18 +49,18 @@ export async function checkIdentity(party: RelyingParty, tenantId: string, membe
   const due = await ledger.write(tenantId, (tx) => claim(tx, memberId));
   if (!due?.link.sealedRefreshToken) return;
   const { issuer, subject, sealedRefreshToken: used } = due.link;
-  const { dropped, groups, sealedRefreshToken } = await ask(party, due.provider, subject, used);
+  const { dropped, groups, sealedRefreshToken } = await ask(party, due.idp, subject, used);
   await ledger.write(tenantId, async (tx) => {
-    const provider = await activeIdentityProvider(tx);
+    const idp = await activeIdentityProvider(tx);
     // Drop this answer if the member signed in, or the identity provider changed, while we were asking.
-    if (!provider || (await linkOf(tx, memberId))?.sealedRefreshToken !== used) return;
+    if (!idp || (await linkOf(tx, memberId))?.sealedRefreshToken !== used) return;
     if (dropped) return endAccess(tx, SYSTEM, memberId, "dropped");
     await tx.run(sql`
       update tenant.outside_identities set sealed_refresh_token = ${sealedRefreshToken ?? used},
         groups = coalesce(${groups}, groups),
         access_until = coalesce(${groups && secondsOn(tx, IDENTITY_GRACE_SECONDS)}, access_until)
       where issuer = ${issuer} and subject = ${subject}`);
-    if (groups && (await applyRoles(tx, SYSTEM, memberId, rolesFor(provider.settings, groups)))) {
+    if (groups && (await applyRoles(tx, SYSTEM, memberId, rolesFor(idp.settings, groups)))) {
       await party.onRoles(tx, SYSTEM);
     }
   });

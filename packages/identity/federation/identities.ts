@@ -1,7 +1,7 @@
 import { type Actor, IDENTITY_CHECK_SECONDS, IDENTITY_GRACE_SECONDS, memberUri, UNCHECKED_ACCESS_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { LINKS } from "./standing.ts";
+import { LINKS } from "./methods.ts";
 
 export const IDENTITY_CHECK_JOB = "check_outside_identity";
 

@@ -19,9 +19,9 @@ export const identityProviderUri = (id: string): string => `countersign://identi
 const SAVED = sql`select id, settings, sealed_secret from tenant.identity_providers`;
 
 export async function requireIdentityProvider(tx: Tx, id: string): Promise<SavedIdentityProvider> {
-  const provider = isId(id) && (await tx.maybeOne<SavedIdentityProvider>(sql`${SAVED} where id = ${id}`));
-  if (!provider) throw new Refusal("not_found", "There is no such configuration of an identity provider.");
-  return provider;
+  const idp = isId(id) && (await tx.maybeOne<SavedIdentityProvider>(sql`${SAVED} where id = ${id}`));
+  if (!idp) throw new Refusal("not_found", "There is no such configuration of an identity provider.");
+  return idp;
 }
 
 export function latestIdentityProvider(tx: Tx): Promise<SavedIdentityProvider | undefined> {

@@ -6,7 +6,7 @@ import { sql } from "#db";
 import type { Outbound } from "#outbound";
 import type { Keyring } from "../keyring.ts";
 import type { IdentityStore } from "../store.ts";
-import type { Arrival, RolesHook } from "./admission.ts";
+import type { FederatedPerson, RolesHook } from "./admission.ts";
 import { readPerson } from "./claims.ts";
 import { type Challenge, Connection, type Demand, type FederatedTokens, newChallenge } from "./connection.ts";
 import { requireIdentityProvider, type SavedIdentityProvider } from "./identity-providers.ts";
@@ -14,7 +14,7 @@ import { federationTransport } from "./transport.ts";
 
 export const FEDERATION_CALLBACK_PATH = "/identity-provider/callback";
 
-export interface Departure {
+export interface RedirectRequest {
   tenantId: string;
   /** Who alone may finish this redirect: a sign-in, proved by its cookie, or an admin, proved by their token. */
   owner: string;
@@ -24,7 +24,7 @@ export interface Departure {
   loginHint?: string;
 }
 
-export interface Trip extends Departure, Challenge {
+export interface PendingRedirect extends RedirectRequest, Challenge {
   providerId: string;
   /** In seconds. */
   askedAt: number;
@@ -65,36 +65,41 @@ export class RelyingParty {
   }
 
   /** Stores the state of a redirect, and gives the identity provider's URL. */
-  async depart(provider: SavedIdentityProvider, departure: Departure): Promise<string> {
-    const trip: Trip = { ...departure, ...newChallenge(), providerId: provider.id, askedAt: Date.now() / 1000 };
-    const connection = await this.connect(provider);
-    const url = await connection.authorizationUrl(this.callbackUrl, trip, trip.demand, trip.loginHint);
-    await this.keep("ProviderTrip", trip.state, trip);
+  async startRedirect(idp: SavedIdentityProvider, request: RedirectRequest): Promise<string> {
+    const redirect: PendingRedirect = { ...request, ...newChallenge(), providerId: idp.id, askedAt: Date.now() / 1000 };
+    const connection = await this.connect(idp);
+    const url = await connection.authorizationUrl(this.callbackUrl, redirect, redirect.demand, redirect.loginHint);
+    await this.keep("ProviderTrip", redirect.state, redirect);
     return url;
   }
 
   /** The callback has no cookie or token to check, so it only redirects the answer to a path that has one. */
   async onwardPath(query: string): Promise<string> {
-    return `${(await this.recall<Trip>("ProviderTrip", stateIn(query))).returnTo}?${query}`;
+    return `${(await this.recall<PendingRedirect>("ProviderTrip", stateIn(query))).returnTo}?${query}`;
   }
 
   /** Finds the stored redirect that an answer belongs to, and deletes it so that it is used once. */
-  async takeTrip(owner: string, query: string): Promise<Trip> {
-    const trip = await this.recall<Trip>("ProviderTrip", stateIn(query));
-    if (trip.owner !== owner) throw expired();
-    await this.forget("ProviderTrip", trip.state);
-    return trip;
+  async takeRedirect(owner: string, query: string): Promise<PendingRedirect> {
+    const redirect = await this.recall<PendingRedirect>("ProviderTrip", stateIn(query));
+    if (redirect.owner !== owner) throw expired();
+    await this.forget("ProviderTrip", redirect.state);
+    return redirect;
   }
 
-  async arrive(trip: Trip, query: string): Promise<Arrival & { settings: IdentityProviderSettings }> {
-    const provider = await this.store.ledger.read(trip.tenantId, (tx) => requireIdentityProvider(tx, trip.providerId));
-    const connection = await this.connect(provider);
-    const tokens = await connection.redeem(new URL(`${this.callbackUrl}?${query}`), trip);
+  async arrive(
+    redirect: PendingRedirect,
+    query: string,
+  ): Promise<FederatedPerson & { settings: IdentityProviderSettings }> {
+    const idp = await this.store.ledger.read(redirect.tenantId, (tx) =>
+      requireIdentityProvider(tx, redirect.providerId),
+    );
+    const connection = await this.connect(idp);
+    const tokens = await connection.redeem(new URL(`${this.callbackUrl}?${query}`), redirect);
     const person = await readPerson(connection, tokens);
-    const { settings } = provider;
+    const { settings } = idp;
     const { subject, groups } = person;
     const proof = { issuer: settings.issuer, subject, groups, sealedRefreshToken: await this.sealRefreshToken(tokens) };
-    return { providerId: provider.id, settings, person, proof };
+    return { providerId: idp.id, settings, person, proof };
   }
 
   /** Holds a value for as long as a sign-in page lasts. */

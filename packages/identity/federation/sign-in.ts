@@ -1,7 +1,7 @@
 import { FRESH_SIGN_IN_SECONDS, Refusal } from "#core";
 import { type Account, signIn } from "../sign-in.ts";
 import { type Tenant, tenantById } from "../tenants.ts";
-import { type Arrival, admit } from "./admission.ts";
+import { admit, type FederatedPerson } from "./admission.ts";
 import { staleness } from "./claims.ts";
 import type { Demand } from "./connection.ts";
 import { activeIdentityProvider } from "./identity-providers.ts";
@@ -9,7 +9,7 @@ import { PRESETS } from "./presets.ts";
 import type { RelyingParty } from "./relying-party.ts";
 
 /** The sign-in methods of a tenant that has an identity provider. */
-export interface FederatedOffer {
+export interface SignInOptions {
   label: string;
   host: string;
   passwords: boolean;
@@ -24,7 +24,7 @@ export interface FederatedLogin extends Account {
 /** Signed in, or the address of the member whose password must be given as well. */
 export type FederatedOutcome = FederatedLogin | { linkTo: string };
 
-interface Pending extends Arrival {
+interface Pending extends FederatedPerson {
   tenantId: string;
   fresh: boolean;
   /** In milliseconds. */
@@ -38,24 +38,24 @@ export class FederatedSignIn {
     private readonly uid: string,
   ) {}
 
-  async offer(tenant: Tenant): Promise<FederatedOffer | undefined> {
-    const provider = await this.party.store.ledger.read(tenant.id, activeIdentityProvider);
-    if (!provider) return undefined;
-    const { settings, passwords } = provider;
+  async offer(tenant: Tenant): Promise<SignInOptions | undefined> {
+    const idp = await this.party.store.ledger.read(tenant.id, activeIdentityProvider);
+    if (!idp) return undefined;
+    const { settings, passwords } = idp;
     return { label: PRESETS[settings.preset].label, host: new URL(settings.issuer).host, passwords };
   }
 
-  async depart(tenant: Tenant, demand: Demand, loginHint: string): Promise<string> {
-    const provider = await this.party.store.ledger.read(tenant.id, activeIdentityProvider);
-    if (!provider) throw new Refusal("invalid_input", `${tenant.name} has no identity provider. Use your password.`);
+  async startRedirect(tenant: Tenant, demand: Demand, loginHint: string): Promise<string> {
+    const idp = await this.party.store.ledger.read(tenant.id, activeIdentityProvider);
+    if (!idp) throw new Refusal("invalid_input", `${tenant.name} has no identity provider. Use your password.`);
     const returnTo = `/sign-in/${this.uid}/provider`;
-    return this.party.depart(provider, { tenantId: tenant.id, owner: this.uid, returnTo, demand, loginHint });
+    return this.party.startRedirect(idp, { tenantId: tenant.id, owner: this.uid, returnTo, demand, loginHint });
   }
 
   async arrive(query: string): Promise<FederatedOutcome> {
-    const trip = await this.party.takeTrip(this.uid, query);
-    const { tenantId, askedAt, demand } = trip;
-    const { settings, ...arrival } = await this.party.arrive(trip, query);
+    const redirect = await this.party.takeRedirect(this.uid, query);
+    const { tenantId, askedAt, demand } = redirect;
+    const { settings, ...arrival } = await this.party.arrive(redirect, query);
     const stale = demand === "fresh" && staleness(settings, arrival.person, askedAt);
     if (stale) throw new Refusal("unauthenticated", stale);
     const pending: Pending = { ...arrival, tenantId, arrivedAt: Date.now(), fresh: demand === "fresh" };

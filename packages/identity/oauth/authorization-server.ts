@@ -18,11 +18,11 @@ import {
 import { createOidcServer, type OidcServerOptions } from "./oidc-server.ts";
 
 /** Answers one request on the raw response. */
-export type Exchange = (response: ServerResponse) => Promise<void>;
+export type Responder = (response: ServerResponse) => Promise<void>;
 
 interface Built {
   keys: KeySet;
-  provider: Provider;
+  oidcServer: Provider;
   serve: ReturnType<Provider["callback"]>;
 }
 
@@ -50,14 +50,14 @@ export class AuthorizationServer {
   /** oidc-provider takes its keys once. All its state is in Postgres, so a new one carries on where the last left off. */
   #build(keys: KeySet): Built {
     const { options, tokens, log } = this;
-    const provider = createOidcServer(options, keys);
+    const oidcServer = createOidcServer(options, keys);
     const failed = (ctx: Pick<KoaContextWithOIDC, "state">, err: unknown): void => {
       log.error({ err }, "the authorization server failed");
       ctx.state.outage ||= isUnavailable(err);
     };
-    provider.on("server_error", failed);
+    oidcServer.on("server_error", failed);
     // During a database outage oidc-provider would answer 500, on which some hosts drop their tokens.
-    provider.use(async (ctx, next) => {
+    oidcServer.use(async (ctx, next) => {
       await next().catch((err: unknown) => {
         if (!isUnavailable(err)) throw err;
         failed(ctx, err);
@@ -72,41 +72,41 @@ export class AuthorizationServer {
         : { error: "temporarily_unavailable", error_description: message };
     });
     // oidc-provider cannot revoke a JWT. Ours name their grant, which is what RFC 7009 §2.1 lets us end.
-    provider.use(async (ctx, next) => {
+    oidcServer.use(async (ctx, next) => {
       await next();
       const { oidc, body } = ctx as KoaContextWithOIDC;
       if (oidc?.route !== "revocation" || (body as { error?: string }).error !== "unsupported_token_type") return;
       const claims = await tokens.claims(String(oidc.params?.token));
       // A service account has one grant for all its tokens, which only an admin ends.
       if (claims && claims.grant_id === claims.client_id) return;
-      if (claims && claims.client_id === oidc.client?.clientId) await provider.Grant.adapter.destroy(claims.grant_id);
+      if (claims && claims.client_id === oidc.client?.clientId) await oidcServer.Grant.adapter.destroy(claims.grant_id);
       ctx.status = 200;
       ctx.body = "";
     });
     // A link that carries the code would let a stranger connect their device with one click of the victim's.
-    provider.use(async (ctx, next) => {
+    oidcServer.use(async (ctx, next) => {
       await next();
       if (ctx.oidc?.route === "device_authorization") ctx.body = { ...ctx.body, verification_uri_complete: undefined };
     });
-    return { keys, provider, serve: provider.callback() };
+    return { keys, oidcServer, serve: oidcServer.callback() };
   }
 
   /** Serves the endpoints that need no rewriting: metadata, keys, revocation and the end of a sign-in. */
-  plain(request: IncomingMessage, body?: string): Exchange {
-    return this.#exchange(request, request.url, body);
+  plain(request: IncomingMessage, body?: string): Responder {
+    return this.#responder(request, request.url, body);
   }
 
-  async authorize(request: IncomingMessage): Promise<Exchange> {
+  async authorize(request: IncomingMessage): Promise<Responder> {
     const { store, audiences } = this.options;
     const { searchParams } = new URL(request.url ?? "", audiences.origin);
     const trusted = await isTrusted(store, searchParams.get("client_id") ?? "");
-    return this.#exchange(request, `/authorize?${normaliseAuthorization(searchParams, audiences, trusted)}`);
+    return this.#responder(request, `/authorize?${normaliseAuthorization(searchParams, audiences, trusted)}`);
   }
 
-  async authorizeDevice(request: IncomingMessage, form: string, address: string): Promise<Exchange> {
+  async authorizeDevice(request: IncomingMessage, form: string, address: string): Promise<Responder> {
     const { store, audiences } = this.options;
     await countAttempt(store.db.directory, `device ${address}`, MAX_DEVICE_CODES_PER_ADDRESS, "device codes");
-    return this.#exchange(
+    return this.#responder(
       request,
       "/device-authorization",
       normaliseDeviceRequest(new URLSearchParams(form), audiences).toString(),
@@ -114,7 +114,7 @@ export class AuthorizationServer {
   }
 
   /** The page where a person types a device's code or, with a form, what they typed. */
-  async verifyDevice(request: IncomingMessage, address: string, form?: Record<string, string>): Promise<Exchange> {
+  async verifyDevice(request: IncomingMessage, address: string, form?: Record<string, string>): Promise<Responder> {
     if (form)
       await countAttempt(
         this.options.store.db.directory,
@@ -122,28 +122,28 @@ export class AuthorizationServer {
         MAX_DEVICE_CODES_PER_ADDRESS,
         "codes",
       );
-    return this.#exchange(request, "/device", new URLSearchParams(form).toString());
+    return this.#responder(request, "/device", new URLSearchParams(form).toString());
   }
 
-  token(request: IncomingMessage, form: string): Exchange {
+  token(request: IncomingMessage, form: string): Responder {
     const params = normaliseTokenRequest(new URLSearchParams(form), this.options.audiences);
-    return this.#exchange(request, "/token", params.toString());
+    return this.#responder(request, "/token", params.toString());
   }
 
-  async register(request: IncomingMessage, metadata: unknown, address: string): Promise<Exchange> {
+  async register(request: IncomingMessage, metadata: unknown, address: string): Promise<Responder> {
     await countAttempt(
       this.options.store.db.directory,
       `register ${address}`,
       MAX_REGISTRATIONS_PER_ADDRESS,
       "registrations",
     );
-    return this.#exchange(request, "/register", JSON.stringify(normaliseRegistration(metadata)));
+    return this.#responder(request, "/register", JSON.stringify(normaliseRegistration(metadata)));
   }
 
   async signInFlow(request: IncomingMessage, response: ServerResponse): Promise<SignInFlow> {
     const { store, audiences } = this.options;
     return SignInFlow.resume(
-      (await this.#current()).provider,
+      (await this.#current()).oidcServer,
       store,
       audiences,
       this.#restate(request, request.url),
@@ -153,12 +153,12 @@ export class AuthorizationServer {
 
   /** Ends the browser's session, so that its next authorization asks for a password. */
   async signOut(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { provider } = await this.#current();
-    const context = provider.createContext(this.#restate(request, request.url), response);
-    await (await provider.Session.get(context)).destroy();
+    const { oidcServer } = await this.#current();
+    const context = oidcServer.createContext(this.#restate(request, request.url), response);
+    await (await oidcServer.Session.get(context)).destroy();
   }
 
-  #exchange(request: IncomingMessage, url: string | undefined, body?: string): Exchange {
+  #responder(request: IncomingMessage, url: string | undefined, body?: string): Responder {
     return async (response) => {
       const { serve } = await this.#current();
       await serve(this.#restate(request, url, body), response);

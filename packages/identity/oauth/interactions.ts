@@ -35,20 +35,20 @@ export interface SignInStep {
 /** One browser's way through sign-in and consent. Each action gives the URL to send the browser to. */
 export class SignInFlow {
   private constructor(
-    private readonly provider: Provider,
+    private readonly oidcServer: Provider,
     private readonly store: IdentityStore,
     private readonly interaction: Interaction,
     readonly step: SignInStep,
   ) {}
 
   static async resume(
-    provider: Provider,
+    oidcServer: Provider,
     store: IdentityStore,
     audiences: Audiences,
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<SignInFlow> {
-    const interaction = await provider.interactionDetails(request, response).catch((error) => {
+    const interaction = await oidcServer.interactionDetails(request, response).catch((error) => {
       if (!(error instanceof errors.SessionNotFound)) throw error;
       throw new Refusal(
         "invalid_input",
@@ -57,7 +57,7 @@ export class SignInFlow {
     });
     const { params, prompt, session } = interaction;
     const clientId = String(params.client_id);
-    const name = (await provider.Client.find(clientId))?.clientName ?? "An unnamed app";
+    const name = (await oidcServer.Client.find(clientId))?.clientName ?? "An unnamed app";
     const step: SignInStep = {
       name: prompt.name === "login" ? "password" : "consent",
       client: { id: clientId, name, trusted: await isTrusted(store, clientId) },
@@ -80,7 +80,7 @@ export class SignInFlow {
     // This is checked again when the grant is made. Checking now spares a person a sign-in that must fail.
     const connection = { ...step, resource: String(params.resource) };
     if (step.tenant) await store.ledger.read(step.tenant.id, (tx) => requireAllowedClient(tx, connection));
-    return new SignInFlow(provider, store, interaction, step);
+    return new SignInFlow(oidcServer, store, interaction, step);
   }
 
   get uid(): string {
@@ -109,7 +109,7 @@ export class SignInFlow {
     const { session } = this.interaction;
     // oidc-provider keeps one account a session, and would send the browser through a logout page.
     if (session && session.accountId !== accountId) {
-      await (await this.provider.Session.findByUid(session.uid))?.destroy();
+      await (await this.oidcServer.Session.findByUid(session.uid))?.destroy();
       this.interaction.session = undefined;
     }
     return this.#finish({ ...more, login: { accountId, amr, ts: Math.floor(Date.now() / 1000) } });
@@ -118,10 +118,10 @@ export class SignInFlow {
   async consent(): Promise<string> {
     const { params, lastSubmission } = this.interaction;
     const { member, tenant, client, access, redirectUri } = this.step;
-    const session = await this.provider.Session.findByUid(this.interaction.session?.uid ?? "");
+    const session = await this.oidcServer.Session.findByUid(this.interaction.session?.uid ?? "");
     if (!member || !tenant || !session?.loginTs) return this.switchAccount();
     const resource = String(params.resource);
-    const grant = new this.provider.Grant({ accountId: session.accountId, clientId: client.id });
+    const grant = new this.oidcServer.Grant({ accountId: session.accountId, clientId: client.id });
     // For dynamic registration our scopes are also listed as OIDC scopes, so they must be granted as both kinds.
     grant.addOIDCScope(String(params.scope));
     grant.addResourceScope(resource, String(params.scope));

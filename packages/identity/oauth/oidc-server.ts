@@ -12,7 +12,7 @@ import {
 import type { Outbound } from "#outbound";
 import type { Audiences } from "../audiences.ts";
 import { tenantOfClient } from "../client-id.ts";
-import { hasLapsed } from "../federation/standing.ts";
+import { hasLapsed } from "../federation/methods.ts";
 import { isGrantLive } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
 import { findMember } from "../members.ts";
@@ -126,13 +126,13 @@ function features(options: OidcServerOptions): Configuration["features"] {
 
 export function createOidcServer(options: OidcServerOptions, keys: KeySet): Provider {
   const { store, keyring, audiences, outbound, views } = options;
-  const provider: Provider = new Provider(audiences.origin, {
+  const oidcServer: Provider = new Provider(audiences.origin, {
     adapter: (kind) => new PostgresAdapter(kind, store, keyring),
     fetch: clientFetch({
       directory: store.db.directory,
       outbound,
       copies: new PostgresAdapter("MetadataDocument", store, keyring),
-      validate: (metadata) => provider.Client.validate(metadata),
+      validate: (metadata) => oidcServer.Client.validate(metadata),
     }),
     jwks: { keys: keys.tokens },
     cookies: { keys: keys.cookies, long: { sameSite: "lax" }, short: { sameSite: "lax" } },
@@ -188,6 +188,6 @@ export function createOidcServer(options: OidcServerOptions, keys: KeySet): Prov
     },
   });
   // It is safe to trust the forwarded headers, because AuthorizationServer sets them itself.
-  provider.proxy = true;
-  return provider;
+  oidcServer.proxy = true;
+  return oidcServer;
 }

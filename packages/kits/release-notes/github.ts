@@ -59,13 +59,13 @@ export class GitHub {
   readonly #deadline = Date.now() + MAX_GITHUB_SECONDS * 1000;
 
   constructor(
-    private readonly line: KitServiceClient,
+    private readonly client: KitServiceClient,
     private readonly limits: RateLimits,
     private readonly attempt: Attempt,
   ) {}
 
   url(path: string, query?: Record<string, string>): URL {
-    return urlOf(this.line.url, path, query);
+    return urlOf(this.client.url, path, query);
   }
 
   /** Gives undefined for what does not exist. GitHub answers the same for what the credential may not see. */
@@ -84,9 +84,9 @@ export class GitHub {
 
   /** Only a read is sent again, and only after a short wait. */
   async send(url: URL, init: RequestInit): Promise<Answer> {
-    const { line, limits, attempt } = this;
+    const { client, limits, attempt } = this;
     for (let tries = attempt.read ? 1 + MAX_READ_RETRIES : 1; ; tries--) {
-      const wait = limits.secondsLeft(line.account);
+      const wait = limits.secondsLeft(client.account);
       if (tries === 0 || wait > (attempt.read ? MAX_RETRY_WAIT_SECONDS : 0)) {
         const retryAfter = Math.max(1, wait);
         const message = `GitHub is limiting requests. Try again in ${retryAfter} seconds.`;
@@ -95,11 +95,11 @@ export class GitHub {
       if (wait > 0) await delay(wait * 1000);
       const { response, text } = await this.#fetch(url, init);
       const { status } = response;
-      const body = line.scrub(jsonOf(text ?? ""));
+      const body = client.scrub(jsonOf(text ?? ""));
       const message = response.ok ? "" : messageOf(body);
-      const limited = limits.note(line.account, response, message);
+      const limited = limits.note(client.account, response, message);
       if (init.method !== "GET") {
-        const retry = limited && { retryAfter: Math.max(1, limits.secondsLeft(line.account)) };
+        const retry = limited && { retryAfter: Math.max(1, limits.secondsLeft(client.account)) };
         return { status, body, message, next: undefined, bodyLost: text === undefined, ...retry };
       }
       if (limited) continue;
@@ -111,14 +111,14 @@ export class GitHub {
   async #fetch(url: URL, init: RequestInit): Promise<{ response: Response; text: string | undefined }> {
     const late = `GitHub did not finish within ${MAX_GITHUB_SECONDS} seconds.`;
     if (Date.now() >= this.#deadline) throw new NotSent(late);
-    if (url.origin !== new URL(this.line.url).origin) throw new NotSent("GitHub's next page is at another origin.");
+    if (url.origin !== new URL(this.client.url).origin) throw new NotSent("GitHub's next page is at another origin.");
     const stop = new AbortController();
     const timer = setTimeout(() => stop.abort(), this.#deadline - Date.now());
     // A write runs to its end even if its caller leaves, so that its outcome is known.
-    const caller = this.attempt.read ? this.attempt.exchange?.signal : undefined;
+    const caller = this.attempt.read ? this.attempt.channel?.signal : undefined;
     const signal = caller ? AbortSignal.any([stop.signal, caller]) : stop.signal;
     try {
-      const response = await this.line.fetch(url, { headers: HEADERS, ...init, signal });
+      const response = await this.client.fetch(url, { headers: HEADERS, ...init, signal });
       const reading = response.text();
       return { response, text: await (init.method === "GET" ? reading : reading.catch(() => undefined)) };
     } catch (error) {

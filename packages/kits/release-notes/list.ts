@@ -66,8 +66,8 @@ export const listMergedPrs = (limits: RateLimits): KitServiceSpec<Input> => ({
   records: "pull_requests",
   each: { field: "repo", values: ({ repos }) => repos },
   preview: (url, { repos }) => ({ method: "GET", urls: repos.map((repo) => urlOf(url, `repos/${repo}/pulls`).href) }),
-  send: async (line, input, attempt) => ({
-    output: await find(new GitHub(line, limits, attempt), input),
+  send: async (client, input, attempt) => ({
+    output: await find(new GitHub(client, limits, attempt), input),
     failed: false,
   }),
 });

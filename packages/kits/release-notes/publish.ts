@@ -40,9 +40,9 @@ export const publishReleaseNotes = (limits: RateLimits): KitServiceSpec<Input> =
   input: Input,
   output: Release.partial(),
   preview: requestOf,
-  async send(line, input, attempt) {
-    const { url, ...init } = requestOf(line.url, input);
-    const answer = await new GitHub(line, limits, attempt).send(new URL(url), init);
+  async send(client, input, attempt) {
+    const { url, ...init } = requestOf(client.url, input);
+    const answer = await new GitHub(client, limits, attempt).send(new URL(url), init);
     const { status, body, message, retryAfter, bodyLost } = answer;
     if (status >= 400 && status < 500)
       return { output: { status, message, ...(retryAfter && { retryAfter }) }, failed: true };

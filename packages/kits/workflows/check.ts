@@ -1,5 +1,5 @@
 import type { Workflow } from "#api";
-import { type Catalog, countTokens, GENERIC_TOOLS, Relayed } from "#catalog";
+import { type Catalog, countTokens, GENERIC_TOOLS, UpstreamError } from "#catalog";
 import { oneLine, type Principal, Refusal } from "#core";
 
 export interface Checked {
@@ -43,7 +43,7 @@ async function isMissing(catalog: Catalog, by: Principal, uri: string, isLink: b
     await catalog.readResource(by, uri);
     return isLink && !(await catalog.linkTo(by, uri));
   } catch (error) {
-    if (error instanceof Relayed || (error instanceof Refusal && error.code === "not_found")) return true;
+    if (error instanceof UpstreamError || (error instanceof Refusal && error.code === "not_found")) return true;
     throw error;
   }
 }

@@ -13,8 +13,8 @@ const ADDRESSES: Record<string, string> = {
   openai: "https://api.openai.com/v1",
 };
 
-const Staged = z.strictObject({ ...ModelView.shape, keyId: z.string().max(100).nullable() });
-export type Model = z.infer<typeof Staged>;
+const ModelChange = z.strictObject({ ...ModelView.shape, keyId: z.string().max(100).nullable() });
+export type Model = z.infer<typeof ModelChange>;
 
 export function findModel(tx: Tx): Promise<Model | undefined> {
   return tx.maybeOne(sql`select provider, model, base_url, key_id from tenant.models`);
@@ -32,7 +32,7 @@ export async function keyOf(
 }
 
 /** Stores the API key, and gives an input for `set_model` without it, since a reviewer may be shown that input. */
-async function stageModel({ db, keyring }: MotionContext, by: Principal, given: ModelInput): Promise<Model> {
+async function prepareModel({ db, keyring }: MotionContext, by: Principal, given: ModelInput): Promise<Model> {
   const { provider, model, apiKey, baseUrl = ADDRESSES[provider] } = given;
   if (!baseUrl)
     throw new Refusal("invalid_input", "baseUrl: is required for a compatible endpoint.", { field: "baseUrl" });
@@ -67,7 +67,7 @@ export async function requireModel(tx: Tx): Promise<Model> {
 
 export const saveModelCommand = (context: MotionContext): Command =>
   routeCommand("PUT /model", "set the model", async (by, { body }, { invoke }) =>
-    ModelView.parse(await invoke("set_model", await stageModel(context, by, body))),
+    ModelView.parse(await invoke("set_model", await prepareModel(context, by, body))),
   );
 
 export const modelCommands = (): Command[] => [
@@ -75,7 +75,7 @@ export const modelCommands = (): Command[] => [
     name: "set_model",
     title: "Set the organisation's model",
     description: "Sets the model for judgements and the Composer. PUT /model stores its key, and then runs this.",
-    input: Staged,
+    input: ModelChange,
     output: ModelView,
     // Any change loosens control: whoever runs the model sees motions' data and decides their judgements.
     async loosens(tx, _by, next) {

@@ -8,14 +8,14 @@ import type { MotionContext } from "../context.ts";
 import { interpret, StepFailure } from "../interpret.ts";
 import { findActive, requireVersion } from "../store.ts";
 import { Journal } from "./journal.ts";
-import { type Held, keepRun, LeaseLost, takeRun } from "./lease.ts";
+import { keepRun, type LeasedRun, LeaseLost, takeRun } from "./lease.ts";
 import { pause, RUN_MOTION_JOB, runUri } from "./start.ts";
-import { Halt, Steps } from "./steps.ts";
+import { RunInterrupted, StepRunner } from "./steps.ts";
 
 /** The seconds to wait before each retry of a step whose failure may be temporary. */
 const RETRY_SECONDS = [2, 10, 60, 300, 1_800];
 
-async function leave(tx: WriteTx, run: Held, state: RunState, reason?: string, output?: string): Promise<void> {
+async function leave(tx: WriteTx, run: LeasedRun, state: RunState, reason?: string, output?: string): Promise<void> {
   const hasEnded = state !== "queued" && state !== "waiting";
   await tx.run(sql`
     update tenant.motion_runs set state = ${state}, reason = ${toStorable(reason?.slice(0, 2_000))}, output = ${output}, lease = null,
@@ -24,7 +24,7 @@ async function leave(tx: WriteTx, run: Held, state: RunState, reason?: string, o
     await append(tx, SYSTEM, { type: "motion.run_ended", subject: runUri(run.name, run.id), data: { state } });
 }
 
-async function halt(tx: WriteTx, run: Held, { how, message, details }: Halt): Promise<void> {
+async function halt(tx: WriteTx, run: LeasedRun, { how, message, details }: RunInterrupted): Promise<void> {
   if (how === "drift") {
     await leave(tx, run, "cancelled", message);
     if ((await findActive(tx, run.name))?.version.version === run.version) await pause(tx, run.name, message);
@@ -46,7 +46,11 @@ async function halt(tx: WriteTx, run: Held, { how, message, details }: Halt): Pr
   }
 }
 
-async function advance(context: MotionContext, tenantId: string, run: Held): Promise<(tx: WriteTx) => Promise<void>> {
+async function advance(
+  context: MotionContext,
+  tenantId: string,
+  run: LeasedRun,
+): Promise<(tx: WriteTx) => Promise<void>> {
   const [version, journal, active] = await context.ledger.read(
     tenantId,
     async (tx) =>
@@ -62,17 +66,17 @@ async function advance(context: MotionContext, tenantId: string, run: Held): Pro
   const given = { trigger: JSON.parse(run.trigger), run: runFactsOf(version.definition, run.id, run.createdAt) };
   try {
     const output = JSON.stringify(
-      await interpret(version.definition, given, new Steps(context, tenantId, run, version, journal)),
+      await interpret(version.definition, given, new StepRunner(context, tenantId, run, version, journal)),
     );
     if (output.length > MAX_STEP_BYTES)
       throw new StepFailure("output", `It is larger than ${MAX_STEP_BYTES / 2 ** 20} MiB.`);
     return (tx) => leave(tx, run, "done", undefined, output);
   } catch (error) {
-    if (error instanceof Halt) return (tx) => halt(tx, run, error);
+    if (error instanceof RunInterrupted) return (tx) => halt(tx, run, error);
     if (error instanceof StepFailure) return (tx) => leave(tx, run, "failed", `${error.path}: ${error.message}`);
     if (error instanceof LeaseLost) throw error;
     context.log.error({ err: error, tenantId, run: run.id }, "a motion's step failed");
-    return (tx) => halt(tx, run, new Halt("later", "Countersign could not finish a step."));
+    return (tx) => halt(tx, run, new RunInterrupted("later", "Countersign could not finish a step."));
   }
 }
 

@@ -2,7 +2,7 @@ import type { STEP_STATES } from "#api";
 import { MAX_RUN_BYTES, MAX_RUN_STEPS, MAX_STEP_BYTES, toStorable } from "#core";
 import { sql, type Tx } from "#db";
 import { StepFailure } from "../interpret.ts";
-import { type Held, keepRun } from "./lease.ts";
+import { keepRun, type LeasedRun } from "./lease.ts";
 
 export interface Entry {
   state: (typeof STEP_STATES)[number];
@@ -28,13 +28,13 @@ export class Journal {
   #bytes: number;
 
   private constructor(
-    private readonly run: Held,
+    private readonly run: LeasedRun,
     private readonly known: Map<string, Known>,
   ) {
     this.#bytes = [...known.values()].reduce((sum, { output }) => sum + (output?.length ?? 0), 0);
   }
 
-  static async open(tx: Tx, run: Held): Promise<Journal> {
+  static async open(tx: Tx, run: LeasedRun): Promise<Journal> {
     const rows = await tx.all<Known & { path: string }>(
       sql`select path, state, output, is_final, note from tenant.motion_steps where run_id = ${run.id}`,
     );

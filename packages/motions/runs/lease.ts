@@ -8,7 +8,7 @@ export const WATCH_RUN_JOB = "watch_motion_run";
 const UNTIL = sql`clock_timestamp() + make_interval(secs => ${LEASE_SECONDS})`;
 
 /** A run that one worker holds. */
-export interface Held {
+export interface LeasedRun {
   id: string;
   name: string;
   version: number;
@@ -21,8 +21,8 @@ export interface Held {
 /** Another worker has the run now, or it was cancelled. */
 export class LeaseLost extends Error {}
 
-export async function takeRun(tx: Tx, id: string): Promise<Held | undefined> {
-  const held = await tx.maybeOne<Held & { leaseUntil: Date }>(sql`
+export async function takeRun(tx: Tx, id: string): Promise<LeasedRun | undefined> {
+  const held = await tx.maybeOne<LeasedRun & { leaseUntil: Date }>(sql`
     update tenant.motion_runs set state = 'running', lease = ${randomUUID()}, lease_until = ${UNTIL}, ended_at = null
     where id = ${id} and (state in ('queued', 'waiting', 'unknown') or state = 'running' and lease_until <= clock_timestamp())
     returning id, name, version, trigger, attempts, created_at, lease, lease_until`);
@@ -31,7 +31,7 @@ export async function takeRun(tx: Tx, id: string): Promise<Held | undefined> {
 }
 
 /** Renews the lease, and locks the run until the transaction ends. A worker calls this before each of its writes. */
-export async function keepRun(tx: Tx, { id, lease }: Held): Promise<void> {
+export async function keepRun(tx: Tx, { id, lease }: LeasedRun): Promise<void> {
   const kept = await tx.run(
     sql`update tenant.motion_runs set lease_until = ${UNTIL} where id = ${id} and lease = ${lease}`,
   );

@@ -4,7 +4,7 @@ import { type Actor, MAX_ACTIVE_RUNS, MAX_ECHOES, MAX_RUNS_PER_HOUR, Refusal, SY
 import { enqueue, sql } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
 import { motionUri, stopFiring, type Version } from "../store.ts";
-import { recordIdsIn } from "./marks.ts";
+import { recordIdsIn } from "./record-ids.ts";
 
 export const RUN_MOTION_JOB = "run_motion";
 

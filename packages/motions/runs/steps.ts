@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Approval, findStepRequest } from "#approvals";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { type Json, type Principal, REPORTS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { type CallOptions, NotSent, outputOf } from "#invoke";
@@ -12,12 +12,12 @@ import type { Joined } from "../join.ts";
 import { judge } from "../model/judge.ts";
 import type { Version } from "../store.ts";
 import type { Entry, Journal } from "./journal.ts";
-import { type Held, LeaseLost } from "./lease.ts";
-import { idsNamedBy, recordIdsIn } from "./marks.ts";
+import { type LeasedRun, LeaseLost } from "./lease.ts";
 import { readAll } from "./pages.ts";
+import { idsNamedBy, recordIdsIn } from "./record-ids.ts";
 
 /** Thrown to stop a run at this step without failing it. */
-export class Halt extends Error {
+export class RunInterrupted extends Error {
   constructor(
     readonly how: "waiting" | "unknown" | "again" | "later" | "drift",
     message = "",
@@ -28,7 +28,7 @@ export class Halt extends Error {
 }
 
 /** The client of the ledger entries that a run's steps make. */
-export const clientOfRun = ({ id, name }: Pick<Held, "id" | "name">): { id: string; name: string } => ({
+export const clientOfRun = ({ id, name }: Pick<LeasedRun, "id" | "name">): { id: string; name: string } => ({
   id: `motion:${id}`,
   name: `Motion ${name}`,
 });
@@ -49,14 +49,14 @@ function isRetryable({ code, details }: Refusal): boolean {
 }
 
 /** Runs the steps of one run, each at most once, as the author of its version. */
-export class Steps implements Runtime {
+export class StepRunner implements Runtime {
   readonly #until = Date.now() + SLICE_MS;
   #begun = 0;
 
   constructor(
     private readonly context: MotionContext,
     private readonly tenantId: string,
-    private readonly run: Held,
+    private readonly run: LeasedRun,
     private readonly version: Version,
     private readonly journal: Journal,
   ) {}
@@ -104,11 +104,11 @@ export class Steps implements Runtime {
           approvalId: (await this.#requestOf(path))?.id,
         };
       } catch (error) {
-        if (!(error instanceof Refusal || error instanceof Relayed)) throw error;
+        if (!(error instanceof Refusal || error instanceof UpstreamError)) throw error;
         const request = await this.#requestOf(path);
         const followed = request && !["approved", "done"].includes(request.state) && (await this.#follow(path, about));
         if (followed) return followed;
-        if (error instanceof Relayed)
+        if (error instanceof UpstreamError)
           throw new StepFailure(
             path,
             "error" in error.answer ? error.answer.error.message : "The service asked for input.",
@@ -116,7 +116,7 @@ export class Steps implements Runtime {
         if (error.code === "outcome_unknown" && !error.details.approvalId)
           return this.#lost(path, about, error.message);
         // The request was decided between the call and our reading of it, so run the step again.
-        if (error.code === "approval_required") throw new Halt("again");
+        if (error.code === "approval_required") throw new RunInterrupted("again");
         // A write that may have been sent is never sent again.
         if (!(error instanceof NotSent) && this.journal.stateOf(path) === "sending")
           throw new StepFailure(path, error.message);
@@ -163,18 +163,19 @@ export class Steps implements Runtime {
     const how = state === "unknown" ? state : "waiting";
     await this.#write((tx) => this.journal.write(tx, path, { ...about, state: how, approvalId }));
     const why = how === "unknown" ? "A reviewer must resolve its request." : "It waits for its request.";
-    throw new Halt(how, `${path}: ${why}`, { request });
+    throw new RunInterrupted(how, `${path}: ${why}`, { request });
   }
 
   async #lost(path: string, about: Partial<Entry>, note: string): Promise<never> {
     await this.#write((tx) => this.journal.write(tx, path, { ...about, state: "unknown", note }));
-    throw new Halt("unknown", `${path}: ${note}`);
+    throw new RunInterrupted("unknown", `${path}: ${note}`);
   }
 
   async #once(path: string, about: Partial<Entry>, work: () => Promise<Entry>): Promise<unknown> {
     const finished = this.journal.finished(path);
     if (finished) return finished.output;
-    if (this.context.stopping.aborted || (this.#begun++ > 0 && Date.now() > this.#until)) throw new Halt("again");
+    if (this.context.stopping.aborted || (this.#begun++ > 0 && Date.now() > this.#until))
+      throw new RunInterrupted("again");
     this.journal.requireRoom(path);
     try {
       const entry = await work();
@@ -184,7 +185,7 @@ export class Steps implements Runtime {
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof StepFailure)) throw error;
       // The job that this queues is held until the tenant is resumed.
-      if (error instanceof Refusal && error.code === "tenant_suspended") throw new Halt("again");
+      if (error instanceof Refusal && error.code === "tenant_suspended") throw new RunInterrupted("again");
       // The tokens of a model's answer are counted even if the answer did not fit its schema.
       const tokens = error instanceof Refusal ? (error.details.tokens as Entry["tokens"]) : undefined;
       const isFinal = error instanceof StepFailure || !isRetryable(error);
@@ -193,7 +194,7 @@ export class Steps implements Runtime {
       );
       if (error instanceof StepFailure) throw error;
       if (isFinal) throw new StepFailure(path, error.message);
-      throw new Halt("later", `${path}: ${error.message}`, {
+      throw new RunInterrupted("later", `${path}: ${error.message}`, {
         retryAfter: error.details.retryAfter as number | undefined,
       });
     }
@@ -203,7 +204,7 @@ export class Steps implements Runtime {
   async #author(): Promise<Principal> {
     const by = await this.context.tokens.forJob(this.tenantId, this.version.authorId, clientOfRun(this.run));
     const drift = await driftOf(this.context.commands().catalog, by, this.version.pins);
-    if (!by || drift) throw new Halt("drift", drift);
+    if (!by || drift) throw new RunInterrupted("drift", drift);
     return by;
   }
 

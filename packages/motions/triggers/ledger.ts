@@ -1,6 +1,6 @@
 import { isEvent, type LedgerEntry, type LedgerEventType } from "#api";
 import { findApproval } from "#approvals";
-import { OFFER_URI } from "#catalog";
+import { CATALOG_URI } from "#catalog";
 import { isId, memberUri, SYSTEM } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import type { MotionContext } from "../context.ts";
@@ -34,7 +34,10 @@ export async function onEntryForMotions(tx: Tx, entry: LedgerEntry): Promise<voi
     if (!isEvent(entry, ...WAKING) || runOf(actor)) return;
     const place = (await findApproval(tx, subject.slice(REQUESTS.length)))?.request.motion;
     if (place) await enqueue(tx, RUN_MOTION_JOB, place.run);
-  } else if (subject.startsWith(OFFER_URI) || (isEvent(entry, "member.removed") && subject.startsWith(memberUri("")))) {
+  } else if (
+    subject.startsWith(CATALOG_URI) ||
+    (isEvent(entry, "member.removed") && subject.startsWith(memberUri("")))
+  ) {
     if ((await selectMotions(tx, sql`state = 'on'`)).length > 0) await enqueue(tx, DRIFT_JOB, "");
   } else if (!subject.startsWith("countersign:")) {
     const watching = sql`(watches = ${subject} or right(watches, 1) = '*' and starts_with(${subject}, left(watches, -1)))`;

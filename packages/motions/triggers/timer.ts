@@ -1,4 +1,4 @@
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { type Json, Refusal, SYSTEM } from "#core";
 import { enqueue, sql } from "#db";
 import type { WriteTx } from "#ledger";
@@ -85,7 +85,7 @@ async function poll(
 /** The timer's job. The time is checked and advanced under the tenant's lock, so it fires only once. */
 export async function fireTimer(context: MotionContext, tenantId: string, name: string): Promise<void> {
   const noting = async (error: unknown, note: (reason: string) => Promise<void>): Promise<void> => {
-    if (!(error instanceof Refusal || error instanceof Relayed)) throw error;
+    if (!(error instanceof Refusal || error instanceof UpstreamError)) throw error;
     await note(`It could not start a run. ${error.message}`);
   };
   const due = await context.ledger.write(tenantId, async (tx) => {

@@ -1,4 +1,4 @@
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { MAX_PREVIEW_READS, type Principal, Refusal } from "#core";
 import { outputOf } from "#invoke";
 import { runFactsOf } from "../clock.ts";
@@ -63,7 +63,7 @@ export async function preview(
         if (needsApproval || (await catalog.command(by, name))?.effect !== "read") return UNKNOWN;
         return shown(path, cut(outputOf(await invoker.invoke(by, name, input, { effect: "read" })), SAMPLE_ROWS));
       } catch (error) {
-        if (!(error instanceof Refusal || error instanceof Relayed)) throw error;
+        if (!(error instanceof Refusal || error instanceof UpstreamError)) throw error;
         problems.add("preview", placeOf(path), error.message, `countersign describe ${name}`);
         return UNKNOWN;
       }

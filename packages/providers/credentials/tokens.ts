@@ -12,7 +12,7 @@ export const SHARED = "shared";
 const REFRESH_SECONDS = (2 * OUTBOUND_TIMEOUT_MS) / 1000;
 const POLL_MS = 50;
 
-export interface Held {
+export interface StoredTokens {
   access: string;
   refresh?: string | undefined;
 }
@@ -22,7 +22,7 @@ export function issuedFor({ url, credential, secret }: Provider): string {
   return digestOf({ url, credential, secret: credential?.type === "oauth" ? null : secret });
 }
 
-async function ownToken(client: OAuthClient): Promise<Held | undefined> {
+async function ownToken(client: OAuthClient): Promise<StoredTokens | undefined> {
   try {
     return { access: (await client.ownToken()).access_token };
   } catch (error) {
@@ -34,7 +34,7 @@ async function ownToken(client: OAuthClient): Promise<Held | undefined> {
 /** One holder's tokens for one provider. They are kept in Postgres, so that only one replica refreshes them. */
 export class TokenStore {
   readonly #row: Sql;
-  #unsaved: Held | undefined;
+  #unsaved: StoredTokens | undefined;
 
   constructor(
     private readonly context: ProviderContext,
@@ -49,7 +49,7 @@ export class TokenStore {
   }
 
   /** Gives tokens that have not expired and are not the `refused` ones. Undefined if the member has no grant. */
-  async current(client: OAuthClient, refused?: string): Promise<Held | undefined> {
+  async current(client: OAuthClient, refused?: string): Promise<StoredTokens | undefined> {
     // A provider that has not been saved yet has no row to store a token under, so it is kept in memory.
     if (!this.provider.revision && this.holder === SHARED) {
       if (!this.#unsaved || this.#unsaved.access === refused) this.#unsaved = await ownToken(client);
@@ -57,7 +57,7 @@ export class TokenStore {
     }
     for (const until = Date.now() + (REFRESH_SECONDS + 1) * 1000; Date.now() < until; await delay(POLL_MS)) {
       const { sealed = null, fresh = false } = (await this.#read()) ?? {};
-      const held = sealed ? await this.context.keyring.open<Held>(sealed) : undefined;
+      const held = sealed ? await this.context.keyring.open<StoredTokens>(sealed) : undefined;
       if (held && fresh && held.access !== refused) return held;
       if (!held && this.holder !== SHARED) return undefined;
       if (await this.#claim(sealed)) return this.#renew(client, held);
@@ -74,7 +74,7 @@ export class TokenStore {
   }
 
   /** Tokens count as expired a little early, so that none expires in transit. */
-  async seal(tokens: OAuthTokens): Promise<{ held: Held; sealed: string; seconds: number | undefined }> {
+  async seal(tokens: OAuthTokens): Promise<{ held: StoredTokens; sealed: string; seconds: number | undefined }> {
     const held = { access: tokens.access_token, refresh: tokens.refresh_token };
     const lifetime = tokens.expires_in && Math.min(tokens.expires_in, 2 ** 31);
     const seconds = lifetime ? lifetime - Math.min(30, lifetime / 10) : undefined;
@@ -112,7 +112,7 @@ export class TokenStore {
     });
   }
 
-  async #renew(client: OAuthClient, old: Held | undefined): Promise<Held | undefined> {
+  async #renew(client: OAuthClient, old: StoredTokens | undefined): Promise<StoredTokens | undefined> {
     // If the member disconnects or reconnects during the refresh, this no longer matches, and their change wins.
     const leased = sql`${this.#row} and refreshing_until is not null`;
     try {

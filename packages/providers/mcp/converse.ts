@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { activeSpan, type Json, MAX_QUESTION_ROUNDS, MAX_UPSTREAM_CALL_SECONDS, Refusal } from "#core";
 import { type Attempt, NotSent, OutcomeLost } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { exposedFailure, exposedResult, withoutOurMarks } from "./exposed.ts";
+import type { CallListener } from "./json-rpc.ts";
 import { answersTo } from "./questions.ts";
 import type { UpstreamSession } from "./session.ts";
 import type { Upstream } from "./upstream.ts";
-import type { Peer } from "./wire.ts";
 
 const InputRequired = z
   .object({
@@ -33,7 +33,7 @@ export interface Request {
 }
 
 /** One request to a server, with the notifications and questions that come before its result. */
-class Conversation implements Peer {
+class Conversation implements CallListener {
   /** Whether the host has been asked a question. The call must then not start over, or it would be asked twice. */
   asked = false;
   readonly #progressToken = randomUUID();
@@ -46,18 +46,18 @@ class Conversation implements Peer {
     private readonly request: Request,
     private readonly attempt: Attempt,
   ) {
-    this.#retry = attempt.approvalId ? undefined : attempt.exchange?.retry;
+    this.#retry = attempt.approvalId ? undefined : attempt.channel?.retry;
   }
 
   hear(method: string, params: Json): void {
     const progress = method === "notifications/progress" && params.progressToken === this.#progressToken;
     if (progress || method === "notifications/message")
-      this.attempt.exchange?.tell(method, this.client.scrub(withoutOurMarks(params)));
+      this.attempt.channel?.tell(method, this.client.scrub(withoutOurMarks(params)));
   }
 
   async answer(question: { method: string }): Promise<Json | undefined> {
     this.asked = true;
-    return (await answersTo({ question }, this.client, this.attempt.exchange)).question;
+    return (await answersTo({ question }, this.client, this.attempt.channel)).question;
   }
 
   async run(signal: AbortSignal): Promise<Json> {
@@ -94,16 +94,16 @@ class Conversation implements Peer {
   }
 
   #meta({ dialect }: UpstreamSession): Json {
-    const { approvalId, exchange } = this.attempt;
+    const { approvalId, channel } = this.attempt;
     // When Countersign answers for the host, it can declare these two, because it can always decline them.
-    const capabilities = { ...(!this.#retry && { elicitation: {}, roots: {} }), ...exchange?.capabilities };
+    const capabilities = { ...(!this.#retry && { elicitation: {}, roots: {} }), ...channel?.capabilities };
     return {
       traceparent: activeSpan.getStore()?.traceparent,
       ...(approvalId && { "countersign/idempotencyKey": approvalId }),
-      ...(exchange?.wantsProgress && { progressToken: this.#progressToken }),
+      ...(channel?.wantsProgress && { progressToken: this.#progressToken }),
       ...(dialect === "modern" && {
         [CLIENT_CAPABILITIES_META_KEY]: capabilities,
-        [LOG_LEVEL_META_KEY]: exchange?.logLevel,
+        [LOG_LEVEL_META_KEY]: channel?.logLevel,
       }),
     };
   }
@@ -112,16 +112,16 @@ class Conversation implements Peer {
     this.asked = true;
     const { data } = InputRequired.safeParse(result);
     if (!data) throw new OutcomeLost("The server asked for input in a way that is not MCP.");
-    if (this.#retry) throw new Relayed({ inputRequired: this.client.scrub(data) });
+    if (this.#retry) throw new UpstreamError({ inputRequired: this.client.scrub(data) });
     const { inputRequests = {}, requestState } = data;
     if (Object.keys(inputRequests).length === 0) {
       await pause(BUSY_MS);
       return { requestState };
     }
-    const inputResponses = await unlessAborted(signal, answersTo(inputRequests, this.client, this.attempt.exchange));
+    const inputResponses = await unlessAborted(signal, answersTo(inputRequests, this.client, this.attempt.channel));
     if (Object.values(inputResponses).includes(undefined)) {
       const message = "The server needs an answer from the host's model, and the host gave none.";
-      throw new Relayed({ error: { code: ProtocolErrorCode.InvalidRequest, message } });
+      throw new UpstreamError({ error: { code: ProtocolErrorCode.InvalidRequest, message } });
     }
     return { inputResponses, requestState };
   }
@@ -129,9 +129,9 @@ class Conversation implements Peer {
 
 /** Makes one request, and gives the result for the host. Only a read is ever sent a second time. */
 export function converse(upstream: Upstream, client: ServiceClient, request: Request, attempt: Attempt): Promise<Json> {
-  const { read, approvalId, exchange } = attempt;
+  const { read, approvalId, channel } = attempt;
   // An approved call is never cancelled, as its outcome would be unknown. It finishes, and a repeat gets its result.
-  const stops = !exchange || approvalId ? [] : [read ? exchange.gone : exchange.signal];
+  const stops = !channel || approvalId ? [] : [read ? channel.gone : channel.signal];
   return withDeadline(MAX_UPSTREAM_CALL_SECONDS * 1000, stops, async (signal) => {
     const conversation = new Conversation(upstream, client, request, attempt);
     try {

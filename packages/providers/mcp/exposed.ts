@@ -1,5 +1,5 @@
 import { SERVER_INFO_META_KEY } from "@modelcontextprotocol/client";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { isRecord, type Json } from "#core";
 import { NotSent } from "#invoke";
 import { exposedUri, ownUri } from "../uris.ts";
@@ -40,10 +40,10 @@ export function exposedResult(namespace: string, result: Json): Json {
 }
 
 export function exposedFailure(namespace: string, failure: unknown): unknown {
-  if (!(failure instanceof Relayed && "error" in failure.answer)) return failure;
+  if (!(failure instanceof UpstreamError && "error" in failure.answer)) return failure;
   const { error } = failure.answer;
   return isRecord(error.data)
-    ? new Relayed({ error: { ...error, data: exposedItem(namespace, error.data) } })
+    ? new UpstreamError({ error: { ...error, data: exposedItem(namespace, error.data) } })
     : failure;
 }
 

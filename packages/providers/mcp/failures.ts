@@ -1,7 +1,7 @@
 import { isJSONRPCErrorResponse, ProtocolErrorCode } from "@modelcontextprotocol/client";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { Refusal } from "#core";
-import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
+import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import { GAVE_UP } from "../driver.ts";
 
 /** An answer to a POST that is not a success. */
@@ -15,7 +15,7 @@ export class HttpFailure extends Error {
 }
 
 /** A write got a status that usually means a refused session or revision, but does not prove that nothing ran. */
-export class PerhapsTurnedAway extends OutcomeLost {}
+export class SessionPerhapsRefused extends OutcomeLost {}
 
 /** The request that failed. */
 export interface Failed {
@@ -46,11 +46,11 @@ function failureOfWrite({ status, body }: HttpFailure, { id, hadSessionId }: Fai
   const said = `The server answered with HTTP ${status}.`;
   const error = errorIn(body, id);
   // Streamable HTTP 2025, Session Management. An error with our request's id shows that the server did read it.
-  if (status === 404 && hadSessionId && !error) return new TurnedAway(said);
+  if (status === 404 && hadSessionId && !error) return new SessionRefused(said);
   // Streamable HTTP 2026, Protocol Version Header.
-  if (status === 400 && error?.code === ProtocolErrorCode.UnsupportedProtocolVersion) return new TurnedAway(said);
-  if (error && status >= 400 && status < 500 && !GAVE_UP.has(status)) return new Relayed({ error });
-  return NOT_UNDERSTOOD.has(status) ? new PerhapsTurnedAway(said) : new OutcomeLost(said);
+  if (status === 400 && error?.code === ProtocolErrorCode.UnsupportedProtocolVersion) return new SessionRefused(said);
+  if (error && status >= 400 && status < 500 && !GAVE_UP.has(status)) return new UpstreamError({ error });
+  return NOT_UNDERSTOOD.has(status) ? new SessionPerhapsRefused(said) : new OutcomeLost(said);
 }
 
 /** A read or a handshake is safe to send again, so any answer that may mean a forgotten session is treated as one. */
@@ -63,10 +63,10 @@ function failureOfRead({ status, body }: HttpFailure, { id, inSession }: Failed)
     (inSession &&
       error.code !== ProtocolErrorCode.MethodNotFound &&
       (status === 404 || /session|initializ/i.test(error.message)));
-  if (NOT_UNDERSTOOD.has(status) && unread) return new TurnedAway(said);
+  if (NOT_UNDERSTOOD.has(status) && unread) return new SessionRefused(said);
   if (status === 429) return new NotSent(`${said} Try again later.`, "rate_limited");
   if (status < 400 || status >= 500 || GAVE_UP.has(status)) return new OutcomeLost(said);
-  return error ? new Relayed({ error }) : new NotSent(said, "upstream_failed", { status });
+  return error ? new UpstreamError({ error }) : new NotSent(said, "upstream_failed", { status });
 }
 
 /** Classifies a failed request by whether the server may have acted on it. When in doubt, it may have. */
@@ -79,7 +79,7 @@ export function failureOf(cause: unknown, failed: Failed): Error {
 /** Describes the failure of a request that Countersign made for itself, without the server's own text. */
 export function describe(failure: unknown): string {
   if (failure instanceof Refusal) return failure.message;
-  if (failure instanceof Relayed && "error" in failure.answer)
+  if (failure instanceof UpstreamError && "error" in failure.answer)
     return `The server answered with the error ${failure.answer.error.code}.`;
   return "The server does not answer as an MCP server does.";
 }

@@ -84,9 +84,9 @@ export function mcpDriver(): McpDriver {
         )
         .catch(refuse),
 
-    async request(client, method, params, exchange) {
+    async request(client, method, params, channel) {
       const request = { method, params: ownParams(client.namespace, params) };
-      return pool.with(client, (upstream) => converse(upstream, client, request, { read: true, exchange }));
+      return pool.with(client, (upstream) => converse(upstream, client, request, { read: true, channel }));
     },
 
     watch(client, uri, changed) {

@@ -1,5 +1,5 @@
 import { ProtocolErrorCode } from "@modelcontextprotocol/client";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { MAX_UPSTREAM_PAGES } from "#core";
 import { NotSent } from "#invoke";
 import type { UpstreamSession } from "./session.ts";
@@ -21,7 +21,7 @@ export async function* itemsOf(
   for (let cursor: string | undefined; ; ) {
     const page = await session.request(LISTS[list], { cursor }, { signal }).catch((failure: unknown) => {
       // Many servers declare resources and have no method for their templates.
-      const code = failure instanceof Relayed && "error" in failure.answer && failure.answer.error.code;
+      const code = failure instanceof UpstreamError && "error" in failure.answer && failure.answer.error.code;
       if (code === ProtocolErrorCode.MethodNotFound && cursor === undefined) return undefined;
       throw failure;
     });

@@ -1,5 +1,5 @@
 import { isSpecType } from "@modelcontextprotocol/client";
-import type { Exchange, Question } from "#catalog";
+import type { HostChannel, Question } from "#catalog";
 import type { Json } from "#core";
 import type { ServiceClient } from "../driver.ts";
 import { withoutOurMarks } from "./exposed.ts";
@@ -13,7 +13,7 @@ export function declined({ method }: Question, action: "decline" | "cancel" = "d
   return method === "roots/list" ? { roots: [] } : undefined;
 }
 
-function takes({ elicitation, sampling, roots }: Exchange["capabilities"], { method, params }: Question): boolean {
+function takes({ elicitation, sampling, roots }: HostChannel["capabilities"], { method, params }: Question): boolean {
   if (method === "roots/list") return Boolean(roots);
   if (method === "sampling/createMessage")
     return isSpecType.CreateMessageRequestParams(params) && Boolean(params.tools ? sampling?.tools : sampling);
@@ -26,15 +26,15 @@ function takes({ elicitation, sampling, roots }: Exchange["capabilities"], { met
 export async function answersTo(
   questions: Record<string, Question>,
   client: ServiceClient,
-  exchange: Exchange | undefined,
+  channel: HostChannel | undefined,
 ): Promise<Record<string, Json | undefined>> {
   const all = Object.entries(questions);
   const put = new Map(
     all
-      .filter(([, question]) => exchange && takes(exchange.capabilities, question))
+      .filter(([, question]) => channel && takes(channel.capabilities, question))
       .map(([key, { method, params }]) => [key, { method, params: client.scrub(withoutOurMarks(params ?? {})) }]),
   );
-  const given = new Map(exchange && put.size > 0 ? Object.entries(await exchange.ask(Object.fromEntries(put))) : []);
+  const given = new Map(channel && put.size > 0 ? Object.entries(await channel.ask(Object.fromEntries(put))) : []);
   return Object.fromEntries(
     all.map(([key, question]) => [key, given.get(key) ?? declined(question, put.has(key) ? "cancel" : "decline")]),
   );

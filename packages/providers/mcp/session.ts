@@ -6,15 +6,15 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { type Json, UPSTREAM_CONNECT_MS, VERSION } from "#core";
-import { NotSent, TurnedAway } from "#invoke";
+import { NotSent, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { describe } from "./failures.ts";
 import type { Forwarding } from "./forwarding.ts";
+import { type CallListener, type Dialect, JsonRpcConnection, type RequestOptions } from "./json-rpc.ts";
 import { ALL_CAPABILITIES } from "./questions.ts";
-import { type Asking, type Dialect, type Peer, Wire } from "./wire.ts";
 
 const MODERN = "2026-07-28";
 const LEGACY = "2025-11-25";
@@ -44,10 +44,10 @@ export class UpstreamSession {
   ended = false;
   onend = (): void => {};
   /** Called for every notification. */
-  onnews: Peer["hear"] = () => {};
+  onnotification: CallListener["hear"] = () => {};
   /** Called when an answer suggests that the server has forgotten the session. */
   ondoubt = async (): Promise<void> => this.end();
-  #wire?: Wire;
+  #rpc?: JsonRpcConnection;
 
   private constructor(private readonly client: () => ServiceClient) {}
 
@@ -59,7 +59,7 @@ export class UpstreamSession {
         if (known) await session.#initialize(known, signal);
         else if (!(await session.#probe(signal))) {
           await session.#initialize("legacy", signal).catch((failure: unknown) => {
-            if (!(failure instanceof TurnedAway)) throw failure;
+            if (!(failure instanceof SessionRefused)) throw failure;
             return session.#initialize("sse", signal).catch(() => Promise.reject(failure));
           });
         }
@@ -75,15 +75,15 @@ export class UpstreamSession {
     { dialect, address, protocolVersion, capabilities }: Resumable,
   ): UpstreamSession {
     const session = Object.assign(new UpstreamSession(client), { capabilities, resumed: true });
-    const wire = session.#connect(dialect);
-    Object.assign(wire.carrier, { address, protocolVersion });
-    session.#settleOn(dialect, wire);
+    const rpc = session.#connect(dialect);
+    Object.assign(rpc.transport, { address, protocolVersion });
+    session.#settleOn(dialect, rpc);
     return session;
   }
 
   /** Undefined if the server keeps no sessions. */
   get resumable(): Resumable | undefined {
-    const { address, protocolVersion } = this.#wire?.carrier ?? {};
+    const { address, protocolVersion } = this.#rpc?.transport ?? {};
     return address ? { dialect: this.dialect, address, protocolVersion, capabilities: this.capabilities } : undefined;
   }
 
@@ -95,74 +95,80 @@ export class UpstreamSession {
   /** Marks the session as shared. From now on, `end` leaves it open at the server. */
   share(id: string, forwarding: Forwarding): void {
     this.sharedId = id;
-    if (this.#wire) this.#wire.forwarding = forwarding;
+    if (this.#rpc) this.#rpc.forwarding = forwarding;
   }
 
   listen(): void {
-    void this.#wire?.listen();
+    void this.#rpc?.listen();
   }
 
   /** Asks the server whether it still knows the session. Rejects with `NotSent` when it cannot be asked. */
   ping(): Promise<"alive" | "gone" | "unclear"> {
     return withDeadline(UPSTREAM_CONNECT_MS, [], async (signal) => {
       try {
-        await this.#wire?.request("ping", {}, { signal });
+        await this.#rpc?.request("ping", {}, { signal });
         return "alive";
       } catch (failure) {
-        if (failure instanceof TurnedAway) return "gone";
+        if (failure instanceof SessionRefused) return "gone";
         if (failure instanceof NotSent && !failure.details.status) throw failure;
-        const code = failure instanceof Relayed && "error" in failure.answer && failure.answer.error.code;
+        const code = failure instanceof UpstreamError && "error" in failure.answer && failure.answer.error.code;
         return code === ProtocolErrorCode.MethodNotFound ? "alive" : "unclear";
       }
     });
   }
 
-  async request(method: string, params: Json, asking: Asking): Promise<Json> {
-    if (this.#wire) {
-      return this.#wire.request(method, params, asking).catch(async (failure: unknown) => {
-        if (failure instanceof TurnedAway && !asking.write) await this.ondoubt();
+  async request(method: string, params: Json, asking: RequestOptions): Promise<Json> {
+    if (this.#rpc) {
+      return this.#rpc.request(method, params, asking).catch(async (failure: unknown) => {
+        if (failure instanceof SessionRefused && !asking.write) await this.ondoubt();
         throw failure;
       });
     }
-    const wire = this.#connect("modern");
+    const rpc = this.#connect("modern");
     const _meta = {
       [PROTOCOL_VERSION_META_KEY]: MODERN,
       [CLIENT_INFO_META_KEY]: CLIENT_INFO,
       [CLIENT_CAPABILITIES_META_KEY]: ALL_CAPABILITIES,
       ...(params._meta as Json | undefined),
     };
-    wire.carrier.protocolVersion = MODERN;
-    return wire.request(method, { ...params, _meta }, asking).finally(() => wire.close());
+    rpc.transport.protocolVersion = MODERN;
+    return rpc.request(method, { ...params, _meta }, asking).finally(() => rpc.close());
   }
 
   /** Requests that are under way still get their answers. */
   end(): void {
     if (this.ended) return;
     this.ended = true;
-    this.#wire?.end();
+    this.#rpc?.end();
     this.onend();
   }
 
   /** Ends it at the server too, even if it was shared. */
   discard(): void {
-    if (this.#wire) this.#wire.forwarding = undefined;
+    if (this.#rpc) this.#rpc.forwarding = undefined;
     this.end();
   }
 
-  #connect(dialect: Dialect): Wire {
-    return new Wire(this.client, dialect, (method, params) => this.onnews(method, params), this.resumed);
+  #connect(dialect: Dialect): JsonRpcConnection {
+    return new JsonRpcConnection(
+      this.client,
+      dialect,
+      (method, params) => this.onnotification(method, params),
+      this.resumed,
+    );
   }
 
-  #settleOn(dialect: Dialect, wire: Wire): void {
+  #settleOn(dialect: Dialect, rpc: JsonRpcConnection): void {
     this.dialect = dialect;
-    this.#wire = wire;
-    wire.onend = () => this.end();
+    this.#rpc = rpc;
+    rpc.onend = () => this.end();
   }
 
   async #probe(signal: AbortSignal): Promise<boolean> {
     const found = await this.request("server/discover", {}, { signal }).catch((failure: unknown): Json => {
       // Older servers refuse this request in many different ways, so any answer means "try an older revision".
-      const answered = failure instanceof TurnedAway || failure instanceof Relayed || !(failure instanceof NotSent);
+      const answered =
+        failure instanceof SessionRefused || failure instanceof UpstreamError || !(failure instanceof NotSent);
       if (signal.aborted || !answered) throw failure;
       return {};
     });
@@ -172,27 +178,27 @@ export class UpstreamSession {
   }
 
   async #initialize(dialect: Dialect, signal: AbortSignal): Promise<void> {
-    const wire = this.#connect(dialect);
+    const rpc = this.#connect(dialect);
     try {
-      await unlessAborted(signal, wire.carrier.start());
+      await unlessAborted(signal, rpc.transport.start());
       const offer = { protocolVersion: LEGACY, capabilities: ALL_CAPABILITIES, clientInfo: CLIENT_INFO };
-      const { protocolVersion, capabilities } = await wire.request("initialize", offer, { signal });
+      const { protocolVersion, capabilities } = await rpc.request("initialize", offer, { signal });
       const version = SUPPORTED_PROTOCOL_VERSIONS.find((supported) => supported === protocolVersion);
       if (!version) throw new NotSent("The server speaks no revision of MCP that Countersign does.");
-      wire.carrier.protocolVersion = version;
+      rpc.transport.protocolVersion = version;
       this.capabilities = Capabilities.parse(capabilities);
-      await unlessAborted(signal, wire.notify("notifications/initialized"));
-      void wire.listen();
+      await unlessAborted(signal, rpc.notify("notifications/initialized"));
+      void rpc.listen();
       // Ask for every level: the member's hosts share the session, and each filters by its own.
       if (this.capabilities.logging) {
-        await wire.request("logging/setLevel", { level: "debug" }, { signal }).catch((failure: unknown) => {
-          if (!(failure instanceof Relayed)) throw failure;
+        await rpc.request("logging/setLevel", { level: "debug" }, { signal }).catch((failure: unknown) => {
+          if (!(failure instanceof UpstreamError)) throw failure;
         });
       }
     } catch (failure) {
-      wire.close();
+      rpc.close();
       throw failure;
     }
-    this.#settleOn(dialect, wire);
+    this.#settleOn(dialect, rpc);
   }
 }

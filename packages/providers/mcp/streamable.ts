@@ -1,10 +1,10 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import { UPSTREAM_CONNECT_MS } from "#core";
-import type { Incoming } from "#outbound";
+import type { TextResponse } from "#outbound";
 import type { ServiceClient } from "../driver.ts";
-import { type Carrier, type CarrierEvents, LINGER_MS, type Sending } from "./carrier.ts";
 import { HttpFailure } from "./failures.ts";
+import { LINGER_MS, type SendOptions, type Transport, type TransportEvents } from "./transport.ts";
 
 const MIN_RECONNECT_MS = 250;
 const MAX_FAILED_RESUMES = 2;
@@ -22,7 +22,7 @@ interface Place {
  * The client side of Streamable HTTP. The SDK's transport uses `fetch` and web streams, which cost several times as
  * much as the rest of a call.
  */
-export class Streamable implements Carrier {
+export class StreamableTransport implements Transport {
   protocolVersion: string | undefined;
   address: string | undefined;
   streamIsElsewhere = false;
@@ -35,7 +35,7 @@ export class Streamable implements Carrier {
   constructor(
     private readonly client: () => ServiceClient,
     private readonly modern: boolean,
-    private readonly events: CarrierEvents,
+    private readonly events: TransportEvents,
   ) {}
 
   async start(): Promise<void> {}
@@ -53,7 +53,7 @@ export class Streamable implements Carrier {
     if (answer?.status === 200) void this.#keepListening(answer, signal);
   }
 
-  async send(body: string, { signal, repeatable, headers, onText, onEnd }: Sending): Promise<void> {
+  async send(body: string, { signal, repeatable, headers, onText, onEnd }: SendOptions): Promise<void> {
     const answer = await this.client().request({
       ...{ method: "POST", body, signal, repeatable },
       headers: this.#headers({
@@ -96,9 +96,9 @@ export class Streamable implements Carrier {
   }
 
   /** Reads a request's stream. A server that numbers its events may end it early, for the client to resume. */
-  async #follow(first: Incoming, signal: AbortSignal, take: (text: string) => boolean): Promise<void> {
+  async #follow(first: TextResponse, signal: AbortSignal, take: (text: string) => boolean): Promise<void> {
     const place: Place = { silences: 0 };
-    let answer: Incoming | undefined = first;
+    let answer: TextResponse | undefined = first;
     for (let failures = 0; failures < MAX_FAILED_RESUMES; failures = answer ? 0 : failures + 1) {
       const before = place.lastEventId;
       await (answer &&
@@ -111,25 +111,25 @@ export class Streamable implements Carrier {
   }
 
   /** Reads the session's own stream. If it cannot be reopened, the server has probably restarted. */
-  async #keepListening(first: Incoming, signal: AbortSignal): Promise<void> {
+  async #keepListening(first: TextResponse, signal: AbortSignal): Promise<void> {
     const place: Place = { silences: 0 };
     const take = (text: string): boolean => {
       this.events.text(text);
       return false;
     };
-    for (let answer: Incoming | undefined = first; answer; answer = await this.#reopen(place, signal))
+    for (let answer: TextResponse | undefined = first; answer; answer = await this.#reopen(place, signal))
       await this.#read(answer, place, take).catch(ignore);
     this.events.lost();
   }
 
-  async #reopen(place: Place, signal: AbortSignal): Promise<Incoming | undefined> {
+  async #reopen(place: Place, signal: AbortSignal): Promise<TextResponse | undefined> {
     const wait = Math.max(this.#retryMs, MIN_RECONNECT_MS * 2 ** place.silences++);
     await pause(Math.min(wait, UPSTREAM_CONNECT_MS), undefined, { ref: false });
     const answer = await this.#get(place, signal);
     return answer?.status === 200 ? answer : undefined;
   }
 
-  async #get({ lastEventId }: Place, signal: AbortSignal): Promise<Incoming | undefined> {
+  async #get({ lastEventId }: Place, signal: AbortSignal): Promise<TextResponse | undefined> {
     if (this.#closed || signal.aborted) return undefined;
     const headers = this.#headers({
       accept: "text/event-stream",
@@ -142,7 +142,7 @@ export class Streamable implements Carrier {
     return answer;
   }
 
-  async #read(answer: Incoming, place: Place, take: (text: string) => boolean): Promise<void> {
+  async #read(answer: TextResponse, place: Place, take: (text: string) => boolean): Promise<void> {
     const parser = createParser({
       onRetry: (ms) => {
         this.#retryMs = ms;

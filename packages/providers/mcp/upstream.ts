@@ -1,9 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { MAX_SESSIONS_PER_CLIENT, Refusal, UPSTREAM_CONNECT_MS } from "#core";
-import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
+import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
-import { PerhapsTurnedAway } from "./failures.ts";
+import { SessionPerhapsRefused } from "./failures.ts";
 import { MainSession } from "./main-session.ts";
 import { UpstreamSession } from "./session.ts";
 import { Watches } from "./watches.ts";
@@ -40,7 +40,7 @@ export class Upstream {
   ) {
     this.#main = new MainSession(() => this.client, {
       began: (session) => {
-        session.onnews = (method, params) => this.watches.hear(method, params);
+        session.onnotification = (method, params) => this.watches.hear(method, params);
         if (!session.resumed) queueMicrotask(() => this.watches.sync());
       },
       ended: (session) => {
@@ -58,7 +58,7 @@ export class Upstream {
       try {
         return await work(session);
       } catch (failure) {
-        if (!(failure instanceof TurnedAway)) throw failure;
+        if (!(failure instanceof SessionRefused)) throw failure;
         if (!session.sharedId) session.end();
         // The server has probably forgotten the other sessions too.
         for (const spare of this.#spares) spare.end();
@@ -74,16 +74,16 @@ export class Upstream {
   async write<T>(signal: AbortSignal, sharedId: string | undefined, work: Work<T>): Promise<T> {
     const isOther = this.#main.current?.sharedId !== sharedId;
     const session = await unlessAborted(signal, isOther ? this.#main.checked() : this.#main.get()).catch(notSent);
-    if (session.sharedId !== sharedId) throw new TurnedAway("The server ended the session.");
+    if (session.sharedId !== sharedId) throw new SessionRefused("The server ended the session.");
     session.calls += 1;
     try {
       return await work(session);
     } catch (failure) {
       // A server refuses every request in an ended session. If a ping works, the 404 came from the tool itself.
-      if (failure instanceof TurnedAway && session.resumable && (await session.ping().catch(() => "")) === "alive")
+      if (failure instanceof SessionRefused && session.resumable && (await session.ping().catch(() => "")) === "alive")
         throw new OutcomeLost(failure.message);
       // Ending the session makes the next call detect the server's transport and revision again.
-      if (!sharedId && (failure instanceof TurnedAway || failure instanceof PerhapsTurnedAway)) session.end();
+      if (!sharedId && (failure instanceof SessionRefused || failure instanceof SessionPerhapsRefused)) session.end();
       throw failure;
     } finally {
       this.#free(session);
@@ -146,7 +146,7 @@ export class Upstream {
   }
 
   #listenTo(session: UpstreamSession): UpstreamSession {
-    session.onnews = (method, params) => this.watches.hear(method, params);
+    session.onnotification = (method, params) => this.watches.hear(method, params);
     session.onend = () => {
       this.#listener = undefined;
       this.watches.lost();

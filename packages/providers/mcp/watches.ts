@@ -1,6 +1,6 @@
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import { type Json, MAX_REWATCH_SECONDS, UPSTREAM_CONNECT_MS } from "#core";
-import { TurnedAway } from "#invoke";
+import { SessionRefused } from "#invoke";
 import { withDeadline } from "./deadline.ts";
 import type { UpstreamSession } from "./session.ts";
 
@@ -21,7 +21,7 @@ export class Watches {
 
   constructor(
     private readonly session: () => Promise<UpstreamSession>,
-    private readonly offerChanged: () => void,
+    private readonly catalogChanged: () => void,
   ) {}
 
   get isEmpty(): boolean {
@@ -42,7 +42,7 @@ export class Watches {
 
   hear(method: string, { uri }: Json): void {
     if (method === "notifications/tools/list_changed" || method === "notifications/prompts/list_changed")
-      this.offerChanged();
+      this.catalogChanged();
     else if (method === "notifications/resources/list_changed") this.#tell(undefined);
     else if (method === "notifications/resources/updated" && typeof uri === "string") this.#tell(uri);
   }
@@ -118,7 +118,7 @@ export class Watches {
   async #ask(session: UpstreamSession, method: string, uri: string): Promise<void> {
     await withDeadline(UPSTREAM_CONNECT_MS, [], (signal) => session.request(method, { uri }, { signal })).catch(
       (failure: unknown) => {
-        if (!(failure instanceof Relayed)) throw failure;
+        if (!(failure instanceof UpstreamError)) throw failure;
       },
     );
   }
@@ -136,7 +136,7 @@ export class Watches {
         clearTimeout(unanswered);
         reject(outcome);
         // Ending the session makes the next call listen again, also when no host watches anything.
-        if (outcome instanceof TurnedAway || this.#told?.stream === stream) session.end();
+        if (outcome instanceof SessionRefused || this.#told?.stream === stream) session.end();
       };
       const peer = { hear, answer: async () => undefined };
       session.request("subscriptions/listen", { notifications }, { signal: stream.signal, peer }).then(ended, ended);

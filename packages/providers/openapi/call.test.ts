@@ -48,10 +48,10 @@ test("a 5xx fails a read, and loses the outcome of anything else", async () => {
 test("a silent service is left at the deadline, or when the host cancels", async () => {
   vi.useFakeTimers();
   const host = new AbortController();
-  const cancelled = call(silent, { read: false, exchange: { signal: host.signal } });
+  const cancelled = call(silent, { read: false, channel: { signal: host.signal } });
   host.abort();
   await expect(cancelled).rejects.toBeInstanceOf(OutcomeLost);
-  await expect(call(silent, { read: false, exchange: { signal: host.signal } })).rejects.toBeInstanceOf(NotSent);
+  await expect(call(silent, { read: false, channel: { signal: host.signal } })).rejects.toBeInstanceOf(NotSent);
   const late = call(silent).catch((error) => error.message);
   await vi.advanceTimersByTimeAsync(MAX_OPERATION_SECONDS * 1000);
   expect(await late).toBe("shop did not answer within 60 seconds.");
@@ -64,7 +64,7 @@ test("an approved call runs to its end when the host cancels", async () => {
     signal.throwIfAborted();
     return new Response(null, { status: 204 });
   };
-  const attempt = { read: false, approvalId: "approved", exchange: { signal: host.signal } };
+  const attempt = { read: false, approvalId: "approved", channel: { signal: host.signal } };
   expect(await call(fetch, attempt)).toEqual({ output: { status: 204, body: null }, failed: false });
 });
 

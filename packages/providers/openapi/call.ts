@@ -63,19 +63,19 @@ async function call(
   client: ServiceClient,
   command: CommandDefinition,
   input: Json,
-  { read, approvalId, exchange }: Attempt,
+  { read, approvalId, channel }: Attempt,
   failure: FailureRule,
 ): Promise<Reply> {
   const request = requestOf(client.url, command, input);
   const key = approvalId ?? (bindingOf(command).keyed && randomUUID());
   if (key) request.headers["idempotency-key"] = key;
-  if (exchange?.signal.aborted) throw new NotSent("The call was cancelled before it was sent.");
+  if (channel?.signal.aborted) throw new NotSent("The call was cancelled before it was sent.");
 
   // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to.
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), MAX_OPERATION_SECONDS * 1000);
   // An approved call runs to its end even if its caller leaves, so that its outcome is known.
-  const signal = AbortSignal.any([deadline.signal, ...(exchange && !approvalId ? [exchange.signal] : [])]);
+  const signal = AbortSignal.any([deadline.signal, ...(channel && !approvalId ? [channel.signal] : [])]);
   try {
     const response = await send(client, request, read, signal);
     const { status, headers } = response;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Effect } from "#api";
 import { type Approval, type Call, findApproval, openRequests, voidRequests } from "#approvals";
-import { Relayed } from "#catalog";
+import { UpstreamError } from "#catalog";
 import {
   digestOf,
   type Json,
@@ -12,7 +12,7 @@ import {
   SYSTEM,
 } from "#core";
 import { sql, type Tx } from "#db";
-import { type Attempt, type CallSession, NotSent, type Reply, TurnedAway } from "#invoke";
+import { type Attempt, type CallSession, NotSent, type Reply, SessionRefused } from "#invoke";
 import type { WriteTx } from "#ledger";
 import type { ProviderContext } from "../context.ts";
 import type { ServiceClient } from "../driver.ts";
@@ -93,7 +93,7 @@ export class McpCallSession implements CallSession {
     this.#writeId = undefined;
     if (!store || !this.#sessionId || this.effect === "read") return;
     const row = await store.row(tx, FOR_UPDATE);
-    if (!row?.sealed || row.id !== this.#sessionId) throw new TurnedAway("The server ended the session.");
+    if (!row?.sealed || row.id !== this.#sessionId) throw new SessionRefused("The server ended the session.");
     const { by, command, input } = this.call;
     if (!approvalId) {
       await requireNoneRunning(tx, row.writes);
@@ -114,8 +114,8 @@ export class McpCallSession implements CallSession {
       await this.#noteOutcome(reply.failed ? "failed" : "done");
       return reply;
     } catch (error) {
-      if (error instanceof NotSent) await this.#noteOutcome("not sent", error instanceof TurnedAway);
-      else if (error instanceof Relayed) await this.#noteOutcome("failed");
+      if (error instanceof NotSent) await this.#noteOutcome("not sent", error instanceof SessionRefused);
+      else if (error instanceof UpstreamError) await this.#noteOutcome("failed");
       throw error;
     }
   }

@@ -1,10 +1,10 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import type { Content, ContentText } from "pdfmake/interfaces";
-import type { Lettering } from "./lettering.ts";
+import type { PrintableText } from "./printable-text.ts";
 import { CELL_PADDING, COLOUR, RULED } from "./theme.ts";
 
 export interface Setting {
-  lettering: Lettering;
+  printable: PrintableText;
   /** In points. */
   width: number;
   /** A model's headings are set small, so that none can pass for a section of the pack. */
@@ -53,7 +53,7 @@ const textOf = ({ token, children }: Block): string => wordsOf(token) + children
 const substance = (text: string): string => text.replace(/[\s\\#>*_`~|:=+.)-]/g, "");
 
 /** Pieces of text that flow together, until the paragraph is long enough to be continued on a new line. */
-function flow(runs: Run[], { lettering }: Setting): Content[] {
+function flow(runs: Run[], { printable }: Setting): Content[] {
   const paragraphs: Content[][] = [];
   let length = Number.POSITIVE_INFINITY;
   for (const run of runs) {
@@ -62,7 +62,7 @@ function flow(runs: Run[], { lettering }: Setting): Content[] {
         paragraphs.push([]);
         length = 0;
       }
-      const text = lettering.of(piece);
+      const text = printable.of(piece);
       paragraphs.at(-1)?.push({ ...run, text });
       length += text.length;
     }

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import pdfmake from "pdfmake";
 import type { TFontDictionary } from "pdfmake/interfaces";
 import { type FiledPack, layOut } from "./layout.ts";
-import { Lettering } from "./lettering.ts";
+import { PrintableText } from "./printable-text.ts";
 
 /** The part of pdfmake's document that reaches the font files. Its published types leave it out. */
 interface FontSource {
@@ -27,5 +27,5 @@ async function drawableCodePoints(): Promise<Set<number>> {
 const drawable = await drawableCodePoints();
 
 export default function print(filed: FiledPack): Promise<Uint8Array> {
-  return pdfmake.createPdf(layOut(filed, new Lettering(drawable))).getBuffer();
+  return pdfmake.createPdf(layOut(filed, new PrintableText(drawable))).getBuffer();
 }

@@ -77,7 +77,7 @@ function limitsOf({ hideFields, onlyFields, maxRows, maxWritesPerHour }: PolicyR
 }
 
 /** Evaluates one provider's policy. It denies by default, and also when a rule's expression fails. */
-export class Judge {
+export class PolicyEvaluator {
   readonly #expressions = new Map<string, Expression>();
   /** The results of `who` expressions that read only the member, so a list evaluates each only once. */
   readonly #known = new WeakMap<Member, Map<string, boolean | Error>>();
@@ -88,7 +88,7 @@ export class Judge {
   ) {}
 
   /** Applies every rule to a call. With no input, the verdict says whether the member may see the target. */
-  judge(member: Member, target: Target, input?: Json): Verdict {
+  evaluate(member: Member, target: Target, input?: Json): Verdict {
     let bound: Bindings | undefined;
     const bindings = (): Bindings => {
       const { memberId: id, kind, name, email, roles } = member;
@@ -113,7 +113,7 @@ export class Judge {
           if (rule.access === "allow") note("allows", "It allows this member this command.");
           if (rule.access === "deny") note("denies", rule.message ?? "It denies this member this command.");
           if (limitsOf(rule)) note("limits", `It ${limitsOf(rule)}.`);
-          if (input) this.#judgeInput(rule, target, input, bindings, note);
+          if (input) this.#evaluateInput(rule, target, input, bindings, note);
         }
       } catch (error) {
         note("denies", `It could not be worked out, which denies: ${(error as Error).message}.`);
@@ -127,7 +127,7 @@ export class Judge {
   }
 
   allows(member: Member, target: Target): boolean {
-    return !this.judge(member, target).denial;
+    return !this.evaluate(member, target).denial;
   }
 
   /** Whether it is worth asking the service for its resources on this member's behalf. */
@@ -143,11 +143,11 @@ export class Judge {
 
   /** Gives the verdict on a call that is allowed, and refuses one that is denied. */
   admit(member: Member, target: Target, input?: Json): Verdict {
-    const verdict = this.judge(member, target, input);
+    const verdict = this.evaluate(member, target, input);
     if (!verdict.denial) return verdict;
     const { rule, detail } = verdict.denial;
-    const suggested = input && this.#mend(verdict.rules, input);
-    const passes = suggested && !this.judge(member, target, suggested).denial;
+    const suggested = input && this.#suggestInput(verdict.rules, input);
+    const passes = suggested && !this.evaluate(member, target, suggested).denial;
     throw new Refusal("policy_denied", `Nothing ran: the rule "${rule}" of ${this.provider} refuses this. ${detail}`, {
       rule,
       ...(passes && { suggestedInput: suggested }),
@@ -155,7 +155,7 @@ export class Judge {
   }
 
   /** The input to suggest instead: no hidden fields, lists cut to size, and the rules' `suggest` values. */
-  #mend(rules: PolicyRule[], input: Json): Json {
+  #suggestInput(rules: PolicyRule[], input: Json): Json {
     const hidden = rules.flatMap(({ hideFields = [] }) => hideFields);
     const rows = Math.min(...rules.map(({ maxRows = Infinity }) => maxRows));
     const kept = Object.entries(input)
@@ -164,7 +164,7 @@ export class Judge {
     return Object.assign(Object.fromEntries(kept), ...rules.map(({ suggest }) => suggest));
   }
 
-  #judgeInput(
+  #evaluateInput(
     rule: PolicyRule,
     { effect }: Target,
     input: Json,

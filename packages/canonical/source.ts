@@ -3,7 +3,7 @@ import type { Command, Source, SourceLoader } from "#catalog";
 import { can, digestOf, MAPPING_CACHE_ENTRIES, type Principal } from "#core";
 import type { Tx } from "#db";
 import type { Ledger } from "#ledger";
-import { Judge, limitsFields } from "#policy";
+import { limitsFields, PolicyEvaluator } from "#policy";
 import { describeCommand, listingCommand } from "./describe.ts";
 import type { Dialect } from "./dialects/dialect.ts";
 import { dialectOf } from "./dialects/index.ts";
@@ -17,16 +17,16 @@ import { writeCommandOf } from "./write.ts";
 interface Mapped extends Stored {
   digest: string;
   service: Service;
-  judge: Judge;
+  evaluator: PolicyEvaluator;
   dialect: Dialect;
   shapes: Shape[];
 }
 
-function backingOf({ service, judge }: Mapped, from: Source, by: Principal, wanted: string): Backing | undefined {
+function backingOf({ service, evaluator }: Mapped, from: Source, by: Principal, wanted: string): Backing | undefined {
   const operation = operationOf(service, wanted);
   const over = operation && from.commands.find(({ name }) => name === operation.names[0]);
   if (!over) return undefined;
-  const { denial, rules } = judge.judge(by, { ...operation, effect: over.effect });
+  const { denial, rules } = evaluator.evaluate(by, { ...operation, effect: over.effect });
   return { over, allowed: !denial && can(by, over.permission), rules: rules.filter(limitsFields) };
 }
 
@@ -63,8 +63,8 @@ export function canonicalSource(ledger: Ledger, requireService: RequireService):
     const all: Mapped[] = [];
     for (const { provider, mapping } of await listMappings(tx)) {
       const [service, dialect] = [await requireService(tx, provider), dialectOf(mapping)];
-      const [judge, shapes] = [new Judge(provider, service.policy), shapesOf(dialect.objects, mapping)];
-      all.push({ provider, mapping, digest: digestOf(mapping), service, judge, dialect, shapes });
+      const [evaluator, shapes] = [new PolicyEvaluator(provider, service.policy), shapesOf(dialect.objects, mapping)];
+      all.push({ provider, mapping, digest: digestOf(mapping), service, evaluator, dialect, shapes });
     }
     return all;
   }

@@ -1,41 +1,41 @@
 import { randomInt } from "node:crypto";
 import { type JSONRPCNotification, type JSONRPCRequest, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { stringify } from "lossless-json";
-import { type Question, Relayed } from "#catalog";
+import { type Question, UpstreamError } from "#catalog";
 import { type Json, UPSTREAM_CONNECT_MS } from "#core";
-import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
+import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
-import { type Carrier, type CarrierEvents, LINGER_MS } from "./carrier.ts";
 import { reasonOf } from "./deadline.ts";
 import { failureOf } from "./failures.ts";
 import type { Forwarding } from "./forwarding.ts";
 import { messagesIn } from "./messages.ts";
-import { OldSse } from "./old-sse.ts";
 import { standardHeaders } from "./param-headers.ts";
 import { declined } from "./questions.ts";
-import { Streamable } from "./streamable.ts";
+import { SseTransport } from "./sse.ts";
+import { StreamableTransport } from "./streamable.ts";
+import { LINGER_MS, type Transport, type TransportEvents } from "./transport.ts";
 
 /** `modern` is Streamable HTTP of 2026, `legacy` that of 2025 with its sessions, and `sse` the transport of 2024. */
 export type Dialect = "modern" | "legacy" | "sse";
 
-export interface Peer {
+export interface CallListener {
   hear(method: string, params: Json): void;
   /** Answers a server's question. Undefined refuses it. */
   answer(question: Question): Promise<Json | undefined>;
 }
 
-export interface Asking {
+export interface RequestOptions {
   signal: AbortSignal;
   headers?: Record<string, string> | undefined;
   /** Receives the notifications and questions that the server sends before the result. */
-  peer?: Peer | undefined;
+  peer?: CallListener | undefined;
   /** The request may have an effect, so a failure counts as `NotSent` only with proof. */
   write?: boolean;
 }
 
 interface Pending {
   method: string;
-  peer: Peer | undefined;
+  peer: CallListener | undefined;
   settle(outcome: Json | Error): void;
 }
 
@@ -57,13 +57,13 @@ function textOf(message: Json): string {
  * JSON-RPC with one server. The SDK's `Client` is not used: it compiles the server's schemas, caches results, retries
  * calls, and does not say whether a failed call was sent.
  */
-export class Wire {
+export class JsonRpcConnection {
   /** It takes no more requests. */
   ended = false;
   onend = ignore;
   /** Set while other replicas share the session, which then outlives this connection. */
   forwarding: Forwarding | undefined;
-  readonly carrier: Carrier;
+  readonly transport: Transport;
   readonly #pending = new Map<unknown, Pending>();
   #lastId: number;
   #closed = false;
@@ -71,27 +71,29 @@ export class Wire {
   constructor(
     client: () => ServiceClient,
     private readonly dialect: Dialect,
-    private readonly onnews: Peer["hear"],
+    private readonly onnotification: CallListener["hear"],
     resumed = false,
   ) {
     // An id must be unique in its session, whichever replica sends it. Some servers hold it in 32 bits.
     this.#lastId = resumed ? randomInt(2 ** 24, 2 ** 31 - 2 ** 24) : 0;
-    const events: CarrierEvents = {
+    const events: TransportEvents = {
       text: (text) => this.#take(text, "stream"),
       lost: () => this.end(),
       closed: () => this.close(),
     };
-    this.carrier =
-      dialect === "sse" ? new OldSse(client, events) : new Streamable(client, dialect === "modern", events);
+    this.transport =
+      dialect === "sse"
+        ? new SseTransport(client, events)
+        : new StreamableTransport(client, dialect === "modern", events);
   }
 
-  /** Rejects with `NotSent`, `OutcomeLost` or `Relayed`. */
-  request(method: string, params: Json, { signal, headers, peer, write = false }: Asking): Promise<Json> {
-    if (this.ended) return Promise.reject(new TurnedAway("The server ended the session."));
+  /** Rejects with `NotSent`, `OutcomeLost` or `UpstreamError`. */
+  request(method: string, params: Json, { signal, headers, peer, write = false }: RequestOptions): Promise<Json> {
+    if (this.ended) return Promise.reject(new SessionRefused("The server ended the session."));
     if (signal.aborted) return Promise.reject(new NotSent(`Nothing was sent to the server: ${reasonOf(signal)}.`));
     const id = ++this.#lastId;
     const modern = this.dialect === "modern";
-    const hadSessionId = this.dialect === "legacy" && this.carrier.address !== undefined;
+    const hadSessionId = this.dialect === "legacy" && this.transport.address !== undefined;
     const stream = new AbortController();
     let streaming = true;
     let linger: NodeJS.Timeout | undefined;
@@ -121,7 +123,7 @@ export class Wire {
       };
       this.#pending.set(id, pending);
       signal.addEventListener("abort", cancel);
-      this.carrier
+      this.transport
         .send(body, {
           ...{ signal: stream.signal, repeatable: !write, onText, onEnd: fail },
           headers: { ...headers, ...(modern && standardHeaders(method, params)) },
@@ -140,7 +142,7 @@ export class Wire {
   }
 
   async listen(): Promise<void> {
-    await this.carrier.listen();
+    await this.transport.listen();
     this.#collect();
   }
 
@@ -158,20 +160,20 @@ export class Wire {
     this.#closed = true;
     this.end();
     for (const { settle } of this.#pending.values()) settle(new OutcomeLost("The connection to the server was lost."));
-    this.carrier.close(this.forwarding !== undefined);
+    this.transport.close(this.forwarding !== undefined);
   }
 
   #tell(message: Json): Promise<void> {
     const sending = { signal: AbortSignal.timeout(UPSTREAM_CONNECT_MS), repeatable: "method" in message };
-    return this.carrier.send(JSON.stringify({ jsonrpc: "2.0", ...message }), sending);
+    return this.transport.send(JSON.stringify({ jsonrpc: "2.0", ...message }), sending);
   }
 
-  #peers(): Peer[] {
+  #peers(): CallListener[] {
     return [...this.#pending.values()].flatMap(({ peer }) => peer ?? []);
   }
 
   #collect(): void {
-    if (!this.carrier.streamIsElsewhere) return;
+    if (!this.transport.streamIsElsewhere) return;
     const collector = {
       awaited: () => [...this.#pending.keys()] as number[],
       hasCall: () => this.#peers().length > 0,
@@ -189,7 +191,7 @@ export class Wire {
         continue;
       }
       const pending = this.#pending.get(message.id);
-      if (pending) pending.settle("result" in message ? message.result : new Relayed({ error: message.error }));
+      if (pending) pending.settle("result" in message ? message.result : new UpstreamError({ error: message.error }));
       else if (typeof message.id === "number") void forwarding?.pass(text, message.id);
     }
   }
@@ -201,14 +203,14 @@ export class Wire {
     const peer = peers.at(-1);
     if ("id" in message) this.#answer(message, peer, forwarding).catch(ignore);
     else if (method !== "notifications/progress") {
-      this.onnews(method, params ?? {});
+      this.onnotification(method, params ?? {});
       peer?.hear(method, params ?? {});
     } else if (!peer) void forwarding?.pass(JSON.stringify(message));
     // Progress goes to every call, and each picks out its own by the token.
     else for (const one of peers) one?.hear(method, params ?? {});
   }
 
-  async #answer(message: JSONRPCRequest, peer?: Peer, forwarding?: Forwarding): Promise<void> {
+  async #answer(message: JSONRPCRequest, peer?: CallListener, forwarding?: Forwarding): Promise<void> {
     const { id, method, params } = message;
     if (method === "ping") return this.#tell({ id, result: {} });
     if (!peer && (await forwarding?.offer(JSON.stringify(message)))) return;

@@ -14,11 +14,11 @@ function concerns({ memberId, grantId }: Principal, entry: LedgerEntry): boolean
 }
 
 /** Keyed by the batch of entries, which is the same array for all of a tenant's streams. */
-const byGrant = new WeakMap<LedgerEntry[], Map<string, News>>();
+const byGrant = new WeakMap<LedgerEntry[], Map<string, LedgerChanges>>();
 
 /** What a batch of ledger entries changes for one grant. Each answer is worked out once and shared by its streams. */
-export class News {
-  readonly offerChanged: boolean;
+export class LedgerChanges {
+  readonly catalogChanged: boolean;
   /** Whether the member's rights must be read again. */
   readonly rechecks: boolean;
   #current?: Promise<Principal | undefined>;
@@ -30,21 +30,21 @@ export class News {
     readonly entries: LedgerEntry[],
     rightsInDoubt: boolean,
   ) {
-    this.offerChanged = entries.some((entry) => context.catalog.changesOffer(entry));
-    this.rechecks = rightsInDoubt || this.offerChanged;
+    this.catalogChanged = entries.some((entry) => context.catalog.changesCatalog(entry));
+    this.rechecks = rightsInDoubt || this.catalogChanged;
   }
 
-  static of(context: Context, by: Principal, entries: LedgerEntry[]): News {
-    const known = byGrant.get(entries) ?? new Map<string, News>();
-    const news =
+  static of(context: Context, by: Principal, entries: LedgerEntry[]): LedgerChanges {
+    const known = byGrant.get(entries) ?? new Map<string, LedgerChanges>();
+    const changes =
       known.get(by.grantId) ??
-      new News(
+      new LedgerChanges(
         context,
         entries,
         entries.some((entry) => concerns(by, entry)),
       );
-    byGrant.set(entries, known.set(by.grantId, news));
-    return news;
+    byGrant.set(entries, known.set(by.grantId, changes));
+    return changes;
   }
 
   /** The principal at a head that includes these entries, so that no older cached value is used for it. */

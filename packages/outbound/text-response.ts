@@ -2,7 +2,7 @@ import { StringDecoder } from "node:string_decoder";
 import type { Dispatcher } from "undici";
 
 /** An HTTP response whose body has not been read yet. */
-export class Incoming {
+export class TextResponse {
   readonly status: number;
 
   constructor(

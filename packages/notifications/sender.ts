@@ -9,7 +9,7 @@ import { type Destination, findChannel, noteAttempt } from "./channels.ts";
 import { HEADLINES, parseDeliveryId } from "./events.ts";
 import type { Mailer } from "./mailer.ts";
 
-export interface CourierContext {
+export interface SenderContext {
   origin: string;
   db: Database;
   ledger: Ledger;
@@ -48,8 +48,8 @@ function request(
 }
 
 /** Sends what the planner queued. A failure is thrown, so that the queue tries again. */
-export class Courier {
-  constructor(private readonly context: CourierContext) {}
+export class NotificationSender {
+  constructor(private readonly context: SenderContext) {}
 
   async deliver(tenantId: string, jobId: string): Promise<void> {
     const { db, origin, checkpoint } = this.context;

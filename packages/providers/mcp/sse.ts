@@ -2,21 +2,21 @@ import { createParser } from "eventsource-parser";
 import { MAX_UPSTREAM_BYTES } from "#core";
 import { NotSent } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
-import type { Carrier, CarrierEvents, Sending } from "./carrier.ts";
 import { HttpFailure } from "./failures.ts";
+import type { SendOptions, Transport, TransportEvents } from "./transport.ts";
 
 /**
  * The SSE transport of 2024, in which every answer comes on one stream and the session ends with it. The SDK's
  * transport rounds long integers, and cannot post to a session whose stream another replica holds.
  */
-export class OldSse implements Carrier {
+export class SseTransport implements Transport {
   protocolVersion: string | undefined;
   address: string | undefined;
   #stream?: AbortController;
 
   constructor(
     private readonly client: () => ServiceClient,
-    private readonly events: CarrierEvents,
+    private readonly events: TransportEvents,
   ) {}
 
   get streamIsElsewhere(): boolean {
@@ -46,7 +46,7 @@ export class OldSse implements Carrier {
 
   async listen(): Promise<void> {}
 
-  async send(body: string, { signal, repeatable }: Sending): Promise<void> {
+  async send(body: string, { signal, repeatable }: SendOptions): Promise<void> {
     const headers: Record<string, string> = { "content-type": "application/json" };
     if (this.protocolVersion) headers["mcp-protocol-version"] = this.protocolVersion;
     const init = { method: "POST", headers, body, signal, repeatable };

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { Credential, type CredentialInput, httpUrl, type Registration, type Staged } from "#api";
-import { canonicalJson, MAX_PROVIDER_SAVES, type Principal, parseInput, Refusal } from "#core";
+import { Credential, type CredentialInput, httpUrl, type PreparedRegistration, type Registration } from "#api";
+import { canonicalJson, MAX_PROVIDER_CHANGES, type Principal, parseInput, Refusal } from "#core";
 import { countAttempt } from "#identity";
 import { NotSent } from "#invoke";
 import type { ProviderContext } from "./context.ts";
@@ -24,7 +24,7 @@ const sendsSecretTo = (specUrl: string, url: string, { credential }: Access): bo
   credential?.type !== "oauth" && new URL(specUrl).origin === new URL(url).origin;
 
 /** A moved provider keeps its old definitions until its new address is read. */
-const unread = ({ offered, accepted }: Provider): Pick<Staged, "definitions" | "unread"> => ({
+const unread = ({ offered, accepted }: Provider): Pick<PreparedRegistration, "definitions" | "unread"> => ({
   definitions: offered ?? accepted,
   unread: true,
 });
@@ -33,7 +33,7 @@ const unread = ({ offered, accepted }: Provider): Pick<Staged, "definitions" | "
  * The slow part of a registration, done before any lock is taken. Its result holds no secret and no large text. Dual
  * control has not approved the change yet, so a stored secret is sent only to the addresses that it already has.
  */
-export class Staging {
+export class RegistrationPreparer {
   constructor(
     private readonly context: ProviderContext,
     private readonly drivers: Drivers,
@@ -41,14 +41,9 @@ export class Staging {
     private readonly name: string,
   ) {}
 
-  async stage(registration: Registration): Promise<Staged> {
+  async prepare(registration: Registration): Promise<PreparedRegistration> {
     const { context, by, name } = this;
-    await countAttempt(
-      context.db.directory,
-      `providers ${by.tenantId}`,
-      10 * MAX_PROVIDER_SAVES,
-      "changes to providers",
-    );
+    await countAttempt(context.db.directory, `providers ${by.tenantId}`, MAX_PROVIDER_CHANGES, "changes to providers");
     const current = await context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
     const { effects, names, pinned, namespace, roles, policy, failedWhen, stateless, kind } = registration;
     requireKind(current, kind);
@@ -63,7 +58,7 @@ export class Staging {
   async #mcp(
     { url, credential }: Extract<Registration, { kind: "mcp" }>,
     current: Provider | undefined,
-  ): Promise<Omit<Staged, "name" | "kind">> {
+  ): Promise<Omit<PreparedRegistration, "name" | "kind">> {
     const { isKept, ...access } = await this.#access("mcp", url, credential, current);
     // Members' tokens are bound to the old address too.
     if (current && current.url !== url && (isKept || access.credential?.type === "oauth"))
@@ -83,7 +78,7 @@ export class Staging {
   async #openApi(
     given: Extract<Registration, { kind: "openapi" }>,
     current: Provider | undefined,
-  ): Promise<Omit<Staged, "name" | "kind">> {
+  ): Promise<Omit<PreparedRegistration, "name" | "kind">> {
     const { context, drivers } = this;
     const { tenantId } = this.by;
     const kept =

@@ -2,7 +2,7 @@
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Co}\p{Cn}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
 
 /** All text passes through here, because pdfmake silently drops characters that its font lacks. */
-export class Lettering {
+export class PrintableText {
   /** How many characters were written as their code points. */
   spelled = 0;
 

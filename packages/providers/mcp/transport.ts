@@ -1,7 +1,7 @@
 /** How long a finished stream stays open. Aborting it at its last message would close a reusable connection. */
 export const LINGER_MS = 1_000;
 
-export interface Sending {
+export interface SendOptions {
   signal: AbortSignal;
   /** The message has no effect, so it may follow a redirect. */
   repeatable: boolean;
@@ -12,7 +12,7 @@ export interface Sending {
   onEnd?(): void;
 }
 
-export interface CarrierEvents {
+export interface TransportEvents {
   /** JSON that came down the session's own stream. */
   text(text: string): void;
   /** The session's stream has ended, but running requests may still be answered. */
@@ -22,7 +22,7 @@ export interface CarrierEvents {
 }
 
 /** An MCP transport: carries JSON-RPC to a server and back. */
-export interface Carrier {
+export interface Transport {
   protocolVersion: string | undefined;
   /** What the server knows the session by: its `Mcp-Session-Id` or, in 2024, the URL for its messages. */
   address: string | undefined;
@@ -33,7 +33,7 @@ export interface Carrier {
   /** Opens the session's own stream, if that can be done and nobody has. It never rejects. */
   listen(): Promise<void>;
   /** Rejects with `NotSent`, `OutcomeLost` or `HttpFailure`, or with any error for an answer that is not MCP. */
-  send(body: string, sending: Sending): Promise<void>;
+  send(body: string, sending: SendOptions): Promise<void>;
   /** With `keep`, the server is not told to end the session. */
   close(keep: boolean): void;
 }

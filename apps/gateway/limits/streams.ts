@@ -31,7 +31,7 @@ const KEYS_A_REPORT = 500;
  * Counts open streams across replicas. Each replica reports totals, not differences, so the next report repairs a lost
  * one. The streams of a killed replica stop counting when its heartbeats stop.
  */
-export class Seats {
+export class StreamCounts {
   readonly #replica = randomUUID();
   readonly #held = new Map<string, number>();
   /** The keys whose count Redis may have wrong. */

@@ -1,13 +1,13 @@
 import { type InputRequiredResult, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { type Exchange, Relayed } from "#catalog";
+import { type HostChannel, UpstreamError } from "#catalog";
 import { LINK_STATE, relayedState } from "./request-state.ts";
 
 const Links = z.object({ elicitations: z.array(z.object({ url: z.string(), message: z.string() })).min(1) });
 
 /** Turns a thrown `input_required` of an upstream into a result, and rethrows anything else. */
-export function inputRequiredOf(failure: unknown, { retry }: Exchange): InputRequiredResult {
-  if (!(failure instanceof Relayed)) throw failure;
+export function inputRequiredOf(failure: unknown, { retry }: HostChannel): InputRequiredResult {
+  if (!(failure instanceof UpstreamError)) throw failure;
   const { answer } = failure;
   if ("inputRequired" in answer) {
     const { requestState: state, ...rest } = answer.inputRequired;

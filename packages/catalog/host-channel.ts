@@ -10,7 +10,7 @@ export interface Question {
 }
 
 /** The way back to the host during one of its calls. A call from the API or a job has none. */
-export interface Exchange {
+export interface HostChannel {
   /** Aborted when the host cancels the call. */
   signal: AbortSignal;
   /** Aborted when the host will not get the result, whether or not it cancelled. */
@@ -28,8 +28,8 @@ export interface Exchange {
 }
 
 /** An upstream's JSON-RPC error or `input_required`, thrown so that it reaches the host unchanged. */
-export class Relayed extends Error {
-  override readonly name = "Relayed";
+export class UpstreamError extends Error {
+  override readonly name = "UpstreamError";
 
   constructor(
     readonly answer:
@@ -41,10 +41,10 @@ export class Relayed extends Error {
 }
 
 /** Free text from a server cannot be filtered, so under a rule that limits fields only progress numbers pass. */
-export function filterExchange(rules: PolicyRule[], exchange: Exchange | undefined): Exchange | undefined {
-  if (!exchange || !rules.some(limitsFields)) return exchange;
-  const tell: Exchange["tell"] = (method, { progress, total }) => {
-    if (method === "notifications/progress") exchange.tell(method, { progress, total });
+export function filterChannel(rules: PolicyRule[], channel: HostChannel | undefined): HostChannel | undefined {
+  if (!channel || !rules.some(limitsFields)) return channel;
+  const tell: HostChannel["tell"] = (method, { progress, total }) => {
+    if (method === "notifications/progress") channel.tell(method, { progress, total });
   };
-  return Object.assign(Object.create(exchange), { tell, ask: exchange.ask.bind(exchange) });
+  return Object.assign(Object.create(channel), { tell, ask: channel.ask.bind(channel) });
 }

@@ -1,4 +1,4 @@
-import type { Expression, Judge } from "#policy";
+import type { Expression, PolicyEvaluator } from "#policy";
 import type { HttpServiceClient } from "./client.ts";
 import type { Definitions } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
@@ -6,13 +6,13 @@ import type { Monitor } from "./monitor.ts";
 import type { Provider } from "./record.ts";
 
 /** One revision of a provider, with what it takes to call it. */
-export interface Offer {
+export interface LoadedProvider {
   provider: Provider;
   definitions: Definitions;
-  judge: Judge;
+  evaluator: PolicyEvaluator;
   failedWhen: Expression | undefined;
   drivers: Drivers;
   monitor: Monitor;
   /** Wraps every call to the service, to blank secrets out of its result or error. */
-  over<T>(client: HttpServiceClient, work: Promise<T>): Promise<T>;
+  guard<T>(client: HttpServiceClient, work: Promise<T>): Promise<T>;
 }
