@@ -18,6 +18,7 @@ export const VersionView = z.object({
   size: z.number(),
   empty: z.boolean(),
   notices: z.array(Notice).describe("What a reviewer should know about the file, such as text that it hides."),
+  /** The date on which the content was true. Its review interval runs from here. */
   asOf: z.string(),
   uploadedBy: z.string().nullable(),
   uploadedAt: z.date(),

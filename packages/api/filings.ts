@@ -24,6 +24,7 @@ export type DraftView = z.infer<typeof DraftView>;
 export const FilingView = z.object({
   id: z.string(),
   period: z.string(),
+  /** 1 for the period's filing, and one more for each amendment. */
   revision: z.number(),
   amends: z.string().nullable(),
   amendmentReason: z.string().nullable(),

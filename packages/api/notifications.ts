@@ -2,6 +2,7 @@ import { z } from "zod";
 import { MAX_URL_CHARS } from "#core";
 import { ById, HELD_BACK, operations } from "./operation.ts";
 
+/** A Slack-compatible incoming webhook, or a Standard Webhooks endpoint. */
 const kind = z.enum(["slack", "webhook"]);
 
 export const ChannelView = z.object({

@@ -1,4 +1,4 @@
-import { isRecord, type Json, type Principal, Refusal } from "#core";
+import { isRecord, type Json, listOf, type Principal, Refusal } from "#core";
 import { type CommandAccess, outputOf } from "#invoke";
 import { expressionsIn } from "#policy";
 import { OPERATORS, type Operator, operatorsOf, parseCondition } from "./conditions.ts";
@@ -24,7 +24,6 @@ interface Use {
 }
 
 const isExpression = (value: unknown): boolean => typeof value === "string" && value.startsWith("=");
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 function usesIn({ shape }: Subject, verb: Verb, { fields, where, values }: Json): Use[] {
   if (verb !== "find") {

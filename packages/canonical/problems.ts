@@ -8,7 +8,7 @@ import { commandName, isWritable } from "./subject.ts";
 import { verbsOf } from "./verbs.ts";
 
 // The shortest limit that a host puts on a name.
-const MAX_NAME_CHARS = 64;
+const MAX_TOOL_NAME_CHARS = 64;
 
 export function mappedCommandNames({ provider, mapping }: Stored): string[] {
   const dialect = dialectOf(mapping);
@@ -72,7 +72,7 @@ export function problemsOf(stored: Stored, service: Service, taken: Set<string>)
     ...mappedCommandNames(stored).flatMap((name, index, all) => {
       if (taken.has(name) || all.indexOf(name) < index)
         return `There is a command ${name} already. Rename one of them.`;
-      return name.length > MAX_NAME_CHARS ? `${name} is longer than ${MAX_NAME_CHARS} characters.` : [];
+      return name.length > MAX_TOOL_NAME_CHARS ? `${name} is longer than ${MAX_TOOL_NAME_CHARS} characters.` : [];
     }),
   ];
 }

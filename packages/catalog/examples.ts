@@ -1,4 +1,4 @@
-import { isRecord, type Json, MAX_EXAMPLE_DEPTH, MAX_EXAMPLE_VALUES } from "#core";
+import { isRecord, type Json, listOf, MAX_EXAMPLE_DEPTH, MAX_EXAMPLE_VALUES, objectOf } from "#core";
 import type { ObjectSchema } from "./command.ts";
 import { textMatching } from "./pattern-example.ts";
 
@@ -20,8 +20,6 @@ const BY_FORMAT: Record<string, string> = {
   byte: "ZXhhbXBsZQ==",
 };
 
-const objectOf = (value: unknown): Json => (isRecord(value) ? value : {});
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const numberOf = (value: unknown): number | undefined => (typeof value === "number" ? value : undefined);
 
 /** Services often give an example or a default of another type than their schema's. */

@@ -1,7 +1,19 @@
 export { canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { inexactNumbers, keepsValue, markInexact, parseMarkingInexact } from "./exact-json.ts";
 export { fence, oneLine } from "./fence.ts";
-export { checkDepth, checkJson, isId, isLoopback, isRecord, type Json, label, parseInput, prose } from "./input.ts";
+export {
+  checkDepth,
+  checkJson,
+  isId,
+  isLoopback,
+  isRecord,
+  type Json,
+  label,
+  listOf,
+  objectOf,
+  parseInput,
+  prose,
+} from "./input.ts";
 export * from "./limits.ts";
 export { onePage, type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
 export { partOf, splitParts } from "./parts.ts";

@@ -13,6 +13,10 @@ export function isId(text: string): boolean {
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** For untrusted JSON, in which any part may have the wrong type. */
+export const objectOf = (value: unknown): Json => (isRecord(value) ? value : {});
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
 // Postgres stores neither NUL nor half a surrogate pair, and RFC 8785 refuses the latter.
 const storable = (text: string): boolean => !text.includes("\0") && text.isWellFormed();
 const NOT_STORABLE = "holds a NUL character or half of a surrogate pair";

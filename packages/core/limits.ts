@@ -112,6 +112,8 @@ export const MAX_UPSTREAM_BYTES = 8 * MIB;
 export const MAX_FALLBACK_ACCOUNTS = 3;
 export const MAX_UPSTREAM_DEPTH = 500;
 export const MAX_REDIRECTS = 5;
+/** The shortest limit that a host puts on a name. */
+export const MAX_TOOL_NAME_CHARS = 64;
 export const MAX_DIRECT_TOOLS = 80;
 export const MAX_PINNED_COMMANDS = 20;
 export const MAX_POLICY_RULES = 200;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Notice } from "#api";
+import type { VersionView } from "#api";
 import { type Actor, type Page, type PageRequest, pageOf, Refusal, readCursor, sha256 } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
@@ -7,21 +7,10 @@ import type { Extracted, Upload } from "./reader.ts";
 import { indexText } from "./search.ts";
 import type { TableReport } from "./tables/report.ts";
 
-export interface DocumentVersion {
+export interface DocumentVersion extends VersionView {
   slug: string;
-  version: number;
-  sha256: string;
-  mediaType: string;
-  filename: string | null;
-  size: number;
   textType: string;
   textSha256: string;
-  empty: boolean;
-  notices: Notice[];
-  /** The date on which the content was true. Its review interval runs from here. */
-  asOf: string;
-  uploadedBy: string | null;
-  uploadedAt: Date;
 }
 
 export interface NewVersion {

@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import type { z } from "zod";
-import type { NewClient } from "#api";
+import type { ClientView, NewClient } from "#api";
 import { type Actor, GRANT_SECONDS, MAX_CLIENTS, memberUri, Refusal, type Role } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -10,15 +10,7 @@ import type { Keyring } from "./keyring.ts";
 import { removeMember } from "./members.ts";
 
 /** A client that a tenant's admin registered: an app that people sign in to, or a service account. */
-export interface RegisteredClient {
-  id: string;
-  kind: "app" | "service";
-  name: string;
-  redirectUris: string[];
-  confidential: boolean;
-  trusted: boolean;
-  roles: Role[];
-  createdAt: Date;
+export interface RegisteredClient extends ClientView {
   memberId: string | null;
   sealedSecret: string | null;
 }

@@ -1,7 +1,7 @@
 export { type Audience, Audiences } from "./audiences.ts";
 export { tenantOfClient } from "./client-id.ts";
 export { allowedClients, grantsBarredBy } from "./client-policy.ts";
-export { deleteClient, listClients, type RegisteredClient, registerClient } from "./clients.ts";
+export { deleteClient, listClients, registerClient } from "./clients.ts";
 export { eraseArtefacts } from "./erase-artefacts.ts";
 export {
   activateIdentityProvider,

@@ -1,3 +1,4 @@
+import type { MemberView } from "#api";
 import {
   type Actor,
   isId,
@@ -15,14 +16,7 @@ import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { hasWayIn, isLinked } from "./federation/methods.ts";
 
-export interface Member {
-  id: string;
-  kind: "person" | "service";
-  email: string;
-  name: string;
-  roles: Role[];
-  joinedAt: Date;
-}
+export type Member = Omit<MemberView, "hasPasskey">;
 
 const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where removed_at is null`;
 

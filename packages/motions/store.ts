@@ -1,3 +1,4 @@
+import type { MotionView } from "#api";
 import { type Actor, digestOf, MAX_MOTIONS, oneLine, type Principal, Refusal } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { append, appendRecord, type Evidence, type WriteTx } from "#ledger";
@@ -16,13 +17,7 @@ export interface Version {
   createdAt: Date;
 }
 
-export interface Motion {
-  name: string;
-  state: "off" | "on" | "paused";
-  /** Why it is paused, or why it last could not fire. */
-  reason: string | null;
-  activeVersion: number | null;
-  nextAt: Date | null;
+export interface Motion extends Pick<MotionView, "name" | "state" | "reason" | "activeVersion" | "nextAt"> {
   cursor: string | null;
 }
 

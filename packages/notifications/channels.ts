@@ -1,15 +1,8 @@
+import type { ChannelView } from "#api";
 import { isId } from "#core";
 import { sql, type Tx } from "#db";
 
-export interface Channel {
-  id: string;
-  /** A Slack-compatible incoming webhook, or a Standard Webhooks endpoint. */
-  kind: "slack" | "webhook";
-  host: string;
-  createdAt: Date;
-  lastDeliveredAt: Date | null;
-  lastError: string | null;
-}
+export type Channel = ChannelView;
 
 export interface Destination {
   url: string;

@@ -1,6 +1,6 @@
 import { parse } from "lossless-json";
-import { isRecord, type Json } from "#core";
-import { listOf, mapValues, objectOf, own } from "./openapi/json.ts";
+import { isRecord, type Json, listOf, objectOf } from "#core";
+import { mapValues, own } from "./openapi/json.ts";
 import { target, Unusable } from "./openapi/refs.ts";
 
 // A JavaScript number holds 15 digits safely. A longer integer travels between a host and the gateway as a string.

@@ -3,7 +3,7 @@ import type { AcceptedDefinition, DefinitionOutline, Kind } from "./record.ts";
 import { exposedUri } from "./uris.ts";
 
 // The shortest limit that a host puts on a name, and the names that MCP itself allows.
-const MAX_NAME_CHARS = 64;
+const MAX_TOOL_NAME_CHARS = 64;
 const MCP_NAME = /^[\w.-]{1,128}$/;
 
 /** Names in use, for each kind. `ours` are those that Countersign uses or reserves. */
@@ -62,9 +62,10 @@ export function nameEntries(
       const renamed = kind === "command" && Object.hasOwn(chosen, key) ? chosen[key] : undefined;
       if (!renamed && taken.ours[kind].has(name)) refuseName(name, "one of Countersign's own");
       if (!renamed && namespace === "" && taken.others[kind].has(name)) refuseName(name, "another provider's");
-      const unfit = name !== key && (name.length > MAX_NAME_CHARS || snakeCase(key) === "");
+      const unfit = name !== key && (name.length > MAX_TOOL_NAME_CHARS || snakeCase(key) === "");
       const inUse = taken.others[kind].has(name) || (used.has(`${kind} ${name}`) && renamed !== name);
-      if (unfit || inUse) name = `${name.slice(0, MAX_NAME_CHARS - 9)}_${sha256(`${namespace} ${key}`).slice(0, 8)}`;
+      if (unfit || inUse)
+        name = `${name.slice(0, MAX_TOOL_NAME_CHARS - 9)}_${sha256(`${namespace} ${key}`).slice(0, 8)}`;
     }
     used.add(`${kind} ${name}`);
     names.set(id(one), name);

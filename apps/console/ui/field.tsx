@@ -28,11 +28,9 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
   );
 }
 
-export function Input({
-  label,
-  hint,
-  ...input
-}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"input">): ReactNode {
+type Labelled<Tag extends "input" | "select" | "textarea"> = Pick<FieldProps, "label" | "hint"> & ComponentProps<Tag>;
+
+export function Input({ label, hint, ...input }: Labelled<"input">): ReactNode {
   return (
     <Field label={label} hint={hint}>
       {(control) => <input {...control} {...input} />}
@@ -40,11 +38,7 @@ export function Input({
   );
 }
 
-export function Select({
-  label,
-  hint,
-  ...select
-}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"select">): ReactNode {
+export function Select({ label, hint, ...select }: Labelled<"select">): ReactNode {
   return (
     <Field label={label} hint={hint}>
       {(control) => <select {...control} {...select} />}
@@ -52,11 +46,7 @@ export function Select({
   );
 }
 
-export function Lines({
-  label,
-  hint,
-  ...area
-}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"textarea">): ReactNode {
+export function Lines({ label, hint, ...area }: Labelled<"textarea">): ReactNode {
   return (
     <Field label={label} hint={hint}>
       {(control) => <textarea rows={4} {...control} {...area} />}
@@ -64,11 +54,7 @@ export function Lines({
   );
 }
 
-export function Check({
-  label,
-  hint,
-  ...input
-}: Pick<FieldProps, "label" | "hint"> & ComponentProps<"input">): ReactNode {
+export function Check({ label, hint, ...input }: Labelled<"input">): ReactNode {
   return (
     <label className="check">
       <input type="checkbox" {...input} />

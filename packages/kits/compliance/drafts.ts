@@ -1,32 +1,15 @@
 import { z } from "zod";
+import type { DraftSummaryView, DraftView } from "#api";
 import { isId, type Page, type PageRequest, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
 import type { Finding } from "./verdict.ts";
 
 /** A document version that a draft pins. */
-export interface Source {
-  slug: string;
-  version: number;
-  sha256: string;
-  asOf: string;
-}
+export type Source = DraftView["sources"][number];
 
-export interface DraftSummary {
-  id: string;
-  period: string;
-  digest: string;
-  authorId: string;
-  /** The filing that this draft would amend. */
-  amends: string | null;
-  createdAt: Date;
-}
-
-export interface Draft extends DraftSummary {
-  content: string;
-  sources: Source[];
+export interface Draft extends DraftView {
   findings: Finding[];
-  amendmentReason: string | null;
 }
 
 export const draftUri = (id: string): string => `compliance://drafts/${id}`;
@@ -55,10 +38,10 @@ export async function requireDraft(tx: Tx, id: string): Promise<Draft> {
 }
 
 /** Newest first. */
-export async function listDrafts(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<DraftSummary>> {
+export async function listDrafts(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<DraftSummaryView>> {
   const list = `${tx.tenantId}/drafts`;
   const before = readCursor(list, cursor, z.int());
-  const drafts = await tx.all<DraftSummary & { ledgerSeq: number }>(sql`
+  const drafts = await tx.all<DraftSummaryView & { ledgerSeq: number }>(sql`
     select ${SUMMARY}, ledger_seq from tenant.drafts ${before === undefined ? NOTHING : sql`where ledger_seq < ${before}`}
     order by ledger_seq desc limit ${limit + 1}`);
   return pageOf(list, drafts, limit, (draft) => draft.ledgerSeq);

@@ -1,21 +1,10 @@
 import { z } from "zod";
+import type { FilingView } from "#api";
 import { isId, type Page, type PageRequest, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
 
-export interface Filing {
-  id: string;
-  period: string;
-  /** 1 for the period's filing, and one more for each amendment. */
-  revision: number;
-  amends: string | null;
-  amendmentReason: string | null;
-  draftId: string;
-  digest: string;
-  approvalId: string;
-  approvers: { name: string; email: string }[];
-  filedBy: string;
-  filedAt: Date;
+export interface Filing extends FilingView {
   ledgerSeq: number;
   /** A compact JWS. Null for a filing from a release that signed none. */
   receipt: string | null;

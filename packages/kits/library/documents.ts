@@ -1,3 +1,4 @@
+import type { LibraryDocumentView } from "#api";
 import { oneLine, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { currentVersions, type DocumentVersion } from "#documents";
@@ -7,13 +8,8 @@ import { enabledKits } from "../switches.ts";
 export const libraryUri = (slug: string): string => `library://documents/${slug}`;
 
 /** A document outside the pack: a kit's editable text, or one of the tenant's own. */
-export interface LibraryDocument {
-  slug: string;
-  title: string;
-  uri: string;
-  kit: string | null;
+export interface LibraryDocument extends LibraryDocumentView {
   current: DocumentVersion | null;
-  defaultText: string | null;
 }
 
 export async function listLibrary(tx: Tx): Promise<LibraryDocument[]> {

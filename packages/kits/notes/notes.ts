@@ -1,21 +1,10 @@
 import { z } from "zod";
+import type { NoteSummaryView, NoteView } from "#api";
 import { isId, type Page, type PageRequest, type Principal, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 
-export interface NoteSummary {
-  id: string;
-  title: string;
-  version: number;
-  author: { id: string; name: string };
-  sharing: "private" | "members" | "everyone";
-  updatedAt: Date;
-}
-
-export interface Note extends NoteSummary {
-  text: string;
-  /** Email addresses, or "everyone". Null for anyone but the author. */
-  sharedWith: string[] | "everyone" | null;
-}
+export type NoteSummary = NoteSummaryView;
+export type Note = NoteView;
 
 export const noteUri = (id: string): string => `notes://${id}`;
 

@@ -1,7 +1,7 @@
 import type { ObjectSchema } from "#catalog";
-import { isRecord, type Json } from "#core";
+import { isRecord, type Json, listOf } from "#core";
 import { DIGITS, isWide, mapDigits, standsForInteger } from "../big-integers.ts";
-import { listOf, mapValues } from "../openapi/json.ts";
+import { mapValues } from "../openapi/json.ts";
 
 // A tool's accepted definition stays as its server wrote it. The schemas here are derived from it for hosts.
 

@@ -1,8 +1,8 @@
 import type { ObjectSchema } from "#catalog";
-import type { Json } from "#core";
+import { type Json, listOf, objectOf } from "#core";
 import type { Argument, Binding, Field } from "./binding.ts";
 import { InputSchemas } from "./input-schema.ts";
-import { isJsonType, listOf, objectOf, textOf } from "./json.ts";
+import { isJsonType, textOf } from "./json.ts";
 import { resolveOrEmpty, Unusable } from "./refs.ts";
 import { requestBodyOf } from "./request-body.ts";
 import { headerKey, isMethodOverride, isReservedHeader } from "./reserved.ts";

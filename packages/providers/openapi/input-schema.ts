@@ -1,6 +1,6 @@
-import { isRecord, type Json } from "#core";
+import { isRecord, type Json, listOf, objectOf } from "#core";
 import { allowDigits } from "../big-integers.ts";
-import { listOf, mapValues, objectOf } from "./json.ts";
+import { mapValues } from "./json.ts";
 import { plainKeywords } from "./keywords.ts";
 import { target } from "./refs.ts";
 import { readOnlyFields, shapeOf } from "./shape.ts";

@@ -1,10 +1,6 @@
-import { isRecord, type Json } from "#core";
+import type { Json } from "#core";
 
 // Descriptions and services' answers are untrusted JSON, so any part may have the wrong type.
-
-export const objectOf = (value: unknown): Json => (isRecord(value) ? value : {});
-
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 export const textOf = (value: unknown): string => (typeof value === "string" ? value.trim() : "");
 

@@ -1,5 +1,4 @@
-import type { Json } from "#core";
-import { listOf } from "./json.ts";
+import { type Json, listOf } from "#core";
 
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
 

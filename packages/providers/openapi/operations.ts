@@ -2,17 +2,19 @@ import {
   digestOf,
   isRecord,
   type Json,
+  listOf,
   MAX_DEFINITIONS_BYTES,
   MAX_INPUT_SCHEMA_BYTES,
   MAX_LABEL_CHARS,
   MAX_OPERATION_DESCRIPTION_CHARS,
   MAX_PROVIDER_COMMANDS,
+  objectOf,
   oneLine,
   Refusal,
 } from "#core";
 import type { CommandDefinition, Definitions } from "../driver.ts";
 import { inputOf } from "./arguments.ts";
-import { listOf, objectOf, own, textOf } from "./json.ts";
+import { own, textOf } from "./json.ts";
 import { resolve, Unusable } from "./refs.ts";
 import { resultOf } from "./result-schema.ts";
 import { isDotSegment } from "./styles.ts";

@@ -1,5 +1,5 @@
-import { isRecord } from "#core";
-import { objectOf, own } from "./json.ts";
+import { isRecord, objectOf } from "#core";
+import { own } from "./json.ts";
 
 /** `next_cursor`, `nextCursor` and `page[cursor]` are compared by their letters alone. */
 export const fold = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");

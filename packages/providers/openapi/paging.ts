@@ -1,7 +1,7 @@
-import type { Json } from "#core";
+import { type Json, objectOf } from "#core";
 import type { CommandDefinition } from "../driver.ts";
 import { bindingOf, type Field } from "./binding.ts";
-import { objectOf, own } from "./json.ts";
+import { own } from "./json.ts";
 import { fold, type PageSigns, signsOf } from "./page-signs.ts";
 
 const CURSOR =

@@ -1,6 +1,14 @@
 import { parse as parseYaml } from "yaml";
-import { isRecord, type Json, MAX_SPEC_ALIASES, MAX_SPEC_DEPTH, MAX_SPEC_VALUES, oneLine, Refusal } from "#core";
-import { objectOf } from "./json.ts";
+import {
+  isRecord,
+  type Json,
+  MAX_SPEC_ALIASES,
+  MAX_SPEC_DEPTH,
+  MAX_SPEC_VALUES,
+  objectOf,
+  oneLine,
+  Refusal,
+} from "#core";
 
 const tooDeep = (): Refusal =>
   new Refusal("too_large", `The description is nested more than ${MAX_SPEC_DEPTH} levels deep, or holds itself.`);

@@ -1,6 +1,6 @@
 import { unescape as unescapeUri } from "node:querystring";
-import { type Json, MAX_SPEC_DEPTH } from "#core";
-import { objectOf, own } from "./json.ts";
+import { type Json, MAX_SPEC_DEPTH, objectOf } from "#core";
+import { own } from "./json.ts";
 
 /** Thrown when one operation cannot become a command. The message says why. */
 export class Unusable extends Error {}

@@ -1,7 +1,7 @@
-import type { Json } from "#core";
+import { type Json, objectOf } from "#core";
 import type { Argument, Body } from "./binding.ts";
 import type { InputSchemas } from "./input-schema.ts";
-import { isJsonType, objectOf, own, textOf } from "./json.ts";
+import { isJsonType, own, textOf } from "./json.ts";
 import { resolve, Unusable } from "./refs.ts";
 import { isMethodOverride } from "./reserved.ts";
 import { readOnlyFields, shapeOf } from "./shape.ts";

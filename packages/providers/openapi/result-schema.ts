@@ -1,6 +1,6 @@
 import type { ObjectSchema } from "#catalog";
-import { type Json, MAX_RESULT_SCHEMA_BYTES } from "#core";
-import { isJsonType, mapValues, objectOf } from "./json.ts";
+import { type Json, MAX_RESULT_SCHEMA_BYTES, objectOf } from "#core";
+import { isJsonType, mapValues } from "./json.ts";
 import { typesOf } from "./keywords.ts";
 import { resolve, resolveOrEmpty, Unusable } from "./refs.ts";
 import { shapeOf } from "./shape.ts";

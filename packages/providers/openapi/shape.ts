@@ -1,5 +1,4 @@
-import { isRecord, type Json, MAX_SPEC_DEPTH } from "#core";
-import { listOf, objectOf } from "./json.ts";
+import { isRecord, type Json, listOf, MAX_SPEC_DEPTH, objectOf } from "#core";
 import { resolve } from "./refs.ts";
 
 /** The fields of an object, gathered from its `$ref`, `allOf`, `oneOf` and `anyOf`. */

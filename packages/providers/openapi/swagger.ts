@@ -1,6 +1,6 @@
 import { upgradeFromTwoToThree } from "@scalar/openapi-parser";
-import type { Json } from "#core";
-import { listOf, mapValues, objectOf } from "./json.ts";
+import { type Json, listOf, objectOf } from "#core";
+import { mapValues } from "./json.ts";
 import { resolveOrEmpty } from "./refs.ts";
 
 const STYLES: Json = { ssv: "spaceDelimited", pipes: "pipeDelimited", tsv: "tabDelimited" };
