@@ -23,9 +23,12 @@ async function follow(guide: string, copy: string, run): Promise<string[]> {
     const lines = block.trimEnd().split("\n");
     if (language === "sh") await run("sh", ["-ec", block]);
     else if (language === "diff") {
-      const [imported, anchor, entry] = lines.map((line) => line.slice(1));
-      const list = join(copy, "packages/kits/kits.ts");
-      await writeFile(list, `${imported}\n${(await readFile(list, "utf8")).replace(anchor, anchor + entry)}`);
+      const file = join(copy, lines.shift().slice(4));
+      // What is added above the unchanged line goes to the top of the file.
+      const at = lines.findIndex((line) => line.startsWith(" "));
+      const added = lines.map((line) => line.slice(1));
+      const changed = (await readFile(file, "utf8")).replace(added[at], added.slice(at).join("\n"));
+      await writeFile(file, [...added.slice(0, at), changed].join("\n"));
     } else {
       const path = lines.shift().slice(3).replace("NNNN", String(next).padStart(4, "0"));
       await writeFile(join(copy, path), `${lines.join("\n")}\n`);
