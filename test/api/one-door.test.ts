@@ -144,7 +144,7 @@ describe("a command that only its own route may run", () => {
       return (await everyRole.api("POST", "/motions/validation", { source })).body.problems.map(({ rule }) => rule);
     };
     const unknown = await rulesBrokenBy("no_such_command");
-    expect(unknown).toEqual(["unknown_command"]);
+    expect(unknown).toEqual(["command"]);
     for (const name of ROUTE_ONLY) expect(await rulesBrokenBy(name), name).toEqual(unknown);
   });
 
