@@ -1,11 +1,11 @@
-import type { Approval, ApprovalState } from "../../../console/api/shapes.ts";
+import type { ApprovalState } from "#api";
 import type { Api } from "../api.ts";
 import { signedIn } from "../sign-in/session.ts";
 import { table, timeLeft } from "../terminal/layout.ts";
 import type { Answer } from "../terminal/print.ts";
 import { describe, summarise } from "./describe.ts";
 import { locate, visit } from "./locate.ts";
-import { checkIntegrity, fetchReview, isOpen } from "./review.ts";
+import { type Approval, checkIntegrity, fetchReview, isOpen } from "./review.ts";
 
 export async function list(options: { state: ApprovalState; all?: boolean }): Promise<Answer> {
   const state = options.all ? undefined : options.state;
