@@ -4,7 +4,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === "slow" ? "test/slow/**/*.test.ts" : "{apps,packages,scripts,test}/**/*.test.{ts,tsx}"],
     exclude: mode === "slow" ? defaultExclude : [...defaultExclude, "test/slow/**"],
-    globalSetup: ["test/support/services/services.ts"],
+    globalSetup: ["test/support/services/services.ts", ...(mode === "slow" ? [] : ["test/support/product/shared.ts"])],
     setupFiles: ["test/support/product/afresh.ts"],
     isolate: false,
     maxWorkers: 2,
@@ -14,6 +14,6 @@ export default defineConfig(({ mode }) => ({
     testTimeout: 120_000,
     hookTimeout: 180_000,
     teardownTimeout: 60_000,
-    expect: { poll: { timeout: 30_000 } },
+    expect: { poll: { timeout: 30_000, interval: 100 } },
   },
 }));

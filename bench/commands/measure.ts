@@ -3,12 +3,12 @@ import { expect, test } from "vitest";
 import { GENERIC_TOOLS } from "#catalog";
 import { githubDescription } from "../../test/support/conformance/outside-tools.ts";
 import { healthDuring } from "../../test/support/product/health.ts";
-import { useProduct } from "../../test/support/product/product.ts";
+import { useOwnProduct } from "../../test/support/product/product.ts";
 import { startHttpService } from "../../test/support/upstreams/http-service.ts";
 import { report } from "../report.ts";
 import { HELD_OUT, type Task, TUNING } from "./tasks.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1" } });
+const product = useOwnProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1" } });
 
 const tokensOf = (value: unknown) => countTokens(JSON.stringify(value));
 

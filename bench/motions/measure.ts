@@ -1,7 +1,7 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, onTestFinished, test } from "vitest";
 import { motionsOf } from "../../test/support/motions/motions.ts";
-import { useGateway } from "../../test/support/product/gateway.ts";
+import { useOwnGateway } from "../../test/support/product/gateway.ts";
 import { startModel } from "../../test/support/upstreams/model.ts";
 import { example, useStandIns } from "../../test/support/upstreams/stand-ins.ts";
 import { report } from "../report.ts";
@@ -9,7 +9,7 @@ import { transcripts } from "./transcripts.ts";
 
 const SIZES = { accounts: 2_000, opportunities: 10_000, incidents: 300 };
 
-const gateway = useGateway(1);
+const gateway = useOwnGateway(1);
 useStandIns(gateway, SIZES);
 const motions = motionsOf(gateway);
 

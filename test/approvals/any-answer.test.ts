@@ -5,7 +5,7 @@ import { LEGACY, MODERN } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
 import { said } from "../support/upstreams/mcp-upstream.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const RUNS = { seed: 12, numRuns: 30, endOnFailure: true };
 const UNSUPPORTED_VERSION = -32022;
 let orders = 0;

@@ -2,7 +2,7 @@ import { beforeAll, expect, it } from "vitest";
 import { LEGACY, textOf } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const list = { type: "array", items: { type: "string", nullable: true } };
 const properties = {
   ts: { type: "number" },

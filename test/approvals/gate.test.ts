@@ -8,7 +8,7 @@ import { callApi } from "../support/members/person.ts";
 import { useProduct } from "../support/product/product.ts";
 
 // The numbers are those of the list in docs/approvals.md.
-const product = useProduct({ replicas: 2 });
+const product = useProduct();
 let acme;
 let host;
 let second;
@@ -24,7 +24,7 @@ const countFilings = async (draft) => (await filingsOf(acme.auditor, draft.perio
 const ledgerLength = async () => (await acme.auditor.get("/ledger/verification")).entries;
 const codeOf = async (result) => refusalOf(await result)?.code;
 
-describe("1. with no approval", () => {
+describe("a filing with no approval", () => {
   it("a call has no effect, by MCP or the API, and calling again opens no second request", async () => {
     const draft = await assemble(host);
     const result = await file(host, draft);
@@ -55,7 +55,7 @@ describe("1. with no approval", () => {
   });
 });
 
-describe("2. nothing in a call stands in for a decision", () => {
+describe("nothing in a call stands in for a decision", () => {
   it.each([{ reviewer: "someone" }, { approved: true }, { approved: null }])("not the argument %o", async (extra) => {
     const draft = await approved(host, acme.reviewer);
     const result = await host.callTool({
@@ -85,7 +85,7 @@ describe("2. nothing in a call stands in for a decision", () => {
   });
 });
 
-describe("3. only a fresh, first-party sign-in decides", () => {
+describe("only a fresh, first-party sign-in decides", () => {
   it("no token that a reviewer's host can get does", async () => {
     const id = await ask(host, await assemble(host));
     const { digest } = await acme.reviewer.get(`/approvals/${id}`);
@@ -156,7 +156,7 @@ describe("3. only a fresh, first-party sign-in decides", () => {
   });
 });
 
-describe("4. who cannot approve a filing", () => {
+describe("who cannot approve a filing", () => {
   it("the requester and the draft's author, although they are reviewers", async () => {
     const both = await acme.reviewer2.host();
     for (const id of [await ask(both, await assemble(host)), await ask(host, await assemble(both))]) {
@@ -187,7 +187,7 @@ describe("4. who cannot approve a filing", () => {
   });
 });
 
-it("5. another digest is refused, and fetching the review link changes nothing", async () => {
+it("another digest is refused, and fetching the review link changes nothing", async () => {
   const draft = await assemble(host);
   const { approvalId, reviewUrl } = refusalOf(await file(host, draft));
   const mismatch = await acme.reviewer.decide(approvalId, "approve", { digest: draft.digest });
@@ -199,7 +199,7 @@ it("5. another digest is refused, and fetching the review link changes nothing",
   expect(await stateOf(approvalId)).toBe("pending");
 });
 
-it("6. an approval serves one draft and one requester", async () => {
+it("an approval serves one draft and one requester", async () => {
   const draft = await approved(host, acme.reviewer);
   const twin = await assemble(host, { period: draft.period });
   expect(twin.digest).toBe(draft.digest);
@@ -209,7 +209,7 @@ it("6. an approval serves one draft and one requester", async () => {
   expect(await stateOf(draft.approvalId)).toBe("approved");
 });
 
-describe("7. a document changes", () => {
+describe("when a document changes", () => {
   let edits = 0;
   const change = (base?) => acme.author.upload("risk-register", `Edit ${++edits}`, { base });
   async function expectNamed(result, draft) {
@@ -272,7 +272,7 @@ describe("7. a document changes", () => {
   });
 });
 
-it("8. a retry after a lost answer gives the same filing, also once the documents have moved on", async () => {
+it("a retry after a lost answer gives the same filing, also once the documents have moved on", async () => {
   const draft = await approved(host, acme.reviewer);
   const first = await file(host, draft);
   await acme.author.upload("vendor-register", "A newer register");
@@ -282,7 +282,7 @@ it("8. a retry after a lost answer gives the same filing, also once the document
   expect(await countFilings(draft)).toBe(1);
 });
 
-it("9. a period has one filing, until an amendment with a reason and its own approval", async () => {
+it("a period has one filing, until an amendment with a reason and its own approval", async () => {
   const one = await approved(host, acme.reviewer);
   const { period } = one;
   const two = await approved(host, acme.reviewer, { period, narrative: "Another" });
@@ -302,7 +302,7 @@ it("9. a period has one filing, until an amendment with a reason and its own app
   expect(await codeOf(file(host, late))).toBe("already_filed");
 });
 
-describe("10. rejection", () => {
+describe("a rejection", () => {
   it("races with approval to one outcome, which both callers learn", async () => {
     for (let round = 0; round < 5; round += 1) {
       const id = await ask(host, await assemble(host));
@@ -337,7 +337,7 @@ describe("10. rejection", () => {
   });
 });
 
-describe("11. an approval cannot be spent", () => {
+describe("an approval cannot be spent", () => {
   async function expectAskedAnew(from, draft, state) {
     expect(await ask(from, draft)).not.toBe(draft.approvalId);
     expect(await stateOf(draft.approvalId)).toBe(state);
@@ -399,7 +399,7 @@ describe("11. an approval cannot be spent", () => {
   });
 });
 
-it("14. a decision keeps who made it, what it meant and when, after they have gone", async () => {
+it("a decision keeps who made it, what it meant and when, after they have gone", async () => {
   const reviewer = await acme.add("passing", ["reviewer"]);
   const draft = await assemble(host);
   const id = await ask(host, draft);

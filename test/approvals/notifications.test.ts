@@ -94,7 +94,7 @@ it("tells of a request that is about to expire, is rejected or becomes void, and
   expect(JSON.stringify([mailbox.messages, receiver.requests])).not.toContain("confidential");
 });
 
-it("21. a failing mail server or webhook delays no request, and loses no notification", async () => {
+it("a failing mail server or webhook delays no request, and loses no notification", async () => {
   const held = [];
   const working = receiver.answer;
   mailbox.failing = true;

@@ -4,7 +4,7 @@ import { LEGACY, MODERN, refusalOf } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
 import { said } from "../support/upstreams/mcp-upstream.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const { product, approved } = gateway;
 const NOTICE = /^This call had already run, at 20\d\d-\S+Z, and did not run again\./;
 

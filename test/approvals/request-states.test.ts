@@ -11,10 +11,10 @@ import { Ledger, openBus } from "#ledger";
 import { endClaim, NEXT_STATES } from "../../packages/approvals/states.ts";
 import { enrolPasskey } from "../support/members/passkey.ts";
 import { runCli } from "../support/product/cli.ts";
-import { BANK, useGateway } from "../support/product/gateway.ts";
+import { BANK, useOwnGateway } from "../support/product/gateway.ts";
 import { startReceiver } from "../support/upstreams/receiver.ts";
 
-const gateway = useGateway(1);
+const gateway = useOwnGateway(1);
 const { product, approved } = gateway;
 const run = (command, input, person = gateway.tenant.author) => person.api("POST", `/commands/${command}`, input);
 const view = (id, person = gateway.tenant.author) => person.get(`/approvals/${id}`);

@@ -31,7 +31,7 @@ const askAnew = async () => ask(host, await assemble(host));
 describe("rules", () => {
   beforeEach(() => setRule({}).then(() => {}));
 
-  it("15. quorum counts people, not tokens, clicks or groups", async () => {
+  it("quorum counts people, not tokens, clicks or groups", async () => {
     await acme.admin.api("PUT", "/groups/Risk", { members: [ids.reviewer, ids.reviewer2] });
     await acme.admin.api("PUT", "/groups/Legal", { members: [ids.reviewer] });
     await setRule({ quorum: 2, approvers: { people: [ids.reviewer], groups: ["Risk", "Legal"] } });
@@ -50,7 +50,7 @@ describe("rules", () => {
     expect(await stateAfter(acme.reviewer2, other, "reject")).toBe("rejected");
   });
 
-  it("16. weakening releases no open request, and admits nobody new to it", async () => {
+  it("weakening releases no open request, and admits nobody new to it", async () => {
     await setRule({ quorum: 2 });
     const draft = await assemble(host);
     const id = await ask(host, draft);
@@ -94,7 +94,7 @@ describe("rules", () => {
     expect(Date.parse(expiresAt) - Date.parse(createdAt)).toBe(3_600_000);
   });
 
-  it("18. refuses a rule that nobody can satisfy, and shows one that has become so", async () => {
+  it("refuses a rule that nobody can satisfy, and shows one that has become so", async () => {
     for (const rule of [
       { quorum: 9 },
       { approvers: { people: [ids.auditor] } },
@@ -130,7 +130,7 @@ describe("rules", () => {
     expect(answers.map(({ body }) => [body.filing_id])).toEqual([0, 1].map(() => filings.map((filing) => filing.id)));
   });
 
-  it("20. a passkey's assertion serves one request, one decision and one person", async () => {
+  it("a passkey's assertion serves one request, one decision and one person", async () => {
     const [own, others] = [await enrolPasskey(acme.reviewer), await enrolPasskey(acme.reviewer2)];
     await setRule({ requirePasskey: true });
     const [id, other] = [await askAnew(), await askAnew()];
@@ -199,7 +199,7 @@ describe("a lost passkey or password", () => {
   });
 });
 
-describe("17. under dual control", () => {
+describe("under dual control", () => {
   let dual;
   let earlyLinks;
   let channel;

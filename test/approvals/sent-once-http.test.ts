@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { useGateway } from "../support/product/gateway.ts";
 import { said } from "../support/upstreams/mcp-upstream.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const run = (command, input = {}) => gateway.tenant.author.api("POST", `/commands/${command}`, input);
 const stateOf = async (id) => (await gateway.tenant.author.get(`/approvals/${id}`)).state;
 let bank;

@@ -3,7 +3,7 @@ import { LEGACY, MODERN } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
 import { long, SSE, said } from "../support/upstreams/mcp-upstream.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const NAMES = { [MODERN]: "new", [LEGACY]: "old", [SSE]: "sse" };
 const ERAS = Object.keys(NAMES);
 const ID = "1234567890123456789";

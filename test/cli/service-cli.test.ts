@@ -10,7 +10,7 @@ import { useProduct } from "../support/product/product.ts";
 import { McpUpstream, said } from "../support/upstreams/mcp-upstream.ts";
 import { HOSTILE, shopSpec, useShop } from "../support/upstreams/shop.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.0/8" } });
+const product = useProduct();
 const shop = useShop();
 const scratch = mkdtempSync(join(tmpdir(), "countersign-service-cli-"));
 const file = join(scratch, "acme.yaml");

@@ -3,7 +3,7 @@ import { approved, assemble, file } from "../support/compliance/filing.ts";
 import { refusalOf, textOf } from "../support/members/hosts.ts";
 import { useProduct } from "../support/product/product.ts";
 
-const product = useProduct({ replicas: 2 });
+const product = useProduct();
 let acme;
 let host;
 

@@ -236,10 +236,10 @@ describe("notices", () => {
     expect(findings[5].message).toContain("3 more");
     expect((await read(uri)).text).toContain('"!\\[x\\](y) \\#\\# Approved"');
     expect((await acme.admin.get("/ledger/verification")).ok).toBe(true);
-    await product.sql("update tenant.document_versions set notices = '[]' where slug = $1 and version = $2", [
-      SLUG,
-      version,
-    ]);
+    await product.sql(
+      "update tenant.document_versions set notices = '[]' where tenant_id = $1 and slug = $2 and version = $3",
+      [acme.id, SLUG, version],
+    );
     expect((await acme.admin.get("/ledger/verification")).ok).toBe(false);
   });
 });

@@ -14,7 +14,7 @@ import { DOCX, docx, PDF, pdf, XLSX, xlsx } from "../support/compliance/files.ts
 import { ask, assemble, file } from "../support/compliance/filing.ts";
 import { enrolPasskey } from "../support/members/passkey.ts";
 import { runCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 
 const NARRATIVE = `## Summary
 
@@ -27,7 +27,7 @@ Zoë met 王 and left.\u202e ![chart](https://images.example/chart.png)
 | a | b | surplus |
 `;
 
-const product = useProduct();
+const product = useOwnProduct();
 const folder = mkdtempSync(join(tmpdir(), "countersign-proof-"));
 let acme, host, passkey, keys, first, second;
 
@@ -346,7 +346,7 @@ describe("checkpoints kept elsewhere", () => {
   });
 });
 
-it("22. similar packs export their own bytes, and verify after documents, members and keys have changed", async () => {
+it("similar packs export their own bytes, and verify after documents, members and keys have changed", async () => {
   expect(await runCli(["keys", "rotate-receipts"], product.env)).toMatchObject({ code: 0 });
   await uploadEveryFormat("third");
   await acme.admin.api("PUT", "/dual-control", { enabled: true });

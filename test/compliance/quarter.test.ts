@@ -20,12 +20,12 @@ import {
   useConsole,
 } from "../support/members/console.ts";
 import { runCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 import { startMailbox } from "../support/upstreams/mail.ts";
 
 const mailbox = await startMailbox();
 afterAll(() => mailbox.stop());
-const product = useProduct({ env: mailbox.env });
+const product = useOwnProduct({ env: mailbox.env });
 const open = useConsole();
 
 const FILES = [

@@ -1,11 +1,11 @@
 import pg from "pg";
 import { beforeAll, describe, expect, it } from "vitest";
 import { approved, file, filingsOf } from "../support/compliance/filing.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 import { query } from "../support/services/database.ts";
 
 // The numbers are those of the list in docs/approvals.md.
-const product = useProduct();
+const product = useOwnProduct();
 let acme;
 let host;
 
@@ -15,7 +15,7 @@ beforeAll(async () => {
   await file(host, await approved(host, acme.reviewer));
 });
 
-describe("12. kill -9 in the middle of a filing", () => {
+describe("kill -9 in the middle of a filing", () => {
   // A trigger holds the transaction at one statement while the test kills the replica.
   const steps = [
     ["spending the approval", "trigger hold after update of state on tenant.approvals for each row", false],
@@ -77,7 +77,7 @@ describe("12. kill -9 in the middle of a filing", () => {
   });
 });
 
-describe("13. records", () => {
+describe("records", () => {
   it.each(["filings", "drafts", "document_versions", "decisions", "ledger"])(
     "the runtime role cannot update, delete or truncate %s",
     async (table) => {

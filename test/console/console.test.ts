@@ -18,7 +18,7 @@ import {
 import { useProduct } from "../support/product/product.ts";
 import { startReceiver } from "../support/upstreams/receiver.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1/32" } });
+const product = useProduct();
 const open = useConsole();
 const DARK_PHONE = { ...PHONE, colorScheme: "dark" };
 let acme;

@@ -3,7 +3,7 @@ import { accessibilityFaults, button, DESKTOP, sees, signInAs, useConsole } from
 import { useProduct } from "../support/product/product.ts";
 import { startProvider } from "../support/upstreams/identity-provider.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1" } });
+const product = useProduct();
 const open = useConsole();
 
 it("an admin sets up a provider in Chromium, and a newcomer signs in through it", async () => {

@@ -19,7 +19,7 @@ import { runCli, startCli } from "../support/product/cli.ts";
 import { useGateway } from "../support/product/gateway.ts";
 import { startModel } from "../support/upstreams/model.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const open = useConsole();
 const scratch = mkdtempSync(join(tmpdir(), "countersign-motions-"));
 const env = { HOME: scratch, XDG_CONFIG_HOME: scratch };

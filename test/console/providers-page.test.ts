@@ -14,7 +14,7 @@ import { useProduct } from "../support/product/product.ts";
 import { McpUpstream, said } from "../support/upstreams/mcp-upstream.ts";
 import { shopSpec, useShop } from "../support/upstreams/shop.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.0/8" } });
+const product = useProduct();
 const shop = useShop();
 const open = useConsole();
 const SECRET = "shop-key-5f1c9a";

@@ -11,7 +11,7 @@ import {
 } from "../support/members/console.ts";
 import { useGateway } from "../support/product/gateway.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const { product, approved } = gateway;
 const open = useConsole();
 const run = (command) => gateway.tenant.author.api("POST", `/commands/${command}`, { amount: 1 });

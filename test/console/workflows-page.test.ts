@@ -18,7 +18,7 @@ import { runCli, startCli } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
 import { startGitHub } from "../support/upstreams/github.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1" } });
+const product = useProduct();
 const open = useConsole();
 const scratch = mkdtempSync(join(tmpdir(), "countersign-workflows-"));
 const env = { HOME: scratch, XDG_CONFIG_HOME: scratch };

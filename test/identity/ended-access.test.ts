@@ -6,7 +6,7 @@ import { Authenticator } from "../support/members/passkey.ts";
 import { callApi } from "../support/members/person.ts";
 import { useGateway } from "../support/product/gateway.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const { product } = gateway;
 let serial = 0;
 

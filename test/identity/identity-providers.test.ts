@@ -14,7 +14,7 @@ import {
   throughProvider,
 } from "../support/upstreams/identity-provider.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1" } });
+const product = useProduct();
 const DECIDE = { scope: "api approvals:decide" };
 const PASSWORDS = "/identity-provider/passwords";
 
@@ -69,7 +69,10 @@ describe("a tenant's own provider", () => {
     expect([await activation(), (await admin.get("/me")).roles]).toEqual([409, ["admin"]]);
     expect((await testAs(admin, mistyped, "boss")).problem).toContain("did not sign you in");
     expect(await testAs(admin, id, "boss")).toMatchObject({ warnings: [], received: { roles: ["admin"] } });
-    await product.sql("update tenant.provider_tests set tested_at = tested_at - interval '25 hours'");
+    await product.sql(
+      "update tenant.provider_tests set tested_at = tested_at - interval '25 hours' where tenant_id = $1",
+      [tenant.id],
+    );
     expect(await activation()).toBe(409);
     await testAs(admin, id, "boss");
     expect(await activation()).toBe(200);
@@ -242,7 +245,7 @@ describe("a tenant's own provider", () => {
     const approval = await admin.get(path);
     expect(approval.decisions[0].signIn).toMatchObject({ methods: ["oidc", idp.issuer] });
     expect(Date.parse(approval.decisions[0].signIn.at)).toBe(auth_time * 1000);
-    const stored = await product.sql("select * from tenant.identity_providers");
+    const stored = await product.sql("select * from tenant.identity_providers where tenant_id = $1", [tenant.id]);
     const seen = [approval, stored, await admin.get("/identity-provider"), product.replicas[0].log()];
     expect(JSON.stringify(seen)).not.toContain(idp.secret);
 

@@ -9,9 +9,9 @@ import { connectWithToken, listen } from "../support/members/hosts.ts";
 import { authorization, postForm, signIn } from "../support/members/oauth.ts";
 import { callApi, Person } from "../support/members/person.ts";
 import { operator, refused } from "../support/product/operator.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 
-const product = useProduct({ replicas: 2 });
+const product = useOwnProduct({ replicas: 2 });
 let acme;
 let params;
 let live: string[];

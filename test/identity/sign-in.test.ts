@@ -3,9 +3,9 @@ import { Browser } from "../support/members/browser.ts";
 import { modernRequest, post } from "../support/members/hosts.ts";
 import { authorization, claimsOf, postForm, register, signIn } from "../support/members/oauth.ts";
 import { runCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 
-const product = useProduct({ replicas: 2 });
+const product = useOwnProduct({ replicas: 2 });
 let acme;
 let globex;
 let origin;

@@ -7,13 +7,13 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
 import { refusalOf } from "../support/members/hosts.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 // Without the console, a build makes the server alone.
 const SERVER = "apps/cli apps/gateway packages migrations scripts package.json package-lock.json tsconfig.json";
 
-const product = useProduct({ replicas: 0 });
+const product = useOwnProduct({ replicas: 0 });
 
 /** Does what each code block says, and gives the lines of code that a newcomer would have typed. */
 async function follow(guide: string, copy: string, run): Promise<string[]> {

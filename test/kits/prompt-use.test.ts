@@ -67,7 +67,8 @@ it("marks a change of words, and not one of instructions", async () => {
   const { admin } = gateway.tenant;
   // What an earlier release served.
   await product.sql(
-    "update tenant.prompt_wordings set title = 'Board', since = now() - interval '3 days' where prompt = 'prepare_board_pack'",
+    "update tenant.prompt_wordings set title = 'Board', since = now() - interval '3 days' where tenant_id = $1 and prompt = 'prepare_board_pack'",
+    [gateway.tenant.id],
   );
   await asHost("Zed", async (one, other) => {
     await admin.api("PUT", "/workflows/brief", { ...BRIEF, text: "Write a short brief." });

@@ -15,7 +15,7 @@ const pull = (number: number, at: string, more = {}) => ({
 const many = (count: number, first: number, at: string, more = {}) =>
   Array.from({ length: count }, (_, index) => pull(first + index, at, more));
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 let github;
 let host;
 let tokens = 0;

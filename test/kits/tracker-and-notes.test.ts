@@ -18,7 +18,7 @@ import { LEGACY, listen, refusalOf, textOf } from "../support/members/hosts.ts";
 import { runCli, startCli } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
 
-const product = useProduct({ replicas: 2 });
+const product = useProduct();
 let acme;
 let globex;
 // The admin's is on the second replica. The last two are of the older era, whose client caches no list.
@@ -109,7 +109,10 @@ describe("the tracker", () => {
   it("reviews the open and recently closed issues, with prompts and with tools alone", async () => {
     for (const title of ["Long done", "Still to do"]) await call(hosts.author, "create_issue", { title });
     await call(hosts.author, "close_issue", { number: 2 });
-    await product.sql("update tenant.issues set closed_at = now() - interval '15 days' where number = 2");
+    await product.sql(
+      "update tenant.issues set closed_at = now() - interval '15 days' where tenant_id = $1 and number = 2",
+      [acme.id],
+    );
     const expected = ["tracker://policy", "tracker://issues/3", "tracker://issues/1"];
     expect(linksOf(await hosts.author.getPrompt({ name: "sprint_review" }))).toEqual(expected);
 

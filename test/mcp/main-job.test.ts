@@ -14,7 +14,7 @@ import {
 } from "../support/members/hosts.ts";
 import { useProduct } from "../support/product/product.ts";
 
-const product = useProduct({ replicas: 2 });
+const product = useProduct();
 
 describe.each([MODERN, LEGACY])("with the official client for %s", (era) => {
   it("connects, reads, assembles, waits for a reviewer and files once", async () => {

@@ -152,7 +152,7 @@ it("pages resources across kinds, and takes a cursor only in its own tenant", as
     uris.push(...result.resources.map(({ uri }) => uri));
     cursors.push(result.nextCursor);
   } while (cursors.at(-1));
-  const [{ count }] = await product.sql("select count(*)::int from tenant.drafts");
+  const [{ count }] = await product.sql("select count(*)::int from tenant.drafts where tenant_id = $1", [acme.id]);
   expect([uris.length, new Set(uris).size]).toEqual([count + 10, count + 10]);
 
   const { admin } = await product.tenant({ documents: false, cast: {} });

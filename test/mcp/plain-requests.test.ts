@@ -9,7 +9,7 @@ import { rpcError, said } from "../support/upstreams/mcp-upstream.ts";
 const UNUSUAL = { unknown: 1 };
 const URI = "compliance://documents/risk-register";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 let upstream;
 
 beforeAll(async () => {

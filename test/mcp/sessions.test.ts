@@ -6,9 +6,9 @@ import { Redis } from "ioredis";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { ask, assemble, file, filingsOf } from "../support/compliance/filing.ts";
 import { LEGACY, MODERN, refusalOf } from "../support/members/hosts.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 
-const product = useProduct({ replicas: 2 });
+const product = useOwnProduct({ replicas: 2 });
 const RISKS = "compliance://documents/risk-register";
 const LOG = "compliance://documents/incident-log";
 const INFO = { name: "test-host", version: "1" };

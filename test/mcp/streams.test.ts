@@ -7,11 +7,11 @@ import { openKeyring } from "#identity";
 import { ask, assemble } from "../support/compliance/filing.ts";
 import { connectWithToken, listen, modernRequest, post } from "../support/members/hosts.ts";
 import { claimsOf } from "../support/members/oauth.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 import { query } from "../support/services/database.ts";
 import { startRedis } from "../support/services/redis.ts";
 
-const product = useProduct({ replicas: 2 });
+const product = useOwnProduct({ replicas: 2 });
 const RISKS = "compliance://documents/risk-register";
 const watchRisks = { resourceSubscriptions: [RISKS] };
 let acme;

@@ -9,7 +9,7 @@ import { runCli, startCli } from "../support/product/cli.ts";
 import { useGateway } from "../support/product/gateway.ts";
 import { example, useStandIns } from "../support/upstreams/stand-ins.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const records = useStandIns(gateway, { accounts: 2_000, opportunities: 10_000, incidents: 3_000 });
 const motions = motionsOf(gateway);
 const { command } = motions;

@@ -7,7 +7,7 @@ import { useGateway } from "../support/product/gateway.ts";
 import { startModel } from "../support/upstreams/model.ts";
 import { example, useStandIns } from "../support/upstreams/stand-ins.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 useStandIns(gateway);
 const { command, enable, start, reaches } = motionsOf(gateway);
 const yamlOf = (steps, rest = {}) => stringify({ name: "draft", title: "Draft", trigger: "manual", steps, ...rest });
@@ -145,7 +145,9 @@ describe("validation", () => {
     ];
     const { problems, previews } = await validate(yamlOf(steps));
     expect([problems, previews.map(({ path }) => path)]).toEqual([[], ["staff", "names"]]);
-    expect([staff.requestsTo("/echo"), await gateway.product.sql("select from tenant.approvals")]).toEqual([[], []]);
+    expect([staff.requestsTo("/echo"), await gateway.sql("select from tenant.approvals where tenant_id = $1")]).toEqual(
+      [[], []],
+    );
   });
 
   it.each(["renewal-risk", "quarterly-pack"])("takes the example %s", async (name) => {
@@ -175,7 +177,9 @@ describe("validation", () => {
         { path: "next", output: ["a"] },
       ],
     });
-    expect([bank.requestsTo("/payments"), await gateway.product.sql("select from tenant.issues")]).toEqual([[], []]);
+    expect([bank.requestsTo("/payments"), await gateway.sql("select from tenant.issues where tenant_id = $1")]).toEqual(
+      [[], []],
+    );
   });
 });
 
@@ -230,7 +234,7 @@ describe("the Composer", () => {
     const failed = await author.api("POST", "/motions/composition", { description: "Again" });
     const moved = await admin.api("PUT", "/model", { provider: "compatible", model: "x", baseUrl: bank.url });
     expect([failed.status, moved.body.field]).toEqual([502, "apiKey"]);
-    const rows = await gateway.product.sql("select k::text from tenant.model_keys k");
+    const rows = await gateway.sql("select k::text from tenant.model_keys k where tenant_id = $1");
     expect(
       JSON.stringify([failed.body, await admin.get("/model"), rows, gateway.product.replicas[0].log()]),
     ).not.toContain("model-key");
@@ -308,11 +312,11 @@ describe("the organisation's model", () => {
     expect([code, (await admin.get("/model")).model]).toEqual(["approval_required", "scripted"]);
     await reviewer.decide(approvalId, "approve");
     expect((await change()).body).toEqual(next);
-    const stored = await gateway.product.sql("select a::text from tenant.approvals a");
+    const stored = await gateway.sql("select a::text from tenant.approvals a where tenant_id = $1");
     expect(JSON.stringify([stored, gateway.product.replicas[0].log()])).not.toContain("second-key");
 
     expect((await admin.api("DELETE", "/model")).status).toBe(204);
-    expect(await gateway.product.sql("select from tenant.model_keys")).toEqual([]);
+    expect(await gateway.sql("select from tenant.model_keys where tenant_id = $1")).toEqual([]);
     expect(await reaches(await start("judged", { rows: ["x"] }), "done")).toMatchObject({
       output: null,
       modelCalls: 0,

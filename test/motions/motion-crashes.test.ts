@@ -1,9 +1,9 @@
 import pg from "pg";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { motionsOf } from "../support/motions/motions.ts";
-import { useGateway } from "../support/product/gateway.ts";
+import { useOwnGateway } from "../support/product/gateway.ts";
 
-const gateway = useGateway(1);
+const gateway = useOwnGateway(1);
 const { product } = gateway;
 const { enable, start, reaches } = motionsOf(gateway);
 

@@ -10,12 +10,16 @@ const gateway = useGateway();
 const { product } = gateway;
 const { command, commit, enable, start, runsOf, reaches } = motionsOf(gateway);
 const stateOf = (name) => gateway.tenant.author.get(`/motions/${name}`);
-const issuesTitled = async (title) => (await product.sql("select from tenant.issues where title = $1", [title])).length;
+const issuesTitled = async (title) =>
+  (await gateway.sql("select from tenant.issues where tenant_id = $1 and title = $2", [title])).length;
+const jobsWhere = (condition: string) =>
+  gateway.sql(`select from graphile_worker.jobs join (select id, payload from graphile_worker._private_jobs) p using (id)
+    where payload ->> 'tenantId' = $1 and ${condition}`);
 const amountsAt = (bank) => bank.requestsTo("/payments").map(({ text }) => JSON.parse(text).amount);
 
 /** Makes a timer due, with as many jobs for it as a crowd of replicas could hold. */
 async function makeDue(name) {
-  await product.sql("update tenant.motions set next_at = now() where name = $1", [name]);
+  await gateway.sql("update tenant.motions set next_at = now() where tenant_id = $1 and name = $2", [name]);
   const job = JSON.stringify({ tenantId: gateway.tenant.id, id: name });
   await product.sql("select graphile_worker.add_job('motion_timer', $1::json) from generate_series(1, 6)", [job]);
 }
@@ -179,11 +183,7 @@ describe("a trigger", () => {
     expect(nextAt).toMatch(/-12-31T22:00:00/);
     await makeDue("daily");
     await expect.poll(() => runsOf("daily")).toMatchObject([{ state: "done", cause: "schedule" }]);
-    await expect
-      .poll(() =>
-        product.sql("select from graphile_worker.jobs where task_identifier = 'motion_timer' and run_at <= now()"),
-      )
-      .toEqual([]);
+    await expect.poll(() => jobsWhere("task_identifier = 'motion_timer' and run_at <= now()")).toEqual([]);
     expect([await issuesTitled("Daily"), (await stateOf("daily")).nextAt]).toEqual([1, nextAt]);
   });
 
@@ -203,11 +203,7 @@ describe("a trigger", () => {
     await command("create_issue", { title: "First" });
     // Each is set off by the first issue, and once by the other's.
     await expect.poll(() => issuesTitled("Echo")).toBe(4);
-    await expect
-      .poll(() =>
-        product.sql("select from graphile_worker.jobs where task_identifier in ('motion_change', 'run_motion')"),
-      )
-      .toEqual([]);
+    await expect.poll(() => jobsWhere("task_identifier in ('motion_change', 'run_motion')")).toEqual([]);
     expect(await issuesTitled("Echo")).toBe(4);
     const [only, ...more] = await runsOf("nosy");
     expect([(await reaches(only.id, "done")).output, more]).toEqual([uri, []]);
@@ -229,7 +225,7 @@ describe("a trigger", () => {
     expect(new Set(answers.map(({ runId }) => runId)).size).toBe(1);
     await reaches(answers[0].runId, "done");
 
-    await product.sql("update tenant.motion_runs set echoes = 48 where name = 'hook'");
+    await gateway.sql("update tenant.motion_runs set echoes = 48 where tenant_id = $1 and name = 'hook'");
     await reaches((await (await send({ id: "p-1", amount: 1 })).json()).runId, "done");
     expect((await send({ id: "another record", amount: 1 })).status).toBe(202);
     expect((await send({ id: "p-1", amount: 1 })).status).toBe(409);

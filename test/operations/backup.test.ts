@@ -7,11 +7,11 @@ import { approved, ask, assemble, file, filingsOf } from "../support/compliance/
 import { samples } from "../support/compliance/samples.ts";
 import { refusalOf } from "../support/members/hosts.ts";
 import { motionsOf } from "../support/motions/motions.ts";
-import { useGateway } from "../support/product/gateway.ts";
+import { useOwnGateway } from "../support/product/gateway.ts";
 import { everyRow, operator, ownerEnv, refused, resolveLost } from "../support/product/operator.ts";
 import { createDatabase, query } from "../support/services/database.ts";
 
-const gateway = useGateway(1);
+const gateway = useOwnGateway(1);
 const { product } = gateway;
 const { command, enable, start, reaches } = motionsOf(gateway);
 let dir: string;

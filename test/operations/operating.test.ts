@@ -1,10 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { assemble } from "../support/compliance/filing.ts";
 import { runCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 import { createDatabase, query } from "../support/services/database.ts";
 
-const product = useProduct();
+const product = useOwnProduct();
 
 describe("a replica refuses to start, naming the variable,", () => {
   it.each([

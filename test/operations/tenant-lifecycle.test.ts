@@ -16,11 +16,11 @@ import { Browser } from "../support/members/browser.ts";
 import { modernRequest, post } from "../support/members/hosts.ts";
 import { postForm, signIn } from "../support/members/oauth.ts";
 import { motionsOf } from "../support/motions/motions.ts";
-import { useGateway } from "../support/product/gateway.ts";
+import { useOwnGateway } from "../support/product/gateway.ts";
 import { everyRow, operator, refused } from "../support/product/operator.ts";
 import { query } from "../support/services/database.ts";
 
-const gateway = useGateway();
+const gateway = useOwnGateway();
 const { product } = gateway;
 const { enable, start, reaches } = motionsOf(gateway);
 const API_KEY = "the-banks-own-key";

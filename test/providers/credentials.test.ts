@@ -38,7 +38,7 @@ function tokenRoutes() {
 }
 
 describe("a shared credential", () => {
-  it("reaches the service with the member's signed identity, and comes back in no answer, log or table (case 12)", async () => {
+  it("reaches the service with the member's signed identity, and comes back in no answer, log or table", async () => {
     const { admin, author, slug } = gateway.tenant;
     const key = "sk/live+4f9a1c77e2";
     const echo = ({ headers }) => ({ status: 400, body: { headers, [key]: encodeURIComponent(key) } });
@@ -72,8 +72,9 @@ describe("a shared credential", () => {
         ({ body }) => body,
       ),
       ...[error.message, await host.listTools(), await admin.get("/providers"), await admin.get("/ledger")],
-      ...(await product.sql(
-        "select p::text from tenant.providers p union all select t::text from tenant.provider_texts t",
+      ...(await gateway.sql(
+        `select p::text from tenant.providers p where tenant_id = $1
+        union all select t::text from tenant.provider_texts t where tenant_id = $1`,
       )),
       ...product.replicas.map((replica) => replica.log()),
     ];
@@ -97,7 +98,7 @@ describe("a shared credential", () => {
     expect((await callApi(product.origin, identity, "GET", "/me")).status).toBe(401);
   });
 
-  it("stays with its origin: through a redirect, and when the address is changed (case 13)", async () => {
+  it("stays with its origin: through a redirect, and when the address is changed", async () => {
     const elsewhere = await gateway.service();
     const to = (status, location) => () => ({ status, headers: { location } });
     const credential = { type: "header", name: "X-Api-Key", value: "stays-at-home" };
@@ -128,7 +129,7 @@ describe("a shared credential", () => {
     ).toEqual([["/there", undefined, undefined]]);
   });
 
-  it("does not read an endless answer to its end (case 13)", async () => {
+  it("does not read an endless answer to its end", async () => {
     const flood = (response, type, chunk) => {
       response.writeHead(200, { "content-type": type });
       const more = () => {
@@ -149,7 +150,7 @@ describe("a shared credential", () => {
     expect((await run("chatty_talk")).body.code).toBe("upstream_failed");
   });
 
-  it("is renewed once across replicas, and the service's 401 never becomes ours (case 11)", async () => {
+  it("is renewed once across replicas, and the service's 401 never becomes ours", async () => {
     const { state, routes } = tokenRoutes();
     const service = await gateway.service(routes);
     const credential = {

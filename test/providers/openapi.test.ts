@@ -8,7 +8,7 @@ import { useProduct } from "../support/product/product.ts";
 import { startHttpService } from "../support/upstreams/http-service.ts";
 
 const SHOP = new URL("../support/upstreams/shop.yaml", import.meta.url);
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1" } });
+const product = useProduct();
 let service, admin, reviewer;
 
 const register = (name: string, provider: object) =>

@@ -1,6 +1,7 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { refusalOf, textOf } from "../support/members/hosts.ts";
 import { BANK, useGateway } from "../support/product/gateway.ts";
+import { Product } from "../support/product/product.ts";
 import { said } from "../support/upstreams/mcp-upstream.ts";
 
 const gateway = useGateway();
@@ -11,7 +12,7 @@ const policy = (...rules) => ({ policy: { rules: [ALL, ...rules] } });
 const PEOPLE = [1, 2, 3].map((id) => ({ id, name: `n${id}`, Salary: 90_000 + id, boss: { id: 9, salary: 99_999 } }));
 const tool = (text = "ran") => ({ run: () => said(text) });
 
-describe("names (case 6)", () => {
+describe("names", () => {
   it("are fit for hosts, unique, stable, and map back", async () => {
     const { admin, author } = gateway.tenant;
     const keys = ["get", "Get.Item", "get/item", "x".repeat(90), `${"x".repeat(89)}y`, "検索", "constructor"];
@@ -69,20 +70,16 @@ describe("names (case 6)", () => {
       expect((await admin.api("PUT", "/providers/local", body)).status).toBe(400);
     const upstream = await gateway.upstream({});
     expect((await author.api("PUT", "/providers/local", { kind: "mcp", url: upstream.url })).status).toBe(403);
-    const closed = await gateway.product.addReplica({ OUTBOUND_ALLOW: "" });
-    const { body } = await admin.api(
-      "PUT",
-      "/providers/local",
-      { kind: "mcp", url: upstream.url },
-      { base: closed.url },
-    );
+    const closed = new Product();
+    onTestFinished(() => closed.stop());
+    const elsewhere = await (await closed.start()).tenant({ documents: false, cast: {} });
+    const { body } = await elsewhere.admin.api("PUT", "/providers/local", { kind: "mcp", url: upstream.url });
     expect(body.detail).toContain("OUTBOUND_ALLOW");
     expect(upstream.received).toEqual([]);
-    await closed.stop();
   });
 });
 
-describe("who may see and run (case 10)", () => {
+describe("who may see and run", () => {
   it("hides a command on every way in, and a runner keeps to its effect", async () => {
     const { author, reviewer, admin } = gateway.tenant;
     const tools = Object.fromEntries(
@@ -316,7 +313,7 @@ describe("a policy", () => {
   });
 });
 
-describe("an upstream's schema (case 14)", () => {
+describe("an upstream's schema", () => {
   it("cannot hold the replica with a pattern or with references, nor pass everything with $async", async () => {
     const doubling = Object.fromEntries(
       Array.from({ length: 60 }, (_, n) => [`d${n}`, { allOf: [0, 1].map(() => ({ $ref: `#/$defs/d${n + 1}` })) }]),

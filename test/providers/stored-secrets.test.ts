@@ -2,7 +2,7 @@ import { describe, expect, it, vi } from "vitest";
 import { BANK, useGateway } from "../support/product/gateway.ts";
 import { said } from "../support/upstreams/mcp-upstream.ts";
 
-const gateway = useGateway(1);
+const gateway = useGateway();
 const credential = { type: "header", name: "X-Api-Key", value: "kept-in-store" };
 
 /** A tenant of its own, with one provider, under dual control. */

@@ -8,7 +8,7 @@ import { startTokenRelay } from "../support/network/token-relay.ts";
 import { useProduct } from "../support/product/product.ts";
 import { form, McpUpstream, ROOTS, rpcError, SSE, said, sample } from "../support/upstreams/mcp-upstream.ts";
 
-const product = useProduct({ replicas: 2, env: { OUTBOUND_ALLOW: "127.0.0.1/32" } });
+const product = useProduct();
 const INFO = { name: "test-host", version: "1.0.0" };
 const NAMES = { [MODERN]: "new", [LEGACY]: "old", [SSE]: "sse" };
 const ERAS = Object.keys(NAMES);

@@ -48,7 +48,7 @@ async function databases({ era = LEGACY, forgotten = 404 } = {}, settings = {}) 
   await gateway.register(name, { kind: "mcp", url: upstream.url, effects, ...settings });
   const run = (tool: string, input = {}, replica = product.replicas[0], person = gateway.tenant.author) =>
     person.api("POST", `/commands/${name}_${tool}`, input, { base: replica.url });
-  const ofProvider = "provider_id = (select id from tenant.providers where name = $1)";
+  const ofProvider = "provider_id = (select id from tenant.providers where tenant_id = $1 and name = $2)";
   return {
     ...{ name, upstream, cleared, held, run },
     async ask(input = {}, replica = product.replicas[1]) {
@@ -58,7 +58,7 @@ async function databases({ era = LEGACY, forgotten = 404 } = {}, settings = {}) 
     },
     /** Makes the session look unused for an hour, and its job due. */
     async age() {
-      const [{ key }] = await product.sql(
+      const [{ key }] = await gateway.sql(
         `update tenant.upstream_sessions set used_at = now() - interval '1 hour', due_at = now() - interval '1 second'
          where ${ofProvider} returning provider_id || ' ' || member_id as key`,
         [name],
@@ -68,7 +68,7 @@ async function databases({ era = LEGACY, forgotten = 404 } = {}, settings = {}) 
         [gateway.tenant.id, key],
       );
     },
-    stored: () => product.sql(`select * from tenant.upstream_sessions where ${ofProvider}`, [name]),
+    stored: () => gateway.sql(`select * from tenant.upstream_sessions where ${ofProvider}`, [name]),
   };
 }
 

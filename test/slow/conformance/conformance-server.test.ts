@@ -9,9 +9,9 @@ import { LEGACY, MODERN, textOf } from "../../support/members/hosts.ts";
 import { startTokenRelay } from "../../support/network/token-relay.ts";
 import { freePort } from "../../support/product/ports.ts";
 import { launch } from "../../support/product/processes.ts";
-import { useProduct } from "../../support/product/product.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
 
-const product = useProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1/32" } });
+const product = useOwnProduct({ env: { OUTBOUND_ALLOW: "127.0.0.1/32" } });
 let [tools, admin, upstream, relay] = [];
 
 async function register(name: string, settings) {

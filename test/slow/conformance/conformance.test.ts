@@ -6,9 +6,9 @@ import { createDesktop, signInAt } from "../../support/members/desktop.ts";
 import { register } from "../../support/members/oauth.ts";
 import { freePort } from "../../support/product/ports.ts";
 import { launch } from "../../support/product/processes.ts";
-import { useProduct } from "../../support/product/product.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
 
-const product = useProduct();
+const product = useOwnProduct();
 let tools;
 
 beforeAll(async () => {

@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { APPROVAL_STATES, type ApprovalState } from "#api";
 import { callApi } from "../../support/members/person.ts";
-import { useGateway } from "../../support/product/gateway.ts";
+import { useOwnGateway } from "../../support/product/gateway.ts";
 
-const gateway = useGateway(1);
+const gateway = useOwnGateway(1);
 const REVIEWERS = ["reviewer", "reviewer2", "reviewer3"];
 const MEMBERS = ["author", ...REVIEWERS];
 

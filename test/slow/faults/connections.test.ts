@@ -8,10 +8,10 @@ import { Database } from "#db";
 import { openKeyring } from "#identity";
 import { LEGACY, modernRequest, post } from "../../support/members/hosts.ts";
 import { BANK } from "../../support/product/gateway.ts";
-import { useProduct } from "../../support/product/product.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
 import { startHttpService } from "../../support/upstreams/http-service.ts";
 
-const product = useProduct({
+const product = useOwnProduct({
   replicas: 2,
   env: {
     OUTBOUND_ALLOW: "127.0.0.1",

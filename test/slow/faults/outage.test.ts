@@ -6,11 +6,11 @@ import { findPgBouncer, startPgBouncer } from "../../support/deployment/pgbounce
 import { LEGACY, modernRequest, post } from "../../support/members/hosts.ts";
 import { authorization, postForm, register, signIn } from "../../support/members/oauth.ts";
 import { BANK } from "../../support/product/gateway.ts";
-import { useProduct } from "../../support/product/product.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
 import { startHttpService } from "../../support/upstreams/http-service.ts";
 import { startRelay } from "./relay.ts";
 
-const product = useProduct({ replicas: 0, env: { OUTBOUND_ALLOW: "127.0.0.1" } });
+const product = useOwnProduct({ replicas: 0, env: { OUTBOUND_ALLOW: "127.0.0.1" } });
 const silent = pino({ level: "silent" });
 const cleanUps = [];
 let relay;

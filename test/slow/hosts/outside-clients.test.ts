@@ -6,9 +6,9 @@ import { findOutsideTools, INSTALL_TIMEOUT_MS } from "../../support/conformance/
 import { createDesktop } from "../../support/members/desktop.ts";
 import { freePort } from "../../support/product/ports.ts";
 import { launch } from "../../support/product/processes.ts";
-import { useProduct } from "../../support/product/product.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
 
-const product = useProduct();
+const product = useOwnProduct();
 let tools;
 let acme;
 

@@ -8,10 +8,11 @@ import { liveProcess } from "../../../apps/cli/local/processes.ts";
 import { approved, assemble, file } from "../../support/compliance/filing.ts";
 import { listen } from "../../support/members/hosts.ts";
 import { motionsOf } from "../../support/motions/motions.ts";
-import { CLI, startReplica } from "../../support/product/cli.ts";
+import { CLI } from "../../support/product/cli.ts";
 import { type Announcement, announcementOf, DEMO_ENV, demoUser } from "../../support/product/demo.ts";
 import { freePort } from "../../support/product/ports.ts";
 import { type Launched, launch } from "../../support/product/processes.ts";
+import { startReplica } from "../../support/product/replica.ts";
 
 const ROLES = {
   admin: ["admin"],

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect } from "vitest";
 import { startHttpService } from "../upstreams/http-service.ts";
 import { McpUpstream } from "../upstreams/mcp-upstream.ts";
-import { useProduct } from "./product.ts";
+import { useOwnProduct, useProduct } from "./product.ts";
+import { GATEWAY_ENV } from "./replica.ts";
 
 const query = (name: string) => ({ name, in: "query", schema: { type: "string" } });
 const body = (properties) => ({
@@ -27,13 +28,19 @@ export const BANK = {
   },
 };
 
-/** A product that may reach loopback, one tenant, and ways to put services behind it. */
-export function useGateway(replicas = 2) {
-  const product = useProduct({ replicas, env: { OUTBOUND_ALLOW: "127.0.0.1", LOG_LEVEL: "debug" } });
+/** A new tenant on the shared product, and ways to put services behind it. */
+export const useGateway = () => gatewayOn(useProduct());
+
+/** The same on a product of the file's own. */
+export const useOwnGateway = (replicas = 2) => gatewayOn(useOwnProduct({ replicas, env: GATEWAY_ENV }));
+
+function gatewayOn(product) {
   const started = [];
   const gateway = {
     product,
     tenant: undefined,
+    /** SQL as the superuser, in which $1 is the tenant's id. */
+    sql: (text: string, values = []) => product.sql(text, [gateway.tenant.id, ...values]),
     async register(name: string, registration, admin = gateway.tenant.admin) {
       const { status, body } = await admin.api("PUT", `/providers/${name}`, registration);
       expect(status, JSON.stringify(body)).toBe(200);

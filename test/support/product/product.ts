@@ -8,8 +8,8 @@ import { samples } from "../compliance/samples.ts";
 import { Browser } from "../members/browser.ts";
 import { Person } from "../members/person.ts";
 import { createDatabase, query } from "../services/database.ts";
-import { startReplica } from "./cli.ts";
 import { freePort } from "./ports.ts";
+import { logSince, replicaEnv, startReplica } from "./replica.ts";
 
 const CAST = { author: ["author"], reviewer: ["reviewer"], reviewer2: ["author", "reviewer"], auditor: ["auditor"] };
 
@@ -25,13 +25,7 @@ export class Product {
     this.database = database ?? (await createDatabase());
     const port = await freePort();
     this.origin = `http://127.0.0.1:${port}`;
-    this.env = {
-      DATABASE_URL: this.database.runtimeUrl,
-      REDIS_URL: inject("redisUrl"),
-      PUBLIC_URL: this.origin,
-      SECRET_KEY: randomBytes(32).toString("hex"),
-      ...env,
-    };
+    this.env = { ...replicaEnv(this.database, inject("redisUrl"), this.origin), ...env };
     this.replicas = await Promise.all(
       Array.from({ length: replicas }, (_, index) => startReplica(this.env, index ? undefined : port)),
     );
@@ -91,17 +85,49 @@ export class Product {
     return invitationUrl(this.env.PUBLIC_URL, tenant.slug, invitation.secret);
   }
 
-  async stop() {
+  async disconnectHosts() {
     await Promise.all(this.#people.map((person) => person.leave()));
+  }
+
+  async stop() {
+    await this.disconnectHosts();
     await Promise.all(this.replicas.map((replica) => replica.stop()));
     await this.database?.drop();
   }
 }
 
-/** A product for the tests of one file. */
-export function useProduct(options = {}) {
-  const product = new Product();
+/** One file's view of the two replicas that the whole run shares. */
+class SharedProduct extends Product {
+  #added = [];
+
+  async start() {
+    const { database, env, replicas } = inject("sharedProduct");
+    Object.assign(this, { database, env, origin: env.PUBLIC_URL });
+    this.replicas = replicas.map(({ logFile, ...replica }) => ({ ...replica, log: logSince(logFile) }));
+    return this;
+  }
+
+  async addReplica(env?) {
+    if (env) throw new Error("A replica with other settings would take other files' jobs. Use useOwnProduct.");
+    const replica = await super.addReplica();
+    this.#added.push(replica);
+    return replica;
+  }
+
+  async stop() {
+    await this.disconnectHosts();
+    await Promise.all(this.#added.map((replica) => replica.stop()));
+  }
+}
+
+function use(product: Product, options?) {
   beforeAll(async () => void (await product.start(options)));
   afterAll(() => product.stop());
   return product;
 }
+
+/** The shared product. Other files use it at the same time, so a test's SQL must keep to its own tenants. */
+export const useProduct = () => use(new SharedProduct());
+
+/** For a file that needs other settings, changes the whole database or kills a replica. */
+export const useOwnProduct = (options = {}) => use(new Product(), options);
