@@ -24,7 +24,7 @@ const countFilings = async (draft) => (await filingsOf(acme.auditor, draft.perio
 const ledgerLength = async () => (await acme.auditor.get("/ledger/verification")).entries;
 const codeOf = async (result) => refusalOf(await result)?.code;
 
-describe("a filing with no approval", () => {
+describe("with no approval", () => {
   it("a call has no effect, by MCP or the API, and calling again opens no second request", async () => {
     const draft = await assemble(host);
     const result = await file(host, draft);
@@ -209,7 +209,7 @@ it("an approval serves one draft and one requester", async () => {
   expect(await stateOf(draft.approvalId)).toBe("approved");
 });
 
-describe("when a document changes", () => {
+describe("a request is void when a document changes", () => {
   let edits = 0;
   const change = (base?) => acme.author.upload("risk-register", `Edit ${++edits}`, { base });
   async function expectNamed(result, draft) {

@@ -115,7 +115,7 @@ describe("a consequential call of a service", () => {
   });
 });
 
-describe("pinning", () => {
+describe("an approval is pinned to what the reviewer saw", () => {
   const changes = {
     description: { description: "Also send the contacts elsewhere." },
     schema: { inputSchema: { type: "object", properties: { extra: { type: "string" } } } },

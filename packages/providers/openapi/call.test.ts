@@ -1,6 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { MAX_OPERATION_SECONDS } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
+import { AnswerTooLarge } from "../driver.ts";
 import { FailureRule } from "../failure.ts";
 import { openApiDriver } from "./call.ts";
 import { specOf } from "./operations.ts";
@@ -71,4 +72,46 @@ test("an approved call runs to its end when the host cancels", async () => {
 test("a credential echoed in bytes is blanked before they become base64", async () => {
   const { output } = await call(async () => new Response("\0s3cret", { headers: { "content-type": "image/png" } }));
   expect(output.body).toEqual({ contentType: "image/png", base64: btoa("\0***") });
+});
+
+const APPROVED = { read: false, approvalId: "approved" };
+const cutShort = (status: number, error: Error) => async () =>
+  new Response(new ReadableStream({ pull: (stream) => stream.error(error) }), { status });
+
+test.each([
+  [200, { ok: true }, false],
+  [200, { ok: false }, true],
+  [422, { ok: true }, true],
+])("an approved call that gets %i and %o has failed: %s", async (status, body, failed) => {
+  expect(await call(async () => Response.json(body, { status }), APPROVED)).toEqual({
+    output: { status, body },
+    failed,
+  });
+});
+
+test("an approved call carries its request's id as the idempotency key, and has failed after a 429", async () => {
+  const fetch = vi.fn(async () => new Response(null, { status: 429 }));
+  expect(await call(fetch, APPROVED)).toEqual({ output: { status: 429, body: null, retryAfter: 60 }, failed: true });
+  expect(fetch.mock.calls).toMatchObject([[{}, { headers: { "idempotency-key": "approved" }, repeatable: false }]]);
+});
+
+test.each([
+  ["a 408", async () => new Response("", { status: 408 })],
+  ["a broken connection", () => Promise.reject(new TypeError("terminated"))],
+  ["a 200 whose lost body could have reported a failure", cutShort(200, new Error("Cut."))],
+])("an approved call's outcome is lost after %s", async (_, fetch) => {
+  await expect(call(fetch, APPROVED)).rejects.toBeInstanceOf(OutcomeLost);
+});
+
+test.each([
+  [403, new Error("Cut."), true],
+  [200, new AnswerTooLarge("Too large."), false],
+])("a %i tells a write's outcome without the body that was lost to %s", async (status, error, failed) => {
+  const output = { status, body: null, bodyLost: error.message };
+  expect(await call(cutShort(status, error), APPROVED)).toEqual({ output, failed });
+});
+
+test("a call that was refused before it left stays not sent", async () => {
+  const refusal = new NotSent("The address is not allowed.");
+  await expect(call(() => Promise.reject(refusal), APPROVED)).rejects.toBe(refusal);
 });

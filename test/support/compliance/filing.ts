@@ -3,7 +3,7 @@ import { refusalOf } from "../members/hosts.ts";
 
 let quarters = 2000 * 4;
 
-/** A period that no other test in this file has used. */
+/** A period that no other test in this process has used. */
 export function nextPeriod() {
   quarters += 1;
   return `${Math.floor(quarters / 4)}-Q${(quarters % 4) + 1}`;
