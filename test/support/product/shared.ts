@@ -17,7 +17,9 @@ declare module "vitest" {
 }
 
 /** Starts the two replicas that `useProduct` gives to every file. It runs after the setup of Postgres and Redis. */
-export default async function setup(project: TestProject): Promise<() => Promise<void>> {
+export default async function setup(project: TestProject): Promise<(() => Promise<void>) | undefined> {
+  // A run of unit tests alone has no use for them.
+  if (!project.vitest.state.getPaths().some((path) => path.startsWith(`${project.config.root}/test/`))) return;
   const services = project.getProvidedContext();
   const database = await createDatabaseOn(services, true);
   const port = await freePort();
