@@ -121,13 +121,13 @@ describe.concurrent("a replica that loses Postgres", () => {
     await recover();
   });
 
-  it.sequential("records an approved call's answer once it is back", async ({ expect }) => {
+  it.sequential("gives an approved call's answer, and records it once it is back", async ({ expect }) => {
     const bank = await startHttpService({ "/payments": () => relay.fail("refuse") ?? { body: { id: "p1" } } });
     cleanUps.push(bank.stop);
     await acme.admin.api("PUT", "/providers/bank", { kind: "openapi", spec: BANK, baseUrl: bank.url });
     const pay = () => acme.admin.api("POST", "/commands/bank_pay", { amount: 1 });
     await acme.reviewer.decide((await pay()).body.approvalId, "approve");
-    expect(outcomeOf(await pay())).toBe(UNAVAILABLE);
+    expect(await pay()).toMatchObject({ status: 200, body: { body: { id: "p1" } } });
     await recover();
     await expect.poll(async () => (await pay()).body.body).toEqual({ id: "p1" });
     expect(bank.requests).toHaveLength(1);
