@@ -35,6 +35,7 @@ describe.each([MODERN, LEGACY])("for a %s host", (era) => {
       ["assemble_compliance_pack", false, false],
       ["file_compliance_pack", false, true],
       ["get_approval", true, false],
+      ["request_again", false, false],
       ["get_workflow_template", true, false],
       ["find_resources", true, false],
       ["read_resource", true, false],
