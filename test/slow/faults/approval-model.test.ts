@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { APPROVAL_STATES, type ApprovalState } from "#api";
-import { callApi } from "../../support/members/person.ts";
 import { useOwnGateway } from "../../support/product/gateway.ts";
 
 const gateway = useOwnGateway(1);
@@ -14,6 +13,8 @@ interface Request {
   quorum: number;
   eligible: string[];
   approvals: string[];
+  /** What each reviewer last reported of a lost outcome. */
+  findings: Record<string, string>;
   hasResult?: boolean;
 }
 
@@ -38,6 +39,12 @@ class Model {
 
   get needed() {
     return Math.max(this.request.quorum, this.quorum);
+  }
+
+  /** A lost outcome is resolved on the request's terms, or on today's if too few of its approvers remain. */
+  get resolution() {
+    if (this.approvers.length >= this.needed) return { resolvers: this.approvers, quorum: this.needed };
+    return { resolvers: REVIEWERS.filter((name) => this.rights.has(name)), quorum: this.quorum };
   }
 
   /** An open request follows its people and the stricter of its two rules. */
@@ -112,7 +119,7 @@ function expectOpened(model: Model, reply, id: string, code: string) {
   const eligible = REVIEWERS.filter((name) => model.rights.has(name));
   if (eligible.length < model.quorum) return expect(codeOf(reply)).toBe("policy_denied");
   expect([codeOf(reply), id === model.request?.id]).toEqual([code, false]);
-  model.request = { id, state: "pending", quorum: model.quorum, eligible, approvals: [] };
+  model.request = { id, state: "pending", quorum: model.quorum, eligible, approvals: [], findings: {} };
 }
 
 const call = command(
@@ -169,8 +176,13 @@ async function answer(model: Model, state: keyof typeof ANSWERS) {
   atBank.answer(ANSWERS[state]);
   atBank = undefined;
   await caller;
-  // An answer that outlived its lease counts, unless a reviewer has spoken.
-  if (["running", "unknown"].includes(model.sending.state)) Object.assign(model.sending, { state, hasResult: true });
+  // An answer that outlived its lease counts. Once reviewers have resolved the request, only a success does.
+  if (state === "done" && model.request !== model.sending && model.is("pending", "approved")) {
+    expect((await gateway.tenant.admin.get(`/approvals/${model.request.id}`)).state).toBe("void");
+    model.request = model.sending;
+  }
+  if (state === "done" || ["running", "unknown"].includes(model.sending.state))
+    Object.assign(model.sending, { state, hasResult: true });
   if (state === "unknown") model.sending.hasResult = false;
   model.sending = undefined;
 }
@@ -180,11 +192,15 @@ const resolve = (outcome: "done" | "failed") =>
     `resolve as ${outcome}`,
     (model) => model.is("unknown", "running") && model.rights.has("reviewer"),
     async (model) => {
-      const token = await gateway.tenant.reviewer.apiToken("api approvals:decide");
-      const path = `/approvals/${model.request.id}/resolution`;
-      const code = codeOf(await callApi(gateway.product.origin, token, "POST", path, { outcome, comment: "Seen." }));
-      expect(code).toBe(model.is("unknown") ? "ok" : "approval_not_open");
-      if (model.is("unknown")) Object.assign(model.request, { state: outcome, hasResult: false });
+      const { request, resolution } = model;
+      for (const name of resolution.resolvers) {
+        const code = codeOf(await gateway.tenant[name].resolve(request.id, outcome));
+        expect(code).toBe(model.is("unknown") ? "ok" : "approval_not_open");
+        if (!model.is("unknown")) return;
+        request.findings[name] = outcome;
+        if (resolution.resolvers.filter((one) => request.findings[one] === outcome).length >= resolution.quorum)
+          return Object.assign(request, { state: outcome, hasResult: false });
+      }
     },
   );
 
