@@ -264,23 +264,6 @@ it("binds nothing to a server that keeps no sessions", async () => {
   expect([cleared.length, (await view(id)).subject.session, await stored()]).toEqual([1, undefined, []]);
 });
 
-it("runs a call in a new session once the server is marked stateless, which dual control holds as a loosening", async () => {
-  const { name, run, ask, upstream, cleared } = await databases({ forgotten: 400 });
-  const { admin } = gateway.tenant;
-  await run("use", { database: "staging" });
-  await approve(await ask());
-  await admin.api("PUT", "/dual-control", { enabled: true });
-  const mark = (stateless) => admin.api("PATCH", `/providers/${name}`, { stateless });
-  const { code, approvalId } = (await mark(true)).body;
-  expect(code).toBe("approval_required");
-  await approve(approvalId);
-  expect((await mark(true)).body.stateless).toBe(true);
-  await run("touch");
-  upstream.sessions.clear();
-  expect([(await run("clear")).status, cleared]).toEqual([200, ["production"]]);
-  expect((await mark(false)).body.stateless).toBe(false);
-});
-
 describe("asking again in a session", () => {
   const again = async (approval_id: string) =>
     (await gateway.tenant.author.api("POST", "/commands/request_again", { approval_id })).body;
@@ -326,4 +309,22 @@ describe("asking again in a session", () => {
     await run("clear");
     expect(cleared).toEqual(["staging"]);
   });
+});
+
+// This comes last, because it leaves dual control on.
+it("runs a call in a new session once the server is marked stateless, which dual control holds as a loosening", async () => {
+  const { name, run, ask, upstream, cleared } = await databases({ forgotten: 400 });
+  const { admin } = gateway.tenant;
+  await run("use", { database: "staging" });
+  await approve(await ask());
+  await admin.api("PUT", "/dual-control", { enabled: true });
+  const mark = (stateless) => admin.api("PATCH", `/providers/${name}`, { stateless });
+  const { code, approvalId } = (await mark(true)).body;
+  expect(code).toBe("approval_required");
+  await approve(approvalId);
+  expect((await mark(true)).body.stateless).toBe(true);
+  await run("touch");
+  upstream.sessions.clear();
+  expect([(await run("clear")).status, cleared]).toEqual([200, ["production"]]);
+  expect((await mark(false)).body.stateless).toBe(false);
 });
