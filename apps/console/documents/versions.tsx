@@ -10,9 +10,9 @@ import { Card, Fact } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Day } from "../ui/time.tsx";
+import { Notices } from "./badges.tsx";
 import { Content } from "./content.tsx";
 import { Comparison, History } from "./history.tsx";
-import { Notices } from "./standing.tsx";
 
 interface Place {
   slug: string;

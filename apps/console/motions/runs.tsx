@@ -6,7 +6,7 @@ import { Card } from "../ui/page.tsx";
 import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Moment } from "../ui/time.tsx";
-import { CAUSES, Standing, tokenWords } from "./states.tsx";
+import { CAUSES, MotionBadge, tokenWords } from "./states.tsx";
 
 const COLUMNS: Column<RunSummary>[] = [
   {
@@ -17,7 +17,7 @@ const COLUMNS: Column<RunSummary>[] = [
       </Go>
     ),
   },
-  { heading: "State", cell: ({ state }) => <Standing state={state} /> },
+  { heading: "State", cell: ({ state }) => <MotionBadge state={state} /> },
   { heading: "Trigger", cell: ({ cause }) => CAUSES[cause] },
   { heading: "Version", cell: ({ version }) => version },
   { heading: "Tokens", cell: ({ tokens }) => tokenWords(tokens) },

@@ -30,7 +30,7 @@ export const CAUSES: Record<string, string> = {
 export const labelOf = (state: State): string => STATES[state][0];
 export const toneOf = (state: State): Tone => STATES[state][1];
 
-export function Standing({ state }: { state: State }): ReactNode {
+export function MotionBadge({ state }: { state: State }): ReactNode {
   return <Badge tone={toneOf(state)}>{labelOf(state)}</Badge>;
 }
 

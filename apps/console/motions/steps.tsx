@@ -7,7 +7,7 @@ import { Go } from "../ui/go.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
-import { Standing, tokenWords } from "./states.tsx";
+import { MotionBadge, tokenWords } from "./states.tsx";
 import { Value } from "./value.tsx";
 
 /** Steps are shown in batches, because loops can make thousands. */
@@ -46,7 +46,7 @@ function Entry({ run, step, isOwn }: { run: string; step: RunStep; isOwn: boolea
         <h3>
           <Text>{path}</Text>
         </h3>
-        <Standing state={state} />
+        <MotionBadge state={state} />
         {command && <Code>{command}</Code>}
         {tokens && <span className="aside">Tokens: {tokenWords(tokens)}</span>}
         {approvalId && <Go to={`approvals/${approvalId}`}>Open the request</Go>}

@@ -2,7 +2,7 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useResource } from "../api/queries.ts";
 import type { ListedDocument } from "../api/shapes.ts";
-import { DocumentBadges } from "../documents/standing.tsx";
+import { DocumentBadges } from "../documents/badges.tsx";
 import { Upload } from "../documents/upload.tsx";
 import { Versions } from "../documents/versions.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";

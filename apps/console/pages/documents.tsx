@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useAll } from "../api/queries.ts";
 import type { ListedDocument } from "../api/shapes.ts";
-import { DocumentBadges } from "../documents/standing.tsx";
+import { DocumentBadges } from "../documents/badges.tsx";
 import { AssembleLink } from "../filings/assemble-link.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Go } from "../ui/go.tsx";

@@ -17,7 +17,7 @@ import { WorkflowTabs } from "../workflows/tabs.tsx";
 const entitle = (slug: string, form: FormData): Promise<unknown> =>
   api.call("PUT /library/:slug", { params: { slug }, body: { title: textIn(form, "title") } });
 
-function Standing({ current, kit }: LibraryDocument): ReactNode {
+function ContentState({ current, kit }: LibraryDocument): ReactNode {
   if (current) return `Version ${current.version}`;
   return kit ? <Badge tone="neutral">The kit's own text</Badge> : <Badge tone="warning">Empty</Badge>;
 }
@@ -53,7 +53,7 @@ const COLUMNS: Column<LibraryDocument>[] = [
     ),
   },
   { heading: "URI", cell: ({ uri }) => <Code>{uri}</Code> },
-  { heading: "Content", cell: (document) => <Standing {...document} /> },
+  { heading: "Content", cell: (document) => <ContentState {...document} /> },
 ];
 const CHANGES: Column<LibraryDocument> = { heading: "Change", cell: (document) => <Actions {...document} /> };
 

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { keepFresh } from "../api/queries.ts";
 import type { Run } from "../api/shapes.ts";
-import { CAUSES, labelOf, Standing, tokenWords, toneOf } from "../motions/states.tsx";
+import { CAUSES, labelOf, MotionBadge, tokenWords, toneOf } from "../motions/states.tsx";
 import { Steps } from "../motions/steps.tsx";
 import { Value } from "../motions/value.tsx";
 import { useVersion } from "../motions/versions.tsx";
@@ -86,7 +86,7 @@ export function MotionRunPage(): ReactNode {
     <Page
       title={run ? `A run of ${run.motion}` : "Run"}
       before={run ? <Back to={`motions/${run.motion}`}>The motion</Back> : <Back to="motions">Motions</Back>}
-      beside={<span role="status">{run && <Standing state={run.state} />}</span>}
+      beside={<span role="status">{run && <MotionBadge state={run.state} />}</span>}
     >
       <Loaded query={query} noun="the run">
         {(found) => <Details key={id} run={found} />}

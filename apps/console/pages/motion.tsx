@@ -4,7 +4,7 @@ import { useResource } from "../api/queries.ts";
 import type { WholeMotion } from "../api/shapes.ts";
 import { KitNotice } from "../motions/kit.tsx";
 import { Runs } from "../motions/runs.tsx";
-import { Standing } from "../motions/states.tsx";
+import { MotionBadge } from "../motions/states.tsx";
 import { Switches } from "../motions/switches.tsx";
 import { Versions } from "../motions/versions.tsx";
 import { Copyable } from "../ui/copyable.tsx";
@@ -63,7 +63,7 @@ export function MotionPage(): ReactNode {
     <Page
       title={motion?.title ?? "Motion"}
       before={<Back to="motions">Motions</Back>}
-      beside={motion && <Standing state={motion.state} />}
+      beside={motion && <MotionBadge state={motion.state} />}
       actions={motion && <Switches {...motion} />}
     >
       <KitNotice />

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { usePaged } from "../api/queries.ts";
 import type { Motion } from "../api/shapes.ts";
 import { KitNotice } from "../motions/kit.tsx";
-import { Standing } from "../motions/states.tsx";
+import { MotionBadge } from "../motions/states.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Go } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
@@ -29,7 +29,7 @@ const COLUMNS: Column<Motion>[] = [
     heading: "State",
     cell: ({ state, reason }) => (
       <>
-        <Standing state={state} />
+        <MotionBadge state={state} />
         {reason && (
           <p className="aside">
             <Text>{reason}</Text>

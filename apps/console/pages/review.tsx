@@ -14,7 +14,7 @@ import { RequestTable } from "../review/request-table.tsx";
 import { Resolution } from "../review/resolution.tsx";
 import { Run } from "../review/run.tsx";
 import { isOpen, StateBadge } from "../review/states.tsx";
-import { AlreadyRan, Mismatch, Standing, Summary } from "../review/summary.tsx";
+import { AlreadyRan, Mismatch, RequestOutcome, Summary } from "../review/summary.tsx";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Back, Go } from "../ui/go.tsx";
@@ -114,7 +114,7 @@ export function ReviewPage(): ReactNode {
         </Notice>
       )}
       {mismatches.length > 0 && <Mismatch mismatches={mismatches} />}
-      {approval.state !== "pending" && <Standing approval={approval} />}
+      {approval.state !== "pending" && <RequestOutcome approval={approval} />}
       <AlreadyRan approval={approval} />
       {approval.requester.id === me.id && mismatches.length === 0 && <Run approval={approval} />}
       <Summary approval={approval} />

@@ -54,7 +54,11 @@ export function Summary({ approval }: { approval: Approval }): ReactNode {
 }
 
 /** What became of a request that is no longer pending. */
-export function Standing({ approval: { state, reason, resolution, lateAnswer } }: { approval: Approval }): ReactNode {
+export function RequestOutcome({
+  approval: { state, reason, resolution, lateAnswer },
+}: {
+  approval: Approval;
+}): ReactNode {
   const { tone, headline, next } = STATES[state];
   const contradicted = lateAnswer && lateAnswer !== resolution?.outcome;
   return (
