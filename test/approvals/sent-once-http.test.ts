@@ -39,7 +39,7 @@ describe("an approved call over HTTP is sent once", () => {
   it.each([
     [303, "done"],
     [407, "failed"],
-    [408, "failed"],
+    [408, "unknown"],
     [421, "failed"],
     [425, "failed"],
     [429, "failed"],
