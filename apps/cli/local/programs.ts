@@ -51,25 +51,6 @@ export async function findPostgres(major?: number, account = postgresAccount()):
   return dirname(realpathSync(postgres));
 }
 
-export function findRedis(): Promise<string> {
-  return findProgram({
-    id: "redis",
-    title: "Redis or Valkey",
-    executables: ["redis-server", "valkey-server"],
-    packages: { conda: "redis-server", apt: "redis-server", brew: ["redis"] },
-  });
-}
-
-export function findChromium(): Promise<string> {
-  return findProgram({
-    id: "chromium",
-    title: "Chromium",
-    executables: ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "Chromium", "Google Chrome"],
-    folders: () => ["Chromium", "Google Chrome"].map((name) => `/Applications/${name}.app/Contents/MacOS`),
-    packages: { apt: "chromium", brew: ["--cask", "google-chrome"] },
-  });
-}
-
 /** The path of a working executable: the machine's own, or else one installed now with what the machine has. */
 export async function findProgram(program: Program): Promise<string> {
   const present = await search(program);

@@ -11,7 +11,7 @@ import { Card, Fact } from "../ui/page.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
-import { PRESETS, ProviderForm, testProvider } from "./provider-form.tsx";
+import { IdentityProviderForm, PRESETS, testIdentityProvider } from "./identity-provider-form.tsx";
 import { rolesInWords } from "./roles.tsx";
 
 type Saved = NonNullable<SignInMethods["active"]>;
@@ -53,7 +53,7 @@ function Report({ problem, warnings, received }: TestReport): ReactNode {
 
 function Configuration({ title, saved, children }: { title: string; saved: Saved; children: ReactNode }): ReactNode {
   const { preset, issuer, clientId } = saved.settings;
-  const test = useChange(() => testProvider(saved.id));
+  const test = useChange(() => testIdentityProvider(saved.id));
   return (
     <Card title={title}>
       <Facts values={{ Provider: PRESETS[preset].label, Issuer: issuer, "Client ID": clientId }} />
@@ -169,7 +169,7 @@ export function IdentityProvider(): ReactNode {
               )}
             </>
           )}
-          <ProviderForm saved={(candidate ?? active)?.settings} callbackUrl={callbackUrl} />
+          <IdentityProviderForm saved={(candidate ?? active)?.settings} callbackUrl={callbackUrl} />
         </>
       )}
     </Loaded>

@@ -7,10 +7,11 @@ import { parse } from "yaml";
 import { postgresAccount } from "../../../apps/cli/local/account.ts";
 import { initdb } from "../../../apps/cli/local/initdb.ts";
 import { type Postmaster, startPostmaster } from "../../../apps/cli/local/postmaster.ts";
-import { findPostgres, findRedis } from "../../../apps/cli/local/programs.ts";
+import { findPostgres } from "../../../apps/cli/local/programs.ts";
 import { CLI } from "../product/cli.ts";
 import { freePort } from "../product/ports.ts";
 import { type Launched, launch, run } from "../product/processes.ts";
+import { findRedis } from "../services/programs.ts";
 import { findCaddy, findCompose } from "./deployment-programs.ts";
 
 export interface Service {

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import axe from "axe-core";
 import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { findChromium } from "../../../apps/cli/local/programs.ts";
+import { findChromium } from "../services/programs.ts";
 
 export const PHONE = { viewport: { width: 360, height: 740 }, colorScheme: "light" };
 export const DESKTOP = { viewport: { width: 1280, height: 800 }, colorScheme: "light" };

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { tmpdir } from "node:os";
-import { findRedis } from "../../../apps/cli/local/programs.ts";
 import { freePort } from "../product/ports.ts";
 import { dockerRuns } from "./docker.ts";
+import { findRedis } from "./programs.ts";
 
 export interface RedisServer {
   url: string;

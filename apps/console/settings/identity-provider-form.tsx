@@ -52,7 +52,7 @@ export const PRESETS = {
 
 const ROLES: Role[] = ["admin", "author", "reviewer", "auditor"];
 
-export async function testProvider(id: string): Promise<never> {
+export async function testIdentityProvider(id: string): Promise<never> {
   const { url } = await api.call("POST /identity-provider/candidates/:id/test", { params: { id } });
   return leaveFor(url, "assign");
 }
@@ -77,10 +77,10 @@ async function saveAndTest(form: FormData): Promise<never> {
       defaultRoles: listIn(form, "defaultRoles"),
     } as NewIdentityProvider,
   });
-  return testProvider(id);
+  return testIdentityProvider(id);
 }
 
-export function ProviderForm({
+export function IdentityProviderForm({
   saved,
   callbackUrl,
 }: {
