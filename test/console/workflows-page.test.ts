@@ -125,7 +125,7 @@ it("lets an admin turn on a kit, write a document and a workflow, and see how ho
   await page.getByLabel("Name", { exact: true }).fill("check_vendor");
   await page.getByLabel("Description").fill("Checks a new vendor.");
   await button(page, "Add an argument").click();
-  await page.getByLabel("Label").fill("Tier");
+  await page.getByRole("group", { name: "Argument 1", exact: true }).getByLabel("Label").fill("Tier");
   await page.getByLabel("Name in the prompt").fill("tier");
   await page.getByLabel("Type").selectOption("choice");
   await page.getByLabel("Choices").fill("low\nhigh\n");

@@ -39,7 +39,7 @@ export function ArgumentFields({ rows, onChange }: { rows: Row[]; onChange(rows:
       <legend>Arguments</legend>
       {rows.map((row, index) => (
         <fieldset key={row.key} className="entry">
-          <legend>WorkflowArgument {index + 1}</legend>
+          <legend>Argument {index + 1}</legend>
           <div className="fields">
             <Input
               label="Label"
