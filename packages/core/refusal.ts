@@ -29,7 +29,10 @@ export const REFUSAL_STATUS = {
 
 export type RefusalCode = keyof typeof REFUSAL_STATUS;
 
-/** An expected "no". Its message and details are shown to the caller, so they say why and what to do next. */
+/**
+ * An expected "no". Its message and details are shown to the caller, so they say why and what to do next. If the message
+ * speaks to a model or a program, `details.forPeople` says the same to a person, and the console shows that instead.
+ */
 export class Refusal extends Error {
   override readonly name = "Refusal";
 

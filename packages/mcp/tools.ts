@@ -41,7 +41,7 @@ export function resultOf({ command, output, repeat, failed }: Outcome, by: Princ
   return repeat ? markAsRepeat(result, repeat, command, by) : result;
 }
 
-export function refusalResult({ code, message, details }: Refusal): CallToolResult {
+export function refusalResult({ code, message, details: { forPeople: _, ...details } }: Refusal): CallToolResult {
   return {
     isError: true,
     content: [{ type: "text", text: message }],

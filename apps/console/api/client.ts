@@ -40,10 +40,11 @@ async function request(token: Token, ...[path, init]: Parameters<Transport>): Pr
   const {
     code = "unknown",
     detail = `The server answered with status ${response.status}. Try again shortly.`,
+    forPeople = detail,
     approvalId,
     connectUrl,
   } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, code, detail, approvalId, connectUrl);
+  throw new ApiError(response.status, code, forPeople, approvalId, connectUrl);
 }
 
 /** Without a token that works, it signs in again and returns to this address. */

@@ -5,7 +5,7 @@ import { ConnectionBadge, Connections } from "../account/connections.tsx";
 import { api } from "../api/client.ts";
 import { useAll, useChange } from "../api/queries.ts";
 import type { Connection } from "../api/shapes.ts";
-import { leaveFor } from "../session/oauth.ts";
+import { leaveFor } from "../session/leave.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Back } from "../ui/go.tsx";

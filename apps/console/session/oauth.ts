@@ -1,5 +1,6 @@
 import * as oauth from "oauth4webapi";
 import type { Decision } from "../api/shapes.ts";
+import { leaveFor } from "./leave.ts";
 import { slot } from "./storage.ts";
 
 export const CALLBACK_PATH = "/console/callback";
@@ -49,12 +50,6 @@ const trip = slot<Trip>("sign-in");
 const redirectUri = location.origin + CALLBACK_PATH;
 // The demo is plain HTTP on loopback. Anywhere else a browser withholds the cryptography that PKCE needs.
 const transport = { [oauth.allowInsecureRequests]: isSecureContext };
-
-/** Never settles, since the page is going away. */
-export function leaveFor(url: string, history: "assign" | "replace"): Promise<never> {
-  location[history](url);
-  return new Promise(() => {});
-}
 
 /** WebAuthn takes no IP address, so on loopback the console also runs at `localhost`, beside its issuer. */
 function isBeside(issuer: URL): boolean {

@@ -1,5 +1,6 @@
 import type { Me } from "../api/shapes.ts";
-import { discover, leaveFor, revoke, SIGN_OUT_PATH, type Token } from "./oauth.ts";
+import { leaveFor } from "./leave.ts";
+import { discover, revoke, SIGN_OUT_PATH, type Token } from "./oauth.ts";
 import { slot } from "./storage.ts";
 
 interface Seat {

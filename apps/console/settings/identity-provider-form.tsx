@@ -3,7 +3,7 @@ import type { IdentityProviderSettings, NewIdentityProvider } from "#api";
 import type { Role } from "#core";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
-import { leaveFor } from "../session/oauth.ts";
+import { leaveFor } from "../session/leave.ts";
 import { Copyable } from "../ui/copyable.tsx";
 import { Check, Input, Lines, Select } from "../ui/field.tsx";
 import { Form, listIn, textIn } from "../ui/form.tsx";
