@@ -34,6 +34,7 @@ export {
   TENANT_URI,
 } from "./principal.ts";
 export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";
+export { isServiceAddress, memberLabel, serviceAddress } from "./service-address.ts";
 export { mapStrings, toStorable } from "./strings.ts";
 export { activeSpan, REPORTS } from "./telemetry.ts";
 export { VERSION } from "./version.ts";

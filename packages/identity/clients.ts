@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import type { z } from "zod";
 import type { ClientView, NewClient } from "#api";
-import { type Actor, GRANT_SECONDS, MAX_CLIENTS, memberUri, Refusal, type Role } from "#core";
+import { type Actor, GRANT_SECONDS, MAX_CLIENTS, memberUri, Refusal, type Role, serviceAddress } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { tenantOfClient } from "./client-id.ts";
@@ -37,7 +37,7 @@ async function addServiceAccount(tx: WriteTx, by: Actor, name: string, roles: Ro
   // RFC 2606 reserves .invalid: the address can get no mail and collide with nobody's.
   await tx.run(sql`
     insert into tenant.members (id, kind, email, name, roles, joined_at)
-    values (${id}, 'service', ${`${id}@service.invalid`}, ${name}, ${roles}, ${tx.now})`);
+    values (${id}, 'service', ${serviceAddress(id)}, ${name}, ${roles}, ${tx.now})`);
   await append(tx, by, { type: "member.joined", subject: memberUri(id), data: { roles, kind: "service" } });
   return id;
 }
