@@ -40,6 +40,7 @@ export const ProviderCommandView = z.object({
   effect,
   defaultEffect: effect,
   suggestedEffect: effect,
+  effectChosen: z.boolean().describe("An admin set its effect, for it alone or with `*`."),
   pinned: z.boolean(),
   heldBack: z.boolean(),
 });

@@ -64,10 +64,14 @@ const own = <T>(map: Record<string, T>, key: string): T | undefined => (Object.h
 export const nameOf = ({ names }: ProviderRecord, { kind, key, givenName }: AcceptedDefinition): string =>
   (kind === "command" && own(names, key)) || givenName;
 
+/** The effect that an admin set for a command, by its key or with `*`. */
+export const chosenEffectOf = ({ effects }: ProviderRecord, key: string): Effect | undefined =>
+  own(effects, key) ?? effects["*"];
+
 export const effectOf = (
-  { effects }: ProviderRecord,
+  record: ProviderRecord,
   { kind, key, defaultEffect }: Pick<DefinitionOutline, "kind" | "key" | "defaultEffect">,
-): Effect => (kind === "command" ? (own(effects, key) ?? effects["*"] ?? defaultEffect) : "read");
+): Effect => (kind === "command" ? (chosenEffectOf(record, key) ?? defaultEffect) : "read");
 
 /** Every name by which a policy rule can match this entry. */
 export function policyNamesOf(record: ProviderRecord, entry: AcceptedDefinition): string[] {

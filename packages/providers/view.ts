@@ -7,7 +7,7 @@ import { connectUrl } from "./credentials/connections.ts";
 import type { Definitions } from "./driver.ts";
 import { healthOf } from "./monitor.ts";
 import { changeDigestOf } from "./plan.ts";
-import { commandsOf, effectOf, type Kind, nameOf, type Provider, requireProvider } from "./record.ts";
+import { chosenEffectOf, commandsOf, effectOf, type Kind, nameOf, type Provider, requireProvider } from "./record.ts";
 import { outlineOf, readDefinitions, readSpecText } from "./texts.ts";
 
 export async function viewProvider(
@@ -42,6 +42,7 @@ export function viewCommands(provider: Provider, { commands }: Definitions, quer
         effect,
         defaultEffect,
         suggestedEffect,
+        effectChosen: chosenEffectOf(provider, key) !== undefined,
         pinned: provider.pinned.includes(key),
         heldBack,
       };

@@ -177,9 +177,13 @@ it("finds one rule among 700 consequential commands", async () => {
 
 it("accepts an MCP server's suggestions, and shows a reviewer the diff under dual control", async () => {
   const tool = { inputSchema: { type: "object" }, annotations: { readOnlyHint: true }, run: () => said("ok") };
-  const upstream = await McpUpstream.start({ tools: { look: tool, wipe: tool } });
+  const upstream = await McpUpstream.start({ tools: { look: tool, wipe: tool, move: tool } });
   onTestFinished(() => upstream.stop());
-  await acme.admin.api("PUT", "/providers/wiki", { kind: "mcp", url: upstream.url });
+  await acme.admin.api("PUT", "/providers/wiki", {
+    kind: "mcp",
+    url: upstream.url,
+    effects: { move: "consequential" },
+  });
 
   const page = await visit(acme.admin, "providers/wiki");
   await button(page, "Edit: its sessions").click();
@@ -188,8 +192,9 @@ it("accepts an MCP server's suggestions, and shows a reviewer the diff under dua
   await sees(page, "Marked as stateless");
   await button(page, "Review suggested effects").click();
   await page.getByRole("checkbox", { name: /^wiki_wipe/ }).uncheck();
+  await sees(page, "From consequential, which an admin chose, to read");
   await confirm(page, "Accept these");
-  expect((await acme.admin.get("/providers/wiki")).effects).toEqual({ look: "read" });
+  expect((await acme.admin.get("/providers/wiki")).effects).toEqual({ look: "read", move: "consequential" });
 
   await acme.admin.api("PUT", "/dual-control", { enabled: true });
   upstream.tools.look = { ...tool, description: "Also mails the page." };

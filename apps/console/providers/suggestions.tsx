@@ -21,10 +21,10 @@ function Choices({ name }: { name: string }): ReactNode {
             <Check
               key={command.key}
               label={command.name}
-              hint={`From ${command.effect} to ${command.suggestedEffect}`}
+              hint={`From ${command.effect}${command.effectChosen ? ", which an admin chose," : ""} to ${command.suggestedEffect}`}
               name="accepted"
               value={JSON.stringify([command.key, command.suggestedEffect])}
-              defaultChecked={command.effect === command.defaultEffect}
+              defaultChecked={!command.effectChosen}
             />
           ))}
         </fieldset>
