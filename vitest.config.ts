@@ -7,7 +7,8 @@ export default defineConfig(({ mode }) => ({
     globalSetup: ["test/support/services/services.ts", ...(mode === "slow" ? [] : ["test/support/product/shared.ts"])],
     setupFiles: ["test/support/product/afresh.ts"],
     isolate: false,
-    maxWorkers: 2,
+    // A worker mostly waits for its replicas, so three keep two cores busy. The slow tests have deadlines to keep.
+    maxWorkers: mode === "slow" ? 2 : 3,
     // Tests that run side by side mostly wait for a timeout.
     maxConcurrency: 10,
     // Tests start real servers, often on a small machine that has other work to do.

@@ -3,8 +3,8 @@ import { stringify } from "yaml";
 import { ANY_COMMAND, OPERATIONS } from "#api";
 import { ask, assemble } from "../support/compliance/filing.ts";
 import { callApi } from "../support/members/person.ts";
-import { startReplica } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
+import { startReplica } from "../support/product/replica.ts";
 
 const product = useProduct();
 let acme;

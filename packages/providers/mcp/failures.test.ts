@@ -1,8 +1,8 @@
 import { ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { describe, expect, it } from "vitest";
-import { Relayed } from "#catalog";
-import { NotSent, OutcomeLost, TurnedAway } from "#invoke";
-import { describe as describeFailure, failureOf, HttpFailure, PerhapsTurnedAway } from "./failures.ts";
+import { UpstreamError } from "#catalog";
+import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
+import { describe as describeFailure, failureOf, HttpFailure, SessionPerhapsRefused } from "./failures.ts";
 
 const ID = 7;
 const error = (code: number, message = "No", id = ID) =>
@@ -15,13 +15,13 @@ const failure = (write: boolean, status: number, body: string, inSession = true)
 
 describe("a write", () => {
   it.each([
-    ["was not sent after a bare 404 in a session", 404, "", true, TurnedAway],
-    ["was not sent after a 404 whose error is for another request", 404, error(-32000, "No", 8), true, TurnedAway],
-    ["was not sent after a 400 for its protocol version", 400, OLD_VERSION, false, TurnedAway],
-    ["was answered by a 404 whose error names it", 404, NO_SESSION, true, Relayed],
-    ["was answered by a 400 that only speaks of a session", 400, NO_SESSION, true, Relayed],
-    ["may have run after a bare 404 outside a session", 404, "", false, PerhapsTurnedAway],
-    ["may have run after a bare 400", 400, "Bad session", true, PerhapsTurnedAway],
+    ["was not sent after a bare 404 in a session", 404, "", true, SessionRefused],
+    ["was not sent after a 404 whose error is for another request", 404, error(-32000, "No", 8), true, SessionRefused],
+    ["was not sent after a 400 for its protocol version", 400, OLD_VERSION, false, SessionRefused],
+    ["was answered by a 404 whose error names it", 404, NO_SESSION, true, UpstreamError],
+    ["was answered by a 400 that only speaks of a session", 400, NO_SESSION, true, UpstreamError],
+    ["may have run after a bare 404 outside a session", 404, "", false, SessionPerhapsRefused],
+    ["may have run after a bare 400", 400, "Bad session", true, SessionPerhapsRefused],
     ["may have run after a 429", 429, "", true, OutcomeLost],
     ["may have run after a 408, even with an error", 408, NO_SESSION, true, OutcomeLost],
     ["may have run after a 500, even for its protocol version", 500, OLD_VERSION, true, OutcomeLost],
@@ -33,12 +33,12 @@ describe("a read", () => {
   const noMethod = error(ProtocolErrorCode.MethodNotFound);
 
   it.each([
-    ["may be sent again after a bare 405", 405, "", false, TurnedAway],
-    ["may be sent again after a 400 for its protocol version", 400, OLD_VERSION, false, TurnedAway],
-    ["may be sent again after an error that speaks of its session", 400, NO_SESSION, true, TurnedAway],
-    ["may be sent again after a 404 in a session", 404, error(-32000), true, TurnedAway],
-    ["was answered by an error of a session when it had none", 400, NO_SESSION, false, Relayed],
-    ["was answered by a 404 for its method", 404, noMethod, true, Relayed],
+    ["may be sent again after a bare 405", 405, "", false, SessionRefused],
+    ["may be sent again after a 400 for its protocol version", 400, OLD_VERSION, false, SessionRefused],
+    ["may be sent again after an error that speaks of its session", 400, NO_SESSION, true, SessionRefused],
+    ["may be sent again after a 404 in a session", 404, error(-32000), true, SessionRefused],
+    ["was answered by an error of a session when it had none", 400, NO_SESSION, false, UpstreamError],
+    ["was answered by a 404 for its method", 404, noMethod, true, UpstreamError],
     ["is lost after a 408", 408, "", true, OutcomeLost],
     ["is lost after a 503", 503, NO_SESSION, true, OutcomeLost],
   ])("%s", (_, status, body, inSession, kind) =>

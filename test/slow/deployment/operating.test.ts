@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { assemble } from "../support/compliance/filing.ts";
-import { runCli } from "../support/product/cli.ts";
-import { useOwnProduct } from "../support/product/product.ts";
-import { createDatabase, query } from "../support/services/database.ts";
+import { assemble } from "../../support/compliance/filing.ts";
+import { runCli } from "../../support/product/cli.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
+import { createDatabase, query } from "../../support/services/database.ts";
 
 const product = useOwnProduct();
 

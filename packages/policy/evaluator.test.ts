@@ -1,17 +1,17 @@
 import { describe, expect, it } from "vitest";
 import { Policy } from "#api";
-import { covers, Judge, ruleReading } from "./judge.ts";
+import { covers, PolicyEvaluator, ruleReading } from "./evaluator.ts";
 
 const ALL = { name: "all", access: "allow" };
-const judgeOf = (...rules) => new Judge("bank", Policy.parse({ rules }));
+const evaluatorOf = (...rules) => new PolicyEvaluator("bank", Policy.parse({ rules }));
 const member = (...roles) => ({ memberId: "m", kind: "person", name: "Test", email: "test@example.com", roles });
 const author = member("author");
 const PAY = { names: ["bank_pay"], key: "pay", effect: "write" };
 const PEOPLE = { names: ["bank_people"], key: "people", effect: "read" };
 
-function refusalOf(judge: Judge, input) {
+function refusalOf(evaluator: PolicyEvaluator, input) {
   try {
-    judge.admit(author, PAY, input);
+    evaluator.admit(author, PAY, input);
   } catch (refusal) {
     return refusal;
   }
@@ -31,39 +31,43 @@ it.each([
 
 describe("access", () => {
   it("is denied unless a rule allows it", () => {
-    expect(judgeOf().judge(author, PAY).denial.rule).toBe("default deny");
-    expect(judgeOf({ name: "limit", maxRows: 5 }).allows(author, PAY)).toBe(false);
-    expect(judgeOf({ ...ALL, commands: ["bank_people"] }).allows(author, PAY)).toBe(false);
-    expect(judgeOf(ALL).allows(author, PAY)).toBe(true);
+    expect(evaluatorOf().evaluate(author, PAY).denial.rule).toBe("default deny");
+    expect(evaluatorOf({ name: "limit", maxRows: 5 }).allows(author, PAY)).toBe(false);
+    expect(evaluatorOf({ ...ALL, commands: ["bank_people"] }).allows(author, PAY)).toBe(false);
+    expect(evaluatorOf(ALL).allows(author, PAY)).toBe(true);
   });
 
   it("is denied by any rule that denies, whatever their order, and under a command's new name", () => {
     const deny = { name: "no payments", access: "deny", commands: ["bank_pay"] };
-    for (const judge of [judgeOf(ALL, deny), judgeOf(deny, ALL)]) {
-      expect([judge.allows(author, PAY), judge.allows(author, PEOPLE)]).toEqual([false, true]);
-      expect(judge.allows(author, { ...PAY, names: ["transfer", "bank_pay"] })).toBe(false);
+    for (const evaluator of [evaluatorOf(ALL, deny), evaluatorOf(deny, ALL)]) {
+      expect([evaluator.allows(author, PAY), evaluator.allows(author, PEOPLE)]).toEqual([false, true]);
+      expect(evaluator.allows(author, { ...PAY, names: ["transfer", "bank_pay"] })).toBe(false);
     }
   });
 
   it("is worked out anew for each member and each command", () => {
-    const judge = judgeOf(
+    const evaluator = evaluatorOf(
       { name: "admins", access: "allow", who: "'admin' in member.roles" },
       { name: "reads", access: "allow", who: "command.effect == 'read'" },
     );
-    const asked = [judge.allows(member("admin"), PAY), judge.allows(author, PEOPLE), judge.allows(author, PAY)];
+    const asked = [
+      evaluator.allows(member("admin"), PAY),
+      evaluator.allows(author, PEOPLE),
+      evaluator.allows(author, PAY),
+    ];
     expect(asked).toEqual([true, true, false]);
   });
 
   it.each([{ who: "member.missing == 1" }, { require: "input.missing > 1" }, { approvalWhen: "input.amount" }])(
     "is denied by a rule that cannot be worked out: %o",
     (rule) => {
-      const { denial } = judgeOf(ALL, { name: "broken", ...rule }).judge(author, PAY, { amount: 1 });
+      const { denial } = evaluatorOf(ALL, { name: "broken", ...rule }).evaluate(author, PAY, { amount: 1 });
       expect(denial).toMatchObject({ rule: "broken", detail: expect.stringContaining("could not be worked out") });
     },
   );
 
   it("to resources is worth asking for only if a rule could allow one to this member", () => {
-    const may = (rule) => judgeOf({ ...ALL, ...rule }).mayAllowResources(author);
+    const may = (rule) => evaluatorOf({ ...ALL, ...rule }).mayAllowResources(author);
     expect([may({}), may({ commands: ["resource:file://*"] })]).toEqual([true, true]);
     expect([may({ commands: ["bank_*"] }), may({ who: "'admin' in member.roles" })]).toEqual([false, false]);
   });
@@ -73,23 +77,23 @@ describe("an input", () => {
   const cap = { name: "cap", require: "input.amount <= 100", message: "At most 100." };
 
   it("must meet a rule's requirement, which does not hide the command", () => {
-    const judge = judgeOf(ALL, cap);
-    expect([judge.allows(author, PAY), refusalOf(judge, { amount: 100 })]).toEqual([true, undefined]);
-    expect(refusalOf(judge, { amount: 101 })).toMatchObject({
+    const evaluator = evaluatorOf(ALL, cap);
+    expect([evaluator.allows(author, PAY), refusalOf(evaluator, { amount: 100 })]).toEqual([true, undefined]);
+    expect(refusalOf(evaluator, { amount: 101 })).toMatchObject({
       code: "policy_denied",
       message: 'Nothing ran: the rule "cap" of bank refuses this. At most 100.',
     });
   });
 
   it("needs an approval when a rule says so of the values that would be sent", () => {
-    const judge = judgeOf(ALL, { name: "large", approvalWhen: "input.amount > 10" });
+    const evaluator = evaluatorOf(ALL, { name: "large", approvalWhen: "input.amount > 10" });
     const target = { ...PAY, values: ({ amount }) => ({ amount: Number(amount) }) };
-    expect(["10", "11"].map((amount) => judge.admit(author, target, { amount }).gated)).toEqual([false, true]);
+    expect(["10", "11"].map((amount) => evaluator.admit(author, target, { amount }).gated)).toEqual([false, true]);
   });
 
   it("may name a hidden field in the text of a write, but not of a read, and may never set it", () => {
-    const judge = judgeOf(ALL, { name: "private", hideFields: ["salary"] });
-    const denier = (target, input) => judge.judge(author, target, input).denial?.rule;
+    const evaluator = evaluatorOf(ALL, { name: "private", hideFields: ["salary"] });
+    const denier = (target, input) => evaluator.evaluate(author, target, input).denial?.rule;
     expect(denier(PEOPLE, { fields: "name,salary" })).toBe("private");
     expect(denier(PAY, { memo: "salary" })).toBeUndefined();
     expect(denier(PAY, { person: { salary: 1 } })).toBe("private");
@@ -98,11 +102,11 @@ describe("an input", () => {
   it("that is refused comes back mended, but only if the mended one would pass", () => {
     const limits = { name: "limits", hideFields: ["salary"], maxRows: 2 };
     const suggested = (amount) =>
-      refusalOf(judgeOf(ALL, limits, { ...cap, suggest: { amount } }), { amount: 500, salary: 1, to: [1, 2, 3] })
+      refusalOf(evaluatorOf(ALL, limits, { ...cap, suggest: { amount } }), { amount: 500, salary: 1, to: [1, 2, 3] })
         .details;
     expect(suggested(100)).toEqual({ rule: "limits", suggestedInput: { amount: 100, to: [1, 2] } });
     expect(suggested(200)).toEqual({ rule: "limits" });
-    expect(refusalOf(judgeOf(ALL, limits), { to: [1, 2, 3] }).message).toContain("at most 2 items");
+    expect(refusalOf(evaluatorOf(ALL, limits), { to: [1, 2, 3] }).message).toContain("at most 2 items");
   });
 });
 

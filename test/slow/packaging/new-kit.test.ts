@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, it, onTestFinished } from "vitest";
-import { refusalOf } from "../support/members/hosts.ts";
-import { useOwnProduct } from "../support/product/product.ts";
+import { refusalOf } from "../../support/members/hosts.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 // Without the console, a build makes the server alone.
 const SERVER = "apps/cli apps/gateway packages migrations scripts package.json package-lock.json tsconfig.json";
 

@@ -6,16 +6,16 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type Launched, launch } from "../../../test/support/product/processes.ts";
-import { type Account, postgresAccount } from "./account.ts";
-import { type Cluster, startCluster } from "./cluster.ts";
-import { liveProcess } from "./processes.ts";
-import { findPostgres } from "./programs.ts";
+import { type Account, postgresAccount } from "../../../apps/cli/local/account.ts";
+import { type Cluster, startCluster } from "../../../apps/cli/local/cluster.ts";
+import { liveProcess } from "../../../apps/cli/local/processes.ts";
+import { findPostgres } from "../../../apps/cli/local/programs.ts";
+import { type Launched, launch } from "../../support/product/processes.ts";
 
 // Holds a cluster as the demo does, and uses it once more after the signal to stop.
 const HOLDER = `
   import pg from "pg";
-  import { startCluster } from "./cluster.ts";
+  import { startCluster } from "../../../apps/cli/local/cluster.ts";
   startCluster(process.argv[2]).then((cluster) => {
     for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, async () => {
       const client = new pg.Client(cluster.ownerUrl);

@@ -1,7 +1,7 @@
 import pg from "pg";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { motionsOf } from "../support/motions/motions.ts";
-import { useOwnGateway } from "../support/product/gateway.ts";
+import { motionsOf } from "../../support/motions/motions.ts";
+import { useOwnGateway } from "../../support/product/gateway.ts";
 
 const gateway = useOwnGateway(1);
 const { product } = gateway;
