@@ -7,7 +7,7 @@ import {
   DESKTOP,
   downloadBy,
   follow,
-  link,
+  headerLink,
   overflowsSideways,
   PHONE,
   sees,
@@ -52,7 +52,7 @@ it("lets an author upload, compare, assemble and ask to file, on a phone", async
   await file(host, filed);
   const page = await openAs(acme.author, "/documents", DARK_PHONE);
   await sees(page, "Vendor register");
-  expect(await link(page, "Settings").or(link(page, "Ledger")).count()).toBe(0);
+  expect(await headerLink(page, "Settings").or(headerLink(page, "Ledger")).count()).toBe(0);
   await expectUsable(page);
 
   await follow(page, "Vendor register");
@@ -113,6 +113,35 @@ it("lets an author upload, compare, assemble and ask to file, on a phone", async
     host.callTool({ name: "assemble_compliance_pack", arguments: { period: nextPeriod() } }),
   ).rejects.toThrow();
   await expectUsable(page);
+});
+
+it("groups an admin's links so that they fit a phone, and opens each group by keyboard", async () => {
+  const page = await openAs(acme.admin, "", PHONE);
+  const header = page.getByRole("banner");
+  const shown = () => header.getByRole("link").allInnerTexts();
+  const press = async (...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await headerLink(page, "Providers").waitFor({ state: "attached" });
+  expect(await shown()).toEqual(["Inbox", "Settings"]);
+  expect((await header.boundingBox()).height).toBeLessThan(100);
+
+  await headerLink(page, "Inbox").focus();
+  await press("Tab", "Enter");
+  await expect.poll(shown).toEqual(expect.arrayContaining(["Documents", "Filings", "Ledger"]));
+  await expectUsable(page);
+  await press("Tab", "Escape");
+  await expect.poll(shown).toEqual(["Inbox", "Settings"]);
+  await press("Tab", "Space", "Tab", "Enter");
+  await page.waitForURL("**/workflows");
+  await expect.poll(() => page.evaluate(() => document.activeElement.tagName)).toBe("MAIN");
+  expect(await shown()).toEqual(["Inbox", "Settings"]);
+
+  await header.getByRole("button", { name: /^Test admin/ }).click();
+  await expect.poll(shown).toEqual(["Inbox", "Settings", "Account", "Connect a host"]);
+  await expectUsable(page);
+  await press("Shift+Tab");
+  await expect.poll(shown).toEqual(["Inbox", "Settings"]);
 });
 
 it("lets an auditor filter and export the ledger, and keeps them from the settings", async () => {

@@ -88,9 +88,18 @@ export const storedByBrowser = (page: Page): Promise<string> =>
 
 export const link = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
 
-/** Follows links by their names, without loading the console again. */
+/** A link of the header, whether or not its menu is open. */
+export const headerLink = (page: Page, name: string) =>
+  page.getByRole("banner").getByRole("link", { name, exact: true, includeHidden: true });
+
+/** Follows links by their names, without loading the console again. It opens the header's menu that holds one. */
 export async function follow(page: Page, ...names: string[]) {
-  for (const name of names) await link(page, name).first().click();
+  for (const name of names) {
+    const target = headerLink(page, name).or(link(page, name)).first();
+    const menu = await target.evaluate((element) => element.closest(".menu > [hidden]")?.id);
+    if (menu) await page.locator(`[aria-controls="${menu}"]`).click();
+    await target.click();
+  }
 }
 
 /** On a document's page. */
