@@ -351,6 +351,17 @@ CREATE TABLE tenant.issues (
 
 ALTER TABLE ONLY tenant.issues FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.kept_answers (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    member_id uuid NOT NULL,
+    key_hash text NOT NULL,
+    request_hash text NOT NULL,
+    sealed text,
+    started_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+
+ALTER TABLE ONLY tenant.kept_answers FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.kits (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     name text NOT NULL,
@@ -900,6 +911,9 @@ ALTER TABLE ONLY tenant.invitations
 ALTER TABLE ONLY tenant.issues
     ADD CONSTRAINT issues_pkey PRIMARY KEY (tenant_id, number);
 
+ALTER TABLE ONLY tenant.kept_answers
+    ADD CONSTRAINT kept_answers_pkey PRIMARY KEY (tenant_id, member_id, key_hash);
+
 ALTER TABLE ONLY tenant.kits
     ADD CONSTRAINT kits_pkey PRIMARY KEY (tenant_id, name);
 
@@ -1056,6 +1070,8 @@ CREATE INDEX held_jobs_tenant_id_held_at_idx ON tenant.held_jobs USING btree (te
 
 CREATE INDEX issues_tenant_id_closed_at_number_idx ON tenant.issues USING btree (tenant_id, closed_at, number);
 
+CREATE INDEX kept_answers_tenant_id_member_id_started_at_idx ON tenant.kept_answers USING btree (tenant_id, member_id, started_at);
+
 CREATE INDEX ledger_tenant_id_subject_seq_idx ON tenant.ledger USING btree (tenant_id, subject, seq);
 
 CREATE INDEX mailbox_tenant_id_posted_at_idx ON tenant.mailbox USING btree (tenant_id, posted_at);
@@ -1153,6 +1169,9 @@ ALTER TABLE ONLY tenant.issues
 
 ALTER TABLE ONLY tenant.issues
     ADD CONSTRAINT issues_tenant_id_opened_by_fkey FOREIGN KEY (tenant_id, opened_by) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.kept_answers
+    ADD CONSTRAINT kept_answers_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.kits
     ADD CONSTRAINT kits_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1320,6 +1339,8 @@ CREATE POLICY any_row ON tenant.invitations USING (true);
 
 CREATE POLICY any_row ON tenant.issues USING (true);
 
+CREATE POLICY any_row ON tenant.kept_answers USING (true);
+
 CREATE POLICY any_row ON tenant.kits USING (true);
 
 CREATE POLICY any_row ON tenant.ledger USING (true);
@@ -1430,6 +1451,8 @@ CREATE POLICY keeps_recent ON tenant.access_log AS RESTRICTIVE FOR DELETE USING 
    FROM pg_class
   WHERE (pg_class.oid = ('tenant.access_log'::regclass)::oid))));
 
+ALTER TABLE tenant.kept_answers ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.kits ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.ledger ENABLE ROW LEVEL SECURITY;
@@ -1495,6 +1518,8 @@ CREATE POLICY own_tenant ON tenant.identity_providers AS RESTRICTIVE USING ((ten
 CREATE POLICY own_tenant ON tenant.invitations AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.issues AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.kept_answers AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.kits AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1699,6 +1724,10 @@ GRANT SELECT,INSERT ON TABLE tenant.issues TO countersign_app;
 GRANT UPDATE(closed_by) ON TABLE tenant.issues TO countersign_app;
 
 GRANT UPDATE(closed_at) ON TABLE tenant.issues TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.kept_answers TO countersign_app;
+
+GRANT UPDATE(sealed) ON TABLE tenant.kept_answers TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.kits TO countersign_app;
 

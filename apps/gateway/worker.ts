@@ -9,6 +9,7 @@ import {
   isSuspended,
   RESET_MAIL_JOB,
   sweepDirectory,
+  sweepKeptAnswers,
 } from "#identity";
 import { runOnApproval } from "#invoke";
 import { sweepPromptUse, sweepSubscriptions } from "#mcp";
@@ -49,6 +50,7 @@ export function startWorker(services: Services): Promise<Jobs> {
         await db.withTenant(tenantId, "write", sweepSubscriptions);
         await db.withTenant(tenantId, "write", sweepPromptUse);
         await db.withTenant(tenantId, "write", sweepRuns);
+        await db.withTenant(tenantId, "write", sweepKeptAnswers);
         await db.withTenant(tenantId, "write", async (tx) => {
           for (const name of await providers.sweep(tx))
             await enqueue(tx, CHECK_JOB, name, { queue: `providers ${tenantId}` });

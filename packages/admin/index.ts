@@ -1,10 +1,11 @@
 export { viewMe } from "./account.ts";
 export { addApprover } from "./add-approver.ts";
 export { buildCatalog } from "./catalog.ts";
+export { entityTagOf, isEditable, requirePreconditions } from "./entity-tags.ts";
 export { viewSignInMethods } from "./identity-provider-tests.ts";
 export { viewKits } from "./kits.ts";
 export { viewMembers } from "./members.ts";
 export { buildRouteCommands } from "./route-commands.ts";
-export { describeRules } from "./rules.ts";
+export { describeRules, requireRule } from "./rules.ts";
 export { verifyRecords } from "./verification.ts";
 export { foreseeWarning } from "./warnings.ts";

@@ -19,7 +19,7 @@ import {
   shortagesIn,
   weakenings,
 } from "#approvals";
-import type { Command } from "#catalog";
+import type { Catalog, Command } from "#catalog";
 import { DEFAULT_PAGE_ITEMS, holdsWords, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 import { activeMembers, cancelAdminResets, withdrawAllInvitations } from "#identity";
@@ -28,6 +28,15 @@ import { warnedOf } from "./warnings.ts";
 
 /** A provider's command has a rule whatever its effect, since policy may ask for an approval of any call. */
 const takesRule = ({ effect, provider }: Command): boolean => effect === "consequential" || provider !== null;
+
+async function hasRule(catalog: Catalog, by: Principal, name: string): Promise<boolean> {
+  const command = await catalog.command(by, name);
+  return name === DUAL_CONTROL_RULE || Boolean(command && takesRule(command));
+}
+
+export async function requireRule(catalog: Catalog, by: Principal, name: string): Promise<void> {
+  if (!(await hasRule(catalog, by, name))) throw new Refusal("not_found", "No command of that name has a rule.");
+}
 
 function problemOf(roster: Roster, name: string, rule: Rule): string | null {
   const missing = approversMissing(roster, name, rule);
@@ -68,7 +77,10 @@ async function addressesOf(tx: Tx, ids: string[], field: string): Promise<Record
   return Object.fromEntries(
     ids.map((id) => {
       const member = members.find((candidate) => candidate.id === id);
-      if (!member) throw new Refusal("invalid_input", `${field}: there is no member ${id}.`);
+      if (!member)
+        throw new Refusal("invalid_input", `${field}: there is no member ${id}.`, {
+          forPeople: `${field}: one of them is no longer a member. Untick them, and choose who takes their place.`,
+        });
       return [id, member.email];
     }),
   );
@@ -107,8 +119,7 @@ export function ruleCommands(): Command[] {
       title: "Set an approval rule",
       description: "Replaces the rule for a command. Open requests must meet both the old rule and the new.",
       async prepare(by, { name }, catalog) {
-        const command = await catalog.command(by, name);
-        if (name === DUAL_CONTROL_RULE || (command && takesRule(command))) return undefined;
+        if (await hasRule(catalog, by, name)) return undefined;
         throw new Refusal(
           "invalid_input",
           `name: ${name} is neither a command that can need an approval, nor ${DUAL_CONTROL_RULE}.`,

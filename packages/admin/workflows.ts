@@ -18,7 +18,9 @@ export const workflowCommands = ({ ledger }: KitContext): Command[] => [
     async prepare(by, { name, workflow }, catalog) {
       const isOwn = (await ledger.read(by.tenantId, listWorkflows)).some((one) => one.name === name);
       if (!isOwn && (await catalog.prompts(by)).some((prompt) => prompt.name === name)) {
-        throw new Refusal("conflict", `A kit or a provider has a prompt ${name}. Choose another name.`);
+        throw new Refusal("conflict", `A kit or a provider has a prompt ${name}. Choose another name.`, {
+          faults: [{ field: "name", message: "a kit or a provider has a prompt of that name. Choose another." }],
+        });
       }
       const { tokens, problems } = await checkWorkflow(catalog, by, workflow);
       if (problems.length > 0)

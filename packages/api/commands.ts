@@ -68,7 +68,7 @@ export const COMMAND_OPERATIONS = operations({
     body: JsonObject.optional(),
     output: CommandOutput,
     command: ANY_COMMAND,
-    refusals: CALL_REFUSALS,
+    refusals: [...CALL_REFUSALS, "precondition_failed"],
   },
   "POST /commands/:name/dry-run": {
     summary: "Check a call, and say what it would do",

@@ -67,7 +67,7 @@ export const DOCUMENT_OPERATIONS = operations({
     }),
     command: "upload_document",
     needs: "write",
-    refusals: ["precondition_failed", "unreadable_document"],
+    refusals: ["unreadable_document"],
   },
   "GET /documents/:slug/versions": {
     summary: "List a document's versions, newest first",
@@ -105,6 +105,7 @@ export const DOCUMENT_OPERATIONS = operations({
     }),
   },
   "GET /library": { summary: "List the documents outside the pack", output: page(LibraryDocumentView) },
+  "GET /library/:slug": { summary: "Describe a document of the library", params: BySlug, output: LibraryDocumentView },
   "PUT /library/:slug": {
     summary: "Add a document of your own, whose content PUT /documents/{slug} then takes",
     params: z.object({ slug }),

@@ -92,6 +92,12 @@ export const MAPPING_OPERATIONS = operations({
     params: z.object({ preset: z.enum(MAPPING_PRESETS) }),
     output: z.object({ objects: JsonObject, spec: JsonObject.optional() }),
   },
+  "GET /mappings/:provider": {
+    summary: "Read a provider's mapping",
+    params: ByProvider,
+    output: Mapping,
+    needs: "audit",
+  },
   "PUT /mappings/:provider": {
     summary: "Check a provider's mapping, and save it",
     params: ByProvider,

@@ -63,6 +63,12 @@ export const MEMBER_OPERATIONS = operations({
     refusals: ["not_eligible", "conflict"],
   },
   "GET /members": { summary: "List members", query: Paging, output: page(MemberView), needs: "audit" },
+  "GET /members/:id/roles": {
+    summary: "Read a member's roles",
+    params: ById,
+    output: z.object({ roles }),
+    needs: "audit",
+  },
   "PUT /members/:id/roles": {
     summary: "Replace a member's roles",
     params: ById,

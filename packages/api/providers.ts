@@ -80,6 +80,12 @@ export const PROVIDER_OPERATIONS = operations({
     command: "tune_provider",
   },
   "DELETE /providers/:name": { summary: "Remove a provider", params: ByName, output: null, command: "remove_provider" },
+  "GET /providers/:name/policy": {
+    summary: "Read a provider's policy",
+    params: ByName,
+    output: Policy,
+    needs: "audit",
+  },
   "PUT /providers/:name/policy": {
     ...CHANGE,
     summary: "Replace a provider's policy",

@@ -66,6 +66,7 @@ export const RULE_OPERATIONS = operations({
     output: z.object({ warning: z.string().nullable() }),
     needs: "audit",
   },
+  "GET /rules/:name": { summary: "Read a rule", params: ByName, output: Rule, needs: "audit" },
   "PUT /rules/:name": {
     summary: "Replace a rule",
     params: ByName,
@@ -76,6 +77,7 @@ export const RULE_OPERATIONS = operations({
     refusals: HELD_BACK,
   },
   "GET /groups": { summary: "List groups", output: page(Group), needs: "audit" },
+  "GET /groups/:name": { summary: "Read a group", params: ByName, output: Group, needs: "audit" },
   "PUT /groups/:name": {
     summary: "Make a group, or replace its members",
     params: ByName,
@@ -91,6 +93,7 @@ export const RULE_OPERATIONS = operations({
     command: "delete_group",
     refusals: ["conflict"],
   },
+  "GET /dual-control": { summary: "Whether dual control is on", output: Switch },
   "PUT /dual-control": {
     summary: "Turn dual control on or off",
     body: Switch,

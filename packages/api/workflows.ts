@@ -58,6 +58,7 @@ const ByName = z.object({ name: workflowName });
 
 export const WORKFLOW_OPERATIONS = operations({
   "GET /kits": { summary: "List the kits", output: page(KitView) },
+  "GET /kits/:name": { summary: "Describe a kit", params: Named, output: KitView },
   "PUT /kits/:name": {
     summary: "Turn a kit on or off",
     params: Named,
@@ -67,6 +68,7 @@ export const WORKFLOW_OPERATIONS = operations({
     refusals: [...HELD_BACK, "conflict"],
   },
   "GET /workflows": { summary: "List the tenant's own workflows", output: page(WorkflowView) },
+  "GET /workflows/:name": { summary: "Read a workflow", params: Named, output: WorkflowView },
   "PUT /workflows/:name": {
     summary: "Check a workflow, and save it",
     params: ByName,

@@ -4,6 +4,7 @@ export { fence, oneLine } from "./fence.ts";
 export {
   checkDepth,
   checkJson,
+  type FieldFault,
   isId,
   isLoopback,
   isRecord,

@@ -55,15 +55,64 @@ export function checkJson(value: unknown, path: string[] = []): void {
   }
 }
 
+/** What is wrong with one field of an input, in words for a person. */
+export interface FieldFault {
+  /** Its path, such as `documents.2.title`. */
+  field: string;
+  message: string;
+}
+
+const MEASURES: Record<string, string> = { string: "characters", array: "entries" };
+const FORMATS: Record<string, string> = {
+  url: "must be a whole address, such as https://example.com",
+  email: "must be an email address",
+  date: "must be a date, such as 2026-09-30",
+};
+const TYPES: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+};
+
+/** In place of zod's own messages. A schema that has a message keeps it. */
+function plainly(issue: z.core.$ZodRawIssue): string {
+  if (issue.input === undefined) return "is required";
+  const bound = (side: string, limit: number | bigint, origin: string): string =>
+    `must ${MEASURES[origin] ? "have" : "be"} at ${side} ${limit.toLocaleString("en")} ${MEASURES[origin] ?? ""}`.trim();
+  switch (issue.code) {
+    case "too_big":
+      return bound("most", issue.maximum, issue.origin);
+    case "too_small":
+      return MEASURES[issue.origin] && issue.minimum === 1
+        ? "must not be empty"
+        : bound("least", issue.minimum, issue.origin);
+    case "invalid_type":
+      return `must be ${TYPES[issue.expected] ?? "a set of names with values"}`;
+    case "invalid_value":
+      return `must be one of: ${issue.values.join(", ")}`;
+    case "unrecognized_keys":
+      return `has no setting called ${issue.keys.join(" or ")}`;
+    default:
+      return (issue.code === "invalid_format" && FORMATS[issue.format]) || "is not in the right form";
+  }
+}
+
+const faultsIn = (error: z.ZodError | undefined): FieldFault[] =>
+  (error?.issues ?? []).slice(0, 10).map(({ path, message }) => ({
+    field: oneLine(path.join(".")).slice(0, 200),
+    message: oneLine(message).slice(0, 400),
+  }));
+
 /** Parses at the edge; a failure is a refusal that names each field. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
   const parsed = schema.safeParse(input, { error: (issue) => (issue.input === undefined ? "is required" : undefined) });
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues
-    .slice(0, 10)
-    .map(({ path, message }) => oneLine(path.length > 0 ? `${path.join(".")}: ${message}` : message).slice(0, 400));
+  const problems = faultsIn(parsed.error).map(({ field, message }) => (field ? `${field}: ${message}` : message));
   throw new Refusal("invalid_input", `Invalid input. ${problems.join("; ")}.`, {
     field: parsed.error.issues[0]?.path.join("."),
+    faults: faultsIn(schema.safeParse(input, { error: plainly }).error),
   });
 }
 

@@ -306,6 +306,14 @@ export const SUBSCRIPTION_SECONDS = 30 * DAY;
 export const MAX_WAIT_SECONDS = 50;
 export const REPEAT_WINDOW_SECONDS = DAY;
 
+// Changes that are sent with an Idempotency-Key
+export const MAX_IDEMPOTENCY_KEY_CHARS = 255;
+export const KEPT_ANSWER_SECONDS = DAY;
+export const MAX_KEPT_ANSWERS_PER_MEMBER = 500;
+export const MAX_KEPT_ANSWER_CHARS = MIB / 4;
+// A change that has not answered by then may have died with its replica.
+export const UNANSWERED_CHANGE_SECONDS = 3 * MINUTE;
+
 // A replica's memory and timers
 export const CONTENT_CACHE_CHARS = 128 * MIB;
 export const SNAPSHOT_CACHE_ENTRIES = 50_000;

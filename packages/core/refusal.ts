@@ -32,6 +32,7 @@ export type RefusalCode = keyof typeof REFUSAL_STATUS;
 /**
  * An expected "no". Its message and details are shown to the caller, so they say why and what to do next. If the message
  * speaks to a model or a program, `details.forPeople` says the same to a person, and the console shows that instead.
+ * A message that begins with an input's path, as in `baseUrl: is required.`, is shown at that field.
  */
 export class Refusal extends Error {
   override readonly name = "Refusal";

@@ -10,6 +10,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "directory.tenants": "update (suspended_at)",
   "directory.throttles": "update, delete",
   "tenant.access_log": "delete",
+  "tenant.kept_answers": "update (sealed), delete",
   "tenant.held_jobs": "delete",
   "tenant.ledger_heads": "update (seq, hash)",
   "tenant.members": "update (roles, password_hash, sign_in_reset_at, removed_at)",

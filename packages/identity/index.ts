@@ -35,6 +35,7 @@ export {
   withdrawAllInvitations,
   withdrawInvitation,
 } from "./invitations.ts";
+export { KeptAnswer, sweepKeptAnswers } from "./kept-answers.ts";
 export { type Keyring, openKeyring } from "./keyring.ts";
 export { invitationUrl, resetUrl } from "./links.ts";
 export {

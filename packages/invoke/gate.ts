@@ -133,12 +133,16 @@ export function unsettledRefusal({ id, state, reason }: Pick<Approval, "id" | "s
   if (state === "running") {
     return new Refusal("in_progress", `This call is running now, as request ${id}. Ask again shortly.`, {
       approvalId: id,
+      forPeople: "The same call is running now.",
     });
   }
   const message =
     `This call may have run as request ${id}, and its outcome is unknown. ${reason ?? ""} ` +
     "It does not run again until a reviewer has found out what happened and resolved the request.";
-  return new Refusal("outcome_unknown", message, { approvalId: id });
+  return new Refusal("outcome_unknown", message, {
+    approvalId: id,
+    forPeople: "The same call may have run already. A reviewer must find out whether it did before it can run again.",
+  });
 }
 
 async function runIfApproved(tx: WriteTx, gate: Gate, call: Call, approval: Approval): Promise<GateResult> {

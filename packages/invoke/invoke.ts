@@ -26,6 +26,8 @@ export interface CallOptions {
   channel?: HostChannel | undefined;
   /** Set when an API route runs its own command, which is in no catalog. */
   route?: RouteRequest<Route>;
+  /** Runs under the tenant's lock before a built-in command changes anything, and may refuse. */
+  precondition?: ((tx: WriteTx) => Promise<void>) | undefined;
   /** Refuses a command of any other effect. */
   effect?: Effect | undefined;
   /**
@@ -58,15 +60,15 @@ export class Invoker {
     by: Principal,
     name: string,
     raw: unknown,
-    { channel, effect, motion, route }: CallOptions = {},
+    { channel, effect, motion, route, precondition }: CallOptions = {},
   ): Promise<Outcome> {
     const routeCommand = route && this.routeCommands.get(name);
-    if (routeCommand) return this.#runRouteCommand(by, routeCommand, route);
+    if (routeCommand) return this.#runRouteCommand(by, routeCommand, route, precondition);
     return this.accessLog.around(by, "command", name, async () => {
       const admitted = await this.#admit(by, name, raw, effect);
       admitted.call.motion = motion?.place;
       const result = await (admitted.outside?.run(channel, motion?.sending) ??
-        this.#runInside(admitted, motion?.committing));
+        this.#runInside(admitted, { motion, precondition }));
       if (!result.ran) throw refusalFor(this.origin, by, result.approval);
       return {
         command: admitted.command,
@@ -157,30 +159,40 @@ export class Invoker {
     return requestFor(tx, gate, call, how);
   }
 
-  #runRouteCommand(by: Principal, command: Command, request: RouteRequest<Route>): Promise<Outcome> {
+  #runRouteCommand(
+    by: Principal,
+    command: Command,
+    request: RouteRequest<Route>,
+    precondition: CallOptions["precondition"],
+  ): Promise<Outcome> {
     const { action, run } = routeHandlerOf(command);
     const target = [command.name, ...Object.values(request.params ?? {})].join(" ");
     return this.accessLog.around(by, "command", target, async () => {
       requirePermission(by, command.permission, action);
       const output = await run(by, request, {
-        write: (work) => this.#write(by, command.permission, action, work),
-        invoke: async (name, input) => outputOf(await this.invoke(by, name, input)),
+        write: (work) =>
+          this.#write(by, command.permission, action, async (tx, member) => {
+            await precondition?.(tx);
+            return work(tx, member);
+          }),
+        invoke: async (name, input) => outputOf(await this.invoke(by, name, input, { precondition })),
       });
       return { command, output: (output ?? {}) as Json, repeat: undefined, failed: false };
     });
   }
 
-  async #runInside(admitted: Admitted, committing?: (tx: WriteTx, output: Json) => Promise<void>): Promise<GateResult> {
+  async #runInside(admitted: Admitted, { motion, precondition }: CallOptions): Promise<GateResult> {
     const { handler, call } = admitted as Admitted & { handler: LocalHandler };
     const { by, input } = call;
     if (handler.effect === "read") return { ran: true, output: await handler.run(by, input, this.catalog) };
     const prepared = handler.effect === "write" ? await handler.prepare?.(by, input, this.catalog) : undefined;
     return this.#writeFor(call, async (tx, member): Promise<GateResult> => {
+      await precondition?.(tx);
       const gate = await gateFor(tx, handler, call);
       if (gate) return passGate(tx, gate, call);
       if (handler.effect !== "write") throw new Error(`${call.command} is consequential and has no gate`);
       const output = await handler.run(tx, member, input, prepared);
-      await committing?.(tx, output);
+      await motion?.committing(tx, output);
       return { ran: true, output };
     });
   }

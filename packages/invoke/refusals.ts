@@ -20,7 +20,10 @@ export function refusalFor(origin: string, by: Principal, approval: Approval): R
   if (state === "rejected") {
     const because = reason ? fence("the reviewer's reason", reason) : "The reviewer gave no reason.";
     const message = `Nothing ran: a reviewer rejected request ${id}, and calling again will not change that.\n${because}`;
-    return new Refusal("approval_rejected", message, details);
+    return new Refusal("approval_rejected", message, {
+      ...details,
+      forPeople: `A reviewer rejected this${reason ? `: “${reason}”` : "."} You can ask again from the request's page.`,
+    });
   }
   if (state !== "pending") return notOpen(approval);
   const message =

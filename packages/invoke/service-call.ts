@@ -163,7 +163,10 @@ export class ServiceCall {
     const approval = await this.#claim(attempt);
     if (approval.state === "void" && approval.reason === SESSION_LOST) {
       const message = `Nothing ran, and request ${approval.id} is void. ${SESSION_LOST} Make those writes again, and then this call. A call that is answered as a repeat has not run again, and needs request_again.`;
-      throw new Refusal("session_lost", message, { approvalId: approval.id });
+      throw new Refusal("session_lost", message, {
+        approvalId: approval.id,
+        forPeople: `Nothing ran. ${SESSION_LOST} Make those writes again from your host, and then ask again.`,
+      });
     }
     if (approval.state !== "approved") return this.#unspent(approval);
     const ended = await this.store.leases.run(by, attempt, () =>
@@ -214,7 +217,11 @@ export class ServiceCall {
     if (result && lateAnswer !== "failed") return repeatOf(approval, this.#filter(result));
     const answer = result ? "The service's own answer, which came later, was a failure." : "Its result was lost.";
     const message = `This call has run already, as a reviewer found for request ${id}. ${answer} To ask for a new run, call request_again with that id.`;
-    throw new Refusal("approval_not_open", message, { state, approvalId: id });
+    throw new Refusal("approval_not_open", message, {
+      state,
+      approvalId: id,
+      forPeople: `This call has run already, as a reviewer found. ${answer} You can ask for a new run from the request's page.`,
+    });
   }
 
   async #write(channel: HostChannel | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {

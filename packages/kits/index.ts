@@ -10,7 +10,7 @@ export type { KitContext } from "./context.ts";
 export { KITS } from "./kits.ts";
 export { libraryUri, listLibrary, requireDocument } from "./library/documents.ts";
 export { uploadCommand, uploadDocument } from "./library/upload.ts";
-export { listNotes, requireNote } from "./notes/notes.ts";
+export { findNote, listNotes, requireNote } from "./notes/notes.ts";
 export { searchNotes } from "./notes/search.ts";
 export { disableKit, enabledKits, enableKit, kitIsOn, requireKit } from "./switches.ts";
 export { checkWorkflow } from "./workflows/check.ts";

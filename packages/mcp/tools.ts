@@ -41,10 +41,11 @@ export function resultOf({ command, output, repeat, failed }: Outcome, by: Princ
   return repeat ? markAsRepeat(result, repeat, command, by) : result;
 }
 
-export function refusalResult({ code, message, details: { forPeople: _, ...details } }: Refusal): CallToolResult {
+export function refusalResult({ code, message, details }: Refusal): CallToolResult {
+  const { forPeople: _words, faults: _faults, ...forModels } = details;
   return {
     isError: true,
     content: [{ type: "text", text: message }],
-    _meta: { "countersign/refusal": { code, ...details } },
+    _meta: { "countersign/refusal": { code, ...forModels } },
   };
 }

@@ -32,7 +32,16 @@ const commitMotion = (context: MotionContext): Command =>
     title: "Commit a motion",
     description:
       "Stores a motion's YAML as its next version, if it validates. Use it once the user is content with it. It runs nothing, and turns nothing on.",
-    input: z.strictObject({ source: prose(MAX_MOTION_CHARS) }),
+    input: z.strictObject({
+      source: prose(MAX_MOTION_CHARS),
+      replaces: z
+        .string()
+        .max(64)
+        .optional()
+        .describe(
+          'The digest of the version that you edited, or "" for a new motion. If another is the newest, nothing is stored.',
+        ),
+    }),
     output: z.object({ name: z.string(), version: z.number(), digest: z.string() }),
     async prepare(by, { source }, catalog) {
       const { definition, problems } = await validateMotion(context, by, source);
@@ -42,7 +51,8 @@ const commitMotion = (context: MotionContext): Command =>
         .map(({ rule, path, message, suggestion }) => `${path} (${rule}): ${message} Try: ${suggestion}`);
       throw new Refusal("invalid_input", `Nothing was committed.\n${said.join("\n")}`, { problems });
     },
-    run: (tx, by, { source }, { definition, pins }) => commitVersion(tx, by, source, definition, pins),
+    run: (tx, by, { source, replaces }, { definition, pins }) =>
+      commitVersion(tx, by, source, definition, pins, replaces),
   });
 
 async function switchOn(tx: WriteTx, by: Principal, version: Version): Promise<void> {

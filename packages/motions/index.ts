@@ -3,7 +3,7 @@ export type { MotionContext } from "./context.ts";
 export { Definition } from "./definition.ts";
 export { motionJobs } from "./jobs.ts";
 export { openModel } from "./model/open.ts";
-export { modelCommands, requireModel, saveModelCommand } from "./model/settings.ts";
+export { findModel, modelCommands, requireModel, saveModelCommand } from "./model/settings.ts";
 export { stopAllMotions } from "./restore.ts";
 export { sweepRuns } from "./runs/lease.ts";
 export { MOTION_EVIDENCE, requireVersion } from "./store.ts";

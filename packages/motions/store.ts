@@ -67,11 +67,16 @@ export async function commitVersion(
   source: string,
   definition: Definition,
   pins: Pins,
+  replaces?: string,
 ): Promise<Pick<Version, "name" | "version" | "digest">> {
   const { name } = definition;
   const digest = digestOf({ source, definition, pins, author: by.memberId });
   const newest = await findVersion(tx, name);
   if (newest?.digest === digest) return { name, version: newest.version, digest };
+  if (newest && replaces !== undefined && replaces !== newest.digest) {
+    const message = `Nothing was committed: ${name} has a version ${newest.version}, which is not the one that you edited.`;
+    throw new Refusal("precondition_failed", message, { name, version: newest.version });
+  }
   if (!newest) {
     const { count } = await tx.one<{ count: number }>(sql`select count(*) from tenant.motions`);
     if (count >= MAX_MOTIONS) throw new Refusal("conflict", `A tenant can have at most ${MAX_MOTIONS} motions.`);

@@ -1,7 +1,8 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
+import { isEditable, requirePreconditions } from "#admin";
 import { Bytes, type ChangeRoute, OPERATIONS, type Operation, type Route, type RouteRequest } from "#api";
 import type { Principal } from "#core";
-import { type Outcome, outputOf } from "#invoke";
+import { type CallOptions, type Outcome, outputOf } from "#invoke";
 import { requireKit } from "#kits";
 import type { Services } from "../services.ts";
 
@@ -18,7 +19,10 @@ function run({ invoker }: Services, route: ChangeRoute, by: Principal, request: 
   if (route === "POST /commands/:name") return invoker.invoke(by, params.name as string, body);
   if (route === "POST /approvals/:id/run") return invoker.runApproved(by, params.id as string);
   const fields = bodyField ? { [bodyField]: body } : takesBody && takesBody !== Bytes && body;
-  return invoker.invoke(by, command, { ...fields, ...(takesQuery && query), ...params }, { route: request });
+  const options: CallOptions = { route: request };
+  if (isEditable(route))
+    options.precondition = (tx) => requirePreconditions(tx, by, { route, params, headers: request.headers });
+  return invoker.invoke(by, command, { ...fields, ...(takesQuery && query), ...params }, options);
 }
 
 /** Headers that carry what the body cannot: a repeat's body is the stored result, and a removal's is empty. */

@@ -1,7 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyDynamicSwaggerOptions } from "@fastify/swagger";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
-import { Bytes, OPERATIONS, type Operation } from "#api";
+import { isEditable } from "#admin";
+import { Bytes, OPERATIONS, type Operation, type Route } from "#api";
 import { DECIDE_SCOPE, REFUSAL_STATUS, type RefusalCode, VERSION } from "#core";
 import { API_SCOPE } from "#identity";
 
@@ -28,10 +29,13 @@ function problemWith(codes: string[]): object {
 }
 
 /** The answers that no schema of the route describes: a file, nothing, and each refusal. */
-function otherResponses({ output, params, body, kit, refusals = [] }: Operation): Record<string, object> {
+function otherResponses(route: Route): Record<string, object> {
+  const { output, params, body, kit, command, refusals = [] }: Operation = OPERATIONS[route];
   const implied: RefusalCode[] = [
     ...(params || kit ? ["not_found" as const] : []),
     ...(body ? ["too_large" as const] : []),
+    ...(command ? (["in_progress", "outcome_unknown", "conflict"] as const) : []),
+    ...(command && isEditable(route) ? ["precondition_failed" as const] : []),
   ];
   const responses: Record<string, object> = {
     ...(output === null && { 204: { description: "Done" } }),
@@ -47,14 +51,31 @@ function otherResponses({ output, params, body, kit, refusals = [] }: Operation)
   return responses;
 }
 
-type Paths = Record<string, Record<string, { responses: object; requestBody?: object }>>;
+const header = (name: string, description: string): object => ({
+  in: "header",
+  name,
+  description,
+  schema: { type: "string" },
+});
+
+function changeHeaders(route: Route): object[] {
+  const conditions = [
+    header("If-Match", "The ETag that you read. If it has changed since, nothing is stored."),
+    header("If-None-Match", "With *, nothing is stored if it exists already."),
+  ];
+  const key = header("Idempotency-Key", "A random value. Sent again with it, the request gets its first answer.");
+  return isEditable(route) ? [...conditions, key] : [key];
+}
+
+type Paths = Record<string, Record<string, { responses: object; requestBody?: object; parameters?: object[] }>>;
 
 function complete(paths: Paths): void {
-  for (const [route, operation] of Object.entries<Operation>(OPERATIONS)) {
+  for (const [route, operation] of Object.entries<Operation>(OPERATIONS) as [Route, Operation][]) {
     const [method = "", path = ""] = route.split(" ");
     const described = paths[API_PREFIX + path.replace(/:(\w+)/g, "{$1}")]?.[method.toLowerCase()];
     if (!described) throw new Error(`${route} has no route`);
-    described.responses = { ...(operation.output && described.responses), ...otherResponses(operation) };
+    described.responses = { ...(operation.output && described.responses), ...otherResponses(route) };
+    if (operation.command) described.parameters = [...(described.parameters ?? []), ...changeHeaders(route)];
     if (operation.body === Bytes) described.requestBody = { required: true, content: { "*/*": {} } };
   }
 }

@@ -1,10 +1,12 @@
 import type { FastifyInstance, FastifyReply, FastifyRequest, RouteOptions, RouteShorthandOptions } from "fastify";
 import { z } from "zod";
+import { entityTagOf, isEditable } from "#admin";
 import { Bytes, type ChangeRoute, type Method, OPERATIONS, type Operation, type ReadRoute, type Route } from "#api";
 import { requirePermission } from "#core";
 import { requireKit } from "#kits";
 import type { Services } from "../services.ts";
 import { changeHandler } from "./changes.ts";
+import { idempotencyHooks } from "./idempotency.ts";
 import { readsOf } from "./reads/index.ts";
 import type { ReadRequest, Reads } from "./reads/request.ts";
 
@@ -25,11 +27,8 @@ const SPECIAL: Partial<Record<Route, RouteShorthandOptions>> = {
 type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 
 /** Checks the permission, runs the read in the caller's tenant, and notes it in the access log. */
-function readHandler(
-  { ledger, accessLog }: Services,
-  { needs = "read", kit, output }: Operation,
-  read: Reads[ReadRoute],
-): Handler {
+function readHandler({ ledger, accessLog }: Services, route: ReadRoute, read: Reads[ReadRoute]): Handler {
+  const { needs = "read", kit, output }: Operation = OPERATIONS[route];
   return ({ principal: by, url, params, query, body, headers }, reply) =>
     accessLog.around(by, "read", url.split("?")[0] ?? url, async () => {
       requirePermission(by, needs, "read this");
@@ -38,7 +37,11 @@ function readHandler(
           if (kit) await requireKit(tx, kit);
           return work(tx);
         });
+      // The tag is read first. If a save comes between the two reads, the tag is the older, and If-Match refuses it.
+      const request = { route, params: params as object, headers };
+      const etag = isEditable(route) && (await inTenant((tx) => entityTagOf(tx, by, request)));
       const answer = await read({ by, params, query, body, headers, reply, read: inTenant } as never);
+      if (etag) reply.header("etag", etag);
       if (output && "file" in output && !reply.hasHeader("content-type")) reply.type(output.file);
       return answer;
     });
@@ -67,6 +70,7 @@ function routeOf(services: Services, route: Route, handler: Handler): RouteOptio
     config: { ...SPECIAL[route]?.config, command },
     // Fastify warns of a part that is named and has no schema.
     schema: { summary, ...Object.fromEntries(Object.entries({ ...parts, response }).filter(([, part]) => part)) },
+    ...(command && idempotencyHooks(services)),
     ...(command &&
       maxBodyBytes && {
         bodyLimit: maxBodyBytes,
@@ -81,7 +85,7 @@ export async function registerOperations(v1: FastifyInstance, services: Services
   for (const [route, operation] of Object.entries<Operation>(OPERATIONS) as [Route, Operation][]) {
     const handler = operation.command
       ? changeHandler(services, route as ChangeRoute)
-      : readHandler(services, operation, reads[route as ReadRoute]);
+      : readHandler(services, route as ReadRoute, reads[route as ReadRoute]);
     const options = routeOf(services, route, handler);
     if (operation.body !== Bytes) v1.route(options);
     else {

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { UpstreamError } from "#catalog";
-import { MAX_DOCUMENT_BYTES, OUTAGE_RETRY_SECONDS, REFUSAL_STATUS, Refusal } from "#core";
+import { type FieldFault, MAX_DOCUMENT_BYTES, OUTAGE_RETRY_SECONDS, REFUSAL_STATUS, Refusal } from "#core";
 import { isUnavailable } from "#db";
 
 export interface Problem {
@@ -11,9 +11,15 @@ export interface Problem {
   details?: Record<string, unknown>;
 }
 
+function faultNamedBy({ code, message, details }: Refusal): { faults: FieldFault[] } | undefined {
+  const [, field, rest] = /^([a-z][\w.]*): (.+)$/s.exec(String(details.forPeople ?? message)) ?? [];
+  return code === "invalid_input" && field && rest ? { faults: [{ field, message: rest }] } : undefined;
+}
+
 function classify(error: unknown, request: FastifyRequest): Problem {
   if (error instanceof Refusal) {
-    return { status: REFUSAL_STATUS[error.code], code: error.code, detail: error.message, details: error.details };
+    const details = { ...faultNamedBy(error), ...error.details };
+    return { status: REFUSAL_STATUS[error.code], code: error.code, detail: error.message, details };
   }
   if (error instanceof UpstreamError) {
     const said =
@@ -26,7 +32,12 @@ function classify(error: unknown, request: FastifyRequest): Problem {
   if (status === 413) {
     const limit = request.routeOptions.bodyLimit;
     const size = limit >= 2 ** 20 ? `${limit / 2 ** 20} MiB` : `${limit / 2 ** 10} KiB`;
-    return { status, code: "too_large", detail: `The body is larger than the limit of ${size}.` };
+    return {
+      status,
+      code: "too_large",
+      detail: `The body is larger than the limit of ${size}.`,
+      details: { forPeople: `It is larger than the limit of ${size}.` },
+    };
   }
   if (status === 415) return { status, code: "invalid_input", detail: "This route does not take that Content-Type." };
   if (status < 500) return { status, code: "invalid_input", detail: message };

@@ -17,7 +17,9 @@ async function audienceOf(
     select id, email from tenant.members where email = any (${sharedWith}) and removed_at is null order by id`);
   const unknown = sharedWith.filter((email) => !members.some((member) => member.email === email));
   if (unknown.length > 0) {
-    throw new Refusal("invalid_input", `Nothing was saved: no member has the address ${unknown.join(", ")}.`);
+    throw new Refusal("invalid_input", `Nothing was saved: no member has the address ${unknown.join(", ")}.`, {
+      forPeople: `sharedWith: no member has the address ${unknown.join(", ")}.`,
+    });
   }
   return { everyone: false, readers: members.map(({ id }) => id) };
 }

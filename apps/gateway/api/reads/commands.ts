@@ -1,5 +1,5 @@
-import { describeRules, foreseeWarning } from "#admin";
-import { assertionOptions, listApprovals, viewApproval } from "#approvals";
+import { describeRules, foreseeWarning, requireRule } from "#admin";
+import { assertionOptions, dualControlIsOn, listApprovals, ruleOf, viewApproval } from "#approvals";
 import { examplesOf } from "#catalog";
 import { onePage, pageThrough } from "#core";
 import { explain, memberAskedAbout } from "#invoke";
@@ -12,7 +12,7 @@ export const commandReads = ({
   invoker,
   origin,
   audiences,
-}: Services): ReadsUnder<"commands" | "policy" | "approvals" | "rules"> => ({
+}: Services): ReadsUnder<"commands" | "policy" | "approvals" | "rules" | "dual-control"> => ({
   async "GET /commands"({ by, query }) {
     const found = await catalog.commandsFor(by, query.q);
     const commands = found.filter(({ provider }) => query.provider === undefined || provider === query.provider);
@@ -36,5 +36,10 @@ export const commandReads = ({
     const commands = await catalog.allCommands(by);
     return onePage(await read((tx) => describeRules(tx, commands, query.q)));
   },
+  async "GET /rules/:name"({ by, params, read }) {
+    await requireRule(catalog, by, params.name);
+    return read((tx) => ruleOf(tx, params.name));
+  },
+  "GET /dual-control": async ({ read }) => ({ enabled: await read(dualControlIsOn) }),
   "POST /rules/check": async ({ body, read }) => ({ warning: (await read((tx) => foreseeWarning(tx, body))) ?? null }),
 });

@@ -11,7 +11,7 @@ import {
   searchNotes,
 } from "#kits";
 import type { Services } from "../../services.ts";
-import type { ReadsUnder } from "./request.ts";
+import { found, type ReadsUnder } from "./request.ts";
 
 // RFC 8187 requires escaping a few characters that encodeURIComponent leaves alone.
 const encodeFilename = (name: string): string =>
@@ -47,6 +47,11 @@ export const documentReads = ({ texts }: Services): ReadsUnder<"documents" | "li
     return { ...query, ...(await diffTexts(await textOf(query.from), await textOf(query.to))) };
   },
   "GET /library": async ({ read }) => onePage(await read(listLibrary)),
+  "GET /library/:slug": async ({ params, read }) =>
+    found(
+      (await read(listLibrary)).find(({ slug }) => slug === params.slug),
+      "document",
+    ),
   "GET /structure": ({ read }) => read(readStructure),
   "GET /notes": ({ by, query: { q, ...page }, read }) =>
     read((tx) => (q.trim() === "" ? listNotes(tx, by, page) : searchNotes(tx, by, q, page))),

@@ -1,11 +1,11 @@
 import { viewMe, viewMembers, viewSignInMethods } from "#admin";
 import { type ReadRoute, SETTING_NAMES, type SettingName } from "#api";
 import { enrolmentOptions, listGroups } from "#approvals";
-import { onePage } from "#core";
-import { listClients, listGrants, listInvitations, readSetting } from "#identity";
+import { isId, onePage } from "#core";
+import { findMember, listClients, listGrants, listInvitations, readSetting } from "#identity";
 import { listChannels } from "#notifications";
 import type { Services } from "../../services.ts";
-import type { ReadRequest, Reads, ReadsUnder } from "./request.ts";
+import { found, type ReadRequest, type Reads, type ReadsUnder } from "./request.ts";
 
 type SettingReads = Pick<Reads, `GET /${SettingName}`>;
 
@@ -27,9 +27,16 @@ export const memberReads = ({
   "GET /me": ({ by, read }) => read((tx) => viewMe(tx, by, audiences)),
   "GET /me/passkey-options": ({ by }) => enrolmentOptions(by, audiences.passkeyOrigin),
   "GET /members": ({ query, read }) => read((tx) => viewMembers(tx, query)),
+  "GET /members/:id/roles": async ({ params: { id }, read }) =>
+    found(isId(id) ? await read((tx) => findMember(tx, id)) : undefined, "member"),
   "GET /invitations": async ({ read }) => onePage(await read(listInvitations)),
   "GET /grants": ({ by, query, read }) => read((tx) => listGrants(tx, by, query)),
   "GET /groups": async ({ read }) => onePage(await read(listGroups)),
+  "GET /groups/:name": async ({ params, read }) =>
+    found(
+      (await read(listGroups)).find(({ name }) => name === params.name),
+      "group",
+    ),
   "GET /clients": async ({ read }) => onePage(await read(listClients)),
   "GET /identity-provider": ({ by, read }) => read((tx) => viewSignInMethods(tx, by, relyingParty.callbackUrl)),
   "GET /notifications": async ({ read }) => ({ email: Boolean(config.SMTP_URL), channels: await read(listChannels) }),

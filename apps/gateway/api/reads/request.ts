@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import type { FastifyReply } from "fastify";
 import type { Method, Parsed, ReadRoute, RouteRequest } from "#api";
-import type { Principal } from "#core";
+import { type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 
 export interface ReadRequest<R extends ReadRoute> extends RouteRequest<R> {
@@ -9,6 +9,12 @@ export interface ReadRequest<R extends ReadRoute> extends RouteRequest<R> {
   reply: FastifyReply;
   /** Runs work in a read-only transaction of the caller's tenant. */
   read<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
+}
+
+/** `thing` completes the sentence "There is no such …". */
+export function found<T>(value: T | undefined, thing: string): T {
+  if (value === undefined) throw new Refusal("not_found", `There is no such ${thing}.`);
+  return value;
 }
 
 type Output<R extends ReadRoute> =

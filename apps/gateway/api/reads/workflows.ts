@@ -13,7 +13,7 @@ import {
   viewVersion,
 } from "#motions";
 import type { Services } from "../../services.ts";
-import type { ReadsUnder } from "./request.ts";
+import { found, type ReadsUnder } from "./request.ts";
 
 /** Kits, prompts and motions. */
 export const workflowReads = ({
@@ -21,6 +21,16 @@ export const workflowReads = ({
   motions,
 }: Services): ReadsUnder<"kits" | "workflows" | "prompt-use" | "motions" | "runs" | "model"> => ({
   "GET /kits": async ({ read }) => onePage(await read(viewKits)),
+  "GET /kits/:name": async ({ params, read }) =>
+    found(
+      (await read(viewKits)).find(({ name }) => name === params.name),
+      "kit",
+    ),
+  "GET /workflows/:name": async ({ params, read }) =>
+    found(
+      (await read(listWorkflows)).find(({ name }) => name === params.name),
+      "workflow",
+    ),
   "GET /workflows": async ({ read }) => onePage(await read(listWorkflows)),
   "POST /workflows/:name/check": ({ by, body }) => checkWorkflow(catalog, by, body),
   "GET /prompt-use": ({ query, read }) => read((tx) => readPromptUse(tx, query)),
