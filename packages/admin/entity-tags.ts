@@ -85,14 +85,18 @@ export async function requirePreconditions(tx: Tx, by: Principal, request: EditR
   const { "if-match": ifMatch, "if-none-match": ifNoneMatch } = request.headers;
   if (ifMatch === undefined && ifNoneMatch === undefined) return;
   const tags = await tagsOf(tx, by, request);
-  const refuse = (message: string, forPeople: string): never => {
-    throw new Refusal("precondition_failed", `${message} Nothing was stored.`, { forPeople });
+  const refuse = (message: string, details: Record<string, unknown>): never => {
+    throw new Refusal("precondition_failed", `${message} Nothing was stored.`, details);
   };
   if (ifMatch !== undefined && !names(ifMatch, tags)) {
-    if (tags.length === 0) refuse("If-Match does not hold: it does not exist.", "Someone has deleted it.");
-    refuse(`If-Match does not hold: its ETag is now "${tags[0]}".`, "Someone has changed it since you opened it.");
+    if (tags.length === 0)
+      refuse("If-Match does not hold: it does not exist.", { forPeople: "Someone has deleted it." });
+    refuse(`If-Match does not hold: its ETag is now "${tags[0]}".`, {
+      forPeople: "Someone has changed it since you opened it.",
+    });
   }
   if (ifNoneMatch !== undefined && names(ifNoneMatch, tags)) {
-    refuse("If-None-Match does not hold: it exists.", "That name is taken. Choose another.");
+    const faults = Object.keys(request.params ?? {}).map((field) => ({ field, message: "is taken. Choose another" }));
+    refuse("If-None-Match does not hold: it exists.", { forPeople: "It exists already.", faults });
   }
 }

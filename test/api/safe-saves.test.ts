@@ -69,7 +69,9 @@ describe("If-Match", () => {
 
   it("is honoured by every route that replaces something which others can edit", () => {
     const replacing = Object.keys(OPERATIONS).filter((route) => /^(PUT|PATCH) /.test(route));
-    expect(replacing.filter((route) => !isEditable(route))).toEqual(["PUT /connections/:provider"]);
+    // One switch, and two things that are a member's own.
+    const others = ["PUT /identity-provider/passwords", "PUT /me/passkey", "PUT /connections/:provider"];
+    expect(replacing.filter((route) => !isEditable(route))).toEqual(others);
   });
 
   it("lets one of ten saves through that all began from the same policy", async () => {
