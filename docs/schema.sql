@@ -602,7 +602,8 @@ CREATE TABLE tenant.passkeys (
     credential_id text NOT NULL,
     public_key text NOT NULL,
     transports text[] NOT NULL,
-    enrolled_at timestamp(3) with time zone NOT NULL
+    enrolled_at timestamp(3) with time zone NOT NULL,
+    name text DEFAULT 'Passkey'::text NOT NULL
 );
 
 ALTER TABLE ONLY tenant.passkeys FORCE ROW LEVEL SECURITY;
@@ -978,10 +979,7 @@ ALTER TABLE ONLY tenant.pack_structures
     ADD CONSTRAINT pack_structures_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
 ALTER TABLE ONLY tenant.passkeys
-    ADD CONSTRAINT passkeys_pkey PRIMARY KEY (tenant_id, member_id);
-
-ALTER TABLE ONLY tenant.passkeys
-    ADD CONSTRAINT passkeys_tenant_id_credential_id_key UNIQUE (tenant_id, credential_id);
+    ADD CONSTRAINT passkeys_pkey PRIMARY KEY (tenant_id, credential_id);
 
 ALTER TABLE ONLY tenant.password_resets
     ADD CONSTRAINT password_resets_pkey PRIMARY KEY (tenant_id, secret_hash);
@@ -1085,6 +1083,8 @@ CREATE INDEX notes_tenant_id_author_id_idx ON tenant.notes USING btree (tenant_i
 CREATE INDEX notes_tenant_id_updated_at_id_idx ON tenant.notes USING btree (tenant_id, updated_at, id);
 
 CREATE INDEX outside_writes_tenant_id_member_id_at_idx ON tenant.outside_writes USING btree (tenant_id, member_id, at);
+
+CREATE INDEX passkeys_tenant_id_member_id_idx ON tenant.passkeys USING btree (tenant_id, member_id);
 
 CREATE UNIQUE INDEX resolutions_one_settles ON tenant.resolutions USING btree (tenant_id, approval_id) WHERE settles;
 

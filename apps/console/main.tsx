@@ -1,13 +1,12 @@
-import { QueryClientProvider, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { flushSync } from "react-dom";
 import { createRoot } from "react-dom/client";
-import { api } from "./api/client.ts";
 import { queries } from "./api/queries.ts";
-import type { Me } from "./api/shapes.ts";
 import { resumeDecision } from "./review/decide.ts";
 import { Pages } from "./router.tsx";
-import { SessionContext } from "./session/member.ts";
 import { SIGN_OUT_PATH } from "./session/oauth.ts";
+import { SignedIn } from "./session/signed-in.tsx";
+import { signedOut } from "./session/signed-out.ts";
 import { startSession } from "./session/start.ts";
 import { signOut } from "./session/tokens.ts";
 import { Button } from "./ui/button.tsx";
@@ -17,59 +16,55 @@ import { Text } from "./ui/text.tsx";
 
 const root = createRoot(document.getElementById("root") as HTMLElement);
 
-function offerSignIn(title: string, message: string): void {
+/** Replaces the console with a message, and a button that loads it again. */
+function stopAt(title: string, message: string, button: string): void {
+  flushSync(() =>
+    root.render(
+      <Splash title={title}>
+        <p>
+          <Text>{message}</Text>
+        </p>
+        <Button kind="primary" autoFocus onClick={() => location.reload()}>
+          {button}
+        </Button>
+      </Splash>,
+    ),
+  );
   document.title = `${title} · Countersign`;
-  root.render(
-    <Splash title={title}>
-      <p>
-        <Text>{message}</Text>
-      </p>
-      <Button kind="primary" autoFocus onClick={() => location.reload()}>
-        Sign in
-      </Button>
-    </Splash>,
-  );
-}
-
-async function leave(): Promise<void> {
-  await signOut();
-  offerSignIn("You are signed out", "Your password is needed to come back.");
-  queries.clear();
-}
-
-function SignedIn({ initially }: { initially: Me }): ReactNode {
-  const { data: me } = useQuery({
-    queryKey: ["/me"],
-    queryFn: () => api.call("GET /me"),
-    initialData: initially,
-    refetchOnMount: false,
-  });
-  return (
-    <SessionContext value={{ me, leave }}>
-      <Pages />
-    </SessionContext>
-  );
 }
 
 async function open(): Promise<void> {
   if (location.pathname === SIGN_OUT_PATH) {
-    history.replaceState(null, "", "/");
     // Only a console at `localhost` sends people here. Off loopback, a link must not be able to sign anyone out.
-    if (["127.0.0.1", "[::1]"].includes(location.hostname)) return leave();
+    if (["127.0.0.1", "[::1]"].includes(location.hostname)) {
+      return signOut().then(
+        () => history.replaceState(null, "", "/"),
+        () => stopAt("You may still be signed in", "Check your connection, then sign out again.", "Sign out"),
+      );
+    }
+    history.replaceState(null, "", "/");
   }
   root.render(<Loading>Signing you in…</Loading>);
   const start = await startSession();
   await resumeDecision(start);
+  if (signedOut.aborted) return;
   const { me } = start;
   if (location.pathname === "/") history.replaceState(null, "", `/t/${me.tenant.slug}`);
   root.render(
     <QueryClientProvider client={queries}>
-      <SignedIn initially={me} />
+      <SignedIn initially={me}>
+        <Pages />
+      </SignedIn>
     </QueryClientProvider>,
   );
 }
 
+signedOut.addEventListener("abort", () => {
+  stopAt("You are signed out", "This holds for every tab of this browser.", "Sign in");
+  queries.clear();
+});
+
 // A page restored from the back-forward cache may be in mid-redirect or hold a revoked token, so reload it.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-open().catch((error: Error) => offerSignIn("You are not signed in", error.message));
+open().catch((error: Error) => signedOut.aborted || stopAt("You are not signed in", error.message, "Sign in"));

@@ -84,6 +84,7 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
       title: "Stop using the identity provider",
       description:
         "Turns passwords on, and signs out the other members who use the provider. " +
+        "Each of them needs a reset before they can use a password, even one that they had before. " +
         "If the admin who asked has no password, they get a link that sets one.",
       secrets: ["url"],
       async loosens(tx, by) {
@@ -103,7 +104,7 @@ export function identityProviderCommands({ origin }: KitContext): Command[] {
       ...declaredBy("PUT /identity-provider/passwords"),
       title: "Turn passwords on or off",
       description:
-        "With passwords off, everyone signs in through the identity provider, and there are no invitations or resets. " +
+        "With passwords off, everyone signs in through the identity provider, and there are no invitations or password resets. " +
         "Turning them off signs out the members who have not linked their account yet.",
       async loosens(tx, by, { enabled }) {
         const { settings, passwords } = await requireActiveIdentityProvider(tx);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { declaredBy, type MemberView, Warned } from "#api";
-import { passkeyHolders, removePasskey, revalidateOpenRequests } from "#approvals";
+import { passkeyHolders, removeAllPasskeys, revalidateOpenRequests } from "#approvals";
 import type { Command } from "#catalog";
-import type { Page, PageRequest, Role } from "#core";
+import { memberLabel, type Page, type PageRequest, type Role } from "#core";
 import type { Tx } from "#db";
 import {
   invitationUrl,
@@ -10,6 +10,7 @@ import {
   listMembers,
   removeMember,
   requireMember,
+  requireResettable,
   resetSignIn,
   resetUrl,
   setRoles,
@@ -62,10 +63,15 @@ export function memberCommands({ origin }: KitContext): Command[] {
       title: "Change a member's roles",
       description: "Replaces a member's roles. Open requests that rested on a lost role become void.",
       async loosens(tx, _by, { id, roles }) {
-        const { email, roles: held } = await requireMember(tx, id);
+        const { kind, name, email, roles: held } = await requireMember(tx, id);
+        const who = kind === "service" ? { serviceAccount: name } : { email };
         const gained = empowering(roles).filter((role) => !held.includes(role));
         return gained.length > 0
-          ? { title: `Make ${email} ${gained.join(" and ")}`, facts: { email, rolesNow: held }, gainers: [id] }
+          ? {
+              title: `Make ${memberLabel({ name, email })} ${gained.join(" and ")}`,
+              facts: { ...who, rolesNow: held },
+              gainers: [id],
+            }
           : undefined;
       },
       async run(tx, by, { id, roles }) {
@@ -78,17 +84,19 @@ export function memberCommands({ origin }: KitContext): Command[] {
       ...declaredBy("POST /members/:id/reset"),
       title: "Reset a member's sign-in",
       description:
-        "Ends a member's password, passkey and connections, and makes a link that sets a new password. " +
-        "The admin who asked gets the link, and whoever opens it becomes that member.",
+        "Ends a member's password, passkeys and connections, and makes a link that sets a new password. " +
+        "The admin who asked gets the link, and whoever opens it becomes that member. " +
+        "A member who signs in through the identity provider gets no link.",
       secrets: ["url"],
       async loosens(tx, _by, { id }) {
-        const { email, roles } = await requireMember(tx, id);
+        const { email, roles } = await requireResettable(tx, id);
         return { title: `Reset the sign-in of ${email}`, facts: { email, roles } };
       },
       async run(tx, by, { id }) {
-        const { secret, expiresAt } = await resetSignIn(tx, by, id);
-        await removePasskey(tx, by, id);
-        return { id, expiresAt: expiresAt.toISOString(), url: resetUrl(origin, by.tenantSlug, secret) };
+        const link = await resetSignIn(tx, by, id);
+        await removeAllPasskeys(tx, by, id);
+        if (!link) return { id };
+        return { id, expiresAt: link.expiresAt.toISOString(), url: resetUrl(origin, by.tenantSlug, link.secret) };
       },
     }),
     writeCommand({
@@ -99,7 +107,7 @@ export function memberCommands({ origin }: KitContext): Command[] {
       output: Done.extend(Warned.shape),
       async run(tx, by, { id }) {
         const warned = await warnedOf(tx, () => removeMember(tx, by, id));
-        await removePasskey(tx, by, id);
+        await removeAllPasskeys(tx, by, id);
         await revalidateOpenRequests(tx, by);
         return { id, ...warned };
       },

@@ -85,8 +85,8 @@ export interface EventData extends SettingEvents {
   "motion.run_started": { version: number; cause: string };
   "note.deleted": { version: number };
   "note.saved": { version: number; digest: string; everyone: boolean; readers: string[] };
-  "passkey.enrolled": { credentialId: string; publicKeySha256: string };
-  "passkey.removed": { credentialId: string };
+  "passkey.enrolled": { credentialId: string; publicKeySha256: string; signedWith?: string };
+  "passkey.removed": { credentialId: string; signedWith?: string };
   "provider.added": ProviderDigests;
   "provider.change_accepted": ProviderDigests;
   "provider.change_held": ProviderDigests;

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { ROLES } from "#core";
 import { ById, HELD_BACK, operations, Paging, Person, page, Warned } from "./operation.ts";
-import { Attestation, CreationOptions } from "./passkeys.ts";
+import {
+  Assertion,
+  Attestation,
+  ChangeOptions,
+  CreationOptions,
+  NewPasskey,
+  PasskeyChange,
+  PasskeyView,
+} from "./passkeys.ts";
 
 export const emailAddress = z
   .string()
@@ -17,18 +25,28 @@ export const roleList = z
 
 const roles = z.array(z.enum(ROLES));
 
+const SignInWay = z
+  .enum(["password", "identity_provider", "must_link", "client_secret", "none"])
+  .describe(
+    "`must_link`: their password serves only to link their account at the identity provider. `none`: they need an admin's help.",
+  );
+export type SignInWay = z.infer<typeof SignInWay>;
+
 export const MemberView = Person.extend({
   roles,
   kind: z.enum(["person", "service"]),
   joinedAt: z.date(),
   hasPasskey: z.boolean(),
+  signIn: SignInWay,
 });
 export type MemberView = z.infer<typeof MemberView>;
 
 export const Me = Person.extend({
   roles,
   scopes: z.array(z.string()),
-  passkey: z.object({ enrolledAt: z.date() }).nullable(),
+  grantId: z.string().describe("The grant that this token belongs to."),
+  signIn: SignInWay,
+  passkey: z.object({ enrolledAt: z.date() }).nullable().describe("The oldest of your passkeys."),
   passkeyOrigin: z.string().describe("Where the console must be opened for passkeys to work."),
   tenant: z.object({ id: z.string(), slug: z.string(), name: z.string(), mcp: z.string(), dualControl: z.boolean() }),
 });
@@ -56,11 +74,33 @@ export const MEMBER_OPERATIONS = operations({
     refusals: ["not_eligible"],
   },
   "PUT /me/passkey": {
-    summary: "Enrol your passkey, with the token that got the options",
+    summary: "Enrol your first passkey, with the token that got the options",
     body: Attestation,
     output: null,
     command: "enrol_passkey",
     refusals: ["not_eligible", "conflict"],
+  },
+  "GET /me/passkeys": { summary: "List your passkeys, oldest first", output: page(PasskeyView) },
+  "GET /me/passkeys/change-options": {
+    summary: "WebAuthn request options, for a passkey of yours to sign this change. Needs approvals:decide",
+    query: PasskeyChange,
+    output: ChangeOptions,
+    refusals: ["not_eligible", "passkey_required"],
+  },
+  "POST /me/passkeys": {
+    summary: "Add a passkey, with the token that got the options. Any but the first needs a signature",
+    body: NewPasskey,
+    output: PasskeyView,
+    command: "add_passkey",
+    refusals: ["not_eligible", "passkey_required", "conflict"],
+  },
+  "POST /me/passkeys/:id/removal": {
+    summary: "Remove a passkey that is not your last, with the token that got the options",
+    params: ById,
+    body: z.strictObject({ signature: Assertion.describe("The answer to the change-options for this removal.") }),
+    output: null,
+    command: "remove_passkey",
+    refusals: ["not_eligible", "passkey_required", "conflict"],
   },
   "GET /members": { summary: "List members", query: Paging, output: page(MemberView), needs: "audit" },
   "GET /members/:id/roles": {
@@ -78,9 +118,10 @@ export const MEMBER_OPERATIONS = operations({
     refusals: [...HELD_BACK, "conflict"],
   },
   "POST /members/:id/reset": {
-    summary: "End a member's password, passkey and grants. The answer's `url` sets a new password",
+    summary:
+      "End a member's password, passkeys and grants. The answer's `url` sets a new password, unless they use the identity provider",
     params: ById,
-    output: Link,
+    output: Link.partial({ expiresAt: true, url: true }),
     command: "reset_sign_in",
     refusals: [...HELD_BACK, "conflict"],
   },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { label } from "#core";
 
 const binary = z.base64url().max(16_384);
 
@@ -51,3 +52,32 @@ export const RequestOptions = z.object({
   userVerification: z.literal("required"),
 });
 export type RequestOptions = z.infer<typeof RequestOptions>;
+
+export const PasskeyView = z.object({
+  id: z.string().describe("The SHA-256 of its credential id's base64url text."),
+  name: z.string(),
+  enrolledAt: z.date(),
+});
+export type PasskeyView = z.infer<typeof PasskeyView>;
+
+export const NewPasskey = z.strictObject({
+  name: label,
+  attestation: Attestation,
+  signature: Assertion.nullish().describe("The answer to the change-options for this addition."),
+});
+export type NewPasskey = z.infer<typeof NewPasskey>;
+
+/** A change of a member's passkeys, as one of them signs it. */
+export const PasskeyChange = z.object({
+  change: z.enum(["add", "remove"]),
+  passkey: z
+    .string()
+    .regex(/^[0-9a-f]{64}$/)
+    .describe("To remove: its id. To add: the digest of `{name, attestationObject}`."),
+});
+export type PasskeyChange = z.infer<typeof PasskeyChange>;
+
+export const ChangeOptions = RequestOptions.extend({
+  nonce: z.string().describe("Part of what is signed. It is of this token, and of your passkeys as they are now."),
+});
+export type ChangeOptions = z.infer<typeof ChangeOptions>;

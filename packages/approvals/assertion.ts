@@ -12,19 +12,22 @@ export interface Statement {
 /** Loaded on first use, because the library is large and most processes never see a passkey. */
 export const webauthn = (): Promise<typeof import("@simplewebauthn/server")> => import("@simplewebauthn/server");
 
+export const challengeOf = (signed: object): string => Buffer.from(digestOf(signed), "hex").toString("base64url");
+
 /** The challenge includes the request's id, because a request that is asked for again has the same digest. */
-export function decisionChallenge({ approvalId, digest, decision }: Statement): string {
-  const hash = digestOf({ type: "countersign.decision.v1", approvalId, digest, decision });
-  return Buffer.from(hash, "hex").toString("base64url");
-}
+export const decisionChallenge = ({ approvalId, digest, decision }: Statement): string =>
+  challengeOf({ type: "countersign.decision.v1", approvalId, digest, decision });
 
 /** Whether the passkey signed exactly this statement, with user verification. It works offline. */
-export async function verifyDecisionPasskey(proof: PasskeyProof, statement: Statement): Promise<boolean> {
+export const verifyDecisionPasskey = (proof: PasskeyProof, statement: Statement): Promise<boolean> =>
+  verifyAssertion(proof, decisionChallenge(statement));
+
+export async function verifyAssertion(proof: PasskeyProof, challenge: string): Promise<boolean> {
   const { credentialId: id, publicKey, rpId, origin, ...response } = proof;
   const { verifyAuthenticationResponse } = await webauthn();
   return verifyAuthenticationResponse({
     response: { id, rawId: id, type: "public-key", response, clientExtensionResults: {} },
-    expectedChallenge: decisionChallenge(statement),
+    expectedChallenge: challenge,
     expectedOrigin: origin,
     expectedRPID: rpId,
     // Each challenge can be used once, so a counter would add nothing.

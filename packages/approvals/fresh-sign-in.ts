@@ -1,6 +1,6 @@
 import { DECIDE_SCOPE, type Principal, Refusal } from "#core";
 
-/** Deciding and enrolling a passkey need a recent sign-in through the console or the CLI. */
+/** Deciding and changing one's passkeys need a recent sign-in through the console or the CLI. */
 export function requireFreshSignIn(by: Principal): void {
   if (by.client.trusted && by.scopes.includes(DECIDE_SCOPE)) {
     // The token was checked when the HTTP request began, and may have expired while the body arrived.
@@ -10,5 +10,6 @@ export function requireFreshSignIn(by: Principal): void {
   throw new Refusal(
     "not_eligible",
     "This token cannot do that: it needs the scope approvals:decide, which the console and the CLI get by asking you to sign in again.",
+    { forPeople: "This needs a fresh sign-in. Reload the page, and try again." },
   );
 }

@@ -22,13 +22,14 @@ export { deleteGroup, listGroups, saveGroup } from "./groups.ts";
 export { Leases } from "./leases.ts";
 export { openRequest } from "./open.ts";
 export {
-  assertionOptions,
+  addPasskey,
   enrolmentOptions,
   enrolPasskey,
-  passkeyHolders,
-  passkeyOf,
+  passkeyChangeOptions,
+  removeAllPasskeys,
   removePasskey,
-} from "./passkeys.ts";
+} from "./passkey-changes.ts";
+export { assertionOptions, listPasskeys, passkeyHolders } from "./passkeys.ts";
 export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
 export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, resolve } from "./resolve.ts";
 export { revalidateOpenRequests, voidIfInvalid } from "./revalidate.ts";

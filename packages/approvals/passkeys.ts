@@ -1,125 +1,89 @@
 import type { z } from "zod";
-import { type Assertion, type Attestation, CreationOptions, type PasskeyProof, type RequestOptions } from "#api";
-import { type Actor, digestOf, memberUri, type Principal, Refusal, sha256 } from "#core";
+import type { Assertion, PasskeyProof, PasskeyView, RequestOptions } from "#api";
+import { type Principal, Refusal, sha256 } from "#core";
 import { sql, type Tx } from "#db";
-import { append, type WriteTx } from "#ledger";
-import { decisionChallenge, type Statement, verifyDecisionPasskey, webauthn } from "./assertion.ts";
-import { requireFreshSignIn } from "./fresh-sign-in.ts";
+import { decisionChallenge, type Statement, verifyAssertion } from "./assertion.ts";
 
-interface Passkey {
+export interface Passkey extends PasskeyView {
   credentialId: string;
   publicKey: string;
   transports: string[];
-  enrolledAt: Date;
 }
 
-// ES256 and RS256, which between them cover every platform and which any tool can check.
-const ALGORITHMS = [-7, -257];
+/** A credential's id can be too long for a URL. */
+export const passkeyId = (credentialId: string): string => sha256(credentialId);
 
-export function passkeyOf(tx: Tx, memberId: string): Promise<Passkey | undefined> {
-  return tx.maybeOne<Passkey>(sql`
-    select credential_id, public_key, transports, enrolled_at from tenant.passkeys where member_id = ${memberId}`);
+/** Oldest first. */
+export async function passkeysOf(tx: Tx, memberId: string): Promise<Passkey[]> {
+  const rows = await tx.all<Omit<Passkey, "id">>(sql`
+    select credential_id, public_key, transports, name, enrolled_at from tenant.passkeys
+    where member_id = ${memberId} order by enrolled_at, credential_id`);
+  return rows.map((row) => ({ id: passkeyId(row.credentialId), ...row }));
+}
+
+export async function listPasskeys(tx: Tx, memberId: string): Promise<PasskeyView[]> {
+  return (await passkeysOf(tx, memberId)).map(({ id, name, enrolledAt }) => ({ id, name, enrolledAt }));
 }
 
 export async function passkeyHolders(tx: Tx): Promise<string[]> {
-  return (await tx.all<{ memberId: string }>(sql`select member_id from tenant.passkeys`)).map(
+  return (await tx.all<{ memberId: string }>(sql`select distinct member_id from tenant.passkeys`)).map(
     ({ memberId }) => memberId,
   );
 }
 
-/** The challenge is derived from the grant, so no replica has to store it. The grant lasts ten minutes from sign-in. */
-function enrolmentChallenge({ grantId }: Principal): Uint8Array<ArrayBuffer> {
-  return new Uint8Array(Buffer.from(digestOf({ type: "countersign.enrolment.v1", grantId }), "hex"));
-}
-
-export async function enrolmentOptions(by: Principal, origin: string): Promise<CreationOptions> {
-  requireFreshSignIn(by);
-  const options = await (await webauthn()).generateRegistrationOptions({
-    rpName: "Countersign",
-    rpID: new URL(origin).hostname,
-    userID: new TextEncoder().encode(by.memberId),
-    userName: by.email,
-    userDisplayName: `${by.name} (${by.tenantSlug})`,
-    challenge: enrolmentChallenge(by),
-    supportedAlgorithmIDs: ALGORITHMS,
-    authenticatorSelection: { residentKey: "preferred", userVerification: "required" },
-  });
-  return CreationOptions.parse(options);
-}
-
-/** A member has one passkey, and only a reset replaces it: otherwise a stolen password could enrol another. */
-export async function enrolPasskey(
-  tx: WriteTx,
-  by: Principal,
-  origin: string,
-  { id, response }: z.infer<typeof Attestation>,
-): Promise<void> {
-  requireFreshSignIn(by);
-  const { transports, ...attested } = response;
-  const verification = await (await webauthn())
-    .verifyRegistrationResponse({
-      response: { id, rawId: id, type: "public-key", response: attested, clientExtensionResults: {} },
-      expectedChallenge: Buffer.from(enrolmentChallenge(by)).toString("base64url"),
-      expectedOrigin: origin,
-      expectedRPID: new URL(origin).hostname,
-      supportedAlgorithmIDs: ALGORITHMS,
-      requireUserVerification: true,
-    })
-    .catch(() => undefined);
-  if (!verification?.verified) throw new Refusal("invalid_input", "That passkey could not be verified. Start again.");
-  const { id: credentialId, publicKey: key } = verification.registrationInfo.credential;
-  const publicKey = Buffer.from(key).toString("base64url");
-  const added = await tx.run(sql`
-    insert into tenant.passkeys (member_id, credential_id, public_key, transports, enrolled_at)
-    values (${by.memberId}, ${credentialId}, ${publicKey}, ${transports}, ${tx.now}) on conflict do nothing`);
-  if (added === 0) {
-    throw new Refusal(
-      "conflict",
-      "You have a passkey already, or this one is another member's. If yours is lost, ask an admin to reset your sign-in.",
-    );
-  }
-  const data = { credentialId, publicKeySha256: sha256(publicKey) };
-  await append(tx, by, { type: "passkey.enrolled", subject: memberUri(by.memberId), data });
-}
-
-export async function removePasskey(tx: WriteTx, by: Actor, memberId: string): Promise<void> {
-  const removed = await tx.maybeOne<{ credentialId: string }>(sql`
-    delete from tenant.passkeys where member_id = ${memberId} returning credential_id`);
-  if (removed) await append(tx, by, { type: "passkey.removed", subject: memberUri(memberId), data: removed });
-}
-
-async function requirePasskey(tx: Tx, by: Principal): Promise<Passkey> {
-  const passkey = await passkeyOf(tx, by.memberId);
-  if (!passkey)
+async function requirePasskeys(tx: Tx, by: Principal): Promise<Passkey[]> {
+  const passkeys = await passkeysOf(tx, by.memberId);
+  if (passkeys.length === 0)
     throw new Refusal("passkey_required", "You have no passkey. Add one on your account page in the console.");
-  return passkey;
+  return passkeys;
 }
 
-export async function assertionOptions(
+/** The options with which any of the member's passkeys signs a challenge. */
+export async function signingOptions(
   tx: Tx,
   by: Principal,
   origin: string,
-  statement: Statement,
+  challenge: string,
 ): Promise<RequestOptions> {
-  const { credentialId: id, transports } = await requirePasskey(tx, by);
+  const passkeys = await requirePasskeys(tx, by);
   return {
     rpId: new URL(origin).hostname,
-    challenge: decisionChallenge(statement),
-    allowCredentials: [{ type: "public-key", id, transports }],
+    challenge,
+    allowCredentials: passkeys.map(({ credentialId: id, transports }) => ({ type: "public-key", id, transports })),
     userVerification: "required",
   };
 }
 
-/** Checks an assertion against the member's own passkey, and gives what is kept with the decision. */
+/** The proof that one of the member's own passkeys signed the challenge, if one did. */
+export async function proofOf(
+  tx: Tx,
+  by: Principal,
+  origin: string,
+  challenge: string,
+  { id, response }: z.infer<typeof Assertion>,
+): Promise<PasskeyProof | undefined> {
+  const passkey = (await requirePasskeys(tx, by)).find(({ credentialId }) => credentialId === id);
+  if (!passkey) return undefined;
+  const proof = { credentialId: id, publicKey: passkey.publicKey, rpId: new URL(origin).hostname, origin, ...response };
+  return (await verifyAssertion(proof, challenge)) ? proof : undefined;
+}
+
+export const assertionOptions = (
+  tx: Tx,
+  by: Principal,
+  origin: string,
+  statement: Statement,
+): Promise<RequestOptions> => signingOptions(tx, by, origin, decisionChallenge(statement));
+
+/** Checks an assertion against the member's own passkeys, and gives what is kept with the decision. */
 export async function proveDecision(
   tx: Tx,
   by: Principal,
   origin: string,
   statement: Statement,
-  { id, response }: z.infer<typeof Assertion>,
+  assertion: z.infer<typeof Assertion>,
 ): Promise<PasskeyProof> {
-  const { credentialId, publicKey } = await requirePasskey(tx, by);
-  const proof = { credentialId, publicKey, rpId: new URL(origin).hostname, origin, ...response };
-  if (id === credentialId && (await verifyDecisionPasskey(proof, statement))) return proof;
+  const proof = await proofOf(tx, by, origin, decisionChallenge(statement), assertion);
+  if (proof) return proof;
   throw new Refusal("passkey_required", "That is not your passkey's signature on this request and this decision.");
 }

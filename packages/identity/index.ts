@@ -1,4 +1,4 @@
-export { type Audience, Audiences } from "./audiences.ts";
+export { type Audience, Audiences, TENANT_SLUG } from "./audiences.ts";
 export { tenantOfClient } from "./client-id.ts";
 export { allowedClients, grantsBarredBy } from "./client-policy.ts";
 export { deleteClient, listClients, registerClient } from "./clients.ts";
@@ -23,6 +23,7 @@ export {
   requireIdentityProvider,
   type SavedIdentityProvider,
 } from "./federation/identity-providers.ts";
+export { signInWayOf } from "./federation/methods.ts";
 export { FEDERATION_CALLBACK_PATH, RelyingParty } from "./federation/relying-party.ts";
 export { type FederatedOutcome, FederatedSignIn, type SignInOptions } from "./federation/sign-in.ts";
 export { listGrants, revokeGrant } from "./grants.ts";
@@ -47,19 +48,22 @@ export {
   requireMember,
   setRoles,
 } from "./members.ts";
-export type { AuthorizationServer } from "./oauth/authorization-server.ts";
+export type { AuthorizationServer, Responder } from "./oauth/authorization-server.ts";
 export { CONSOLE_CLIENT_ID } from "./oauth/clients.ts";
 export type { SignInFlow, SignInStep } from "./oauth/interactions.ts";
 export { API_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
+export { SignInEnded } from "./oauth/sign-in-ended.ts";
+export { type PageAnswer, PageAnswers } from "./page-answers.ts";
 export {
   cancelAdminResets,
   completeReset,
   findReset,
   issueFirstPassword,
-  issueMailedReset,
   RESET_MAIL_JOB,
   requestResetMail,
+  requireResettable,
   resetSignIn,
+  writeResetMail,
 } from "./resets.ts";
 export { SEALED_PREFIX } from "./sealing.ts";
 export { readSetting, saveSetting } from "./settings.ts";

@@ -60,7 +60,10 @@ export async function withdrawInvitation(tx: WriteTx, by: Actor, id: string): Pr
 export async function findInvitation(tx: Tx, secret: string): Promise<Invitation> {
   const invitation = await tx.maybeOne<Invitation>(sql`${OPEN} and secret_hash = ${sha256(secret)}`);
   if (!invitation) {
-    throw new Refusal("not_found", "This invitation was used, withdrawn or has expired. Ask an admin for a new one.");
+    throw new Refusal(
+      "not_found",
+      "This invitation was used, withdrawn or has expired. If you made your account with it, sign in. Otherwise ask an admin for a new one.",
+    );
   }
   return invitation;
 }

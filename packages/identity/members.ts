@@ -14,9 +14,11 @@ import {
 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { hasWayIn, isLinked } from "./federation/methods.ts";
+import { hasWayIn, isLinked, SIGN_IN_WAY } from "./federation/methods.ts";
 
-export type Member = Omit<MemberView, "hasPasskey">;
+export type Member = Omit<MemberView, "hasPasskey" | "signIn">;
+
+type ListedMember = Omit<MemberView, "hasPasskey">;
 
 const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where removed_at is null`;
 
@@ -29,10 +31,12 @@ export function activeMembers(tx: Tx): Promise<Member[]> {
   return tx.all<Member>(sql`${ACTIVE} order by email`);
 }
 
-export async function listMembers(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<Member>> {
+export async function listMembers(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<ListedMember>> {
   const list = `${tx.tenantId}/members`;
   const after = readCursor(list, cursor, prose(254)) ?? "";
-  const members = await tx.all<Member>(sql`${ACTIVE} and email > ${after} order by email limit ${limit + 1}`);
+  const members = await tx.all<ListedMember>(sql`
+    select id, kind, email, name, roles, joined_at, ${SIGN_IN_WAY} as sign_in from tenant.members m
+    where removed_at is null and email > ${after} order by email limit ${limit + 1}`);
   return pageOf(list, members, limit, (member) => member.email);
 }
 

@@ -15,7 +15,15 @@ import {
 } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { append, type Ledger, type WriteTx } from "#ledger";
-import { forgetLinks, mayUsePassword, requirePasswords } from "./federation/methods.ts";
+import {
+  forgetLinks,
+  isLinked,
+  mayUsePassword,
+  passwordsAreOn,
+  requirePasswords,
+  signInWayOf,
+} from "./federation/methods.ts";
+import { resetUrl } from "./links.ts";
 import { type Member, requireMember } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 import { tenantsKnowing } from "./sign-in.ts";
@@ -52,15 +60,24 @@ async function replacePassword(tx: WriteTx, memberId: string, passwordHash: stri
   await tx.run(sql`delete from tenant.password_resets where member_id = ${memberId}`);
 }
 
-/** An admin's or operator's reset: the password stops working now, and the link sets a new one. */
-export async function resetSignIn(tx: WriteTx, by: Actor, memberId: string): Promise<ResetLink> {
-  const { kind } = await requireMember(tx, memberId);
-  if (kind !== "person") throw new Refusal("conflict", "A service account has no password.");
-  await requirePasswords(tx, memberId);
-  await forgetLinks(tx, memberId);
+export async function requireResettable(tx: Tx, memberId: string): Promise<Member> {
+  const member = await requireMember(tx, memberId);
+  if (member.kind !== "person") throw new Refusal("conflict", "A service account has no password.");
+  if (!(await isLinked(tx, memberId))) await requirePasswords(tx);
+  return member;
+}
+
+/**
+ * An admin's or operator's reset: the password stops working now, and the link sets a new one. A linked member gets no
+ * link, and comes back through the identity provider.
+ */
+export async function resetSignIn(tx: WriteTx, by: Actor, memberId: string): Promise<ResetLink | undefined> {
+  await requireResettable(tx, memberId);
+  const linked = await isLinked(tx, memberId);
+  if (!linked) await forgetLinks(tx, memberId);
   await replacePassword(tx, memberId, null);
   await append(tx, by, { type: "member.sign_in_reset", subject: memberUri(memberId) });
-  return issue(tx, by, memberId, ADMIN_RESET_SECONDS);
+  return linked ? undefined : issue(tx, by, memberId, ADMIN_RESET_SECONDS);
 }
 
 /** Gives a reset link to an admin who turns the identity provider off and has no password. */
@@ -86,16 +103,38 @@ export async function requestResetMail({ db }: IdentityStore, typed: string, add
     await db.withTenant(tenantId, "write", async (tx) => {
       const member = await tx.maybeOne<{ id: string }>(sql`
         select id from tenant.members where email = ${email} and kind = 'person' and removed_at is null`);
-      if (!member || !(await mayUsePassword(tx, member.id)) || (await isSuspended(tx, tenantId))) return;
+      if (!member || (await isSuspended(tx, tenantId))) return;
       await enqueue(tx, RESET_MAIL_JOB, member.id, { queue: `mail ${tenantId}` });
     });
   }
 }
 
-/** Makes the link for a reset mail. Nothing else changes until it is used, so a stranger's request does no harm. */
-export async function issueMailedReset(tx: WriteTx, memberId: string): Promise<ResetLink> {
+/** Why a member cannot set a password by mail, and how they get in instead. */
+async function otherWayIn(tx: Tx, memberId: string): Promise<string> {
+  const way = await signInWayOf(tx, memberId);
+  if (way === "identity_provider") {
+    return "You sign in through your organisation's identity provider, so there is no password to set here.";
+  }
+  if (await passwordsAreOn(tx)) {
+    return "Your account used an identity provider that is no longer in use. Ask an admin to reset your sign-in.";
+  }
+  return "Your organisation has passwords off. Sign in through its identity provider. If that asks for a password that you have forgotten, ask an admin to remove and readmit you.";
+}
+
+/** Makes the mail that a member asked for. Nothing else changes until its link is used, so a stranger's request does no harm. */
+export async function writeResetMail(
+  tx: WriteTx,
+  origin: string,
+  tenantSlug: string,
+  memberId: string,
+): Promise<string> {
+  const unasked = "If you did not ask for it, do nothing.";
+  if (!(await mayUsePassword(tx, memberId))) {
+    return `You asked for a new password. ${await otherWayIn(tx, memberId)}\n\n${origin}/t/${tenantSlug}\n\n${unasked}`;
+  }
   await append(tx, SYSTEM, { type: "member.reset_mailed", subject: memberUri(memberId) });
-  return issue(tx, SYSTEM, memberId, MAILED_RESET_SECONDS);
+  const { secret } = await issue(tx, SYSTEM, memberId, MAILED_RESET_SECONDS);
+  return `This link sets a new password. It works once, for an hour.\n\n${resetUrl(origin, tenantSlug, secret)}\n\n${unasked}`;
 }
 
 /** A link that an admin made works only while they are still an admin. */
@@ -108,7 +147,11 @@ export async function findReset(
     where secret_hash = ${sha256(secret)} and expires_at > clock_timestamp() and m.removed_at is null
       and (started_by is null or exists (
         select from tenant.members a where a.id = started_by and a.removed_at is null and 'admin' = any(a.roles)))`);
-  if (!reset) throw new Refusal("not_found", "This link was used or has expired. Ask for a new one.");
+  if (!reset)
+    throw new Refusal(
+      "not_found",
+      "This link was used or has expired. If you set your password with it, sign in. Otherwise ask for a new one.",
+    );
   await requirePasswords(tx, reset.id);
   return reset;
 }

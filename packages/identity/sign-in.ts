@@ -5,6 +5,7 @@ import {
   MAX_SIGN_IN_FAILURES_PER_ADDRESS,
   Refusal,
   sha256,
+  THROTTLE_WINDOW_SECONDS,
 } from "#core";
 import { type Queries, sql } from "#db";
 import { mayUsePassword, requirePasswords } from "./federation/methods.ts";
@@ -42,24 +43,72 @@ export function tenantsKnowing(directory: Queries, email: string): Promise<{ id:
     where email_hash = ${sha256(email)} order by created_at`);
 }
 
-async function matchingAccounts(
-  { db, ledger }: IdentityStore,
-  email: string,
-  attempt: SignInAttempt,
-): Promise<Account[]> {
-  const tenants = await tenantsKnowing(db.directory, email);
-  const candidates = tenants
-    .filter(({ slug }) => !attempt.tenant || slug === attempt.tenant)
-    .slice(0, MAX_TENANTS_TRIED);
-  if (candidates.length === 0) await passwordMatches(undefined, attempt.password);
-  const accounts: Account[] = [];
-  for (const { id: tenantId } of candidates) {
-    const member = await ledger.read(tenantId, (tx) =>
-      tx.maybeOne<{ id: string; passwordHash: string | null }>(sql`
-        select id, password_hash from tenant.members where email = ${email} and removed_at is null`),
+interface Candidate extends Account {
+  passwordHash: string | null;
+  /** When the member joined or was reset, if failures from before then may still be counting. */
+  renewedAt: Date | null;
+}
+
+async function candidatesFor({ db, ledger }: IdentityStore, email: string, tenant?: string): Promise<Candidate[]> {
+  const known = (await tenantsKnowing(db.directory, email)).filter(({ slug }) => !tenant || slug === tenant);
+  const candidates: Candidate[] = [];
+  for (const { id } of known.slice(0, MAX_TENANTS_TRIED)) {
+    const member = await ledger.read(id, (tx) =>
+      tx.maybeOne<Candidate>(sql`
+        select tenant_id, id as member_id, password_hash,
+          case when since > now() - make_interval(secs => ${THROTTLE_WINDOW_SECONDS}) then since end as renewed_at
+        from tenant.members, greatest(joined_at, sign_in_reset_at) as since
+        where email = ${email} and removed_at is null`),
     );
-    const matches = await passwordMatches(member?.passwordHash, attempt.password);
-    if (member && matches) accounts.push({ tenantId, memberId: member.id });
+    if (member) candidates.push(member);
+  }
+  return candidates;
+}
+
+/**
+ * Counts the attempt, and gives the accounts that it may try. Failures count against the email address. An account with
+ * a new password has a count of its own instead, so guesses at the old one do not keep its member out. The email's count
+ * is never cleared, or an admin of any tenant could invite that address, reset it, and go on guessing in another tenant.
+ */
+async function admitAttempt(
+  directory: Queries,
+  email: string,
+  address: string,
+  candidates: Candidate[],
+): Promise<{ allowed: Candidate[]; counted: string[] }> {
+  const counted: string[] = [];
+  async function count(key: string, failures: number): Promise<void> {
+    if (counted.includes(key)) return;
+    await countAttempt(directory, key, failures, "failed sign-ins");
+    counted.push(key);
+  }
+  async function refusalFor(subject: string): Promise<Refusal | undefined> {
+    try {
+      await count(`sign-in ${subject} ${address}`, MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS);
+      await count(`sign-in from ${address}`, MAX_SIGN_IN_FAILURES_PER_ADDRESS);
+      await count(`sign-in as ${subject}`, MAX_SIGN_IN_FAILURES_PER_ACCOUNT);
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
+    return undefined;
+  }
+  const shared = await refusalFor(email);
+  const refusals: (Refusal | undefined)[] = [];
+  for (const { memberId, renewedAt } of candidates) {
+    refusals.push(renewedAt ? await refusalFor(`${memberId} ${renewedAt.getTime()}`) : shared);
+  }
+  const allowed = candidates.filter((_, index) => !refusals[index]);
+  const refusal = refusals[0] ?? shared;
+  if (refusal && allowed.length === 0) throw refusal;
+  return { allowed, counted };
+}
+
+async function matching(candidates: Candidate[], password: string): Promise<Account[]> {
+  if (candidates.length === 0) await passwordMatches(undefined, password);
+  const accounts: Account[] = [];
+  for (const { tenantId, memberId, passwordHash } of candidates) {
+    if (await passwordMatches(passwordHash, password)) accounts.push({ tenantId, memberId });
   }
   return accounts;
 }
@@ -74,15 +123,11 @@ export async function signIn(
   purpose: "session" | "link" = "session",
 ): Promise<Account> {
   const email = emailAddress.safeParse(attempt.email).data ?? "";
-  const limits: [string, number][] = [
-    [`sign-in ${email} ${attempt.address}`, MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS],
-    [`sign-in from ${attempt.address}`, MAX_SIGN_IN_FAILURES_PER_ADDRESS],
-    [`sign-in as ${email}`, MAX_SIGN_IN_FAILURES_PER_ACCOUNT],
-  ];
-  for (const [key, limit] of limits) await countAttempt(store.db.directory, key, limit, "failed sign-ins");
-  const [account, ...others] = await matchingAccounts(store, email, attempt);
+  const candidates = await candidatesFor(store, email, attempt.tenant);
+  const { allowed, counted } = await admitAttempt(store.db.directory, email, attempt.address, candidates);
+  const [account, ...others] = await matching(allowed, attempt.password);
   if (!account) throw new Refusal("unauthenticated", "That email address and password do not match an account here.");
-  for (const [key] of limits) await forgiveAttempt(store.db.directory, key);
+  for (const key of counted) await forgiveAttempt(store.db.directory, key);
   if (others.length > 0) {
     throw new Refusal("invalid_input", "You have accounts in several organisations. Enter the short name of one.");
   }

@@ -60,7 +60,10 @@ export class Tokens {
 
   async authenticate(token: string, audience: Audience): Promise<Principal> {
     const claims = await this.claims(token);
-    if (!claims) throw new Refusal("unauthenticated", "The token is not valid, or has expired.");
+    if (!claims)
+      throw new Refusal("unauthenticated", "The token is not valid, or has expired.", {
+        forPeople: "Your sign-in has expired. Reload the page to sign in again.",
+      });
     if (claims.aud !== audience.url && !(audience.tenant && claims.aud === this.audiences.mcp().url)) {
       throw new Refusal("unauthenticated", "The token was issued for another resource.");
     }
@@ -73,7 +76,9 @@ export class Tokens {
     const principal = await this.recheck(bearer);
     if (!principal) {
       await this.ledger.read(bearer.tenantId, (tx) => refuseIfSuspended(tx, bearer.tenantId));
-      throw new Refusal("unauthenticated", "The token was revoked, or its member was removed.");
+      throw new Refusal("unauthenticated", "The token was revoked, or its member was removed.", {
+        forPeople: "Your sign-in has ended. Reload the page to sign in again.",
+      });
     }
     if (audience.tenant && audience.tenant !== principal.tenantSlug) {
       throw new Refusal("unauthenticated", "The token belongs to another organisation.");

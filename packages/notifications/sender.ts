@@ -2,7 +2,7 @@ import { Webhook } from "standardwebhooks";
 import { reviewUrl } from "#approvals";
 import { Refusal, sha256 } from "#core";
 import type { Database } from "#db";
-import { findMember, issueMailedReset, type Keyring, resetUrl, type Tenant, tenantById } from "#identity";
+import { findMember, type Keyring, type Tenant, tenantById, writeResetMail } from "#identity";
 import type { Ledger, SignedCheckpoint } from "#ledger";
 import { type Outbound, OutboundError } from "#outbound";
 import { type Destination, findChannel, noteAttempt } from "./channels.ts";
@@ -74,11 +74,9 @@ export class NotificationSender {
   async mailReset(tenantId: string, memberId: string): Promise<void> {
     const { db, ledger, origin } = this.context;
     const tenant = await tenantById(db.directory, tenantId);
-    await this.#mail(tenant, memberId, "Set a new password", async () => {
-      const { secret } = await ledger.write(tenantId, (tx) => issueMailedReset(tx, memberId));
-      const link = resetUrl(origin, tenant.slug, secret);
-      return `This link sets a new password. It works once, for an hour.\n\n${link}\n\nIf you did not ask for it, do nothing.`;
-    });
+    await this.#mail(tenant, memberId, "Your password", () =>
+      ledger.write(tenantId, (tx) => writeResetMail(tx, origin, tenant.slug, memberId)),
+    );
   }
 
   /** Sends a message now, and gives why it failed, if it did. */

@@ -71,6 +71,7 @@ describe("the route table", () => {
 
 describe("a command that only its own route may run", () => {
   const ROUTE_ONLY = [
+    "add_passkey",
     "begin_connection",
     "check_provider",
     "decide_request",
@@ -79,6 +80,7 @@ describe("a command that only its own route may run", () => {
     "enrol_passkey",
     "finish_connection",
     "finish_identity_provider_test",
+    "remove_passkey",
     "resolve_request",
     "resubmit_request",
     "revoke_grant",

@@ -9,6 +9,7 @@ import { digestOf } from "#core";
 import { filingsOf, nextPeriod } from "../support/compliance/filing.ts";
 import { Browser } from "../support/members/browser.ts";
 import { claimsOf, postForm } from "../support/members/oauth.ts";
+import { addPasskey } from "../support/members/passkey.ts";
 import { callApi } from "../support/members/person.ts";
 import { runCli, startCli } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
@@ -450,6 +451,15 @@ describe("members", () => {
       code: 1,
       stderr: expect.stringContaining("not a member"),
     });
+  });
+
+  it("shows how members sign in, resets one, and lists one's own passkeys", async () => {
+    const { email } = await acme.add("forgetful", ["reviewer"]);
+    expect((await admin.run("members", "list")).stdout).toMatch(new RegExp(`^${email} +reviewer +password `, "m"));
+    const { url } = await admin.json("members", "reset", email);
+    expect((await new Browser().open(url)).html).toContain("Set my password");
+    await addPasskey(acme.author, "Laptop");
+    expect((await author.run("passkeys", "list")).stdout).toMatch(/Laptop.*\/account/s);
   });
 
   it("passes on a refusal, and names the roles that exist", async () => {

@@ -101,9 +101,9 @@ it("takes a team from its files to a bundle that verifies offline", { timeout: 3
   const phone = await open(`${home.replace("127.0.0.1", "localhost")}/account`, PHONE);
   await addAuthenticator(phone);
   await signInAs(phone, acme.reviewer);
-  await button(phone, "Confirm your password to add one").click();
+  await button(phone, "Sign in again to add one").click();
   await signInAs(phone, acme.reviewer);
-  await button(phone, "Create the passkey").click();
+  await button(phone, "Create a passkey").click();
   await sees(phone, "Your passkey is ready");
 
   const host = await acme.author.host();

@@ -50,7 +50,7 @@ it("has a lost outcome signed with a passkey once the rule asks for one", async 
   await addAuthenticator(page);
   await sees(page, "Resolving needs a passkey");
   await page.getByRole("link", { name: "Add one to your account" }).click();
-  await button(page, "Create the passkey").click();
+  await button(page, "Create a passkey").click();
   await expect.poll(async () => (await reviewer2.get("/me")).passkey).not.toBeNull();
 
   await follow(page, "Inbox");

@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { Browser } from "../support/members/browser.ts";
 import { authorization, claimsOf, postForm, register, signIn } from "../support/members/oauth.ts";
+import { Authenticator } from "../support/members/passkey.ts";
 import { runCli } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
 import {
@@ -104,10 +105,29 @@ describe("a tenant's own provider", () => {
     const renamed = await enter(idp.add("mover", ["reviewers"], { email: `moved@${DOMAIN}` }));
     expect(renamed.me).toMatchObject({ id: first.me.id, roles: ["reviewer"] });
     expect((await tenant.admin.api("PUT", `/members/${first.me.id}/roles`, { roles: ["admin"] })).status).toBe(409);
-    expect((await tenant.admin.api("POST", `/members/${first.me.id}/reset`)).status).toBe(409);
     expect((await enter(idp.add("mover", []))).html).toContain("has a role here");
     expect(await statusOf(first)).toBe(401);
     expect((await enter(idp.add("shy", ["authors"], { email_verified: false }))).html).toContain("Verify");
+  });
+
+  it("resets a linked reviewer who has lost their passkey, and gives them no password", async () => {
+    const account = idp.add("careless", ["reviewers"]);
+    async function enrol() {
+      const member = await enter(account, DECIDE);
+      const options = (await member.api("GET", "/me/passkey-options")).body;
+      const { status } = await member.api(
+        "PUT",
+        "/me/passkey",
+        new Authenticator(member.me.passkeyOrigin).create(options),
+      );
+      return { ...member, status };
+    }
+    const before = await enrol();
+    const { id } = before.me;
+    expect([before.status, (await enrol()).status]).toEqual([204, 409]);
+    expect((await tenant.admin.api("POST", `/members/${id}/reset`)).body).toEqual({ id });
+    expect(await statusOf(before)).toBe(401);
+    expect(await enrol()).toMatchObject({ status: 204, me: { id, signIn: "identity_provider", passkey: null } });
   });
 
   it("never takes a matching address for a member, who links by proving both sign-ins", async () => {

@@ -275,7 +275,10 @@ describe("local accounts", () => {
   it("an invitation works once, refuses a short password and keeps what was typed", async () => {
     const { body } = await acme.admin.api("POST", "/invitations", { email: "New@Example.com", roles: ["reviewer"] });
     const short = await new Browser().open(body.url, { name: "A Name", password: "short" });
-    expect(short).toMatchObject({ status: 400, html: expect.stringMatching(/at least 12.*value="A Name"/s) });
+    expect(short).toMatchObject({
+      status: 400,
+      html: expect.stringMatching(/value="A Name".*Password: use at least 12/s),
+    });
     expect(await (await product.join(acme.slug, "new@example.com", body.url)).get("/me")).toMatchObject({
       roles: ["reviewer"],
     });
@@ -303,6 +306,44 @@ describe("local accounts", () => {
     const blocked = await browser.open(url, { email: member.email, password: member.password });
     expect([blocked.status, Number(blocked.headers.get("retry-after")) > 0]).toEqual([429, true]);
     expect(await signIn(origin, acme.author, { client_id, resource })).toHaveProperty("access_token");
+  });
+
+  it("takes a new password at once after ten wrong guesses, and throttles guesses at that one too", async () => {
+    const member = await acme.add("locked", ["author"]);
+    const reset = `/members/${await member.id()}/reset`;
+    await product.sql("update tenant.members set joined_at = now() - interval '1 day' where email = $1", [
+      member.email,
+    ]);
+    async function attempts(password: string, length = 1) {
+      const browser = new Browser();
+      const { url } = await browser.open(authorization(origin, { client_id, resource }).url);
+      const pages = await Promise.all(
+        Array.from({ length }, () => browser.open(url, { email: member.email, password })),
+      );
+      return pages.map(({ status }) => status).sort();
+    }
+    await attempts("wrong", 10);
+    expect(await attempts(member.password)).toEqual([429]);
+    await new Browser().open((await acme.admin.api("POST", reset)).body.url, { password: "a new long password" });
+    expect(await attempts("a new long password")).toEqual([200]);
+    expect(await attempts("wrong", 11)).toEqual([...Array(10).fill(401), 429]);
+  });
+
+  it("does not let a reset in one tenant renew the guesses at that address in another", async () => {
+    const member = await acme.add("shared-address", ["author"]);
+    await product.sql("update tenant.members set joined_at = now() - interval '1 day' where email = $1", [
+      member.email,
+    ]);
+    const other = await product.tenant({ documents: false, cast: {} });
+    const { body } = await other.admin.api("POST", "/invitations", { email: member.email, roles: ["author"] });
+    const namesake = await product.join(other.slug, member.email, body.url);
+    const reset = `/members/${await namesake.id()}/reset`;
+    const browser = new Browser();
+    const { url } = await browser.open(authorization(origin, { client_id }).url);
+    const guess = (password: string) => browser.open(url, { email: member.email, password });
+    await Promise.all(Array.from({ length: 10 }, () => guess("wrong")));
+    await new Browser().open((await other.admin.api("POST", reset)).body.url, { password: "a new long password" });
+    expect((await guess(member.password)).status).toBe(401);
   });
 
   it("refuses a form sent from another site", async () => {

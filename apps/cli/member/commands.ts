@@ -78,7 +78,12 @@ function addMembershipCommands(program: Command): void {
   answer(add(members, "roles <email>", "replace a member's roles").addOption(roles()), async (email, options) =>
     (await tasks()).setRoles(email, options),
   );
+  answer(add(members, "reset <email>", "end a member's password and passkeys"), async (email) =>
+    (await tasks()).reset(email),
+  );
   answer(add(members, "remove <email>", "end a member's access"), async (email) => (await tasks()).remove(email));
+  const passkeys = add(program, "passkeys", "see your own passkeys");
+  answer(add(passkeys, "list", "list your passkeys"), async () => (await tasks()).passkeys());
 }
 
 function addDocumentCommands(program: Command): void {

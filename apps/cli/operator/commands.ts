@@ -40,7 +40,7 @@ export function addOperatorCommands(program: Command): void {
     .action(async (slug, email, options) => (await tasks()).addDualControlApprover(slug, email, options));
   tenants
     .command("reset-sign-in <slug> <email>")
-    .description("end a member's password and passkey, when no admin can, and print a link that sets a new password")
+    .description("end a member's password and passkeys, when no admin can, and print a link that sets a new password")
     .option("--json", "print JSON")
     .action(async (slug, email, options) => (await tasks()).resetMember(slug, email, options));
   tenants

@@ -1,6 +1,6 @@
 import { addApprover } from "#admin";
 import { emailAddress, roleList } from "#api";
-import { removePasskey } from "#approvals";
+import { removeAllPasskeys } from "#approvals";
 import { OPERATOR, parseInput, Refusal } from "#core";
 import { migrate, type Tx } from "#db";
 import {
@@ -91,13 +91,14 @@ export function addDualControlApprover(slug: string, email: string, options: Out
 export function resetMember(slug: string, email: string, options: Output): Promise<void> {
   return operate(options, async ({ db, ledger, origin }) => {
     const address = parseInput(emailAddress, email);
-    const { secret, expiresAt } = await ledger.write((await namedTenant(db.directory, slug)).id, async (tx) => {
+    const link = await ledger.write((await namedTenant(db.directory, slug)).id, async (tx) => {
       const member = await memberAt(tx, slug, address);
-      await removePasskey(tx, OPERATOR, member.id);
+      await removeAllPasskeys(tx, OPERATOR, member.id);
       return resetSignIn(tx, OPERATOR, member.id);
     });
-    const url = resetUrl(origin, slug, secret);
-    return [{ resetUrl: url }, handOver(address, url, expiresAt)];
+    if (!link) return [{}, `${address} is signed out and has no passkey. They sign in through the identity provider.`];
+    const url = resetUrl(origin, slug, link.secret);
+    return [{ resetUrl: url }, handOver(address, url, link.expiresAt)];
   });
 }
 

@@ -5,6 +5,7 @@ import { digestOf, sha256 } from "#core";
 import { BUNDLE_PATHS, decisionPath } from "#ledger";
 import type { Case, FilingRequest } from "./filing.ts";
 import { Flaw, parseRecord } from "./flaws.ts";
+import { passkeysAfter } from "./passkeys.ts";
 
 const Decision = z.object({
   approvalId: z.string(),
@@ -56,14 +57,7 @@ async function checkPasskey(
     decision: decision.decision,
   });
   flaws.unless(signed, path, "Its passkey assertion is not a signature of this decision on this request.");
-  const latest = earlier.findLast(
-    ({ subject, data }) =>
-      subject === `countersign://members/${memberId}` && data.credentialId === passkey.credentialId,
-  );
-  const enrolled =
-    latest !== undefined &&
-    isEvent(latest, "passkey.enrolled") &&
-    latest.data.publicKeySha256 === sha256(passkey.publicKey);
+  const enrolled = passkeysAfter(earlier, memberId).get(passkey.credentialId) === sha256(passkey.publicKey);
   flaws.unless(enrolled, path, "The ledger does not show its passkey as enrolled for this person at the time.");
 }
 

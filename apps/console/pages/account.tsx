@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Connections } from "../account/connections.tsx";
 import { Grants } from "../account/grants.tsx";
-import { Passkey } from "../account/passkey.tsx";
+import { Passkeys } from "../account/passkeys.tsx";
 import { isAmong, useSession } from "../session/member.ts";
 import { Fact, Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
@@ -18,7 +18,7 @@ export function AccountPage(): ReactNode {
           </Fact>
         ))}
       </dl>
-      {isAmong(me, ["reviewer", "author"]) && <Passkey />}
+      {(isAmong(me, ["reviewer", "author"]) || me.passkey) && <Passkeys />}
       <Grants whose="mine" />
       <Connections />
     </Page>

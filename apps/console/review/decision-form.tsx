@@ -79,7 +79,7 @@ export function DecisionForm({ approval: { id, digest, terms }, busy, onDecide }
       </div>
       <p className="aside">
         Your decision goes on record under your name and cannot be taken back. It needs a fresh sign-in, so you may be
-        asked for your password.
+        asked to sign in again.
       </p>
     </>
   );

@@ -28,7 +28,7 @@ function OutcomeNotice({ outcome }: { outcome: Outcome }): ReactNode {
   if ("readyToSign" in outcome) {
     return (
       <Notice tone="info" title="One more step" announce>
-        <p>Your password is confirmed, and nothing is recorded yet. Press “Approve with passkey” again to sign.</p>
+        <p>You have signed in, and nothing is recorded yet. Press “Approve with passkey” again to sign.</p>
       </Notice>
     );
   }

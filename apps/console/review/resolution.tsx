@@ -14,6 +14,7 @@ import { Form, textIn } from "../ui/form.tsx";
 import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
+import { Person } from "../ui/person.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import type { Review } from "./load.ts";
@@ -90,7 +91,7 @@ function FindingEntry({ name, email, outcome, comment, at }: Approval["findings"
     <li>
       <Badge tone={outcome === "done" ? "good" : "bad"}>{OUTCOMES[outcome].label}</Badge>
       <p className="aside">
-        Recorded by <Text>{`${name} (${email})`}</Text>
+        Recorded by <Person name={name} email={email} inline />
         <br />
         <Moment at={at} />
       </p>

@@ -4,7 +4,7 @@ import type { Me } from "../api/shapes.ts";
 
 export interface Session {
   me: Me;
-  /** Signs out, and replaces the console with a page that says so. */
+  /** Signs out, and replaces the console in every tab with a page that says so. */
   leave(): Promise<void>;
 }
 

@@ -1,6 +1,7 @@
 import * as oauth from "oauth4webapi";
 import type { Decision } from "../api/shapes.ts";
 import { leaveFor } from "./leave.ts";
+import { endTabIfSignedOut, signedOut } from "./signed-out.ts";
 import { slot } from "./storage.ts";
 
 export const CALLBACK_PATH = "/console/callback";
@@ -28,8 +29,10 @@ export interface SignInRequest {
   tenant: string | undefined;
   /** Asks for the scope `approvals:decide`, which always needs a fresh sign-in. */
   toDecide: boolean;
-  /** Of a member who is signed in already, and is asked for their password again. */
+  /** Of a member who is signed in already, and is asked to sign in again. */
   email?: string;
+  /** The address of someone who is to sign in, whoever has used this browser before. */
+  newcomer?: string;
   /** What the member had chosen when they were asked to sign in again. */
   intent?: DecisionIntent;
 }
@@ -68,9 +71,9 @@ export async function discover(): Promise<oauth.AuthorizationServer> {
   return { ...server, token_endpoint: `${here.origin}/token`, revocation_endpoint: `${here.origin}/revoke` };
 }
 
-/** Leaves for the sign-in page, and comes back to this address. */
+/** Leaves for the sign-in page, and comes back to this address. A tab that was signed out stays, and says so. */
 export async function signIn(request: SignInRequest): Promise<never> {
-  const server = await discover();
+  const [server] = await Promise.all([discover(), endTabIfSignedOut()]);
   const state = oauth.generateRandomState();
   const verifier = oauth.generateRandomCodeVerifier();
   const query = new URLSearchParams({
@@ -84,7 +87,9 @@ export async function signIn(request: SignInRequest): Promise<never> {
     code_challenge_method: "S256",
     ...(request.tenant && { tenant: request.tenant }),
     ...(request.email && { login_hint: request.email }),
+    ...(request.newcomer && { login_hint: request.newcomer, prompt: "login" }),
   });
+  if (signedOut.aborted) return new Promise(() => {});
   trip.write({ ...request, state, verifier, returnTo: location.pathname + location.search });
   // A page that needs a token is replaced in the history, so that Back does not return to it.
   return leaveFor(`${server.authorization_endpoint}?${query}`, request.email ? "assign" : "replace");

@@ -2,6 +2,7 @@ import { api, apiWith } from "../api/client.ts";
 import type { Me } from "../api/shapes.ts";
 import type { DecisionIntent } from "./oauth.ts";
 import { CALLBACK_PATH, finishSignIn, signIn } from "./oauth.ts";
+import { missedSignOut } from "./signed-out.ts";
 import { currentTenant, currentToken, keepToken } from "./tokens.ts";
 
 export interface Start {
@@ -14,6 +15,8 @@ const tenantInAddress = (): string | undefined => /^\/t\/([^/]+)/.exec(location.
 
 async function arrive(): Promise<Start> {
   const { token, intent, email } = await finishSignIn();
+  // The browser may have signed out while this tab showed the sign-in page.
+  if (await missedSignOut()) sessionStorage.clear();
   const waiting = intent && { intent, cancelled: !token };
   if (!token) {
     if (!email || !currentToken()) throw new Error("You cancelled the sign-in. Nothing was changed.");
@@ -28,6 +31,8 @@ async function arrive(): Promise<Start> {
 export async function startSession(): Promise<Start> {
   if (location.pathname === CALLBACK_PATH) return arrive();
   const tenant = tenantInAddress() ?? currentTenant();
+  const newcomer = new URLSearchParams(location.hash.slice(1)).get("sign-in");
+  if (newcomer) return signIn({ tenant, toDecide: false, newcomer });
   if (tenant && tenant === currentTenant()) return { me: await api.call("GET /me") };
   // Whoever follows a review link has come to decide, and one password can serve for reading and deciding.
   return signIn({ tenant, toDecide: /^\/t\/[^/]+\/approvals\/./.test(location.pathname) });

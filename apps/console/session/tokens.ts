@@ -1,6 +1,7 @@
 import type { Me } from "../api/shapes.ts";
 import { leaveFor } from "./leave.ts";
 import { discover, revoke, SIGN_OUT_PATH, type Token } from "./oauth.ts";
+import { endOtherTabs, endTab, endTabIfSignedOut, lastGrant, signedOut } from "./signed-out.ts";
 import { slot } from "./storage.ts";
 
 interface Seat {
@@ -16,6 +17,9 @@ const EXPIRY_MARGIN_MS = 10_000;
 const seat = slot<Seat>("seat");
 // In memory alone, because browsers write sessionStorage to disk, where an agent with a shell could find it.
 let deciding: Token | undefined;
+signedOut.addEventListener("abort", () => {
+  deciding = undefined;
+});
 
 const live = (token: Token | undefined): Token | undefined =>
   token && token.expiresAt - EXPIRY_MARGIN_MS > Date.now() ? token : undefined;
@@ -28,29 +32,36 @@ export const currentToken = (): Token | undefined => live(seat.read()?.token) ??
 export const currentTenant = (): string | undefined => seat.read()?.tenant;
 
 export async function keepToken(token: Token, me: Me): Promise<void> {
+  if (signedOut.aborted) return;
+  lastGrant.write(me.grantId);
   const before = seat.read();
   const stays = token.canDecide && before?.memberId === me.id;
   if (token.canDecide) deciding = token;
   const stored = token.canDecide ? undefined : token;
   seat.write({ tenant: me.tenant.slug, memberId: me.id, token: stays ? before.token : stored });
-  // Revoke the replaced token now, since signing out could not. If this fails, it expires within the hour.
+  // If this fails, the replaced token expires within the hour, or ends when the browser signs out.
   if (!stays && before?.token) await revoke(before.token).catch(() => {});
 }
 
+/** For a token that the server refused. */
 export function dropToken({ value }: Token): void {
+  void endTabIfSignedOut();
   const held = seat.read();
   if (held?.token?.value === value) seat.write({ ...held, token: undefined });
   if (deciding?.value === value) deciding = undefined;
 }
 
-/** Ends this tab's tokens and the browser's session, so that the next visit asks for a password. */
+/** Ends the browser's session and the tokens of all its tabs, and clears what the tabs have stored. */
 export async function signOut(): Promise<void> {
   const tokens = [seat.read()?.token, deciding].filter((token) => token !== undefined);
-  const [ended] = await Promise.all([fetch("/sign-out", { method: "POST" }), ...tokens.map(revoke)]);
+  const [{ issuer }, ended] = await Promise.all([discover(), fetch("/sign-out", { method: "POST" })]);
   if (!ended.ok) throw new Error("The server did not end the session.");
-  deciding = undefined;
+  // The server finds a browser's tokens by a cookie, which may have been deleted.
+  await Promise.all(tokens.map(revoke));
+  endOtherTabs();
+  if (issuer === location.origin) return endTab();
+  // The cookies are the issuer's, and a browser sends them with no POST from `localhost`.
   sessionStorage.clear();
-  // The session's cookie is the issuer's, and a browser sends it with no POST from `localhost`.
-  const { issuer } = await discover();
-  if (issuer !== location.origin) await leaveFor(issuer + SIGN_OUT_PATH, "replace");
+  addEventListener("pagehide", endTab);
+  await leaveFor(issuer + SIGN_OUT_PATH, "replace");
 }

@@ -1,13 +1,15 @@
 import { type ReactNode, useEffect } from "react";
 import type { SignInMethods, TestReport } from "#api";
 import { api } from "../api/client.ts";
-import { useChange, useResource } from "../api/queries.ts";
+import { useAll, useChange, useResource } from "../api/queries.ts";
+import { useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Refused, ShownOnce } from "../ui/outcome.tsx";
 import { Card, Fact } from "../ui/page.tsx";
+import { Person } from "../ui/person.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
@@ -83,12 +85,39 @@ function Passwords({ on }: { on: boolean }): ReactNode {
         >
           <p>
             {on
-              ? "Members who have not linked their account are signed out, and invitations and resets stop."
+              ? "Members who have not linked their account are signed out, and invitations and password resets stop."
               : "Admins can invite people who are not at the provider."}
           </p>
         </Ask>
       </div>
     </Card>
+  );
+}
+
+function LockedOut(): ReactNode {
+  const { me } = useSession();
+  return (
+    <Loaded query={useAll("GET /members")} noun="the members">
+      {(members) => {
+        const linked = members.filter(({ id, signIn }) => signIn === "identity_provider" && id !== me.id);
+        if (linked.length === 0) return <p>Nobody else signs in through it.</p>;
+        return (
+          <>
+            <p>
+              These members are signed out, and locked out until you reset their sign-in under Members. A password that
+              they had before does not work again.
+            </p>
+            <ul>
+              {linked.map(({ id, name, email }) => (
+                <li key={id}>
+                  <Person name={name} email={email} inline />
+                </li>
+              ))}
+            </ul>
+          </>
+        );
+      }}
+    </Loaded>
   );
 }
 
@@ -157,7 +186,7 @@ export function IdentityProvider(): ReactNode {
                   danger
                   send={() => stop.mutateAsync()}
                 >
-                  <p>Everyone else who uses it is signed out. Those with no password will need a reset.</p>
+                  <LockedOut />
                 </Ask>
               </Configuration>
               <Passwords on={passwords} />

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Item } from "#api";
 import { api } from "../api/client.ts";
-import { useAll } from "../api/queries.ts";
+import { useAll, useResource } from "../api/queries.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { Input } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
@@ -37,6 +37,15 @@ const COLUMNS: Column<Invitation>[] = [
 ];
 
 export function Invitations(): ReactNode {
+  const invitations = useAll("GET /invitations");
+  const passwords = useResource("GET /identity-provider").data?.passwords;
+  if (passwords === false) {
+    return (
+      <Card title="Invitations">
+        <p className="aside">Passwords are off, so people join by signing in through the identity provider.</p>
+      </Card>
+    );
+  }
   const invite = (
     <Ask
       label="Invite someone"
@@ -55,7 +64,7 @@ export function Invitations(): ReactNode {
   );
   return (
     <Card title="Invitations" beside={invite}>
-      <Loaded query={useAll("GET /invitations")} noun="the invitations">
+      <Loaded query={invitations} noun="the invitations">
         {(rows) =>
           rows.length > 0 ? (
             <Table label="Invitations" columns={COLUMNS} rows={rows} keyOf={({ id }) => id} />

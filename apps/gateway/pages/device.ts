@@ -1,10 +1,11 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { parseInput } from "#core";
-import { takeResponse } from "../http/raw.ts";
 import { html } from "./html.ts";
 import { alert, page } from "./layout.ts";
 import type { PageOptions } from "./options.ts";
+import { relay } from "./relay.ts";
+import { redirected } from "./repeats.ts";
 
 export function deviceCode(xsrf: string, problem: string | undefined): string {
   return page(
@@ -20,11 +21,13 @@ export function deviceCode(xsrf: string, problem: string | undefined): string {
 
 export const deviceConnected = (): string => page("The device is connected", html`<p>You can close this page.</p>`);
 
-export function devicePages(app: FastifyInstance, { authorization }: PageOptions): void {
-  app.get("/device", async ({ raw, ip }, reply) => (await authorization.verifyDevice(raw, ip))(takeResponse(reply)));
-  app.post("/device", async ({ raw, ip, body }, reply) => {
+export function devicePages(app: FastifyInstance, { authorization, repeats }: PageOptions): void {
+  app.get("/device", async ({ raw, ip }, reply) => relay(reply, await authorization.verifyDevice(raw, ip)));
+  app.post("/device", repeats.once(redirected), async ({ raw, ip, body }, reply) => {
     const form = parseInput(z.record(z.string(), z.string()), body);
-    return (await authorization.verifyDevice(raw, ip, form))(takeResponse(reply));
+    return relay(reply, await authorization.verifyDevice(raw, ip, form));
   });
-  app.get("/device/:uid", ({ raw }, reply) => authorization.plain(raw)(takeResponse(reply)));
+  // The page that says "You declined" has an error's status, and is as final as the one that says "connected".
+  const answered = repeats.once((status) => status < 500);
+  app.get("/device/:uid", answered, ({ raw }, reply) => relay(reply, authorization.plain(raw)));
 }

@@ -16,6 +16,7 @@ import { accessAskedFor } from "./access.ts";
 import { html } from "./html.ts";
 import { alert, page, sendPage } from "./layout.ts";
 import type { PageOptions } from "./options.ts";
+import { redirected } from "./repeats.ts";
 
 /** This page is also the consent, because an identity provider that knows the browser redirects back without a page. */
 export function identityProviderPage(
@@ -64,7 +65,7 @@ function refusedPage({ uid }: SignInFlow, message: string): string {
 
 const LinkForm = z.object({ email: z.string().default(""), password: z.string().default("") });
 
-export function federatedSignInPages(app: FastifyInstance, { services, authorization }: PageOptions): void {
+export function federatedSignInPages(app: FastifyInstance, { services, authorization, repeats }: PageOptions): void {
   const { origin, relyingParty } = services;
   const queryOf = ({ url }: FastifyRequest): string => new URL(url, origin).search.slice(1);
 
@@ -77,7 +78,7 @@ export function federatedSignInPages(app: FastifyInstance, { services, authoriza
     reply.redirect(await relyingParty.onwardPath(queryOf(request)), 303),
   );
 
-  app.get("/sign-in/:uid/provider", async (request, reply) => {
+  app.get("/sign-in/:uid/provider", repeats.once(redirected), async (request, reply) => {
     const flow = await authorization.signInFlow(request.raw, reply.raw);
     try {
       return await proceed(flow, await new FederatedSignIn(relyingParty, flow.uid).arrive(queryOf(request)), reply);
@@ -87,7 +88,7 @@ export function federatedSignInPages(app: FastifyInstance, { services, authoriza
     }
   });
 
-  app.post("/sign-in/:uid/link", async (request, reply) => {
+  app.post("/sign-in/:uid/link", repeats.once(redirected), async (request, reply) => {
     const flow = await authorization.signInFlow(request.raw, reply.raw);
     const { email, password } = parseInput(LinkForm, request.body ?? {});
     try {

@@ -47,7 +47,14 @@ export function page(title: string, body: Html): string {
 
 export const alert = (message: string | undefined): Html => html`${message && html`<p role="alert">${message}</p>`}`;
 
-export const messagePage = (title: string, message: string): string => page(title, alert(message));
+/** With an address, the console asks that member to sign in, whoever has used the browser before. */
+export function consoleLink(words: string, tenantSlug?: string, email?: string): Html {
+  const fragment = email ? `#${new URLSearchParams({ "sign-in": email })}` : "";
+  return html`<a href="${tenantSlug ? `/t/${tenantSlug}` : "/"}${fragment}">${words}</a>`;
+}
+
+export const messagePage = (title: string, message: string, tenantSlug?: string): string =>
+  page(title, html`${alert(message)}<p>${consoleLink("Go to the console", tenantSlug)}</p>`);
 
 export function sendPage(reply: FastifyReply, markup: string): FastifyReply {
   return reply.type("text/html; charset=utf-8").send(markup);

@@ -1,14 +1,16 @@
-import type { FastifyInstance } from "fastify";
+import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { parseInput, Refusal } from "#core";
 import { FederatedSignIn, requireTenant, type SignInFlow, type SignInStep, type Tenant } from "#identity";
 import { toProblem } from "../http/problem.ts";
-import { takeResponse } from "../http/raw.ts";
 import { accessAskedFor } from "./access.ts";
+import { sendEndedPage } from "./ended.ts";
 import { identityProviderPage } from "./federated-sign-in.ts";
 import { html } from "./html.ts";
 import { alert, page, sendPage } from "./layout.ts";
 import type { PageOptions } from "./options.ts";
+import { relay } from "./relay.ts";
+import { ENDED_PATH, redirected } from "./repeats.ts";
 
 const Form = z.object({
   action: z.enum(["continue", "deny", "switch", "organisation", "password", "provider"]).default("continue"),
@@ -16,6 +18,8 @@ const Form = z.object({
   password: z.string().default(""),
   tenant: z.string().trim().toLowerCase().default(""),
 });
+
+const isForProvider = ({ body }: FastifyRequest): boolean => Form.safeParse(body).data?.action === "provider";
 
 function passwordPage(
   { tenant, client, access, loginHint }: SignInStep,
@@ -57,7 +61,7 @@ function consentPage(step: SignInStep): string {
   );
 }
 
-export function signInPages(app: FastifyInstance, { services, authorization }: PageOptions): void {
+export function signInPages(app: FastifyInstance, { services, authorization, repeats }: PageOptions): void {
   const { origin, db, relyingParty } = services;
 
   /** A tenant with an identity provider shows that first. */
@@ -76,23 +80,31 @@ export function signInPages(app: FastifyInstance, { services, authorization }: P
     if (URL.parse(`http://${request.headers.host}`)?.hostname !== new URL(origin).hostname) {
       return reply.redirect(`${origin}/authorize${new URL(request.url, origin).search}`, 303);
     }
-    return (await authorization.authorize(request.raw))(takeResponse(reply));
+    return relay(reply, await authorization.authorize(request.raw));
   });
-  app.get("/authorize/:uid", (request, reply) => authorization.plain(request.raw)(takeResponse(reply)));
+  app.get("/authorize/:uid", repeats.once(redirected), ({ raw }, reply) => relay(reply, authorization.plain(raw)));
 
-  app.get("/sign-in/:uid", async (request, reply) => {
+  app.get(ENDED_PATH, (request, reply) => sendEndedPage(authorization, request, reply));
+
+  app.get("/sign-in/:uid", repeats.once(redirected), async (request, reply) => {
     const flow = await authorization.signInFlow(request.raw, reply.raw);
-    if (flow.step.automatic) return reply.redirect(await flow.consent(), 303);
+    if (flow.step.automatic) return reply.redirect(await flow.consent(request.browser), 303);
     if (flow.step.name === "consent") return sendPage(reply, consentPage(flow.step));
     return sendPage(reply, (await offerPage(flow, flow.step.tenant)) ?? passwordPage(flow.step));
   });
 
-  app.post("/sign-in/:uid", async (request, reply) => {
-    const flow = await authorization.signInFlow(request.raw, reply.raw);
+  // A trip to the identity provider serves once, so each press starts its own, unless an earlier one has come back.
+  const signedIn = repeats.once((status, request) => redirected(status, request) && !isForProvider(request));
+  app.post<{ Params: { uid: string } }>("/sign-in/:uid", signedIn, async (request, reply) => {
     const form = parseInput(Form, request.body ?? {});
+    for (const onward of isForProvider(request) ? ["authorize", "device"] : []) {
+      const path = `/${onward}/${request.params.uid}`;
+      if (await repeats.hasVisited(request, path)) return reply.redirect(path, 303);
+    }
+    const flow = await authorization.signInFlow(request.raw, reply.raw);
     if (form.action === "deny") return reply.redirect(await flow.deny(), 303);
     if (form.action === "switch") return reply.redirect(await flow.switchAccount(), 303);
-    if (flow.step.name === "consent") return reply.redirect(await flow.consent(), 303);
+    if (flow.step.name === "consent") return reply.redirect(await flow.consent(request.browser), 303);
     if (form.action === "password")
       return sendPage(reply, passwordPage(flow.step, { ...form, email: flow.step.loginHint }));
     if (form.action === "provider") {
@@ -111,10 +123,5 @@ export function signInPages(app: FastifyInstance, { services, authorization }: P
       if (!(error instanceof Refusal)) throw error;
       return sendPage(reply, passwordPage(flow.step, form, toProblem(error, request, reply).detail));
     }
-  });
-
-  app.post("/sign-out", async (request, reply) => {
-    await authorization.signOut(request.raw, reply.raw);
-    return reply.code(204).send();
   });
 }

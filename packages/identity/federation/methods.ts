@@ -1,3 +1,4 @@
+import type { SignInWay } from "#api";
 import { Refusal } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 
@@ -20,6 +21,24 @@ export async function isLinked(tx: Tx, memberId: string): Promise<boolean> {
 export async function mayUsePassword(tx: Tx, memberId: string): Promise<boolean> {
   const everLinked = await tx.maybeOne(sql`select issuer from tenant.outside_identities where member_id = ${memberId}`);
   return !everLinked && (await passwordsAreOn(tx));
+}
+
+/** How the member in the row `m` signs in. */
+export const SIGN_IN_WAY: Sql = sql`
+  case
+    when m.kind = 'service' then 'client_secret'
+    when exists (select from ${LINKS} where member_id = m.id) then 'identity_provider'
+    when m.password_hash is null then 'none'
+    when not exists (select from tenant.outside_identities where member_id = m.id)
+      and not exists (select from tenant.sign_in_methods where not passwords) then 'password'
+    when exists (select from tenant.sign_in_methods) then 'must_link'
+    else 'none'
+  end`;
+
+export async function signInWayOf(tx: Tx, memberId: string): Promise<SignInWay> {
+  return (
+    await tx.one<{ way: SignInWay }>(sql`select ${SIGN_IN_WAY} as way from tenant.members m where id = ${memberId}`)
+  ).way;
 }
 
 export async function forgetLinks(tx: Tx, memberId: string): Promise<void> {

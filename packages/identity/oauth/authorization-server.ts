@@ -1,6 +1,6 @@
 import { IncomingMessage, type ServerResponse } from "node:http";
 import type Provider from "oidc-provider";
-import type { KoaContextWithOIDC } from "oidc-provider";
+import type { KoaContextWithOIDC, Session } from "oidc-provider";
 import type { Logger } from "pino";
 import { MAX_DEVICE_CODES_PER_ADDRESS, MAX_REGISTRATIONS_PER_ADDRESS, OUTAGE_RETRY_SECONDS } from "#core";
 import { isUnavailable } from "#db";
@@ -8,6 +8,7 @@ import type { KeySet } from "../signing-keys.ts";
 import { countAttempt } from "../throttle.ts";
 import type { Tokens } from "../tokens.ts";
 import { isTrusted } from "./clients.ts";
+import { ConsoleSignIns } from "./console-sign-ins.ts";
 import { SignInFlow } from "./interactions.ts";
 import {
   normaliseAuthorization,
@@ -16,6 +17,7 @@ import {
   normaliseTokenRequest,
 } from "./normalise.ts";
 import { createOidcServer, type OidcServerOptions } from "./oidc-server.ts";
+import { type SessionHolder, sessionHolder } from "./session-holder.ts";
 
 /** Answers one request on the raw response. */
 export type Responder = (response: ServerResponse) => Promise<void>;
@@ -28,6 +30,7 @@ interface Built {
 
 /** The OAuth 2.1 server: oidc-provider, behind the rewriting that real hosts need. */
 export class AuthorizationServer {
+  readonly consoleSignIns: ConsoleSignIns;
   #built: Built;
 
   constructor(
@@ -35,6 +38,7 @@ export class AuthorizationServer {
     private readonly tokens: Tokens,
     private readonly log: Logger,
   ) {
+    this.consoleSignIns = new ConsoleSignIns(options.store, options.keyring);
     this.#built = this.#build(options.keyring.signing.current);
   }
 
@@ -142,20 +146,31 @@ export class AuthorizationServer {
 
   async signInFlow(request: IncomingMessage, response: ServerResponse): Promise<SignInFlow> {
     const { store, audiences } = this.options;
-    return SignInFlow.resume(
-      (await this.#current()).oidcServer,
-      store,
-      audiences,
-      this.#restate(request, request.url),
-      response,
-    );
+    const { oidcServer } = await this.#current();
+    const parts = { oidcServer, store, audiences, consoleSignIns: this.consoleSignIns };
+    return SignInFlow.resume(parts, this.#restate(request, request.url), response);
   }
 
-  /** Ends the browser's session, so that its next authorization asks for a password. */
-  async signOut(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  /** Whether an authorization code can still be exchanged. */
+  async isCodeUnspent(code: string): Promise<boolean> {
+    const found = await (await this.#current()).oidcServer.AuthorizationCode.find(code);
+    return found?.isValid ?? false;
+  }
+
+  /** Who is signed in, in this browser. */
+  async signedIn(request: IncomingMessage, response: ServerResponse): Promise<SessionHolder | undefined> {
+    return sessionHolder(this.options.store, await this.#session(request, response));
+  }
+
+  /** Ends the browser's session, so that its next authorization asks for a password, and every token of its console. */
+  async signOut(request: IncomingMessage, response: ServerResponse, browser: string): Promise<void> {
+    await (await this.#session(request, response)).destroy();
+    await this.consoleSignIns.end(browser);
+  }
+
+  async #session(request: IncomingMessage, response: ServerResponse): Promise<Session> {
     const { oidcServer } = await this.#current();
-    const context = oidcServer.createContext(this.#restate(request, request.url), response);
-    await (await oidcServer.Session.get(context)).destroy();
+    return oidcServer.Session.get(oidcServer.createContext(this.#restate(request, request.url), response));
   }
 
   #responder(request: IncomingMessage, url: string | undefined, body?: string): Responder {

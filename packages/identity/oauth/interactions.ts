@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type Provider from "oidc-provider";
 import { errors, type Interaction, type InteractionResults } from "oidc-provider";
-import { ACCESS_TOKEN_SECONDS, DECISION_TOKEN_SECONDS, GRANT_SECONDS, type Principal, Refusal } from "#core";
+import { ACCESS_TOKEN_SECONDS, DECISION_TOKEN_SECONDS, GRANT_SECONDS, type Principal } from "#core";
 import type { Audiences } from "../audiences.ts";
 import { requireAllowedClient } from "../client-policy.ts";
 import type { Demand } from "../federation/connection.ts";
@@ -14,8 +14,10 @@ import type { IdentityStore } from "../store.ts";
 import { refuseIfSuspended } from "../suspension.ts";
 import { requireTenant, type Tenant, tenantById } from "../tenants.ts";
 import { CONSOLE_CLIENT_ID, isTrusted } from "./clients.ts";
+import type { ConsoleSignIns } from "./console-sign-ins.ts";
 import { tenantAskedFor } from "./policy.ts";
 import { asksToDecide } from "./scopes.ts";
+import { SignInEnded } from "./sign-in-ended.ts";
 
 /** What the page of one step shows. */
 export interface SignInStep {
@@ -32,28 +34,30 @@ export interface SignInStep {
   automatic: boolean;
 }
 
+interface FlowParts {
+  oidcServer: Provider;
+  store: IdentityStore;
+  audiences: Audiences;
+  consoleSignIns: ConsoleSignIns;
+}
+
 /** One browser's way through sign-in and consent. Each action gives the URL to send the browser to. */
 export class SignInFlow {
   private constructor(
     private readonly oidcServer: Provider,
     private readonly store: IdentityStore,
+    private readonly consoleSignIns: ConsoleSignIns,
     private readonly interaction: Interaction,
     readonly step: SignInStep,
   ) {}
 
   static async resume(
-    oidcServer: Provider,
-    store: IdentityStore,
-    audiences: Audiences,
+    { oidcServer, store, audiences, consoleSignIns }: FlowParts,
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<SignInFlow> {
     const interaction = await oidcServer.interactionDetails(request, response).catch((error) => {
-      if (!(error instanceof errors.SessionNotFound)) throw error;
-      throw new Refusal(
-        "invalid_input",
-        "This sign-in has expired, or was started in another browser. Start again from your app.",
-      );
+      throw error instanceof errors.SessionNotFound ? new SignInEnded() : error;
     });
     const { params, prompt, session } = interaction;
     const clientId = String(params.client_id);
@@ -80,7 +84,7 @@ export class SignInFlow {
     // This is checked again when the grant is made. Checking now spares a person a sign-in that must fail.
     const connection = { ...step, resource: String(params.resource) };
     if (step.tenant) await store.ledger.read(step.tenant.id, (tx) => requireAllowedClient(tx, connection));
-    return new SignInFlow(oidcServer, store, interaction, step);
+    return new SignInFlow(oidcServer, store, consoleSignIns, interaction, step);
   }
 
   get uid(): string {
@@ -115,8 +119,9 @@ export class SignInFlow {
     return this.#finish({ ...more, login: { accountId, amr, ts: Math.floor(Date.now() / 1000) } });
   }
 
-  async consent(): Promise<string> {
-    const { params, lastSubmission } = this.interaction;
+  async consent(browser: string): Promise<string> {
+    const { params, lastSubmission, result, returnTo } = this.interaction;
+    if (result?.consent) return returnTo;
     const { member, tenant, client, access, redirectUri } = this.step;
     const session = await this.oidcServer.Session.findByUid(this.interaction.session?.uid ?? "");
     if (!member || !tenant || !session?.loginTs) return this.switchAccount();
@@ -138,7 +143,11 @@ export class SignInFlow {
       await recordGrant(tx, { id, memberId: member.id, client, resource, signIn, seconds, redirectUri });
       return true;
     });
-    return granted ? this.#finish({ ...lastSubmission, consent: { grantId: id } }) : this.switchAccount();
+    if (!granted) return this.switchAccount();
+    if (client.id === CONSOLE_CLIENT_ID) {
+      await this.consoleSignIns.record(browser, { tenantId: tenant.id, memberId: member.id }, id);
+    }
+    return this.#finish({ ...lastSubmission, consent: { grantId: id } });
   }
 
   switchAccount(): Promise<string> {
@@ -150,6 +159,9 @@ export class SignInFlow {
   }
 
   async #finish(result: InteractionResults): Promise<string> {
+    // Someone who presses Allow and then at once Deny must not be left with a grant.
+    const allowed = this.interaction.result?.consent?.grantId;
+    if (allowed) await this.oidcServer.Grant.adapter.destroy(allowed);
     this.interaction.result = result;
     await this.interaction.persist();
     return this.interaction.returnTo;

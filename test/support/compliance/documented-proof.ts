@@ -43,6 +43,12 @@ function checkPasskey({ passkey, approvalId, decision, memberId, ...record }, ea
       entry.subject === `countersign://members/${memberId}` && entry.data.credentialId === passkey.credentialId,
   );
   assert.deepEqual([last.type, last.data.publicKeySha256], ["passkey.enrolled", hash(passkey.publicKey)]);
+  const held = new Set();
+  for (const { type, data } of earlier.filter(({ subject }) => subject === last.subject)) {
+    if (type === "passkey.removed") held.delete(data.credentialId);
+    if (type === "passkey.enrolled" && (held.size === 0 || held.has(data.signedWith))) held.add(data.credentialId);
+  }
+  assert(held.has(passkey.credentialId));
 }
 
 /** Throws unless the files hold. Gives the addresses of those who approved. */

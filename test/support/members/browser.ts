@@ -4,7 +4,7 @@ export class Browser {
   /** The forms that it was shown, in order. */
   forms: string[] = [];
 
-  async #send(url: URL, form?) {
+  async #send(url: URL, form?, { lost = false } = {}) {
     const cookies = [...this.#cookies.values()].filter(({ path }) => url.pathname.startsWith(path));
     // RFC 6265 §5.4: of two cookies with one name, that with the longer path comes first.
     cookies.sort((a, b) => b.path.length - a.path.length);
@@ -14,7 +14,7 @@ export class Browser {
       headers: { cookie: cookies.map(({ pair }) => pair).join("; "), accept: "text/html" },
       redirect: "manual",
     });
-    for (const cookie of response.headers.getSetCookie()) {
+    for (const cookie of lost ? [] : response.headers.getSetCookie()) {
       const [pair] = cookie.split(";");
       const path = /path=([^;]+)/i.exec(cookie)?.[1] ?? "/";
       const key = `${pair.split("=")[0]} ${path}`;
@@ -36,6 +36,22 @@ export class Browser {
       response = await this.#send(url);
     }
     return { url, left: false, status: response.status, headers: response.headers, html: await response.text() };
+  }
+
+  /** Sends a form and follows at most `redirects` redirects. The answer that is then on its way is lost, cookies and all. */
+  async abandon(address: string | URL, form, redirects = 0) {
+    let url = new URL(address);
+    for (let step = 0; step <= redirects && url.origin === new URL(address).origin; step += 1) {
+      const response = await this.#send(url, step === 0 ? form : undefined, { lost: step === redirects });
+      if (!response.headers.has("location")) break;
+      url = new URL(response.headers.get("location"), url);
+    }
+  }
+
+  /** On a slow link, the second click makes a browser drop the first. */
+  async doubleClick(address: string | URL, form, redirects = 0) {
+    await this.abandon(address, form, redirects);
+    return this.open(address, form);
   }
 
   /** Signs in and consents as far as asked, and gives the URL that the client is sent. */

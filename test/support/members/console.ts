@@ -116,17 +116,21 @@ export async function downloadBy(page: Page, name: string): Promise<Buffer> {
   return readFile(await download.path());
 }
 
-/** Gives the tab a platform authenticator whose user is always there and verified. */
-export async function addAuthenticator(page: Page) {
+/** Gives the tab an authenticator whose user is verified, and there until `touched(false)`. */
+export async function addAuthenticator(page: Page, transport = "internal") {
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("WebAuthn.enable");
-  await devtools.send("WebAuthn.addVirtualAuthenticator", {
+  const { authenticatorId } = await devtools.send("WebAuthn.addVirtualAuthenticator", {
     options: {
       protocol: "ctap2",
-      transport: "internal",
+      transport,
       hasResidentKey: true,
       hasUserVerification: true,
       isUserVerified: true,
     },
   });
+  return {
+    touched: (enabled: boolean) =>
+      devtools.send("WebAuthn.setAutomaticPresenceSimulation", { authenticatorId, enabled }),
+  };
 }

@@ -1,5 +1,6 @@
 import { createHash, generateKeyPairSync, randomBytes, sign } from "node:crypto";
 import { isoCBOR } from "@simplewebauthn/server/helpers";
+import { digestOf } from "#core";
 import { callApi } from "./person.ts";
 
 const hash = (data) => createHash("sha256").update(data).digest();
@@ -65,7 +66,36 @@ export async function enrolPasskey(person) {
   const token = await person.apiToken("api approvals:decide");
   const { body: options } = await callApi(person.origin, token, "GET", "/me/passkey-options");
   const { status } = await callApi(person.origin, token, "PUT", "/me/passkey", authenticator.create(options));
-  const signFor = async (id: string, decision: string, how?) =>
-    authenticator.get(await person.get(`/approvals/${id}/passkey-options?decision=${decision}`), how);
-  return { status, sign: signFor };
+  return { status, authenticator, sign: signerOf(person, authenticator) };
+}
+
+const signerOf = (person, authenticator: Authenticator) => async (id: string, decision: string, how?) =>
+  authenticator.get(await person.get(`/approvals/${id}/passkey-options?decision=${decision}`), how);
+
+/** Calls the API with the token of a fresh sign-in. */
+export const freshly = async (person, method: string, path: string, body?) =>
+  callApi(person.origin, await person.apiToken("api approvals:decide"), method, path, body);
+
+export async function signChange(person, by: Authenticator, change: "add" | "remove", passkey: string) {
+  return by.get((await freshly(person, "GET", `/me/passkeys/change-options?change=${change}&passkey=${passkey}`)).body);
+}
+
+/** Makes a passkey on a new device, and gives the body that adds it, signed by `by` if that is given. */
+export async function newPasskey(person, name: string, by?: Authenticator) {
+  const authenticator = new Authenticator((await person.get("/me")).passkeyOrigin);
+  const attestation = authenticator.create((await freshly(person, "GET", "/me/passkey-options")).body);
+  const digest = digestOf({ name, attestationObject: attestation.response.attestationObject });
+  const signature = by && (await signChange(person, by, "add", digest));
+  return { authenticator, sign: signerOf(person, authenticator), body: { name, attestation, signature } };
+}
+
+export async function addPasskey(person, name: string, by?: Authenticator) {
+  const made = await newPasskey(person, name, by);
+  const { status, body } = await freshly(person, "POST", "/me/passkeys", made.body);
+  return { ...made, status, id: body.id, code: body.code };
+}
+
+export async function removePasskey(person, id: string, by: Authenticator) {
+  const signature = await signChange(person, by, "remove", id);
+  return freshly(person, "POST", `/me/passkeys/${id}/removal`, { signature });
 }

@@ -1,6 +1,6 @@
 import { viewMe, viewMembers, viewSignInMethods } from "#admin";
 import { type ReadRoute, SETTING_NAMES, type SettingName } from "#api";
-import { enrolmentOptions, listGroups } from "#approvals";
+import { enrolmentOptions, listGroups, listPasskeys, passkeyChangeOptions } from "#approvals";
 import { isId, onePage } from "#core";
 import { findMember, listClients, listGrants, listInvitations, readSetting } from "#identity";
 import { listChannels } from "#notifications";
@@ -25,7 +25,10 @@ export const memberReads = ({
   ReadsUnder<"me" | "invitations" | "grants" | "groups" | "clients" | "identity-provider" | "notifications"> => ({
   ...settingReads,
   "GET /me": ({ by, read }) => read((tx) => viewMe(tx, by, audiences)),
-  "GET /me/passkey-options": ({ by }) => enrolmentOptions(by, audiences.passkeyOrigin),
+  "GET /me/passkey-options": ({ by, read }) => read((tx) => enrolmentOptions(tx, by, audiences.passkeyOrigin)),
+  "GET /me/passkeys": async ({ by, read }) => onePage(await read((tx) => listPasskeys(tx, by.memberId))),
+  "GET /me/passkeys/change-options": ({ by, query, read }) =>
+    read((tx) => passkeyChangeOptions(tx, by, audiences.passkeyOrigin, query)),
   "GET /members": ({ query, read }) => read((tx) => viewMembers(tx, query)),
   "GET /members/:id/roles": async ({ params: { id }, read }) =>
     found(isId(id) ? await read((tx) => findMember(tx, id)) : undefined, "member"),
