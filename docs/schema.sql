@@ -214,6 +214,13 @@ CREATE TABLE tenant.decisions (
 
 ALTER TABLE ONLY tenant.decisions FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.dismissals (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    approval_id uuid NOT NULL
+);
+
+ALTER TABLE ONLY tenant.dismissals FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.document_versions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     slug text NOT NULL,
@@ -250,6 +257,7 @@ CREATE TABLE tenant.drafts (
     author_id uuid NOT NULL,
     created_at timestamp(3) with time zone NOT NULL,
     ledger_seq bigint NOT NULL,
+    narrative text,
     CONSTRAINT drafts_check CHECK (((amends IS NULL) = (amendment_reason IS NULL)))
 );
 
@@ -864,6 +872,9 @@ ALTER TABLE ONLY tenant.decisions
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
+ALTER TABLE ONLY tenant.dismissals
+    ADD CONSTRAINT dismissals_pkey PRIMARY KEY (tenant_id, approval_id);
+
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_pkey PRIMARY KEY (tenant_id, slug, version);
 
@@ -1119,6 +1130,12 @@ ALTER TABLE ONLY tenant.decisions
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.dismissals
+    ADD CONSTRAINT dismissals_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
+
+ALTER TABLE ONLY tenant.dismissals
+    ADD CONSTRAINT dismissals_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -1319,6 +1336,8 @@ CREATE POLICY any_row ON tenant.clients USING (true);
 
 CREATE POLICY any_row ON tenant.decisions USING (true);
 
+CREATE POLICY any_row ON tenant.dismissals USING (true);
+
 CREATE POLICY any_row ON tenant.document_versions USING (true);
 
 CREATE POLICY any_row ON tenant.drafts USING (true);
@@ -1427,6 +1446,8 @@ ALTER TABLE tenant.clients ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.decisions ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.dismissals ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.document_versions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.drafts ENABLE ROW LEVEL SECURITY;
@@ -1498,6 +1519,8 @@ CREATE POLICY own_tenant ON tenant.channels AS RESTRICTIVE USING ((tenant_id = t
 CREATE POLICY own_tenant ON tenant.clients AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.decisions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.dismissals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.document_versions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1694,6 +1717,8 @@ GRANT UPDATE(checkpoint_seq) ON TABLE tenant.channels TO countersign_app;
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.dismissals TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { MAX_COMMENT_CHARS, prose } from "#core";
 import { CALL_REFUSALS, CommandOutput } from "./commands.ts";
-import { ANY_COMMAND, ById, JsonObject, operations, Paging, Person, page } from "./operation.ts";
+import { ANY_COMMAND, ById, JsonObject, KnownPerson, operations, Paging, Person, page } from "./operation.ts";
 import { Assertion, PasskeyProof, RequestOptions } from "./passkeys.ts";
 import { Rule } from "./rules.ts";
 
@@ -19,6 +19,12 @@ export const APPROVAL_STATES = [
 ] as const;
 
 export type ApprovalState = (typeof APPROVAL_STATES)[number];
+
+/** The states of a request that ended without its effect. */
+export const UNFULFILLED_STATES: readonly ApprovalState[] = ["failed", "rejected", "withdrawn", "expired", "void"];
+
+/** The states of a request that still waits for someone. */
+export const UNSETTLED_STATES: readonly ApprovalState[] = ["pending", "approved", "running", "unknown"];
 
 export const DecisionInput = z.strictObject({
   decision: z.enum(["approve", "reject"]),
@@ -64,6 +70,29 @@ export const ApprovalSummary = z.object({
 });
 export type ApprovalSummary = z.infer<typeof ApprovalSummary>;
 
+export const InboxItem = ApprovalSummary.extend({
+  task: z
+    .enum(["decide", "run", "resolve", "follow_up"])
+    .nullable()
+    .describe("What the caller has to do. Null if the request waits for someone else."),
+});
+export type InboxItem = z.infer<typeof InboxItem>;
+
+export const InboxQuery = Paging.extend({
+  waitingFor: z
+    .enum(["me", "others"])
+    .default("me")
+    .describe("With `others`: the requests that wait for someone else."),
+});
+export type InboxQuery = z.infer<typeof InboxQuery>;
+
+export const ApprovalQuery = Paging.extend({
+  state: z.enum(APPROVAL_STATES).optional(),
+  command: prose(200).optional(),
+  name: prose(200).optional().describe("The `name` in the request's input, such as a motion's."),
+});
+export type ApprovalQuery = z.infer<typeof ApprovalQuery>;
+
 /** What one person said, with their name and address as they were then. */
 export const Decision = z.object({
   memberId: z.string(),
@@ -99,6 +128,7 @@ export const ApprovalView = ApprovalSummary.extend({
   ),
   request: ApprovalRequest.describe("`digest` is SHA-256 over the RFC 8785 form of this."),
   definition: JsonObject.describe("`request.definition` is the digest of this."),
+  ruleName: z.string().describe("The command's name, or `dual_control`."),
   rule: Rule.describe("As it was when the request opened."),
   terms: Quorum.extend({ runOnApproval: z.boolean() }).describe(
     "What the request must meet: the stricter of that rule and today's.",
@@ -116,6 +146,9 @@ export const ApprovalView = ApprovalSummary.extend({
     .describe("The last time that the same call ran."),
   requesterReason: z.string().nullable().describe("Why it should run again, in words that nobody has checked."),
   earlierAttempts: z.array(ApprovalSummary),
+  followedBy: ApprovalSummary.nullable().describe("The latest request that has taken an ended one's place."),
+  inInbox: z.boolean().describe("Whether it ended without its effect, and is still in the caller's inbox."),
+  people: z.array(KnownPerson).describe("The members whose ids are in the request."),
   result: JsonObject.nullable(),
   closedAt: z.date().nullable(),
   reviewUrl: z.string(),
@@ -126,9 +159,15 @@ export type ApprovalView = z.infer<typeof ApprovalView>;
 const ONE = { params: ById, output: ApprovalView };
 
 export const APPROVAL_OPERATIONS = operations({
+  "GET /inbox": {
+    summary: "List what you have to do next, newest first",
+    description: "A page can be short, or empty, and still have a nextCursor.",
+    query: InboxQuery,
+    output: page(InboxItem),
+  },
   "GET /approvals": {
     summary: "List requests, newest first",
-    query: Paging.extend({ state: z.enum(APPROVAL_STATES).optional() }),
+    query: ApprovalQuery,
     output: page(ApprovalSummary),
   },
   "GET /approvals/:id": { ...ONE, summary: "Read a request" },
@@ -152,9 +191,15 @@ export const APPROVAL_OPERATIONS = operations({
     command: "withdraw_request",
     refusals: ["approval_not_open"],
   },
+  "POST /approvals/:id/dismissal": {
+    ...ONE,
+    summary: "Take your own request that ended without its effect off your inbox",
+    command: "dismiss_request",
+    refusals: ["conflict"],
+  },
   "POST /approvals/:id/resubmission": {
     ...ONE,
-    summary: "Ask again for your own request that was rejected or is done. Gives the new request",
+    summary: "Ask again for your own request that has ended. Gives the new request",
     body: z.object({ reason: prose(MAX_COMMENT_CHARS).trim().optional() }).optional(),
     command: "resubmit_request",
     refusals: CALL_REFUSALS,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { label, MAX_DOCUMENT_BYTES, prose } from "#core";
-import { Bytes, operations, ordinal, Paging, page } from "./operation.ts";
+import { Bytes, KnownPerson, operations, ordinal, Paging, page } from "./operation.ts";
 import { CheckSettings, slug } from "./structure.ts";
 
 export const Notice = z.object({
@@ -73,7 +73,7 @@ export const DOCUMENT_OPERATIONS = operations({
     summary: "List a document's versions, newest first",
     params: BySlug,
     query: Paging,
-    output: page(VersionView),
+    output: page(VersionView.extend({ uploader: KnownPerson.nullable() })),
   },
   "GET /documents/:slug/content": {
     summary: "Download the original bytes",

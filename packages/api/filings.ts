@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { APPROVAL_STATES } from "./approvals.ts";
 import { ById, operations, Paging, page } from "./operation.ts";
 
 export const DraftSummaryView = z.object({
@@ -21,6 +22,22 @@ export const DraftView = DraftSummaryView.extend({
 });
 export type DraftView = z.infer<typeof DraftView>;
 
+/** Findings in their own order, but for those that block filing, which come first. */
+export const blockingFirst = <T extends { severity: string }>(findings: T[]): T[] =>
+  findings.toSorted((one, other) => Number(other.severity === "blocking") - Number(one.severity === "blocking"));
+
+/** What has become of a draft, and whether it could be filed now. */
+export const DraftStatus = z.object({
+  state: z.enum(["ready", "requested", "rejected", "blocked", "outdated", "superseded", "filed"]),
+  obstacle: z.string().nullable().describe("Why a blocked, outdated or superseded draft cannot be filed."),
+  filingId: z.string().nullable().describe("Its filing or, if it is superseded, the one that its period has."),
+  request: z
+    .object({ id: z.string(), state: z.enum(APPROVAL_STATES) })
+    .nullable()
+    .describe("The request to file it that `state` rests on, or else the latest. Null if the caller may not see it."),
+});
+export type DraftStatus = z.infer<typeof DraftStatus>;
+
 export const FilingView = z.object({
   id: z.string(),
   period: z.string(),
@@ -32,14 +49,25 @@ export const FilingView = z.object({
   digest: z.string(),
   approvalId: z.string(),
   approvers: z.array(z.object({ name: z.string(), email: z.string() })),
+  approvedAt: z.date().describe("When its last approval was given."),
   filedBy: z.string(),
   filedAt: z.date(),
 });
 export type FilingView = z.infer<typeof FilingView>;
 
 export const FILING_OPERATIONS = operations({
-  "GET /drafts": { summary: "List drafts, newest first", query: Paging, output: page(DraftSummaryView) },
+  "GET /drafts": {
+    summary: "List drafts, newest first",
+    query: Paging,
+    output: page(DraftSummaryView.extend({ status: DraftStatus })),
+  },
   "GET /drafts/:id": { summary: "Read a draft", params: ById, output: DraftView },
+  "GET /drafts/:id/status": { summary: "Say whether a draft can be filed now", params: ById, output: DraftStatus },
+  "GET /drafts/:id/narrative": {
+    summary: "Read a draft's narrative as it was given, to start another draft from",
+    params: ById,
+    output: z.object({ narrative: z.string().nullable().describe("Null for a draft from a release that kept none.") }),
+  },
   "GET /drafts/:id/changes": {
     summary: "The documents whose bytes differ from the last filing before the draft",
     params: ById,

@@ -23,6 +23,7 @@ export interface EventData extends SettingEvents {
   "approval.approved": { digest: string };
   "approval.corrected": LateAnswer;
   "approval.decided": Recorded & { decision: "approve" | "reject"; digest: string };
+  "approval.dismissed": None;
   "approval.done": { digest: string } | { result: string };
   "approval.expired": None;
   "approval.failed": { result?: string };

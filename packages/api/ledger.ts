@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { MAX_CHECKPOINTS, prose } from "#core";
-import { JsonObject, operations, Paging, page } from "./operation.ts";
+import { MAX_CHECKPOINTS, MAX_LABEL_CHARS, prose } from "#core";
+import { JsonObject, KnownPerson, operations, Paging, page } from "./operation.ts";
 
 /** One change. It holds ids and digests, never content or secrets. */
 export const LedgerEntry = z.object({
@@ -25,6 +25,9 @@ export const Verification = z.object({
 export type Verification = z.infer<typeof Verification>;
 
 export const EntryFilter = z.object({
+  q: prose(MAX_LABEL_CHARS)
+    .optional()
+    .describe("Words, each a part of the type, the subject, or the name or address of who acted or was changed."),
   type: prose(100).optional().describe("A type such as `approval.decided`, or a family such as `approval`."),
   member: z.guid().optional().describe("The id of the member who acted."),
   subject: prose(2_000).optional().describe("The URI of what changed."),
@@ -39,6 +42,11 @@ export const LEDGER_OPERATIONS = operations({
     summary: "List the ledger",
     query: Paging.extend(EntryFilter.shape),
     output: page(LedgerEntry),
+    needs: "audit",
+  },
+  "GET /ledger/people": {
+    summary: "List everyone whom the ledger can name, those who left included",
+    output: page(KnownPerson),
     needs: "audit",
   },
   "GET /ledger/verification": {

@@ -49,6 +49,10 @@ export const Switch = z.object({ enabled: z.boolean() });
 
 export const Person = z.object({ id: z.string(), name: z.string(), email: z.string() });
 
+/** Someone who is or was a member. */
+export const KnownPerson = Person.extend({ left: z.boolean() });
+export type KnownPerson = z.infer<typeof KnownPerson>;
+
 /** A whole number from 1, in a path or a query. */
 export const ordinal = z.coerce.number<number | string>().pipe(z.int32().min(1));
 

@@ -10,13 +10,23 @@ export interface Selection {
   command?: string | string[];
   inputDigest?: string;
   provider?: string;
+  ruleName?: string;
   /** The name of the motion that asked. */
   motion?: string;
   /** A URI that the request's subject depends on. */
   watching?: string;
 }
 
-export function conditionOf({ id, requesterId, command, inputDigest, provider, motion, watching }: Selection): Sql {
+export function conditionOf({
+  id,
+  requesterId,
+  command,
+  inputDigest,
+  provider,
+  ruleName,
+  motion,
+  watching,
+}: Selection): Sql {
   const when = (value: unknown, condition: Sql): Sql => (value === undefined ? NOTHING : sql`and ${condition}`);
   return sql`true
     ${when(id, sql`id = ${id}`)}
@@ -24,6 +34,7 @@ export function conditionOf({ id, requesterId, command, inputDigest, provider, m
     ${when(command, sql`command = any(${[command].flat()})`)}
     ${when(inputDigest, sql`input_digest = ${inputDigest}`)}
     ${when(provider, sql`definition ->> 'provider' = ${provider}`)}
+    ${when(ruleName, sql`rule_name = ${ruleName}`)}
     ${when(motion, sql`request -> 'motion' ->> 'name' = ${motion}`)}
     ${when(watching, sql`${watching} = any(watches)`)}`;
 }

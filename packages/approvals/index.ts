@@ -1,4 +1,4 @@
-export { type Approval, approvalUri, reviewUrl } from "./approval.ts";
+export { type Approval, approvalUri, reviewUrl, stateIn } from "./approval.ts";
 export { verifyDecisionPasskey } from "./assertion.ts";
 export { decide } from "./decide.ts";
 export { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
@@ -18,7 +18,9 @@ export {
   findUnsettled,
   openRequests,
 } from "./find.ts";
+export { dismiss } from "./follow-up.ts";
 export { deleteGroup, listGroups, saveGroup } from "./groups.ts";
+export { listInbox } from "./inbox.ts";
 export { Leases } from "./leases.ts";
 export { openRequest } from "./open.ts";
 export {

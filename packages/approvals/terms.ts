@@ -11,9 +11,12 @@ export interface Terms {
   expiresAt: Date;
 }
 
+/** All that a request's terms depend on. */
+export type Ruled = Pick<Approval, "rule" | "ruleName" | "eligible" | "requesterId" | "createdAt" | "expiresAt">;
+
 export async function termsOf(
   tx: Tx,
-  { rule: was, ruleName, eligible, requesterId, createdAt, expiresAt }: Approval,
+  { rule: was, ruleName, eligible, requesterId, createdAt, expiresAt }: Ruled,
 ): Promise<Terms> {
   const is = await ruleOf(tx, ruleName);
   const [underOld, underNew] = [
@@ -39,7 +42,7 @@ export type ResolutionTerms = Pick<Terms, "approvers" | "quorum" | "requirePassk
  * A lost outcome is resolved under the terms on which it was approved. It blocks its input until then, so if too few of
  * those approvers remain, today's rule applies.
  */
-export async function resolutionTermsOf(tx: Tx, approval: Approval): Promise<ResolutionTerms> {
+export async function resolutionTermsOf(tx: Tx, approval: Ruled): Promise<ResolutionTerms> {
   const { approvers, quorum, requirePasskey } = await termsOf(tx, approval);
   if (approvers.length >= quorum) return { approvers, quorum, requirePasskey };
   const today = await ruleOf(tx, approval.ruleName);

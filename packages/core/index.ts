@@ -5,6 +5,7 @@ export {
   checkDepth,
   checkJson,
   type FieldFault,
+  idsIn,
   isId,
   isLoopback,
   isRecord,

@@ -10,6 +10,10 @@ export function isId(text: string): boolean {
   return UUID.test(text);
 }
 
+/** Everything in a text that has the form of our ids. */
+export const idsIn = (text: string): string[] =>
+  text.toLowerCase().match(new RegExp(UUID.source.slice(1, -1), "g")) ?? [];
+
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

@@ -237,6 +237,8 @@ export const REPLICA_SILENCE_SECONDS = 5;
 export const RATE_CACHE_ENTRIES = 200_000;
 export const MAX_STREAM_URIS = 200;
 export const MAX_OPEN_REQUESTS_PER_MEMBER = 50;
+/** How long a request that came to nothing stays in its requester's inbox. */
+export const INBOX_FOLLOW_UP_DAYS = 14;
 export const MAX_QUEUED_WRITES_PER_TENANT = 500;
 export const THROTTLE_WINDOW_SECONDS = 15 * MINUTE;
 export const MAX_SIGN_IN_FAILURES_PER_ACCOUNT_AND_ADDRESS = 10;

@@ -54,6 +54,7 @@ export type { SignInFlow, SignInStep } from "./oauth/interactions.ts";
 export { API_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
 export { SignInEnded } from "./oauth/sign-in-ended.ts";
 export { type PageAnswer, PageAnswers } from "./page-answers.ts";
+export { knownPeople } from "./people.ts";
 export {
   cancelAdminResets,
   completeReset,

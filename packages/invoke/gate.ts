@@ -21,6 +21,8 @@ import { type Json, REPEAT_WINDOW_SECONDS, Refusal, SYSTEM } from "#core";
 import type { WriteTx } from "#ledger";
 import type { LocalHandler } from "./define.ts";
 
+export const NO_LONGER_GATED = "This change needs no approval any more. Make it again.";
+
 /** The earlier run whose stored result answers a call. */
 export interface Repeat {
   approvalId: string;
@@ -85,7 +87,7 @@ export async function gateFor(
 }
 
 /** Whether an open request is still valid for exactly this call. If not, it is closed with the reason. */
-async function stillStands(tx: WriteTx, open: Approval, call: Call, subject: Subject): Promise<boolean> {
+export async function stillStands(tx: WriteTx, open: Approval, call: Call, subject: Subject): Promise<boolean> {
   if (await expireIfDue(tx, open.id)) return false;
   const changed = changeSince(open, call, subject);
   if (!changed) return !(await voidIfInvalid(tx, SYSTEM, open));
@@ -167,7 +169,7 @@ export async function passGateWith(tx: WriteTx, gate: Gate | undefined, call: Ca
   if (approval.result) return repeatOf(approval, approval.result, gate?.repeatSeconds !== "always");
   if (approval.state !== "approved") return { ran: false, approval };
   if (!gate) {
-    await voidRequests(tx, SYSTEM, { id }, "This change needs no approval any more. Make it again.");
+    await voidRequests(tx, SYSTEM, { id }, NO_LONGER_GATED);
     return { ran: false, approval: await current() };
   }
   await requireSettled(tx, call);

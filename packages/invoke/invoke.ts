@@ -1,4 +1,4 @@
-import type { DryRun, Effect, MotionPlace, Route, RouteRequest } from "#api";
+import { type DryRun, type Effect, type MotionPlace, type Route, type RouteRequest, UNSETTLED_STATES } from "#api";
 import { type Approval, type Call, findApproval, type Leases, maySee } from "#approvals";
 import type { Catalog, Command, HostChannel } from "#catalog";
 import {
@@ -12,11 +12,12 @@ import {
   requirePermission,
 } from "#core";
 import { writeAs } from "#identity";
-import type { AccessLog, Ledger, WriteTx } from "#ledger";
+import { type AccessLog, chainLength, type Ledger, type WriteTx } from "#ledger";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
 import { definitionOf } from "./definition.ts";
 import { type GateResult, gateFor, type HowAsked, passGate, passGateWith, requestFor, requireSettled } from "./gate.ts";
+import { recheckHeldChanges } from "./held-changes.ts";
 import { type Outcome, outputOf } from "./outcome.ts";
 import { notOpen, refusalFor } from "./refusals.ts";
 import { routeHandlerOf } from "./route-command.ts";
@@ -123,7 +124,7 @@ export class Invoker {
   }
 
   /**
-   * Checks that one of the member's own requests, done or rejected, may be asked for again. Gives the function that
+   * Checks that one of the member's own requests that has ended may be asked for again. Gives the function that
    * opens the new request in the caller's transaction. Nothing is run.
    */
   async prepareNewRequest(
@@ -133,12 +134,14 @@ export class Invoker {
   ): Promise<(tx: WriteTx, member: Principal) => Promise<Approval>> {
     const { approval, admitted } = await this.#admitOwn(by, id);
     if (approval.state === "rejected" && !how.inPerson) throw refusalFor(this.origin, by, approval);
-    if (approval.state !== "rejected" && approval.state !== "done")
+    if (UNSETTLED_STATES.includes(approval.state))
       throw new Refusal(
         "conflict",
-        `This request is ${approval.state}. Only one that is done or rejected can be asked for again.`,
+        `This request is ${approval.state}. Only one that has ended can be asked for again.`,
       );
-    if (approval.state === "done" && approval.request.motion)
+    if (approval.state !== "done" && !how.inPerson)
+      throw new Refusal("conflict", `This request is ${approval.state}. Make the call itself again.`);
+    if (approval.state !== "rejected" && approval.request.motion)
       throw new Refusal("conflict", "A step of a motion made this call. Run the motion again.");
     await admitted.outside?.beforeAsking();
     return async (tx, member) => {
@@ -154,7 +157,8 @@ export class Invoker {
     await outside?.recheck(tx, member);
     if (outside?.gated) return outside.ask(tx, how);
     const gate = admitted.outside ? undefined : await gateFor(tx, admitted.handler, call);
-    if (!gate) throw new Refusal("conflict", "This needs no approval any more. Make the call itself again.");
+    if (!gate)
+      throw new Refusal("conflict", "This needs no approval any more, so there is nothing to ask for. Do it again.");
     await requireSettled(tx, call);
     return requestFor(tx, gate, call, how);
   }
@@ -251,9 +255,12 @@ export class Invoker {
     action: string,
     work: (tx: WriteTx, member: Principal) => Promise<T>,
   ): Promise<T> {
-    return writeAs(this.store.ledger, by, (tx, member) => {
+    return writeAs(this.store.ledger, by, async (tx, member) => {
       requirePermission(member, permission, action);
-      return work(tx, member);
+      const before = chainLength(tx);
+      const result = await work(tx, member);
+      if (permission === "administer" && chainLength(tx) > before) await recheckHeldChanges(tx, this.catalog, member);
+      return result;
     });
   }
 }

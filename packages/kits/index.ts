@@ -1,7 +1,8 @@
 export { requestRouteCommands } from "./approvals/decisions.ts";
 export { BuiltIn } from "./built-in.ts";
 export { changesOf } from "./compliance/changes.ts";
-export { DRAFT_EVIDENCE, listDrafts, requireDraft } from "./compliance/drafts.ts";
+export { draftStatus, viewDrafts } from "./compliance/draft-status.ts";
+export { DRAFT_EVIDENCE, narrativeOf, requireDraft } from "./compliance/drafts.ts";
 export { FILING_EVIDENCE, type Filing, listFilings, requireFiling } from "./compliance/filings.ts";
 export { listDocuments, requirePackDocument } from "./compliance/library.ts";
 export { readBundleParts, writeBundle } from "./compliance/proof/bundle.ts";
@@ -10,6 +11,7 @@ export type { KitContext } from "./context.ts";
 export { KITS } from "./kits.ts";
 export { libraryUri, listLibrary, requireDocument } from "./library/documents.ts";
 export { uploadCommand, uploadDocument } from "./library/upload.ts";
+export { withUploaders } from "./library/uploaders.ts";
 export { findNote, listNotes, requireNote } from "./notes/notes.ts";
 export { searchNotes } from "./notes/search.ts";
 export { disableKit, enabledKits, enableKit, kitIsOn, requireKit } from "./switches.ts";

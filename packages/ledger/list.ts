@@ -1,14 +1,24 @@
 import { z } from "zod";
 import type { EntryFilter, LedgerEntry } from "#api";
-import { type Page, type PageRequest, pageOf, readCursor } from "#core";
+import { idsIn, memberUri, type Page, type PageRequest, pageOf, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 import { selectEntries } from "./entry.ts";
 import type { Ledger } from "./ledger.ts";
 
 const BATCH_ENTRIES = 1_000;
 
-function conditionOf({ type, member, subject, from, to }: EntryFilter): Sql {
+function holdsWord(word: string): Sql {
+  // A link that was pasted stands for the id in it.
+  const part = (idsIn(word).at(-1) ?? word).toLowerCase();
+  const named = sql`from tenant.members where strpos(lower(name || ' ' || email || ' ' || id), ${part}) > 0`;
+  return sql`(strpos(lower(type || ' ' || subject), ${part}) > 0
+    or actor ->> 'member' in (select id::text ${named}) or subject in (select ${memberUri("")} || id ${named}))`;
+}
+
+function conditionOf({ q = "", type, member, subject, from, to }: EntryFilter): Sql {
+  const words = q.match(/\S+/g) ?? [];
   return sql`
+    ${words.reduce((all, word) => sql`${all} and ${holdsWord(word)}`, NOTHING)}
     ${type ? sql`and starts_with(type || '.', ${type.replace(/\.?$/, ".")})` : NOTHING}
     ${member ? sql`and actor ->> 'member' = ${member.toLowerCase()}` : NOTHING}
     ${subject ? sql`and subject = ${subject}` : NOTHING}

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { motionName, RUN_STATES } from "#api";
+import { voidWatchers } from "#approvals";
 import type { Command } from "#catalog";
 import { can, MAX_MOTION_CHARS, MAX_PART_BYTES, type Principal, prose, Refusal } from "#core";
 import { sql } from "#db";
@@ -64,7 +65,9 @@ async function switchOn(tx: WriteTx, by: Principal, version: Version): Promise<v
   const goesOn =
     earlier?.authorId === version.authorId && JSON.stringify(earlier.definition.trigger) === JSON.stringify(trigger);
   const cursor = goesOn ? before?.cursor : null;
-  await cancelRuns(tx, by, version.name, `Version ${version.version} was turned on.`);
+  const reason = `Version ${version.version} was turned on.`;
+  await cancelRuns(tx, by, version.name, reason);
+  await voidWatchers(tx, by, motionUri(version.name), reason);
   await tx.run(sql`
     update tenant.motions set state = 'on', reason = null, active_version = ${version.version}, watches = ${watches}, cursor = ${cursor}, next_at = null
     where name = ${version.name}`);
@@ -106,7 +109,12 @@ const enableMotion = ({ commands }: MotionContext): Command =>
         ? { version: active.version, author: (await findMember(tx, active.authorId))?.name ?? null }
         : null;
       const facts = { name, version, digest, source, pins, effects: Object.fromEntries(effects), replaces };
-      return { title: `Turn on version ${version} of the motion ${name}`, facts, watches: [], barred: [authorId] };
+      return {
+        title: `Turn on version ${version} of the motion ${name}`,
+        facts,
+        watches: [motionUri(name)],
+        barred: [authorId],
+      };
     },
     async run(tx, by, { name, version }) {
       await switchOn(tx, by, await requireVersion(tx, name, version));

@@ -1,4 +1,5 @@
 import type { MotionView } from "#api";
+import { voidWatchers } from "#approvals";
 import { type Actor, digestOf, MAX_MOTIONS, oneLine, type Principal, Refusal } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { append, appendRecord, type Evidence, type WriteTx } from "#ledger";
@@ -112,7 +113,13 @@ export async function stopFiring(
   const changed = await tx.run(sql`
     update tenant.motions set state = ${state}, reason = ${reason}, next_at = null, watches = null
     where name = ${name} and state = any(${state === "off" ? ["on", "paused"] : ["on"]})`);
-  if (changed > 0)
-    await append(tx, by, { type: state === "off" ? "motion.disabled" : "motion.paused", subject: motionUri(name) });
-  return changed > 0;
+  if (changed === 0) return false;
+  await append(tx, by, { type: state === "off" ? "motion.disabled" : "motion.paused", subject: motionUri(name) });
+  await voidWatchers(
+    tx,
+    by,
+    motionUri(name),
+    `The motion was ${state === "off" ? "turned off" : "paused"} after the request opened.`,
+  );
+  return true;
 }

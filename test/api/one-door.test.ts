@@ -91,6 +91,7 @@ describe("a command that only its own route may run", () => {
     "test_channel",
     "upload_document",
     "withdraw_request",
+    "dismiss_request",
   ];
   let everyRole;
   let decision;

@@ -256,6 +256,28 @@ describe("asking and deciding", () => {
     expect((await reviewer.run("approvals", "list", "--state", "done")).stdout).toContain(approvalId);
   });
 
+  it("lists each person's next steps, and runs or dismisses a request from that list", async () => {
+    const ask = async () => {
+      const { body } = await acme.author.api("POST", "/commands/assemble_compliance_pack", { period: nextPeriod() });
+      return (await acme.author.api("POST", "/commands/file_compliance_pack", { draft_id: body.draft_id })).body
+        .approvalId;
+    };
+    const [toRun, toMend, toDecide] = [await ask(), await ask(), await ask()];
+    await acme.reviewer.decide(toRun, "approve");
+    await acme.reviewer.decide(toMend, "reject", { comment: "No." });
+    const [own, theirs] = await Promise.all([author.run("approvals", "inbox"), reviewer.run("approvals", "inbox")]);
+    expect(own.stdout).toMatch(new RegExp(`${toMend} +rejected +ask-again or dismiss .*\\n${toRun} +approved +run `));
+    expect(own.stdout).not.toContain(toDecide);
+    expect(theirs.stdout).toMatch(new RegExp(`${toDecide} +pending +approve or reject `));
+
+    const [filed] = await Promise.all([
+      author.json("approvals", "run", toRun),
+      author.json("approvals", "dismiss", toMend),
+    ]);
+    expect((await acme.author.get(`/filings/${filed.filing_id}`)).approvalId).toBe(toRun);
+    expect((await acme.author.get("/inbox")).items.filter(({ id }) => [toRun, toMend].includes(id))).toEqual([]);
+  });
+
   it("shows the request, then asks for the password again although the browser is signed in", async () => {
     const desk = await Desk.signedIn(acme.reviewer);
     desk.browser.forms.length = 0;

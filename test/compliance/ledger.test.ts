@@ -72,6 +72,7 @@ describe("the ledger's list and its CSV", () => {
       [`member=${reviewer}`, ({ actor }) => actor.member === reviewer],
       [`subject=${subject}&type=filing`, (entry) => entry.subject === subject],
       ["from=2020-03-02&to=2020-03-02", ({ at }) => at.startsWith("2020-03-02")],
+      ["q=DECID+appro", ({ type }) => type === "approval.decided"],
       ["order=desc", () => true],
     ]) {
       const expected = all.filter(matches).map(({ hash }) => hash);
@@ -80,16 +81,16 @@ describe("the ledger's list and its CSV", () => {
       expect((await listed(query)).map(({ hash }) => hash)).toEqual(expected);
       expect((await exported(query)).map(({ hash }) => hash)).toEqual(expected);
     }
-    expect([await listed("type=appro"), await exported("type=%25")]).toEqual([[], []]);
+    expect([await listed("type=appro"), await exported("type=%25"), await listed("q=%25")]).toEqual([[], [], []]);
   });
 
   it("refuse bad filters, and members who may not audit", async () => {
     for (const path of ["/ledger", "/ledger/export"]) {
-      for (const query of ["from=2026-02-30", "member=me", "order=up", "subject=%00"]) {
+      for (const query of ["from=2026-02-30", "member=me", "order=up", "subject=%00", "q=%00"]) {
         expect((await acme.auditor.api("GET", `${path}?${query}`)).status, query).toBe(400);
       }
     }
-    for (const path of ["/ledger", "/ledger/export", "/ledger/checkpoint"]) {
+    for (const path of ["/ledger", "/ledger/export", "/ledger/checkpoint", "/ledger/people"]) {
       expect((await acme.reviewer.api("GET", path)).status).toBe(403);
     }
     expect((await acme.reviewer.api("POST", "/ledger/verification", { checkpoints: [] })).status).toBe(403);

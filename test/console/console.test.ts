@@ -154,7 +154,7 @@ it("lets an auditor filter and export the ledger, and keeps them from the settin
   await expect.poll(async () => (await numbers()).length).toBeGreaterThan(25);
   expect(await numbers()).toEqual((await numbers()).sort((a, b) => b - a));
 
-  await page.getByLabel("Event").fill("member.joined");
+  await page.getByLabel("Search").fill("member.joined");
   await button(page, "Filter").click();
   await expect.poll(numbers).toHaveLength(5);
   await expectUsable(page);

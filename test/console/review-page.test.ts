@@ -259,7 +259,7 @@ describe("the session", () => {
   });
 });
 
-it("pages the inbox, with pending requests apart from the rest", async () => {
+it("pages the inbox, with a member's own tasks apart from what waits for others", async () => {
   const { slug, reviewer } = acme;
   // An author sees only their own requests, and so none of the other tests'.
   const author = await acme.add("newcomer", ["author"]);
@@ -271,10 +271,10 @@ it("pages the inbox, with pending requests apart from the rest", async () => {
 
   await page.reload();
   const links = (name: string) => page.getByRole("table", { name }).getByRole("link").count();
-  await expect.poll(() => links("Pending requests")).toBe(25);
-  await button(page, "Show more pending requests").click();
-  await expect.poll(() => links("Pending requests")).toBe(26);
-  await expect.poll(() => links("Past requests")).toBe(1);
+  await expect.poll(() => links("Waiting for others")).toBe(25);
+  await button(page, "Show more open requests").click();
+  await expect.poll(() => links("Waiting for others")).toBe(26);
+  await expect.poll(() => links("To do")).toBe(1);
 
   await page.goto(`${product.origin}/t/${slug}/approvals/${(await request()).id}`);
   await sees(page, "There is no such request, or it is not yours to see");

@@ -33,6 +33,10 @@ function addApprovalCommands(program: Command): void {
     );
 
   answer(
+    add(approvals, "inbox", "list what you have to do next").option("--others", "what waits for other people"),
+    async (options) => (await import("./approvals/inbox.ts")).inbox(options),
+  );
+  answer(
     add(approvals, "list", "list requests, newest first")
       .option("--state <state>", "such as approved, rejected or done", "pending")
       .addOption(new Option("--all", "every state").conflicts("state")),
@@ -58,10 +62,14 @@ function addApprovalCommands(program: Command): void {
   answer(onRequest("withdraw", "withdraw your own request"), async (id, options) =>
     (await tasks()).withdraw(id, options),
   );
+  answer(onRequest("run", "run your own approved request"), async (id, options) => (await tasks()).run(id, options));
+  answer(onRequest("dismiss", "take your own ended request off your inbox"), async (id, options) =>
+    (await tasks()).dismiss(id, options),
+  );
   answer(
     onRequest(
       "ask-again",
-      "open a new request for your own that was rejected, or for a second run of one that is done",
+      "open a new request for your own that has ended, or for a second run of one that is done",
     ).option("--reason <text>", "why, for the reviewer"),
     async (id, options) => (await tasks()).askAgain(id, options),
   );

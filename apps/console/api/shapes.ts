@@ -11,8 +11,8 @@ export type Me = Output<"GET /me">;
 export type Member = Item<"GET /members">;
 export type Client = Item<"GET /clients">;
 
-export type Version = Item<"GET /documents/:slug/versions">;
 export type ListedDocument = Item<"GET /documents">;
+export type Version = NonNullable<ListedDocument["current"]>;
 export type Draft = Output<"GET /drafts/:id">;
 export type Finding = Draft["findings"][number];
 export type Filing = Item<"GET /filings">;

@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from "react";
+import type { Item } from "#api";
 import { usePaged } from "../api/queries.ts";
-import type { Version } from "../api/shapes.ts";
 import { Select } from "../ui/field.tsx";
 import { Go } from "../ui/go.tsx";
 import { Card } from "../ui/page.tsx";
+import { nameOf } from "../ui/person.tsx";
 import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
@@ -12,7 +13,7 @@ import { Diff } from "./diff.tsx";
 
 export function History({ slug, page }: { slug: string; page: string }): ReactNode {
   const versions = usePaged("GET /documents/:slug/versions", { params: { slug } });
-  const columns: Column<Version>[] = [
+  const columns: Column<Item<"GET /documents/:slug/versions">>[] = [
     {
       heading: "Version",
       cell: ({ version }) => (
@@ -23,6 +24,7 @@ export function History({ slug, page }: { slug: string; page: string }): ReactNo
     },
     { heading: "File", cell: ({ filename }) => <Text>{filename ?? "No name"}</Text> },
     { heading: "As of", cell: ({ asOf }) => <Day on={asOf} /> },
+    { heading: "Uploaded by", cell: ({ uploader }) => <Text>{uploader ? nameOf(uploader) : "The operator"}</Text> },
     { heading: "Uploaded", cell: ({ uploadedAt }) => <Moment at={uploadedAt} /> },
   ];
   return (

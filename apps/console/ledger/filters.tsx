@@ -1,11 +1,14 @@
-import type { ReactNode } from "react";
-import type { Member } from "../api/shapes.ts";
+import { type ReactNode, useEffect, useRef } from "react";
+import type { KnownPerson } from "#api";
+import { MAX_LABEL_CHARS, memberLabel } from "#core";
 import { Button } from "../ui/button.tsx";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { spellOut } from "../ui/text.tsx";
 
-export type Filter = Record<string, string>;
+export const FILTERS = ["q", "member", "from", "to"] as const;
+
+export type Filter = Partial<Record<(typeof FILTERS)[number], string>>;
 
 const FAMILIES = [
   "approval",
@@ -23,12 +26,26 @@ const FAMILIES = [
 ];
 
 function filterOf(form: FormData): Filter {
-  return Object.fromEntries([...form.keys()].map((name) => [name, textIn(form, name)]).filter(([, value]) => value));
+  return Object.fromEntries(FILTERS.map((name) => [name, textIn(form, name)]).filter(([, value]) => value));
 }
 
-export function Filters({ members, onFilter }: { members: Member[]; onFilter(filter: Filter): void }): ReactNode {
+interface FiltersProps {
+  filter: Filter;
+  people: KnownPerson[];
+  onFilter(filter: Filter): void;
+}
+
+export function Filters({ filter, people, onFilter }: FiltersProps): ReactNode {
+  const form = useRef<HTMLFormElement>(null);
+  const { q = "", member = "", from = "", to = "" } = filter;
+  // Back and Clear change the filter too. A new form would show that as well, but would lose the keyboard's focus.
+  useEffect(() => {
+    for (const [name, value] of Object.entries({ q, member, from, to }))
+      Object.assign(form.current?.elements.namedItem(name) ?? {}, { value });
+  }, [q, member, from, to]);
   return (
     <form
+      ref={form}
       className="form"
       onReset={() => onFilter({})}
       onSubmit={(event) => {
@@ -36,17 +53,24 @@ export function Filters({ members, onFilter }: { members: Member[]; onFilter(fil
         onFilter(filterOf(new FormData(event.currentTarget)));
       }}
     >
+      <Input
+        label="Search"
+        hint="Any parts of an event, a subject or a person's name, or the link to a request or a filing."
+        name="q"
+        type="search"
+        list="families"
+        maxLength={MAX_LABEL_CHARS}
+      />
       <div className="fields">
-        <Input label="Event" name="type" list="families" placeholder="filing.filed" />
         <Select label="Member" name="member">
           <option value="">Anyone</option>
-          {members.map(({ id, email }) => (
-            <option key={id} value={id}>
-              {spellOut(email)}
+          {people.map((person) => (
+            <option key={person.id} value={person.id}>
+              {spellOut(memberLabel(person))}
+              {person.left && " (left)"}
             </option>
           ))}
         </Select>
-        <Input label="Subject" name="subject" placeholder="compliance://…" />
         <Input label="From (UTC)" name="from" type="date" />
         <Input label="To (UTC)" name="to" type="date" />
       </div>

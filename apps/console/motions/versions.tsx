@@ -1,14 +1,11 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { structuredPatch } from "diff";
 import { type ReactNode, useMemo, useState } from "react";
-import { api } from "../api/client.ts";
-import { useChange, useUnchanging } from "../api/queries.ts";
+import { useUnchanging } from "../api/queries.ts";
 import type { WholeMotion } from "../api/shapes.ts";
 import { Hunks } from "../documents/diff.tsx";
 import { useSession } from "../session/member.ts";
-import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/field.tsx";
-import { Refused } from "../ui/outcome.tsx";
 import { Card, Fact } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
@@ -16,6 +13,7 @@ import { Moment } from "../ui/time.tsx";
 import { Diagram } from "./diagram.tsx";
 import type { MotionVersion } from "./shapes.ts";
 import { linesOf } from "./source.tsx";
+import { TurnOn } from "./turn-on.tsx";
 import { Listing } from "./value.tsx";
 
 const DIFF_MS = 500;
@@ -45,23 +43,6 @@ function Changes({ name, version, source }: { name: string } & MotionVersion): R
   );
 }
 
-function TurnOn({ name, version }: { name: string; version: number }): ReactNode {
-  const enable = useChange(() =>
-    api.call("POST /commands/:name", { params: { name: "enable_motion" }, body: { name, version } }),
-  );
-  return (
-    <>
-      <div className="actions">
-        <Button kind="primary" busy={enable.isPending} onClick={() => enable.mutate()}>
-          Turn on version {version}
-        </Button>
-        <p className="aside">A reviewer must approve. It then runs as you.</p>
-      </div>
-      {enable.error && <Refused error={enable.error} />}
-    </>
-  );
-}
-
 export function Versions({ name, state, activeVersion, latestVersion, versions }: WholeMotion): ReactNode {
   const { me } = useSession();
   const inUse = state === "off" ? null : activeVersion;
@@ -81,9 +62,12 @@ export function Versions({ name, state, activeVersion, latestVersion, versions }
       <Loaded query={useVersion(name, chosen)} noun="the version">
         {(shown) => (
           <>
-            {shown.author.id === me.id && !(state === "on" && chosen === inUse) && (
-              <TurnOn key={chosen} name={name} version={chosen} />
-            )}
+            <TurnOn
+              key={chosen}
+              name={name}
+              version={chosen}
+              mayAsk={shown.author.id === me.id && !(state === "on" && chosen === inUse)}
+            />
             {shown.definition.description && (
               <p>
                 <Text>{shown.definition.description}</Text>

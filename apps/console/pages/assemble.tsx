@@ -1,36 +1,120 @@
+import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
 import { api } from "../api/client.ts";
 import { useAll, useChange, useResource } from "../api/queries.ts";
-import { AUTHORS, useSession } from "../session/member.ts";
-import { type Slot, slot } from "../session/storage.ts";
-import { Input, Lines } from "../ui/field.tsx";
+import { AUTHORS } from "../session/member.ts";
+import { Field, Lines } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
-import { Back, useGo } from "../ui/go.tsx";
+import { Back, useAddress, useGo } from "../ui/go.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
 import { Card, Page } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
 import { Code } from "../ui/text.tsx";
 
-/** The narrative is kept, so that it survives a sign-in and can be corrected for another draft. */
-const keptNarrative = (memberId: string): Slot<string> => slot(`narrative.${memberId}`);
+const PERIOD = /^\d{4}-Q[1-4]$/;
+
+/** What the fields start with. */
+interface Start {
+  period?: string;
+  narrative?: string | null;
+  amendmentReason?: string | null;
+}
 
 function lastQuarter(now: Date): string {
   const quarters = now.getFullYear() * 4 + Math.floor(now.getMonth() / 3) - 1;
   return `${Math.floor(quarters / 4)}-Q${(quarters % 4) + 1}`;
 }
 
-function assemble(form: FormData): Promise<Record<string, unknown>> {
-  const given = ["period", "narrative", "amendment_reason"].map((name) => [name, textIn(form, name) || undefined]);
-  return api.call("POST /commands/:name", {
-    params: { name: "assemble_compliance_pack" },
-    body: Object.fromEntries(given),
-  });
+async function startFrom(id: string | undefined): Promise<Start> {
+  if (!id) return {};
+  const [{ period, amendmentReason }, { narrative }, { state }] = await Promise.all([
+    api.call("GET /drafts/:id", { params: { id } }),
+    api.call("GET /drafts/:id/narrative", { params: { id } }),
+    api.call("GET /drafts/:id/status", { params: { id } }),
+  ]);
+  // An amendment of a filed amendment has a reason of its own.
+  return { period, narrative, amendmentReason: state === "filed" ? null : amendmentReason };
 }
 
-function AssembleForm(): ReactNode {
+function PeriodForm({ period, filed, start }: { period: string; filed: boolean; start: Start }): ReactNode {
   const go = useGo();
-  const narrative = keptNarrative(useSession().me.id);
-  const [period, setPeriod] = useState(() => lastQuarter(new Date()));
-  const filed = useAll("GET /filings").data?.some((filing) => filing.period === period);
+  const assemble = useChange((form: FormData) => {
+    const given = ["narrative", "amendment_reason"].map((name) => [name, textIn(form, name) || undefined]);
+    const body = { period, ...Object.fromEntries(given) };
+    return api.call("POST /commands/:name", { params: { name: "assemble_compliance_pack" }, body });
+  });
+  return (
+    <Form
+      name={`assemble ${period}`}
+      change={assemble}
+      submit="Assemble"
+      onDone={({ draft_id }) => go(`drafts/${draft_id}`)}
+    >
+      {filed && (
+        <Lines
+          label="Reason for the amendment"
+          hint="This period is filed already. Both filings will stay on the record."
+          name="amendment_reason"
+          rows={2}
+          required
+          maxLength={MAX_COMMENT_CHARS}
+          defaultValue={start.amendmentReason ?? ""}
+        />
+      )}
+      <Lines
+        label="Narrative"
+        hint="Optional Markdown. The pack marks every narrative as model-written, since no code has checked it."
+        name="narrative"
+        rows={12}
+        maxLength={MAX_NARRATIVE_CHARS}
+        defaultValue={start.narrative ?? ""}
+      />
+    </Form>
+  );
+}
+
+/** The address holds the period and the draft to start from. Each period has a form of its own, with its own text. */
+function Assembly(): ReactNode {
+  const [address, setAddress] = useAddress(["period", "from"]);
+  const period = address.period && PERIOD.test(address.period) ? address.period : lastQuarter(new Date());
+  const [entered, setEntered] = useState<string>();
+  const filings = useAll("GET /filings");
+  const starting = useQuery({ queryKey: ["assemble from", address.from], queryFn: () => startFrom(address.from) });
+  function choose(typed: string): void {
+    setEntered(typed);
+    if (PERIOD.test(typed)) setAddress({ ...address, period: typed }, { replace: true });
+  }
+  const typed = entered ?? period;
+  return (
+    <Card title="From the current documents">
+      <Field label="Period" hint="A quarter, such as 2026-Q3. Each period keeps its own text.">
+        {(control) => (
+          <input {...control} value={typed} onChange={({ target }) => choose(target.value.trim().toUpperCase())} />
+        )}
+      </Field>
+      <div hidden={typed !== period}>
+        <Loaded query={filings} noun="the filings">
+          {(all) => (
+            <Loaded query={starting} noun="the earlier draft">
+              {(start) => (
+                <PeriodForm
+                  key={period}
+                  period={period}
+                  filed={all.some((filing) => filing.period === period)}
+                  start={start.period === period ? start : {}}
+                />
+              )}
+            </Loaded>
+          )}
+        </Loaded>
+      </div>
+      <p className="aside">Assembling files nothing. You read the draft first, and then ask to file it.</p>
+    </Card>
+  );
+}
+
+function Sections(): ReactNode {
   const structure = useResource("GET /structure").data;
   const sections = structure && [
     ...structure.opening,
@@ -38,49 +122,16 @@ function AssembleForm(): ReactNode {
     ...structure.closing,
   ];
   return (
-    <div className="review">
-      <Card title="From the current documents">
-        <Form change={useChange(assemble)} submit="Assemble" onDone={({ draft_id }) => go(`drafts/${draft_id}`)}>
-          <Input
-            label="Period"
-            hint="A quarter, such as 2026-Q3."
-            name="period"
-            required
-            pattern="\d{4}-Q[1-4]"
-            value={period}
-            onChange={({ target }) => setPeriod(target.value.toUpperCase())}
-          />
-          {filed && (
-            <Lines
-              label="Reason for the amendment"
-              hint="This period is filed already. Both filings will stay on the record."
-              name="amendment_reason"
-              rows={2}
-              required
-            />
-          )}
-          <Lines
-            label="Narrative"
-            hint="Optional Markdown. The pack marks every narrative as model-written, since no code has checked it."
-            name="narrative"
-            rows={12}
-            defaultValue={narrative.read()}
-            onChange={({ target }) => narrative.write(target.value)}
-          />
-        </Form>
-        <p className="aside">Assembling files nothing. You read the draft first, and then ask to file it.</p>
-      </Card>
-      <Card title="Sections">
-        <p className="aside">These headings place the narrative's text. A section with none says “Not provided”.</p>
-        <ul className="plain-list">
-          {sections?.map((title) => (
-            <li key={title}>
-              <Code>{`## ${title}`}</Code>
-            </li>
-          ))}
-        </ul>
-      </Card>
-    </div>
+    <Card title="Sections">
+      <p className="aside">These headings place the narrative's text. A section with none says “Not provided”.</p>
+      <ul className="plain-list">
+        {sections?.map((title) => (
+          <li key={title}>
+            <Code>{`## ${title}`}</Code>
+          </li>
+        ))}
+      </ul>
+    </Card>
   );
 }
 
@@ -88,7 +139,10 @@ export function AssemblePage(): ReactNode {
   return (
     <Page title="Assemble a draft" before={<Back to="filings">Filings</Back>}>
       <OnlyFor roles={AUTHORS}>
-        <AssembleForm />
+        <div className="review">
+          <Assembly />
+          <Sections />
+        </div>
       </OnlyFor>
     </Page>
   );

@@ -1,14 +1,17 @@
-import { useMutation } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import type { DraftStatus } from "#api";
 import { ApiError, api } from "../api/client.ts";
-import { useUnchanging } from "../api/queries.ts";
+import { useChange, useUnchanging } from "../api/queries.ts";
+import { AssembleAgain, DRAFT_STATES, DraftBadge, Obstacle, useDraftStatus } from "../filings/draft-status.tsx";
 import { Pack } from "../pack/pack.tsx";
 import { Changes } from "../review/changes.tsx";
 import { Findings } from "../review/evidence.tsx";
+import { StateBadge } from "../review/states.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
-import { Back, useGo } from "../ui/go.tsx";
+import { Back, Go, useGo } from "../ui/go.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Refused } from "../ui/outcome.tsx";
 import { Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -27,33 +30,68 @@ async function askToFile(id: string): Promise<string> {
   }
 }
 
+function Standing(status: DraftStatus): ReactNode {
+  const { state, request, filingId } = status;
+  const { tone, headline } = DRAFT_STATES[state];
+  return (
+    <Notice tone={tone} title={headline}>
+      {/* The findings come next, and say what blocks it. */}
+      {state !== "blocked" && <Obstacle {...status} />}
+      {filingId && (
+        <p>
+          <Go to={`filings/${filingId}`}>Open the filing</Go>
+        </p>
+      )}
+      {request && (
+        <p>
+          <Go to={`approvals/${request.id}`}>Open the request</Go> <StateBadge state={request.state} />
+        </p>
+      )}
+    </Notice>
+  );
+}
+
 export function DraftPage(): ReactNode {
   const { id } = useParams({ from: "/t/$tenant/drafts/$id" });
   const { me } = useSession();
   const go = useGo();
   const query = useUnchanging("GET /drafts/:id", { params: { id } });
-  const ask = useMutation({ mutationFn: askToFile, onSuccess: (to) => go(to) });
-  const action = query.data && isAmong(me, AUTHORS) && (
-    <Button kind="primary" busy={ask.isPending} onClick={() => ask.mutate(id)}>
-      Ask to file
-    </Button>
+  const standing = useDraftStatus(id);
+  const state = standing.data?.state;
+  const ask = useChange(async () => go(await askToFile(id)));
+  const actions = query.data && state && state !== "filed" && (
+    <>
+      <AssembleAgain draft={query.data} />
+      {state === "ready" && isAmong(me, AUTHORS) && (
+        <Button kind="primary" busy={ask.isPending} onClick={() => ask.mutate()}>
+          Ask to file
+        </Button>
+      )}
+    </>
   );
   return (
     <Page
       title={query.data ? `Draft for ${query.data.period}` : "Draft"}
       before={<Back to="filings">Filings</Back>}
-      actions={action}
+      beside={standing.data && <DraftBadge {...standing.data} />}
+      actions={actions}
     >
-      {ask.error && <Refused error={ask.error} />}
+      {/* In any other state, the draft's standing says what came of asking. */}
+      {ask.error && state === "ready" && <Refused error={ask.error} />}
       <Loaded query={query} noun="the draft">
         {(draft) => (
-          <div className="review">
-            <div className="stack">
-              <Findings findings={draft.findings} />
-              <Pack title="The draft" content={draft.content} />
+          <>
+            <Loaded query={standing} noun="its state">
+              {(status) => <Standing {...status} />}
+            </Loaded>
+            <div className="review">
+              <div className="stack">
+                <Findings findings={draft.findings} />
+                <Pack title="The draft" content={draft.content} />
+              </div>
+              <Changes draft={draft} />
             </div>
-            <Changes draft={draft} />
-          </div>
+          </>
         )}
       </Loaded>
     </Page>

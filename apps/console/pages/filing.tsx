@@ -2,6 +2,7 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Output } from "#api";
 import { useResource, useUnchanging } from "../api/queries.ts";
+import { AssembleAgain } from "../filings/draft-status.tsx";
 import { Proof } from "../filings/proof.tsx";
 import { Pack } from "../pack/pack.tsx";
 import { AUDITORS, isAmong, useSession } from "../session/member.ts";
@@ -15,7 +16,7 @@ import { Moment } from "../ui/time.tsx";
 
 function Filed({ filing }: { filing: Output<"GET /filings/:id"> }): ReactNode {
   const { me } = useSession();
-  const { amends, amendmentReason, approvers, approvalId, draftId, digest, filedAt } = filing;
+  const { amends, amendmentReason, approvers, approvalId, draftId, digest, approvedAt, filedAt } = filing;
   const draft = useUnchanging("GET /drafts/:id", { params: { id: draftId } });
   return (
     <>
@@ -40,13 +41,16 @@ function Filed({ filing }: { filing: Output<"GET /filings/:id"> }): ReactNode {
             </p>
           ))}
         </Fact>
+        <Fact name="Approved on">
+          <Moment at={approvedAt} />
+        </Fact>
         <Fact name="Filed on">
           <Moment at={filedAt} />
         </Fact>
         <Fact name="Digest">
           <Code>{digest}</Code>
         </Fact>
-        {isAmong(me, ["reviewer", ...AUDITORS]) && (
+        {(isAmong(me, ["reviewer", ...AUDITORS]) || filing.filedBy === me.id) && (
           <Fact name="Decisions">
             <Go to={`approvals/${approvalId}`}>Open the request</Go>
           </Fact>
@@ -70,6 +74,9 @@ export function FilingPage(): ReactNode {
       title={query.data ? `Filing for ${query.data.period}` : "Filing"}
       before={<Back to="filings">Filings</Back>}
       beside={query.data && <Badge tone="good">Filed</Badge>}
+      actions={
+        query.data && <AssembleAgain draft={{ id: query.data.draftId, period: query.data.period }}>Amend</AssembleAgain>
+      }
     >
       <Loaded query={query} noun="the filing">
         {(filing) => <Filed filing={filing} />}

@@ -3,6 +3,7 @@ import type { Item } from "#api";
 import { usePaged } from "../api/queries.ts";
 import type { Filing } from "../api/shapes.ts";
 import { AssembleLink } from "../filings/assemble-link.tsx";
+import { DraftBadge } from "../filings/draft-status.tsx";
 import { Go } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty, PagedList } from "../ui/states.tsx";
@@ -31,6 +32,7 @@ const FILINGS: Column<Filing>[] = [
 const DRAFTS: Column<DraftSummary>[] = [
   periodLink("drafts"),
   { heading: "Kind", cell: ({ amends }) => (amends ? "Amendment" : "Original") },
+  { heading: "State", cell: ({ status }) => <DraftBadge {...status} /> },
   { heading: "Assembled", cell: ({ createdAt }) => <Moment at={createdAt} /> },
 ];
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { UNSETTLED_STATES } from "#api";
 import { usePaged } from "../api/queries.ts";
 import type { ApprovalSummary } from "../api/shapes.ts";
 import { RequestTable } from "../review/request-table.tsx";
@@ -8,34 +9,46 @@ import { Go } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
 import { Empty, PagedList } from "../ui/states.tsx";
 
-const isPast = ({ state }: ApprovalSummary): boolean => state !== "pending";
+const hasEnded = ({ state }: ApprovalSummary): boolean => !UNSETTLED_STATES.includes(state);
 
 export function InboxPage(): ReactNode {
   const { me } = useSession();
-  const pending = usePaged("GET /approvals", { query: { state: "pending" } });
-  const past = usePaged("GET /approvals", {}, isPast);
-  const nothingWaiting = (
-    <Empty icon="inbox" title="Nothing is waiting">
-      A request appears here when a host asks for something that needs approval, such as filing a pack. To begin,{" "}
+  const tasks = usePaged("GET /inbox");
+  const waiting = usePaged("GET /inbox", { query: { waitingFor: "others" } });
+  const past = usePaged("GET /approvals", {}, hasEnded);
+  const nothingToDo = (
+    <Empty icon="inbox" title="Nothing is waiting for you">
+      A request appears here when it is yours to decide, to run or to mend. To begin,{" "}
       <Go to="connect">connect a host</Go> or look over the <Go to="documents">documents</Go>.
     </Empty>
   );
-  const nothingPast = <p className="aside">Requests move here once they are decided, withdrawn, void or expired.</p>;
+  const nothingPast = <p className="aside">Requests move here once they have ended.</p>;
   return (
     <Page title="Inbox">
       <div className="inbox stack">
         {isAmong(me, ADMINS) && <Advice />}
-        <Card title="Waiting for a decision">
-          <PagedList list={pending} noun="pending requests" empty={nothingWaiting}>
-            {(rows) => (
-              <RequestTable label="Pending requests" columns={["request", "requester", "asked", "left"]} rows={rows} />
-            )}
+        <Card title="To do">
+          <PagedList list={tasks} noun="tasks" empty={nothingToDo}>
+            {(rows) => <RequestTable label="To do" columns={["request", "task", "requester", "left"]} rows={rows} />}
           </PagedList>
         </Card>
-        <Card title="Decided and closed">
+        {waiting.data?.length !== 0 && (
+          <Card title="Waiting for others">
+            <PagedList list={waiting} noun="open requests" empty={null}>
+              {(rows) => (
+                <RequestTable
+                  label="Waiting for others"
+                  columns={["request", "state", "requester", "left"]}
+                  rows={rows}
+                />
+              )}
+            </PagedList>
+          </Card>
+        )}
+        <Card title="Ended">
           <PagedList list={past} noun="past requests" empty={nothingPast}>
             {(rows) => (
-              <RequestTable label="Past requests" columns={["request", "requester", "asked", "state"]} rows={rows} />
+              <RequestTable label="Past requests" columns={["request", "state", "requester", "asked"]} rows={rows} />
             )}
           </PagedList>
         </Card>

@@ -1,5 +1,6 @@
 import { useParams } from "@tanstack/react-router";
 import { type ReactNode, useRef } from "react";
+import { UNSETTLED_STATES } from "#api";
 import { ApiError } from "../api/client.ts";
 import { MotionRequest } from "../motions/request.tsx";
 import { Pack } from "../pack/pack.tsx";
@@ -8,6 +9,7 @@ import { Changes } from "../review/changes.tsx";
 import { DecisionPanel, mayDecide } from "../review/decision-panel.tsx";
 import { ExactRequest, Findings } from "../review/evidence.tsx";
 import { type Review, useReview } from "../review/load.ts";
+import { NextStep } from "../review/next-step.tsx";
 import { Proposal } from "../review/proposal.tsx";
 import { isProviderCall, ProviderCall } from "../review/provider-call.tsx";
 import { RequestTable } from "../review/request-table.tsx";
@@ -17,7 +19,7 @@ import { isOpen, StateBadge } from "../review/states.tsx";
 import { AlreadyRan, Mismatch, RequestOutcome, Summary } from "../review/summary.tsx";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
-import { Back, Go } from "../ui/go.tsx";
+import { Back } from "../ui/go.tsx";
 import { Json } from "../ui/json.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card, Page } from "../ui/page.tsx";
@@ -40,11 +42,6 @@ function Columns({ review }: { review: Review }): ReactNode {
       <div className="stack">
         {approval.result && (
           <Card title="Result">
-            {typeof approval.result.filing_id === "string" && (
-              <p>
-                <Go to={`filings/${approval.result.filing_id}`}>Open the filing</Go>
-              </p>
-            )}
             <Json value={approval.result} />
           </Card>
         )}
@@ -117,6 +114,7 @@ export function ReviewPage(): ReactNode {
       {approval.state !== "pending" && <RequestOutcome approval={approval} />}
       <AlreadyRan approval={approval} />
       {approval.requester.id === me.id && mismatches.length === 0 && <Run approval={approval} />}
+      {!UNSETTLED_STATES.includes(approval.state) && <NextStep review={review} />}
       <Summary approval={approval} />
       <Columns review={review} />
     </Page>

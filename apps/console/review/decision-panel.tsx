@@ -13,7 +13,7 @@ import { Moment } from "../ui/time.tsx";
 import { decide, type Outcome, resumed } from "./decide.ts";
 import { DecisionForm } from "./decision-form.tsx";
 import { type Review, refreshApprovals } from "./load.ts";
-import { RequesterActions } from "./requester-actions.tsx";
+import { Withdraw } from "./withdraw.tsx";
 
 export function mayDecide({ approval, mismatches }: Review, memberId: string): boolean {
   const decided = approval.decisions.some((decision) => decision.memberId === memberId);
@@ -115,7 +115,7 @@ export function DecisionPanel({ review }: { review: Review }): ReactNode {
       {mayDecide(review, me.id) && (
         <DecisionForm approval={approval} busy={attempt.isPending} onDecide={attempt.mutate} />
       )}
-      {approval.requester.id === me.id && <RequesterActions approval={approval} />}
+      {approval.requester.id === me.id && <Withdraw approval={approval} />}
     </Card>
   );
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { blockingFirst } from "#api";
 import type { Finding } from "../api/shapes.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Json } from "../ui/json.tsx";
@@ -12,6 +13,11 @@ const SEVERITIES: Record<string, { tone: Tone; label: string }> = {
   warning: { tone: "warning", label: "Warning" },
 };
 
+/** Words for the findings whose stored message speaks to a model. */
+const FOR_PEOPLE: Record<string, string> = {
+  already_filed: "This period is filed already. To amend that filing, assemble again and give a reason.",
+};
+
 export function Findings({ findings }: { findings: Finding[] }): ReactNode {
   return (
     <Card title="Findings" beside={<span className="aside">From checks in code, not a model</span>}>
@@ -19,12 +25,12 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
         <p>The checks that ran found nothing. The draft lists them, and any that could not run.</p>
       ) : (
         <ul className="findings">
-          {findings.map(({ code, severity, message }) => {
+          {blockingFirst(findings).map(({ code, severity, message }) => {
             const { tone, label } = SEVERITIES[severity] ?? { tone: "info", label: "Note" };
             return (
               <li key={code + message}>
                 <Badge tone={tone}>{label}</Badge>
-                <Text>{message}</Text>
+                <Text>{FOR_PEOPLE[code] ?? message}</Text>
               </li>
             );
           })}

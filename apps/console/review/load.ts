@@ -1,9 +1,8 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { draftIdOf, mismatchesOf } from "#api";
+import { draftIdOf, mismatchesOf, UNSETTLED_STATES } from "#api";
 import { api } from "../api/client.ts";
 import { keepFresh, queries, queryOf } from "../api/queries.ts";
 import type { Approval, Draft, Me } from "../api/shapes.ts";
-import { isOpen } from "./states.tsx";
 
 export interface Source {
   slug: string;
@@ -44,9 +43,13 @@ export function useReview(id: string, me: Me): UseQueryResult<Review> {
   return useQuery({
     queryKey: ["GET /approvals", id],
     queryFn: () => loadReview(id, me),
-    refetchInterval: ({ state }) => Boolean(state.data && isOpen(state.data.approval.state)) && keepFresh() && WATCH_MS,
+    refetchInterval: ({ state }) =>
+      Boolean(state.data && UNSETTLED_STATES.includes(state.data.approval.state)) && keepFresh() && WATCH_MS,
   });
 }
 
 /** Reads every request again, in lists too. */
-export const refreshApprovals = (): Promise<void> => queries.invalidateQueries({ queryKey: ["GET /approvals"] });
+export const refreshApprovals = (): Promise<void> =>
+  queries.invalidateQueries({
+    predicate: ({ queryKey: [route] }) => route === "GET /approvals" || route === "GET /inbox",
+  });

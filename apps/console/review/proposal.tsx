@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Rule } from "#api";
+import { isRecord, memberLabel } from "#core";
 import type { Approval } from "../api/shapes.ts";
 import { describeRule } from "../settings/rule-words.ts";
 import { Badge } from "../ui/badge.tsx";
@@ -7,6 +8,7 @@ import { Json } from "../ui/json.tsx";
 import { Card, Fact } from "../ui/page.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
+import { isHeldChange } from "./origin.ts";
 
 interface RuleRow {
   term: string;
@@ -28,9 +30,19 @@ const RULE_COLUMNS: Column<RuleRow>[] = [
   },
 ];
 
-function RuleChange({ request: { input, subject } }: Approval): ReactNode {
-  const { ruleNow, people } = subject as { ruleNow: Rule; people: Record<string, string> };
-  const [now, after] = [ruleNow, input.rule as Rule].map((rule) => describeRule(rule, (id) => people[id] ?? id));
+/** A copy in which each member's id is replaced by who they are. The exact request, below, keeps the ids. */
+function withNames<T>(value: T, { people }: Approval): T {
+  const labels = new Map(people.map((person) => [person.id, memberLabel(person) + (person.left ? " (left)" : "")]));
+  return JSON.parse(JSON.stringify(value), (_key, part) => {
+    // A table from ids to addresses becomes a list of people.
+    const keys = isRecord(part) ? Object.keys(part) : [];
+    if (keys.length > 0 && keys.every((key) => labels.has(key))) return keys.map((key) => labels.get(key));
+    return labels.get(part) ?? part;
+  });
+}
+
+function RuleChange({ input, subject }: Approval["request"]): ReactNode {
+  const [now, after] = [subject.ruleNow, input.rule].map((rule) => describeRule(rule as Rule, (name) => name));
   const rows = Object.entries(now ?? {}).map(([term, words]) => ({ term, now: words, after: after?.[term] ?? "" }));
   return <Table label="The rule, now and after" columns={RULE_COLUMNS} rows={rows} keyOf={({ term }) => term} />;
 }
@@ -87,19 +99,21 @@ function Subject({ subject }: { subject: Settings }): ReactNode {
   );
 }
 
-/** A request that has no draft, in words. All of it comes from what the digest covers. */
+/** A request that has no draft, in words. All but people's names comes from what the digest covers. */
 export function Proposal({ approval }: { approval: Approval }): ReactNode {
-  const { command, input, subject } = approval.request;
+  const request = withNames(approval.request, approval);
+  const { command, input, subject } = request;
   const { description } = approval.definition as { description?: string };
   return (
     <Card title="What is asked for">
-      {description && (
+      {/* Any other command's description is written for a model. */}
+      {description && isHeldChange(approval) && (
         <p>
           <Text>{description}</Text>
         </p>
       )}
       {command === "set_approval_rule" ? (
-        <RuleChange {...approval} />
+        <RuleChange {...request} />
       ) : (
         <>
           <Values title="The requester's choices" values={input} />

@@ -1,11 +1,30 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import type { InboxItem } from "#api";
 import type { ApprovalSummary } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment, TimeLeft } from "../ui/time.tsx";
-import { StateBadge } from "./states.tsx";
+import { isOpen, StateBadge } from "./states.tsx";
+
+type Row = ApprovalSummary & Partial<Pick<InboxItem, "task">>;
+
+const TASKS: Record<NonNullable<InboxItem["task"]>, string> = {
+  decide: "Decide",
+  run: "Run it",
+  resolve: "Find out what happened",
+  follow_up: "Mend or dismiss",
+};
+
+function Task({ task, state }: Row): ReactNode {
+  return (
+    <span className="badges">
+      {state !== "pending" && <StateBadge state={state} />}
+      {task && <strong>{TASKS[task]}</strong>}
+    </span>
+  );
+}
 
 function RequestLink({ id, children }: { id: string; children: ReactNode }): ReactNode {
   const { me } = useSession();
@@ -35,15 +54,19 @@ const COLUMNS = {
   },
   requester: { heading: "Asked by", cell: ({ requester }) => <Text>{requester.name}</Text> },
   asked: { heading: "Asked on", cell: ({ createdAt }) => <Moment at={createdAt} /> },
-  left: { heading: "Time left", cell: ({ expiresAt }) => <TimeLeft until={expiresAt} /> },
+  left: {
+    heading: "Time left",
+    cell: ({ state, expiresAt }) => (isOpen(state) ? <TimeLeft until={expiresAt} /> : "No deadline"),
+  },
+  task: { heading: "Next step", cell: (row) => <Task {...row} /> },
   state: { heading: "State", cell: ({ state }) => <StateBadge state={state} /> },
   reason: { heading: "Reason", cell: ({ reason }) => <Text>{reason ?? "None given"}</Text> },
-} satisfies Record<string, Column<ApprovalSummary>>;
+} satisfies Record<string, Column<Row>>;
 
 interface RequestTableProps {
   label: string;
   columns: (keyof typeof COLUMNS)[];
-  rows: ApprovalSummary[];
+  rows: Row[];
 }
 
 export function RequestTable({ label, columns, rows }: RequestTableProps): ReactNode {

@@ -50,19 +50,19 @@ export const STATES: Record<ApprovalState, Wording> = {
     label: "Rejected",
     tone: "bad",
     headline: "Rejected, so nothing ran",
-    next: "The same call is refused from now on, unless the requester asks again in person.",
+    next: "Its requester can mend it, or ask again in person. Their host cannot.",
   },
   withdrawn: {
     label: "Withdrawn",
     tone: "neutral",
     headline: "Withdrawn by the requester, so nothing ran",
-    next: "The same call would open a new request.",
+    next: "Another attempt needs a new request.",
   },
   expired: {
     label: "Expired",
     tone: "neutral",
     headline: "Its time ran out, so nothing ran",
-    next: "The same call would open a new request.",
+    next: "Another attempt needs a new request.",
   },
   void: {
     label: "Void",

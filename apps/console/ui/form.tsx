@@ -17,6 +17,8 @@ export const linesIn = (form: FormData, name: string): string[] =>
 
 export interface FormProps<Answer> {
   change: Change<Answer, FormData>;
+  /** Tells it from other forms at the same address. */
+  name?: string;
   /** The words on the button. */
   submit: string;
   danger?: boolean | undefined;
@@ -27,9 +29,10 @@ export interface FormProps<Answer> {
 }
 
 /** Fields that one change reads. After a refusal they keep what was typed. */
-export function Form<Answer>({ change, submit, danger, onDone, beside, children }: FormProps<Answer>): ReactNode {
+export function Form<Answer>({ name, change, submit, danger, onDone, beside, children }: FormProps<Answer>): ReactNode {
   return (
     <form
+      name={name}
       className="form"
       onSubmit={(event) => {
         event.preventDefault();

@@ -1,4 +1,4 @@
-import { Link, useNavigate } from "@tanstack/react-router";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useSession } from "../session/member.ts";
 import { Icon } from "./icon.tsx";
@@ -6,7 +6,7 @@ import { Icon } from "./icon.tsx";
 interface GoProps {
   /** An address under the tenant's own, such as `documents/risk-register`. */
   to: string;
-  search?: Record<string, number>;
+  search?: Record<string, number | string>;
   /** Whether the link stops being the current one on the pages beneath its own. */
   exact?: boolean;
   className?: string;
@@ -24,6 +24,22 @@ export function useGo(): (to: string) => Promise<void> {
   const { me } = useSession();
   const navigate = useNavigate();
   return (to) => navigate({ to: addressOf(me.tenant.slug, to) });
+}
+
+type Search<Name extends string> = Partial<Record<Name, string>>;
+
+/** Values that a page keeps in its address, so that a reload, Back and a shared link all keep them. */
+export function useAddress<Name extends string>(
+  names: readonly Name[],
+): [Search<Name>, (values: Search<Name>, how?: { replace: boolean }) => void] {
+  const search: Record<string, unknown> = useSearch({ strict: false });
+  const navigate = useNavigate();
+  // The router reads a value that looks like JSON, such as 2026, as JSON.
+  const given = names.flatMap((name) => (search[name] ? [[name, String(search[name])]] : []));
+  return [
+    Object.fromEntries(given),
+    (values, how) => void navigate({ to: ".", search: values, resetScroll: false, ...how }),
+  ];
 }
 
 export function Back({ to, children }: Pick<GoProps, "to" | "children">): ReactNode {

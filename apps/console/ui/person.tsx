@@ -9,6 +9,9 @@ interface PersonProps {
   inline?: boolean;
 }
 
+/** A name alone, for where an address would crowd the page. */
+export const nameOf = ({ name, left }: { name: string; left: boolean }): string => (left ? `${name} (left)` : name);
+
 /** Every member is shown through this, because a service account's address is made up. For plain text, use `memberLabel`. */
 export function Person({ name, email, inline }: PersonProps): ReactNode {
   const detail = isServiceAddress(email) ? "Service account" : <Text>{email}</Text>;

@@ -1,5 +1,5 @@
 import type { ApprovalView } from "#api";
-import { decide, resolve, viewApproval, withdraw } from "#approvals";
+import { decide, dismiss, resolve, viewApproval, withdraw } from "#approvals";
 import type { Command } from "#catalog";
 import { type Principal, Refusal } from "#core";
 import type { MemberWrite } from "#identity";
@@ -27,6 +27,9 @@ export function requestRouteCommands({ origin, commands }: KitContext, passkeyOr
     ),
     routeCommand("POST /approvals/:id/withdrawal", "withdraw", (_by, { params: { id } }, { write }) =>
       change(write, id, (tx, member) => withdraw(tx, member, id)),
+    ),
+    routeCommand("POST /approvals/:id/dismissal", "dismiss", (_by, { params: { id } }, { write }) =>
+      change(write, id, (tx, member) => dismiss(tx, member, id)),
     ),
     routeCommand("POST /approvals/:id/resubmission", "ask again", async (by, { params, body }, { write }) => {
       if (!by.client.trusted) throw new Refusal("policy_denied", "Ask again in the console or the CLI.");

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { blockingFirst } from "#api";
 import { type Principal, Refusal, sha256 } from "#core";
 import { sql } from "#db";
 import { tenantById } from "#identity";
@@ -35,7 +36,9 @@ export async function assemble(
   const last = await lastFiling(tx, period);
   const filed = last?.period === period ? last : undefined;
   if (amendmentReason && !filed) {
-    throw new Refusal("invalid_input", `amendment_reason: ${period} has no filing to amend. Leave it out.`);
+    throw new Refusal("invalid_input", `amendment_reason: ${period} has no filing to amend. Leave it out.`, {
+      forPeople: `${period} has no filing to amend.`,
+    });
   }
   const amendment = filed && amendmentReason ? { filingId: filed.id, reason: amendmentReason } : undefined;
   const baseline = last && { ...last, sources: (await requireDraft(tx, last.draftId)).sources };
@@ -44,7 +47,7 @@ export async function assemble(
   const today = tx.now.toISOString().slice(0, 10);
   const reports = await tableReports(tx, documents, rechecked);
   const checked = documents.map((document) => checkDocument(document, reports.get(document.slug), today, baseline));
-  const findings = findingsOf(checked);
+  const findings = blockingFirst(findingsOf(checked));
   if (filed && !amendment) {
     const message = `${period} already has a filing. To amend it, assemble again with an amendment_reason.`;
     findings.unshift({ code: "already_filed", severity: "blocking", message });
@@ -75,8 +78,8 @@ export async function assemble(
     { subject: draftUri(id), data: { period, digest } },
     (seq) => sql`
     insert into tenant.drafts
-      (id, period, content, digest, sources, findings, amends, amendment_reason, author_id, created_at, ledger_seq)
-    values (${id}, ${period}, ${content}, ${digest}, ${JSON.stringify(sources)}, ${JSON.stringify(findings)},
+      (id, period, narrative, content, digest, sources, findings, amends, amendment_reason, author_id, created_at, ledger_seq)
+    values (${id}, ${period}, ${narrative}, ${content}, ${digest}, ${JSON.stringify(sources)}, ${JSON.stringify(findings)},
       ${amendment?.filingId}, ${amendment?.reason}, ${by.memberId}, ${tx.now}, ${seq})`,
   );
   return { id, digest, findings, unplaced };

@@ -33,8 +33,16 @@ export async function findDraft(tx: Tx, id: string): Promise<Draft | undefined> 
 
 export async function requireDraft(tx: Tx, id: string): Promise<Draft> {
   const draft = await findDraft(tx, id);
-  if (!draft) throw new Refusal("not_found", "There is no such draft. Use the draft_id that assembling gave.");
+  if (!draft)
+    throw new Refusal("not_found", "There is no such draft. Use the draft_id that assembling gave.", {
+      forPeople: "There is no such draft.",
+    });
   return draft;
+}
+
+export async function narrativeOf(tx: Tx, draftId: string): Promise<{ narrative: string | null }> {
+  const { id } = await requireDraft(tx, draftId);
+  return tx.one(sql`select narrative from tenant.drafts where id = ${id}`);
 }
 
 /** Newest first. */

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { type Approval, type Subject, voidWatchers } from "#approvals";
-import { type Principal, Refusal, sha256 } from "#core";
+import { type Principal, sha256 } from "#core";
 import { sql } from "#db";
 import { appendRecord, type Signer, type WriteTx } from "#ledger";
 import { draftUri, requireDraft } from "./drafts.ts";
 import { currentFiling, FILING_EVIDENCE, type Filing, filingUri, requireFiling } from "./filings.ts";
 import { listDocuments } from "./library.ts";
+import { obstacleToFiling } from "./obstacle.ts";
 import { periodUri } from "./period.ts";
 import { issueReceipt } from "./proof/receipt.ts";
-import { requireSameDocuments } from "./restructure.ts";
 import { STRUCTURE_URI } from "./structure.ts";
 
 /** What filing this draft would put on record. Refuses a draft that cannot be filed as things stand. */
@@ -16,27 +16,9 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
   const draft = await requireDraft(tx, draftId);
   const { period, sources } = draft;
   const filed = await currentFiling(tx, period);
-  if (filed && draft.amends !== filed.id) {
-    throw new Refusal(
-      "already_filed",
-      `Nothing was filed: ${period} already has filing ${filed.id}. To amend it, assemble again with an amendment_reason.`,
-      { filingId: filed.id },
-    );
-  }
-  await requireSameDocuments(tx, draft);
-  const blocking = draft.findings.filter(({ severity }) => severity === "blocking");
-  if (blocking.length > 0) {
-    const message = `Nothing was filed. ${blocking.map((finding) => finding.message).join(" ")}`;
-    throw new Refusal("draft_incomplete", message, { documents: blocking.map(({ document }) => document) });
-  }
   const { documents } = await listDocuments(tx);
-  const changed = documents
-    .filter(({ slug, current }) => current?.version !== sources.find((source) => source.slug === slug)?.version)
-    .map(({ slug }) => slug);
-  if (changed.length > 0) {
-    const message = `Nothing was filed: ${changed.join(", ")} changed after this draft was assembled. Assemble again.`;
-    throw new Refusal("subject_changed", message, { documents: changed });
-  }
+  const obstacle = obstacleToFiling(draft, documents, filed?.id);
+  if (obstacle) throw obstacle;
   return {
     title: `${filed ? "Amend" : "File"} the compliance pack for ${period}`,
     facts: {

@@ -25,6 +25,7 @@ function selectFilings(tx: Tx, clauses: Sql): Promise<Filing[]> {
     select f.id, f.period, revision, amends, amendment_reason, draft_id, f.digest, approval_id, filed_by, filed_at, f.ledger_seq,
       (select coalesce(jsonb_agg(jsonb_build_object('name', name, 'email', email) order by d.ledger_seq), '[]')
         from tenant.decisions d where d.approval_id = f.approval_id) as approvers,
+      (select max(decided_at) from tenant.decisions d where d.approval_id = f.approval_id) as approved_at,
       (select jws from tenant.receipts where filing_id = f.id) as receipt
     from tenant.filings f join tenant.drafts on drafts.id = draft_id ${clauses}`);
 }

@@ -4,7 +4,6 @@ import { type Actor, digestOf, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { controlCommand } from "#invoke";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
-import type { Draft } from "./drafts.ts";
 import { DEFAULT_STRUCTURE, STRUCTURE_URI } from "./structure.ts";
 
 export const STRUCTURE_EVIDENCE: Evidence<"structure.changed"> = {
@@ -17,19 +16,6 @@ export async function readStructure(tx: Tx): Promise<Structure> {
   const newest = await tx.maybeOne<{ structure: Structure }>(sql`
     select structure from tenant.pack_structures order by revision desc limit 1`);
   return newest?.structure ?? DEFAULT_STRUCTURE;
-}
-
-/** Refuses a draft that was assembled when the pack had other documents. */
-export async function requireSameDocuments(tx: Tx, { sources, findings }: Draft): Promise<void> {
-  const now = (await readStructure(tx)).documents.map(({ slug }) => slug);
-  const then = [
-    ...sources.map(({ slug }) => slug),
-    ...findings.flatMap(({ code, document }) => (code === "document_missing" && document ? document : [])),
-  ];
-  const documents = [...now, ...then].filter((slug) => now.includes(slug) !== then.includes(slug));
-  if (documents.length === 0) return;
-  const message = `Nothing was filed: ${documents.join(", ")} joined or left the pack after this draft was assembled. Assemble again.`;
-  throw new Refusal("subject_changed", message, { documents });
 }
 
 /** Each way in which the new structure asks less of a pack. Any change of checks counts, as it may hide a finding. */

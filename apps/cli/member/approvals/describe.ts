@@ -1,3 +1,4 @@
+import { blockingFirst } from "#api";
 import { inertLine } from "../terminal/inert.ts";
 import { columns, moment, person, quoted, timeLeft } from "../terminal/layout.ts";
 import { type Approval, type Draft, isOpen, type Review } from "./review.ts";
@@ -16,7 +17,7 @@ function draftSections({ id, content, findings }: Draft): string[] {
     section(`Draft ${inertLine(id)}`, [quoted(content.replace(/\n$/, ""))]),
     section(
       "Findings",
-      findings.map(({ severity, message }) => entry(`${severity}: ${message}`, null)),
+      blockingFirst(findings).map(({ severity, message }) => entry(`${severity}: ${message}`, null)),
     ),
   ];
 }
@@ -24,7 +25,7 @@ function draftSections({ id, content, findings }: Draft): string[] {
 export function summarise(approval: Approval): string {
   const { id, title, state, request, requester, client, createdAt, expiresAt, decisions, terms, reason } = approval;
   const { motion } = request;
-  const { alreadyRan, requesterReason, lateAnswer } = approval;
+  const { alreadyRan, requesterReason, lateAnswer, followedBy } = approval;
   const approvals = decisions.filter(({ decision }) => decision === "approve").length;
   const facts = columns([
     ["Request", id],
@@ -43,6 +44,7 @@ export function summarise(approval: Approval): string {
         : `${JSON.stringify(client.name)}, as the host calls itself (client ${client.id})`,
     ],
     ...(isOpen(approval) ? [["Time left", `${timeLeft(expiresAt)}, until ${moment(expiresAt)}`]] : []),
+    ...(followedBy ? [["Followed by", `${followedBy.id}, which is ${followedBy.state}`]] : []),
     ["Review link", approval.reviewUrl],
     ["Digest", approval.digest],
   ]);
@@ -55,11 +57,19 @@ export function summarise(approval: Approval): string {
 
 /** Nothing is cut short. The summary comes last, so that it is what stays on the screen after a long draft. */
 export function describe(review: Review): string {
-  const { request, draft, decisions, earlierAttempts, result, findings } = review;
+  const { request, draft, decisions, earlierAttempts, result, findings, people } = review;
   return [
     ...(request.subject.provider ? [section("Definition", [quotedJson(review.definition)])] : []),
     section("Input", [quotedJson(request.input)]),
     section("Subject", [quotedJson(request.subject)]),
+    ...(people.length > 0
+      ? [
+          section(
+            "People named",
+            people.map((one) => entry(`${one.id}: ${person(one)}${one.left ? ", who left" : ""}`, null)),
+          ),
+        ]
+      : []),
     ...(request.command === "enable_motion"
       ? [section("Motion", [quoted(String(request.subject.source).replace(/\r\n?/g, "\n"))])]
       : []),

@@ -1,7 +1,7 @@
 import type { ApprovalState } from "#api";
 import type { Api } from "../api.ts";
 import { signedIn } from "../sign-in/session.ts";
-import { table, timeLeft } from "../terminal/layout.ts";
+import { quoted, table, timeLeft } from "../terminal/layout.ts";
 import type { Answer } from "../terminal/print.ts";
 import { describe, summarise } from "./describe.ts";
 import { locate, visit } from "./locate.ts";
@@ -42,6 +42,19 @@ async function change(
 export function withdraw(reference: string, { browser }: { browser: boolean }): Promise<Answer> {
   return change(reference, browser, "The request is withdrawn.", (api, params) =>
     api.call("POST /approvals/:id/withdrawal", { params }),
+  );
+}
+
+export async function run(reference: string, { browser }: { browser: boolean }): Promise<Answer> {
+  const location = await locate(reference);
+  const params = { id: location.id };
+  const json = await visit(location, browser, (api) => api.call("POST /approvals/:id/run", { params }));
+  return { json, text: `The request has run. Its result:\n${quoted(JSON.stringify(json, null, 2))}` };
+}
+
+export function dismiss(reference: string, { browser }: { browser: boolean }): Promise<Answer> {
+  return change(reference, browser, "The request is off your inbox.", (api, params) =>
+    api.call("POST /approvals/:id/dismissal", { params }),
   );
 }
 

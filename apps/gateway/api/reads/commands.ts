@@ -1,5 +1,5 @@
 import { describeRules, foreseeWarning, requireRule } from "#admin";
-import { assertionOptions, dualControlIsOn, listApprovals, ruleOf, viewApproval } from "#approvals";
+import { assertionOptions, dualControlIsOn, listApprovals, listInbox, ruleOf, viewApproval } from "#approvals";
 import { examplesOf } from "#catalog";
 import { onePage, pageThrough } from "#core";
 import { explain, memberAskedAbout } from "#invoke";
@@ -12,7 +12,7 @@ export const commandReads = ({
   invoker,
   origin,
   audiences,
-}: Services): ReadsUnder<"commands" | "policy" | "approvals" | "rules" | "dual-control"> => ({
+}: Services): ReadsUnder<"commands" | "policy" | "inbox" | "approvals" | "rules" | "dual-control"> => ({
   async "GET /commands"({ by, query }) {
     const found = await catalog.commandsFor(by, query.q);
     const commands = found.filter(({ provider }) => query.provider === undefined || provider === query.provider);
@@ -25,6 +25,7 @@ export const commandReads = ({
   "POST /commands/:name/dry-run": ({ by, params, body }) => invoker.dryRun(by, params.name, body),
   "POST /policy/explanation": async ({ by, body, read }) =>
     explain(catalog, by, await read((tx) => memberAskedAbout(tx, by, body.member)), body.command, body.input),
+  "GET /inbox": ({ by, query, read }) => read((tx) => listInbox(tx, by, query)),
   "GET /approvals": ({ by, query, read }) => read((tx) => listApprovals(tx, by, query)),
   "GET /approvals/:id": ({ by, params, read }) => read((tx) => viewApproval(tx, by, params.id, origin)),
   "GET /approvals/:id/passkey-options": ({ by, params, query, read }) =>

@@ -9,6 +9,7 @@ import {
   requireNote,
   requirePackDocument,
   searchNotes,
+  withUploaders,
 } from "#kits";
 import type { Services } from "../../services.ts";
 import { found, type ReadsUnder } from "./request.ts";
@@ -21,7 +22,7 @@ export const documentReads = ({ texts }: Services): ReadsUnder<"documents" | "li
   "GET /documents": async ({ read }) => onePage((await read(listDocuments)).documents),
   "GET /documents/:slug": ({ params, read }) => read((tx) => requirePackDocument(tx, params.slug)),
   "GET /documents/:slug/versions": ({ params, query, read }) =>
-    read(async (tx) => listVersions(tx, (await requireDocument(tx, params.slug)).slug, query)),
+    read(async (tx) => withUploaders(tx, await listVersions(tx, (await requireDocument(tx, params.slug)).slug, query))),
   async "GET /documents/:slug/content"({ params, query, reply, read }) {
     const { slug, mediaType, filename, sha256, bytes } = await read((tx) =>
       readOriginal(tx, params.slug, query.version),
