@@ -7,6 +7,7 @@ import { currentVersions } from "#documents";
 import { activeIdentityProvider, findMember, latestIdentityProvider, readSetting } from "#identity";
 import { findNote, kitIsOn, listLibrary, listWorkflows, readStructure } from "#kits";
 import { findModel } from "#motions";
+import { findChannel } from "#notifications";
 import { findProvider } from "#providers";
 
 /** The tags that name a resource as it is now, with its ETag first. One that does not exist has none. */
@@ -47,6 +48,7 @@ const EDITABLE: Record<string, Tags> = {
   "/members/:id/roles": digested(async (tx, id) => (isId(id) ? (await findMember(tx, id))?.roles : undefined)),
   "/model": digested(findModel),
   "/notes/:id": digested(async (tx, id, by) => (await findNote(tx, by, id))?.version),
+  "/notifications/channels/:id": digested(async (tx, id) => (await findChannel(tx, id))?.name),
   "/providers/:name": provider,
   // A provider shows its policy, so the provider's ETag is taken too.
   "/providers/:name/policy": async (...given) => [...(await policy(...given)), ...(await provider(...given))],

@@ -3,7 +3,7 @@ import { draftMotionCommand } from "#composer";
 import type { Audiences, RelyingParty } from "#identity";
 import { type KitContext, requestRouteCommands, uploadCommand } from "#kits";
 import { saveModelCommand } from "#motions";
-import { type NotificationSender, testChannelCommand } from "#notifications";
+import { type NotificationSender, notificationTestCommands } from "#notifications";
 import { type Providers, providerRouteCommands } from "#providers";
 import { accountRouteCommands } from "./account.ts";
 import { identityProviderRouteCommands } from "./identity-provider-tests.ts";
@@ -28,7 +28,7 @@ export function buildRouteCommands(
     uploadCommand(context.ledger),
     saveModelCommand(context.motions),
     draftMotionCommand(context.motions),
-    testChannelCommand(sender),
+    ...notificationTestCommands(sender),
   ];
   return new Map(commands.map((command) => [command.name, command]));
 }

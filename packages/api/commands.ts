@@ -32,6 +32,8 @@ export const Explanation = z.object({
   member: z.string(),
   allowed: z.boolean(),
   needsApproval: z.boolean(),
+  argumentsChecked: z.boolean().describe("False when no input was given: a call may then still be denied, or gated."),
+  caveat: z.string().nullable().describe("What the verdict leaves open, in words."),
   steps: z.array(z.object({ rule: z.string(), outcome: z.string(), detail: z.string() })),
 });
 export type Explanation = z.infer<typeof Explanation>;

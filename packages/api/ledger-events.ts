@@ -38,6 +38,7 @@ export interface EventData extends SettingEvents {
   "approval.void": None;
   "approval.withdrawn": None;
   "channel.added": { kind: string };
+  "channel.renamed": None;
   "channel.removed": None;
   "client.deleted": None;
   "client.registered": { kind: string; trusted: boolean };

@@ -1,37 +1,70 @@
 import { z } from "zod";
-import { MAX_URL_CHARS } from "#core";
+import { label, MAX_URL_CHARS } from "#core";
+import { emailAddress } from "./members.ts";
 import { ById, HELD_BACK, operations } from "./operation.ts";
 
-/** A Slack-compatible incoming webhook, or a Standard Webhooks endpoint. */
-const kind = z.enum(["slack", "webhook"]);
+/** A Slack-compatible incoming webhook, a Standard Webhooks endpoint, or a mailbox. */
+const kind = z.enum(["slack", "webhook", "email"]);
+
+export const channelUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(MAX_URL_CHARS);
 
 export const ChannelView = z.object({
   id: z.string(),
   kind,
+  name: z.string().describe("No other channel of the tenant has it."),
   host: z.string(),
+  address: z.string().nullable().describe("Of a mailbox. A URL is never shown."),
   createdAt: z.date(),
   lastDeliveredAt: z.date().nullable(),
   lastError: z.string().nullable(),
 });
 export type ChannelView = z.infer<typeof ChannelView>;
 
+export const MailStatus = z.object({
+  state: z.enum(["off", "untried", "working", "failing"]).describe("As the tenant's last mail showed it."),
+  lastSentAt: z.date().nullable().describe("When the mail server last took a message."),
+  lastFailure: z.object({ at: z.date(), recipient: z.string(), error: z.string() }).nullable(),
+});
+export type MailStatus = z.infer<typeof MailStatus>;
+
+const TestResult = z.object({ ok: z.boolean(), error: z.string().optional() });
+export type TestResult = z.infer<typeof TestResult>;
+
 export const NOTIFICATION_OPERATIONS = operations({
   "GET /notifications": {
-    summary: "Where notifications go",
+    summary: "Where notifications go, and whether they arrive",
     output: z.object({
       email: z.boolean().describe("Whether the operator has set up SMTP."),
+      mail: MailStatus,
       channels: z.array(ChannelView),
     }),
     needs: "audit",
+  },
+  "POST /notifications/email/test": {
+    summary: "Send a test mail to your own address now",
+    output: TestResult,
+    command: "test_mail",
+    needs: "administer",
   },
   "POST /notifications/channels": {
     summary: "Add a channel. A webhook's `secret` is shown only once",
     body: z.object({
       kind,
-      url: z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(MAX_URL_CHARS),
+      url: channelUrl.optional().describe("For `slack` and `webhook`."),
+      address: emailAddress.optional().describe("For `email`."),
+      name: label.optional().describe("Its address or host by default."),
     }),
     output: z.object({ id: z.string(), secret: z.string().optional() }),
     command: "add_channel",
+    refusals: ["conflict"],
+  },
+  "GET /notifications/channels/:id": { summary: "Read a channel", params: ById, output: ChannelView, needs: "audit" },
+  "PATCH /notifications/channels/:id": {
+    summary: "Rename a channel",
+    params: ById,
+    body: z.object({ name: label }),
+    output: z.object({ id: z.string(), name: z.string() }),
+    command: "rename_channel",
     refusals: ["conflict"],
   },
   "DELETE /notifications/channels/:id": {
@@ -44,7 +77,7 @@ export const NOTIFICATION_OPERATIONS = operations({
   "POST /notifications/channels/:id/test": {
     summary: "Send a test message now",
     params: ById,
-    output: z.object({ ok: z.boolean(), error: z.string().optional() }),
+    output: TestResult,
     command: "test_channel",
     needs: "administer",
   },

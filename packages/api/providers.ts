@@ -6,7 +6,14 @@ import { HELD_BACK, operations, Paging, page, searchWords } from "./operation.ts
 import { Policy } from "./policy.ts";
 import { CommandSettings, ProviderName, Registration } from "./provider-settings.ts";
 
-export const Health = z.object({ ok: z.boolean(), problem: z.string().nullable(), checkedAt: z.date() });
+export const Health = z.object({
+  state: z.enum(["healthy", "unconfirmed", "failing"]).describe("`unconfirmed`: a check could not tell."),
+  ok: z.boolean().describe("No problem was found."),
+  problem: z.string().nullable(),
+  note: z.string().nullable().describe("What was tried, and what that leaves open."),
+  source: z.enum(["check", "call"]).describe("What showed this state."),
+  checkedAt: z.date().describe("When it did."),
+});
 export type Health = z.infer<typeof Health>;
 
 const effect = z.enum(EFFECTS);
@@ -26,7 +33,7 @@ export const ProviderView = z.object({
   failedWhen: z.string().nullable(),
   stateless: z.boolean(),
   commandCount: z.number(),
-  health: Health.nullable(),
+  health: Health.nullable().describe("null until its present address and credential have been tried."),
   changeDigest: z.string().nullable().describe("Set while changed definitions wait to be accepted."),
   skipped: z.array(z.object({ key: z.string(), reason: z.string() })),
   redirectUri: z.string().describe("For the OAuth client that members' own accounts are connected with."),
@@ -54,7 +61,11 @@ export const Difference = z.object({
 });
 export type Difference = z.infer<typeof Difference>;
 
-export const AccountConnection = z.object({ provider: z.string(), connected: z.boolean() });
+export const AccountConnection = z.object({
+  provider: z.string(),
+  connected: z.boolean(),
+  usable: z.boolean().describe("False when the policy allows you nothing there any more. You can still disconnect."),
+});
 export type AccountConnection = z.infer<typeof AccountConnection>;
 
 const ByName = z.object({ name: ProviderName });
@@ -129,7 +140,7 @@ export const PROVIDER_OPERATIONS = operations({
     refusals: [...CHANGE.refusals, "digest_mismatch"],
   },
   "GET /connections": {
-    summary: "List the providers that are used with your own account",
+    summary: "List the providers that you may use with your own account, or have connected",
     output: page(AccountConnection),
   },
   "POST /connections/:provider/authorization": {

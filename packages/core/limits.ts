@@ -96,6 +96,10 @@ export const DIFF_TIMEOUT_MS = 2_000;
 
 // Notifications and outbound HTTP
 export const MAX_CHANNELS = 10;
+// Each of these three is counted over THROTTLE_WINDOW_SECONDS.
+export const MAX_TEST_MAILS_PER_TENANT = 20;
+export const MAX_TEST_MAILS_PER_MAILBOX = 10;
+export const MAX_MAILS_PER_CHANNEL = 200;
 export const MAX_URL_CHARS = 2_000;
 export const MAX_OUTBOUND_BYTES = MIB;
 export const OUTBOUND_TIMEOUT_MS = 10_000;

@@ -21,7 +21,8 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.passkeys": "delete",
   "tenant.approval_rules": "update (rule)",
   "tenant.groups": "update (members), delete",
-  "tenant.channels": "update (last_delivered_at, last_error, checkpoint_seq), delete",
+  "tenant.channels": "update (name, last_delivered_at, last_error, checkpoint_seq), delete",
+  "tenant.mail_attempts": "update (recipient, error, at)",
   "tenant.clients": "delete",
   "tenant.settings": "update (value)",
   "tenant.subscriptions": "update (seen_at), delete",
@@ -33,7 +34,8 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.approvals": "update (state, reason, result, expires_at, closed_at, lease_until, claim, late_answer)",
   "tenant.providers": "update (revision, record), delete",
   "tenant.provider_texts": "update (stored_at), delete",
-  "tenant.provider_health": "update (problem, checked_at, read_at)",
+  "tenant.provider_health": "update (read_at)",
+  "tenant.provider_findings": "update (state, problem, note, outlasts_check, checked_at), delete",
   "tenant.provider_tokens": "update (sealed, expires_at, refreshing_until), delete",
   "tenant.upstream_sessions":
     "update (id, issued_for, sealed, write_count, writes, lost_at, lost_write_count, used_at, due_at), delete",
@@ -47,12 +49,12 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.mappings": "update (mapping), delete",
   "tenant.motions": "update (state, reason, active_version, next_at, watches, cursor)",
   "tenant.motion_runs": "update (state, output, reason, marks, attempts, lease, lease_until, ended_at), delete",
-  "tenant.motion_steps": "update (state, output, approval_id, tokens, note, is_final, at)",
+  "tenant.motion_steps": "update (state, output, approval_id, tokens, note, is_final, is_partial, at)",
   "tenant.models": "delete",
   "tenant.model_keys": "delete",
   "tenant.outside_writes": "delete",
   "tenant.issues": "update (closed_by, closed_at)",
-  "tenant.notes": "update (version, title, text, words, everyone, readers, updated_at), delete",
+  "tenant.notes": "update (version, title, text, words, spellings, everyone, readers, updated_at), delete",
 };
 
 export const JOB_SCHEMA = "graphile_worker";

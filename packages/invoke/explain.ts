@@ -7,6 +7,15 @@ import type { Member, Step } from "#policy";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf } from "./define.ts";
 
+const readsArguments = ({ require, approvalWhen, hideFields, maxRows }: PolicyRule): boolean =>
+  Boolean(require || approvalWhen || hideFields?.length || maxRows);
+
+function uncheckedCaveat(rules: PolicyRule[]): string {
+  const names = rules.filter(readsArguments).map(({ name }) => `"${name}"`);
+  const which = names.length > 0 ? ` Rules that depend on them: ${names.join(", ")}.` : "";
+  return `No input was given, so its arguments went unchecked. A call may still be denied, or need an approval.${which}`;
+}
+
 /** Explains why a member's call would be allowed or denied or, with no input, whether they see the command. */
 export async function explain(
   catalog: Catalog,
@@ -35,17 +44,18 @@ export async function explain(
     if (!(error instanceof Refusal)) throw error;
     steps.push({ rule: "input schema", outcome: "denies", detail: error.message });
   }
-  if (handler.effect === "outside") {
-    const evaluated = handler.evaluator.evaluate(member, handler.target, input).steps;
-    // Only admins and auditors may see the rules that did not apply.
-    steps.push(...evaluated.filter(({ outcome }) => outcome !== "skipped" || can(asker, "audit")));
-  }
+  const { steps: evaluated = [], rules = [] } =
+    handler.effect === "outside" ? handler.evaluator.evaluate(member, handler.target, input) : {};
+  // Only admins and auditors may see the rules that did not apply.
+  steps.push(...evaluated.filter(({ outcome }) => outcome !== "skipped" || can(asker, "audit")));
   if (heldBack)
     steps.push({ rule: "pinning", outcome: "denies", detail: "It changed, and no admin has accepted that." });
   if (effect === "consequential") steps.push({ rule: "effect", outcome: "gates", detail: "It is consequential." });
   const allowed = !steps.some(({ outcome }) => outcome === "denies");
   const needsApproval = allowed && steps.some(({ outcome }) => outcome === "gates");
-  return { command: name, member: member.email, allowed, needsApproval, steps };
+  const argumentsChecked = raw !== undefined;
+  const caveat = allowed && !argumentsChecked ? uncheckedCaveat(rules) : null;
+  return { command: name, member: member.email, allowed, needsApproval, argumentsChecked, caveat, steps };
 }
 
 /** The rules of policy that apply to a member's calls of a command. */

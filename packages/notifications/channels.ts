@@ -1,5 +1,5 @@
 import type { ChannelView } from "#api";
-import { isId } from "#core";
+import { isId, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 
 export type Channel = ChannelView;
@@ -13,15 +13,22 @@ export const channelUri = (id: string): string => `countersign://channels/${id}`
 
 export function listChannels(tx: Tx): Promise<Channel[]> {
   return tx.all<Channel>(sql`
-    select id, kind, host, created_at, last_delivered_at, last_error from tenant.channels order by created_at, id`);
+    select id, kind, name, host, address, created_at, last_delivered_at, last_error from tenant.channels order by created_at, id`);
 }
 
-/** `sealed` opens to a Destination. */
-export async function findChannel(
-  tx: Tx,
-  id: string,
-): Promise<(Pick<Channel, "kind" | "host"> & { sealed: string }) | undefined> {
-  return isId(id) ? tx.maybeOne(sql`select kind, host, sealed from tenant.channels where id = ${id}`) : undefined;
+/** A mailbox has an `address`. Any other channel has `sealed`, which opens to a Destination. */
+export type StoredChannel = Pick<Channel, "id" | "kind" | "name" | "host"> &
+  ({ address: string; sealed: null } | { address: null; sealed: string });
+
+export async function findChannel(tx: Tx, id: string): Promise<StoredChannel | undefined> {
+  if (!isId(id)) return undefined;
+  return tx.maybeOne(sql`select id, kind, name, host, address, sealed from tenant.channels where id = ${id}`);
+}
+
+export async function requireChannel(tx: Tx, id: string): Promise<StoredChannel> {
+  const channel = await findChannel(tx, id);
+  if (!channel) throw new Refusal("not_found", "There is no such channel.");
+  return channel;
 }
 
 /** Records how the last delivery went. This is only for an admin to read, so it makes no ledger entry. */

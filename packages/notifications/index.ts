@@ -1,5 +1,6 @@
-export { listChannels } from "./channels.ts";
-export { channelCommands, testChannelCommand } from "./commands.ts";
+export { findChannel, listChannels } from "./channels.ts";
+export { channelCommands, notificationTestCommands } from "./commands.ts";
+export { mailStatusOf } from "./mail-status.ts";
 export { createMailer } from "./mailer.ts";
 export { CHECKPOINT_JOB, DELIVERY_JOB, NotificationPlanner, REMINDER_JOB } from "./planner.ts";
 export { NotificationSender } from "./sender.ts";

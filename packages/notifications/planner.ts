@@ -32,8 +32,8 @@ async function audience(tx: Tx, event: EventType, approval: Approval): Promise<s
 }
 
 /** One queue for each tenant and medium, so that a receiver that hangs delays only its own tenant's messages. */
-function queue(tx: Tx, delivery: Delivery): Promise<void> {
-  return enqueue(tx, DELIVERY_JOB, deliveryId(delivery), { queue: `${delivery.via} ${tx.tenantId}` });
+function queue(tx: Tx, delivery: Delivery, medium = delivery.via): Promise<void> {
+  return enqueue(tx, DELIVERY_JOB, deliveryId(delivery), { queue: `${medium} ${tx.tenantId}` });
 }
 
 /** Turns changes into jobs, in the transaction of the change: a notification is never lost, and delays no request. */
@@ -73,7 +73,11 @@ export class NotificationPlanner {
 
   async #announce(tx: Tx, event: EventType, approval: Approval, at: number): Promise<void> {
     const about = { event, approvalId: approval.id, at };
-    for (const { id } of await listChannels(tx)) await queue(tx, { ...about, via: "channel", to: id });
+    for (const { id, kind } of await listChannels(tx)) {
+      const delivery: Delivery = { ...about, via: "channel", to: id };
+      if (kind !== "email") await queue(tx, delivery);
+      else if (this.hasMail) await queue(tx, delivery, "mail");
+    }
     for (const to of new Set(this.hasMail ? await audience(tx, event, approval) : []))
       await queue(tx, { ...about, via: "mail", to });
   }

@@ -1,13 +1,15 @@
 import { Webhook } from "standardwebhooks";
+import type { TestResult } from "#api";
 import { reviewUrl } from "#approvals";
-import { Refusal, sha256 } from "#core";
+import { MAX_MAILS_PER_CHANNEL, MAX_TEST_MAILS_PER_MAILBOX, MAX_TEST_MAILS_PER_TENANT, sha256 } from "#core";
 import type { Database } from "#db";
-import { findMember, type Keyring, type Tenant, tenantById, writeResetMail } from "#identity";
+import { countAttempt, findMember, type Keyring, type Tenant, tenantById, writeResetMail } from "#identity";
 import type { Ledger, SignedCheckpoint } from "#ledger";
 import { type Outbound, OutboundError } from "#outbound";
-import { type Destination, findChannel, noteAttempt } from "./channels.ts";
+import { type Destination, findChannel, noteAttempt, requireChannel, type StoredChannel } from "./channels.ts";
 import { HEADLINES, parseDeliveryId } from "./events.ts";
-import type { Mailer } from "./mailer.ts";
+import { noteMail } from "./mail-status.ts";
+import { type Mailer, MailFailure } from "./mailer.ts";
 
 export interface SenderContext {
   origin: string;
@@ -47,6 +49,23 @@ function request(
   return { body, headers: { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signature } };
 }
 
+const TEST_TEXT = "An admin asked Countersign for this test. There is nothing for you to do.";
+
+const mailText = (headline: string, url: string): string =>
+  `${headline}.\n\n${url}\n\nThe link grants nothing: you will be asked to sign in.`;
+
+/** Why a message did not arrive, if it did not. Any other error is a fault of ours, and is thrown. */
+const failureOf = (sending: Promise<void>): Promise<Error | undefined> =>
+  sending.then(
+    () => undefined,
+    (error) => (error instanceof OutboundError || error instanceof MailFailure ? error : Promise.reject(error)),
+  );
+
+async function resultOf(sending: Promise<void>): Promise<TestResult> {
+  const failure = await failureOf(sending);
+  return { ok: !failure, error: failure?.message };
+}
+
 /** Sends what the planner queued. A failure is thrown, so that the queue tries again. */
 export class NotificationSender {
   constructor(private readonly context: SenderContext) {}
@@ -57,34 +76,29 @@ export class NotificationSender {
     const tenant = await tenantById(db.directory, tenantId);
     const id = `msg_${sha256(jobId).slice(0, 32)}`;
     if (type === "ledger.checkpoint") {
-      return this.#post(tenant, to, { id, type, at, headline: "", data: { ...(await checkpoint(tenantId)) } });
+      return this.#notifyChannel(tenant, to, { id, type, at, headline: "", data: { ...(await checkpoint(tenantId)) } });
     }
     const headline = HEADLINES[type];
     const url = reviewUrl(origin, tenant.slug, approvalId);
-    if (via === "channel") return this.#post(tenant, to, { id, type, at, headline, data: { approvalId, url } });
-    await this.#mail(
-      tenant,
-      to,
-      headline,
-      async () => `${headline}.\n\n${url}\n\nThe link grants nothing: you will be asked to sign in.`,
-    );
+    if (via === "channel")
+      return this.#notifyChannel(tenant, to, { id, type, at, headline, data: { approvalId, url } });
+    await this.#mailMember(tenant, to, headline, async () => mailText(headline, url));
   }
 
   /** The reset secret is made as the mail is sent, because a job's payload must hold no secret. */
   async mailReset(tenantId: string, memberId: string): Promise<void> {
     const { db, ledger, origin } = this.context;
     const tenant = await tenantById(db.directory, tenantId);
-    await this.#mail(tenant, memberId, "Your password", () =>
+    await this.#mailMember(tenant, memberId, "Your password", () =>
       ledger.write(tenantId, (tx) => writeResetMail(tx, origin, tenant.slug, memberId)),
     );
   }
 
-  /** Sends a message now, and gives why it failed, if it did. */
-  async test(tenantId: string, channelId: string): Promise<string | undefined> {
+  /** Sends a message to a channel now. */
+  async testChannel(tenantId: string, channelId: string): Promise<TestResult> {
     const tenant = await tenantById(this.context.db.directory, tenantId);
-    if (!(await this.context.ledger.read(tenant.id, (tx) => findChannel(tx, channelId)))) {
-      throw new Refusal("not_found", "There is no such channel.");
-    }
+    const channel = await this.context.ledger.read(tenantId, (tx) => requireChannel(tx, channelId));
+    if (channel.address) await this.#countTestMail(tenantId, channel.address);
     const message = {
       id: `msg_${crypto.randomUUID()}`,
       type: "channel.test",
@@ -92,34 +106,72 @@ export class NotificationSender {
       headline: "This channel works",
       data: {},
     };
-    return this.#post(tenant, channelId, message).then(
-      () => undefined,
-      (error) => (error instanceof OutboundError ? error.message : Promise.reject(error)),
-    );
+    return resultOf(this.#send(tenant, channel, message));
   }
 
-  async #mail(tenant: Tenant, memberId: string, subject: string, write: () => Promise<string>): Promise<void> {
-    const { ledger, mailer } = this.context;
-    const member = await ledger.read(tenant.id, (tx) => findMember(tx, memberId));
-    if (member?.kind !== "person") return;
-    if (!mailer) throw new Error("This replica has no SMTP_URL, and another one queued a mail.");
-    await mailer(member.email, `[${tenant.name}] ${subject}`, `${await write()}\n`);
+  async testMail(tenantId: string, address: string): Promise<TestResult> {
+    await this.#countTestMail(tenantId, address);
+    const tenant = await tenantById(this.context.db.directory, tenantId);
+    return resultOf(this.#mail(tenant, address, "Mail works", async () => TEST_TEXT));
   }
 
-  async #post(tenant: Tenant, channelId: string, message: Message): Promise<void> {
-    const { db, keyring, outbound } = this.context;
+  /** Any tenant can name any address, so a mailbox's count is shared by all of them. */
+  async #countTestMail(tenantId: string, address: string): Promise<void> {
+    const { directory } = this.context.db;
+    await countAttempt(directory, `test mails of ${tenantId}`, MAX_TEST_MAILS_PER_TENANT, "test mails");
+    const mailbox = address.toLowerCase().replace(/\+[^@]*/, "");
+    await countAttempt(directory, `test mails to ${mailbox}`, MAX_TEST_MAILS_PER_MAILBOX, "test mails to this address");
+  }
+
+  async #mailMember(tenant: Tenant, memberId: string, subject: string, write: () => Promise<string>): Promise<void> {
+    const member = await this.context.ledger.read(tenant.id, (tx) => findMember(tx, memberId));
+    if (member?.kind === "person") await this.#mail(tenant, member.email, subject, write);
+  }
+
+  /** Every mail leaves here, so that each is in the tenant's mail status. */
+  async #mail(tenant: Tenant, to: string, subject: string, write: () => Promise<string>): Promise<void> {
+    const { db, mailer } = this.context;
+    const failure = mailer
+      ? await failureOf(mailer(to, `[${tenant.name}] ${subject}`, `${await write()}\n`))
+      : new MailFailure("No mail server is set up. Tell your operator.");
+    await db.withTenant(tenant.id, "write", (tx) => noteMail(tx, to, failure?.message));
+    if (failure) throw failure;
+  }
+
+  async #notifyChannel(tenant: Tenant, channelId: string, message: Message): Promise<void> {
+    const { db } = this.context;
     const channel = await db.withTenant(tenant.id, "read", (tx) => findChannel(tx, channelId));
     if (!channel) return;
-    const destination = await keyring.open<Destination>(channel.sealed);
-    const { body, headers } = request(tenant, destination, message);
-    const failure = await outbound
-      .send(destination.url, { method: "POST", body, headers: { "content-type": "application/json", ...headers } })
-      .then(
-        ({ status }) =>
-          status >= 200 && status < 300 ? undefined : new OutboundError(`The receiver answered ${status}.`),
-        (error: OutboundError) => error,
-      );
-    await db.withTenant(tenant.id, "write", (tx) => noteAttempt(tx, channelId, failure?.message, message.data.seq));
+    // A mailbox never agreed to be a channel. What is over its limit waits in the queue.
+    if (channel.address)
+      await countAttempt(db.directory, `mails of ${tenant.id} to ${channel.address}`, MAX_MAILS_PER_CHANNEL, "mails");
+    await this.#send(tenant, channel, message);
+  }
+
+  async #send(tenant: Tenant, channel: StoredChannel, message: Message): Promise<void> {
+    const { headline, data } = message;
+    const failure = await failureOf(
+      channel.address === null
+        ? this.#post(tenant, channel.sealed, message)
+        : this.#mail(tenant, channel.address, headline, async () =>
+            data.url ? mailText(headline, data.url) : TEST_TEXT,
+          ),
+    );
+    await this.context.db.withTenant(tenant.id, "write", (tx) =>
+      noteAttempt(tx, channel.id, failure?.message, data.seq),
+    );
     if (failure) throw failure;
+  }
+
+  async #post(tenant: Tenant, sealed: string, message: Message): Promise<void> {
+    const { keyring, outbound } = this.context;
+    const destination = await keyring.open<Destination>(sealed);
+    const { body, headers } = request(tenant, destination, message);
+    const { status } = await outbound.send(destination.url, {
+      method: "POST",
+      body,
+      headers: { "content-type": "application/json", ...headers },
+    });
+    if (status < 200 || status >= 300) throw new OutboundError(`The receiver answered ${status}.`);
   }
 }

@@ -4,6 +4,7 @@ import { type Actor, digestOf } from "#core";
 import { enqueue, sql } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { issuedFor } from "./credentials/tokens.ts";
+import { forgetFindings, targetOf } from "./health.ts";
 import type { Plan } from "./plan.ts";
 import {
   BUILT_IN_HASH,
@@ -66,6 +67,7 @@ export async function applyPlan(
   if (current && digestOf(recordOf(current)) === digestOf(recordOf(next))) return;
   await writeProvider(tx, by, current ? type : "provider.added", next);
   if (!current) return;
+  if (digestOf(targetOf(current)) !== digestOf(targetOf(next))) await forgetFindings(tx, next);
   await carryRules(tx, by, current, next);
   await voidOutdated(tx, by, next.name, next);
   await tx.run(

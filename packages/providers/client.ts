@@ -110,6 +110,16 @@ export class HttpServiceClient implements ServiceClient {
     });
   }
 
+  /** The status of the provider's own URL. No redirect is followed, because it could lead to an operation. */
+  async head(signal: AbortSignal): Promise<number> {
+    const asked = { method: "HEAD", headers: {}, signal };
+    const open: Open<ResponseHead> = async (to, headers) => {
+      const { status } = await this.context.outbound.open(to, { ...asked, headers });
+      return { status, header: () => null, cancel: () => {} };
+    };
+    return (await this.#sendAsMember(this.#home, {}, (to, headers) => this.#send(to, headers, asked, open))).status;
+  }
+
   async #follow<T extends ResponseHead>(start: URL, asked: TextRequest & Repeatable, open: Open<T>): Promise<T> {
     const { method, headers, repeatable = isSafeMethod(method) } = asked;
     const send: Open<T> = (to, sent) => this.#send(to, sent, asked, open);

@@ -6,6 +6,7 @@ import { controlCommand, type Loosening, writeCommand } from "#invoke";
 import type { WriteTx } from "#ledger";
 import { loosenedRules, ruleReading } from "#policy";
 import { applyPlan, removeProvider } from "./apply.ts";
+import { targetOf } from "./health.ts";
 import type { Plan, ProviderPlanner } from "./plan.ts";
 import { type AcceptedDefinition, commandsOf, effectOf, nameOf, type Provider, requireProvider } from "./record.ts";
 
@@ -52,8 +53,7 @@ function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
   const ways = [
     moves.some((move) => move < 0) && "an effect is lowered",
     moves.some((move) => move > 0) && Boolean(effectCounts) && "an effect that its policy depends on is raised",
-    differs(({ url, specUrl, credential, secret }) => ({ url, specUrl, credential, secret })) &&
-      "its address or credential changes",
+    differs(targetOf) && "its address or credential changes",
     differs(({ namespace, names }) => ({ namespace, names })) && "commands are renamed",
     // This can loosen control, because a call that counts as failed can be asked for again.
     current.failedWhen !== next.failedWhen && "what counts as a failed call changes",

@@ -54,16 +54,21 @@ export class Drivers {
     return (await openApi()).readSpec(text);
   }
 
+  /** The gateway's own client of an OpenAPI service. It has the shared credential, if any, and never a member's. */
+  ownClient(provider: Provider): HttpServiceClient {
+    const isPersonal = provider.credential?.type === "oauth";
+    return this.client(isPersonal ? { ...provider, credential: null, secret: null } : provider, undefined);
+  }
+
   /** Fetches an OpenAPI description. A shared credential is sent only to the service's own origin. */
-  async fetchSpec(provider: Provider, url: string): Promise<string> {
-    const client = this.client(
-      provider.credential?.type === "oauth" ? { ...provider, credential: null, secret: null } : provider,
-      undefined,
-    );
-    const response = await client.fetch(url, { signal: AbortSignal.timeout(6 * OUTBOUND_TIMEOUT_MS) }, MAX_SPEC_BYTES);
+  async fetchSpec(provider: Provider, url: string, timeoutMs = 6 * OUTBOUND_TIMEOUT_MS): Promise<string> {
+    const signal = AbortSignal.timeout(timeoutMs);
+    const response = await this.ownClient(provider).fetch(url, { signal }, MAX_SPEC_BYTES);
     if (response.ok) return decodeText(new Uint8Array(await response.arrayBuffer()), null);
     await response.body?.cancel();
-    throw new Refusal("upstream_failed", `The spec's URL answered with status ${response.status}.`);
+    throw new Refusal("upstream_failed", `The spec's URL answered with status ${response.status}.`, {
+      forPeople: `The URL of its description answered with status ${response.status}.`,
+    });
   }
 
   async close(): Promise<void> {

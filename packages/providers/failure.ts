@@ -1,7 +1,8 @@
-import { isRecord, type Json, oneLine, Refusal } from "#core";
+import { isRecord, type Json, oneLine } from "#core";
 import type { Reply } from "#invoke";
 import { bind, Expression } from "#policy";
 import type { Provider } from "./record.ts";
+import { invalidField } from "./refusals.ts";
 
 const VARIABLES = { openapi: ["status", "body", "command"], mcp: ["result", "body", "command"] };
 
@@ -14,7 +15,7 @@ export function checkFailedWhen(kind: Provider["kind"], source: string): void {
     if (expression.paths.length === 0) expression.holds({});
   } catch (error) {
     const problem = oneLine((error as Error).message).slice(0, 400);
-    throw new Refusal("invalid_input", `failedWhen: ${problem}.`, { field: "failedWhen" });
+    throw invalidField("failedWhen", `${problem}.`, `This expression cannot be used: ${problem}.`);
   }
 }
 

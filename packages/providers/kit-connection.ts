@@ -24,17 +24,19 @@ class PerItemEvaluator extends PolicyEvaluator {
   }
 }
 
+const targetOf = ({ name, effect }: KitServiceSpec): Target => ({ names: [name], key: name, effect });
+
 function operationOf(
   spec: KitServiceSpec,
   command: Command,
   { provider, drivers, guard }: LoadedProvider,
 ): ServiceOperation {
-  const { name, effect, records } = spec;
+  const { name, records } = spec;
   return {
     ...command,
     records: records ?? null,
     evaluator: new PerItemEvaluator(provider, spec.each),
-    target: { names: [name], key: name, effect },
+    target: targetOf(spec),
     definition: serviceDefinitionOf(provider, { key: name, hash: BUILT_IN_HASH }),
     validate: (input) => parseInput(spec.input, input),
     preview: (input) => toStorable(spec.preview(provider.url, input)),
@@ -54,7 +56,7 @@ function operationOf(
 
 /** Lets kits' commands call tenants' providers. */
 export class KitConnection implements KitCommands {
-  readonly #governed = new Map<string, { provider: string; names: string[]; fields: string[] }>();
+  readonly #governed = new Map<string, { provider: string; names: string[]; fields: string[]; target: Target }>();
 
   constructor(private readonly load: (by: Principal, provider: string) => Promise<LoadedProvider | undefined>) {}
 
@@ -66,18 +68,23 @@ export class KitConnection implements KitCommands {
       const loaded = await this.load(by, provider);
       if (loaded?.provider.kind !== "openapi") {
         const message = `Nothing ran: ${name} needs an OpenAPI provider named ${provider}. ${spec.setup}`;
-        throw new Refusal("conflict", message, { provider });
+        const forPeople = `This needs an OpenAPI service named ${provider}. An admin adds it under Providers.`;
+        throw new Refusal("conflict", message, { provider, forPeople });
       }
       const outside = known.get(loaded) ?? operationOf(spec, command, loaded);
       known.set(loaded, outside);
       return outside;
     });
     const fields = [...Object.keys(command.inputSchema.properties ?? {}), ...(spec.each ? [spec.each.field] : [])];
-    this.#governed.set(name, { provider, names: [name], fields });
+    this.#governed.set(name, { provider, names: [name], fields, target: targetOf(spec) });
     return command;
   }
 
-  governedBy(provider: string): { names: string[]; fields: string[] }[] {
+  targetsAt(provider: string): Target[] {
+    return this.governedBy(provider).map(({ target }) => target);
+  }
+
+  governedBy(provider: string): { names: string[]; fields: string[]; target: Target }[] {
     return [...this.#governed.values()].filter((one) => one.provider === provider);
   }
 }

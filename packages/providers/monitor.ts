@@ -3,14 +3,12 @@ import type { Health } from "#api";
 import {
   MAX_FALLBACK_ACCOUNTS,
   MAX_SERVICE_CLIENTS,
-  OUTBOUND_TIMEOUT_MS,
-  oneLine,
   type Principal,
   Refusal,
   SYSTEM,
   UPSTREAM_CHECK_SECONDS,
 } from "#core";
-import { sql, type Tx } from "#db";
+import { sql } from "#db";
 import { NotSent } from "#invoke";
 import { combineViews } from "./account-views.ts";
 import { applyPlan } from "./apply.ts";
@@ -18,15 +16,18 @@ import type { ProviderContext } from "./context.ts";
 import { connectedMembers } from "./credentials/tokens.ts";
 import type { Definitions } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
+import {
+  type Finding,
+  findingOfAnswer,
+  findingOfRefusal,
+  findingOfUnreadSpec,
+  HEALTHY,
+  recordFinding,
+} from "./health.ts";
 import { withOffer } from "./plan.ts";
+import { probe } from "./probe.ts";
 import { type AcceptedDefinition, findProvider, type Provider } from "./record.ts";
 import { readDefinitions, storeDefinitions } from "./texts.ts";
-
-export function healthOf(tx: Tx, { id }: Provider): Promise<Health | undefined> {
-  return tx.maybeOne(
-    sql`select problem is null as ok, problem, checked_at from tenant.provider_health where provider_id = ${id}`,
-  );
-}
 
 const isUnconnected = (error: unknown): boolean => error instanceof NotSent && error.code === "connection_required";
 
@@ -35,7 +36,8 @@ const REST_MS = 1_000;
 
 /** Watches providers' health, and reads their definitions again to hold back what changed. */
 export class Monitor {
-  readonly #noted = new LRUCache<string, { problem: string | null }>({ max: MAX_SERVICE_CLIENTS, ttl: 10_000 });
+  /** The revisions for which a successful call has just been recorded, so that a busy provider costs few writes. */
+  readonly #workedLately = new LRUCache<string, true>({ max: MAX_SERVICE_CLIENTS, ttl: 10_000 });
   readonly #lookedAt = new LRUCache<string, true>({ max: MAX_SERVICE_CLIENTS, ttl: UPSTREAM_CHECK_SECONDS * 1000 });
   /** The checks under way in the background, and whether a change was announced since each began. */
   readonly #checking = new Map<string, { again: boolean }>();
@@ -45,30 +47,36 @@ export class Monitor {
     private readonly drivers: Drivers,
   ) {}
 
-  /** Records the success or failure of a call as the provider's health. */
+  /** Records what a call shows of the provider's health. */
   async observe<T>(provider: Provider, work: Promise<T>): Promise<T> {
-    const note = (problem: string | null): Promise<void> | undefined =>
-      this.#noted.get(provider.id)?.problem === problem
-        ? undefined
-        : this.#note(provider, problem).catch((err) => this.#warn(err));
+    const note = (finding: Finding): Promise<void> =>
+      this.note(provider, "call", finding).catch((err) => this.#warn(err));
     try {
-      const result = await work;
-      void note(null);
-      return result;
+      const answer = await work;
+      const finding = findingOfAnswer(provider, answer);
+      if (finding?.state === "failing") await note(finding);
+      else if (finding && !this.#workedLately.has(provider.revision)) void note(finding);
+      return answer;
     } catch (error) {
       if (error instanceof Refusal && error.code === "upstream_failed" && !error.details.cancelled)
-        await note(error.message);
+        await note(findingOfRefusal(error));
       throw error;
     }
   }
 
+  async note(provider: Provider, source: Health["source"], finding: Finding): Promise<void> {
+    if (source === "call" && finding.state === "healthy") this.#workedLately.set(provider.revision, true);
+    else this.#workedLately.delete(provider.revision);
+    await this.context.db.withTenant(provider.tenantId, "write", (tx) => recordFinding(tx, provider, source, finding));
+  }
+
   /** Reads the service's definitions now, and gives the updated provider. Rejects if they could not be read. */
   async check(provider: Provider): Promise<Provider | undefined> {
-    const found = await this.#read(provider).catch(async (error: unknown) => {
-      if (error instanceof Refusal) await this.#note(provider, error.message);
+    const { found, finding } = await this.#read(provider).catch(async (error: unknown) => {
+      if (error instanceof Refusal) await this.note(provider, "check", findingOfRefusal(error));
       throw error;
     });
-    await this.#note(provider, null);
+    await this.note(provider, "check", finding);
     const { ledger } = this.context;
     const { tenantId, name, id, url, specUrl } = provider;
     const digest = found && (await storeDefinitions(this.context, tenantId, found));
@@ -144,18 +152,21 @@ export class Monitor {
     }
   }
 
-  async #read(provider: Provider): Promise<Definitions | undefined> {
+  async #read(provider: Provider): Promise<{ finding: Finding; found?: Definitions }> {
     const { drivers } = this;
-    if (provider.kind === "mcp")
-      return drivers.discover(provider).catch((error: unknown) => this.#readAsOthers(provider, error));
-    // Any answer shows that the service is up. This request has no credential, so a 4xx is expected.
-    const { status } = await this.context.outbound
-      .open(new URL(provider.url), { method: "HEAD", signal: AbortSignal.timeout(OUTBOUND_TIMEOUT_MS) })
-      .catch((error: Error) => Promise.reject(new NotSent(`${provider.name} cannot be reached. ${error.message}`)));
-    if (status > 501) throw new NotSent(`${provider.name} answers with status ${status}.`);
-    return provider.specUrl
-      ? (await drivers.readSpec(await drivers.fetchSpec(provider, provider.specUrl))).definitions
-      : undefined;
+    if (provider.kind === "mcp") {
+      const found = await drivers.discover(provider).catch((error: unknown) => this.#readAsOthers(provider, error));
+      return { finding: HEALTHY, found };
+    }
+    const finding = await probe(drivers, provider);
+    if (!provider.specUrl) return { finding };
+    try {
+      const { definitions } = await drivers.readSpec(await drivers.fetchSpec(provider, provider.specUrl));
+      return { finding, found: definitions };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return { finding: finding.problem ? finding : findingOfUnreadSpec(error) };
+    }
   }
 
   /** Reads with other members' accounts once the reading admin is gone. With none, it rethrows `failure`. */
@@ -178,14 +189,6 @@ export class Monitor {
     if (views.length === 0) throw problem;
     const before = await readDefinitions(context, tenantId, accepted);
     return combineViews(before, offered ? await readDefinitions(context, tenantId, offered) : before, views);
-  }
-
-  async #note({ tenantId, id }: Provider, problem: string | null): Promise<void> {
-    this.#noted.set(id, { problem });
-    await this.context.db.withTenant(tenantId, "write", (tx) =>
-      tx.run(sql`
-        update tenant.provider_health set problem = ${problem && oneLine(problem).slice(0, 500)}, checked_at = now() where provider_id = ${id}`),
-    );
   }
 
   #warn(err: unknown): void {

@@ -33,6 +33,7 @@ export function refuseName(name: string, whose: string): never {
   throw new Refusal(
     "conflict",
     `The name ${name} is ${whose}. Give the provider a namespace, or the command another name in names.`,
+    { forPeople: `The name ${name} is ${whose}. Give the provider a namespace, or the command another name.` },
   );
 }
 

@@ -16,6 +16,7 @@ import {
   policyNamesOf,
   requireProvider,
 } from "./record.ts";
+import { invalidField, secretRequired } from "./refusals.ts";
 import { readOutline, secretFits } from "./texts.ts";
 
 export interface KitCommands {
@@ -33,7 +34,9 @@ export interface Plan {
 
 export function requireKind(current: Provider | undefined, kind: Provider["kind"]): void {
   if (current && current.kind !== kind)
-    throw new Refusal("conflict", `${current.name} is of the kind ${current.kind}. Remove it first.`);
+    throw new Refusal("conflict", `${current.name} is of the kind ${current.kind}. Remove it first.`, {
+      forPeople: `A provider of another kind is already named ${current.name}. Choose another name, or remove that one first.`,
+    });
 }
 
 export const changeDigestOf = ({ id, accepted, offered }: Provider): string | null =>
@@ -98,9 +101,7 @@ export class ProviderPlanner {
         ? !credential || !(await secretFits(tx, secret, url, credential))
         : credential && credential.type !== "oauth"
     ) {
-      const message =
-        "credential: give its secret. A stored one is kept only while the origin and the rest of the credential stay the same.";
-      throw new Refusal("invalid_input", message, { field: "credential" });
+      throw secretRequired();
     }
     if (
       current &&
@@ -112,6 +113,7 @@ export class ProviderPlanner {
       throw new Refusal(
         "conflict",
         "roles: this provider has a policy of its own by now. Change that, or leave roles out.",
+        { forPeople: `${name} already exists, with a policy of its own. Change who may use it there.` },
       );
     }
     const first = {
@@ -167,7 +169,10 @@ export class ProviderPlanner {
     const current = await requireProvider(tx, name);
     if (!current.offered) throw new Refusal("conflict", `${name} has no change to accept.`);
     if (digest !== changeDigestOf(current)) {
-      throw new Refusal("digest_mismatch", "That is not the digest of the change as it stands. Read the diff again.");
+      throw new Refusal("digest_mismatch", "That is not the digest of the change as it stands. Read the diff again.", {
+        forPeople:
+          "The service has changed again since this page showed the change. Read it again before you accept it.",
+      });
     }
     const keys = new Set(["*", ...(await readOutline(tx, current.offered)).map(({ key }) => key)]);
     const kept = <T>(map: Record<string, T>): Record<string, T> =>
@@ -209,7 +214,7 @@ export class ProviderPlanner {
     if (tuning.effects) next.effects = byKeys((given) => (given === "*" ? given : effectKey(given)), tuning.effects);
     if (tuning.pinned) next.pinned = [...new Set(tuning.pinned.map(keyFinder(next, offered, "pinned")))];
     if (tuning.stateless && next.kind !== "mcp")
-      throw new Refusal("invalid_input", "stateless: only an MCP server has sessions.", { field: "stateless" });
+      throw invalidField("stateless", "only an MCP server has sessions.", "Only an MCP server has sessions.");
     if (tuning.stateless) next.stateless = true;
     else if (tuning.stateless === false) delete next.stateless;
     if (tuning.failedWhen === null) delete next.failedWhen;
@@ -248,10 +253,11 @@ function keyFinder(provider: Provider, offered: DefinitionOutline[], field: stri
       .slice(0, 5)
       .map((entry) => nameOf(provider, entry))
       .join(", ");
-    throw new Refusal(
-      "invalid_input",
-      `${field}: there is no command ${oneLine(given).slice(0, 100)}. Its commands have names such as ${some}.`,
-      { field },
+    const missing = oneLine(given).slice(0, 100);
+    throw invalidField(
+      field,
+      `there is no command ${missing}. Its commands have names such as ${some}.`,
+      `The provider no longer has the command ${missing}.`,
     );
   };
 }

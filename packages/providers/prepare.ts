@@ -1,31 +1,49 @@
 import { randomUUID } from "node:crypto";
 import { Credential, type CredentialInput, httpUrl, type PreparedRegistration, type Registration } from "#api";
-import { canonicalJson, MAX_PROVIDER_CHANGES, type Principal, parseInput, Refusal } from "#core";
+import { canonicalJson, MAX_PROVIDER_CHANGES, OUTBOUND_TIMEOUT_MS, type Principal, parseInput, Refusal } from "#core";
 import { countAttempt } from "#identity";
 import { NotSent } from "#invoke";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import { discoverOAuth } from "./credentials/oauth.ts";
+import type { Definitions } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
+import { type Finding, findingOfRefusal, findingOfUnreadSpec, HEALTHY } from "./health.ts";
 import { requireKind } from "./plan.ts";
 import { findProvider, type Provider } from "./record.ts";
+import { CredentialRefused } from "./redirects.ts";
+import { invalidField, secretRequired } from "./refusals.ts";
 import { NO_DEFINITIONS, readSpecText, secretFits, storeDefinitions, storeSecret, storeSpec } from "./texts.ts";
 
 type Access = Pick<Provider, "credential" | "secret"> & {
   /** The secret is the stored one, which the admin did not give and may not know. */
-  isKept?: true;
+  isKept?: true | undefined;
 };
 
-const invalid = (field: string, problem: string): Refusal =>
-  new Refusal("invalid_input", `${field}: ${problem}`, { field });
+/** A registration, and what reading the service for it showed of its health. */
+export interface Prepared {
+  registration: PreparedRegistration;
+  finding: Finding | undefined;
+}
+
+type Reading = Omit<PreparedRegistration, "name" | "kind"> & { finding?: Finding };
+
+/**
+ * Whether a change can be saved although the provider's definitions could not be read again from where they always were.
+ * Only a new secret that the service itself turns down stops it, because saving that would break a working provider.
+ */
+const canDoWithout = (error: unknown, { secret, isKept }: Access): error is Refusal =>
+  error instanceof Refusal && !(error instanceof CredentialRefused && secret && !isKept);
+
+const lastRead = ({ offered, accepted }: Provider): string => offered ?? accepted;
 
 /** A spec is fetched with the credential only if that is shared, and only from the service's own origin. */
 const sendsSecretTo = (specUrl: string, url: string, { credential }: Access): boolean =>
   credential?.type !== "oauth" && new URL(specUrl).origin === new URL(url).origin;
 
 /** A moved provider keeps its old definitions until its new address is read. */
-const unread = ({ offered, accepted }: Provider): Pick<PreparedRegistration, "definitions" | "unread"> => ({
-  definitions: offered ?? accepted,
+const unread = (current: Provider): Pick<PreparedRegistration, "definitions" | "unread"> => ({
+  definitions: lastRead(current),
   unread: true,
 });
 
@@ -41,7 +59,7 @@ export class RegistrationPreparer {
     private readonly name: string,
   ) {}
 
-  async prepare(registration: Registration): Promise<PreparedRegistration> {
+  async prepare(registration: Registration): Promise<Prepared> {
     const { context, by, name } = this;
     await countAttempt(context.db.directory, `providers ${by.tenantId}`, MAX_PROVIDER_CHANGES, "changes to providers");
     const current = await context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
@@ -50,35 +68,37 @@ export class RegistrationPreparer {
     const said = Object.entries({ effects, names, pinned, namespace, roles, policy, failedWhen, stateless }).filter(
       ([, value]) => value !== undefined,
     );
-    const read =
+    const { finding, ...read } =
       registration.kind === "mcp" ? await this.#mcp(registration, current) : await this.#openApi(registration, current);
-    return { name, kind, ...Object.fromEntries(said), ...read };
+    return { registration: { name, kind, ...Object.fromEntries(said), ...read }, finding };
   }
 
   async #mcp(
     { url, credential }: Extract<Registration, { kind: "mcp" }>,
     current: Provider | undefined,
-  ): Promise<Omit<PreparedRegistration, "name" | "kind">> {
+  ): Promise<Reading> {
+    const { context, drivers, by } = this;
     const { isKept, ...access } = await this.#access("mcp", url, credential, current);
+    const place = { url, specUrl: null, spec: null, ...access };
     // Members' tokens are bound to the old address too.
     if (current && current.url !== url && (isKept || access.credential?.type === "oauth"))
-      return { url, specUrl: null, spec: null, ...unread(current), ...access };
-    const found = await this.drivers.discover(this.#draft("mcp", url, access, current)).catch((error: unknown) => {
+      return { ...place, ...unread(current) };
+    let found: Definitions;
+    try {
+      found = await drivers.discover(this.#draft("mcp", url, access, current));
+    } catch (error) {
       // Nobody can connect an account before the provider exists, so its definitions come later, as a change.
-      if (error instanceof NotSent && error.code === "connection_required") return undefined;
-      throw error;
-    });
-    const definitions =
-      found || !current
-        ? await storeDefinitions(this.context, this.by.tenantId, found ?? NO_DEFINITIONS)
-        : (current.offered ?? current.accepted);
-    return { url, specUrl: null, spec: null, definitions, ...access };
+      if (error instanceof NotSent && error.code === "connection_required") {
+        const definitions = current ? lastRead(current) : await storeDefinitions(context, by.tenantId, NO_DEFINITIONS);
+        return { ...place, definitions };
+      }
+      if (current?.url !== url || !canDoWithout(error, { ...access, isKept })) throw error;
+      return { ...place, definitions: lastRead(current), finding: findingOfRefusal(error) };
+    }
+    return { ...place, definitions: await storeDefinitions(context, by.tenantId, found), finding: HEALTHY };
   }
 
-  async #openApi(
-    given: Extract<Registration, { kind: "openapi" }>,
-    current: Provider | undefined,
-  ): Promise<Omit<PreparedRegistration, "name" | "kind">> {
+  async #openApi(given: Extract<Registration, { kind: "openapi" }>, current: Provider | undefined): Promise<Reading> {
     const { context, drivers } = this;
     const { tenantId } = this.by;
     const kept =
@@ -86,11 +106,16 @@ export class RegistrationPreparer {
         ? await context.ledger.read(tenantId, (tx) => readSpecText(tx, current.spec as string))
         : undefined;
     const source = given.spec ?? current?.specUrl ?? kept;
-    if (!source) throw invalid("spec", "is required.");
+    if (!source)
+      throw invalidField("spec", "is required.", "Give the URL of the service's description, or choose its file.");
     const isUrl = typeof source === "string" && /^\s*[a-z][\w+.-]*:\/\/\S*\s*$/i.test(source);
     const specUrl = isUrl ? (httpUrl.safeParse(source.trim()).data ?? null) : null;
     if (isUrl && !specUrl)
-      throw invalid("spec", "must be the document, or an http or https URL with no password in it.");
+      throw invalidField(
+        "spec",
+        "must be the document, or an http or https URL with no password in it.",
+        "The URL of the description must begin with http or https, and hold no password.",
+      );
 
     const knownUrl = given.baseUrl ?? current?.url;
     const early = knownUrl ? await this.#access("openapi", knownUrl, given.credential, current) : undefined;
@@ -99,6 +124,8 @@ export class RegistrationPreparer {
       const { credential, secret } = early;
       return { url: knownUrl, specUrl, spec: null, ...unread(current), credential, secret };
     }
+    if (current && early && knownUrl && specUrl && !isNewSpecUrl)
+      return this.#reread(current, knownUrl, specUrl, early);
     const text = specUrl
       ? await drivers.fetchSpec(
           this.#draft("openapi", knownUrl ?? specUrl, early ?? { credential: null, secret: null }, current),
@@ -109,8 +136,18 @@ export class RegistrationPreparer {
         : JSON.stringify(source);
     const { definitions, serverUrl } = await drivers.readSpec(text);
     const url = knownUrl ?? httpUrl.safeParse(URL.parse(serverUrl ?? "/", specUrl ?? undefined)?.href).data;
-    if (!url) throw invalid("baseUrl", "is required, because the spec names no server.");
-    if (!specUrl && text.includes("\0")) throw invalid("spec", "holds a NUL character. Save it as UTF-8.");
+    if (!url)
+      throw invalidField(
+        "baseUrl",
+        "is required, because the spec names no server.",
+        "Give the base URL, because the description names no server.",
+      );
+    if (!specUrl && text.includes("\0"))
+      throw invalidField(
+        "spec",
+        "holds a NUL character. Save it as UTF-8.",
+        "The description is not UTF-8 text. Save it as UTF-8, and choose it again.",
+      );
     const { credential, secret } = early ?? (await this.#access("openapi", url, given.credential, current));
     return {
       url,
@@ -120,6 +157,20 @@ export class RegistrationPreparer {
       credential,
       secret,
     };
+  }
+
+  /** The description is where it was, so the stored definitions serve while it cannot be read. */
+  async #reread(current: Provider, url: string, specUrl: string, access: Access): Promise<Reading> {
+    const { context, drivers, by } = this;
+    const place = { url, specUrl, spec: null, credential: access.credential, secret: access.secret };
+    try {
+      const text = await drivers.fetchSpec(this.#draft("openapi", url, access, current), specUrl, OUTBOUND_TIMEOUT_MS);
+      const { definitions } = await drivers.readSpec(text);
+      return { ...place, definitions: await storeDefinitions(context, by.tenantId, definitions) };
+    } catch (error) {
+      if (!canDoWithout(error, access)) throw error;
+      return { ...place, definitions: lastRead(current), finding: findingOfUnreadSpec(error) };
+    }
   }
 
   /** Enough of a provider to open a client to it. */
@@ -151,10 +202,7 @@ export class RegistrationPreparer {
       credential.type === "oauth" &&
       current.credential.clientId === credential.clientId;
     if (credential.type === "oauth" && !(stored && isSameClient)) return { credential, secret: null };
-    throw invalid(
-      "credential",
-      "give its secret. A stored one is kept only while the origin and the rest of the credential stay the same.",
-    );
+    throw secretRequired();
   }
 
   /** Separates a credential from its secret, and discovers an MCP server's OAuth settings. */
@@ -166,7 +214,12 @@ export class RegistrationPreparer {
   ): Promise<{ credential: Credential; value: string | undefined }> {
     let whole: Record<string, unknown> = given;
     if (given.type === "oauth" && !(given.authorizationUrl && given.tokenUrl && given.clientId)) {
-      if (kind !== "mcp") throw invalid("credential", "give authorizationUrl, tokenUrl and clientId.");
+      if (kind !== "mcp")
+        throw invalidField(
+          "credential",
+          "give authorizationUrl, tokenUrl and clientId.",
+          "Give the authorization URL, the token URL and the client ID.",
+        );
       const known = current?.url === url && current.credential?.type === "oauth" ? current.credential : undefined;
       const redirectUri = connectUrl(this.context.origin, this.by.tenantSlug, this.name);
       whole = {

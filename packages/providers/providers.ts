@@ -11,15 +11,17 @@ import { Connections } from "./credentials/connections.ts";
 import { sweepTokens } from "./credentials/tokens.ts";
 import type { Definitions } from "./driver.ts";
 import { Drivers } from "./drivers.ts";
+import type { Finding } from "./health.ts";
 import { KitConnection } from "./kit-connection.ts";
 import type { LoadedProvider } from "./loaded.ts";
 import { Monitor } from "./monitor.ts";
-import { RegistrationPreparer } from "./prepare.ts";
+import { type Prepared, RegistrationPreparer } from "./prepare.ts";
 import { findProvider, listRevisions, type Provider, requireProvider } from "./record.ts";
 import { sweepSessions } from "./sessions/store.ts";
 import { tendSession } from "./sessions/tend.ts";
 import { sourceOf } from "./source.ts";
 import { readDefinitions, sweepTexts } from "./texts.ts";
+import { hasUseFor } from "./use.ts";
 import { viewProvider } from "./view.ts";
 
 interface Built {
@@ -63,7 +65,9 @@ export class Providers {
   constructor(readonly context: ProviderContext) {
     this.#drivers = new Drivers(context, (provider) => this.monitor.checkSoon(provider));
     this.monitor = new Monitor(context, this.#drivers);
-    this.connections = new Connections(context);
+    this.connections = new Connections(context, async (by, provider) =>
+      hasUseFor(by, provider, await this.definitionsOf(provider), this.kitConnection.targetsAt(provider.name)),
+    );
   }
 
   /** The tenant's providers, as sources for the catalog. */
@@ -91,8 +95,18 @@ export class Providers {
     return viewProvider(this.context, by, provider, await this.definitionsOf(provider));
   }
 
-  prepare(by: Principal, name: string, registration: Registration): Promise<PreparedRegistration> {
+  prepare(by: Principal, name: string, registration: Registration): Promise<Prepared> {
     return new RegistrationPreparer(this.context, this.#drivers, by, name).prepare(registration);
+  }
+
+  /** Records what preparing a registration found, now that it is saved. */
+  async noteReading(
+    by: Principal,
+    { name, url, specUrl, credential, secret }: PreparedRegistration,
+    finding: Finding,
+  ): Promise<void> {
+    const saved = await this.context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
+    if (saved) await this.monitor.note({ ...saved, url, specUrl, credential, secret }, "check", finding);
   }
 
   /** Makes this admin's account the one that reads the definitions, so that an admin who leaves can be replaced. */

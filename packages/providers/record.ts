@@ -148,7 +148,7 @@ export async function writeProvider(
     insert into tenant.providers (name, id, revision, record, created_at) values (${name}, ${id}, ${randomUUID()}, ${record}, ${tx.now})
     on conflict (tenant_id, name) do update set revision = excluded.revision, record = excluded.record`);
   await tx.run(sql`
-    insert into tenant.provider_health (provider_id, checked_at, read_at) values (${id}, ${tx.now}, ${tx.now}) on conflict do nothing`);
+    insert into tenant.provider_health (provider_id, read_at) values (${id}, ${tx.now}) on conflict do nothing`);
   const data = { accepted, offered, policy: digestOf(policy), settings: digestOf({ ...record, entries: [] }) };
   await append(tx, by, { type, subject: providerUri(name), data });
 }

@@ -17,13 +17,16 @@ export interface RedirectOptions<T> {
   send(url: URL, atHome: boolean): Promise<T>;
 }
 
+/** The service answered 401. */
+export class CredentialRefused extends NotSent {}
+
 /** RFC 9110 §15.5.2: a 401 says that the request "has not been applied". No other status is taken to say so. */
 function unlessUnauthorized<T extends ResponseHead>(answer: T, provider: string, atHome: boolean): T {
   if (answer.status !== 401) return answer;
   answer.cancel();
-  throw new NotSent(
-    `${provider} refused ${atHome ? "its credential" : "a redirected request"}. An admin must check it.`,
-  );
+  throw atHome
+    ? new CredentialRefused(`${provider} refused its credential. An admin must check it.`)
+    : new NotSent(`${provider} refused a redirected request. An admin must check it.`);
 }
 
 const leavesHome = (provider: string): NotSent =>

@@ -42,7 +42,9 @@ async function read<T>(tx: Tx, kind: TextKind, digest: string, column: "text" | 
   const row = await tx.maybeOne<{ value: T }>(sql`
     select ${column === "text" ? sql`text` : sql`outline`} as value from tenant.provider_texts where kind = ${kind} and digest = ${digest}`);
   if (!row)
-    throw new Refusal("conflict", `The ${kind} that this names is no longer stored. Register the provider again.`);
+    throw new Refusal("conflict", `The ${kind} that this names is no longer stored. Register the provider again.`, {
+      forPeople: "What this change was made from is no longer stored. Make the change again on the provider's page.",
+    });
   return row.value;
 }
 

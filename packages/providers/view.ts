@@ -5,7 +5,7 @@ import type { Tx } from "#db";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import type { Definitions } from "./driver.ts";
-import { healthOf } from "./monitor.ts";
+import { healthOf } from "./health.ts";
 import { changeDigestOf } from "./plan.ts";
 import { chosenEffectOf, commandsOf, effectOf, type Kind, nameOf, type Provider, requireProvider } from "./record.ts";
 import { outlineOf, readDefinitions, readSpecText } from "./texts.ts";

@@ -16,6 +16,8 @@ beforeAll(async () => {
   ids = {
     reviewer: await gateway.tenant.reviewer.id(),
     auditor: await gateway.tenant.auditor.id(),
+    channel: (await admin.api("POST", "/notifications/channels", { kind: "email", address: "desk@example.com" })).body
+      .id,
     note: (await admin.api("POST", "/notes", { title: "First" })).body.id,
   };
 });
@@ -39,6 +41,7 @@ const EDITS = {
     (n) => ({ roles: [["auditor"], ["author"], ["reviewer"]][n] }),
   ],
   "PUT /model": () => ["/model", (n) => ({ provider: "compatible", model: `m${n}`, baseUrl: bank.url, apiKey: "k" })],
+  "PATCH /notifications/channels/:id": () => [`/notifications/channels/${ids.channel}`, (n) => ({ name: `Desk ${n}` })],
   "PATCH /providers/:name": () => ["/providers/bank", (n) => ({ failedWhen: `status == 20${n + 2}` })],
   "PUT /providers/:name": () => [
     "/providers/other",

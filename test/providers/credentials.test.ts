@@ -212,7 +212,7 @@ describe("a member's own grant", () => {
 
     Object.assign(state, { valid: "revoked", ended: true });
     expect((await run("own_echo")).body.code).toBe("connection_required");
-    expect((await author.get("/connections")).items).toEqual([{ provider: "own", connected: false }]);
+    expect((await author.get("/connections")).items).toEqual([{ provider: "own", connected: false, usable: true }]);
   });
 
   it("needs only the URL of an MCP server that has its own authorization server", async () => {

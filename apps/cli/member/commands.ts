@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { ROLES } from "#core";
 import { add, answer, noBrowser } from "./define.ts";
 import { addMotionCommands } from "./motions/commands.ts";
@@ -160,6 +160,35 @@ function addNoteCommands(program: Command): void {
   );
 }
 
+function addNotificationCommands(program: Command): void {
+  const tasks = (): Promise<typeof import("./notifications.ts")> => import("./notifications.ts");
+  const notifications = add(program, "notifications", "look after mail and the channels that hear of requests");
+  answer(add(notifications, "list", "show how mail is doing, and list the channels"), async () =>
+    (await tasks()).list(),
+  );
+  answer(
+    add(notifications, "add", "add a channel")
+      .addArgument(new Argument("<kind>").choices(["email", "slack", "webhook"]))
+      .argument("<to>", "an email address, or the receiver's URL")
+      .option("--name <name>", "default: its address or host"),
+    async (kind, to, options) => (await tasks()).add(kind, to, options),
+  );
+  answer(add(notifications, "rename <channel> <name>", "rename a channel"), async (channel, name) =>
+    (await tasks()).rename(channel, name),
+  );
+  answer(
+    add(
+      notifications,
+      "test [channel]",
+      "send a test to a channel or a mail to yourself, and exit with 1 if that fails",
+    ),
+    async (channel) => (await tasks()).test(channel),
+  );
+  answer(add(notifications, "remove <channel>", "remove a channel"), async (channel) =>
+    (await tasks()).remove(channel),
+  );
+}
+
 /** The commands that a member runs. They use the public API alone. */
 export function addMemberCommands(program: Command): void {
   addSignInCommands(program);
@@ -170,6 +199,7 @@ export function addMemberCommands(program: Command): void {
   addMembershipCommands(program);
   addServiceCommands(program);
   addProviderCommands(program);
+  addNotificationCommands(program);
   addConfigCommands(program);
 
   const filings = add(program, "filings", "read the record of filings");

@@ -9,7 +9,10 @@ import { shellLine } from "./terminal/shell.ts";
 
 export type Provider = Item<"GET /providers">;
 
-const healthOf = ({ health }: Provider): string => (health ? (health.ok ? "ok" : "failing") : "not checked");
+const STATES = { healthy: "ok", unconfirmed: "unconfirmed", failing: "failing" };
+
+const healthOf = ({ health }: Provider): string => (health ? STATES[health.state] : "unchecked");
+const knownFrom = ({ health }: Provider): string => (health ? `a ${health.source}, ${moment(health.checkedAt)}` : "");
 
 function summary(provider: Provider): string {
   const { name, kind, url, specUrl, namespace, credential, commandCount, health, changeDigest } = provider;
@@ -23,7 +26,9 @@ function summary(provider: Provider): string {
     ...(provider.failedWhen ? [["Failed when", provider.failedWhen]] : []),
     ...(provider.stateless ? [["Stateless", "yes"]] : []),
     ["Commands", String(commandCount)],
-    ["Health", `${healthOf(provider)}${health ? `, ${moment(health.checkedAt)}` : ""}`],
+    ["Health", healthOf(provider)],
+    ...(health ? [["Known from", knownFrom(provider)]] : []),
+    ...(health?.note ? [["Note", health.note]] : []),
     ...(changeDigest ? [["Held back", `a change. Read it with: ${shellLine(["providers", "diff", name])}`]] : []),
   ]);
   return health?.problem ? `${facts}\nProblem\n${quoted(health.problem)}` : facts;
@@ -38,9 +43,13 @@ export async function list(): Promise<Answer> {
     healthOf(item),
     item.changeDigest ? "held back" : "",
     item.url,
+    knownFrom(item),
   ]);
   const none = "There are no providers. Add one in the console, or with: countersign config apply FILE";
-  return { json: { items }, text: table(["NAME", "KIND", "COMMANDS", "HEALTH", "CHANGE", "ADDRESS"], rows, none) };
+  return {
+    json: { items },
+    text: table(["NAME", "KIND", "COMMANDS", "HEALTH", "CHANGE", "ADDRESS", "HEALTH KNOWN FROM"], rows, none),
+  };
 }
 
 export async function show(name: string): Promise<Answer> {

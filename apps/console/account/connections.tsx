@@ -8,7 +8,8 @@ import { Loaded } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 
-export function ConnectionBadge({ connected }: Connection): ReactNode {
+export function ConnectionBadge({ connected, usable }: Connection): ReactNode {
+  if (!usable) return <Badge tone="warning">Connected, but not allowed</Badge>;
   return connected ? <Badge tone="good">Connected</Badge> : <Badge tone="neutral">Not connected</Badge>;
 }
 
@@ -32,7 +33,7 @@ export function Connections(): ReactNode {
           rows.length > 0 ? (
             <Table label="Connections" columns={COLUMNS} rows={rows} keyOf={({ provider }) => provider} />
           ) : (
-            <p className="aside">No provider uses your own account.</p>
+            <p className="aside">No provider that you may use takes your own account.</p>
           )
         }
       </Loaded>

@@ -75,14 +75,17 @@ export function ConnectionPage(): ReactNode {
           Your calls to <Text>{provider}</Text> are made with your own account there. Countersign keeps the grant
           encrypted, and no host ever sees it.
         </p>
+        {!connection.usable && <p>Its policy now allows you nothing, so this connection is not used.</p>}
         <div className="actions">
-          <Button
-            kind={connection.connected ? "plain" : "primary"}
-            busy={leaving.isPending}
-            onClick={() => leaving.mutate()}
-          >
-            {connection.connected ? "Connect again" : "Connect your account"}
-          </Button>
+          {connection.usable && (
+            <Button
+              kind={connection.connected ? "plain" : "primary"}
+              busy={leaving.isPending}
+              onClick={() => leaving.mutate()}
+            >
+              {connection.connected ? "Connect again" : "Connect your account"}
+            </Button>
+          )}
           {connection.connected && (
             <Ask
               label="Disconnect"

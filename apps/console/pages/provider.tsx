@@ -6,18 +6,16 @@ import { HeldChange } from "../providers/change.tsx";
 import { Commands } from "../providers/commands.tsx";
 import { Explain } from "../providers/explain.tsx";
 import { Failures } from "../providers/failures.tsx";
-import { Health } from "../providers/health.tsx";
+import { Health, HealthReport } from "../providers/health.tsx";
 import { Service, StoredCredential } from "../providers/overview.tsx";
 import { Sessions } from "../providers/sessions.tsx";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Back, useGo } from "../ui/go.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { Refused } from "../ui/outcome.tsx";
 import { Page } from "../ui/page.tsx";
 import { Loaded, Loading } from "../ui/states.tsx";
-import { Text } from "../ui/text.tsx";
 
 // Loaded lazily, because no other page needs a YAML parser.
 const PolicyEditor = lazy(async () => ({ default: (await import("../providers/policy.tsx")).PolicyEditor }));
@@ -45,20 +43,16 @@ export function ProviderPage(): ReactNode {
       key={name}
       title={name}
       before={<Back to="providers">Providers</Back>}
-      beside={query.data && <Health provider={query.data} />}
+      beside={query.isSuccess && <Health provider={query.data} />}
       actions={actions}
     >
       {check.error && <Refused error={check.error} />}
       <Loaded query={query} noun="the provider">
         {(provider) => (
           <>
-            {provider.health?.problem && (
-              <Notice tone="bad" title="The last check failed">
-                <p>
-                  <Text>{provider.health.problem}</Text>
-                </p>
-              </Notice>
-            )}
+            <div role="status">
+              <HealthReport provider={provider} />
+            </div>
             {provider.changeDigest && <HeldChange name={name} editable={editable} />}
             <div className="pair">
               <Service provider={provider} editable={editable} />
@@ -71,7 +65,7 @@ export function ProviderPage(): ReactNode {
               <Suspense fallback={<Loading>Loading the policy…</Loading>}>
                 <PolicyEditor provider={provider} editable={editable} />
               </Suspense>
-              <Explain />
+              <Explain provider={provider} />
             </div>
           </>
         )}

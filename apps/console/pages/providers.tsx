@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { useAll } from "../api/queries.ts";
 import type { Provider } from "../api/shapes.ts";
 import { AddProvider } from "../providers/add.tsx";
-import { Health, KINDS } from "../providers/health.tsx";
+import { Evidence, Health, KINDS } from "../providers/health.tsx";
 import { ADMINS, AUDITORS, isAmong, useSession } from "../session/member.ts";
 import { Go } from "../ui/go.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
@@ -32,9 +32,9 @@ const COLUMNS: Column<Provider>[] = [
     cell: (provider) => (
       <>
         <Health provider={provider} />
-        {provider.health?.problem && (
+        {provider.health && (
           <span className="aside">
-            <Text>{provider.health.problem}</Text>
+            <Evidence health={provider.health} />
           </span>
         )}
       </>

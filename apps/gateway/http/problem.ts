@@ -12,6 +12,8 @@ export interface Problem {
 }
 
 function faultNamedBy({ code, message, details }: Refusal): { faults: FieldFault[] } | undefined {
+  if (typeof details.field === "string" && typeof details.forPeople === "string")
+    return { faults: [{ field: details.field, message: details.forPeople }] };
   const [, field, rest] = /^([a-z][\w.]*): (.+)$/s.exec(String(details.forPeople ?? message)) ?? [];
   return code === "invalid_input" && field && rest ? { faults: [{ field, message: rest }] } : undefined;
 }

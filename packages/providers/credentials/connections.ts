@@ -16,7 +16,8 @@ export const connectUrl = (origin: string, tenantSlug: string, provider: string)
 export function connectionRequired(origin: string, tenantSlug: string, provider: string): NotSent {
   const url = connectUrl(origin, tenantSlug, provider);
   const message = `Nothing ran: ${provider} is used with each person's own account. Connect your account at ${url} and call again.`;
-  return new NotSent(message, "connection_required", { connectUrl: url });
+  const forPeople = `Nothing ran: ${provider} is used with each person's own account, and yours is not connected.`;
+  return new NotSent(message, "connection_required", { connectUrl: url, forPeople });
 }
 
 export function oauthClientOf(
@@ -38,21 +39,35 @@ interface Pending {
   until: number;
 }
 
+interface Opened {
+  provider: Provider;
+  client: OAuthClient;
+  redirectUri: string;
+}
+
 /** Members' own OAuth grants at providers. */
 export class Connections {
-  constructor(private readonly context: ProviderContext) {}
+  constructor(
+    private readonly context: ProviderContext,
+    private readonly isUsable: (by: Principal, provider: Provider) => Promise<boolean>,
+  ) {}
 
   async list(by: Principal): Promise<AccountConnection[]> {
     const all = await this.context.ledger.read(by.tenantId, listProviders);
     const own = all.filter(({ credential }) => credential?.type === "oauth");
-    return Promise.all(
-      own.map(async (one) => ({ provider: one.name, connected: await this.#store(by, one).exists() })),
+    const states = await Promise.all(
+      own.map(async (one) => ({
+        provider: one.name,
+        connected: await this.#store(by, one).exists(),
+        usable: await this.isUsable(by, one),
+      })),
     );
+    return states.filter(({ connected, usable }) => connected || usable);
   }
 
   /** The state is sealed and names the member, so a link that one person began cannot be finished by another. */
   async begin(by: Principal, name: string): Promise<string> {
-    const { provider, client, redirectUri } = await this.#open(by, name);
+    const { provider, client, redirectUri } = await this.#openToConnect(by, name);
     const { authorizationUrl, codeVerifier } = await client.start(redirectUri, "unset");
     const until = Date.now() + SIGN_IN_PAGE_SECONDS * 1000;
     const pending: Pending = { purpose: purposeOf(by, provider), verifier: codeVerifier, until };
@@ -66,7 +81,7 @@ export class Connections {
     answer: { code: string; state: string; iss?: string | undefined },
     write: MemberWrite,
   ): Promise<Provider> {
-    const { provider, client, redirectUri } = await this.#open(by, name);
+    const { provider, client, redirectUri } = await this.#openToConnect(by, name);
     const pending = await this.context.keyring.open<Pending>(answer.state).catch(() => undefined);
     if (pending?.purpose !== purposeOf(by, provider) || pending.until < Date.now()) {
       throw new Refusal("invalid_input", "You did not begin this connection, or began it too long ago. Connect again.");
@@ -99,7 +114,13 @@ export class Connections {
     return new TokenStore(this.context, provider, by.memberId);
   }
 
-  async #open(by: Principal, name: string): Promise<{ provider: Provider; client: OAuthClient; redirectUri: string }> {
+  async #openToConnect(by: Principal, name: string): Promise<Opened> {
+    const opened = await this.#open(by, name);
+    if (await this.isUsable(by, opened.provider)) return opened;
+    throw new Refusal("policy_denied", `The policy of ${name} allows you nothing, so there is nothing to connect.`);
+  }
+
+  async #open(by: Principal, name: string): Promise<Opened> {
     if (!by.client.trusted) throw new Refusal("policy_denied", "Connect your account in the console.");
     const provider = await this.context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
     if (provider?.credential?.type !== "oauth")

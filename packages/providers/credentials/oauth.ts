@@ -5,9 +5,9 @@ import type {
   OAuthTokens,
 } from "@modelcontextprotocol/client";
 import type { OAuthCredential } from "#api";
-import { Refusal } from "#core";
 import { NotSent } from "#invoke";
 import { type Outbound, OutboundError } from "#outbound";
+import { invalidField } from "../refusals.ts";
 
 const sdk = (): Promise<typeof import("@modelcontextprotocol/client")> => import("@modelcontextprotocol/client");
 
@@ -116,10 +116,13 @@ export async function discoverOAuth(
 ): Promise<Partial<Extract<OAuthCredential, { type: "oauth" }>> & { clientSecret?: string | undefined }> {
   const { discoverOAuthServerInfo, registerClient } = await sdk();
   const fetchFn = through(outbound);
-  const refuse = (problem: string) => (): never => {
-    throw new Refusal("invalid_input", `credential: ${problem}`, { field: "credential" });
+  const refuse = (problem: string, forPeople: string) => (): never => {
+    throw invalidField("credential", problem, forPeople);
   };
-  const unknown = refuse("the server names no authorization server. Give authorizationUrl, tokenUrl and clientId.");
+  const unknown = refuse(
+    "the server names no authorization server. Give authorizationUrl, tokenUrl and clientId.",
+    "The server does not say where to sign in. Give the authorization URL, the token URL and the client ID.",
+  );
   const found = await discoverOAuthServerInfo(url, { fetchFn }).catch(unknown);
   const metadata = found.authorizationServerMetadata ?? unknown();
   const scope = found.resourceMetadata?.scopes_supported?.join(" ") || undefined;
@@ -132,7 +135,10 @@ export async function discoverOAuth(
   const client = clientId
     ? { client_id: clientId, client_secret: undefined, token_endpoint_auth_method: undefined }
     : await registerClient(found.authorizationServerUrl, { metadata, clientMetadata, scope, fetchFn }).catch(
-        refuse(`the server would not register a client. Make one for ${redirectUri}, and give its clientId.`),
+        refuse(
+          `the server would not register a client. Make one for ${redirectUri}, and give its clientId.`,
+          `The server would not register a client. Make one there for ${redirectUri}, and give its client ID.`,
+        ),
       );
   const methods = [client.token_endpoint_auth_method ?? metadata.token_endpoint_auth_methods_supported ?? []].flat();
   const postOnly = methods.includes("client_secret_post") && !methods.includes("client_secret_basic");

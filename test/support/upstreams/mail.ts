@@ -2,13 +2,19 @@ import { once } from "node:events";
 import { simpleParser } from "mailparser";
 import { SMTPServer } from "smtp-server";
 
-/** A real SMTP server on loopback. While `failing` is set it answers every message with a temporary error. */
+/**
+ * A real SMTP server on loopback. While `failing` is set it answers every message with a temporary error.
+ * It answers 550 to each address in `unknown`.
+ */
 export async function startMailbox() {
   const server = new SMTPServer({
     authOptional: true,
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
     closeTimeout: 100,
+    onRcptTo({ address }, _session, done) {
+      done(mailbox.unknown.has(address) ? Object.assign(new Error("No such user"), { responseCode: 550 }) : undefined);
+    },
     async onData(stream, session, done) {
       const { subject, text } = await simpleParser(stream);
       if (mailbox.failing) {
@@ -29,6 +35,7 @@ export async function startMailbox() {
     },
     messages: [],
     failing: false,
+    unknown: new Set<string>(),
     refused: 0,
     stop: () => new Promise((resolve) => server.close(resolve)),
   };

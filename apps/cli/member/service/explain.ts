@@ -44,8 +44,12 @@ export async function explain(
   const verdict = answer.allowed ? `Allowed${answer.needsApproval ? ", after an approval" : ""}` : "Denied";
   const rows = answer.steps.map(({ rule, outcome, detail }) => [rule, outcome, detail]);
   const steps = table(["RULE", "OUTCOME", "WHY"], rows, "No rule applies.");
+  const lines = [
+    `${verdict}: ${answer.command}, for ${options.as ?? "you"}.`,
+    ...(answer.caveat ? [answer.caveat] : []),
+  ];
   return {
     json: answer,
-    text: `${inertLine(`${verdict}: ${answer.command}, for ${options.as ?? "you"}.`)}\n\n${steps}`,
+    text: `${lines.map(inertLine).join("\n")}\n\n${steps}`,
   };
 }

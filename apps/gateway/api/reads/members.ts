@@ -3,7 +3,7 @@ import { type ReadRoute, SETTING_NAMES, type SettingName } from "#api";
 import { enrolmentOptions, listGroups, listPasskeys, passkeyChangeOptions } from "#approvals";
 import { isId, onePage } from "#core";
 import { findMember, listClients, listGrants, listInvitations, readSetting } from "#identity";
-import { listChannels } from "#notifications";
+import { listChannels, mailStatusOf } from "#notifications";
 import type { Services } from "../../services.ts";
 import { found, type ReadRequest, type Reads, type ReadsUnder } from "./request.ts";
 
@@ -42,5 +42,14 @@ export const memberReads = ({
     ),
   "GET /clients": async ({ read }) => onePage(await read(listClients)),
   "GET /identity-provider": ({ by, read }) => read((tx) => viewSignInMethods(tx, by, relyingParty.callbackUrl)),
-  "GET /notifications": async ({ read }) => ({ email: Boolean(config.SMTP_URL), channels: await read(listChannels) }),
+  "GET /notifications/channels/:id": async ({ params, read }) =>
+    found(
+      (await read(listChannels)).find(({ id }) => id === params.id),
+      "channel",
+    ),
+  "GET /notifications": ({ read }) =>
+    read(async (tx) => {
+      const email = Boolean(config.SMTP_URL);
+      return { email, mail: await mailStatusOf(tx, email), channels: await listChannels(tx) };
+    }),
 });

@@ -1,4 +1,5 @@
 import type { Section } from "../section.ts";
+import { channels } from "./channels.ts";
 import { documents } from "./documents.ts";
 import { groups } from "./groups.ts";
 import { kits } from "./kits.ts";
@@ -23,5 +24,6 @@ export const SECTIONS: Section[] = [
   pack,
   documents,
   workflows,
+  channels,
   dualControl,
 ];

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { channelUrl, emailAddress } from "#api";
+import { label } from "#core";
+import { type Channel, secretNote } from "../../notifications.ts";
+import type { Planning, Section, Step } from "../section.ts";
+import { NOT_A_REFERENCE, REFERENCE } from "./credential.ts";
+
+// A Slack room's URL is itself the secret that lets anyone post there.
+const Written = z.discriminatedUnion(
+  "kind",
+  [
+    z.strictObject({ kind: z.literal("email"), address: emailAddress }),
+    z.strictObject({ kind: z.enum(["slack", "webhook"]), url: z.string().regex(REFERENCE, NOT_A_REFERENCE) }),
+  ],
+  "must be email, slack or webhook",
+);
+type Written = z.infer<typeof Written>;
+
+function exported({ kind, name, address }: Channel): object {
+  return address ? { kind, address } : { kind, url: `\${env:CHANNEL_${name.toUpperCase().replace(/\W+/g, "_")}_URL}` };
+}
+
+/** Where a new channel would send. Undefined if the one that is held is right, or the file is at fault. */
+function placeOf(
+  name: string,
+  wanted: Written,
+  held: Channel | undefined,
+  { rotateSecrets, fault }: Planning,
+): { body: { address: string } | { url: string }; detail: string } | undefined {
+  if (wanted.kind === "email") {
+    const { address } = wanted;
+    return held?.address === address ? undefined : { body: { address }, detail: address };
+  }
+  const variable = String(REFERENCE.exec(wanted.url)?.[1]);
+  const url = process.env[variable];
+  // Of a stored URL, only the host can be compared.
+  if (held?.kind === wanted.kind && !(url && (rotateSecrets || URL.parse(url)?.host !== held.host))) return undefined;
+  if (url && channelUrl.safeParse(url).success)
+    return { body: { url }, detail: `${wanted.kind} (URL from $${variable})` };
+  fault(
+    ["channels", name, "url"],
+    `the channel is new, so set the environment variable ${variable} to its http or https URL`,
+  );
+  return undefined;
+}
+
+export const channels: Section<Record<string, Written>> = {
+  key: "channels",
+  schema: z.record(label, Written),
+
+  async read({ api }) {
+    return Object.fromEntries((await api.call("GET /notifications")).channels.map((one) => [one.name, exported(one)]));
+  },
+
+  async plan(wanted, context) {
+    const { api, prune } = context;
+    const held = (await api.call("GET /notifications")).channels;
+    const unlisted = new Set(held.filter(({ name }) => !Object.hasOwn(wanted, name)));
+    const remove = ({ id }: Channel): Promise<unknown> =>
+      api.send("DELETE /notifications/channels/:id", { params: { id } });
+    const steps: Step[] = [];
+    for (const [name, written] of Object.entries(wanted)) {
+      const path = ["channels", name];
+      const current = held.find((one) => one.name === name);
+      const renamed =
+        !current && [...unlisted].find(({ address }) => "address" in written && address === written.address);
+      if (renamed) {
+        unlisted.delete(renamed);
+        const apply = (): Promise<unknown> =>
+          api.call("PATCH /notifications/channels/:id", { params: { id: renamed.id }, body: { name } });
+        steps.push({ action: "change", path, detail: `was named ${renamed.name}`, apply });
+        continue;
+      }
+      const place = placeOf(name, written, current, context);
+      if (!place) continue;
+      // Where a channel sends never changes, so that dual control sees the old one go.
+      const apply = async (): Promise<string | undefined> => {
+        if (current) await remove(current);
+        const body = { kind: written.kind, name, ...place.body };
+        const { secret } = await api.call("POST /notifications/channels", { body });
+        return secret && secretNote(secret);
+      };
+      steps.push({ action: current ? "change" : "add", path, detail: place.detail, apply });
+    }
+    for (const channel of prune ? unlisted : [])
+      steps.push({ action: "remove", path: ["channels", channel.name], late: true, apply: () => remove(channel) });
+    return steps;
+  },
+};
