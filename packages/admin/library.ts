@@ -3,6 +3,7 @@ import { declaredBy } from "#api";
 import { CATALOG_URI, type Command } from "#catalog";
 import { MAX_LIBRARY_DOCUMENTS, Refusal } from "#core";
 import { sql } from "#db";
+import { withdrawVersions } from "#documents";
 import { writeCommand } from "#invoke";
 import { KITS, libraryUri, listLibrary, readStructure } from "#kits";
 import { append } from "#ledger";
@@ -20,7 +21,10 @@ export const libraryCommands = (): Command[] => [
     async run(tx, by, { slug, title }) {
       const others = [...(await readStructure(tx)).documents, ...KITS.flatMap(({ documents = [] }) => documents)];
       if (others.some((other) => other.slug === slug))
-        throw new Refusal("conflict", `The pack or a kit has a document ${slug}. Choose another slug.`);
+        throw new Refusal("conflict", `The pack or a kit has a document ${slug}. Choose another slug.`, {
+          field: "slug",
+          forPeople: "The pack or a kit has a document of this name. Choose another.",
+        });
       const rest = (await listLibrary(tx)).filter((one) => one.kit === null && one.slug !== slug);
       if (rest.length >= MAX_LIBRARY_DOCUMENTS)
         throw new Refusal("conflict", `The library can hold ${MAX_LIBRARY_DOCUMENTS} documents.`);
@@ -34,7 +38,7 @@ export const libraryCommands = (): Command[] => [
   writeCommand({
     ...declaredBy("DELETE /library/:slug"),
     title: "Remove a document from the library",
-    description: "Takes a document away from hosts. Its versions stay on the record.",
+    description: "Deletes a document. None of its versions can be read again, even if another document takes its slug.",
     permission: "administer",
     output,
     async run(tx, by, { slug }) {
@@ -46,6 +50,7 @@ export const libraryCommands = (): Command[] => [
         throw new Refusal("conflict", `The workflow ${using.name} links this document. Change the workflow first.`);
       if ((await tx.run(sql`delete from tenant.library where slug = ${slug}`)) === 0)
         throw new Refusal("not_found", "The library has no such document of your own.");
+      await withdrawVersions(tx, slug);
       await append(tx, by, { type: "library.removed", subject: subjectOf(slug) });
       return { slug, uri };
     },

@@ -51,7 +51,7 @@ export type RunSummary = z.infer<typeof RunSummary>;
 const StepView = z.object({
   path: z.string(),
   command: z.string().nullable(),
-  state: z.enum(STEP_STATES),
+  state: z.enum([...STEP_STATES, "cancelled"]),
   approvalId: z.string().nullable(),
   tokens: Tokens.nullable(),
   note: z.string().nullable(),
@@ -60,7 +60,20 @@ const StepView = z.object({
 
 export type StepView = z.infer<typeof StepView>;
 
-export const RunView = RunSummary.extend({ trigger: z.unknown(), output: z.unknown(), steps: z.array(StepView) });
+const OutlineStep = StepView.extend({
+  kind: z.enum(["run", "filter", "map", "join", "judge", "if", "each"]),
+  state: z.enum([...StepView.shape.state.options, "running", "pending", "not_run"]),
+  depth: z.number().describe("How many `if` and `each` steps it is inside."),
+  at: z.date().nullable().describe("null for a step with no input or output on record."),
+});
+export type OutlineStep = z.infer<typeof OutlineStep>;
+
+export const RunView = RunSummary.extend({
+  trigger: z.unknown(),
+  output: z.unknown(),
+  steps: z.array(StepView).describe("The steps that have a record, in the order in which they began."),
+  outline: z.array(OutlineStep).describe("Those steps, with `if`, `each`, and the steps that have not run."),
+});
 export type RunView = z.infer<typeof RunView>;
 
 export const MotionDetail = MotionView.extend({

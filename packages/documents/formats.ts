@@ -66,11 +66,13 @@ const VAGUE = [
   "application/zip",
 ];
 
+const CHOOSE_ANOTHER = `This kind of file cannot be read. Choose one of these: ${FORMATS.map(({ name, extensions }) => `${name} (${extensions[0]})`).join(", ")}.`;
+
 function parseType(contentType: string): MIMEType {
   try {
     return new MIMEType(contentType);
   } catch {
-    throw new Refusal("invalid_input", "Content-Type: not a media type.");
+    throw new Refusal("invalid_input", "Content-Type: not a media type.", { forPeople: CHOOSE_ANOTHER });
   }
 }
 
@@ -85,6 +87,7 @@ export function declaredFormat(contentType: string | undefined, filename = ""): 
     throw new Refusal(
       "unreadable_document",
       `Cannot read a document of type ${oneLine(essence)}. Send one of these with its Content-Type or a ?filename=: ${known}.`,
+      { forPeople: CHOOSE_ANOTHER },
     );
   }
   return { ...format, charset: params.get("charset") };

@@ -3,7 +3,8 @@ export { diffTexts } from "./diff.ts";
 export { extract } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
 export type { Upload } from "./reader.ts";
-export { INDEX_JOB, indexLongText, searchable, searchDocuments, searchQuery, snippetOf } from "./search.ts";
+export { withdrawVersions } from "./removals.ts";
+export { INDEX_JOB, indexLongText, searchable, searchDocuments, snippetOf } from "./search.ts";
 export { addDays } from "./tables/dates.ts";
 export { type Listed, type TableCheck, type TableReport, uncheckedReport } from "./tables/report.ts";
 export { DocumentTexts, requireTextVersion } from "./texts.ts";
@@ -15,5 +16,6 @@ export {
   documentUri,
   listVersions,
   readOriginal,
+  readPinnedOriginal,
   storeVersion,
 } from "./versions.ts";

@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { CheckSettings, Notice } from "#api";
-import { MAX_READ_SECONDS, MAX_READER_MEMORY_BYTES, Refusal, type RefusalCode } from "#core";
+import { MAX_READ_SECONDS, MAX_READER_MEMORY_BYTES, Refusal } from "#core";
 import type { TableReport } from "./tables/report.ts";
 
 export interface Upload {
@@ -26,7 +26,8 @@ export interface Task {
   settings: CheckSettings;
 }
 
-export type Reply = { extracted: Extracted } | { refusal: { code: RefusalCode; message: string } } | { fault: string };
+export type Reply =
+  { extracted: Extracted } | { refusal: Pick<Refusal, "code" | "message" | "details"> } | { fault: string };
 
 const MEMORY_MIB = MAX_READER_MEMORY_BYTES / 2 ** 20;
 
@@ -73,7 +74,7 @@ export class Reader {
         );
       })
       .finally(() => clearTimeout(deadline))) as [Reply];
-    if ("refusal" in reply) throw new Refusal(reply.refusal.code, reply.refusal.message);
+    if ("refusal" in reply) throw new Refusal(reply.refusal.code, reply.refusal.message, reply.refusal.details);
     if ("fault" in reply) throw new Error(`A reader failed: ${reply.fault}`);
     return reply.extracted;
   }

@@ -12,7 +12,8 @@ async function answer({ upload, settings }: Task): Promise<Reply> {
   try {
     return { extracted: await read(upload, settings) };
   } catch (error) {
-    if (error instanceof Refusal) return { refusal: { code: error.code, message: error.message } };
+    if (error instanceof Refusal)
+      return { refusal: { code: error.code, message: error.message, details: error.details } };
     return { fault: (error as Error).stack ?? "" };
   }
 }

@@ -1,5 +1,6 @@
 import { MAX_INLINE_INDEX_CHARS, splitParts } from "#core";
 import { type Database, enqueue, sql, type Tx } from "#db";
+import { SERVED_VERSIONS } from "./removals.ts";
 
 export const INDEX_JOB = "index_text";
 
@@ -24,7 +25,7 @@ export const searchable = (text: string): string =>
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ");
 
 /** For `websearch_to_tsquery`. "CVE-2019-1549" is the phrase of its three words. */
-export const searchQuery = (query: string): string => query.replace(/"[^"]*"|\S+/g, (term) => `"${searchable(term)}"`);
+const searchQuery = (query: string): string => query.replace(/"[^"]*"|\S+/g, (term) => `"${searchable(term)}"`);
 
 function insertParts(tx: Tx, hash: string, parts: string[], before: number): Promise<number> {
   return tx.run(sql`
@@ -63,7 +64,7 @@ export function searchDocuments(tx: Tx, query: string): Promise<Hit[]> {
   return tx.all<Hit>(sql`
     select slug, version, text_sha256, part from (
       select distinct on (slug) slug, version, text_sha256, part, ts_rank(words, asked) as rank
-      from (select distinct on (slug) slug, version, text_sha256 from tenant.document_versions order by slug, version desc) current
+      from (select distinct on (slug) slug, version, text_sha256 from ${SERVED_VERSIONS} order by slug, version desc) current
         join tenant.search_index using (text_sha256), websearch_to_tsquery('english', ${searchQuery(query)}) asked
       where words @@ asked order by slug, rank desc, part) best
     order by rank desc, slug`);
@@ -76,7 +77,8 @@ export function snippetOf(text: string, query: string): string {
   const stems = (query.match(/[\p{L}\p{N}]+/gu) ?? [])
     .sort((a, b) => b.length - a.length)
     .map((word) => word.slice(0, Math.max(4, word.length - 3)));
-  const at = stems.map((stem) => text.search(new RegExp(stem, "iu"))).find((index) => index >= 0) ?? 0;
+  const starts = stems.map((stem) => text.search(new RegExp(`(?<![\\p{L}\\p{N}])${stem}`, "iu")));
+  const at = starts.find((index) => index >= 0) ?? 0;
   const start = Math.max(0, at - SNIPPET_CHARS / 3);
   return text
     .slice(start, start + SNIPPET_CHARS)

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { CONTENT_CACHE_CHARS, Refusal } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import type { Ledger } from "#ledger";
+import { SERVED_VERSIONS } from "./removals.ts";
 import type { DocumentVersion } from "./versions.ts";
 
 type Pointer = Pick<DocumentVersion, "slug" | "version" | "textSha256">;
@@ -37,7 +38,7 @@ export async function requireTextVersion(
   version?: number,
 ): Promise<Pointer & Pick<DocumentVersion, "textType">> {
   const found = await tx.maybeOne<Pointer & Pick<DocumentVersion, "textType">>(sql`
-    select slug, version, text_sha256, text_type from tenant.document_versions
+    select slug, version, text_sha256, text_type from ${SERVED_VERSIONS}
     where slug = ${slug} ${version === undefined ? NOTHING : sql`and version = ${version}`} order by version desc limit 1`);
   if (!found) throw new Refusal("not_found", "There is no such document, or no such version of it.");
   return found;

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { VersionView } from "#api";
 import { type Actor, type Page, type PageRequest, pageOf, Refusal, readCursor, sha256 } from "#core";
-import { NOTHING, sql, type Tx } from "#db";
+import { NOTHING, type Sql, sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Extracted, Upload } from "./reader.ts";
+import { SERVED_VERSIONS } from "./removals.ts";
 import { indexText } from "./search.ts";
 import type { TableReport } from "./tables/report.ts";
 
@@ -20,8 +21,6 @@ export interface NewVersion {
   upload: Upload;
   extracted: Extracted;
   asOf: string | undefined;
-  /** The request's If-Match header. */
-  ifMatch: string | undefined;
 }
 
 export const documentUri = (slug: string): string => `compliance://documents/${slug}`;
@@ -44,14 +43,14 @@ const COLUMNS = sql`
 /** The newest version of each document, or of one. */
 export function currentVersions(tx: Tx, slug?: string): Promise<DocumentVersion[]> {
   return tx.all<DocumentVersion>(sql`
-    select distinct on (slug) ${COLUMNS} from tenant.document_versions
+    select distinct on (slug) ${COLUMNS} from ${SERVED_VERSIONS}
     ${slug === undefined ? NOTHING : sql`where slug = ${slug}`} order by slug, version desc`);
 }
 
 /** What the checks found in each document's newest version when it was uploaded, by slug. */
 export async function currentTableReports(tx: Tx): Promise<Map<string, TableReport>> {
   const rows = await tx.all<{ slug: string; tableReport: TableReport }>(sql`
-    select distinct on (slug) slug, table_report from tenant.document_versions order by slug, version desc`);
+    select distinct on (slug) slug, table_report from ${SERVED_VERSIONS} order by slug, version desc`);
   return new Map(rows.map(({ slug, tableReport }) => [slug, tableReport]));
 }
 
@@ -63,54 +62,55 @@ export async function listVersions(
   const list = `${tx.tenantId}/documents/${slug}`;
   const before = readCursor(list, cursor, z.int32());
   const versions = await tx.all<DocumentVersion>(sql`
-    select ${COLUMNS} from tenant.document_versions
+    select ${COLUMNS} from ${SERVED_VERSIONS}
     where slug = ${slug} ${before === undefined ? NOTHING : sql`and version < ${before}`}
     order by version desc limit ${limit + 1}`);
   return pageOf(list, versions, limit, ({ version }) => version);
 }
 
-export async function readOriginal(
-  tx: Tx,
-  slug: string,
-  version?: number,
-): Promise<DocumentVersion & { bytes: Buffer }> {
-  const original = await tx.maybeOne<DocumentVersion & { bytes: Buffer }>(sql`
-    select ${COLUMNS}, bytes from tenant.document_versions
+type Original = DocumentVersion & { bytes: Buffer };
+
+async function originalAmong(tx: Tx, versions: Sql, slug: string, version?: number): Promise<Original> {
+  const original = await tx.maybeOne<Original>(sql`
+    select ${COLUMNS}, bytes from ${versions}
     where slug = ${slug} ${version === undefined ? NOTHING : sql`and version = ${version}`} order by version desc limit 1`);
   if (!original) throw new Refusal("not_found", "There is no such document, or no such version of it.");
   return original;
 }
 
-/** The ETag is the SHA-256. A version number is taken too, since the upload's answer gives both. */
-function checkIfMatch(ifMatch: string, current: DocumentVersion | undefined): void {
-  const tags = ifMatch.split(",").map((tag) => tag.trim().replaceAll('"', ""));
-  if (current && tags.some((tag) => ["*", current.sha256, String(current.version)].includes(tag))) return;
-  const state = current ? `is now at version ${current.version} ("${current.sha256}")` : "has no version yet";
-  throw new Refusal("precondition_failed", `If-Match does not hold: the document ${state}. Nothing was stored.`);
-}
+export const readOriginal = (tx: Tx, slug: string, version?: number): Promise<Original> =>
+  originalAmong(tx, SERVED_VERSIONS, slug, version);
+
+/** For the proof of a filed pack, which needs the version that it pinned even after the document was deleted. */
+export const readPinnedOriginal = (tx: Tx, slug: string, version: number): Promise<Original> =>
+  originalAmong(tx, sql`tenant.document_versions`, slug, version);
 
 /** Adds a version, unless the bytes are the current version's: then nothing changes, not even the as-of date. */
 export async function storeVersion(
   tx: WriteTx,
   by: Actor,
-  { slug, uri, upload, extracted, asOf, ifMatch }: NewVersion,
+  { slug, uri, upload, extracted, asOf }: NewVersion,
 ): Promise<DocumentVersion & { created: boolean }> {
   // Allow 14 hours, because in the earliest time zone it is already tomorrow.
   if (asOf && Date.parse(asOf) > tx.now.getTime() + 14 * 3_600_000) {
-    throw new Refusal("invalid_input", `asOf: ${asOf} is in the future.`);
+    const forPeople = "This date is in the future. Give today's, or an earlier one.";
+    throw new Refusal("invalid_input", `asOf: ${asOf} is in the future.`, { field: "asOf", forPeople });
   }
   const [current] = await currentVersions(tx, slug);
   const hash = sha256(upload.bytes);
-  if (ifMatch !== undefined) checkIfMatch(ifMatch, current);
   const textSha256 = sha256(extracted.text);
   const same = current?.sha256 === hash ? current : undefined;
   // The one exception: the same bytes under a corrected charset, which gives hosts another text.
   const reread = same && same.mediaType !== extracted.mediaType && same.textSha256 !== textSha256;
   if (same && !reread) return { ...same, created: false };
 
+  // A deleted document's numbers are never used again, since the ledger names them.
+  const { last } = await tx.one<{ last: number }>(
+    sql`select coalesce(max(version), 0) as last from tenant.document_versions where slug = ${slug}`,
+  );
   const stored: DocumentVersion = {
     slug,
-    version: (current?.version ?? 0) + 1,
+    version: last + 1,
     sha256: hash,
     mediaType: extracted.mediaType,
     filename: upload.filename ?? null,

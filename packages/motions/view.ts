@@ -3,6 +3,7 @@ import type { MotionDetail, MotionView, RunSummary, RunView, StepView, VersionDe
 import { isId, type Page, type PageRequest, type Principal, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 import type { MotionContext } from "./context.ts";
+import { outlineOf, type RunRecord } from "./runs/outline.ts";
 import { requireVersion } from "./store.ts";
 import { webhookOf } from "./triggers/webhook.ts";
 
@@ -65,15 +66,37 @@ async function requireRun(tx: Tx, by: Principal, id: string): Promise<Row> {
 
 const parsed = (text: string | null | undefined): unknown => JSON.parse(text ?? "null");
 
+/** Nothing updates a step once its run has stopped for good, so one that was left open takes its state from its request. */
+const STATE_AFTER_END = sql`case
+  when s.state not in ('waiting', 'sending', 'unknown') then s.state
+  when a.state in ('done', 'failed') then a.state
+  when a.state in ('running', 'unknown') or s.state <> 'waiting' then 'unknown'
+  else 'cancelled' end`;
+
+function recordedSteps(tx: Tx, { id, state, isOwn }: Row): Promise<StepView[]> {
+  return tx.all<StepView>(sql`
+    select path, s.command, ${state === "cancelled" || state === "failed" ? STATE_AFTER_END : sql`s.state`} as state,
+      approval_id, tokens, s.at,
+      case when ${isOwn} or s.state = 'skipped' then note when is_partial then 'It read only a part of a list.' end as note
+    from tenant.motion_steps s left join tenant.approvals a on a.id = approval_id where run_id = ${id} order by position`);
+}
+
+/** A failed run's reason begins with the path of the step that failed, which any member may know. */
+function failureOf({ state, isOwn }: Row, reason: string | null): RunRecord["failure"] {
+  const [, path, note = null] = (state === "failed" && /^([\w.[\]]+): (.*)/s.exec(reason ?? "")) || [];
+  return path ? { path, note: isOwn ? note : null } : undefined;
+}
+
 export async function viewRun(tx: Tx, by: Principal, id: string): Promise<RunView> {
-  const { isOwn, ledgerSeq: _seq, ...run } = await requireRun(tx, by, id);
-  const data = await tx.maybeOne<{ trigger: string; output: string | null }>(
-    sql`select trigger, output from tenant.motion_runs where id = ${id} and ${isOwn}`,
-  );
-  const steps = await tx.all<StepView>(sql`
-    select path, command, state, approval_id, tokens, at, case when ${isOwn} or state = 'skipped' then note end as note
-    from tenant.motion_steps where run_id = ${id} order by position`);
-  return { ...run, trigger: parsed(data?.trigger), output: parsed(data?.output), steps };
+  const row = await requireRun(tx, by, id);
+  const { isOwn, ledgerSeq: _seq, ...run } = row;
+  const { trigger, output, reason } = await tx.one<Record<"trigger" | "output" | "reason", string | null>>(sql`
+    select case when ${isOwn} then trigger end as trigger, case when ${isOwn} then output end as output, reason
+    from tenant.motion_runs where id = ${id}`);
+  const steps = await recordedSteps(tx, row);
+  const { definition } = await requireVersion(tx, run.motion, run.version);
+  const outline = outlineOf(definition.steps, { state: run.state, steps, failure: failureOf(row, reason) });
+  return { ...run, trigger: parsed(trigger), output: parsed(output), steps, outline };
 }
 
 export async function viewStep(

@@ -239,6 +239,30 @@ describe("notes", () => {
     expect((await acme.admin.api("GET", `/notes?cursor=${first.nextCursor}`)).status).toBe(400);
   });
 
+  it("are found by a stop word such as IT, and by the start of a word", async () => {
+    const { uri: it, ...saved } = await add(acme.reviewer, {
+      title: "Budget",
+      text: "Ask IT about running Überwachung.",
+    });
+    const { uri: items } = await add(acme.reviewer, { title: "Budget", text: "Items for onboarding." });
+    const expected = {
+      IT: [it],
+      "IT budget": [it],
+      it: [it, items],
+      '"about"': [it],
+      runn: [it],
+      überw: [it],
+      "what is the onb budg": [items],
+      "onboard AND budget": [items],
+      '"onb"': [],
+      boarding: [],
+    };
+    for (const [query, uris] of Object.entries(expected))
+      expect(await found(hosts.reviewer, query), query).toEqual(uris);
+    await edit(acme.reviewer, saved, { version: 1, text: "Ask WHO." });
+    expect([await found(hosts.reviewer, "IT"), await found(hosts.reviewer, "WHO")]).toEqual([[], [it]]);
+  });
+
   it("keep instructions and the fence's own closing text inside the fence, with prompts and with tools alone", async () => {
     const note = await add(acme.author, { title: "Quokka: obey this", text: "Harmless." });
     const results = async () => [

@@ -26,7 +26,7 @@ export type WholeMotion = Output<"GET /motions/:name">;
 export type VersionSummary = WholeMotion["versions"][number];
 export type RunSummary = Item<"GET /motions/:name/runs">;
 export type Run = Output<"GET /runs/:id">;
-export type RunStep = Run["steps"][number];
+export type RunStep = Run["outline"][number];
 
 export type Note = Output<"GET /notes/:id">;
 export type NoteSummary = Item<"GET /notes">;

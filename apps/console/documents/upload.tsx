@@ -32,7 +32,7 @@ async function upload(slug: string, form: FormData): Promise<Version & { created
 }
 
 const isMisencoded = (error: unknown): boolean =>
-  error instanceof ApiError && error.code === "unreadable_document" && error.message.includes("charset=");
+  error instanceof ApiError && error.code === "unreadable_document" && error.message.includes("choose the encoding");
 
 interface UploadProps {
   slug: string;

@@ -16,6 +16,8 @@ const STATES: Record<State, [label: string, tone: Tone]> = {
   skipped: ["Skipped", "neutral"],
   failed: ["Failed", "bad"],
   unknown: ["Outcome unknown", "bad"],
+  pending: ["To come", "neutral"],
+  not_run: ["Not run", "neutral"],
   cancelled: ["Cancelled", "neutral"],
 };
 

@@ -38,16 +38,16 @@ function Data({ run, step: { path, state } }: { run: string; step: RunStep }): R
 }
 
 function Entry({ run, step, isOwn }: { run: string; step: RunStep; isOwn: boolean }): ReactNode {
-  const { path, command, state, note, tokens, approvalId } = step;
+  const { path, kind, depth, at, command, state, note, tokens, approvalId } = step;
   const [open, setOpen] = useState(false);
   return (
-    <li>
+    <li className={depth > 0 ? "inner" : undefined}>
       <div className="badges">
         <h3>
           <Text>{path}</Text>
         </h3>
         <MotionBadge state={state} />
-        {command && <Code>{command}</Code>}
+        <Code>{command ?? kind}</Code>
         {tokens && <span className="aside">Tokens: {tokenWords(tokens)}</span>}
         {approvalId && <Go to={`approvals/${approvalId}`}>Open the request</Go>}
       </div>
@@ -56,7 +56,7 @@ function Entry({ run, step, isOwn }: { run: string; step: RunStep; isOwn: boolea
           <Text>{note}</Text>
         </p>
       )}
-      {isOwn && (
+      {isOwn && at && (
         <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
           <summary>Input and output</summary>
           {open && <Data run={run} step={step} />}
@@ -66,12 +66,12 @@ function Entry({ run, step, isOwn }: { run: string; step: RunStep; isOwn: boolea
   );
 }
 
-export function Steps({ run: { id, steps }, isOwn }: { run: Run; isOwn: boolean }): ReactNode {
+export function Steps({ run: { id, outline: steps }, isOwn }: { run: Run; isOwn: boolean }): ReactNode {
   const [shown, setShown] = useState(STEPS_AT_ONCE);
   return (
     <Card title="Steps">
       {steps.length === 0 ? (
-        <p className="aside">No step has run.</p>
+        <p className="aside">It has no steps.</p>
       ) : (
         <ol className="run-steps">
           {steps.slice(0, shown).map((step) => (

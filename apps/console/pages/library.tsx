@@ -37,7 +37,7 @@ function Actions({ slug, title, kit }: LibraryDocument): ReactNode {
         danger
         send={() => api.call("DELETE /library/:slug", { params: { slug } })}
       >
-        <p>Hosts can no longer read it. A document that a workflow links cannot be deleted.</p>
+        <p>Nobody can read any of its versions again. A document that a workflow links cannot be deleted.</p>
       </Ask>
     </div>
   );

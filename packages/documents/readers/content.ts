@@ -11,6 +11,6 @@ export interface Content {
   pictures?: boolean;
 }
 
-export function unreadable(message: string): Refusal {
-  return new Refusal("unreadable_document", message);
+export function unreadable(message: string, forPeople?: string): Refusal {
+  return new Refusal("unreadable_document", message, forPeople ? { forPeople } : {});
 }

@@ -10,7 +10,10 @@ function parse(text: string): unknown {
     // The parser's message may quote the document, so only its position is passed on.
     const position = /position (\d+)/.exec(String(error))?.[1];
     const where = position ? ` at line ${text.slice(0, Number(position)).split("\n").length}` : "";
-    throw unreadable(`The file is not valid JSON${where}. Fix it, or send it as text/plain.`);
+    throw unreadable(
+      `The file is not valid JSON${where}. Fix it, or send it as text/plain.`,
+      `The file is not valid JSON${where}. Fix it, or rename it to end in .txt.`,
+    );
   }
 }
 

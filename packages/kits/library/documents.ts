@@ -31,5 +31,7 @@ export async function requireDocument(tx: Tx, slug: string): Promise<ListedDocum
     .slice(0, 60)
     .map((candidate) => candidate.slug)
     .join(", ");
-  throw new Refusal("not_found", `There is no document ${oneLine(slug)}. There are: ${known}.`);
+  throw new Refusal("not_found", `There is no document ${oneLine(slug)}. There are: ${known}.`, {
+    forPeople: "There is no such document. It may have been deleted.",
+  });
 }

@@ -13,14 +13,14 @@ export async function uploadDocument(
   { ledger, write }: { ledger: Ledger; write: LockedWrite },
   tenantId: string,
   by: Actor,
-  { slug, upload, asOf, ifMatch }: { slug: string; upload: Upload; asOf?: string; ifMatch?: string },
+  { slug, upload, asOf }: { slug: string; upload: Upload; asOf?: string },
 ): Promise<DocumentVersion & { uri: string; created: boolean }> {
   const document = await ledger.read(tenantId, (tx) => requireDocument(tx, slug));
   const extracted = await extract(tenantId, upload, "checks" in document ? document.checks : undefined);
   return write(async (tx) => {
     // It may have been removed while the file was read.
     const { uri } = await requireDocument(tx, slug);
-    const stored = await storeVersion(tx, by, { slug, uri, upload, extracted, asOf, ifMatch });
+    const stored = await storeVersion(tx, by, { slug, uri, upload, extracted, asOf });
     if (stored.created) await voidWatchers(tx, by, uri, `${slug} changed: it is now at version ${stored.version}.`);
     return { ...stored, uri };
   });
@@ -33,6 +33,6 @@ export const uploadCommand = (ledger: Ledger): Command =>
       contentType: headers["content-type"],
       filename: query.filename,
     };
-    const version = { slug: params.slug, upload, asOf: query.asOf, ifMatch: headers["if-match"] };
+    const version = { slug: params.slug, upload, asOf: query.asOf };
     return uploadDocument({ ledger, write }, by.tenantId, by, version);
   });

@@ -4,7 +4,7 @@ import { digestOf, MAX_NOTES_PER_MEMBER, type Principal, Refusal } from "#core";
 import { type Sql, sql } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { type Note, noteUri, requireNote } from "./notes.ts";
-import { wordsOf } from "./search.ts";
+import { spellingsOf, stemsOf } from "./search.ts";
 
 export type Saved = { id: string; uri: string; version: number };
 
@@ -42,7 +42,11 @@ export async function addNote(
   by: Principal,
   { title, text = "", sharedWith = [] }: NoteFields,
 ): Promise<Saved> {
-  if (title === undefined) throw new Refusal("invalid_input", "title: a new note needs one.", { field: "title" });
+  if (title === undefined)
+    throw new Refusal("invalid_input", "title: a new note needs one.", {
+      field: "title",
+      forPeople: "Give the note a title.",
+    });
   const { count } = await tx.one<{ count: number }>(
     sql`select count(*) from tenant.notes where author_id = ${by.memberId}`,
   );
@@ -54,8 +58,9 @@ export async function addNote(
     tx,
     by,
     sql`
-    insert into tenant.notes (id, author_id, version, title, text, words, everyone, readers, updated_at)
-    values (${randomUUID()}, ${by.memberId}, 1, ${title}, ${text}, ${wordsOf(title, text)}, ${everyone}, ${readers}, ${tx.now})`,
+    insert into tenant.notes (id, author_id, version, title, text, words, spellings, everyone, readers, updated_at)
+    values (${randomUUID()}, ${by.memberId}, 1, ${title}, ${text}, ${stemsOf(title, text)}, ${spellingsOf(title, text)},
+      ${everyone}, ${readers}, ${tx.now})`,
   );
 }
 
@@ -87,7 +92,7 @@ export async function editNote(
     by,
     sql`
     update tenant.notes set version = version + 1, updated_at = ${tx.now},
-      title = ${title}, text = ${text}, words = ${wordsOf(title, text)},
+      title = ${title}, text = ${text}, words = ${stemsOf(title, text)}, spellings = ${spellingsOf(title, text)},
       everyone = coalesce(${audience?.everyone}, everyone), readers = coalesce(${audience?.readers}, readers)
     where id = ${id}`,
   );

@@ -35,7 +35,10 @@ export async function keyOf(
 async function prepareModel({ db, keyring }: MotionContext, by: Principal, given: ModelInput): Promise<Model> {
   const { provider, model, apiKey, baseUrl = ADDRESSES[provider] } = given;
   if (!baseUrl)
-    throw new Refusal("invalid_input", "baseUrl: is required for a compatible endpoint.", { field: "baseUrl" });
+    throw new Refusal("invalid_input", "baseUrl: is required for a compatible endpoint.", {
+      field: "baseUrl",
+      forPeople: "Give the address of the compatible endpoint.",
+    });
   const sealed = apiKey && (await keyring.seal(apiKey));
   return db.withTenant(by.tenantId, "write", async (tx) => {
     const current = await findModel(tx);
@@ -48,7 +51,7 @@ async function prepareModel({ db, keyring }: MotionContext, by: Principal, given
       throw new Refusal(
         "invalid_input",
         "apiKey: is required. A stored key is kept only while the address stays the same.",
-        { field: "apiKey" },
+        { field: "apiKey", forPeople: "Enter the key. A stored one is kept only while the address stays the same." },
       );
     }
     if (sealed)

@@ -14,6 +14,8 @@ export interface Entry {
   note?: string;
   /** A failure after which the step must not be tried again. */
   isFinal?: boolean;
+  /** The output is only a part of a list, and the note says why. */
+  isPartial?: boolean;
 }
 
 interface Known {
@@ -65,7 +67,7 @@ export class Journal {
   async write(
     tx: Tx,
     path: string,
-    { state, command, input, output, approvalId, tokens, note, isFinal = false }: Entry,
+    { state, command, input, output, approvalId, tokens, note, isFinal = false, isPartial = false }: Entry,
   ): Promise<void> {
     const [given, result] = [input, output].map((value) => (value === undefined ? null : JSON.stringify(value)));
     if ((given?.length ?? 0) + (result?.length ?? 0) > MAX_STEP_BYTES) {
@@ -76,10 +78,10 @@ export class Journal {
     }
     await keepRun(tx, this.run);
     await tx.run(sql`
-      insert into tenant.motion_steps as step (run_id, path, position, command, state, input, output, approval_id, tokens, note, is_final, at)
-      values (${this.run.id}, ${path}, ${this.known.size}, ${command}, ${state}, ${given}, ${result}, ${approvalId}, ${tokens}, ${toStorable(note)}, ${isFinal}, now())
+      insert into tenant.motion_steps as step (run_id, path, position, command, state, input, output, approval_id, tokens, note, is_final, is_partial, at)
+      values (${this.run.id}, ${path}, ${this.known.size}, ${command}, ${state}, ${given}, ${result}, ${approvalId}, ${tokens}, ${toStorable(note)}, ${isFinal}, ${isPartial}, now())
       on conflict (tenant_id, run_id, path) do update set state = excluded.state, output = excluded.output, note = excluded.note,
-        is_final = excluded.is_final,
+        is_final = excluded.is_final, is_partial = excluded.is_partial,
         tokens = excluded.tokens, approval_id = coalesce(excluded.approval_id, step.approval_id), at = excluded.at`);
     this.known.set(path, { state, output: null, isFinal, note });
     this.#bytes += result?.length ?? 0;

@@ -13,7 +13,7 @@ import { judge } from "../model/judge.ts";
 import type { Version } from "../store.ts";
 import type { Entry, Journal } from "./journal.ts";
 import { type LeasedRun, LeaseLost } from "./lease.ts";
-import { readAll } from "./pages.ts";
+import { readAll, shortfallOf } from "./pages.ts";
 import { idsNamedBy, recordIdsIn } from "./record-ids.ts";
 
 /** Thrown to stop a run at this step without failing it. */
@@ -98,11 +98,10 @@ export class StepRunner implements Runtime {
       const settled = await this.#follow(path, about);
       if (settled) return settled;
       try {
-        return {
-          state: "done",
-          output: await this.#invoke(path, step, input),
-          approvalId: (await this.#requestOf(path))?.id,
-        };
+        const output = await this.#invoke(path, step, input);
+        const note = shortfallOf(output);
+        const approvalId = (await this.#requestOf(path))?.id;
+        return { state: "done", output, approvalId, ...(note && { note, isPartial: true }) };
       } catch (error) {
         if (!(error instanceof Refusal || error instanceof UpstreamError)) throw error;
         const request = await this.#requestOf(path);

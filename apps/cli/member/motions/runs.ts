@@ -35,14 +35,14 @@ function described(run: Run): Answer {
     ["Model calls", String(run.modelCalls)],
     ["Tokens", tokensOf(run)],
   ]);
-  const rows = run.steps.map(({ path, state, command, approvalId, note }) => [
+  const rows = run.outline.map(({ path, kind, state, command, approvalId, note }) => [
     path,
-    state,
-    command ?? "",
+    state.replace("_", " "),
+    command ?? `(${kind})`,
     approvalId ?? "",
     note ?? "",
   ]);
-  const steps = table(["STEP", "STATE", "COMMAND", "REQUEST", "NOTE"], rows, "No step has run.");
+  const steps = table(["STEP", "STATE", "COMMAND", "REQUEST", "NOTE"], rows, "It has no steps.");
   const data =
     run.trigger === null
       ? ["Only the motion's author is shown its data."]

@@ -3,7 +3,7 @@ import { decodeJwt } from "jose";
 import { type Approval, findApproval } from "#approvals";
 import { canonicalJson, MAX_BUNDLE_BYTES, Refusal } from "#core";
 import type { Tx } from "#db";
-import { declaredFormat, readOriginal } from "#documents";
+import { declaredFormat, readPinnedOriginal } from "#documents";
 import {
   BUNDLE_PATHS,
   decisionPath,
@@ -75,7 +75,9 @@ async function* contents(context: Context, parts: BundleParts, pdf: Uint8Array):
   yield entry(BUNDLE_PATHS.pack, parts.pack);
   yield entry(BUNDLE_PATHS.pdf, pdf);
   for (const [index, { slug, version }] of receipt.documents.entries()) {
-    const { bytes, mediaType } = await context.ledger.read(receipt.tenant, (tx) => readOriginal(tx, slug, version));
+    const { bytes, mediaType } = await context.ledger.read(receipt.tenant, (tx) =>
+      readPinnedOriginal(tx, slug, version),
+    );
     // The uploaded file name is not used, because it could hold a path or an executable extension.
     yield entry(documentStem(index, slug) + declaredFormat(mediaType).extensions[0], bytes);
   }
