@@ -172,12 +172,15 @@ CREATE TABLE tenant.channels (
     id uuid NOT NULL,
     kind text NOT NULL,
     host text NOT NULL,
-    sealed text NOT NULL,
+    sealed text,
     created_at timestamp(3) with time zone NOT NULL,
     last_delivered_at timestamp(3) with time zone,
     last_error text,
     checkpoint_seq bigint DEFAULT 0 NOT NULL,
-    CONSTRAINT channels_kind_check CHECK ((kind = ANY (ARRAY['slack'::text, 'webhook'::text])))
+    name text NOT NULL,
+    address text,
+    CONSTRAINT channels_check CHECK ((((kind = 'email'::text) = (address IS NOT NULL)) AND ((kind = 'email'::text) = (sealed IS NULL)))),
+    CONSTRAINT channels_kind_check CHECK ((kind = ANY (ARRAY['slack'::text, 'webhook'::text, 'email'::text])))
 );
 
 ALTER TABLE ONLY tenant.channels FORCE ROW LEVEL SECURITY;
@@ -220,6 +223,14 @@ CREATE TABLE tenant.dismissals (
 );
 
 ALTER TABLE ONLY tenant.dismissals FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.document_removals (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    slug text NOT NULL,
+    through_version integer NOT NULL
+);
+
+ALTER TABLE ONLY tenant.document_removals FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.document_versions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -418,6 +429,16 @@ CREATE TABLE tenant.log_levels (
 
 ALTER TABLE ONLY tenant.log_levels FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.mail_attempts (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    taken boolean NOT NULL,
+    recipient text NOT NULL,
+    error text,
+    at timestamp with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.mail_attempts FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.mailbox (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     id bigint NOT NULL,
@@ -522,6 +543,7 @@ CREATE TABLE tenant.motion_steps (
     note text,
     at timestamp(3) with time zone NOT NULL,
     is_final boolean DEFAULT false NOT NULL,
+    is_partial boolean DEFAULT false NOT NULL,
     CONSTRAINT motion_steps_state_check CHECK ((state = ANY (ARRAY['done'::text, 'skipped'::text, 'sending'::text, 'waiting'::text, 'failed'::text, 'unknown'::text])))
 );
 
@@ -567,7 +589,8 @@ CREATE TABLE tenant.notes (
     readers uuid[] NOT NULL,
     salt uuid DEFAULT gen_random_uuid() NOT NULL,
     updated_at timestamp(3) with time zone NOT NULL,
-    words tsvector NOT NULL
+    words tsvector NOT NULL,
+    spellings tsvector DEFAULT ''::tsvector NOT NULL
 );
 
 ALTER TABLE ONLY tenant.notes FORCE ROW LEVEL SECURITY;
@@ -666,11 +689,24 @@ ALTER TABLE tenant.prompt_wordings ALTER COLUMN id ADD GENERATED ALWAYS AS IDENT
     CACHE 1
 );
 
+CREATE TABLE tenant.provider_findings (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    provider_id uuid NOT NULL,
+    source text NOT NULL,
+    state text NOT NULL,
+    problem text,
+    note text,
+    outlasts_check boolean DEFAULT false NOT NULL,
+    checked_at timestamp(3) with time zone NOT NULL,
+    CONSTRAINT provider_findings_source_check CHECK ((source = ANY (ARRAY['check'::text, 'call'::text]))),
+    CONSTRAINT provider_findings_state_check CHECK ((state = ANY (ARRAY['healthy'::text, 'unconfirmed'::text, 'failing'::text])))
+);
+
+ALTER TABLE ONLY tenant.provider_findings FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.provider_health (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     provider_id uuid NOT NULL,
-    problem text,
-    checked_at timestamp(3) with time zone NOT NULL,
     read_at timestamp(3) with time zone NOT NULL
 );
 
@@ -863,6 +899,9 @@ ALTER TABLE ONLY tenant.approvals
 ALTER TABLE ONLY tenant.channels
     ADD CONSTRAINT channels_pkey PRIMARY KEY (tenant_id, id);
 
+ALTER TABLE ONLY tenant.channels
+    ADD CONSTRAINT channels_tenant_id_name_key UNIQUE (tenant_id, name);
+
 ALTER TABLE ONLY tenant.clients
     ADD CONSTRAINT clients_pkey PRIMARY KEY (tenant_id, id);
 
@@ -874,6 +913,9 @@ ALTER TABLE ONLY tenant.decisions
 
 ALTER TABLE ONLY tenant.dismissals
     ADD CONSTRAINT dismissals_pkey PRIMARY KEY (tenant_id, approval_id);
+
+ALTER TABLE ONLY tenant.document_removals
+    ADD CONSTRAINT document_removals_pkey PRIMARY KEY (tenant_id, slug, through_version);
 
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_pkey PRIMARY KEY (tenant_id, slug, version);
@@ -941,6 +983,9 @@ ALTER TABLE ONLY tenant.library
 ALTER TABLE ONLY tenant.log_levels
     ADD CONSTRAINT log_levels_pkey PRIMARY KEY (tenant_id, member_id, session_id);
 
+ALTER TABLE ONLY tenant.mail_attempts
+    ADD CONSTRAINT mail_attempts_pkey PRIMARY KEY (tenant_id, taken);
+
 ALTER TABLE ONLY tenant.mailbox
     ADD CONSTRAINT mailbox_pkey PRIMARY KEY (tenant_id, id);
 
@@ -1003,6 +1048,9 @@ ALTER TABLE ONLY tenant.prompt_use
 
 ALTER TABLE ONLY tenant.prompt_wordings
     ADD CONSTRAINT prompt_wordings_pkey PRIMARY KEY (tenant_id, prompt, id);
+
+ALTER TABLE ONLY tenant.provider_findings
+    ADD CONSTRAINT provider_findings_pkey PRIMARY KEY (tenant_id, provider_id, source);
 
 ALTER TABLE ONLY tenant.provider_health
     ADD CONSTRAINT provider_health_pkey PRIMARY KEY (tenant_id, provider_id);
@@ -1136,6 +1184,9 @@ ALTER TABLE ONLY tenant.dismissals
 ALTER TABLE ONLY tenant.dismissals
     ADD CONSTRAINT dismissals_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.document_removals
+    ADD CONSTRAINT document_removals_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -1204,6 +1255,9 @@ ALTER TABLE ONLY tenant.library
 
 ALTER TABLE ONLY tenant.log_levels
     ADD CONSTRAINT log_levels_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.mail_attempts
+    ADD CONSTRAINT mail_attempts_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.mailbox
     ADD CONSTRAINT mailbox_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
@@ -1274,6 +1328,9 @@ ALTER TABLE ONLY tenant.prompt_use
 ALTER TABLE ONLY tenant.prompt_wordings
     ADD CONSTRAINT prompt_wordings_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.provider_findings
+    ADD CONSTRAINT provider_findings_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.providers(tenant_id, id) ON DELETE CASCADE;
+
 ALTER TABLE ONLY tenant.provider_health
     ADD CONSTRAINT provider_health_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.providers(tenant_id, id) ON DELETE CASCADE;
 
@@ -1338,6 +1395,8 @@ CREATE POLICY any_row ON tenant.decisions USING (true);
 
 CREATE POLICY any_row ON tenant.dismissals USING (true);
 
+CREATE POLICY any_row ON tenant.document_removals USING (true);
+
 CREATE POLICY any_row ON tenant.document_versions USING (true);
 
 CREATE POLICY any_row ON tenant.drafts USING (true);
@@ -1369,6 +1428,8 @@ CREATE POLICY any_row ON tenant.ledger_heads USING (true);
 CREATE POLICY any_row ON tenant.library USING (true);
 
 CREATE POLICY any_row ON tenant.log_levels USING (true);
+
+CREATE POLICY any_row ON tenant.mail_attempts USING (true);
 
 CREATE POLICY any_row ON tenant.mailbox USING (true);
 
@@ -1405,6 +1466,8 @@ CREATE POLICY any_row ON tenant.prompt_hosts USING (true);
 CREATE POLICY any_row ON tenant.prompt_use USING (true);
 
 CREATE POLICY any_row ON tenant.prompt_wordings USING (true);
+
+CREATE POLICY any_row ON tenant.provider_findings USING (true);
 
 CREATE POLICY any_row ON tenant.provider_health USING (true);
 
@@ -1448,6 +1511,8 @@ ALTER TABLE tenant.decisions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.dismissals ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.document_removals ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.document_versions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.drafts ENABLE ROW LEVEL SECURITY;
@@ -1483,6 +1548,8 @@ ALTER TABLE tenant.ledger_heads ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.library ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.log_levels ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.mail_attempts ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.mailbox ENABLE ROW LEVEL SECURITY;
 
@@ -1522,6 +1589,8 @@ CREATE POLICY own_tenant ON tenant.decisions AS RESTRICTIVE USING ((tenant_id = 
 
 CREATE POLICY own_tenant ON tenant.dismissals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.document_removals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.document_versions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.drafts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -1553,6 +1622,8 @@ CREATE POLICY own_tenant ON tenant.ledger_heads AS RESTRICTIVE USING ((tenant_id
 CREATE POLICY own_tenant ON tenant.library AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.log_levels AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.mail_attempts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.mailbox AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1589,6 +1660,8 @@ CREATE POLICY own_tenant ON tenant.prompt_hosts AS RESTRICTIVE USING ((tenant_id
 CREATE POLICY own_tenant ON tenant.prompt_use AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.prompt_wordings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.provider_findings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.provider_health AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1631,6 +1704,8 @@ ALTER TABLE tenant.prompt_hosts ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.prompt_use ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.prompt_wordings ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.provider_findings ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.provider_health ENABLE ROW LEVEL SECURITY;
 
@@ -1714,11 +1789,15 @@ GRANT UPDATE(last_error) ON TABLE tenant.channels TO countersign_app;
 
 GRANT UPDATE(checkpoint_seq) ON TABLE tenant.channels TO countersign_app;
 
+GRANT UPDATE(name) ON TABLE tenant.channels TO countersign_app;
+
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.dismissals TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.document_removals TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
 
@@ -1776,6 +1855,14 @@ GRANT UPDATE(level) ON TABLE tenant.log_levels TO countersign_app;
 
 GRANT UPDATE(set_at) ON TABLE tenant.log_levels TO countersign_app;
 
+GRANT SELECT,INSERT ON TABLE tenant.mail_attempts TO countersign_app;
+
+GRANT UPDATE(recipient) ON TABLE tenant.mail_attempts TO countersign_app;
+
+GRANT UPDATE(error) ON TABLE tenant.mail_attempts TO countersign_app;
+
+GRANT UPDATE(at) ON TABLE tenant.mail_attempts TO countersign_app;
+
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.mailbox TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.mappings TO countersign_app;
@@ -1830,6 +1917,8 @@ GRANT UPDATE(at) ON TABLE tenant.motion_steps TO countersign_app;
 
 GRANT UPDATE(is_final) ON TABLE tenant.motion_steps TO countersign_app;
 
+GRANT UPDATE(is_partial) ON TABLE tenant.motion_steps TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.motion_versions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.motions TO countersign_app;
@@ -1861,6 +1950,8 @@ GRANT UPDATE(readers) ON TABLE tenant.notes TO countersign_app;
 GRANT UPDATE(updated_at) ON TABLE tenant.notes TO countersign_app;
 
 GRANT UPDATE(words) ON TABLE tenant.notes TO countersign_app;
+
+GRANT UPDATE(spellings) ON TABLE tenant.notes TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.outside_identities TO countersign_app;
 
@@ -1894,11 +1985,19 @@ GRANT UPDATE(templates) ON TABLE tenant.prompt_use TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.prompt_wordings TO countersign_app;
 
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.provider_findings TO countersign_app;
+
+GRANT UPDATE(state) ON TABLE tenant.provider_findings TO countersign_app;
+
+GRANT UPDATE(problem) ON TABLE tenant.provider_findings TO countersign_app;
+
+GRANT UPDATE(note) ON TABLE tenant.provider_findings TO countersign_app;
+
+GRANT UPDATE(outlasts_check) ON TABLE tenant.provider_findings TO countersign_app;
+
+GRANT UPDATE(checked_at) ON TABLE tenant.provider_findings TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.provider_health TO countersign_app;
-
-GRANT UPDATE(problem) ON TABLE tenant.provider_health TO countersign_app;
-
-GRANT UPDATE(checked_at) ON TABLE tenant.provider_health TO countersign_app;
 
 GRANT UPDATE(read_at) ON TABLE tenant.provider_health TO countersign_app;
 
