@@ -98,7 +98,9 @@ export async function requirePreconditions(tx: Tx, by: Principal, request: EditR
     });
   }
   if (ifNoneMatch !== undefined && names(ifNoneMatch, tags)) {
-    const faults = Object.keys(request.params ?? {}).map((field) => ({ field, message: "is taken. Choose another" }));
+    // A document's path names the document, which exists, and not its first version.
+    const named = request.route === "PUT /documents/:slug" ? {} : request.params;
+    const faults = Object.keys(named ?? {}).map((field) => ({ field, message: "is taken. Choose another" }));
     refuse("If-None-Match does not hold: it exists.", { forPeople: "It exists already.", faults });
   }
 }

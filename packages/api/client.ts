@@ -1,5 +1,5 @@
 import { MAX_PAGE_ITEMS, type Page } from "#core";
-import type { Given, Parsed, Route } from "./contract.ts";
+import type { Given, Parsed, ReadRoute, Route } from "./contract.ts";
 import type { Method } from "./operation.ts";
 
 /** The type of a server's value after it has passed through JSON. */
@@ -35,8 +35,17 @@ export type Inputs<R extends Route> = Record<never, never> extends Input<R> ? [i
 /** Sends one request to a path of the server, with a token. It throws unless the answer is a success. */
 export type Transport = (
   path: string,
-  init: { method: Method; headers: Record<string, string>; body: BodyInit | undefined },
+  init: { method: Method; headers: Record<string, string>; body: BodyInit | undefined; isChange: boolean },
 ) => Promise<Response>;
+
+/** They take a body, and change nothing. The type has every such route here, and no other. */
+const READS_BY_POST: string[] = Object.keys({
+  "POST /commands/:name/dry-run": true,
+  "POST /ledger/verification": true,
+  "POST /policy/explanation": true,
+  "POST /rules/check": true,
+  "POST /workflows/:name/check": true,
+} satisfies Record<Exclude<ReadRoute, `GET ${string}`>, true>);
 
 interface AnyInput {
   params?: Record<string, unknown>;
@@ -93,6 +102,7 @@ export class ApiClient {
       method,
       headers: { ...(text !== undefined && { "content-type": "application/json" }), ...headers },
       body: bytes ?? text,
+      isChange: method !== "GET" && !READS_BY_POST.includes(route),
     });
   }
 }

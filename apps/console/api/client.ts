@@ -1,50 +1,43 @@
 import { ApiClient, type Transport } from "#api";
 import { signIn, type Token } from "../session/oauth.ts";
+import { type Slot, slot } from "../session/storage.ts";
 import { currentTenant, currentToken, dropToken } from "../session/tokens.ts";
+import { ApiError, errorIn } from "./error.ts";
+import { sendOnce } from "./once.ts";
+
+export { ApiError };
 
 /** If a token this new is refused, the next would be too, and an automatic sign-in would loop. */
 const YOUNG_TOKEN_MS = 30_000;
 const loadedAt = Date.now();
 let refusedWhenYoung: ApiError | undefined;
 
-/** An RFC 9457 problem, or status 0 if no answer came. Its message says what to do. */
-export class ApiError extends Error {
-  override readonly name = "ApiError";
+/** The server gives up on a request sooner than this. */
+const ANSWER_MS = 10 * 60_000;
 
-  constructor(
-    readonly status: number,
-    readonly code: string,
-    message: string,
-    /** With `approval_required`, the request that the call opened. */
-    readonly approvalId?: string,
-    /** With `connection_required`, the page that connects the member's own account. */
-    readonly connectUrl?: string,
-  ) {
-    super(message);
-  }
+/** The page on which a change was not sent, because the member had to sign in first. */
+export const interruptedAt: Slot<string> = slot("interrupted");
 
-  /** Whether the same request might work in a moment. */
-  get isRetryable(): boolean {
-    return this.status === 0 || this.status >= 500;
-  }
-}
-
-async function request(token: Token, ...[path, init]: Parameters<Transport>): Promise<Response> {
+async function exchange(token: Token, ...[path, init]: Parameters<Transport>): Promise<Response> {
   const headers = { ...init.headers, authorization: `Bearer ${token.value}` };
-  const response = await fetch(path, { ...init, headers }).catch(() => {
+  let response: Response;
+  try {
+    response = await fetch(path, { ...init, headers, signal: AbortSignal.timeout(ANSWER_MS) });
+    // A change's answer is lost as well if it breaks off after its headers.
+    if (init.isChange) await response.clone().arrayBuffer();
+  } catch {
     throw new ApiError(0, "unreachable", "Countersign cannot be reached. Check your connection, then try again.");
-  });
+  }
   if (response.ok) return response;
   if (response.status === 401) dropToken(token);
-  // A proxy's error page is not a problem document.
-  const {
-    code = "unknown",
-    detail = `The server answered with status ${response.status}. Try again shortly.`,
-    forPeople = detail,
-    approvalId,
-    connectUrl,
-  } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, code, forPeople, approvalId, connectUrl);
+  throw await errorIn(response);
+}
+
+function request(token: Token, ...[path, init]: Parameters<Transport>): Promise<Response> {
+  if (!init.isChange) return exchange(token, path, init);
+  return sendOnce(`${init.method} ${path}`, (key) =>
+    exchange(token, path, { ...init, headers: { ...init.headers, "idempotency-key": key } }),
+  );
 }
 
 /** Without a token that works, it signs in again and returns to this address. */
@@ -52,6 +45,7 @@ const requestAsMember: Transport = async (path, init) => {
   const token = currentToken();
   if (!token) {
     if (refusedWhenYoung) throw refusedWhenYoung;
+    if (init.isChange) interruptedAt.write(location.pathname);
     return signIn({ tenant: currentTenant(), toDecide: false });
   }
   try {

@@ -11,7 +11,8 @@ import {
 import type { Input, Inputs, Item, ListRoute, Output, ReadRoute } from "#api";
 import type { Page } from "#core";
 import { currentToken } from "../session/tokens.ts";
-import { ApiError, api } from "./client.ts";
+import { api } from "./client.ts";
+import { ApiError, isGone } from "./error.ts";
 
 const PAGE_ITEMS = 25;
 const REFRESH_MS = 15_000;
@@ -68,8 +69,10 @@ export function queryOf<R extends ReadRoute>(
   return { queryKey: [route, ...input], queryFn: () => api.call(route, ...input) };
 }
 
+/** The copy from an earlier read is dropped once the thing is gone. */
 export function useResource<R extends ReadRoute>(route: R, ...input: Inputs<R>): UseQueryResult<Output<R>> {
-  return useQuery(queryOf(route, ...input));
+  const query = useQuery(queryOf(route, ...input));
+  return isGone(query.error) ? ({ ...query, data: undefined } as typeof query) : query;
 }
 
 /** For what never changes once it is stored, such as a draft or a version. */
@@ -84,7 +87,12 @@ export function useAll<R extends ListRoute>(route: R, ...input: Inputs<R>): UseQ
 
 export type Change<Result, Given = void> = UseMutationResult<Result, Error, Given>;
 
-/** One change can void requests and break rules, so all that is on the page is read again after it. */
+/** One change can void requests and break rules, so the page is read again, and no other page's data is kept. */
+function readAgain(): Promise<void> {
+  queries.removeQueries({ type: "inactive" });
+  return queries.invalidateQueries();
+}
+
 export function useChange<Result, Given = void>(work: (given: Given) => Promise<Result>): Change<Result, Given> {
-  return useMutation({ mutationFn: work, onSettled: () => queries.invalidateQueries() });
+  return useMutation({ mutationFn: work, onSettled: readAgain });
 }

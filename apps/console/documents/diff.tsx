@@ -1,12 +1,14 @@
-import { createElement, Fragment, type ReactNode } from "react";
+import { structuredPatch } from "diff";
+import { createElement, Fragment, type ReactNode, useMemo } from "react";
 import type { Output } from "#api";
 import { useUnchanging } from "../api/queries.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 
-type Difference = Pick<Output<"GET /documents/:slug/diff">, "complete" | "hunks">;
+type Patch = Pick<Output<"GET /documents/:slug/diff">, "complete" | "hunks">;
 
+const DIFF_MS = 500;
 const TAGS: Record<string, string> = { "+": "ins", "-": "del" };
 
 export function lineOf(line: string, key: number): ReactNode {
@@ -20,7 +22,7 @@ export function lineOf(line: string, key: number): ReactNode {
   );
 }
 
-export function Hunks({ complete, hunks }: Difference): ReactNode {
+export function Hunks({ complete, hunks }: Patch): ReactNode {
   return (
     <>
       {!complete && (
@@ -44,6 +46,18 @@ export function Hunks({ complete, hunks }: Difference): ReactNode {
   );
 }
 
+const ended = (text: string): string => text.replace(/\n?$/, "\n");
+
+/** Of two texts that the page holds. */
+export function Difference({ before, after }: { before: string; after: string }): ReactNode {
+  const patch = useMemo(
+    () => structuredPatch("", "", ended(before), ended(after), "", "", { timeout: DIFF_MS }),
+    [before, after],
+  );
+  return <Hunks complete={patch !== undefined} hunks={patch?.hunks ?? []} />;
+}
+
+/** Of two versions of a document. */
 export function Diff({ slug, from, to }: { slug: string; from: number; to: number }): ReactNode {
   return (
     <Loaded

@@ -1,97 +1,67 @@
-import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { ApiError, api } from "../api/client.ts";
-import { useChange } from "../api/queries.ts";
+import type { ReactNode } from "react";
+import { api } from "../api/client.ts";
 import type { Version } from "../api/shapes.ts";
-import { Button } from "../ui/button.tsx";
+import { type Current, type Edited, Editor } from "../saving/editor.tsx";
 import { Lines } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
 import { Card } from "../ui/page.tsx";
-import { Loaded } from "../ui/states.tsx";
-import { Diff } from "./diff.tsx";
+
+export const TEXT_FORM = "text";
 
 const MAX_EDITED_BYTES = 2 ** 20;
-
-interface TextEditorProps {
-  slug: string;
-  current: Version | null;
-  defaultText: string | null;
-  onClose(): void;
-}
 
 /** Only text files can be edited: saving the text of a Word file or a PDF would replace the file. */
 export const isEditable = (current: Version | null): boolean =>
   !current || (/^text\/(markdown|plain|csv)\b/.test(current.mediaType) && current.size <= MAX_EDITED_BYTES);
+
+interface Stored {
+  current: Version | null;
+  text: string;
+}
 
 async function wholeText(slug: string, version: number, part = 1): Promise<string> {
   const { text, parts } = await api.call("GET /documents/:slug/text", { params: { slug }, query: { version, part } });
   return part < parts ? text + (await wholeText(slug, version, part + 1)) : text;
 }
 
-async function latestVersion(slug: string): Promise<number> {
-  const { items } = await api.call("GET /documents/:slug/versions", { params: { slug }, query: { limit: 1 } });
-  return items[0]?.version ?? 0;
+async function read(slug: string): Promise<Current<Stored>> {
+  const { current, defaultText } = await api.call("GET /library/:slug", { params: { slug } });
+  const text = current ? await wholeText(slug, current.version) : (defaultText ?? "");
+  return { value: { current, text }, etag: current ? `"${current.version}"` : "" };
 }
 
-export function TextEditor({ slug, current, defaultText, onClose }: TextEditorProps): ReactNode {
-  const begunAt = current?.version ?? 0;
-  const [replaces, setReplaces] = useState(begunAt);
-  const original = useQuery({
-    queryKey: ["whole text", slug, begunAt],
-    queryFn: () => (current ? wholeText(slug, begunAt) : (defaultText ?? "")),
-    staleTime: Infinity,
-  });
-
-  async function overtaken(): Promise<never> {
-    const latest = await latestVersion(slug);
-    setReplaces(latest);
-    throw new Error(
-      `Someone saved version ${latest} while you were writing, so yours was not stored. Save again to replace theirs.`,
-    );
+async function save(slug: string, form: FormData, { stored: { current }, headers }: Edited<Stored>): Promise<unknown> {
+  if (!isEditable(current)) {
+    throw new Error("Someone has uploaded a file that cannot be edited here. Copy your text, and upload it as a file.");
   }
+  const type = `${current?.mediaType.split(";")[0] ?? "text/markdown"}; charset=utf-8`;
+  const body = new Blob([String(form.get("text")).replaceAll("\r\n", "\n")], { type });
+  const query = { filename: current ? (current.filename ?? undefined) : `${slug}.md` };
+  return api.call("PUT /documents/:slug", { params: { slug }, query, body, headers });
+}
 
-  const save = useChange(async (form: FormData) => {
-    // If-Match cannot require that no version exists, so that case is checked here.
-    if (replaces === 0 && (await latestVersion(slug)) > 0) await overtaken();
-    const type = `${current?.mediaType.split(";")[0] ?? "text/markdown"}; charset=utf-8`;
-    const body = new Blob([String(form.get("text")).replaceAll("\r\n", "\n")], { type });
-    const query = { filename: current ? (current.filename ?? undefined) : `${slug}.md` };
-    const headers: Record<string, string> = replaces > 0 ? { "if-match": `"${replaces}"` } : {};
-    await api.call("PUT /documents/:slug", { params: { slug }, query, body, headers }).catch((error) => {
-      if (error instanceof ApiError && error.code === "precondition_failed") return overtaken();
-      throw error;
-    });
-  });
-
+export function TextEditor({ slug, onClose }: { slug: string; onClose(): void }): ReactNode {
   return (
-    <>
-      <Card title="Edit the text">
-        <Loaded query={original} noun="the text">
-          {(text) => (
-            <Form
-              change={save}
-              submit="Save a new version"
-              onDone={onClose}
-              beside={<Button onClick={onClose}>Cancel</Button>}
-            >
-              <Lines
-                label="Text"
-                hint="Hosts read it as soon as it is saved."
-                name="text"
-                className="code"
-                rows={20}
-                defaultValue={text}
-                required
-              />
-            </Form>
-          )}
-        </Loaded>
-      </Card>
-      {begunAt > 0 && replaces > begunAt && (
-        <Card title="What changed while you were writing">
-          <Diff slug={slug} from={begunAt} to={replaces} />
-        </Card>
-      )}
-    </>
+    <Card title="Edit the text">
+      <Editor
+        name={TEXT_FORM}
+        source={{ key: ["text", slug], read: () => read(slug) }}
+        save={(form, edited) => save(slug, form, edited)}
+        submit="Save a new version"
+        onDone={onClose}
+        onCancel={onClose}
+      >
+        {({ text }) => (
+          <Lines
+            label="Text"
+            hint="Hosts read it as soon as it is saved."
+            name="text"
+            className="code"
+            rows={20}
+            defaultValue={text}
+            required
+          />
+        )}
+      </Editor>
+    </Card>
   );
 }

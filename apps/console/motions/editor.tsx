@@ -1,9 +1,11 @@
 import { type ReactNode, useRef, useState } from "react";
 import type { Validated } from "#api";
 import { api } from "../api/client.ts";
+import { isRefusal } from "../api/error.ts";
 import { useChange } from "../api/queries.ts";
-import { useSession } from "../session/member.ts";
-import { slot } from "../session/storage.ts";
+import { useDraft } from "../saving/drafts.ts";
+import { type Current, Editor } from "../saving/editor.tsx";
+import { FieldError } from "../saving/faults.ts";
 import { Button } from "../ui/button.tsx";
 import { Lines } from "../ui/field.tsx";
 import { useGo } from "../ui/go.tsx";
@@ -11,6 +13,8 @@ import { Refused } from "../ui/outcome.tsx";
 import { Card } from "../ui/page.tsx";
 import { Describe } from "./describe.tsx";
 import { Verdict } from "./verdict.tsx";
+
+const FORM = "motion";
 
 const OUTLINE = `name: my-motion
 title: My motion
@@ -22,6 +26,19 @@ steps:
 output: = steps.doubled
 `;
 
+interface Newest {
+  source: string;
+  /** Empty for a motion that is not stored yet. */
+  digest: string;
+}
+
+async function newestOf(name: string | undefined): Promise<Current<Newest>> {
+  if (!name) return { value: { source: OUTLINE, digest: "" }, etag: "" };
+  const { latestVersion: version } = await api.call("GET /motions/:name", { params: { name } });
+  const value = await api.call("GET /motions/:name/versions/:version", { params: { name, version } });
+  return { value, etag: value.digest };
+}
+
 function selectLine(area: HTMLTextAreaElement, line: number): void {
   const lines = area.value.split("\n");
   const start = lines.slice(0, line - 1).reduce((length, text) => length + text.length + 1, 0);
@@ -31,67 +48,82 @@ function selectLine(area: HTMLTextAreaElement, line: number): void {
   area.setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
 }
 
-/** `from` is the version to start from. Without one, a model may draft it. */
-export function Editor({ from }: { from?: { digest: string; source: string } }): ReactNode {
+/** It edits the newest version of the motion with that name. With no name, a model may draft a new one. */
+export function MotionEditor({ name }: { name?: string }): ReactNode {
   const go = useGo();
+  const draft = useDraft(FORM);
   const area = useRef<HTMLTextAreaElement>(null);
-  // The text is kept in sessionStorage, so that it survives a redirect to sign in.
-  const kept = slot<string>(`motion.${useSession().me.id}.${from?.digest ?? "new"}`);
-  const [source, setSource] = useState(() => kept.read() ?? from?.source ?? OUTLINE);
-  const [checked, setChecked] = useState<Validated & { source: string }>();
-  const write = (text: string): void => {
-    setSource(text);
-    kept.write(text);
-  };
-  const submit = useChange(async (commits: boolean) => {
+  const [checked, setChecked] = useState<Validated & { source: string; typed: string | undefined }>();
+  const typed = draft.entries.source?.typed;
+
+  async function validate(source: string): Promise<boolean> {
     setChecked(undefined);
     const validation = await api.call("POST /motions/validation", { body: { source } });
-    if (!commits || !validation.valid) return setChecked({ ...validation, source });
-    const { name } = await api.call("POST /commands/:name", { params: { name: "commit_motion" }, body: { source } });
-    kept.clear();
-    return name;
-  });
-  const press = (commits: boolean) => (): void =>
-    submit.mutate(commits, { onSuccess: (name) => name && go(`motions/${name}`) });
+    setChecked({ ...validation, source, typed });
+    return validation.valid;
+  }
+  const validating = useChange(validate);
+
+  async function commit(source: string, replaces: string): Promise<Record<string, unknown>> {
+    validating.reset();
+    if (!(await validate(source))) throw new FieldError("source", "Nothing was committed. See Validation.");
+    return api
+      .call("POST /commands/:name", { params: { name: "commit_motion" }, body: { source, replaces } })
+      .catch((error) => {
+        if (!isRefusal(error, "precondition_failed") || error.details.name === name) throw error;
+        throw new FieldError(
+          "source",
+          `There is a motion named ${error.details.name} already. Give yours another name.`,
+        );
+      });
+  }
+
   return (
     <>
-      {!from && (
+      {!name && (
         <Describe
           onComposed={(composed) => {
-            write(composed.source);
-            setChecked(composed);
+            draft.change({ source: { label: "YAML", kind: "text", typed: composed.source, was: OUTLINE, etag: "" } });
+            setChecked({ ...composed, typed: composed.source });
           }}
         />
       )}
       <div className="pair">
         <Card title="Definition">
-          <Lines
-            ref={area}
-            label="YAML"
-            hint="Its JSON Schema is at /api/motion.schema.json. Committing stores a version, and turns nothing on."
-            className="code"
-            rows={24}
-            spellCheck={false}
-            value={source}
-            onChange={({ target }) => write(target.value)}
-          />
-          {submit.error && <Refused error={submit.error} />}
-          <div className="actions">
-            <Button kind="primary" busy={submit.isPending} onClick={press(true)}>
-              Commit
-            </Button>
-            <Button busy={submit.isPending} onClick={press(false)}>
-              Validate
-            </Button>
-          </div>
+          <Editor
+            name={FORM}
+            source={{ key: ["motion", name], read: () => newestOf(name) }}
+            save={(form, { stored }) => commit(String(form.get("source")).replaceAll("\r\n", "\n"), stored.digest)}
+            submit="Commit"
+            onDone={(committed) => go(`motions/${committed.name}`)}
+            beside={
+              <Button busy={validating.isPending} onClick={() => validating.mutate(area.current?.value ?? "")}>
+                Validate
+              </Button>
+            }
+          >
+            {({ source }) => (
+              <Lines
+                ref={area}
+                label="YAML"
+                hint="Its JSON Schema is at /api/motion.schema.json. Committing stores a version, and turns nothing on."
+                name="source"
+                className="code"
+                rows={24}
+                spellCheck={false}
+                defaultValue={source}
+              />
+            )}
+          </Editor>
         </Card>
         <Card title="Validation">
-          {checked && checked.source !== source && <p className="aside">The YAML has changed since this validation.</p>}
+          {validating.error && <Refused error={validating.error} />}
+          {checked && checked.typed !== typed && <p className="aside">The YAML has changed since this validation.</p>}
           {checked ? (
             <Verdict checked={checked} onLine={(line) => area.current && selectLine(area.current, line)} />
           ) : (
             <p className="aside">
-              {submit.isPending
+              {validating.isPending
                 ? "Validating…"
                 : "Validation checks each command and field against what you may use, and previews reads on a sample. It never runs a write."}
             </p>

@@ -4,6 +4,7 @@ import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { count } from "../ui/time.tsx";
+import { LookUp } from "./look-up.tsx";
 import { SourceDiagram } from "./source.tsx";
 import { Value } from "./value.tsx";
 
@@ -36,9 +37,7 @@ export function Verdict({ checked: { source, valid, problems, previews }, onLine
               <p>
                 <Text>{message}</Text>
               </p>
-              <p className="aside">
-                Try: <Code>{suggestion}</Code>
-              </p>
+              <LookUp suggestion={suggestion} />
             </li>
           ))}
         </ul>

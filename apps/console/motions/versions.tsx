@@ -1,9 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { structuredPatch } from "diff";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useUnchanging } from "../api/queries.ts";
 import type { WholeMotion } from "../api/shapes.ts";
-import { Hunks } from "../documents/diff.tsx";
+import { Difference } from "../documents/diff.tsx";
 import { useSession } from "../session/member.ts";
 import { Select } from "../ui/field.tsx";
 import { Card, Fact } from "../ui/page.tsx";
@@ -16,15 +15,8 @@ import { linesOf } from "./source.tsx";
 import { TurnOn } from "./turn-on.tsx";
 import { Listing } from "./value.tsx";
 
-const DIFF_MS = 500;
-
 export const useVersion = (name: string, version: number): UseQueryResult<MotionVersion> =>
   useUnchanging("GET /motions/:name/versions/:version", { params: { name, version } }) as UseQueryResult<MotionVersion>;
-
-function Difference({ before, after }: { before: string; after: string }): ReactNode {
-  const patch = useMemo(() => structuredPatch("", "", before, after, "", "", { timeout: DIFF_MS }), [before, after]);
-  return <Hunks complete={patch !== undefined} hunks={patch?.hunks ?? []} />;
-}
 
 function Changes({ name, version, source }: { name: string } & MotionVersion): ReactNode {
   return (

@@ -1,11 +1,12 @@
 import { useParams } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { useAll } from "../api/queries.ts";
 import type { LibraryDocument } from "../api/shapes.ts";
 import { Rendered } from "../documents/content.tsx";
-import { isEditable, TextEditor } from "../documents/text-editor.tsx";
+import { isEditable, TEXT_FORM, TextEditor } from "../documents/text-editor.tsx";
 import { Upload } from "../documents/upload.tsx";
 import { Versions } from "../documents/versions.tsx";
+import { useIsOpen } from "../saving/drafts.ts";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Back, useGo } from "../ui/go.tsx";
@@ -34,23 +35,19 @@ function Stored({ slug, current, defaultText }: LibraryDocument): ReactNode {
   );
 }
 
-export function LibraryDocumentPage(): ReactNode {
-  const { slug } = useParams({ from: "/t/$tenant/workflows/library/$slug" });
+function OneDocument({ slug }: { slug: string }): ReactNode {
   const author = isAmong(useSession().me, AUTHORS);
   const go = useGo();
   const library = useAll("GET /library");
   const document = library.data?.find((candidate) => candidate.slug === slug);
-  // As it was when editing began, so that a refresh cannot move the version that is being replaced.
-  const [edited, setEdited] = useState<LibraryDocument>();
-  const editing = edited?.slug === slug;
+  const [editing, setEditing] = useIsOpen(TEXT_FORM);
 
   function showCurrent(): void {
-    setEdited(undefined);
+    setEditing(false);
     void go(pageOf(slug));
   }
 
   function content(): ReactNode {
-    if (edited && editing) return <TextEditor {...edited} onClose={showCurrent} />;
     if (!document) {
       return (
         <Empty icon="info" title="There is no such document">
@@ -59,6 +56,7 @@ export function LibraryDocumentPage(): ReactNode {
       );
     }
     if (!author) return <Stored {...document} />;
+    if (editing) return <TextEditor slug={slug} onClose={showCurrent} />;
     return (
       <div className="sidebar">
         <Upload slug={slug} inPack={false} onStored={showCurrent} />
@@ -68,18 +66,18 @@ export function LibraryDocumentPage(): ReactNode {
   }
 
   const edit = author && !editing && document && isEditable(document.current) && (
-    <Button onClick={() => setEdited(document)}>Edit the text</Button>
+    <Button onClick={() => setEditing(true)}>Edit the text</Button>
   );
   return (
-    <Page
-      key={slug}
-      title={document?.title ?? "Document"}
-      before={<Back to="workflows/library">Library</Back>}
-      actions={edit}
-    >
+    <Page title={document?.title ?? "Document"} before={<Back to="workflows/library">Library</Back>} actions={edit}>
       <Loaded query={library} noun="the document">
         {content}
       </Loaded>
     </Page>
   );
+}
+
+export function LibraryDocumentPage(): ReactNode {
+  const { slug } = useParams({ from: "/t/$tenant/workflows/library/$slug" });
+  return <OneDocument key={slug} slug={slug} />;
 }

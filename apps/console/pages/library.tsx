@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import type { LibraryDocument } from "../api/shapes.ts";
+import { AskToEdit, ONLY_IF_NEW, sourceAt } from "../saving/editor.tsx";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Ask } from "../ui/dialog.tsx";
@@ -14,8 +15,8 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { WorkflowTabs } from "../workflows/tabs.tsx";
 
-const entitle = (slug: string, form: FormData): Promise<unknown> =>
-  api.call("PUT /library/:slug", { params: { slug }, body: { title: textIn(form, "title") } });
+const entitle = (slug: string, form: FormData, headers: Record<string, string>): Promise<unknown> =>
+  api.call("PUT /library/:slug", { params: { slug }, body: { title: textIn(form, "title") }, headers });
 
 function ContentState({ current, kit }: LibraryDocument): ReactNode {
   if (current) return `Version ${current.version}`;
@@ -26,9 +27,17 @@ function Actions({ slug, title, kit }: LibraryDocument): ReactNode {
   if (kit) return <span className="aside">Comes with a kit</span>;
   return (
     <div className="actions">
-      <Ask label="Rename" about={title} title={`Rename ${title}`} submit="Rename" send={(form) => entitle(slug, form)}>
-        <Input label="Title" name="title" defaultValue={title} required />
-      </Ask>
+      <AskToEdit
+        label="Rename"
+        about={title}
+        formName={`Rename ${slug}`}
+        title={`Rename ${title}`}
+        submit="Rename"
+        source={sourceAt("GET /library/:slug", { params: { slug } })}
+        save={(form, { headers }) => entitle(slug, form, headers)}
+      >
+        {(stored) => <Input label="Title" name="title" defaultValue={stored.title} required />}
+      </AskToEdit>
       <Ask
         label="Delete"
         about={title}
@@ -64,9 +73,7 @@ export function LibraryPage(): ReactNode {
 
   async function create(form: FormData): Promise<void> {
     const slug = textIn(form, "slug");
-    if (library.data?.some((document) => document.slug === slug))
-      throw new Error("A document has that short name already. Choose another.");
-    await entitle(slug, form);
+    await entitle(slug, form, ONLY_IF_NEW);
     await library.refetch();
     await go(`workflows/library/${slug}`);
   }

@@ -1,18 +1,19 @@
 import { useParams } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
-import { ApiError, api } from "../api/client.ts";
+import type { ReactNode } from "react";
+import { api } from "../api/client.ts";
 import { useResource } from "../api/queries.ts";
 import type { Note } from "../api/shapes.ts";
-import { Editor } from "../notes/editor.tsx";
+import { NOTE_FORM, NoteEditor } from "../notes/editor.tsx";
 import { SHARING } from "../notes/note.ts";
 import { elementsOf } from "../pack/elements.tsx";
 import { faithfulTokens } from "../pack/parse.ts";
+import { useIsOpen } from "../saving/drafts.ts";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Back, useGo } from "../ui/go.tsx";
 import { Card, Fact, Page } from "../ui/page.tsx";
-import { Failure, Loaded } from "../ui/states.tsx";
+import { Loaded } from "../ui/states.tsx";
 import { Code, Text, Verbatim } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 
@@ -55,35 +56,35 @@ function Delete({ note }: { note: Note }): ReactNode {
   );
 }
 
-export function NotePage(): ReactNode {
-  const { id } = useParams({ from: "/t/$tenant/notes/$id" });
+function OneNote({ id }: { id: string }): ReactNode {
   const { me } = useSession();
   const query = useResource("GET /notes/:id", { params: { id } });
-  const [editing, setEditing] = useState<Note>();
-  // The copy from an earlier visit is not shown once the note is deleted or no longer shared.
-  const gone = query.error instanceof ApiError && query.error.status === 404 ? query.error : undefined;
-  const note = gone ? undefined : query.data;
-  const stop = (): void => setEditing(undefined);
-  const actions = note?.author.id === me.id && !editing && (
+  const [isEditing, setEditing] = useIsOpen(NOTE_FORM);
+  const note = query.data;
+  const actions = note?.author.id === me.id && !isEditing && (
     <>
-      <Button onClick={() => setEditing(note)}>Edit</Button>
+      <Button onClick={() => setEditing(true)}>Edit</Button>
       <Delete note={note} />
     </>
   );
   return (
     <Page title={note?.title ?? "Note"} before={<Back to="notes">Notes</Back>} actions={actions}>
-      {editing && (
-        <Card title="Edit the note">
-          <Editor note={editing} onSaved={stop} beside={<Button onClick={stop}>Cancel</Button>} />
-        </Card>
-      )}
-      {gone ? (
-        <Failure error={gone} retry={query.refetch} />
-      ) : (
-        <Loaded query={query} noun="the note">
-          {(current) => current.version !== editing?.version && <Reading note={current} />}
-        </Loaded>
-      )}
+      <Loaded query={query} noun="the note">
+        {(current) =>
+          isEditing ? (
+            <Card title="Edit the note">
+              <NoteEditor id={id} onClose={() => setEditing(false)} />
+            </Card>
+          ) : (
+            <Reading note={current} />
+          )
+        }
+      </Loaded>
     </Page>
   );
+}
+
+export function NotePage(): ReactNode {
+  const { id } = useParams({ from: "/t/$tenant/notes/$id" });
+  return <OneNote key={id} id={id} />;
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { usePaged } from "../api/queries.ts";
 import type { NoteSummary } from "../api/shapes.ts";
-import { Editor } from "../notes/editor.tsx";
+import { NewNote } from "../notes/editor.tsx";
 import { SHARING } from "../notes/note.ts";
 import { Back, Go, useGo } from "../ui/go.tsx";
 import { Card, Page } from "../ui/page.tsx";
@@ -64,7 +64,7 @@ export function NewNotePage(): ReactNode {
   return (
     <Page title="Write a note" before={<Back to="notes">Notes</Back>}>
       <Card title="New note">
-        <Editor onSaved={(id) => go(`notes/${id}`)} />
+        <NewNote onSaved={(id) => go(`notes/${id}`)} />
       </Card>
     </Page>
   );

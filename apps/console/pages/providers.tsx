@@ -45,7 +45,7 @@ const COLUMNS: Column<Provider>[] = [
 function Providers(): ReactNode {
   const { me } = useSession();
   const providers = useAll("GET /providers");
-  const add = isAmong(me, ADMINS) && providers.data && <AddProvider taken={providers.data.map(({ name }) => name)} />;
+  const add = isAmong(me, ADMINS) && <AddProvider />;
   return (
     <Card title="Behind the gateway" beside={add}>
       <Loaded query={providers} noun="the providers">

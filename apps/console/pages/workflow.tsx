@@ -8,7 +8,7 @@ import { OnlyFor } from "../ui/only-for.tsx";
 import { Card, Fact, Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Code, Text, Verbatim } from "../ui/text.tsx";
-import { Editor } from "../workflows/editor.tsx";
+import { WorkflowEditor } from "../workflows/editor.tsx";
 
 function Reading({ name, description, text, resources, arguments: asked }: WorkflowView): ReactNode {
   return (
@@ -40,7 +40,7 @@ export function WorkflowPage(): ReactNode {
   return (
     <Page title={name ? (stored?.title ?? "Workflow") : "New workflow"} before={<Back to="workflows">Workflows</Back>}>
       <Loaded query={query} noun="the workflow">
-        {(all) => {
+        {() => {
           if (name && !stored) {
             return (
               <Empty icon="info" title="There is no such workflow">
@@ -51,7 +51,7 @@ export function WorkflowPage(): ReactNode {
           if (stored && !admin) return <Reading {...stored} />;
           return (
             <OnlyFor roles={ADMINS}>
-              <Editor key={name} stored={stored} taken={all.map((workflow) => workflow.name)} />
+              <WorkflowEditor key={name} name={name} />
             </OnlyFor>
           );
         }}

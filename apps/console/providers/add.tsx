@@ -1,7 +1,10 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Given } from "#api";
 import { api } from "../api/client.ts";
 import type { Provider } from "../api/shapes.ts";
+import { ONLY_IF_NEW } from "../saving/editor.tsx";
+import { FieldError } from "../saving/faults.ts";
+import { useTyped } from "../saving/form-state.ts";
 import { RoleChoices, rolesIn } from "../settings/roles.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Input, Select } from "../ui/field.tsx";
@@ -12,12 +15,12 @@ import { KINDS } from "./health.tsx";
 import { SourceFields, sourceIn } from "./source.tsx";
 
 function Fields(): ReactNode {
-  const [kind, setKind] = useState<Provider["kind"]>("mcp");
+  const kind = useTyped<Provider["kind"]>("kind", "mcp");
   return (
     <>
       <div className="fields">
         <Input label="Name" hint="Lower case, such as billing." name="name" required autoComplete="off" />
-        <Select label="Kind" name="kind" value={kind} onChange={({ target }) => setKind(target.value as typeof kind)}>
+        <Select label="Kind" name="kind" defaultValue="mcp">
           {Object.entries(KINDS).map(([value, label]) => (
             <option key={value} value={value}>
               {label}
@@ -33,18 +36,17 @@ function Fields(): ReactNode {
   );
 }
 
-export function AddProvider({ taken }: { taken: string[] }): ReactNode {
+export function AddProvider(): ReactNode {
   const go = useGo();
   async function add(form: FormData): Promise<void> {
     const name = textIn(form, "name");
-    // The API would replace the existing provider, so a taken name is refused here.
-    if (taken.includes(name)) throw new Error(`There is already a provider named ${name}.`);
     const kind = textIn(form, "kind") as Provider["kind"];
     const source = await sourceIn(form, kind);
     if (kind === "openapi" && !("spec" in source))
-      throw new Error("Give the URL of its description, or choose a file.");
+      throw new FieldError("spec", "Give the URL of its description, or choose a file.");
     await api.call("PUT /providers/:name", {
       params: { name },
+      headers: ONLY_IF_NEW,
       body: { kind, ...source, roles: rolesIn(form), credential: credentialIn(form) } as Given<
         "PUT /providers/:name",
         "body"

@@ -2,8 +2,8 @@ import { type ReactNode, useState } from "react";
 import type { Effect } from "#api";
 import { usePaged } from "../api/queries.ts";
 import type { Provider, ProviderCommand } from "../api/shapes.ts";
+import type { Edited } from "../saving/editor.tsx";
 import { Badge, type Tone } from "../ui/badge.tsx";
-import { Ask } from "../ui/dialog.tsx";
 import { Check, Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { Card } from "../ui/page.tsx";
@@ -12,7 +12,7 @@ import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import type { PartProps } from "./overview.tsx";
-import { adjustProvider } from "./saving.ts";
+import { adjustProvider, EditProvider } from "./saving.tsx";
 import { hasSuggestion, Suggestions } from "./suggestions.tsx";
 
 export const EFFECTS: Record<Effect, { label: string; tone: Tone; meaning: string }> = {
@@ -21,46 +21,56 @@ export const EFFECTS: Record<Effect, { label: string; tone: Tone; meaning: strin
   consequential: { label: "Consequential", tone: "warning", meaning: "needs an approval" },
 };
 
+const entryOf = <T,>(map: Record<string, T>, key: string): T | undefined =>
+  Object.hasOwn(map, key) ? map[key] : undefined;
+
 function EditCommand({ provider, command }: { provider: Provider; command: ProviderCommand }): ReactNode {
-  const { name, key, effect, pinned } = command;
-  const renamed = Object.hasOwn(provider.names, key) ? provider.names[key] : "";
-  const save = (form: FormData): Promise<unknown> =>
-    adjustProvider(provider.name, (now) => {
-      const { [key]: _before, ...names } = now.names;
-      const [chosen, exposed] = [textIn(form, "effect") as Effect, textIn(form, "name")];
-      return {
-        effects: chosen === effect ? now.effects : { ...now.effects, [key]: chosen },
-        names: exposed ? { ...names, [key]: exposed } : names,
-        pinned: [...now.pinned.filter((other) => other !== key), ...(form.has("pinned") ? [key] : [])],
-      };
+  const { name, key } = command;
+  const effectIn = ({ effects }: Provider): Effect => entryOf(effects, key) ?? command.effect;
+
+  function save(form: FormData, edited: Edited<Provider>): Promise<unknown> {
+    const { stored } = edited;
+    const { [key]: _before, ...names } = stored.names;
+    const [chosen, exposed] = [textIn(form, "effect") as Effect, textIn(form, "name")];
+    return adjustProvider(edited, {
+      effects: chosen === effectIn(stored) ? stored.effects : { ...stored.effects, [key]: chosen },
+      names: exposed ? { ...names, [key]: exposed } : names,
+      pinned: [...stored.pinned.filter((other) => other !== key), ...(form.has("pinned") ? [key] : [])],
     });
+  }
+
   return (
-    <Ask label="Edit" about={name} title={name} submit="Save" send={save}>
-      <Select
-        label="Effect"
-        hint={`The service suggests: ${command.suggestedEffect}.`}
-        name="effect"
-        defaultValue={effect}
-      >
-        {Object.entries(EFFECTS).map(([value, { label, meaning }]) => (
-          <option key={value} value={value}>
-            {label}: {meaning}
-          </option>
-        ))}
-      </Select>
-      <Input
-        label="Name"
-        hint="Left empty, it is made from the service's own. Policy and rules go by this name."
-        name="name"
-        defaultValue={renamed}
-      />
-      <Check
-        label="Pin it"
-        hint="Hosts see it as a tool of its own, however many commands there are."
-        name="pinned"
-        defaultChecked={pinned}
-      />
-    </Ask>
+    <EditProvider provider={provider.name} about={name} formName={`command ${key}`} title={name} save={save}>
+      {(stored) => (
+        <>
+          <Select
+            label="Effect"
+            hint={`The service suggests: ${command.suggestedEffect}.`}
+            name="effect"
+            defaultValue={effectIn(stored)}
+          >
+            {Object.entries(EFFECTS).map(([value, { label, meaning }]) => (
+              <option key={value} value={value}>
+                {label}: {meaning}
+              </option>
+            ))}
+          </Select>
+          <Input
+            label="Name"
+            hint="Left empty, it is made from the service's own. Policy and rules go by this name."
+            name="name"
+            path={[`names.${key}`, "names"]}
+            defaultValue={entryOf(stored.names, key)}
+          />
+          <Check
+            label="Pin it"
+            hint="Hosts see it as a tool of its own, however many commands there are."
+            name="pinned"
+            defaultChecked={stored.pinned.includes(key)}
+          />
+        </>
+      )}
+    </EditProvider>
   );
 }
 

@@ -1,5 +1,6 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Credential, CredentialInput } from "#api";
+import { useTyped } from "../saving/form-state.ts";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 
@@ -60,7 +61,7 @@ export function credentialIn(form: FormData, held?: Credential | null): Credenti
 }
 
 export function CredentialFields({ held }: { held?: Credential | null }): ReactNode {
-  const [type, setType] = useState<Credential["type"] | "">(held?.type ?? "");
+  const type = useTyped<Credential["type"] | "">("credential", held?.type ?? "");
   const stored = held?.type === type ? held : undefined;
   return (
     <>
@@ -68,8 +69,7 @@ export function CredentialFields({ held }: { held?: Credential | null }): ReactN
         label="Credential"
         hint={type === "oauth" ? "For an MCP server, what you leave empty is discovered and registered." : undefined}
         name="credential"
-        value={type}
-        onChange={({ target }) => setType(target.value as typeof type)}
+        defaultValue={held?.type ?? ""}
       >
         <option value="">None</option>
         {Object.entries(CREDENTIALS).map(([value, { label }]) => (

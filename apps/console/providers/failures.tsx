@@ -1,11 +1,10 @@
 import type { ReactNode } from "react";
-import { Ask } from "../ui/dialog.tsx";
 import { Input } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { Card, Fact } from "../ui/page.tsx";
 import { Code } from "../ui/text.tsx";
 import type { PartProps } from "./overview.tsx";
-import { adjustProvider } from "./saving.ts";
+import { adjustProvider, EditProvider } from "./saving.tsx";
 
 const WORDS = {
   openapi: {
@@ -22,13 +21,20 @@ const WORDS = {
 
 export function Failures({ provider: { name, kind, failedWhen }, editable }: PartProps): ReactNode {
   const { always, unset, hint } = WORDS[kind];
-  const save = (form: FormData): Promise<unknown> =>
-    adjustProvider(name, () => ({ failedWhen: textIn(form, "failedWhen") || null }));
   const edit = editable && (
-    <Ask label="Edit" about="how it reports failure" title="How the service reports failure" submit="Save" send={save}>
-      <Input label="Failed when" hint={hint} name="failedWhen" defaultValue={failedWhen ?? ""} />
-      <p>A failed call can be asked for again. Match only answers which say that nothing was done.</p>
-    </Ask>
+    <EditProvider
+      provider={name}
+      about="how it reports failure"
+      title="How the service reports failure"
+      save={(form, edited) => adjustProvider(edited, { failedWhen: textIn(form, "failedWhen") || null })}
+    >
+      {(stored) => (
+        <>
+          <Input label="Failed when" hint={hint} name="failedWhen" defaultValue={stored.failedWhen ?? ""} />
+          <p>A failed call can be asked for again. Match only answers which say that nothing was done.</p>
+        </>
+      )}
+    </EditProvider>
   );
   return (
     <Card title="Failures" beside={edit}>

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import type { Provider } from "../api/shapes.ts";
 import { Copyable } from "../ui/copyable.tsx";
-import { Ask } from "../ui/dialog.tsx";
 import { Input } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { Go } from "../ui/go.tsx";
@@ -10,7 +9,7 @@ import { Code } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { CREDENTIALS, CredentialFields, credentialIn, partOf } from "./credential.tsx";
 import { KINDS } from "./health.tsx";
-import { saveProvider } from "./saving.ts";
+import { EditProvider, saveProvider } from "./saving.tsx";
 import { SourceFields, sourceIn } from "./source.tsx";
 
 export interface PartProps {
@@ -20,19 +19,28 @@ export interface PartProps {
 }
 
 export function Service({ provider, editable }: PartProps): ReactNode {
-  const { kind, url, specUrl, namespace, health } = provider;
-  const save = async (form: FormData): Promise<unknown> =>
-    saveProvider(provider, { ...(await sourceIn(form, kind)), namespace: textIn(form, "namespace") });
+  const { name, kind, url, specUrl, namespace, health } = provider;
   const edit = editable && (
-    <Ask label="Edit" about="the service" title="Edit the service" submit="Save" send={save}>
-      <SourceFields kind={kind} held={provider} />
-      <Input
-        label="Namespace"
-        hint="Left empty, commands keep the service's own names."
-        name="namespace"
-        defaultValue={namespace}
-      />
-    </Ask>
+    <EditProvider
+      provider={name}
+      about="the service"
+      title="Edit the service"
+      save={async (form, edited) =>
+        saveProvider(edited, { ...(await sourceIn(form, kind)), namespace: textIn(form, "namespace") })
+      }
+    >
+      {(stored) => (
+        <>
+          <SourceFields kind={kind} held={stored} />
+          <Input
+            label="Namespace"
+            hint="Left empty, commands keep the service's own names."
+            name="namespace"
+            defaultValue={stored.namespace}
+          />
+        </>
+      )}
+    </EditProvider>
   );
   return (
     <Card title={KINDS[kind]} beside={edit}>
@@ -50,12 +58,15 @@ export function Service({ provider, editable }: PartProps): ReactNode {
 
 export function StoredCredential({ provider, editable }: PartProps): ReactNode {
   const { name, credential, redirectUri } = provider;
-  const save = (form: FormData): Promise<unknown> =>
-    saveProvider(provider, { credential: credentialIn(form, credential) });
   const edit = editable && (
-    <Ask label="Edit" about="the credential" title="Edit the credential" submit="Save" send={save}>
-      <CredentialFields held={credential} />
-    </Ask>
+    <EditProvider
+      provider={name}
+      about="the credential"
+      title="Edit the credential"
+      save={(form, edited) => saveProvider(edited, { credential: credentialIn(form, edited.stored.credential) })}
+    >
+      {(stored) => <CredentialFields held={stored.credential} />}
+    </EditProvider>
   );
   const { label, parts } = credential ? CREDENTIALS[credential.type] : { label: "None", parts: [] };
   return (

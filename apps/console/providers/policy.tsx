@@ -1,9 +1,11 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { parse, stringify } from "yaml";
+import type { Policy } from "#api";
 import { api } from "../api/client.ts";
-import { useChange } from "../api/queries.ts";
+import { Editor, sourceAt } from "../saving/editor.tsx";
+import { FieldError } from "../saving/faults.ts";
+import { useTyped } from "../saving/form-state.ts";
 import { Lines } from "../ui/field.tsx";
-import { Form } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Card } from "../ui/page.tsx";
 import { hasUnseen, Verbatim } from "../ui/text.tsx";
@@ -23,7 +25,7 @@ const EXAMPLE = `rules:
     suggest: { amount: 5000 }
     approvalWhen: input.amount > 500`;
 
-export function PolicyEditor({ provider: { name, policy }, editable }: PartProps): ReactNode {
+function yamlOf(policy: Policy): string {
   const rules = policy.rules.map(({ name, commands, who, access, ...rest }) => ({
     name,
     commands,
@@ -31,38 +33,60 @@ export function PolicyEditor({ provider: { name, policy }, editable }: PartProps
     access,
     ...rest,
   }));
-  const stored = stringify({ rules }, { lineWidth: 0 });
-  const [draft, setDraft] = useState<string>();
-  const text = draft ?? stored;
-  const save = useChange<unknown, FormData>(async () =>
-    api.call("PUT /providers/:name/policy", { params: { name }, body: parse(text) ?? { rules: [] } }),
+  return stringify({ rules }, { lineWidth: 0 });
+}
+
+function policyIn(form: FormData): Policy {
+  try {
+    return parse(String(form.get("rules"))) ?? { rules: [] };
+  } catch (error) {
+    throw new FieldError("", `This is not YAML or JSON. ${(error as Error).message.split(":\n")[0]}`);
+  }
+}
+
+function Rules({ stored }: { stored: string }): ReactNode {
+  const text = useTyped("rules", stored);
+  return (
+    <>
+      <Lines
+        label="Rules"
+        hint="YAML or JSON, with conditions in CEL. Nothing is seen or run without an allow, and a deny wins."
+        name="rules"
+        path=""
+        className="code"
+        rows={14}
+        spellCheck={false}
+        defaultValue={stored}
+      />
+      {hasUnseen(text) && (
+        <Notice tone="warning" title="The rules hold invisible characters">
+          <Verbatim>{text}</Verbatim>
+        </Notice>
+      )}
+    </>
   );
+}
+
+export function PolicyEditor({ provider: { name, policy }, editable }: PartProps): ReactNode {
   if (!editable) {
     return (
       <Card title="Policy">
-        <Verbatim>{stored}</Verbatim>
+        <Verbatim>{yamlOf(policy)}</Verbatim>
       </Card>
     );
   }
   return (
     <Card title="Policy">
-      <Form change={save} submit="Save the policy" onDone={() => setDraft(undefined)}>
-        <Lines
-          label="Rules"
-          hint="YAML or JSON, with conditions in CEL. Nothing is seen or run without an allow, and a deny wins."
-          className="code"
-          rows={14}
-          spellCheck={false}
-          value={text}
-          onChange={({ target }) => setDraft(target.value)}
-        />
-        {hasUnseen(text) && (
-          <Notice tone="warning" title="The rules hold invisible characters">
-            <Verbatim>{text}</Verbatim>
-          </Notice>
-        )}
-        {save.isSuccess && draft === undefined && <Notice tone="good" title="The policy is saved" announce />}
-      </Form>
+      <Editor
+        source={sourceAt("GET /providers/:name/policy", { params: { name } })}
+        save={async (form, { headers }) =>
+          api.call("PUT /providers/:name/policy", { params: { name }, body: policyIn(form), headers })
+        }
+        submit="Save the policy"
+        saved="The policy is saved"
+      >
+        {(stored) => <Rules stored={yamlOf(stored)} />}
+      </Editor>
       <details>
         <summary>An example</summary>
         <Verbatim>{EXAMPLE}</Verbatim>

@@ -16,7 +16,7 @@ export function SourceFields({ kind, held }: { kind: Provider["kind"]; held?: Pr
   if (kind === "mcp") return <Input label="Server URL" name="url" type="url" required defaultValue={held?.url} />;
   return (
     <>
-      <Input label="URL of its description" name="specUrl" type="url" defaultValue={held?.specUrl ?? ""} />
+      <Input label="URL of its description" name="specUrl" path="spec" type="url" defaultValue={held?.specUrl ?? ""} />
       <Input
         label="Or a file"
         hint="Swagger 2.0 or OpenAPI 3, as JSON or YAML."
@@ -28,6 +28,7 @@ export function SourceFields({ kind, held }: { kind: Provider["kind"]; held?: Pr
         label="Base URL"
         hint={held ? undefined : "Left empty, it is the description's first server."}
         name="url"
+        path="baseUrl"
         type="url"
         defaultValue={held?.url}
       />

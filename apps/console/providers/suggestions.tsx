@@ -1,16 +1,15 @@
 import type { ReactNode } from "react";
 import { useAll } from "../api/queries.ts";
-import type { ProviderCommand } from "../api/shapes.ts";
-import { Ask } from "../ui/dialog.tsx";
+import type { Provider, ProviderCommand } from "../api/shapes.ts";
 import { Check } from "../ui/field.tsx";
 import { listIn } from "../ui/form.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { adjustProvider } from "./saving.ts";
+import { adjustProvider, EditProvider } from "./saving.tsx";
 
 export const hasSuggestion = ({ effect, defaultEffect, suggestedEffect }: ProviderCommand): boolean =>
   suggestedEffect !== effect && suggestedEffect !== defaultEffect;
 
-function Choices({ name }: { name: string }): ReactNode {
+function Choices({ name, chosen }: { name: string; chosen: Provider["effects"] }): ReactNode {
   return (
     <Loaded query={useAll("GET /providers/:name/commands", { params: { name } })} noun="the suggestions">
       {(commands) => (
@@ -24,7 +23,7 @@ function Choices({ name }: { name: string }): ReactNode {
               hint={`From ${command.effect}${command.effectChosen ? ", which an admin chose," : ""} to ${command.suggestedEffect}`}
               name="accepted"
               value={JSON.stringify([command.key, command.suggestedEffect])}
-              defaultChecked={!command.effectChosen}
+              defaultChecked={!command.effectChosen && !Object.hasOwn(chosen, command.key)}
             />
           ))}
         </fieldset>
@@ -35,18 +34,18 @@ function Choices({ name }: { name: string }): ReactNode {
 
 /** What is saved is the effect that the admin saw, so a later suggestion changes nothing. */
 export function Suggestions({ name }: { name: string }): ReactNode {
-  const accept = (form: FormData): Promise<unknown> =>
-    adjustProvider(name, ({ effects }) => ({
-      effects: { ...effects, ...Object.fromEntries(listIn(form, "accepted").map((pair) => JSON.parse(pair))) },
-    }));
   return (
-    <Ask
+    <EditProvider
+      provider={name}
       label="Review suggested effects"
       title="The effects that the service suggests"
       submit="Accept these"
-      send={accept}
+      save={(form, edited) => {
+        const accepted = Object.fromEntries(listIn(form, "accepted").map((pair) => JSON.parse(pair)));
+        return adjustProvider(edited, { effects: { ...edited.stored.effects, ...accepted } });
+      }}
     >
-      <Choices name={name} />
-    </Ask>
+      {({ effects }) => <Choices name={name} chosen={effects} />}
+    </EditProvider>
   );
 }

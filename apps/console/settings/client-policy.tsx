@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { SettingValue } from "#api";
 import { api } from "../api/client.ts";
 import { useResource } from "../api/queries.ts";
-import { Ask } from "../ui/dialog.tsx";
+import { AskToEdit, type Edited, sourceAt } from "../saving/editor.tsx";
 import { Lines } from "../ui/field.tsx";
 import { linesIn } from "../ui/form.tsx";
 import { Card } from "../ui/page.tsx";
@@ -11,7 +11,10 @@ import { Verbatim } from "../ui/text.tsx";
 
 type Policy = SettingValue<"client-policy">;
 
-const save = (policy: Policy): Promise<unknown> => api.call("PUT /client-policy", { body: policy });
+const source = sourceAt("GET /client-policy");
+
+const save = (policy: Policy, { headers }: Edited<Policy>): Promise<unknown> =>
+  api.call("PUT /client-policy", { body: policy, headers });
 
 function Allowed({ allowed }: Policy): ReactNode {
   if (!allowed) return <p>Any host may connect, once a member signs in and consents.</p>;
@@ -30,24 +33,36 @@ export function ClientPolicy(): ReactNode {
         <Card title="Which hosts may connect">
           <Allowed allowed={allowed} />
           <div className="actions">
-            <Ask
+            <AskToEdit
               label={allowed ? "Change the list" : "Limit hosts"}
+              formName="allowed hosts"
               title="Limit which hosts may connect"
               submit="Save"
-              send={(form) => save({ allowed: linesIn(form, "allowed") })}
+              source={source}
+              save={(form, edited) => save({ allowed: linesIn(form, "allowed") }, edited)}
             >
-              <Lines
-                label="Allowed hosts"
-                hint="One a line: a redirect origin such as https://claude.ai, a scheme such as cursor://, the word loopback for any program on a member's machine, or the URL of a client ID metadata document."
-                name="allowed"
-                defaultValue={allowed?.join("\n")}
-              />
-              <p>Connected hosts that match no line are disconnected at once.</p>
-            </Ask>
+              {(stored) => (
+                <>
+                  <Lines
+                    label="Allowed hosts"
+                    hint="One a line: a redirect origin such as https://claude.ai, a scheme such as cursor://, the word loopback for any program on a member's machine, or the URL of a client ID metadata document."
+                    name="allowed"
+                    defaultValue={stored.allowed?.join("\n")}
+                  />
+                  <p>Connected hosts that match no line are disconnected at once.</p>
+                </>
+              )}
+            </AskToEdit>
             {allowed && (
-              <Ask label="Allow any host" title="Allow any host?" submit="Allow" send={() => save({ allowed: null })}>
-                <p>The list is dropped. A host still needs a member to sign in and consent.</p>
-              </Ask>
+              <AskToEdit
+                label="Allow any host"
+                title="Allow any host?"
+                submit="Allow"
+                source={source}
+                save={(_form, edited) => save({ allowed: null }, edited)}
+              >
+                {() => <p>The list is dropped. A host still needs a member to sign in and consent.</p>}
+              </AskToEdit>
             )}
           </div>
         </Card>

@@ -3,12 +3,6 @@ import type { CheckSettings, PackDocument } from "#api";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 
-/** A document in the form. Its fields' names begin with `key`, which stays the same as it moves. */
-export interface Row {
-  key: string;
-  stored?: PackDocument;
-}
-
 const COLUMNS = {
   idColumn: "Id column",
   ownerColumn: "Owner column",
@@ -17,8 +11,8 @@ const COLUMNS = {
   openedColumn: "Opened date column",
 } as const;
 
-export function documentIn(form: FormData, { key }: Row): PackDocument {
-  const text = (name: string): string | undefined => textIn(form, `${key}.${name}`) || undefined;
+export function documentIn(form: FormData, row: string): PackDocument {
+  const text = (name: string): string | undefined => textIn(form, `${row}.${name}`) || undefined;
   const closeWithinDays = text("closeWithinDays");
   const checks = {
     ...Object.fromEntries(Object.keys(COLUMNS).map((name) => [name, text(name)])),
@@ -36,16 +30,27 @@ export function documentIn(form: FormData, { key }: Row): PackDocument {
   };
 }
 
-export function DocumentFields({ row: { key, stored } }: { row: Row }): ReactNode {
+interface DocumentFieldsProps {
+  /** Its fields' names begin with this, which stays the same as it moves. */
+  row: string;
+  index: number;
+  stored: PackDocument | undefined;
+}
+
+export function DocumentFields({ row, index, stored }: DocumentFieldsProps): ReactNode {
   const checks = stored?.checks;
+  const field = (name: string): { name: string; path: string[] } => ({
+    name: `${row}.${name}`,
+    path: [`documents.${index}.${name}`, `documents.${index}.checks.${name}`],
+  });
   return (
     <>
       <div className="fields">
-        <Input label="Title" name={`${key}.title`} required defaultValue={stored?.title} />
+        <Input label="Title" {...field("title")} required defaultValue={stored?.title} />
         <Input
           label="Slug"
           hint={stored ? undefined : "Its name in addresses, such as asset-register."}
-          name={`${key}.slug`}
+          {...field("slug")}
           required
           pattern="[a-z0-9]+(-[a-z0-9]+)*"
           readOnly={Boolean(stored)}
@@ -53,7 +58,7 @@ export function DocumentFields({ row: { key, stored } }: { row: Row }): ReactNod
         />
         <Input
           label="Days between reviews"
-          name={`${key}.reviewDays`}
+          {...field("reviewDays")}
           type="number"
           min={1}
           required
@@ -65,27 +70,22 @@ export function DocumentFields({ row: { key, stored } }: { row: Row }): ReactNod
         <p className="aside">A column that you leave empty is recognised by its usual names.</p>
         <div className="fields">
           {Object.entries(COLUMNS).map(([name, label]) => (
-            <Input
-              key={name}
-              label={label}
-              name={`${key}.${name}`}
-              defaultValue={checks?.[name as keyof typeof COLUMNS]}
-            />
+            <Input key={name} label={label} {...field(name)} defaultValue={checks?.[name as keyof typeof COLUMNS]} />
           ))}
           <Input
             label="Days to close an item"
             hint="From its opened date."
-            name={`${key}.closeWithinDays`}
+            {...field("closeWithinDays")}
             type="number"
             defaultValue={checks?.closeWithinDays}
           />
           <Input
             label="Closed statuses"
             hint="With commas between."
-            name={`${key}.closedStatuses`}
+            {...field("closedStatuses")}
             defaultValue={checks?.closedStatuses?.join(", ")}
           />
-          <Select label="Read 01/02/2026 as" name={`${key}.dateOrder`} defaultValue={checks?.dateOrder}>
+          <Select label="Read 01/02/2026 as" {...field("dateOrder")} defaultValue={checks?.dateOrder}>
             <option value="">Unclear: report it</option>
             <option value="day-first">1 February</option>
             <option value="month-first">January 2</option>

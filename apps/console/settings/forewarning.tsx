@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, use } from "react";
 import type { IntendedChange } from "#api";
 import { api } from "../api/client.ts";
+import { FormContext, useFormData } from "../saving/form-state.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
 
@@ -32,14 +33,12 @@ export function Forewarned({
   read(form: FormData): IntendedChange;
   children: ReactNode;
 }): ReactNode {
-  const [change, setChange] = useState<IntendedChange>();
+  const form = useFormData();
+  const isChanged = use(FormContext)?.draft.isUnsaved;
   return (
-    <div
-      className="stack"
-      onChange={({ currentTarget }) => setChange(read(new FormData(currentTarget.closest("form") ?? undefined)))}
-    >
+    <>
       {children}
-      {change && <Forewarning change={change} />}
-    </div>
+      {form && isChanged && <Forewarning change={read(form)} />}
+    </>
   );
 }

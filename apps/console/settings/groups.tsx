@@ -2,8 +2,10 @@ import type { ReactNode } from "react";
 import type { Group } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
+import type { Member } from "../api/shapes.ts";
+import { AskToEdit, ONLY_IF_NEW, sourceAt } from "../saving/editor.tsx";
 import { Ask } from "../ui/dialog.tsx";
-import { Input } from "../ui/field.tsx";
+import { Choices, Input } from "../ui/field.tsx";
 import { listIn, textIn } from "../ui/form.tsx";
 import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -12,32 +14,34 @@ import { Text } from "../ui/text.tsx";
 import { Forewarned } from "./forewarning.tsx";
 import { PeopleChoices, useNames } from "./people.tsx";
 
-const save = (name: string, form: FormData): Promise<unknown> =>
-  api.call("PUT /groups/:name", { params: { name }, body: { members: listIn(form, "people") } });
+const save = (name: string, form: FormData, headers: Record<string, string>): Promise<unknown> =>
+  api.call("PUT /groups/:name", { params: { name }, body: { members: listIn(form, "people") }, headers });
 
-function MemberChoices({ members }: Pick<Group, "members">): ReactNode {
+function MemberChoices({ members, chosen }: { members: Member[]; chosen: string[] }): ReactNode {
   return (
-    <fieldset>
-      <legend>Members</legend>
-      <PeopleChoices chosen={members} />
-    </fieldset>
+    <Choices legend="Members" path="members">
+      <PeopleChoices members={members} chosen={chosen} />
+    </Choices>
   );
 }
 
-function Actions({ name, members }: Group): ReactNode {
+function Actions({ name, members }: { name: string; members: Member[] }): ReactNode {
   return (
     <div className="actions">
-      <Ask
+      <AskToEdit
         label="Edit"
         about={name}
         title={`The group ${name}`}
         submit="Save the group"
-        send={(form) => save(name, form)}
+        source={sourceAt("GET /groups/:name", { params: { name } })}
+        save={(form, { headers }) => save(name, form, headers)}
       >
-        <Forewarned read={(form) => ({ group: { name, members: listIn(form, "people") } })}>
-          <MemberChoices members={members} />
-        </Forewarned>
-      </Ask>
+        {(stored) => (
+          <Forewarned read={(form) => ({ group: { name, members: listIn(form, "people") } })}>
+            <MemberChoices members={members} chosen={stored.members} />
+          </Forewarned>
+        )}
+      </AskToEdit>
       <Ask
         label="Delete"
         about={name}
@@ -54,24 +58,23 @@ function Actions({ name, members }: Group): ReactNode {
 
 export function Groups(): ReactNode {
   const groups = useAll("GET /groups");
+  const members = useAll("GET /members").data;
   const nameOf = useNames();
   const columns: Column<Group>[] = [
     { heading: "Group", cell: ({ name }) => <Text>{name}</Text> },
-    { heading: "Members", cell: ({ members }) => <Text>{members.map(nameOf).join(", ") || "Nobody"}</Text> },
-    { heading: "Change", cell: (group) => <Actions {...group} /> },
+    { heading: "Members", cell: (group) => <Text>{group.members.map(nameOf).join(", ") || "Nobody"}</Text> },
+    { heading: "Change", cell: ({ name }) => members && <Actions name={name} members={members} /> },
   ];
 
-  function create(form: FormData): Promise<unknown> {
-    const name = textIn(form, "name");
-    if (groups.data?.some((group) => group.name === name))
-      throw new Error("A group has that name already. Edit it, or choose another name.");
-    return save(name, form);
-  }
-
-  const add = (
-    <Ask label="New group" title="New group" submit="Save the group" send={create}>
+  const add = members && (
+    <Ask
+      label="New group"
+      title="New group"
+      submit="Save the group"
+      send={(form) => save(textIn(form, "name"), form, ONLY_IF_NEW)}
+    >
       <Input label="Name" name="name" required />
-      <MemberChoices members={[]} />
+      <MemberChoices members={members} chosen={[]} />
     </Ask>
   );
   return (

@@ -1,8 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { ModelView } from "#api";
-import { ApiError, api } from "../api/client.ts";
+import { api } from "../api/client.ts";
+import { isRefusal } from "../api/error.ts";
 import { KitNotice } from "../motions/kit.tsx";
+import { AskToEdit, type Current, type Edited, sourceAt } from "../saving/editor.tsx";
+import { useTyped } from "../saving/form-state.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
@@ -14,22 +17,27 @@ type Held = ModelView | null;
 
 const PROVIDERS = { anthropic: "Anthropic", openai: "OpenAI", compatible: "An OpenAI-compatible endpoint" };
 
-const load = (): Promise<Held> =>
-  api
-    .call("GET /model")
-    .catch((error) => (error instanceof ApiError && error.code === "not_found" ? null : Promise.reject(error)));
+async function read(): Promise<Current<Held>> {
+  try {
+    return await sourceAt("GET /model").read();
+  } catch (error) {
+    if (isRefusal(error, "not_found")) return { value: null, etag: "" };
+    throw error;
+  }
+}
 
-function save(form: FormData): Promise<unknown> {
+function save(form: FormData, { headers }: Edited<Held>): Promise<unknown> {
   const given = ["provider", "model", "baseUrl", "apiKey"].map((name) => [name, textIn(form, name) || undefined]);
-  return api.call("PUT /model", { body: Object.fromEntries(given) });
+  return api.call("PUT /model", { body: Object.fromEntries(given), headers });
 }
 
 function Fields({ held }: { held: Held }): ReactNode {
-  const [provider, setProvider] = useState<string>(held?.provider ?? "anthropic");
+  const stored = held?.provider ?? "anthropic";
+  const provider = useTyped<ModelView["provider"]>("provider", stored);
   const isOwn = provider === "compatible";
   return (
     <>
-      <Select label="Provider" name="provider" value={provider} onChange={({ target }) => setProvider(target.value)}>
+      <Select label="Provider" name="provider" defaultValue={stored}>
         {Object.entries(PROVIDERS).map(([value, label]) => (
           <option key={value} value={value}>
             {label}
@@ -38,7 +46,6 @@ function Fields({ held }: { held: Held }): ReactNode {
       </Select>
       <Input label="Model id" hint="As the provider's API names it." name="model" required defaultValue={held?.model} />
       <Input
-        key={provider}
         label="Base URL"
         hint={isOwn ? "It usually ends in /v1." : "Leave it empty for the provider's own."}
         name="baseUrl"
@@ -68,8 +75,8 @@ export function Model(): ReactNode {
           It composes motions, and makes their judgements. It is sent each judgement's input, and the samples that
           composing reads. With none, motions are written by hand or in a host, and judgements are skipped.
         </p>
-        <Loaded query={useQuery({ queryKey: ["/model"], queryFn: load })} noun="the model">
-          {(held) => (
+        <Loaded query={useQuery({ queryKey: ["/model"], queryFn: read })} noun="the model">
+          {({ value: held }) => (
             <>
               {held && (
                 <dl className="facts">
@@ -83,9 +90,16 @@ export function Model(): ReactNode {
                 </dl>
               )}
               <div className="actions">
-                <Ask label={held ? "Change" : "Set a model"} title="The organisation's model" submit="Save" send={save}>
-                  <Fields held={held} />
-                </Ask>
+                <AskToEdit
+                  label={held ? "Change" : "Set a model"}
+                  formName="model"
+                  title="The organisation's model"
+                  submit="Save"
+                  source={{ key: ["model"], read }}
+                  save={save}
+                >
+                  {(stored) => <Fields held={stored} />}
+                </AskToEdit>
                 {held && (
                   <Ask
                     label="Remove"

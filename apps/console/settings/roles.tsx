@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Role } from "#core";
-import { Check } from "../ui/field.tsx";
+import { FieldError } from "../saving/faults.ts";
+import { Check, Choices } from "../ui/field.tsx";
 import { listIn } from "../ui/form.tsx";
 
 const ROLES: Record<Role, { label: string; hint: string }> = {
@@ -14,19 +15,18 @@ export const rolesInWords = (roles: Role[]): string => roles.map((role) => ROLES
 
 export function rolesIn(form: FormData): Role[] {
   const roles = listIn<Role>(form, "roles");
-  if (roles.length === 0) throw new Error("Choose at least one role.");
+  if (roles.length === 0) throw new FieldError("roles", "Choose at least one role.");
   return roles;
 }
 
 export function RoleChoices({ held, offered = Object.keys(ROLES) }: { held: string[]; offered?: string[] }): ReactNode {
   return (
-    <fieldset>
-      <legend>Roles</legend>
+    <Choices legend="Roles" path="roles">
       {Object.entries(ROLES)
         .filter(([role]) => offered.includes(role))
         .map(([role, words]) => (
           <Check key={role} {...words} name="roles" value={role} defaultChecked={held.includes(role)} />
         ))}
-    </fieldset>
+    </Choices>
   );
 }

@@ -1,15 +1,59 @@
-import { type ReactNode, useEffect, useId, useRef, useState } from "react";
+import type { ReactNode } from "react";
 import { useChange } from "../api/queries.ts";
+import { useIsOpen } from "../saving/drafts.ts";
 import { Button } from "./button.tsx";
 import { Form } from "./form.tsx";
-import { spellOut, Text } from "./text.tsx";
+import { Modal } from "./modal.tsx";
+import { spellOut } from "./text.tsx";
 
-interface AskProps<Answer> {
+export interface Opener {
   /** On the button that opens the dialog. */
   label: string;
   /** What it acts on, which tells one row's button from the next. */
-  about?: string;
+  about?: string | undefined;
+  /** What its draft is kept under, if the button's words can change while it is open. */
+  formName?: string | undefined;
   title: string;
+}
+
+/** What a dialog gives to the form in it. */
+export interface InDialog {
+  name: string;
+  onCancel(): void;
+}
+
+/** A button, and the dialog with a form that it opens. */
+export function DialogButton({
+  label,
+  about,
+  formName,
+  title,
+  children,
+}: Opener & { children(form: InDialog): ReactNode }): ReactNode {
+  const words = about ? `${label}: ${spellOut(about)}` : label;
+  const name = formName ?? words;
+  const [isOpen, setOpen] = useIsOpen(name);
+  const close = (): void => setOpen(false);
+  function onEscape(dialog: HTMLDialogElement): void {
+    const cancel = dialog.querySelector<HTMLElement>("[data-cancel]");
+    if (cancel) cancel.click();
+    else close();
+  }
+  return (
+    <>
+      <Button aria-haspopup="dialog" aria-label={about && words} onClick={() => setOpen(true)}>
+        {label}
+      </Button>
+      {isOpen && (
+        <Modal title={title} onEscape={onEscape}>
+          {children({ name, onCancel: close })}
+        </Modal>
+      )}
+    </>
+  );
+}
+
+interface Question<Answer> {
   submit: string;
   danger?: boolean;
   send(form: FormData): Promise<Answer>;
@@ -18,55 +62,23 @@ interface AskProps<Answer> {
   children: ReactNode;
 }
 
-function Dialog<Answer>({
-  title,
-  submit,
-  danger,
-  send,
-  answer,
-  onClose,
-  children,
-}: AskProps<Answer> & { onClose(): void }): ReactNode {
-  const id = useId();
-  const dialog = useRef<HTMLDialogElement>(null);
+function Asking<Answer>({ send, answer, ...form }: Question<Answer> & InDialog): ReactNode {
   const change = useChange(send);
-  const close = (): void => dialog.current?.close();
-  useEffect(() => dialog.current?.showModal(), []);
+  if (!answer || !change.isSuccess)
+    return <Form {...form} change={change} onDone={answer ? undefined : form.onCancel} />;
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
-      <h2 id={id}>
-        <Text>{title}</Text>
-      </h2>
-      {answer && change.isSuccess ? (
-        <div className="stack">
-          {answer(change.data)}
-          <Button onClick={close}>Done</Button>
-        </div>
-      ) : (
-        <Form
-          change={change}
-          submit={submit}
-          danger={danger}
-          onDone={answer ? undefined : close}
-          beside={<Button onClick={close}>Cancel</Button>}
-        >
-          {children}
-        </Form>
-      )}
-    </dialog>
+    <div className="stack">
+      {answer(change.data)}
+      <Button onClick={form.onCancel}>Done</Button>
+    </div>
   );
 }
 
-/** A button that asks, in a modal dialog, before it changes anything. */
-export function Ask<Answer>(props: AskProps<Answer>): ReactNode {
-  const [open, setOpen] = useState(false);
-  const { label, about } = props;
+/** A button that asks, in a modal dialog, before it changes anything. To change stored values, use `AskToEdit`. */
+export function Ask<Answer>({ label, about, formName, title, ...question }: Opener & Question<Answer>): ReactNode {
   return (
-    <>
-      <Button aria-haspopup="dialog" aria-label={about && `${label}: ${spellOut(about)}`} onClick={() => setOpen(true)}>
-        {label}
-      </Button>
-      {open && <Dialog {...props} onClose={() => setOpen(false)} />}
-    </>
+    <DialogButton label={label} about={about} formName={formName} title={title}>
+      {(form) => <Asking {...question} {...form} />}
+    </DialogButton>
   );
 }

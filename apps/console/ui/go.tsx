@@ -23,7 +23,8 @@ export function Go({ to, exact = true, ...rest }: GoProps): ReactNode {
 export function useGo(): (to: string) => Promise<void> {
   const { me } = useSession();
   const navigate = useNavigate();
-  return (to) => navigate({ to: addressOf(me.tenant.slug, to) });
+  // It is called when a form has been sent, and before that form knows that it was saved.
+  return (to) => navigate({ to: addressOf(me.tenant.slug, to), ignoreBlocker: true });
 }
 
 type Search<Name extends string> = Partial<Record<Name, string>>;

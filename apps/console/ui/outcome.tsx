@@ -1,24 +1,31 @@
 import type { ReactNode } from "react";
-import { ApiError } from "../api/client.ts";
+import { ApiError, isRefusal } from "../api/error.ts";
 import { Copyable } from "./copyable.tsx";
 import { Go } from "./go.tsx";
 import { Notice } from "./notice.tsx";
 import { Text } from "./text.tsx";
 
+const UNKNOWN = ["not_known", "outcome_unknown"];
+
 /** Why a change was not made. Under dual control, that may be because it now waits for a reviewer. */
 export function Refused({ error }: { error: Error }): ReactNode {
   const approvalId = error instanceof ApiError ? error.approvalId : undefined;
   const request = approvalId && <Go to={`approvals/${approvalId}`}>Open the request</Go>;
-  if (error instanceof ApiError && error.code === "approval_required") {
+  if (isRefusal(error, "approval_required")) {
     return (
       <Notice tone="info" title="This needs a second person's approval" announce>
         <p>Nothing has changed yet. Once a reviewer approves, you run it from the request's page. {request}</p>
       </Notice>
     );
   }
-  const provider = error instanceof ApiError && error.connectUrl?.split("/").at(-1);
+  const provider = error instanceof ApiError && error.details.connectUrl?.split("/").at(-1);
+  const isUnknown = error instanceof ApiError && (error.status === 500 || UNKNOWN.includes(error.code));
   return (
-    <Notice tone="bad" title="That did not work" announce>
+    <Notice
+      tone={isUnknown ? "warning" : "bad"}
+      title={isUnknown ? "It is not known whether that worked" : "That did not work"}
+      announce
+    >
       <p>
         <Text>{error.message}</Text> {request}
         {provider && <Go to={`connections/${provider}`}>Connect your account</Go>}

@@ -1,4 +1,6 @@
 import { type ReactNode, useEffect, useId, useRef } from "react";
+import { PageGuard } from "../saving/page-guard.tsx";
+import { OutOfDate } from "./out-of-date.tsx";
 import { spellOut, Text } from "./text.tsx";
 
 interface PageProps {
@@ -31,7 +33,11 @@ export function Page({ title, before, beside, actions, children }: PageProps): R
           {actions && <div className="actions">{actions}</div>}
         </div>
       </div>
-      <div className="stack">{children}</div>
+      <div className="stack">
+        <PageGuard />
+        <OutOfDate />
+        {children}
+      </div>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { ApiError } from "../api/client.ts";
+import { ApiError, isGone } from "../api/error.ts";
 import type { Paged } from "../api/queries.ts";
 import { Button } from "./button.tsx";
 import { Icon, type IconName } from "./icon.tsx";
@@ -44,12 +44,19 @@ export function Failure({ error, retry }: { error: Error; retry(): void }): Reac
 interface LoadedProps<T> {
   query: UseQueryResult<T>;
   noun: string;
+  /** Shown with the spinner or the failure. */
+  instead?: ReactNode;
   children(data: T): ReactNode;
 }
 
-export function Loaded<T>({ query, noun, children }: LoadedProps<T>): ReactNode {
-  if (query.data !== undefined) return children(query.data);
-  return query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading>{`Loading ${noun}…`}</Loading>;
+export function Loaded<T>({ query, noun, instead, children }: LoadedProps<T>): ReactNode {
+  if (query.data !== undefined && !isGone(query.error)) return children(query.data);
+  return (
+    <>
+      {query.error ? <Failure error={query.error} retry={query.refetch} /> : <Loading>{`Loading ${noun}…`}</Loading>}
+      {instead}
+    </>
+  );
 }
 
 interface PagedListProps<T> {
@@ -63,7 +70,7 @@ interface PagedListProps<T> {
 /** A list in each of its states: loading, failed, empty, and with more to fetch. */
 export function PagedList<T>({ list, noun, empty, children }: PagedListProps<T>): ReactNode {
   const failure = list.error && <Failure error={list.error} retry={list.refetch} />;
-  if (!list.data) return failure ?? <Loading>{`Loading ${noun}…`}</Loading>;
+  if (!list.data || isGone(list.error)) return failure ?? <Loading>{`Loading ${noun}…`}</Loading>;
   return (
     <>
       {list.data.length > 0 ? children(list.data) : empty}

@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
 import type { WorkflowArgument } from "#api";
+import { useTyped } from "../saving/form-state.ts";
+import { useRows } from "../saving/rows.ts";
 import { Button } from "../ui/button.tsx";
-import { Check, Input, Lines, Select } from "../ui/field.tsx";
+import { Check, Choices, Input, Lines, Select } from "../ui/field.tsx";
+import { linesIn, listIn, textIn } from "../ui/form.tsx";
 
 const TYPES: Record<WorkflowArgument["type"], string> = {
   text: "Text",
@@ -12,88 +15,70 @@ const TYPES: Record<WorkflowArgument["type"], string> = {
   choice: "Choice",
 };
 
-/** An argument as it is being typed. */
-interface Row extends Omit<WorkflowArgument, "choices"> {
-  key: number;
-  choices: string;
-}
+const keyOf = ({ name }: WorkflowArgument): string => `argument-${name}`;
 
-let rowsMade = 0;
+export const argumentsIn = (form: FormData): WorkflowArgument[] =>
+  listIn(form, "arguments").map((key) => ({
+    name: textIn(form, `${key}.name`),
+    label: textIn(form, `${key}.label`),
+    type: textIn(form, `${key}.type`) as WorkflowArgument["type"],
+    required: form.has(`${key}.required`),
+    ...(form.has(`${key}.choices`) && { choices: linesIn(form, `${key}.choices`) }),
+  }));
 
-export function rowOf({ choices = [], ...argument }: WorkflowArgument): Row {
-  rowsMade += 1;
-  return { ...argument, key: rowsMade, choices: choices.join("\n") };
-}
-
-export function argumentOf({ key: _, choices, ...argument }: Row): WorkflowArgument {
-  const lines = choices.split("\n").filter((line) => line.trim() !== "");
-  return argument.type === "choice" ? { ...argument, choices: lines } : argument;
-}
-
-export function ArgumentFields({ rows, onChange }: { rows: Row[]; onChange(rows: Row[]): void }): ReactNode {
-  const change = (row: Row, to: Partial<Row>): void =>
-    onChange(rows.map((one) => (one === row ? { ...row, ...to } : one)));
-  const add = (): void => onChange([...rows, rowOf({ name: "", label: "", type: "text", required: true })]);
+function Argument({ row, index, stored }: { row: string; index: number; stored?: WorkflowArgument }): ReactNode {
+  const field = (part: string): { name: string; path: string } => ({
+    name: `${row}.${part}`,
+    path: `arguments.${index}.${part}`,
+  });
+  const type = stored?.type ?? "text";
   return (
-    <fieldset>
-      <legend>Arguments</legend>
-      {rows.map((row, index) => (
-        <fieldset key={row.key} className="entry">
-          <legend>Argument {index + 1}</legend>
-          <div className="fields">
-            <Input
-              label="Label"
-              required
-              value={row.label}
-              onChange={({ target }) => change(row, { label: target.value })}
-            />
-            <Input
-              label="Name in the prompt"
-              required
-              value={row.name}
-              onChange={({ target }) => change(row, { name: target.value })}
-            />
-            <Select
-              label="Type"
-              value={row.type}
-              onChange={({ target }) => change(row, { type: target.value as Row["type"] })}
-            >
-              {Object.entries(TYPES).map(([type, label]) => (
-                <option key={type} value={type}>
-                  {label}
-                </option>
-              ))}
-            </Select>
-            {row.type === "choice" && (
-              <Lines
-                label="Choices"
-                hint="One on each line."
-                rows={3}
-                required
-                value={row.choices}
-                onChange={({ target }) => change(row, { choices: target.value })}
-              />
-            )}
-          </div>
-          <Check
-            label="Required"
-            checked={row.required}
-            onChange={({ target }) => change(row, { required: target.checked })}
+    <>
+      <input type="hidden" name="arguments" value={row} />
+      <div className="fields">
+        <Input label="Label" {...field("label")} required defaultValue={stored?.label} />
+        <Input label="Name in the prompt" {...field("name")} required defaultValue={stored?.name} />
+        <Select label="Type" {...field("type")} defaultValue={type}>
+          {Object.entries(TYPES).map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </Select>
+        {useTyped(`${row}.type`, type) === "choice" && (
+          <Lines
+            label="Choices"
+            hint="One on each line."
+            {...field("choices")}
+            rows={3}
+            required
+            defaultValue={stored?.choices?.join("\n")}
           />
-          <Button
-            kind="quiet"
-            aria-label={`Remove argument ${index + 1}`}
-            onClick={() => onChange(rows.filter((one) => one !== row))}
-          >
+        )}
+      </div>
+      <Check label="Required" name={`${row}.required`} defaultChecked={stored?.required ?? true} />
+    </>
+  );
+}
+
+export function ArgumentFields({ stored }: { stored: WorkflowArgument[] }): ReactNode {
+  const rows = useRows("arguments", stored.map(keyOf));
+  return (
+    <Choices legend="Arguments" path="arguments">
+      {rows.keys.map((row, index) => (
+        <fieldset key={row} className="entry">
+          <legend>Argument {index + 1}</legend>
+          <Argument row={row} index={index} stored={stored.find((one) => keyOf(one) === row)} />
+          <Button kind="quiet" aria-label={`Remove argument ${index + 1}`} onClick={() => rows.remove(row)}>
             Remove
           </Button>
         </fieldset>
       ))}
       <div className="actions">
-        <Button icon="plus" onClick={add}>
+        <Button icon="plus" onClick={rows.add}>
           Add an argument
         </Button>
       </div>
-    </fieldset>
+    </Choices>
   );
 }

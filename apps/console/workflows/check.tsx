@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import type { Output, Workflow } from "#api";
 import { apiWith } from "../api/client.ts";
+import { faultInWords, faultsIn } from "../saving/faults.ts";
 import { currentToken } from "../session/tokens.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
@@ -23,7 +24,7 @@ function useOnceStill(value: string): string {
 /** Uses the current token only, so that typing never redirects the writer to sign in. */
 function check(name: string, workflow: Workflow): Promise<Checked> {
   const token = currentToken();
-  if (!token) throw new Error("Your sign-in has ended. Copy what you wrote, then reload the page.");
+  if (!token) throw new Error("Your sign-in has ended. Saving signs you in again, and keeps what you wrote.");
   return apiWith(token).call("POST /workflows/:name/check", { params: { name }, body: workflow });
 }
 
@@ -63,7 +64,11 @@ export function LiveCheck({ name, workflow }: { name: string; workflow: Workflow
       {ready && error && (
         <Notice tone="warning" title="It cannot be checked yet">
           <p>
-            <Text>{error.message}</Text>
+            <Text>
+              {faultsIn(error)
+                .map((fault) => faultInWords(fault, ""))
+                .join(" ") || error.message}
+            </Text>
           </p>
         </Notice>
       )}

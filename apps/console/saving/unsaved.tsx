@@ -1,0 +1,28 @@
+import type { ReactNode } from "react";
+import { Button } from "../ui/button.tsx";
+import { Copyable } from "../ui/copyable.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Text } from "../ui/text.tsx";
+import type { Entries } from "./drafts.ts";
+
+/** Typed text whose field is no longer there, to copy before it is discarded. */
+export function UnsavedText({ entries, onDiscard }: { entries: Entries; onDiscard(): void }): ReactNode {
+  const texts = Object.entries(entries).filter(([, { kind, typed }]) => kind === "text" && typed !== "");
+  if (texts.length === 0) return null;
+  return (
+    <Notice tone="warning" title="You typed this, and it is not saved">
+      <p>Its form is not shown now. What it belongs to may have been deleted.</p>
+      {texts.map(([name, { label, typed }]) => (
+        <details key={name}>
+          <summary>
+            <Text>{label}</Text>
+          </summary>
+          <Copyable name={label}>{typed}</Copyable>
+        </details>
+      ))}
+      <div className="actions">
+        <Button onClick={onDiscard}>Discard it</Button>
+      </div>
+    </Notice>
+  );
+}
