@@ -3,6 +3,7 @@ import { MAX_DOCUMENT_BYTES } from "#core";
 import { ApiError, api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Version } from "../api/shapes.ts";
+import { FieldError } from "../saving/faults.ts";
 import { Input, Select } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
@@ -31,8 +32,7 @@ async function upload(slug: string, form: FormData): Promise<Version & { created
   return api.call("PUT /documents/:slug", { params: { slug }, query, body: new Blob([file], { type }) });
 }
 
-const isMisencoded = (error: unknown): boolean =>
-  error instanceof ApiError && error.code === "unreadable_document" && error.message.includes("choose the encoding");
+const isMisencoded = (error: unknown): boolean => error instanceof ApiError && error.details.misencoded === true;
 
 interface UploadProps {
   slug: string;
@@ -50,7 +50,10 @@ export function Upload({ slug, inPack, onStored }: UploadProps): ReactNode {
       if (!isMisencoded(error)) throw error;
       setAskEncoding(true);
       const tried = textIn(form, "charset") || "UTF-8";
-      throw new Error(`This file is not ${tried} text. Choose the encoding that it was saved in, and upload again.`);
+      throw new FieldError(
+        "charset",
+        `This file is not ${tried} text. Choose the encoding that it was saved in, and upload again.`,
+      );
     }),
   );
 

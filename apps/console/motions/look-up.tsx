@@ -27,13 +27,7 @@ function referenceFor(suggestion: string): Reference {
   }
   if (name === "read_resource") return { title: "How a motion is written", read: () => run(name, { uri }) };
   if (name === "find_resources") return { title: "The resources that you may read", read: () => run(name, {}) };
-  return {
-    title: "The commands that you may run",
-    async read() {
-      const { items } = await api.call("GET /commands", { query: { q: suggestion.split(" ").slice(2).join(" ") } });
-      return Object.fromEntries(items.map((command) => [command.name, command.title]));
-    },
-  };
+  return { title: "The fields that the service describes", read: () => run(name, {}) };
 }
 
 export function LookUp({ suggestion }: { suggestion: string }): ReactNode {

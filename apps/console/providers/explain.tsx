@@ -4,6 +4,7 @@ import type { Explanation, Given } from "#api";
 import { api } from "../api/client.ts";
 import { keepFresh, queries } from "../api/queries.ts";
 import type { Provider } from "../api/shapes.ts";
+import { FieldError } from "../saving/faults.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Input, Lines } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
@@ -30,7 +31,7 @@ function inputIn(form: FormData): Record<string, unknown> | undefined {
   try {
     return text ? JSON.parse(text) : undefined;
   } catch (error) {
-    throw new Error(`The input is not JSON. ${(error as Error).message}`);
+    throw new FieldError("input", `This is not JSON. ${(error as Error).message}`);
   }
 }
 
@@ -87,7 +88,7 @@ export function Explain({ provider }: { provider: Provider }): ReactNode {
     <Card title="Try the saved policy">
       {/* A verdict answers the question that was asked, and goes as soon as that is edited. */}
       <div onInput={ask.reset}>
-        <Form change={ask} submit="Explain">
+        <Form change={ask} submit="Explain" isQuery>
           <div className="fields">
             <Input label="Command name" name="command" required spellCheck={false} />
             <Input label="Member's email" hint="Left empty, it is you." name="member" type="email" />

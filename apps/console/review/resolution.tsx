@@ -4,9 +4,9 @@ import { ContinueWithPasskey, passkeysWorkHere } from "../account/passkey-origin
 import { apiWith } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Approval } from "../api/shapes.ts";
+import { useDraft } from "../saving/drafts.ts";
 import { useSession } from "../session/member.ts";
 import { signIn } from "../session/oauth.ts";
-import { slot } from "../session/storage.ts";
 import { decisionToken } from "../session/tokens.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Check, Lines } from "../ui/field.tsx";
@@ -20,6 +20,8 @@ import { Moment } from "../ui/time.tsx";
 import type { Review } from "./load.ts";
 import { signDecision } from "./passkey.ts";
 
+const SUBMIT = "Record the outcome";
+
 const OUTCOMES = {
   done: { label: "It took effect", hint: "It is recorded as done." },
   failed: { label: "It did not take effect", hint: "The same call can then be asked for again." },
@@ -28,19 +30,16 @@ const OUTCOMES = {
 function ResolutionForm({ approval: { id, digest, resolving } }: { approval: Approval }): ReactNode {
   const { me } = useSession();
   const signs = resolving?.requirePasskey;
-  const unsent = slot<{ outcome: string; comment: string }>(`resolution.${me.id}.${id}`);
-  const [carried] = useState(unsent.read);
+  const [isBackFromSignIn] = useState(useDraft(SUBMIT).isUnsaved && decisionToken() !== undefined);
   const resolve = useChange(async (form: FormData) => {
     const finding = { outcome: textIn(form, "outcome") as keyof typeof OUTCOMES, comment: textIn(form, "comment") };
     const token = decisionToken();
     if (token) {
-      unsent.clear();
       const passkey = signs
         ? await signDecision(token, { approvalId: id, digest, decision: finding.outcome })
         : undefined;
       return apiWith(token).call("POST /approvals/:id/resolution", { params: { id }, body: { ...finding, passkey } });
     }
-    unsent.write(finding);
     return signIn({ tenant: me.tenant.slug, toDecide: true, email: me.email });
   });
   if (signs && !me.passkey) {
@@ -54,24 +53,16 @@ function ResolutionForm({ approval: { id, digest, resolving } }: { approval: App
   }
   if (signs && !passkeysWorkHere(me)) return <ContinueWithPasskey />;
   return (
-    <Form change={resolve} submit="Record the outcome">
-      {carried && resolve.isIdle && (
+    <Form change={resolve} submit={SUBMIT}>
+      {isBackFromSignIn && resolve.isIdle && (
         <Notice tone="info" title="One more step" announce>
-          <p>Nothing is recorded yet. Press “Record the outcome” again.</p>
+          <p>Nothing is recorded yet. Press “{SUBMIT}” again.</p>
         </Notice>
       )}
       <fieldset>
         <legend>Look in the service itself. What happened?</legend>
         {Object.entries(OUTCOMES).map(([outcome, words]) => (
-          <Check
-            key={outcome}
-            {...words}
-            type="radio"
-            name="outcome"
-            value={outcome}
-            required
-            defaultChecked={carried?.outcome === outcome}
-          />
+          <Check key={outcome} {...words} type="radio" name="outcome" value={outcome} required />
         ))}
       </fieldset>
       <Lines
@@ -80,7 +71,6 @@ function ResolutionForm({ approval: { id, digest, resolving } }: { approval: App
         name="comment"
         required
         maxLength={MAX_COMMENT_CHARS}
-        defaultValue={carried?.comment}
       />
     </Form>
   );

@@ -1,7 +1,9 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Output } from "#api";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
+import { AskToEdit, sourceAt } from "../saving/editor.tsx";
+import { useTyped } from "../saving/form-state.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Input, Select } from "../ui/field.tsx";
@@ -42,16 +44,10 @@ function Delivery({ lastDeliveredAt, lastError }: Channel): ReactNode {
 }
 
 function NewChannel({ hasMail }: { hasMail: boolean }): ReactNode {
-  const [kind, setKind] = useState("slack");
+  const kind = useTyped<Channel["kind"]>("kind", "slack");
   return (
     <>
-      <Select
-        label="Kind"
-        name="kind"
-        value={kind}
-        hint="A signed webhook also receives the ledger's checkpoints."
-        onChange={({ target }) => setKind(target.value)}
-      >
+      <Select label="Kind" name="kind" hint="A signed webhook also receives the ledger's checkpoints.">
         {Object.entries(KINDS).map(([value, label]) => (
           <option key={value} value={value}>
             {label}
@@ -74,6 +70,7 @@ function NewChannel({ hasMail }: { hasMail: boolean }): ReactNode {
           hint="Afterwards only its host is shown."
           name="url"
           type="url"
+          secret
           autoComplete="off"
           required
         />
@@ -116,17 +113,19 @@ function AddChannel({ hasMail }: { hasMail: boolean }): ReactNode {
 
 function RenameChannel({ id, name }: Channel): ReactNode {
   return (
-    <Ask
+    <AskToEdit
       label="Rename"
       about={name}
+      formName={`Rename ${id}`}
       title={`Rename ${name}`}
       submit="Save"
-      send={(form) =>
-        api.call("PATCH /notifications/channels/:id", { params: { id }, body: { name: textIn(form, "name") } })
+      source={sourceAt("GET /notifications/channels/:id", { params: { id } })}
+      save={(form, { headers }) =>
+        api.call("PATCH /notifications/channels/:id", { params: { id }, body: { name: textIn(form, "name") }, headers })
       }
     >
-      <Input label="Name" name="name" defaultValue={name} autoComplete="off" required />
-    </Ask>
+      {(stored) => <Input label="Name" name="name" defaultValue={stored.name} autoComplete="off" required />}
+    </AskToEdit>
   );
 }
 

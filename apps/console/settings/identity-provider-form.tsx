@@ -1,12 +1,15 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { IdentityProviderSettings, NewIdentityProvider } from "#api";
 import type { Role } from "#core";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
+import { Editor, sourceAt } from "../saving/editor.tsx";
+import { useTyped } from "../saving/form-state.ts";
 import { leaveFor } from "../session/leave.ts";
 import { Copyable } from "../ui/copyable.tsx";
-import { Check, Input, Lines, Select } from "../ui/field.tsx";
-import { Form, listIn, textIn } from "../ui/form.tsx";
+import { Check, Choices, Input, Lines, Select } from "../ui/field.tsx";
+import { listIn, textIn } from "../ui/form.tsx";
+import { Refused } from "../ui/outcome.tsx";
 import { Card } from "../ui/page.tsx";
 import { rolesInWords } from "./roles.tsx";
 
@@ -68,106 +71,94 @@ function mappingsIn(form: FormData): IdentityProviderSettings["mappings"] {
   }));
 }
 
-async function saveAndTest(form: FormData): Promise<never> {
+function settingsIn(form: FormData): NewIdentityProvider {
   const names = ["preset", "issuer", "clientId", "clientSecret", "groupsClaim", "audience", "hostedDomain"];
-  const { id } = await api.call("POST /identity-provider/candidates", {
-    body: {
-      ...Object.fromEntries(names.map((name) => [name, textIn(form, name) || undefined])),
-      mappings: mappingsIn(form),
-      defaultRoles: listIn(form, "defaultRoles"),
-    } as NewIdentityProvider,
-  });
-  return testIdentityProvider(id);
+  return {
+    ...Object.fromEntries(names.map((name) => [name, textIn(form, name) || undefined])),
+    mappings: mappingsIn(form),
+    defaultRoles: listIn(form, "defaultRoles"),
+  } as NewIdentityProvider;
 }
 
-export function IdentityProviderForm({
-  saved,
-  callbackUrl,
-}: {
-  saved?: IdentityProviderSettings;
-  callbackUrl: string;
-}): ReactNode {
-  const [preset, setPreset] = useState(saved?.preset ?? "entra");
+function Fields({ saved }: { saved: IdentityProviderSettings | undefined }): ReactNode {
+  const stored = saved?.preset ?? "entra";
+  const preset = useTyped<IdentityProviderSettings["preset"]>("preset", stored);
   const { issuer, claim, advice } = PRESETS[preset];
   const same = saved?.preset === preset ? saved : undefined;
   return (
-    <Card title={saved ? "Change the settings" : "Set up a provider"}>
-      <p>Give your provider this redirect address. Nothing changes for anyone until you activate tested settings.</p>
-      <Copyable name="Callback URL">{callbackUrl}</Copyable>
-      <Form change={useChange(saveAndTest)} submit="Save and test">
-        <Select
-          label="Provider"
-          name="preset"
-          hint={advice}
-          value={preset}
-          onChange={({ target }) => setPreset(target.value as typeof preset)}
-        >
-          {Object.entries(PRESETS).map(([name, { label }]) => (
-            <option key={name} value={name}>
-              {label}
-            </option>
-          ))}
-        </Select>
+    <>
+      <Select label="Provider" name="preset" hint={advice} defaultValue={stored}>
+        {Object.entries(PRESETS).map(([name, { label }]) => (
+          <option key={name} value={name}>
+            {label}
+          </option>
+        ))}
+      </Select>
+      <Input label="Issuer" name="issuer" type="url" hint={`Such as ${issuer}`} defaultValue={saved?.issuer} required />
+      <Input label="Client ID" name="clientId" autoComplete="off" defaultValue={saved?.clientId} required />
+      <Input
+        label="Client secret"
+        name="clientSecret"
+        type="password"
+        autoComplete="new-password"
+        hint={saved ? "Leave it empty to keep the saved one." : "It is never shown again."}
+        required={!saved}
+      />
+      {preset === "auth0" && (
         <Input
-          label="Issuer"
-          name="issuer"
-          type="url"
-          hint={`Such as ${issuer}`}
-          defaultValue={saved?.issuer}
-          required
+          label="Audience"
+          name="audience"
+          hint="An API's identifier, if you need one."
+          defaultValue={same?.audience}
         />
-        <Input label="Client ID" name="clientId" autoComplete="off" defaultValue={saved?.clientId} required />
-        <Input
-          label="Client secret"
-          name="clientSecret"
-          type="password"
-          autoComplete="new-password"
-          hint={saved ? "Leave it empty to keep the saved one." : "It is never shown again."}
-          required={!saved}
+      )}
+      {preset === "google" && (
+        <Input label="Workspace domain" name="hostedDomain" defaultValue={same?.hostedDomain} required />
+      )}
+      <Input label="Groups claim" name="groupsClaim" defaultValue={same?.groupsClaim ?? claim} required />
+      {ROLES.map((role) => (
+        <Lines
+          key={role}
+          label={`${rolesInWords([role])} groups`}
+          name={role}
+          rows={2}
+          hint={role === "admin" ? "One on each line. You must be in one of these." : undefined}
+          defaultValue={saved?.mappings.flatMap(({ group, roles }) => (roles.includes(role) ? [group] : [])).join("\n")}
         />
-        {preset === "auth0" && (
-          <Input
-            label="Audience"
-            name="audience"
-            hint="An API's identifier, if you need one."
-            defaultValue={same?.audience}
-          />
-        )}
-        {preset === "google" && (
-          <Input label="Workspace domain" name="hostedDomain" defaultValue={same?.hostedDomain} required />
-        )}
-        <Input
-          key={preset}
-          label="Groups claim"
-          name="groupsClaim"
-          defaultValue={same?.groupsClaim ?? claim}
-          required
-        />
+      ))}
+      <Choices legend="Roles for everyone whom the provider signs in" path="defaultRoles">
         {ROLES.map((role) => (
-          <Lines
+          <Check
             key={role}
-            label={`${rolesInWords([role])} groups`}
-            name={role}
-            rows={2}
-            hint={role === "admin" ? "One on each line. You must be in one of these." : undefined}
-            defaultValue={saved?.mappings
-              .flatMap(({ group, roles }) => (roles.includes(role) ? [group] : []))
-              .join("\n")}
+            label={rolesInWords([role])}
+            name="defaultRoles"
+            value={role}
+            defaultChecked={saved?.defaultRoles.includes(role)}
           />
         ))}
-        <fieldset>
-          <legend>Roles for everyone whom the provider signs in</legend>
-          {ROLES.map((role) => (
-            <Check
-              key={role}
-              label={rolesInWords([role])}
-              name="defaultRoles"
-              value={role}
-              defaultChecked={saved?.defaultRoles.includes(role)}
-            />
-          ))}
-        </fieldset>
-      </Form>
+      </Choices>
+    </>
+  );
+}
+
+export function IdentityProviderForm({ isSetUp, callbackUrl }: { isSetUp: boolean; callbackUrl: string }): ReactNode {
+  const test = useChange(testIdentityProvider);
+  return (
+    <Card title={isSetUp ? "Change the settings" : "Set up a provider"}>
+      <p>Give your provider this redirect address. Nothing changes for anyone until you activate tested settings.</p>
+      <Copyable name="Callback URL">{callbackUrl}</Copyable>
+      <Editor
+        source={sourceAt("GET /identity-provider")}
+        save={(form, { headers }) => {
+          test.reset();
+          return api.call("POST /identity-provider/candidates", { body: settingsIn(form), headers });
+        }}
+        submit="Save and test"
+        onDone={({ id }) => test.mutate(id)}
+      >
+        {({ candidate, active }) => <Fields saved={(candidate ?? active)?.settings} />}
+      </Editor>
+      {test.error && <Refused error={test.error} />}
     </Card>
   );
 }

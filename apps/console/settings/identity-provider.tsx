@@ -198,7 +198,7 @@ export function IdentityProvider(): ReactNode {
               )}
             </>
           )}
-          <IdentityProviderForm saved={(candidate ?? active)?.settings} callbackUrl={callbackUrl} />
+          <IdentityProviderForm isSetUp={Boolean(candidate ?? active)} callbackUrl={callbackUrl} />
         </>
       )}
     </Loaded>

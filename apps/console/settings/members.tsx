@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { useAll, useResource } from "../api/queries.ts";
 import type { Member } from "../api/shapes.ts";
+import { AskToEdit, sourceAt } from "../saving/editor.tsx";
 import { useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Ask } from "../ui/dialog.tsx";
@@ -27,19 +28,24 @@ const SIGN_IN: Record<Member["signIn"], ReactNode> = {
 const called = ({ kind, name, email }: Member): string => (kind === "service" ? name : email);
 
 function RoleChange({ member }: { member: Member }): ReactNode {
-  const { id, kind, roles } = member;
+  const { id, kind } = member;
   return (
-    <Ask
+    <AskToEdit
       label="Roles"
       about={called(member)}
       title={`Roles of ${called(member)}`}
       submit="Save roles"
-      send={(form) => api.call("PUT /members/:id/roles", { params: { id }, body: { roles: rolesIn(form) } })}
+      source={sourceAt("GET /members/:id/roles", { params: { id } })}
+      save={async (form, { headers }) =>
+        api.call("PUT /members/:id/roles", { params: { id }, body: { roles: rolesIn(form) }, headers })
+      }
     >
-      <Forewarned read={(form) => ({ member: { id, roles: listIn(form, "roles") } })}>
-        <RoleChoices held={roles} {...(kind === "service" && { offered: ["author", "auditor"] })} />
-      </Forewarned>
-    </Ask>
+      {({ roles }) => (
+        <Forewarned read={(form) => ({ member: { id, roles: listIn(form, "roles") } })}>
+          <RoleChoices held={roles} {...(kind === "service" && { offered: ["author", "auditor"] })} />
+        </Forewarned>
+      )}
+    </AskToEdit>
   );
 }
 
