@@ -235,6 +235,7 @@ it("lets an admin manage people and rules, and then holds their changes under du
   await page.getByLabel(reviewer2.email).check();
   await confirm(page, "Save the group");
   await button(page, "Edit the rule: File a compliance pack").click();
+  await page.getByLabel("Who may approve").selectOption("named");
   await page.getByRole("checkbox", { name: /^Board/ }).check();
   await page.getByLabel("Require a passkey").check();
   await expectUsable(page);

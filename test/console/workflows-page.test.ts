@@ -192,8 +192,9 @@ it("lets an author edit the house style, and does not lose another's edit unseen
     await text.fill(`Mine, ${version}.`);
     await acme.admin.upload("house-style", `Theirs, ${version}.`);
     await button(page, "Save a new version").click();
-    await sees(page, `Someone saved version ${version} while you were writing`);
+    await sees(page, `Theirs, ${version}.`);
     expect(await stored()).toContain("Theirs");
+    await button(page, "Keep mine").click();
     await button(page, "Save a new version").click();
     await sees(page, `Version ${version + 1}`);
     expect(await stored()).toContain(`Mine, ${version}.`);

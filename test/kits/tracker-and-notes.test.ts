@@ -377,15 +377,16 @@ describe("notes", () => {
       await button(page, "Save").click();
       await button(page, "Edit").click();
       const [note] = (await acme.author.get("/notes?q=lighthouse")).items;
-      await edit(acme.reviewer, note, { version: 1, text: "Book the <i>windmill</i>." });
       await page.getByLabel("Text").fill("Book the barn.");
+      await edit(acme.reviewer, note, { version: 1, text: "Book the <i>windmill</i>." });
       await button(page, "Save").click();
-      await sees(page, "the note is at version 2, not 1");
+      await sees(page, "Someone else saved first");
       await sees(page, "Book the <i>windmill</i>.");
       expect(await page.getByLabel("Text").inputValue()).toBe("Book the barn.");
       expect([await accessibilityFaults(page), await overflowsSideways(page)]).toEqual([[], false]);
 
       await follow(page, "Notes");
+      await button(page, "Discard and leave").click();
       await page.getByLabel("Search notes").fill("windmill");
       await button(page, "Search").click();
       await sees(page, "Book the <i>windmill</i>.");

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import type { Item } from "#api";
 import { usePaged } from "../api/queries.ts";
+import { Card } from "../ui/card.tsx";
 import { Select } from "../ui/field.tsx";
 import { Go } from "../ui/go.tsx";
-import { Card } from "../ui/page.tsx";
 import { nameOf } from "../ui/person.tsx";
 import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import type { Version } from "../api/shapes.ts";
 import { type Current, type Edited, Editor } from "../saving/editor.tsx";
+import { Card } from "../ui/card.tsx";
 import { Lines } from "../ui/field.tsx";
-import { Card } from "../ui/page.tsx";
 
 export const TEXT_FORM = "text";
 

@@ -4,11 +4,11 @@ import { ApiError, api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Version } from "../api/shapes.ts";
 import { FieldError } from "../saving/faults.ts";
+import { Card } from "../ui/card.tsx";
 import { Input, Select } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Card } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 
 const ENCODINGS = {

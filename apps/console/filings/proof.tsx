@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import type { Output } from "#api";
 import { api } from "../api/client.ts";
 import { AUDITORS, isAmong, useSession } from "../session/member.ts";
+import { Card } from "../ui/card.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { Download } from "../ui/download.tsx";
-import { Card } from "../ui/page.tsx";
 
 const KEYS = "countersign-receipt-keys.json";
 

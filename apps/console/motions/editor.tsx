@@ -7,10 +7,10 @@ import { useDraft } from "../saving/drafts.ts";
 import { type Current, Editor } from "../saving/editor.tsx";
 import { FieldError } from "../saving/faults.ts";
 import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
 import { Lines } from "../ui/field.tsx";
 import { useGo } from "../ui/go.tsx";
 import { Refused } from "../ui/outcome.tsx";
-import { Card } from "../ui/page.tsx";
 import { Describe } from "./describe.tsx";
 import { Verdict } from "./verdict.tsx";
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Effect } from "#api";
 import type { Approval } from "../api/shapes.ts";
+import { Card } from "../ui/card.tsx";
 import { Go } from "../ui/go.tsx";
-import { Card } from "../ui/page.tsx";
 import { Text, Verbatim } from "../ui/text.tsx";
 import { linesOf, SourceDiagram } from "./source.tsx";
 

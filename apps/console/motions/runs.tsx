@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { usePaged } from "../api/queries.ts";
 import type { RunSummary } from "../api/shapes.ts";
+import { Card } from "../ui/card.tsx";
 import { Go } from "../ui/go.tsx";
-import { Card } from "../ui/page.tsx";
 import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Moment } from "../ui/time.tsx";

@@ -1,7 +1,7 @@
 import { memo, type ReactNode, useState } from "react";
+import { Card } from "../ui/card.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Card } from "../ui/page.tsx";
 import { hasUnseen, Marked, Verbatim } from "../ui/text.tsx";
 import { elementsOf } from "./elements.tsx";
 import { type Passage, parsePack, splitByAuthor } from "./parse.ts";

@@ -3,7 +3,8 @@ import { Connections } from "../account/connections.tsx";
 import { Grants } from "../account/grants.tsx";
 import { Passkeys } from "../account/passkeys.tsx";
 import { isAmong, useSession } from "../session/member.ts";
-import { Fact, Page } from "../ui/page.tsx";
+import { Fact } from "../ui/card.tsx";
+import { Page } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 
 export function AccountPage(): ReactNode {

@@ -4,11 +4,12 @@ import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
 import { api } from "../api/client.ts";
 import { useAll, useChange, useResource } from "../api/queries.ts";
 import { AUTHORS } from "../session/member.ts";
+import { Card } from "../ui/card.tsx";
 import { Field, Lines } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
 import { Back, useAddress, useGo } from "../ui/go.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
-import { Card, Page } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code } from "../ui/text.tsx";
 

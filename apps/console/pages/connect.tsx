@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { useSession } from "../session/member.ts";
+import { Card } from "../ui/card.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Card, Page } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 
 interface Host {
   name: string;

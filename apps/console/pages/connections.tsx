@@ -7,11 +7,12 @@ import { useAll, useChange } from "../api/queries.ts";
 import type { Connection } from "../api/shapes.ts";
 import { leaveFor } from "../session/leave.ts";
 import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Back } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Refused } from "../ui/outcome.tsx";
-import { Card, Page } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { Empty, Loaded, Loading } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 

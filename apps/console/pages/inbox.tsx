@@ -5,8 +5,9 @@ import type { ApprovalSummary } from "../api/shapes.ts";
 import { RequestTable } from "../review/request-table.tsx";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Advice } from "../settings/advice.tsx";
+import { Card } from "../ui/card.tsx";
 import { Go } from "../ui/go.tsx";
-import { Card, Page } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { Empty, PagedList } from "../ui/states.tsx";
 
 const hasEnded = ({ state }: ApprovalSummary): boolean => !UNSETTLED_STATES.includes(state);

@@ -9,8 +9,9 @@ import { Versions } from "../documents/versions.tsx";
 import { useIsOpen } from "../saving/drafts.ts";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
 import { Back, useGo } from "../ui/go.tsx";
-import { Card, Page } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 
 const pageOf = (slug: string): string => `workflows/library/${slug}`;

@@ -19,10 +19,11 @@ import { isOpen, StateBadge } from "../review/states.tsx";
 import { AlreadyRan, Mismatch, RequestOutcome, Summary } from "../review/summary.tsx";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
 import { Back } from "../ui/go.tsx";
 import { Json } from "../ui/json.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Card, Page } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { Empty, Failure, Loading } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 

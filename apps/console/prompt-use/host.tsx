@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { HostUse, PromptUse } from "#api";
 import { Badge, type Tone } from "../ui/badge.tsx";
-import { Card, Fact } from "../ui/page.tsx";
+import { Card, Fact } from "../ui/card.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Day } from "../ui/time.tsx";

@@ -5,9 +5,9 @@ import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import { lineOf } from "../documents/diff.tsx";
 import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Refused } from "../ui/outcome.tsx";
-import { Card } from "../ui/page.tsx";
 import { Failure, Loading } from "../ui/states.tsx";
 import { Code } from "../ui/text.tsx";
 

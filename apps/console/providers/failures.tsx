@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import { Card, Fact } from "../ui/card.tsx";
 import { Input } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
-import { Card, Fact } from "../ui/page.tsx";
 import { Code } from "../ui/text.tsx";
 import type { PartProps } from "./overview.tsx";
 import { adjustProvider, EditProvider } from "./saving.tsx";

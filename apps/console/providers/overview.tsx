@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { Provider } from "../api/shapes.ts";
+import { Card, Fact } from "../ui/card.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { Input } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { Go } from "../ui/go.tsx";
-import { Card, Fact } from "../ui/page.tsx";
 import { Code } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { CREDENTIALS, CredentialFields, credentialIn, partOf } from "./credential.tsx";

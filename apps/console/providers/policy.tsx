@@ -5,9 +5,9 @@ import { api } from "../api/client.ts";
 import { Editor, sourceAt } from "../saving/editor.tsx";
 import { FieldError } from "../saving/faults.ts";
 import { useTyped } from "../saving/form-state.ts";
+import { Card } from "../ui/card.tsx";
 import { Lines } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Card } from "../ui/page.tsx";
 import { hasUnseen, Verbatim } from "../ui/text.tsx";
 import type { PartProps } from "./overview.tsx";
 

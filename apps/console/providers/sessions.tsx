@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { Card } from "../ui/card.tsx";
 import { Check } from "../ui/field.tsx";
-import { Card } from "../ui/page.tsx";
 import type { PartProps } from "./overview.tsx";
 import { adjustProvider, EditProvider } from "./saving.tsx";
 

@@ -4,8 +4,8 @@ import { useAll, useResource } from "../api/queries.ts";
 import type { Draft } from "../api/shapes.ts";
 import { Diff } from "../documents/diff.tsx";
 import { Badge } from "../ui/badge.tsx";
+import { Card } from "../ui/card.tsx";
 import { Go } from "../ui/go.tsx";
-import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Text } from "../ui/text.tsx";
 

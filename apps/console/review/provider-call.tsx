@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import type { Credential } from "#api";
 import type { Approval } from "../api/shapes.ts";
 import { CREDENTIALS, partOf } from "../providers/credential.tsx";
+import { Card, Fact } from "../ui/card.tsx";
 import { Json } from "../ui/json.tsx";
-import { Card, Fact } from "../ui/page.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { type SessionFacts, UpstreamSession } from "./upstream-session.tsx";
 

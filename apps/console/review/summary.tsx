@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Approval } from "../api/shapes.ts";
+import { Fact } from "../ui/card.tsx";
 import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Fact } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment, TimeLeft } from "../ui/time.tsx";
 import { isOpen, STATES } from "./states.tsx";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
+import { Fact } from "../ui/card.tsx";
 import { Json } from "../ui/json.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Fact } from "../ui/page.tsx";
 import { Code } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 

@@ -3,9 +3,9 @@ import type { SettingValue } from "#api";
 import { api } from "../api/client.ts";
 import { useResource } from "../api/queries.ts";
 import { AskToEdit, type Edited, sourceAt } from "../saving/editor.tsx";
+import { Card } from "../ui/card.tsx";
 import { Lines } from "../ui/field.tsx";
 import { linesIn } from "../ui/form.tsx";
-import { Card } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Verbatim } from "../ui/text.tsx";
 

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
+import { Card } from "../ui/card.tsx";
 import { Ask } from "../ui/dialog.tsx";
-import { Card } from "../ui/page.tsx";
 
 export function DualControl(): ReactNode {
   const on = useSession().me.tenant.dualControl;

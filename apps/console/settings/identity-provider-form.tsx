@@ -6,11 +6,11 @@ import { useChange } from "../api/queries.ts";
 import { Editor, sourceAt } from "../saving/editor.tsx";
 import { useTyped } from "../saving/form-state.ts";
 import { leaveFor } from "../session/leave.ts";
+import { Card } from "../ui/card.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { Check, Choices, Input, Lines, Select } from "../ui/field.tsx";
 import { listIn, textIn } from "../ui/form.tsx";
 import { Refused } from "../ui/outcome.tsx";
-import { Card } from "../ui/page.tsx";
 import { rolesInWords } from "./roles.tsx";
 
 export const PRESETS = {

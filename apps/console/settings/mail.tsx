@@ -5,9 +5,9 @@ import { useChange } from "../api/queries.ts";
 import { useSession } from "../session/member.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Refused } from "../ui/outcome.tsx";
-import { Card } from "../ui/page.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 

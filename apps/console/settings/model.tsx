@@ -6,10 +6,10 @@ import { isRefusal } from "../api/error.ts";
 import { KitNotice } from "../motions/kit.tsx";
 import { AskToEdit, type Current, type Edited, sourceAt } from "../saving/editor.tsx";
 import { useTyped } from "../saving/form-state.ts";
+import { Card, Fact } from "../ui/card.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
-import { Card, Fact } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code } from "../ui/text.tsx";
 

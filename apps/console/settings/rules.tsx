@@ -3,7 +3,7 @@ import type { RuleState } from "#api";
 import { holdsWords } from "#core";
 import { useAll } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
-import { Card, Fact } from "../ui/page.tsx";
+import { Card, Fact } from "../ui/card.tsx";
 import { Search } from "../ui/search.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";

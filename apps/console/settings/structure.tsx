@@ -4,9 +4,9 @@ import { api } from "../api/client.ts";
 import { Editor, sourceAt } from "../saving/editor.tsx";
 import { useRows } from "../saving/rows.ts";
 import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
 import { Choices, Lines } from "../ui/field.tsx";
 import { linesIn, listIn } from "../ui/form.tsx";
-import { Card } from "../ui/page.tsx";
 import { DocumentFields, documentIn } from "./document-fields.tsx";
 
 const structureIn = (form: FormData): Structure => ({

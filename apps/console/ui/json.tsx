@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Fact } from "./page.tsx";
+import { Fact } from "./card.tsx";
 import { Code, Marked } from "./text.tsx";
 
 /** Deeper than this, more indentation would leave no room for the values. */

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { PageGuard } from "../saving/page-guard.tsx";
 import { OutOfDate } from "./out-of-date.tsx";
 import { spellOut, Text } from "./text.tsx";
@@ -39,36 +39,5 @@ export function Page({ title, before, beside, actions, children }: PageProps): R
         {children}
       </div>
     </>
-  );
-}
-
-interface CardProps {
-  title: string;
-  beside?: ReactNode;
-  children: ReactNode;
-}
-
-export function Card({ title, beside, children }: CardProps): ReactNode {
-  const id = useId();
-  return (
-    <section className="card" aria-labelledby={id}>
-      <div className="card-head">
-        <h2 id={id}>
-          <Text>{title}</Text>
-        </h2>
-        {beside}
-      </div>
-      <div className="card-body">{children}</div>
-    </section>
-  );
-}
-
-/** One entry of a `<dl>`. */
-export function Fact({ name, children }: { name: ReactNode; children: ReactNode }): ReactNode {
-  return (
-    <div>
-      <dt>{name}</dt>
-      <dd>{children}</dd>
-    </div>
   );
 }

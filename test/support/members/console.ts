@@ -40,6 +40,7 @@ export function useConsole() {
     await context.clearCookies();
     const page = await context.newPage();
     await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme })]);
+    page.setDefaultTimeout(Number(process.env.PAGE_TIMEOUT_MS ?? 30_000));
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
@@ -85,6 +86,40 @@ export const overflowsSideways = (page: Page): Promise<boolean> =>
 
 export const storedByBrowser = (page: Page): Promise<string> =>
   page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }, document.cookie]));
+
+/** Makes the tab's token as old as it would be after its hour. */
+export const endToken = (page: Page) =>
+  page.evaluate(() => {
+    const seat = JSON.parse(sessionStorage["countersign.seat"]);
+    sessionStorage["countersign.seat"] = JSON.stringify({ ...seat, token: { ...seat.token, expiresAt: 0 } });
+  });
+
+/** Passes each change that the page sends to `handle`, with its number, and gives the list of them. */
+async function interceptChanges(page: Page, handle) {
+  const sent = [];
+  await page.route("**/api/v1/**", (route) =>
+    route.request().headers()["idempotency-key"] ? handle(route, sent.push(route.request())) : route.continue(),
+  );
+  return sent;
+}
+
+/** The server gets the page's next changes, and their answers never come back. */
+export const loseAnswers = (page: Page, count: number) =>
+  interceptChanges(page, async (route, number) => {
+    if (number > count) return route.continue();
+    await route.fetch();
+    await route.abort();
+  });
+
+/** Holds the page's changes back, as a slow link does, until `release` is called. */
+export async function holdChanges(page: Page) {
+  let release: () => void;
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const sent = await interceptChanges(page, (route) => released.then(() => route.continue()));
+  return { sent, release };
+}
 
 export const link = (page: Page, name: string) => page.getByRole("link", { name, exact: true });
 
