@@ -169,7 +169,9 @@ describe("a colleague's save", () => {
     );
     expect((await admin.get("/motions/my-motion")).latestVersion).toBe(1);
 
-    await field(page, "YAML").fill("name: a\ntitle: A\ntrigger: manual\nsteps:\n  - id: a\n    run: bank_pay\n");
+    await field(page, "YAML").fill(
+      "name: a\ntitle: A\ntrigger: manual\nsteps:\n  - id: a\n    run: bank_pay\n    with: {}\n",
+    );
     await button(page, "Validate").click();
     await page.getByText("What bank_pay takes and gives").first().click();
     await sees(page, '"amount"');
@@ -182,7 +184,7 @@ it("puts a refusal at its field, in that field's words, and moves there", async 
   const opening = field(page, "Sections before the documents");
   await opening.fill(`Scope\n${"x".repeat(300)}`);
   await button(page, "Save the pack").click();
-  expect(await errorAt(opening)).toMatch(/^“x+” must be at most \d+ characters/);
+  expect(await errorAt(opening)).toMatch(/^“x+” must have at most \d+ characters/);
   expect(await opening.evaluate((element) => element === document.activeElement)).toBe(true);
   await follow(page, "Clients");
   await button(page, "Discard and leave").click();
