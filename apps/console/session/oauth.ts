@@ -71,8 +71,21 @@ export async function discover(): Promise<oauth.AuthorizationServer> {
   return { ...server, token_endpoint: `${here.origin}/token`, revocation_endpoint: `${here.origin}/revoke` };
 }
 
-/** Leaves for the sign-in page, and comes back to this address. A tab that was signed out stays, and says so. */
-export async function signIn(request: SignInRequest): Promise<never> {
+let underWay: Promise<never> | undefined;
+
+/**
+ * Leaves for the sign-in page, and comes back to this address. A tab that was signed out stays, and says so. Requests
+ * that find the token ended share one trip: a second would cut the first short, and could lose the session's new cookie.
+ */
+export function signIn(request: SignInRequest): Promise<never> {
+  if (underWay && !request.toDecide) return underWay;
+  underWay = startTrip(request).finally(() => {
+    underWay = undefined;
+  });
+  return underWay;
+}
+
+async function startTrip(request: SignInRequest): Promise<never> {
   const [server] = await Promise.all([discover(), endTabIfSignedOut()]);
   const state = oauth.generateRandomState();
   const verifier = oauth.generateRandomCodeVerifier();
