@@ -104,6 +104,7 @@ it("keeps the period in the address, and each period's text apart", async () => 
   expect(await button(page, "Assemble").count()).toBe(0);
   await period.pressSequentially(other.slice(6));
   await expect.poll(() => narrative.inputValue()).toBe("");
+  await sees(page, `It is for ${filed.period}, and comes back when you choose that again.`);
   await narrative.fill("Of the next quarter.");
   await page.reload();
   await expect.poll(() => narrative.inputValue()).toBe("Of the next quarter.");

@@ -173,6 +173,10 @@ it("finds one rule among 700 consequential commands", async () => {
   await expectSound(page);
   const { items } = await acme.admin.get("/rules");
   expect(items.find(({ name }) => name === "bank_close_654").rule.runOnApproval).toBe(true);
+
+  await page.getByLabel("Find a command's rule").fill("zebra");
+  await button(page, "Search").click();
+  await sees(page, "No rule matches");
 });
 
 it("accepts an MCP server's suggestions, and shows a reviewer the diff under dual control", async () => {

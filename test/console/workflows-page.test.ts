@@ -130,6 +130,8 @@ it("lets an admin turn on a kit, write a document and a workflow, and see how ho
   await page.getByLabel("Type").selectOption("choice");
   await page.getByLabel("Choices").fill("low\nhigh\n");
   await page.getByRole("checkbox", { name: /^Checklist/ }).check();
+  await page.getByLabel("Other resources").pressSequentially("library://documents/checklist-two");
+  expect(await page.getByLabel("Other resources").inputValue()).toBe("library://documents/checklist-two");
   await page.getByLabel("Other resources").fill("library://documents/absent\n");
   await page.getByLabel("Instructions").fill("Read the checklist, then call file_compliance_pack.");
   await sees(page, "It names file_compliance_pack");

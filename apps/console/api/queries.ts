@@ -1,4 +1,5 @@
 import {
+  focusManager,
   type InfiniteData,
   QueryClient,
   type UseInfiniteQueryResult,
@@ -18,7 +19,10 @@ const PAGE_ITEMS = 25;
 const REFRESH_MS = 15_000;
 
 // A background refresh must not redirect the reader to the sign-in page.
-const signedIn = (): boolean => currentToken() !== undefined;
+export const signedIn = (): boolean => currentToken() !== undefined;
+
+// A hidden tab's refreshes are paused, and would resume on return although the token had ended meanwhile.
+document.addEventListener("visibilitychange", () => focusManager.setFocused(signedIn() ? undefined : false));
 
 export const queries: QueryClient = new QueryClient({
   defaultOptions: {

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import type { Motion } from "../api/shapes.ts";
+import { FieldError } from "../saving/faults.ts";
 import { ADMINS, AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { Lines } from "../ui/field.tsx";
@@ -11,7 +12,7 @@ function inputIn(form: FormData): unknown {
   try {
     return JSON.parse(textIn(form, "input") || "{}");
   } catch (error) {
-    throw new Error(`The input is not JSON. ${(error as Error).message}`);
+    throw new FieldError("input", `This is not JSON. ${(error as Error).message}`);
   }
 }
 

@@ -36,14 +36,14 @@ interface TurnOnProps {
 
 /** The motion's open requests, what became of the last for this version, and the button that asks. */
 export function TurnOn({ name, version, mayAsk }: TurnOnProps): ReactNode {
-  const requests = usePaged("GET /approvals", { query: { command: "enable_motion", name } }).data ?? [];
+  const { data: requests = [], isPending } = usePaged("GET /approvals", { query: { command: "enable_motion", name } });
   const enable = useChange(() =>
     api.call("POST /commands/:name", { params: { name: "enable_motion" }, body: { name, version } }),
   );
   const last = requests.find(({ input }) => input.version === version);
   const shown = requests.filter((one) => isOpen(one.state) || (one === last && mayAsk && one.state !== "done"));
   // After a rejection, the way to ask again is on the request's page.
-  const offered = mayAsk && !(last && (isOpen(last.state) || last.state === "rejected"));
+  const offered = mayAsk && !isPending && !(last && (isOpen(last.state) || last.state === "rejected"));
   return (
     <>
       {shown.map((request) => (

@@ -46,12 +46,7 @@ function PeriodForm({ period, filed, start }: { period: string; filed: boolean; 
     return api.call("POST /commands/:name", { params: { name: "assemble_compliance_pack" }, body });
   });
   return (
-    <Form
-      name={`assemble ${period}`}
-      change={assemble}
-      submit="Assemble"
-      onDone={({ draft_id }) => go(`drafts/${draft_id}`)}
-    >
+    <Form variant={period} change={assemble} submit="Assemble" onDone={({ draft_id }) => go(`drafts/${draft_id}`)}>
       {filed && (
         <Lines
           label="Reason for the amendment"

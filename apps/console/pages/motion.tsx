@@ -12,6 +12,7 @@ import { Copyable } from "../ui/copyable.tsx";
 import { Back } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Page } from "../ui/page.tsx";
+import { Person } from "../ui/person.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
@@ -32,10 +33,7 @@ function Details(motion: WholeMotion): ReactNode {
           <Code>{name}</Code>
         </Fact>
         <Fact name="Runs as">
-          <Text>{author.name}</Text>
-          <span className="aside">
-            <Text>{author.email}</Text>
-          </span>
+          <Person name={author.name} email={author.email} />
         </Fact>
         <Fact name="Version in use">{state === "off" ? "None" : `${activeVersion} of ${latestVersion}`}</Fact>
         <Fact name="Next due">{nextAt ? <Moment at={nextAt} /> : "Not scheduled"}</Fact>

@@ -3,6 +3,7 @@ import type { Approval } from "../api/shapes.ts";
 import { Fact } from "../ui/card.tsx";
 import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { Person } from "../ui/person.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment, TimeLeft } from "../ui/time.tsx";
 import { isOpen, STATES } from "./states.tsx";
@@ -13,10 +14,7 @@ export function Summary({ approval }: { approval: Approval }): ReactNode {
   return (
     <dl className="card summary">
       <Fact name="Asked by">
-        <Text>{requester.name}</Text>
-        <span className="aside">
-          <Text>{requester.email}</Text>
-        </span>
+        <Person name={requester.name} email={requester.email} />
       </Fact>
       {motion ? (
         <Fact name="From the motion">

@@ -22,6 +22,7 @@ interface Contents {
   isSent?: boolean;
 }
 
+const BEFORE_VARIANT = "\0";
 const NOTHING: Contents = { entries: {} };
 const inMemory = new Map<string, Contents>();
 const onScreen = new Set<string>();
@@ -41,6 +42,11 @@ function notify(): void {
 /** What was typed into one form. It is kept in the tab's sessionStorage, through a reload or a new sign-in. */
 export class Draft {
   constructor(readonly key: string) {}
+
+  /** Which of its page's alternatives the form is for, if the page has several. */
+  get variant(): string | undefined {
+    return this.key.split(BEFORE_VARIANT)[1];
+  }
 
   get #contents(): Contents {
     if (!inMemory.has(this.key)) inMemory.set(this.key, slot<Contents>(this.key).read() ?? NOTHING);
@@ -88,8 +94,8 @@ function usePrefix(): string {
 }
 
 /** The draft of this member's form of that name, on this page. */
-export function useDraft(name: string): Draft {
-  const key = usePrefix() + name;
+export function useDraft(name: string, variant?: string): Draft {
+  const key = usePrefix() + name + (variant ? BEFORE_VARIANT + variant : "");
   return useMemo(() => new Draft(key), [key]);
 }
 

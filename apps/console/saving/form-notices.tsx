@@ -28,7 +28,7 @@ function Failed({ error, state: { faults, fields } }: { error: Error; state: For
   if (faults.length === 0 && isRefusal(error, "precondition_failed")) {
     return (
       <Notice tone="warning" title="Someone else saved first, so nothing of yours was saved" announce>
-        <p>The form now has both their changes and yours, and marks each field of theirs. Check it, then save again.</p>
+        <p>What you typed is still here, and each field that they changed is marked. Check those, then save again.</p>
       </Notice>
     );
   }

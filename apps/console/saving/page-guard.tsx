@@ -71,7 +71,9 @@ function Stranded(): ReactNode {
   }, [isLoading]);
   return (
     isSettled &&
-    drafts.map((draft) => <UnsavedText key={draft.key} entries={draft.entries} onDiscard={() => draft.discard()} />)
+    drafts.map((draft) => (
+      <UnsavedText key={draft.key} entries={draft.entries} variant={draft.variant} onDiscard={() => draft.discard()} />
+    ))
   );
 }
 

@@ -5,13 +5,23 @@ import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
 import type { Entries } from "./drafts.ts";
 
+interface UnsavedTextProps {
+  entries: Entries;
+  variant?: string | undefined;
+  onDiscard(): void;
+}
+
 /** Typed text whose field is no longer there, to copy before it is discarded. */
-export function UnsavedText({ entries, onDiscard }: { entries: Entries; onDiscard(): void }): ReactNode {
+export function UnsavedText({ entries, variant, onDiscard }: UnsavedTextProps): ReactNode {
   const texts = Object.entries(entries).filter(([, { kind, typed }]) => kind === "text" && typed !== "");
   if (texts.length === 0) return null;
   return (
     <Notice tone="warning" title="You typed this, and it is not saved">
-      <p>Its form is not shown now. What it belongs to may have been deleted.</p>
+      <p>
+        {variant
+          ? `It is for ${variant}, and comes back when you choose that again.`
+          : "Its form is not shown now. What it belongs to may have been deleted."}
+      </p>
       {texts.map(([name, { label, typed }]) => (
         <details key={name}>
           <summary>

@@ -26,6 +26,8 @@ export interface FormProps<Answer> {
   submit: string;
   /** Tells the page's forms apart, if their buttons do not. */
   name?: string;
+  /** For a form that the page shows for one thing at a time, such as a period. Each keeps its own text. */
+  variant?: string;
   danger?: boolean | undefined;
   /** For a form that only asks a question: what is typed into it is not work to keep. */
   isQuery?: boolean;
@@ -60,7 +62,7 @@ function showFirst(form: HTMLFormElement | null, selector: string): boolean {
 /** Fields that one change reads. What is typed into the named ones is kept until the server has it. */
 export function Form<Answer>(props: FormProps<Answer>): ReactNode {
   const { change, submit, name = submit, danger, isQuery, etag, saved, onDone, onCancel, beside, children } = props;
-  const draft = useDraft(name);
+  const draft = useDraft(name, props.variant);
   useShowing(draft);
   const [element, setElement] = useState<HTMLFormElement | null>(null);
   const [fresh, setFresh] = useState(0);
