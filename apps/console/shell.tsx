@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Navigation } from "./header/navigation.tsx";
 import { useSession } from "./session/member.ts";
 import { Button } from "./ui/button.tsx";
+import { keepFocusIn } from "./ui/focus.ts";
 import { Notice } from "./ui/notice.tsx";
 import { Brand } from "./ui/splash.tsx";
 
@@ -12,6 +13,7 @@ export function Shell(): ReactNode {
   const signOut = useMutation({ mutationFn: leave });
   const main = useRef<HTMLElement>(null);
   const router = useRouter();
+  useEffect(() => keepFocusIn(main.current as HTMLElement), []);
   // The link that was followed is gone or hidden, so the keyboard goes on from the start of the new page.
   useEffect(
     () =>

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { PageGuard } from "../saving/page-guard.tsx";
+import { isFocusAdrift } from "./focus.ts";
 import { OutOfDate } from "./out-of-date.tsx";
 import { spellOut, Text } from "./text.tsx";
 
@@ -19,7 +20,7 @@ export function Page({ title, before, beside, actions, children }: PageProps): R
   useEffect(() => {
     document.title = `${spellOut(title)} · Countersign`;
     // The link that led here has gone, and without this a screen reader would not notice the new page.
-    if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true });
+    if (isFocusAdrift()) heading.current?.focus({ preventScroll: true });
   }, [title]);
   return (
     <>
