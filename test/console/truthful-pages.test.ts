@@ -109,3 +109,14 @@ it("keeps a button's word whole beside a long host name", async () => {
   });
   expect(lines).toBe(1);
 });
+
+it("is given a rejection's reason without the fence that a model gets", async () => {
+  const { commit, command } = motionsOf(gateway);
+  const which = await commit({ name: "refused", steps: [{ id: "a", map: "[1]", to: "= item" }] });
+  const { approvalId } = await command("enable_motion", which);
+  await gateway.tenant.reviewer.decide(approvalId, "reject", { comment: "Too often." });
+  expect(await command("enable_motion", which)).toMatchObject({
+    detail: expect.stringContaining("<data-"),
+    forPeople: "A reviewer rejected this: “Too often.” You can ask again from the request's page.",
+  });
+});
