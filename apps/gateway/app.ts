@@ -62,7 +62,7 @@ export async function buildApp(
   const views = { error: (message: string) => messagePage("Cannot sign in", message), deviceCode, deviceConnected };
   const { AuthorizationServer } = await loadAuthorizationServer();
   const authorization = new AuthorizationServer({ store: services, keyring, audiences, outbound, views }, tokens, log);
-  const limits = openLimits(config);
+  const limits = openLimits(config, db.limits);
   app.addHook("onClose", async () => limits.close());
   const guard = bearerGuard(services, limits.rates);
   await app.register(async (hosted) => {

@@ -15,6 +15,7 @@ import { createMailer, NotificationPlanner, NotificationSender } from "#notifica
 import { Outbound } from "#outbound";
 import { Providers } from "#providers";
 import type { Config } from "./config.ts";
+import { defaultLimits } from "./limits/defaults.ts";
 import { MIGRATIONS_DIRECTORY } from "./paths.ts";
 import { invokerFor } from "./telemetry/commands.ts";
 
@@ -57,12 +58,13 @@ async function checkDatabase(db: Database, config: Config): Promise<Keyring> {
 }
 
 export async function openServices(config: Config, log: Logger): Promise<Services> {
-  const db = new Database(config.DATABASE_URL, log);
+  const db = new Database(config.DATABASE_URL, log, config.DATABASE_CONNECTIONS);
   const keyring = await checkDatabase(db, config).catch(async (error: unknown) => {
     await db.close();
     throw error;
   });
   const unfollowKeys = keyring.signing.follow(log);
+  const unfollowLimits = await db.limits.follow(defaultLimits(config), log);
   const origin = config.PUBLIC_URL;
   const bus = openBus(config.REDIS_URL, log);
   const mailer = config.SMTP_URL && config.MAIL_FROM ? createMailer(config.SMTP_URL, config.MAIL_FROM) : undefined;
@@ -141,6 +143,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     beginStopping: () => stop.abort(),
     async close() {
       unfollowKeys();
+      unfollowLimits();
       leases.close();
       await accessLog.close();
       await meter.close();

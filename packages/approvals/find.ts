@@ -1,5 +1,6 @@
-import { isId } from "#core";
+import { digestOf, isId, type Json } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
+import { recall, type WriteTx } from "#ledger";
 import { type Approval, columnsIn, IS_OPEN, stateIn } from "./approval.ts";
 import { type Call, inputDigestOf } from "./request.ts";
 
@@ -113,6 +114,23 @@ export function findUnsettled(tx: Tx, { command, input }: Call, target?: string)
     sql`state in ('running', 'unknown') and request -> 'input' = ${input}::jsonb
       and (command = ${command} or definition ->> 'target' = ${target})`,
   );
+}
+
+/** False if `findOpen` and `findUnsettled` would both find nothing. Calls of one command share its read. */
+export async function mayHaveRequest(tx: WriteTx, call: Call, target: string): Promise<boolean> {
+  const { by, command, input } = call;
+  const requests = await recall(tx, `requests ${command} ${target}`, async () => {
+    const rows = await tx.all<{ requesterId: string; inputDigest: string; unsettled: Json | null }>(sql`
+      select requester_id, input_digest, null::jsonb as unsettled from tenant.approvals
+      where ${IS_OPEN} and command = ${command}
+      union all
+      select requester_id, input_digest, request -> 'input' from tenant.approvals
+      where state in ('running', 'unknown') and (command = ${command} or definition ->> 'target' = ${target})`);
+    return new Set(
+      rows.map((row) => (row.unsettled ? digestOf(row.unsettled) : `${row.requesterId} ${row.inputDigest}`)),
+    );
+  });
+  return requests.size > 0 && (requests.has(digestOf(input)) || requests.has(`${by.memberId} ${inputDigestOf(call)}`));
 }
 
 /** The latest request of one step of a motion's run. */

@@ -16,6 +16,7 @@ export {
   findSinceRejection,
   findStepRequest,
   findUnsettled,
+  mayHaveRequest,
   openRequests,
 } from "./find.ts";
 export { dismiss } from "./follow-up.ts";

@@ -27,6 +27,7 @@ export {
   memberUri,
   OPERATOR,
   type Permission,
+  type Position,
   type Principal,
   ROLES,
   type Role,
@@ -37,7 +38,9 @@ export {
 } from "./principal.ts";
 export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";
 export { isServiceAddress, memberLabel, serviceAddress } from "./service-address.ts";
+export { type Release, Shares, type SharesOptions, type ShareUse } from "./shares.ts";
 export { mapStrings, toStorable } from "./strings.ts";
 export { activeSpan, REPORTS } from "./telemetry.ts";
+export { TenantLimits } from "./tenant-limits.ts";
 export { VERSION } from "./version.ts";
 export { holdsWords } from "./words.ts";

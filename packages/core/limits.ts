@@ -256,6 +256,22 @@ export const MAX_DEVICE_CODES_PER_ADDRESS = 50;
 export const MAX_SUBSCRIPTIONS_PER_MEMBER = 2_000;
 export const MAX_REGISTRATIONS_PER_ADDRESS = 1_000;
 
+// A tenant's shares, unless the operator sets them, and a replica's totals
+export const DEFAULT_DATABASE_CONNECTIONS = 10;
+export const WRITE_CONNECTIONS_PER_TENANT = 2;
+export const MAX_CONNECTION_WAIT_SECONDS = 10;
+export const MAX_CONNECTION_WAITERS = 1_000;
+export const DEFAULT_IN_FLIGHT_MIB = 128;
+export const DEFAULT_OPEN_CALLS = 500;
+export const DEFAULT_JOBS = 6;
+export const DEFAULT_STORAGE_MIB = 100 * 1024;
+export const LIMITS_POLL_MS = 2_000;
+
+// Writes that commit together
+export const MAX_BATCH_WRITES = 128;
+// After this long no further write joins a batch, so the first ones are not kept from their answers.
+export const MAX_BATCH_MS = 25;
+
 // Identity providers
 export const MAX_ROLE_MAPPINGS = 200;
 export const MAX_IDENTITY_PROVIDER_SAVES = 60;
@@ -327,6 +343,7 @@ export const UNANSWERED_CHANGE_SECONDS = 3 * MINUTE;
 // A replica's memory and timers
 export const CONTENT_CACHE_CHARS = 128 * MIB;
 export const SNAPSHOT_CACHE_ENTRIES = 50_000;
+export const RECALLED_TENANTS = 200;
 export const RECHECK_CACHE_ENTRIES = 1_000;
 export const TOKEN_CACHE_ENTRIES = 50_000;
 export const MAX_BUFFERED_ACCESS_RECORDS = 50_000;

@@ -3,10 +3,15 @@ import { Refusal } from "./refusal.ts";
 export const ROLES = ["admin", "author", "reviewer", "auditor"] as const;
 export type Role = (typeof ROLES)[number];
 
-/** The last entry of a tenant's ledger. Equal heads mean equal committed state. */
+/** The last entry of a tenant's ledger. */
 export interface Head {
   readonly seq: number;
   readonly hash: string;
+}
+
+/** A head, and the hash of the last entry that changed anything. An entry that only records a call does not. */
+export interface Position extends Head {
+  readonly state: string;
 }
 
 declare const verified: unique symbol;
@@ -28,7 +33,7 @@ export interface Principal {
   readonly signIn: { readonly at: Date; readonly methods: readonly string[] };
   readonly expiresAt: Date;
   /** The ledger head, read after the HTTP request arrived. What was cached at this head is current for it. */
-  readonly head: Head;
+  readonly head: Position;
 }
 
 /** Who made a change, as the ledger records it. */

@@ -1,7 +1,17 @@
 import pg from "pg";
 import type { Logger } from "pino";
-import { isId, MAX_IDLE_WRITE_SECONDS, MAX_LOCK_WAIT_SECONDS } from "#core";
+import {
+  DEFAULT_DATABASE_CONNECTIONS,
+  isId,
+  MAX_CONNECTION_WAIT_SECONDS,
+  MAX_CONNECTION_WAITERS,
+  MAX_IDLE_WRITE_SECONDS,
+  MAX_LOCK_WAIT_SECONDS,
+  type Shares,
+  WRITE_CONNECTIONS_PER_TENANT,
+} from "#core";
 import { openWatchedPool } from "./pool.ts";
+import { LimitsInForce } from "./tenant-limits.ts";
 import { type Connection, Queries, Tx } from "./transaction.ts";
 
 const types = new pg.TypeOverrides();
@@ -17,6 +27,12 @@ const BEGIN = {
     set local idle_in_transaction_session_timeout = '${MAX_IDLE_WRITE_SECONDS}s'`,
 } as const;
 
+/**
+ * `ledger` is a write that takes the tenant's lock. With `single-statement`, each statement is a transaction of its own,
+ * in one round trip, and can have no parameters.
+ */
+type Mode = keyof typeof BEGIN | "ledger" | "single-statement";
+
 export const isLockTimeout = (error: unknown): boolean => (error as pg.DatabaseError)?.code === "55P03";
 
 // Postgres's idle timeout misses a writer that vanished in mid-message, so a writer whose lock wait times out ends it.
@@ -30,47 +46,77 @@ export class Database {
   readonly #pool: pg.Pool;
   /** For the `directory` schema. With no tenant set, tenant tables read as empty and refuse writes. */
   readonly directory: Queries;
+  readonly limits: LimitsInForce;
+  readonly #shares: Shares;
 
   /** An operator's task passes `openPool`, which lets a statement take as long as it needs. */
-  constructor(url: string, log: Logger, connections = 10, open = openWatchedPool) {
+  constructor(url: string, log: Logger, connections = DEFAULT_DATABASE_CONNECTIONS, open = openWatchedPool) {
     this.#pool = open({ connectionString: url, max: connections, types }, (err) =>
       log.warn({ err }, "an idle Postgres connection was lost"),
     );
     this.directory = new Queries(() => this.#pool);
+    this.limits = new LimitsInForce(this.directory);
+    this.#shares = this.limits.share("connections", {
+      total: connections,
+      shareOf: (holder) => (isId(holder) ? this.limits.of(holder, "connections") : WRITE_CONNECTIONS_PER_TENANT),
+      waitMs: MAX_CONNECTION_WAIT_SECONDS * 1000,
+      maxWaiting: MAX_CONNECTION_WAITERS,
+      using: "its whole share of the database in use",
+    });
   }
 
-  /** With `single-statement`, each statement is a transaction of its own, in one round trip, and can have no parameters. */
-  async withTenant<T>(
-    tenantId: string,
-    mode: keyof typeof BEGIN | "single-statement",
-    work: (tx: Tx) => Promise<T>,
-  ): Promise<T> {
+  /**
+   * Each mode has its own share of the connections, so a tenant's slow reads hold up neither its writes nor the check of
+   * its tokens. Once `signal` is aborted, the work stops waiting, its statement is cancelled, and it can send no other.
+   */
+  async withTenant<T>(tenantId: string, mode: Mode, work: (tx: Tx) => Promise<T>, signal?: AbortSignal): Promise<T> {
     if (!isId(tenantId)) throw new Error("withTenant needs a tenant id");
     // The id is a checked UUID. As a literal it saves a round trip.
     const enter = `set local countersign.tenant = '${tenantId}'`;
-    if (mode === "single-statement") return work(new Tx(() => this.#after(enter), tenantId));
+    const run = (): Promise<T> =>
+      mode === "single-statement"
+        ? work(new Tx(() => this.#after(enter), tenantId))
+        : this.#transact(`${BEGIN[mode === "ledger" ? "write" : mode]}; ${enter}`, tenantId, work, signal);
+    return this.#shares.during(mode === "read" ? tenantId : `${tenantId} ${mode}`, run, { signal });
+  }
+
+  async #transact<T>(begin: string, tenantId: string, work: (tx: Tx) => Promise<T>, signal?: AbortSignal): Promise<T> {
     const client = await this.#pool.connect();
     let open = true;
     let reusable = true;
+    let backend: number | undefined;
+    let cancelled: Promise<unknown> | undefined;
     const connection = (): pg.PoolClient => {
       if (!open) throw new Error("This transaction has ended");
+      signal?.throwIfAborted();
       return client;
     };
-    try {
-      await client.query(`${BEGIN[mode]}; ${enter}`);
-      const result = await work(new Tx(connection, tenantId));
+    const cancel = (): void => {
+      cancelled = this.#pool.query("select pg_cancel_backend($1)", [backend]).catch(() => {});
+    };
+    // The transaction stays open until a cancellation has been sent, so that it cannot hit another's statement.
+    const close = async (): Promise<void> => {
       open = false;
+      signal?.removeEventListener("abort", cancel);
+      await cancelled;
+    };
+    try {
+      const results = await client.query(signal ? `${begin}; select pg_backend_pid() as pid` : begin);
+      backend = (results as unknown as pg.QueryResult[]).at(-1)?.rows[0]?.pid;
+      signal?.addEventListener("abort", cancel);
+      const result = await work(new Tx(connection, tenantId));
+      await close();
       // After an error that was caught, COMMIT rolls back, and only its command tag says so.
       const { command } = await client.query("commit");
       if (command !== "COMMIT") throw new Error("The transaction was rolled back after an earlier error");
       return result;
     } catch (error) {
-      open = false;
+      await close();
       await client.query("rollback").catch(() => {
         reusable = false;
       });
       if (isLockTimeout(error)) await client.query(END_ABANDONED_WRITES).catch(() => {});
-      throw error;
+      throw signal?.aborted ? signal.reason : error;
     } finally {
       client.release(!reusable);
     }
@@ -78,7 +124,7 @@ export class Database {
 
   get load(): { open: number; idle: number; waiting: number; max: number } {
     const { totalCount, idleCount, waitingCount, options } = this.#pool;
-    return { open: totalCount, idle: idleCount, waiting: waitingCount, max: options.max };
+    return { open: totalCount, idle: idleCount, waiting: waitingCount + this.#shares.waiting, max: options.max };
   }
 
   /** A transaction for the `directory` schema. No tenant has this id, so tenant tables read as empty. */

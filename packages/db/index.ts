@@ -5,5 +5,7 @@ export { dropEmptyQueues, eraseJobs, sweepFailedJobs } from "./job-sweeps.ts";
 export { enqueue, type JobHandlers, type Jobs, startJobs } from "./jobs.ts";
 export { migrate, withSchemaLock } from "./migrate.ts";
 export { openPool } from "./pool.ts";
+export { type BulkTable, type LaterRow, SharedTransaction } from "./shared-transaction.ts";
 export { identifier, NOTHING, type Sql, sql } from "./sql.ts";
+export type { LimitsInForce } from "./tenant-limits.ts";
 export type { Queries, Tx } from "./transaction.ts";

@@ -9,7 +9,7 @@ export interface Connection {
 
 /** Runs statements; rows come back with camelCase keys. */
 export class Queries {
-  constructor(private readonly connection: () => Connection) {}
+  constructor(protected readonly connection: () => Connection) {}
 
   async all<T>(statement: Sql): Promise<T[]> {
     const { rows, fields } = await this.connection().query({ ...statement.compile(), rowMode: "array" });
@@ -40,5 +40,11 @@ export class Tx extends Queries {
     readonly tenantId: string,
   ) {
     super(connection);
+  }
+
+  /** The same transaction, with each statement passed through `send`. */
+  through(send: (query: () => Promise<pg.QueryResult>) => Promise<pg.QueryResult>): Tx {
+    const connection: Connection = { query: (statement) => send(() => this.connection().query(statement)) };
+    return new Tx(() => connection, this.tenantId);
   }
 }

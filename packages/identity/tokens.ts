@@ -1,7 +1,7 @@
 import { errors, jwtVerify } from "jose";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { type Head, type Principal, Refusal, TOKEN_CACHE_ENTRIES } from "#core";
+import { type Principal, Refusal, TOKEN_CACHE_ENTRIES } from "#core";
 import { sql } from "#db";
 import type { Ledger } from "#ledger";
 import type { Audience, Audiences } from "./audiences.ts";
@@ -119,7 +119,7 @@ export class Tokens {
 
   /** The bearer's current principal. Undefined if the grant or the member is gone, or the tenant is suspended. */
   async recheck({ tenantId, grantId, scopes, expiresAt }: Bearer): Promise<Principal | undefined> {
-    const head: Head = await this.ledger.head(tenantId);
+    const head = await this.ledger.head(tenantId);
     const row = await this.ledger.cached({ tenantId, head }, `grant ${grantId}`, (tx) =>
       tx.maybeOne<GrantRow>(sql`
         select t.slug as tenant_slug, member_id, kind, m.name, email, roles, signed_in_at, sign_in_methods,

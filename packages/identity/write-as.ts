@@ -1,32 +1,63 @@
-import { type Principal, Refusal } from "#core";
-import { isAtHead, type Ledger, type WriteTx } from "#ledger";
-import { isGrantLive } from "./grants.ts";
-import { findMember } from "./members.ts";
-import { refuseIfSuspended } from "./suspension.ts";
+import { type Principal, Refusal, type Role } from "#core";
+import { sql } from "#db";
+import { isAtHead, type Ledger, recall, type WriteTx } from "#ledger";
+import { suspendedRefusal } from "./suspension.ts";
 
 /** Runs one member's change under the tenant's lock. `invoke` hands it to the commands that need it. */
-export type MemberWrite = <T>(work: (tx: WriteTx, member: Principal) => Promise<T>) => Promise<T>;
+export type MemberWrite = <T>(work: (tx: WriteTx, member: Principal) => Promise<T>, goesFirst?: boolean) => Promise<T>;
+
+/** By tenant, the members whose writes are waiting. One read serves them all. */
+const waiting = new Map<string, Set<{ by: Principal }>>();
+
+/** For each member and grant, the member's roles, or null if their access has ended. */
+type Standings = Map<string, Role[] | null>;
+
+const keyOf = ({ memberId, grantId }: Principal): string => `${memberId} ${grantId}`;
 
 /** Checking the grant is enough: a reset, a removal and a loss of access at an identity provider each revoke it. */
+async function readStandings(tx: WriteTx, standings: Standings): Promise<void> {
+  const writers = [...(waiting.get(tx.tenantId) ?? [])].map(({ by }) => by);
+  const found = await tx.one<{ isSuspended: boolean; roles: Record<string, Role[]> | null; grants: string[] }>(sql`
+    select suspended_at is not null as is_suspended,
+      (select jsonb_object_agg(id, roles) from tenant.members
+        where id = any(${writers.map(({ memberId }) => memberId)}) and removed_at is null) as roles,
+      array(select id::text from tenant.grants
+        where id = any(${writers.flatMap(({ grantId }) => grantId || [])}) and revoked_at is null) as grants
+    from directory.tenants where id = ${tx.tenantId}`);
+  if (found.isSuspended) throw suspendedRefusal();
+  for (const by of writers) {
+    // A job acts for a member with no grant.
+    const isLive = by.grantId === "" || found.grants.includes(by.grantId);
+    standings.set(keyOf(by), (isLive && found.roles?.[by.memberId]) || null);
+  }
+}
+
 async function recheck(tx: WriteTx, by: Principal): Promise<Principal> {
   if (isAtHead(tx, by.head)) return by;
-  await refuseIfSuspended(tx, by.tenantId);
-  const member = await findMember(tx, by.memberId);
-  // A job acts for a member with no grant.
-  if (!member || (by.grantId !== "" && !(await isGrantLive(tx, by.grantId)))) {
-    throw new Refusal("unauthenticated", "Nothing was changed: your access ended while this was under way.");
-  }
-  return member.roles.join() === by.roles.join() ? by : { ...by, roles: member.roles };
+  const standings = await recall<Standings>(tx, "standings", async () => new Map());
+  if (!standings.has(keyOf(by))) await readStandings(tx, standings);
+  const roles = standings.get(keyOf(by));
+  if (!roles) throw new Refusal("unauthenticated", "Nothing was changed: your access ended while this was under way.");
+  return roles.join() === by.roles.join() ? by : { ...by, roles };
 }
 
 /**
  * Runs a member's change under the tenant's lock. The token was checked when the request began, which may be minutes
  * ago, so `work` runs only if the member and their grant are still valid, and it gets the member's current roles.
  */
-export function writeAs<T>(
+export async function writeAs<T>(
   ledger: Ledger,
   by: Principal,
   work: (tx: WriteTx, member: Principal) => Promise<T>,
+  goesFirst = false,
 ): Promise<T> {
-  return ledger.write(by.tenantId, async (tx) => work(tx, await recheck(tx, by)));
+  const writers = waiting.get(by.tenantId) ?? new Set();
+  const write = { by };
+  waiting.set(by.tenantId, writers.add(write));
+  try {
+    return await ledger.write(by.tenantId, async (tx) => work(tx, await recheck(tx, by)), goesFirst);
+  } finally {
+    writers.delete(write);
+    if (writers.size === 0) waiting.delete(by.tenantId);
+  }
 }

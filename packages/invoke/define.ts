@@ -3,7 +3,6 @@ import type { Effect } from "#api";
 import type { Approval, Call, Subject } from "#approvals";
 import type { Catalog, Command, ObjectSchema } from "#catalog";
 import { fence, type Json, type Permission, type Principal } from "#core";
-import type { Tx } from "#db";
 import type { WriteTx } from "#ledger";
 import { filters, type Member, type PolicyEvaluator, type Target } from "#policy";
 import type { Attempt, Reply } from "./attempt.ts";
@@ -88,7 +87,7 @@ export interface ServiceOperation
   /** Asks the service whether the command is still what was approved. */
   confirmDefinition(by: Principal): Promise<void>;
   /** Whether the provider is unchanged since this command was built from it. */
-  isCurrent(tx: Tx): Promise<boolean>;
+  isCurrent(tx: WriteTx): Promise<boolean>;
   session?: ((call: Call) => CallSession) | undefined;
   send(by: Principal, input: Json, attempt: Attempt): Promise<Reply>;
 }

@@ -174,11 +174,17 @@ export class Invoker {
     return this.accessLog.around(by, "command", target, async () => {
       requirePermission(by, command.permission, action);
       const output = await run(by, request, {
-        write: (work) =>
-          this.#write(by, command.permission, action, async (tx, member) => {
-            await precondition?.(tx);
-            return work(tx, member);
-          }),
+        write: (work, goesFirst) =>
+          this.#write(
+            by,
+            command.permission,
+            action,
+            async (tx, member) => {
+              await precondition?.(tx);
+              return work(tx, member);
+            },
+            goesFirst,
+          ),
         invoke: async (name, input) => outputOf(await this.invoke(by, name, input, { precondition })),
       });
       return { command, output: (output ?? {}) as Json, repeat: undefined, failed: false };
@@ -254,14 +260,16 @@ export class Invoker {
     permission: Permission,
     action: string,
     work: (tx: WriteTx, member: Principal) => Promise<T>,
+    goesFirst = false,
   ): Promise<T> {
-    return writeAs(this.store.ledger, by, async (tx, member) => {
+    const checked: typeof work = async (tx, member) => {
       requirePermission(member, permission, action);
       const before = chainLength(tx);
       const result = await work(tx, member);
       if (permission === "administer" && chainLength(tx) > before) await recheckHeldChanges(tx, this.catalog, member);
       return result;
-    });
+    };
+    return writeAs(this.store.ledger, by, checked, goesFirst);
   }
 }
 

@@ -9,6 +9,7 @@ import {
   findOpen,
   findRepeat,
   type Leases,
+  mayHaveRequest,
   voidRequests,
 } from "#approvals";
 import { filterChannel, type HostChannel, UpstreamError } from "#catalog";
@@ -226,14 +227,16 @@ export class ServiceCall {
 
   async #write(channel: HostChannel | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
     const { by, command, input, definition } = this.call;
+    const data = { definition: digestOf(definition), input: digestOf(input) };
     await this.#session?.beforeSending();
     await this.#locked(async (tx) => {
-      await this.#requireSettled(tx);
-      await this.#count(tx);
-      const open = await findOpen(tx, this.call);
-      if (open) await this.#voidAsNeedless(tx, open.id);
+      if (await mayHaveRequest(tx, this.call, this.spec.definition.target)) {
+        await this.#requireSettled(tx);
+        const open = await findOpen(tx, this.call);
+        if (open) await this.#voidAsNeedless(tx, open.id);
+      }
       await this.#session?.noteSending(tx);
-      const data = { definition: digestOf(definition), input: digestOf(input) };
+      await this.#count(tx);
       await append(tx, by, { type: "command.sent", subject: commandUri(command), data });
       await sending?.(tx);
     });
@@ -269,7 +272,7 @@ export class ServiceCall {
     const { evaluator, target } = this.spec;
     if (target.effect === "read") return;
     await checkWriteBudget(tx, this.call.by, evaluator.provider, this.#verdict.rules);
-    await countWrite(tx, this.call.by, evaluator.provider, target);
+    countWrite(tx, this.call.by, evaluator.provider, target);
   }
 
   async #voidAsNeedless(tx: WriteTx, id: string): Promise<void> {

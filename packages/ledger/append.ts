@@ -1,6 +1,6 @@
 import type { EventData, LedgerEntry, LedgerEvent, LedgerEventType, RecordEventType, WithData } from "#api";
-import { type Actor, digestOf, type Head } from "#core";
-import { type Sql, sql, type Tx } from "#db";
+import { type Actor, digestOf, type Position } from "#core";
+import { type BulkTable, type LaterRow, type Sql, sql, type Tx } from "#db";
 import { hashEntry } from "./entry.ts";
 
 export const chain: unique symbol = Symbol("chain");
@@ -9,7 +9,18 @@ export const chain: unique symbol = Symbol("chain");
 export interface WriteTx extends Tx {
   /** Postgres's clock, read once the lock was held. */
   readonly now: Date;
-  readonly [chain]: { head: Head; onEntry: EntryHook };
+  /** Inserts a row before the next statement or the commit, in one round trip with those of other writes. */
+  insertLater(...row: LaterRow): void;
+  readonly [chain]: Chain;
+}
+
+export interface Chain {
+  head: Position;
+  /** The number of the last entry that was committed when the lock was taken. */
+  readonly committed: number;
+  readonly onEntry: EntryHook;
+  /** What writes have read at this state. */
+  recalledAt(state: string): Map<string, unknown>;
 }
 
 /** Runs in the transaction of each entry, for work that must be queued if, and only if, the change commits. */
@@ -32,9 +43,26 @@ export function chainLength(tx: WriteTx): number {
 }
 
 /** Whether nothing has changed since this head was read. */
-export function isAtHead(tx: WriteTx, head: Head): boolean {
-  return tx[chain].head.hash === head.hash;
+export function isAtHead(tx: WriteTx, head: Position): boolean {
+  return tx[chain].head.state === head.state;
 }
+
+/** The number of the last entry that cannot be undone any more. */
+export function committedLength(tx: WriteTx): number {
+  return tx[chain].committed;
+}
+
+/**
+ * Reads something that changes only with the ledger, once for all writes until it does. Call it before the write changes
+ * anything itself.
+ */
+export async function recall<T>(tx: WriteTx, name: string, load: () => Promise<T>): Promise<T> {
+  const recalled = tx[chain].recalledAt(tx[chain].head.state);
+  if (!recalled.has(name)) recalled.set(name, await load());
+  return recalled.get(name) as T;
+}
+
+const ENTRIES: BulkTable = { name: sql`tenant.ledger`, columns: sql`seq, at, type, actor, subject, data, prev, hash` };
 
 /** `subject` is the URI of what changed. An event that vouches for a row goes through `appendRecord`. */
 export function append(
@@ -55,10 +83,15 @@ async function insertEntry(
   const at = tx.now.toISOString();
   const body = { tenant: tx.tenantId, seq: head.seq + 1, at, type, actor, subject, data, prev: head.hash };
   const entry: LedgerEntry = { ...body, hash: hashEntry(body) };
-  tx[chain].head = { seq: entry.seq, hash: entry.hash };
-  await tx.run(sql`
-    insert into tenant.ledger (seq, at, type, actor, subject, data, prev, hash)
-    values (${entry.seq}, ${at}, ${type}, ${actor}, ${subject}, ${data}, ${entry.prev}, ${entry.hash})`);
+  // A call that needs no approval is the commonest entry. It holds only digests, and changes nothing that is cached.
+  const isCall = type === "command.sent";
+  tx[chain].head = { seq: entry.seq, hash: entry.hash, state: isCall ? head.state : entry.hash };
+  if (isCall) tx.insertLater(ENTRIES, entry);
+  else {
+    await tx.run(sql`
+      insert into tenant.ledger (${ENTRIES.columns})
+      values (${entry.seq}, ${at}, ${type}, ${actor}, ${subject}, ${data}, ${entry.prev}, ${entry.hash})`);
+  }
   await tx[chain].onEntry(tx, entry);
   return entry;
 }

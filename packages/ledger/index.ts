@@ -1,6 +1,15 @@
 export { AccessLog } from "./access-log.ts";
 export { sweepAccessLog } from "./access-retention.ts";
-export { append, appendRecord, chainLength, type Evidence, isAtHead, type WriteTx } from "./append.ts";
+export {
+  append,
+  appendRecord,
+  chainLength,
+  committedLength,
+  type Evidence,
+  isAtHead,
+  recall,
+  type WriteTx,
+} from "./append.ts";
 export { openBus } from "./bus.ts";
 export {
   CHECKPOINT,

@@ -1,33 +1,36 @@
 import { LRUCache } from "lru-cache";
-import { type Head, MAX_QUEUED_WRITES_PER_TENANT, Refusal, SNAPSHOT_CACHE_ENTRIES } from "#core";
+import { MAX_QUEUED_WRITES_PER_TENANT, type Position, RECALLED_TENANTS, Refusal, SNAPSHOT_CACHE_ENTRIES } from "#core";
 import { type Database, sql, type Tx } from "#db";
-import { chain, type EntryHook, type WriteTx } from "./append.ts";
+import type { EntryHook, WriteTx } from "./append.ts";
+import { Batch, type ChainHooks } from "./batch.ts";
 import type { Bus } from "./bus.ts";
-import { GENESIS, readHead } from "./entry.ts";
+import { GENESIS, readPosition } from "./entry.ts";
 import { SharedReads } from "./shared-reads.ts";
+import { Writer } from "./writer.ts";
 
 /** A tenant, and the ledger head at which a request sees it. A principal has both. */
 interface TenantAtHead {
   readonly tenantId: string;
-  readonly head: Head;
+  readonly head: Position;
 }
 
 interface Snapshot {
   number: number;
-  /** The hash of the head at which the value was read. Unset until that read has begun. */
-  hash?: string;
+  /** The state at which the value was read. Unset until that read has begun. */
+  state?: string;
   value: Promise<unknown>;
 }
 
-/** All access to a tenant's state: writes run one at a time, and reads may be cached until the head moves. */
+/** All access to a tenant's state: writes run one at a time, and reads may be cached until something changes. */
 export class Ledger {
-  readonly #queues = new Map<string, { length: number; last: Promise<unknown> }>();
+  readonly #writers = new Map<string, Writer>();
+  readonly #recalled = new LRUCache<string, { state: string; values: Map<string, unknown> }>({ max: RECALLED_TENANTS });
   readonly #snapshots = new LRUCache<string, Snapshot>({ max: SNAPSHOT_CACHE_ENTRIES });
   /** `#begun` counts the snapshot reads started. `#arrivals` holds that count as each head was read. */
   #begun = 0;
-  readonly #arrivals = new WeakMap<Head, number>();
+  readonly #arrivals = new WeakMap<Position, number>();
   readonly #heads = new SharedReads(async (tenantId) => {
-    const head = await this.db.withTenant(tenantId, "single-statement", readHead);
+    const head = await this.db.withTenant(tenantId, "single-statement", readPosition);
     this.#arrivals.set(head, this.#begun);
     return head;
   });
@@ -38,12 +41,13 @@ export class Ledger {
     private readonly onEntry: EntryHook,
   ) {}
 
-  read<T>(tenantId: string, work: (tx: Tx) => Promise<T>): Promise<T> {
-    return this.db.withTenant(tenantId, "read", work);
+  /** It stops when `signal` is aborted. */
+  read<T>(tenantId: string, work: (tx: Tx) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.db.withTenant(tenantId, "read", work, signal);
   }
 
   /** The head, from a read that began after this call. */
-  head(tenantId: string): Promise<Head> {
+  head(tenantId: string): Promise<Position> {
     return this.#heads.get(tenantId);
   }
 
@@ -54,10 +58,10 @@ export class Ledger {
   cached<T>({ tenantId, head }: TenantAtHead, name: string, load: (tx: Tx) => Promise<T>): Promise<T> {
     const key = `${tenantId} ${name}`;
     const known = this.#snapshots.get(key);
-    if (known && (known.hash === head.hash || known.number > (this.#arrivals.get(head) ?? Infinity)))
+    if (known && (known.state === head.state || known.number > (this.#arrivals.get(head) ?? Infinity)))
       return known.value as Promise<T>;
     const value = this.read(tenantId, async (tx) => {
-      snapshot.hash = (await readHead(tx)).hash;
+      snapshot.state = (await readPosition(tx)).state;
       return load(tx);
     });
     const snapshot: Snapshot = { number: ++this.#begun, value };
@@ -66,56 +70,53 @@ export class Ledger {
     return value;
   }
 
-  /** Runs work under the tenant's lock. Writers wait here, without a connection, so one tenant cannot drain the pool. */
-  async write<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    if ((this.#queues.get(tenantId)?.length ?? 0) >= MAX_QUEUED_WRITES_PER_TENANT) {
+  /** Runs work under the tenant's lock. With `goesFirst`, as for a decision, it passes the writes that are waiting. */
+  async write<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>, goesFirst = false): Promise<T> {
+    if ((this.#writers.get(tenantId)?.waiting(goesFirst) ?? 0) >= MAX_QUEUED_WRITES_PER_TENANT) {
       throw new Refusal("rate_limited", "Too many changes are waiting. Try again in a moment.", { retryAfter: 1 });
     }
-    return this.#inTurn(tenantId, () => this.#commit(tenantId, work));
+    return this.#writerOf(tenantId).add(work, goesFirst);
   }
 
-  /** Like `write`, for recording what has already happened: it is never refused, and has its own queue. */
+  /** Like `write`, for recording what has already happened: it goes first, and is never refused. */
   writeFirst<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    return this.#inTurn(`${tenantId} first`, () => this.#commit(tenantId, work));
+    return this.#writerOf(tenantId).add(work, true);
   }
 
   /** Starts a tenant's ledger: `register` makes the tenant, and `work` is its first write, in one transaction. */
   begin<T>(tenantId: string, register: (tx: Tx) => Promise<void>, work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    return this.#commit(tenantId, work, async (tx) => {
+    return this.db.withTenant(tenantId, "ledger", async (tx) => {
       await register(tx);
       await tx.run(sql`insert into tenant.ledger_heads (seq, hash) values (${GENESIS.seq}, ${GENESIS.hash})`);
+      const batch = await Batch.lock(tx, this.#hooksFor(tenantId));
+      // The first write of a batch throws if it fails.
+      const { value } = (await batch.add(work)) as PromiseFulfilledResult<T>;
+      await batch.finish();
+      return value;
     });
   }
 
-  async #inTurn<T>(name: string, work: () => Promise<T>): Promise<T> {
-    const queue = this.#queues.get(name) ?? { length: 0, last: Promise.resolve() };
-    this.#queues.set(name, queue);
-    queue.length += 1;
-    const result = queue.last.then(work);
-    queue.last = result.catch(() => {});
-    try {
-      return await result;
-    } finally {
-      queue.length -= 1;
-      if (queue.length === 0) this.#queues.delete(name);
-    }
+  #writerOf(tenantId: string): Writer {
+    const writer =
+      this.#writers.get(tenantId) ??
+      new Writer(this.db, tenantId, this.#hooksFor(tenantId), {
+        grown: (seq) => this.bus.publish(tenantId, seq),
+        idle: () => this.#writers.delete(tenantId),
+      });
+    this.#writers.set(tenantId, writer);
+    return writer;
   }
 
-  async #commit<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>, first?: (tx: Tx) => Promise<void>): Promise<T> {
-    const { result, movedTo } = await this.db.withTenant(tenantId, "write", async (tx) => {
-      await first?.(tx);
-      // The outer select runs once the lock is held, so the time is never from before the wait.
-      const { now, ...before } = await tx.one<Head & { now: Date }>(sql`
-        with locked as materialized (select seq, hash from tenant.ledger_heads for update)
-        select seq, hash, clock_timestamp() as now from locked`);
-      const writeTx: WriteTx = Object.assign(tx, { now, [chain]: { head: before, onEntry: this.onEntry } });
-      const result = await work(writeTx);
-      const { head } = writeTx[chain];
-      if (head.seq === before.seq) return { result, movedTo: undefined };
-      await tx.one(sql`update tenant.ledger_heads set seq = ${head.seq}, hash = ${head.hash} returning seq`);
-      return { result, movedTo: head.seq };
-    });
-    if (movedTo !== undefined) this.bus.publish(tenantId, movedTo);
-    return result;
+  #hooksFor(tenantId: string): ChainHooks {
+    return {
+      onEntry: this.onEntry,
+      recalledAt: (state) => {
+        const known = this.#recalled.get(tenantId);
+        if (known?.state === state) return known.values;
+        const values = new Map<string, unknown>();
+        this.#recalled.set(tenantId, { state, values });
+        return values;
+      },
+    };
   }
 }

@@ -1,33 +1,45 @@
 import type { PolicyRule } from "#api";
 import { Refusal } from "#core";
-import { sql, type Tx } from "#db";
-import type { WriteTx } from "#ledger";
+import { type BulkTable, sql, type Tx } from "#db";
+import { chainLength, committedLength, type WriteTx } from "#ledger";
 import { covers, type Member, type Target } from "./evaluator.ts";
 
 const HOUR = sql`interval '1 hour'`;
+const WRITES: BulkTable = { name: sql`tenant.outside_writes`, columns: sql`member_id, at, provider, names` };
+
+/** For each rule and member, at most how many writes it had counted when the ledger had `seq` entries. */
+const counted = new WeakMap<PolicyRule, Map<string, { count: number; seq: number }>>();
+
+/** Each write appends an entry, so a member who was further from the limit than the ledger has grown is within it. */
+function isSurelyWithin(tx: WriteTx, by: Member, rule: PolicyRule, limit: number): boolean {
+  const last = counted.get(rule)?.get(by.memberId);
+  return last !== undefined && last.seq <= chainLength(tx) && last.count + chainLength(tx) - last.seq < limit;
+}
 
 /** Refuses a write beyond a rule's hourly limit. The tenant's lock makes the count exact across replicas. */
-export async function checkWriteBudget(tx: Tx, by: Member, provider: string, rules: PolicyRule[]): Promise<void> {
-  const counting = rules.filter(({ maxWritesPerHour }) => maxWritesPerHour !== undefined);
-  if (counting.length === 0) return;
-  const writes = await tx.all<{ names: string[]; retryAfter: number }>(sql`
-    select names, ceil(extract(epoch from at + ${HOUR} - now()))::int as retry_after from tenant.outside_writes
-    where member_id = ${by.memberId} and provider = ${provider} and at > now() - ${HOUR} order by at desc`);
-  for (const { name, commands, maxWritesPerHour = 0 } of counting) {
-    const counted = writes.filter(({ names }) => covers(commands, names));
-    if (counted.length < maxWritesPerHour) continue;
-    throw new Refusal(
-      "rate_limited",
-      `Nothing ran: the rule "${name}" of ${provider} allows you ${maxWritesPerHour} writes an hour.`,
-      { rule: name, retryAfter: counted[maxWritesPerHour - 1]?.retryAfter },
-    );
+export async function checkWriteBudget(tx: WriteTx, by: Member, provider: string, rules: PolicyRule[]): Promise<void> {
+  const own = sql`tenant.outside_writes where member_id = ${by.memberId} and provider = ${provider} and at > now() - ${HOUR}`;
+  let commands: { names: string[]; count: number }[] | undefined;
+  for (const rule of rules) {
+    const { name, maxWritesPerHour: limit } = rule;
+    if (limit === undefined || isSurelyWithin(tx, by, rule, limit)) continue;
+    commands ??= await tx.all(sql`select names, count(*) from ${own} group by names`);
+    const covered = commands.filter(({ names }) => covers(rule.commands, names));
+    const count = covered.reduce((sum, one) => sum + one.count, 0);
+    counted.set(rule, (counted.get(rule) ?? new Map()).set(by.memberId, { count, seq: committedLength(tx) }));
+    if (count < limit) continue;
+    const oldest = await tx.maybeOne<{ retryAfter: number }>(sql`
+      select ceil(extract(epoch from at + ${HOUR} - now()))::int as retry_after
+      from ${own} and names[1] = any(${covered.map(({ names }) => names[0])}) and ${limit} > 0
+      order by at desc offset ${Math.max(0, limit - 1)} limit 1`);
+    const message = `Nothing ran: the rule "${name}" of ${provider} allows you ${limit} writes an hour.`;
+    throw new Refusal("rate_limited", message, { rule: name, ...oldest });
   }
 }
 
-export async function countWrite(tx: WriteTx, by: Member, provider: string, { names }: Target): Promise<void> {
-  await tx.run(sql`
-    insert into tenant.outside_writes (member_id, at, provider, names)
-    values (${by.memberId}, ${tx.now}, ${provider}, ${names})`);
+/** Call it in a write that also appends an entry. */
+export function countWrite(tx: WriteTx, by: Member, provider: string, { names }: Target): void {
+  tx.insertLater(WRITES, { member_id: by.memberId, at: tx.now, provider, names });
 }
 
 export async function sweepWrites(tx: Tx): Promise<void> {

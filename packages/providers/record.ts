@@ -4,7 +4,7 @@ import { CATALOG_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import type { ServiceDefinition } from "#invoke";
-import { append, type WriteTx } from "#ledger";
+import { append, recall, type WriteTx } from "#ledger";
 
 export type Kind = "command" | "prompt" | "template";
 
@@ -118,8 +118,8 @@ export async function requireProvider(tx: Tx, name: string): Promise<Provider> {
   return provider;
 }
 
-export async function isCurrent(tx: Tx, { revision }: Provider): Promise<boolean> {
-  return Boolean(await tx.maybeOne(sql`select id from tenant.providers where revision = ${revision}`));
+export async function isCurrent(tx: WriteTx, { revision }: Provider): Promise<boolean> {
+  return (await recall(tx, "providers", () => listRevisions(tx))).some((one) => one.revision === revision);
 }
 
 export function listRevisions(tx: Tx): Promise<Pick<Provider, "name" | "revision">[]> {

@@ -139,15 +139,22 @@ describe("a colleague's save", () => {
     await button(page, "Edit the rule: File a compliance pack").click();
     await field(page, "Time to decide").fill("5");
     expect((await tighten({ approvers: { people: [leaver] }, requirePasskey: true })).status).toBe(200);
-    await admin.api("DELETE", `/members/${leaver}`);
     await button(page, "Save the rule").click();
     await sees(page, "Changed by someone else");
     await button(page, "Save the rule").click();
-    await page.getByText("Sent. Waiting").waitFor({ state: "detached" });
-    expect(await admin.get("/rules/file_compliance_pack")).toMatchObject({
-      requirePasskey: true,
-      approvers: { people: [leaver] },
-    });
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    const rule = () => admin.get("/rules/file_compliance_pack");
+    const saved = await rule();
+    expect(saved).toMatchObject({ requirePasskey: true, expiresInSeconds: 5 * 86_400 });
+
+    await admin.api("DELETE", `/members/${leaver}`);
+    await page.reload({ waitUntil: "commit" });
+    await button(page, "Edit the rule: File a compliance pack").click();
+    await sees(page, "They can no longer approve");
+    await field(page, "Time to decide").fill("6");
+    await button(page, "Save the rule").click();
+    await sees(page, "That did not work");
+    expect(await rule()).toEqual(saved);
   });
 
   it("is what an editor opens on, although the list was read before it", async () => {
@@ -173,6 +180,8 @@ describe("a colleague's save", () => {
       "name: a\ntitle: A\ntrigger: manual\nsteps:\n  - id: a\n    run: bank_pay\n    with: {}\n",
     );
     await button(page, "Validate").click();
+    await sees(page, "It cannot be committed");
+    console.log(await page.getByRole("main").textContent());
     await page.getByText("What bank_pay takes and gives").first().click();
     await sees(page, '"amount"');
     expect(await page.getByRole("main").textContent()).not.toContain("countersign describe");

@@ -4,6 +4,7 @@ import { entityTagOf, isEditable } from "#admin";
 import { Bytes, type ChangeRoute, type Method, OPERATIONS, type Operation, type ReadRoute, type Route } from "#api";
 import { requirePermission } from "#core";
 import { requireKit } from "#kits";
+import { callerGone } from "../http/caller.ts";
 import type { Services } from "../services.ts";
 import { changeHandler } from "./changes.ts";
 import { idempotencyHooks } from "./idempotency.ts";
@@ -32,15 +33,13 @@ function readHandler({ ledger, accessLog }: Services, route: ReadRoute, read: Re
   return ({ principal: by, url, params, query, body, headers }, reply) =>
     accessLog.around(by, "read", url.split("?")[0] ?? url, async () => {
       requirePermission(by, needs, "read this");
+      const signal = callerGone(reply);
       const inTenant: ReadRequest<ReadRoute>["read"] = (work) =>
-        ledger.read(by.tenantId, async (tx) => {
-          if (kit) await requireKit(tx, kit);
-          return work(tx);
-        });
+        ledger.read(by.tenantId, (tx) => (kit ? requireKit(tx, kit).then(() => work(tx)) : work(tx)), signal);
       // The tag is read first. If a save comes between the two reads, the tag is the older, and If-Match refuses it.
       const request = { route, params: params as object, headers };
       const etag = isEditable(route) && (await inTenant((tx) => entityTagOf(tx, by, request)));
-      const answer = await read({ by, params, query, body, headers, reply, read: inTenant } as never);
+      const answer = await read({ by, params, query, body, headers, reply, signal, read: inTenant } as never);
       if (etag) reply.header("etag", etag);
       if (output && "file" in output && !reply.hasHeader("content-type")) reply.type(output.file);
       return answer;

@@ -1,4 +1,4 @@
-import { MEMBER_RATES_PER_TENANT, MEMBER_STREAMS_PER_TENANT } from "#core";
+import type { LimitsInForce } from "#db";
 import type { Config } from "../config.ts";
 import { Rates } from "./rates.ts";
 import { SharedCounts } from "./shared.ts";
@@ -11,17 +11,17 @@ export interface Limits {
   close(): void;
 }
 
-export function openLimits(config: Config): Limits {
+export function openLimits(config: Config, limits: LimitsInForce): Limits {
   const { LIMIT_REQUESTS_PER_MINUTE: requests, LIMIT_STREAMS: streams } = config;
   const shared = new SharedCounts(config.REDIS_URL);
   const streamCounts = new StreamCounts(shared, {
     member: streams,
-    tenant: config.LIMIT_TENANT_STREAMS ?? streams * MEMBER_STREAMS_PER_TENANT,
+    tenant: (id) => limits.of(id, "streams"),
   });
   return {
     rates: new Rates(shared, {
       member: requests,
-      tenant: config.LIMIT_TENANT_REQUESTS_PER_MINUTE ?? requests * MEMBER_RATES_PER_TENANT,
+      tenant: (id) => limits.of(id, "requestsPerMinute"),
     }),
     streamCounts,
     close() {

@@ -29,13 +29,13 @@ export class Rates {
 
   constructor(
     private readonly shared: SharedCounts,
-    private readonly limits: { member: number; tenant: number },
+    private readonly limits: { member: number; tenant(id: string): number },
   ) {}
 
   /** A request that the member's limit refuses does not count against the tenant's. */
   async count({ tenantId, memberId }: Principal): Promise<void> {
     await this.#use(`rate:${tenantId}:${memberId}`, this.limits.member, "More than");
-    await this.#use(`rate:${tenantId}`, this.limits.tenant, "Your organisation has made more than");
+    await this.#use(`rate:${tenantId}`, this.limits.tenant(tenantId), "Your organisation has made more than");
   }
 
   #use(key: string, limit: number, who: string): Promise<void> | undefined {

@@ -41,7 +41,7 @@ export class StreamCounts {
 
   constructor(
     private readonly shared: SharedCounts,
-    private readonly limits: { member: number; tenant: number },
+    private readonly limits: { member: number; tenant(id: string): number },
   ) {}
 
   /** Counts one more stream, or refuses past a limit. Gives the function to call when the stream ends. */
@@ -56,7 +56,7 @@ export class StreamCounts {
     };
     this.#change(keys, 1);
     const [own = 0, all = 0] = await this.#report(keys);
-    const { member, tenant } = this.limits;
+    const [member, tenant] = [this.limits.member, this.limits.tenant(tenantId)];
     if (own <= member && all <= tenant) return leave;
     leave();
     const who = own > member ? `You have ${member}` : `Your organisation has ${tenant}`;

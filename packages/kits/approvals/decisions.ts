@@ -7,6 +7,9 @@ import { routeCommand } from "#invoke";
 import type { WriteTx } from "#ledger";
 import type { KitContext } from "../context.ts";
 
+/** A person is waiting, so these pass the tenant's other writes. */
+const GOES_FIRST = true;
+
 /** What a person does with a request, in the console or the CLI. Each answers with the request as it then stands. */
 export function requestRouteCommands({ origin, commands }: KitContext, passkeyOrigin: string): Command[] {
   const change = (
@@ -17,7 +20,7 @@ export function requestRouteCommands({ origin, commands }: KitContext, passkeyOr
     write(async (tx, member) => {
       await work(tx, member);
       return viewApproval(tx, member, id, origin);
-    });
+    }, GOES_FIRST);
   return [
     routeCommand("POST /approvals/:id/decisions", "decide", (_by, { params: { id }, body }, { write }) =>
       change(write, id, (tx, member) => decide(tx, member, id, body, passkeyOrigin)),

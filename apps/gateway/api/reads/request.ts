@@ -7,7 +7,9 @@ import type { Tx } from "#db";
 export interface ReadRequest<R extends ReadRoute> extends RouteRequest<R> {
   by: Principal;
   reply: FastifyReply;
-  /** Runs work in a read-only transaction of the caller's tenant. */
+  /** Aborted when the caller has gone. */
+  signal: AbortSignal;
+  /** Runs work in a read-only transaction of the caller's tenant, which stops with `signal`. */
   read<T>(work: (tx: Tx) => Promise<T>): Promise<T>;
 }
 

@@ -1,0 +1,161 @@
+import { Refusal } from "./refusal.ts";
+
+export interface SharesOptions {
+  /** What all holders together may have. */
+  total: number;
+  shareOf(holder: string): number;
+  /** For how long, and behind how many of its own, a holder's request may wait. With 0 it is refused at once. */
+  waitMs: number;
+  maxWaiting: number;
+  /** Completes "Your organisation has …", for a refusal. */
+  using: string;
+}
+
+export interface Taking {
+  amount?: number;
+  /** Ends the wait, with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+/** Gives back what was taken. A second call does nothing. */
+export type Release = () => void;
+
+interface Waiter {
+  amount: number;
+  admit(): void;
+}
+
+/** What one holder has used since the last report. */
+export interface ShareUse {
+  peak: number;
+  waited: number;
+  refused: number;
+}
+
+/**
+ * Divides something that a replica has only so much of. A holder, which is usually a tenant, gets no more than its share
+ * and no more than it leaves free, so there is room for a newcomer beside several busy ones. What is given back goes to
+ * the waiting holder that has least.
+ */
+export class Shares {
+  readonly #held = new Map<string, number>();
+  readonly #waiting = new Map<string, Set<Waiter>>();
+  #use = new Map<string, ShareUse>();
+  #free: number;
+
+  constructor(private readonly options: SharesOptions) {
+    this.#free = options.total;
+  }
+
+  get waiting(): number {
+    return [...this.#waiting.values()].reduce((sum, { size }) => sum + size, 0);
+  }
+
+  /** Waits for its turn, or refuses with `rate_limited`. An amount above the share is given once it is the only one. */
+  async take(holder: string, { amount = 1, signal }: Taking = {}): Promise<Release> {
+    signal?.throwIfAborted();
+    if (!this.#waiting.has(holder) && this.#fits(holder, amount)) this.#change(holder, amount);
+    else await this.#wait(holder, amount, signal);
+    let isHeld = true;
+    return () => {
+      if (!isHeld) return;
+      isHeld = false;
+      this.#change(holder, -amount);
+      this.#admitWaiters();
+    };
+  }
+
+  /** Holds an amount while `work` runs. */
+  async during<T>(holder: string, work: () => Promise<T>, taking?: Taking): Promise<T> {
+    const release = await this.take(holder, taking);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
+  /** Each holder's use since the last call. */
+  report(): Map<string, ShareUse> {
+    const use = this.#use;
+    this.#use = new Map([...this.#held].map(([holder, peak]) => [holder, { peak, waited: 0, refused: 0 }]));
+    return use;
+  }
+
+  #fits(holder: string, amount: number): boolean {
+    const held = this.#held.get(holder) ?? 0;
+    if (held === 0) return amount <= this.#free || this.#held.size === 0;
+    return held + amount <= Math.min(this.#free, this.options.shareOf(holder));
+  }
+
+  #tallyOf(holder: string): ShareUse {
+    const use = this.#use.get(holder) ?? { peak: 0, waited: 0, refused: 0 };
+    this.#use.set(holder, use);
+    return use;
+  }
+
+  #change(holder: string, amount: number): void {
+    const held = (this.#held.get(holder) ?? 0) + amount;
+    this.#free -= amount;
+    if (held > 0) this.#held.set(holder, held);
+    else this.#held.delete(holder);
+    const use = this.#tallyOf(holder);
+    use.peak = Math.max(use.peak, held);
+  }
+
+  #refusal(holder: string): Refusal {
+    this.#tallyOf(holder).refused += 1;
+    const why = this.#held.has(holder) ? `Your organisation has ${this.options.using}` : "This server is full";
+    return new Refusal("rate_limited", `${why}. Try again in a moment.`, { retryAfter: 1 });
+  }
+
+  #wait(holder: string, amount: number, signal: AbortSignal | undefined): Promise<void> {
+    const waiters = this.#waiting.get(holder) ?? new Set();
+    if (waiters.size >= this.options.maxWaiting) throw this.#refusal(holder);
+    this.#tallyOf(holder).waited += 1;
+    return new Promise((resolve, reject) => {
+      const leave = (): void => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", abandon);
+        waiters.delete(waiter);
+        if (waiters.size === 0) this.#waiting.delete(holder);
+      };
+      const giveUp = (error: unknown): void => {
+        leave();
+        reject(error);
+        this.#admitWaiters();
+      };
+      const abandon = (): void => giveUp(signal?.reason);
+      const timer = setTimeout(() => giveUp(this.#refusal(holder)), this.options.waitMs);
+      const waiter: Waiter = {
+        amount,
+        admit: () => {
+          leave();
+          // It goes behind the other holders.
+          if (this.#waiting.delete(holder)) this.#waiting.set(holder, waiters);
+          this.#change(holder, amount);
+          resolve();
+        },
+      };
+      signal?.addEventListener("abort", abandon);
+      this.#waiting.set(holder, waiters.add(waiter));
+    });
+  }
+
+  #admitWaiters(): void {
+    for (let next = this.#nextWaiter(); next; next = this.#nextWaiter()) next.admit();
+  }
+
+  #nextWaiter(): Waiter | undefined {
+    let next: Waiter | undefined;
+    let least = Infinity;
+    if (this.#free <= 0) return undefined;
+    for (const [holder, [first]] of this.#waiting) {
+      const held = this.#held.get(holder) ?? 0;
+      if (!first || held >= least || !this.#fits(holder, first.amount)) continue;
+      if (held === 0) return first;
+      [next, least] = [first, held];
+    }
+    return next;
+  }
+}
