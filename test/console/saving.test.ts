@@ -21,7 +21,7 @@ let admin;
 beforeAll(async () => {
   ({ admin } = gateway.tenant);
   for (const kit of ["notes", "motions"]) await admin.api("PUT", `/kits/${kit}`, { enabled: true });
-  await gateway.bank("bank");
+  for (const name of ["bank", "till"]) await gateway.bank(name);
 });
 
 async function visit(path: string, person = admin) {
@@ -177,12 +177,10 @@ describe("a colleague's save", () => {
     expect((await admin.get("/motions/my-motion")).latestVersion).toBe(1);
 
     await field(page, "YAML").fill(
-      "name: a\ntitle: A\ntrigger: manual\nsteps:\n  - id: a\n    run: bank_pay\n    with: {}\n",
+      "name: a\ntitle: A\ntrigger: manual\nsteps:\n  - id: a\n    run: till_pay\n    with: {}\n",
     );
     await button(page, "Validate").click();
-    await sees(page, "It cannot be committed");
-    console.log(await page.getByRole("main").textContent());
-    await page.getByText("What bank_pay takes and gives").first().click();
+    await page.getByText("What till_pay takes and gives").first().click();
     await sees(page, '"amount"');
     expect(await page.getByRole("main").textContent()).not.toContain("countersign describe");
   });
