@@ -27,11 +27,16 @@ const BEGIN = {
     set local idle_in_transaction_session_timeout = '${MAX_IDLE_WRITE_SECONDS}s'`,
 } as const;
 
-/**
- * `ledger` is a write that takes the tenant's lock. With `single-statement`, each statement is a transaction of its own,
- * in one round trip, and can have no parameters.
- */
-type Mode = keyof typeof BEGIN | "ledger" | "single-statement";
+const BEGIN_OF = {
+  ...BEGIN,
+  /** A short read that fills a cache, on which many requests may wait. */
+  cache: BEGIN.read,
+  /** A write that takes the tenant's lock. */
+  ledger: BEGIN.write,
+};
+
+/** With `single-statement`, each statement is a transaction of its own, in one round trip, and can have no parameters. */
+type Mode = keyof typeof BEGIN_OF | "single-statement";
 
 export const isLockTimeout = (error: unknown): boolean => (error as pg.DatabaseError)?.code === "55P03";
 
@@ -76,7 +81,7 @@ export class Database {
     const run = (): Promise<T> =>
       mode === "single-statement"
         ? work(new Tx(() => this.#after(enter), tenantId))
-        : this.#transact(`${BEGIN[mode === "ledger" ? "write" : mode]}; ${enter}`, tenantId, work, signal);
+        : this.#transact(`${BEGIN_OF[mode]}; ${enter}`, tenantId, work, signal);
     return this.#shares.during(mode === "read" ? tenantId : `${tenantId} ${mode}`, run, { signal });
   }
 

@@ -60,7 +60,7 @@ export class Ledger {
     const known = this.#snapshots.get(key);
     if (known && (known.state === head.state || known.number > (this.#arrivals.get(head) ?? Infinity)))
       return known.value as Promise<T>;
-    const value = this.read(tenantId, async (tx) => {
+    const value = this.db.withTenant(tenantId, "cache", async (tx) => {
       snapshot.state = (await readPosition(tx)).state;
       return load(tx);
     });

@@ -18,7 +18,7 @@ async function holdLock() {
   return () => holder.end();
 }
 
-const verifies = async () => (await gateway.tenant.admin.api("POST", "/ledger/verification", {})).body.ok;
+const verifies = async () => (await gateway.tenant.admin.get("/ledger/verification")).ok;
 
 describe("writes that wait", () => {
   let db: Database;
