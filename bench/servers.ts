@@ -50,17 +50,23 @@ export async function startServer(command: (port: number) => string[], env = {},
 export const startPeer = (name: string, env = {}) => startServer(() => [process.execPath, peerFile(name)], env);
 
 /** The product as it ships, with sign-in, policy, limits and logging on. The limits are set above the load. */
-export async function startProduct({ replicas = 1, env = {} } = {}) {
+export async function startProduct({ replicas = 1, env = {}, isPostgresAway = false } = {}) {
   const product = await new Product().start({
     replicas: 0,
     env: { OUTBOUND_ALLOW: "127.0.0.1", LIMIT_REQUESTS_PER_MINUTE: "10000000", ...env },
   });
   onTestFinished(() => product.stop(), 120_000);
+  for (const setting of ["fsync", "synchronous_commit", "full_page_writes"])
+    await product.sql(`alter system set ${setting} = on`);
+  await product.sql("select pg_reload_conf()");
+  const database = new URL(product.env.DATABASE_URL);
+  if (isPostgresAway) database.port = new URL((await startPeer("distance.mjs", { TARGET: database.port })).url).port;
+  const serving = { ...product.env, DATABASE_URL: database.href };
   const profile = process.env.BENCH_PROFILES ? ["--cpu-prof", `--cpu-prof-dir=${process.env.BENCH_PROFILES}`] : [];
   const servers = [];
   for (let index = 0; index < replicas; index++) {
     const port = index === 0 ? Number(new URL(product.origin).port) : undefined;
-    servers.push(await startServer(() => [process.execPath, ...profile, CLI, "serve"], product.env, port));
+    servers.push(await startServer(() => [process.execPath, ...profile, CLI, "serve"], serving, port));
   }
-  return { product, servers };
+  return { product, servers, databaseUrl: database.href };
 }

@@ -1,19 +1,20 @@
-// The server behind every proxy: one tool, and as little work as MCP allows. With no PORT it speaks on stdio.
+// The server behind every proxy: tools that echo, and as little work as MCP allows. With no PORT it speaks on stdio.
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
 
-const { PORT, REVISION } = process.env;
+const { PORT, REVISION, TOOLS = "echo" } = process.env;
 const modern = REVISION === "2026-07-28";
 const serverInfo = { name: "upstream", version: "1" };
 const capabilities = { tools: {} };
 const inputSchema = { type: "object", properties: { text: { type: "string" } }, required: ["text"] };
+const tools = TOOLS.split(",").map((name) => ({ name, description: "Gives its text back.", inputSchema }));
 const cached = modern && { ttlMs: 0, cacheScope: "private" };
 
 const RESULTS = {
   ...(modern
     ? { "server/discover": () => ({ supportedVersions: [REVISION], capabilities, ...cached }) }
     : { initialize: () => ({ protocolVersion: REVISION, capabilities, serverInfo }) }),
-  "tools/list": () => ({ tools: [{ name: "echo", description: "Gives its text back.", inputSchema }], ...cached }),
+  "tools/list": () => ({ tools, ...cached }),
   "tools/call": (params) => ({ content: [{ type: "text", text: params.arguments.text }] }),
 };
 

@@ -25,10 +25,16 @@ test.each([MODERN, LEGACY])("an authorised read of an 8 KB resource, in %s", asy
     countersign: await reading(admin.mcpUrl()),
     textbook: await reading(`${textbook.url}/mcp`),
     memory: await reading(`${memory.url}/mcp`),
+    // It does not speak 2026-07-28.
+    ...(era === LEGACY && { kept: await reading(`${(await startPeer("session-server.mjs", { URI, TEXT })).url}/mcp`) }),
   });
   reportRounds(figures);
   const { perSecond } = figures.countersign;
   const year = era.slice(0, 4);
   score(`Reads a second, to the textbook build's (${year})`, perSecond / figures.textbook.perSecond, { least: 4 });
-  score(`Reads a second, to those from memory (${year})`, perSecond / figures.memory.perSecond, { least: 1.5 });
+  score(`Reads a second, to an McpServer made for each (${year})`, perSecond / figures.memory.perSecond, {
+    least: 1.5,
+  });
+  if (figures.kept)
+    score("Reads a second, to a 1.x McpServer kept for a session", perSecond / figures.kept.perSecond, { least: 1.5 });
 });

@@ -102,6 +102,7 @@ export interface EventData extends SettingEvents {
   "structure.changed": Recorded;
   "tenant.created": { slug: string };
   "tenant.exported": None;
+  "tenant.limited": { limits: Record<string, number> };
   "tenant.restored": None;
   "tenant.resumed": None;
   "tenant.suspended": None;

@@ -38,8 +38,9 @@ export {
 } from "./principal.ts";
 export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";
 export { isServiceAddress, memberLabel, serviceAddress } from "./service-address.ts";
-export { type Release, Shares, type SharesOptions, type ShareUse } from "./shares.ts";
+export { type Release, Shares, type SharesOptions } from "./shares.ts";
 export { mapStrings, toStorable } from "./strings.ts";
+export { type ShareUse, Tally } from "./tally.ts";
 export { activeSpan, REPORTS } from "./telemetry.ts";
 export { TenantLimits } from "./tenant-limits.ts";
 export { VERSION } from "./version.ts";

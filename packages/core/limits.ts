@@ -266,6 +266,7 @@ export const DEFAULT_OPEN_CALLS = 500;
 export const DEFAULT_JOBS = 6;
 export const DEFAULT_STORAGE_MIB = 100 * 1024;
 export const LIMITS_POLL_MS = 2_000;
+export const USE_REPORT_MS = 5_000;
 
 // Writes that commit together
 export const MAX_BATCH_WRITES = 128;

@@ -46,7 +46,7 @@ it("refuses past the queue's length or the wait, says why, and forgets a caller 
   caller.abort(new Error("gone"));
   await expect(abandoned).rejects.toThrow("gone");
   await expect(shares.take("a")).rejects.toMatchObject({ code: "rate_limited", details: { retryAfter: 1 } });
-  expect([shares.waiting, shares.report().get("a")]).toEqual([0, { peak: 1, waited: 2, refused: 2 }]);
+  expect([shares.waiting, shares.tally.report().get("a")]).toEqual([0, { peak: 1, waited: 2, refused: 2 }]);
 });
 
 it("never gives out more than the total, and serves everyone in the end", async () => {

@@ -1,4 +1,5 @@
 import { Refusal } from "./refusal.ts";
+import { Tally } from "./tally.ts";
 
 export interface SharesOptions {
   /** What all holders together may have. */
@@ -25,13 +26,6 @@ interface Waiter {
   admit(): void;
 }
 
-/** What one holder has used since the last report. */
-export interface ShareUse {
-  peak: number;
-  waited: number;
-  refused: number;
-}
-
 /**
  * Divides something that a replica has only so much of. A holder, which is usually a tenant, gets no more than its share
  * and no more than it leaves free, so there is room for a newcomer beside several busy ones. What is given back goes to
@@ -40,7 +34,7 @@ export interface ShareUse {
 export class Shares {
   readonly #held = new Map<string, number>();
   readonly #waiting = new Map<string, Set<Waiter>>();
-  #use = new Map<string, ShareUse>();
+  readonly tally: Tally = new Tally(this.#held);
   #free: number;
 
   constructor(private readonly options: SharesOptions) {
@@ -75,23 +69,10 @@ export class Shares {
     }
   }
 
-  /** Each holder's use since the last call. */
-  report(): Map<string, ShareUse> {
-    const use = this.#use;
-    this.#use = new Map([...this.#held].map(([holder, peak]) => [holder, { peak, waited: 0, refused: 0 }]));
-    return use;
-  }
-
   #fits(holder: string, amount: number): boolean {
     const held = this.#held.get(holder) ?? 0;
     if (held === 0) return amount <= this.#free || this.#held.size === 0;
     return held + amount <= Math.min(this.#free, this.options.shareOf(holder));
-  }
-
-  #tallyOf(holder: string): ShareUse {
-    const use = this.#use.get(holder) ?? { peak: 0, waited: 0, refused: 0 };
-    this.#use.set(holder, use);
-    return use;
   }
 
   #change(holder: string, amount: number): void {
@@ -99,12 +80,11 @@ export class Shares {
     this.#free -= amount;
     if (held > 0) this.#held.set(holder, held);
     else this.#held.delete(holder);
-    const use = this.#tallyOf(holder);
-    use.peak = Math.max(use.peak, held);
+    this.tally.reached(holder, held);
   }
 
   #refusal(holder: string): Refusal {
-    this.#tallyOf(holder).refused += 1;
+    this.tally.of(holder).refused += 1;
     const why = this.#held.has(holder) ? `Your organisation has ${this.options.using}` : "This server is full";
     return new Refusal("rate_limited", `${why}. Try again in a moment.`, { retryAfter: 1 });
   }
@@ -112,7 +92,7 @@ export class Shares {
   #wait(holder: string, amount: number, signal: AbortSignal | undefined): Promise<void> {
     const waiters = this.#waiting.get(holder) ?? new Set();
     if (waiters.size >= this.options.maxWaiting) throw this.#refusal(holder);
-    this.#tallyOf(holder).waited += 1;
+    this.tally.of(holder).waited += 1;
     return new Promise((resolve, reject) => {
       const leave = (): void => {
         clearTimeout(timer);

@@ -12,6 +12,7 @@ import {
   MEMBER_STREAMS_PER_TENANT,
   Shares,
   type SharesOptions,
+  Tally,
   type TenantLimits,
 } from "#core";
 import { sql } from "./sql.ts";
@@ -19,7 +20,8 @@ import type { Queries } from "./transaction.ts";
 
 /** Every tenant's limits, as this replica last read them, and the shares that enforce them here. */
 export class LimitsInForce {
-  readonly shares = new Map<keyof TenantLimits, Shares>();
+  /** What `countersign tenants limits` shows of each limit. */
+  readonly tallies = new Map<keyof TenantLimits, Tally>();
   #own = new Map<string, Partial<TenantLimits>>();
   #defaults: TenantLimits = {
     requestsPerMinute: DEFAULT_REQUESTS_PER_MINUTE * MEMBER_RATES_PER_TENANT,
@@ -40,8 +42,19 @@ export class LimitsInForce {
   /** Makes the shares of one limit. Unless `shareOf` says otherwise, their holders are tenants, and count in its unit. */
   share(name: keyof TenantLimits, options: Omit<SharesOptions, "shareOf"> & Partial<SharesOptions>): Shares {
     const shares = new Shares({ shareOf: (tenantId) => this.of(tenantId, name), ...options });
-    this.shares.set(name, shares);
+    this.tallies.set(name, shares.tally);
     return shares;
+  }
+
+  /** For a limit that no `Shares` enforces. */
+  tally(name: keyof TenantLimits): Tally {
+    const tally = this.tallies.get(name) ?? new Tally();
+    this.tallies.set(name, tally);
+    return tally;
+  }
+
+  isDefault(tenantId: string, name: keyof TenantLimits): boolean {
+    return this.#own.get(tenantId)?.[name] === undefined;
   }
 
   async refresh(): Promise<void> {

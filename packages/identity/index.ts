@@ -71,6 +71,7 @@ export { readSetting, saveSetting } from "./settings.ts";
 export { StoredKeys } from "./stored-keys.ts";
 export { admitJob, isSuspended, refuseIfSuspended, resumeTenant, suspendTenant } from "./suspension.ts";
 export { sweepDirectory } from "./sweep.ts";
+export { setTenantLimits } from "./tenant-limits.ts";
 export {
   allTenantIds,
   createTenant,

@@ -49,6 +49,11 @@ export function addOperatorCommands(program: Command): void {
     .option("--json", "print JSON")
     .action(async (slug, options) => (await tasks()).disableIdentityProvider(slug, options));
   tenants
+    .command("limits <slug> [name=value...]")
+    .description("show a tenant's limits and its use of them, after setting any that are given; `default` unsets one")
+    .option("--json", "print JSON")
+    .action(async (slug, settings, options) => (await import("./limits.ts")).tenantLimits(slug, settings, options));
+  tenants
     .command("export <slug> <folder>")
     .description("write all of a tenant's data, without secrets, to a new folder")
     .option("--json", "print JSON")

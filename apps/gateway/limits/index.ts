@@ -3,6 +3,7 @@ import type { Config } from "../config.ts";
 import { Rates } from "./rates.ts";
 import { SharedCounts } from "./shared.ts";
 import { StreamCounts } from "./streams.ts";
+import { reportUse } from "./use.ts";
 
 /** What each member and each tenant may use of all replicas together. */
 export interface Limits {
@@ -12,19 +13,14 @@ export interface Limits {
 }
 
 export function openLimits(config: Config, limits: LimitsInForce): Limits {
-  const { LIMIT_REQUESTS_PER_MINUTE: requests, LIMIT_STREAMS: streams } = config;
   const shared = new SharedCounts(config.REDIS_URL);
-  const streamCounts = new StreamCounts(shared, {
-    member: streams,
-    tenant: (id) => limits.of(id, "streams"),
-  });
+  const streamCounts = new StreamCounts(shared, config.LIMIT_STREAMS, limits);
+  const stopReporting = reportUse(shared, limits);
   return {
-    rates: new Rates(shared, {
-      member: requests,
-      tenant: (id) => limits.of(id, "requestsPerMinute"),
-    }),
+    rates: new Rates(shared, config.LIMIT_REQUESTS_PER_MINUTE, limits),
     streamCounts,
     close() {
+      stopReporting();
       streamCounts.close();
       shared.close();
     },

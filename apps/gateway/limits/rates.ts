@@ -1,20 +1,23 @@
 import { LRUCache } from "lru-cache";
 import { type Principal, RATE_CACHE_ENTRIES, Refusal } from "#core";
+import type { LimitsInForce } from "#db";
 import type { SharedCounts } from "./shared.ts";
 
 const WINDOW_MS = 60_000;
 
-/** Takes up to ARGV[1] requests from a minute's limit of ARGV[2]. Gives how many it took, and when the minute ends. */
+/** Takes up to ARGV[1] requests from a minute's limit of ARGV[2]. Gives how many it took, when the minute ends, and its total. */
 const TAKE = `
   local total = redis.call('incrby', KEYS[1], ARGV[1])
   if redis.call('pttl', KEYS[1]) < 0 then redis.call('pexpire', KEYS[1], ${WINDOW_MS}) end
-  return {math.max(0, ARGV[1] - math.max(0, total - ARGV[2])), redis.call('pttl', KEYS[1])}`;
+  return {math.max(0, ARGV[1] - math.max(0, total - ARGV[2])), redis.call('pttl', KEYS[1]), math.min(total, ARGV[2])}`;
 
 /** This replica's share of one minute's limit. */
 interface Window {
   endsAt: number;
   used: number;
   taken: number;
+  /** What all replicas had taken when this one last did. */
+  total: number;
   /** The shared limit has nothing left to take. */
   spent: boolean;
   taking?: Promise<void> | undefined;
@@ -29,20 +32,28 @@ export class Rates {
 
   constructor(
     private readonly shared: SharedCounts,
-    private readonly limits: { member: number; tenant(id: string): number },
+    private readonly perMember: number,
+    private readonly limits: LimitsInForce,
   ) {}
 
   /** A request that the member's limit refuses does not count against the tenant's. */
   async count({ tenantId, memberId }: Principal): Promise<void> {
-    await this.#use(`rate:${tenantId}:${memberId}`, this.limits.member, "More than");
-    await this.#use(`rate:${tenantId}`, this.limits.tenant(tenantId), "Your organisation has made more than");
+    const [key, tally] = [`rate:${tenantId}`, this.limits.tally("requestsPerMinute")];
+    try {
+      await this.#use(`${key}:${memberId}`, this.perMember, "More than");
+      await this.#use(key, this.limits.of(tenantId, "requestsPerMinute"), "Your organisation has made more than");
+    } catch (refusal) {
+      tally.of(tenantId).refused += 1;
+      throw refusal;
+    }
+    tally.reached(tenantId, this.#windows.peek(key)?.total ?? 0);
   }
 
   #use(key: string, limit: number, who: string): Promise<void> | undefined {
     const now = Date.now();
     let window = this.#windows.get(key);
     if (!window || window.endsAt <= now) {
-      window = { endsAt: now + WINDOW_MS, used: 0, taken: 0, spent: false };
+      window = { endsAt: now + WINDOW_MS, used: 0, taken: 0, total: 0, spent: false };
       this.#windows.set(key, window);
     }
     if (window.used < window.taken) return void window.used++;
@@ -57,14 +68,18 @@ export class Rates {
   }
 
   async #take(key: string, limit: number, window: Window): Promise<void> {
-    const wanted = Math.min(Math.floor(window.used / 4) + 1, Math.ceil(limit / 100), limit - window.taken);
-    const [taken, left] = (await this.shared.run<[number, number]>(TAKE, [key], [wanted, limit])) ?? [
+    // The operator may have lowered the limit below what is taken.
+    const left = Math.max(0, limit - window.taken);
+    const wanted = Math.min(Math.floor(window.used / 4) + 1, Math.ceil(limit / 100), left);
+    const [taken, msLeft, total] = (await this.shared.run<[number, number, number]>(TAKE, [key], [wanted, limit])) ?? [
       wanted,
       WINDOW_MS,
+      window.taken + wanted,
     ];
+    window.total = total;
     window.taken += taken;
     window.spent = taken < wanted || window.taken >= limit;
-    window.endsAt = Math.min(window.endsAt, Date.now() + left);
+    window.endsAt = Math.min(window.endsAt, Date.now() + msLeft);
     window.taking = undefined;
   }
 }

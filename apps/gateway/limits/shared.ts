@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { Redis } from "ioredis";
 
 const PATIENCE_MS = 500;
@@ -23,6 +24,12 @@ export class SharedCounts {
       this.#restUntil = Date.now() + REST_MS;
       return undefined;
     }
+  }
+
+  /** Waits briefly for the first connection, for a task that cannot count alone. */
+  async connected(): Promise<void> {
+    if (!this.#redis || this.#redis.status === "ready") return;
+    await once(this.#redis, "ready", { signal: AbortSignal.timeout(REST_MS) }).catch(() => {});
   }
 
   close(): void {

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { ACCESS_TOKEN_SECONDS, type Principal, REPLICA_SILENCE_SECONDS, Refusal } from "#core";
+import type { LimitsInForce } from "#db";
 import type { SharedCounts } from "./shared.ts";
 
 const REPLICAS = "replicas";
@@ -41,7 +42,8 @@ export class StreamCounts {
 
   constructor(
     private readonly shared: SharedCounts,
-    private readonly limits: { member: number; tenant(id: string): number },
+    private readonly perMember: number,
+    private readonly limits: LimitsInForce,
   ) {}
 
   /** Counts one more stream, or refuses past a limit. Gives the function to call when the stream ends. */
@@ -56,8 +58,11 @@ export class StreamCounts {
     };
     this.#change(keys, 1);
     const [own = 0, all = 0] = await this.#report(keys);
-    const [member, tenant] = [this.limits.member, this.limits.tenant(tenantId)];
+    const [member, tenant] = [this.perMember, this.limits.of(tenantId, "streams")];
+    const tally = this.limits.tally("streams");
+    tally.reached(tenantId, Math.min(all, tenant));
     if (own <= member && all <= tenant) return leave;
+    tally.of(tenantId).refused += 1;
     leave();
     const who = own > member ? `You have ${member}` : `Your organisation has ${tenant}`;
     throw new Refusal("rate_limited", `${who} streams open, which is the limit. Close one.`, { retryAfter: 5 });
