@@ -133,6 +133,19 @@ export async function mayHaveRequest(tx: WriteTx, call: Call, target: string): P
   return requests.size > 0 && (requests.has(digestOf(input)) || requests.has(`${by.memberId} ${inputDigestOf(call)}`));
 }
 
+/** For a query over another table: the stored state of the request that its column names. */
+export const stateOfRequest = (id: Sql): Sql => sql`(select a.state from tenant.approvals a where a.id = ${id})`;
+
+export type RequestAbout = Pick<Approval, "id" | "state" | "requesterId"> & { about: string };
+
+/** A command's requests whose subject has one of these values at `path`, newest first. */
+export function requestsAbout(tx: Tx, command: string, path: string[], values: string[]): Promise<RequestAbout[]> {
+  const about = sql`request -> 'subject' #>> ${path}`;
+  return tx.all(sql`
+    select id, ${stateIn(tx)} as state, requester_id, ${about} as about from tenant.approvals
+    where command = ${command} and ${about} = any(${values}) order by ledger_seq desc`);
+}
+
 /** The latest request of one step of a motion's run. */
 export function findStepRequest(tx: Tx, run: string, step: string): Promise<Approval | undefined> {
   return latest(

@@ -18,6 +18,9 @@ export {
   findUnsettled,
   mayHaveRequest,
   openRequests,
+  type RequestAbout,
+  requestsAbout,
+  stateOfRequest,
 } from "./find.ts";
 export { dismiss } from "./follow-up.ts";
 export { deleteGroup, listGroups, saveGroup } from "./groups.ts";

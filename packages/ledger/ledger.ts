@@ -72,15 +72,16 @@ export class Ledger {
 
   /** Runs work under the tenant's lock. With `goesFirst`, as for a decision, it passes the writes that are waiting. */
   async write<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>, goesFirst = false): Promise<T> {
-    if ((this.#writers.get(tenantId)?.waiting(goesFirst) ?? 0) >= MAX_QUEUED_WRITES_PER_TENANT) {
+    const turn = goesFirst ? "decision" : "other";
+    if ((this.#writers.get(tenantId)?.waiting(turn) ?? 0) >= MAX_QUEUED_WRITES_PER_TENANT) {
       throw new Refusal("rate_limited", "Too many changes are waiting. Try again in a moment.", { retryAfter: 1 });
     }
-    return this.#writerOf(tenantId).add(work, goesFirst);
+    return this.#writerOf(tenantId).add(work, turn);
   }
 
   /** Like `write`, for recording what has already happened: it goes first, and is never refused. */
   writeFirst<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
-    return this.#writerOf(tenantId).add(work, true);
+    return this.#writerOf(tenantId).add(work, "outcome");
   }
 
   /** Starts a tenant's ledger: `register` makes the tenant, and `work` is its first write, in one transaction. */

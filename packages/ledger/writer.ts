@@ -9,6 +9,9 @@ interface Write {
   reject(error: unknown): void;
 }
 
+/** Waiting writes run in this order. */
+export type Turn = "outcome" | "decision" | "other";
+
 interface WriterEvents {
   grown(seq: number): void;
   /** Nothing is waiting or running any more. */
@@ -17,8 +20,7 @@ interface WriterEvents {
 
 /** One tenant's writes on this replica. They wait here, with no connection, and those that wait commit together. */
 export class Writer {
-  readonly #first: Write[] = [];
-  readonly #others: Write[] = [];
+  readonly #queues: Record<Turn, Write[]> = { outcome: [], decision: [], other: [] };
   #isRunning = false;
 
   constructor(
@@ -28,33 +30,37 @@ export class Writer {
     private readonly events: WriterEvents,
   ) {}
 
-  waiting(goesFirst: boolean): number {
-    return (goesFirst ? this.#first : this.#others).length;
+  waiting(turn: Turn): number {
+    return this.#queues[turn].length;
   }
 
   /** Settles only after the commit, even if it is refused: its reason may be an earlier write of the same batch. */
-  add<T>(work: (tx: WriteTx) => Promise<T>, goesFirst: boolean): Promise<T> {
+  add<T>(work: (tx: WriteTx) => Promise<T>, turn: Turn): Promise<T> {
     return new Promise((resolve, reject) => {
-      (goesFirst ? this.#first : this.#others).push({ work, resolve, reject });
+      this.#queues[turn].push({ work, resolve, reject });
       if (!this.#isRunning) void this.#run();
     });
   }
 
+  #nextQueue(): Write[] | undefined {
+    return Object.values(this.#queues).find((queue) => queue.length > 0);
+  }
+
   async #run(): Promise<void> {
     this.#isRunning = true;
-    while (this.#first.length + this.#others.length > 0) await this.#commitSome();
+    while (this.#nextQueue()) await this.#commitSome();
     this.events.idle();
   }
 
   async #commitSome(): Promise<void> {
-    const [first, others] = [this.#first.length, this.#others.length];
+    const waiting = Object.values(this.#queues).map((queue) => ({ queue, count: queue.length }));
     const taken: Write[] = [];
     const endings: PromiseSettledResult<unknown>[] = [];
     try {
       const length = await this.db.withTenant(this.tenantId, "ledger", async (tx) => {
         const batch = await Batch.lock(tx, this.hooks);
         do {
-          const write = this.#first.shift() ?? this.#others.shift();
+          const write = this.#nextQueue()?.shift();
           if (!write) break;
           taken.push(write);
           endings.push(await batch.add(write.work));
@@ -64,7 +70,7 @@ export class Writer {
       if (length !== undefined) this.events.grown(length);
     } catch (error) {
       // If the lock could not be had, all who were waiting for it learn so at once.
-      const failed = taken.length > 0 ? taken : [...this.#first.splice(0, first), ...this.#others.splice(0, others)];
+      const failed = taken.length > 0 ? taken : waiting.flatMap(({ queue, count }) => queue.splice(0, count));
       for (const { reject } of failed) reject(error);
       return;
     }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { MotionDetail, MotionView, RunSummary, RunView, StepView, VersionDetail, VersionSummary } from "#api";
+import { stateOfRequest } from "#approvals";
 import { isId, type Page, type PageRequest, type Principal, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 import type { MotionContext } from "./context.ts";
@@ -78,7 +79,8 @@ function recordedSteps(tx: Tx, { id, state, isOwn }: Row): Promise<StepView[]> {
     select path, s.command, ${state === "cancelled" || state === "failed" ? STATE_AFTER_END : sql`s.state`} as state,
       approval_id, tokens, s.at,
       case when ${isOwn} or s.state = 'skipped' then note when is_partial then 'It read only a part of a list.' end as note
-    from tenant.motion_steps s left join tenant.approvals a on a.id = approval_id where run_id = ${id} order by position`);
+    from tenant.motion_steps s, lateral (select ${stateOfRequest(sql`approval_id`)} as state) a
+    where run_id = ${id} order by position`);
 }
 
 /** A failed run's reason begins with the path of the step that failed, which any member may know. */

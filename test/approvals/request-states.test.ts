@@ -156,11 +156,12 @@ describe("an answer that we hold", () => {
     const writes = Array.from({ length: 501 }, () => author.api("POST", `/approvals/${randomUUID()}/withdrawal`));
     expect((await Promise.race(writes)).status).toBe(429);
     answer({ body: { id: "p1" } });
-    const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
-    await expect.poll(async () => (await product.sql(waiting)).length).toBeGreaterThan(1);
+    // The caller gets the service's answer although its record still waits.
+    expect([(await call).status, await stateOf(id)]).toEqual([200, "running"]);
     await blocker.query("rollback");
-    expect([(await call).status, await stateOf(id)]).toEqual([200, "done"]);
     await Promise.all(writes);
+    expect(await stateOf(id)).toBe("done");
+    expect(product.replicas.map((replica) => replica.log()).join()).not.toContain("could not record");
   });
 
   it("cannot touch a later claim of the same request", async () => {

@@ -198,9 +198,12 @@ it("sets a model and a mapping from a file, and composes with it in both places"
   await follow(page, "Motions", "Compose a motion");
   model.script.push(...drafting(drafted));
   await page.getByLabel("What should it do, and when?").fill("Count people");
+  await page.getByLabel("YAML").fill("# Typed by hand");
   await button(page, "Compose").click();
   await sees(page, "It is valid");
-  expect(await page.getByLabel("YAML").inputValue()).toBe(drafted);
+  await sees(page, "You typed this, and it is not saved");
+  expect(await page.getByRole("main").textContent()).toContain("# Typed by hand");
+  expect(await page.getByRole("textbox", { name: "YAML" }).inputValue()).toBe(drafted);
   expect(await page.getByRole("list", { name: "Rounds" }).innerText()).toContain("validate");
   expect([model.requests.at(-1).model, model.received.at(-1).headers.authorization]).toEqual([
     "second",

@@ -52,6 +52,8 @@ function selectLine(area: HTMLTextAreaElement, line: number): void {
 export function MotionEditor({ name }: { name?: string }): ReactNode {
   const go = useGo();
   const draft = useDraft(FORM);
+  // No form shows this draft, so the page offers its text to copy.
+  const replaced = useDraft(`${FORM} replaced`);
   const area = useRef<HTMLTextAreaElement>(null);
   const [checked, setChecked] = useState<Validated & { source: string; typed: string | undefined }>();
   const typed = draft.entries.source?.typed;
@@ -83,6 +85,9 @@ export function MotionEditor({ name }: { name?: string }): ReactNode {
       {!name && (
         <Describe
           onComposed={(composed) => {
+            // Read now, since the YAML can be typed in while the model works.
+            const before = draft.entries.source;
+            if (before && before.typed !== composed.source) replaced.change({ source: before });
             draft.change({ source: { label: "YAML", kind: "text", typed: composed.source, was: OUTLINE, etag: "" } });
             setChecked({ ...composed, typed: composed.source });
           }}

@@ -20,7 +20,7 @@ export function UnsavedText({ entries, variant, onDiscard }: UnsavedTextProps): 
       <p>
         {variant
           ? `It is for ${variant}, and comes back when you choose that again.`
-          : "Its form is not shown now. What it belongs to may have been deleted."}
+          : "No field holds it now. What it belongs to may have been deleted or replaced."}
       </p>
       {texts.map(([name, { label, typed }]) => (
         <details key={name}>

@@ -1,5 +1,5 @@
 import { type DraftStatus, type DraftSummaryView, UNSETTLED_STATES } from "#api";
-import { type Approval, maySee, stateIn } from "#approvals";
+import { maySee, type RequestAbout, requestsAbout } from "#approvals";
 import type { Page, PageRequest, Principal, RefusalCode } from "#core";
 import { sql, type Tx } from "#db";
 import { listDrafts, requireDraft } from "./drafts.ts";
@@ -7,7 +7,6 @@ import { type ListedDocument, listDocuments } from "./library.ts";
 import { obstacleToFiling, type Pinned } from "./obstacle.ts";
 
 type Facts = Pinned & { id: string; ownFiling: string | null; periodFiling: string | null };
-type Request = Pick<Approval, "id" | "state" | "requesterId"> & { draftId: string };
 
 const STATE_FOR: Partial<Record<RefusalCode, DraftStatus["state"]>> = {
   already_filed: "superseded",
@@ -16,7 +15,7 @@ const STATE_FOR: Partial<Record<RefusalCode, DraftStatus["state"]>> = {
 };
 
 /** `requests` are those to file this draft, newest first. */
-function statusOf(viewer: Principal, draft: Facts, requests: Request[], documents: ListedDocument[]): DraftStatus {
+function statusOf(viewer: Principal, draft: Facts, requests: RequestAbout[], documents: ListedDocument[]): DraftStatus {
   const live = requests.find(({ state }) => state === "done" || UNSETTLED_STATES.includes(state));
   const latest = live ?? requests[0];
   const request = latest && maySee(viewer, latest) ? { id: latest.id, state: latest.state } : null;
@@ -38,12 +37,8 @@ async function statusesOf(tx: Tx, viewer: Principal, ids: string[]): Promise<Map
       (select f.id from tenant.filings f where f.draft_id = drafts.id) as own_filing,
       (select f.id from tenant.filings f where f.period = drafts.period order by revision desc limit 1) as period_filing
     from tenant.drafts where id = any(${ids})`);
-  const requests = await tx.all<Request>(sql`
-    select id, ${stateIn(tx)} as state, requester_id, request -> 'subject' -> 'draft' ->> 'id' as draft_id
-    from tenant.approvals
-    where command = 'file_compliance_pack' and request -> 'subject' -> 'draft' ->> 'id' = any(${ids})
-    order by ledger_seq desc`);
-  const byDraft = (id: string): Request[] => requests.filter(({ draftId }) => draftId === id);
+  const requests = await requestsAbout(tx, "file_compliance_pack", ["draft", "id"], ids);
+  const byDraft = (id: string): RequestAbout[] => requests.filter(({ about }) => about === id);
   return new Map(drafts.map((draft) => [draft.id, statusOf(viewer, draft, byDraft(draft.id), documents)]));
 }
 
