@@ -256,7 +256,7 @@ it("lets an admin manage people and rules, and then holds their changes under du
   await confirm(page, "Turn on dual control");
   await expectUsable(page);
   await button(page, "Edit the rule: File a compliance pack").click();
-  await page.getByRole("checkbox", { name: /^Board/ }).uncheck();
+  await page.getByLabel("Who may approve").selectOption("any");
   await button(page, "Save the rule").click();
   await follow(page, "Open the request");
   await page.getByRole("row", { name: /the group Board.*Any reviewer.*Changes/ }).waitFor();
