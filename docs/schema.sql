@@ -105,7 +105,8 @@ CREATE TABLE directory.tenants (
     slug text NOT NULL,
     name text NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
-    suspended_at timestamp(3) with time zone
+    suspended_at timestamp(3) with time zone,
+    limits jsonb DEFAULT '{}'::jsonb NOT NULL
 );
 
 CREATE TABLE directory.throttles (
@@ -406,7 +407,9 @@ ALTER TABLE ONLY tenant.ledger FORCE ROW LEVEL SECURITY;
 CREATE TABLE tenant.ledger_heads (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     seq bigint NOT NULL,
-    hash text NOT NULL
+    hash text NOT NULL,
+    only_calls_since text,
+    only_calls_until text
 );
 
 ALTER TABLE ONLY tenant.ledger_heads FORCE ROW LEVEL SECURITY;
@@ -1109,6 +1112,8 @@ CREATE INDEX oauth_artefacts_grant_id_idx ON directory.oauth_artefacts USING btr
 
 CREATE INDEX oauth_artefacts_uid_idx ON directory.oauth_artefacts USING btree (uid) WHERE (uid IS NOT NULL);
 
+CREATE INDEX tenants_id_idx ON directory.tenants USING btree (id) WHERE (limits <> '{}'::jsonb);
+
 CREATE INDEX access_log_tenant_id_at_idx ON tenant.access_log USING btree (tenant_id, at);
 
 CREATE UNIQUE INDEX approvals_one_open ON tenant.approvals USING btree (tenant_id, requester_id, command, input_digest) WHERE (state = ANY (ARRAY['pending'::text, 'approved'::text, 'running'::text]));
@@ -1755,6 +1760,8 @@ GRANT SELECT,INSERT ON TABLE directory.tenants TO countersign_app;
 
 GRANT UPDATE(suspended_at) ON TABLE directory.tenants TO countersign_app;
 
+GRANT UPDATE(limits) ON TABLE directory.tenants TO countersign_app;
+
 GRANT SELECT,INSERT,DELETE,UPDATE ON TABLE directory.throttles TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.access_log TO countersign_app;
@@ -1844,6 +1851,10 @@ GRANT SELECT,INSERT ON TABLE tenant.ledger_heads TO countersign_app;
 GRANT UPDATE(seq) ON TABLE tenant.ledger_heads TO countersign_app;
 
 GRANT UPDATE(hash) ON TABLE tenant.ledger_heads TO countersign_app;
+
+GRANT UPDATE(only_calls_since) ON TABLE tenant.ledger_heads TO countersign_app;
+
+GRANT UPDATE(only_calls_until) ON TABLE tenant.ledger_heads TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.library TO countersign_app;
 
