@@ -57,11 +57,18 @@ resources:
 
 ingress:
   enabled: false
-  className: nginx
+  # Empty: the class that this release's Ingress already has, or else the cluster's default.
+  className: ""
   # The Secret with the certificate for publicUrl's host. Leave it empty if TLS ends before the cluster.
   tlsSecret: ""
-  # Added to, or replacing, those that the chart sets for ingress-nginx.
+  # The controller must not buffer answers or end open streams, and must take a body of 32 MiB.
   annotations: {}
+
+# A route of the Gateway API, in place of an Ingress.
+httpRoute:
+  enabled: false
+  # The Gateways that serve publicUrl's host, such as [{ name: public, namespace: gateways }].
+  parentRefs: []
 
 metrics:
   enabled: true

@@ -25,7 +25,13 @@ const MOST = {
   env: { LIMIT_REQUESTS_PER_MINUTE: 2_000_000, OTEL_EXPORTER_OTLP_ENDPOINT: "http://collector:4318" },
   filesSecret: "postgres-ca",
   shutdown: { pauseSeconds: 15, drainSeconds: 90 },
-  ingress: { enabled: true, tlsSecret: "tls", annotations: { "nginx.ingress.kubernetes.io/proxy-read-timeout": "99" } },
+  httpRoute: { enabled: true, parentRefs: [{ name: "public" }] },
+  ingress: {
+    enabled: true,
+    className: "nginx",
+    tlsSecret: "tls",
+    annotations: { "nginx.ingress.kubernetes.io/proxy-read-timeout": "99" },
+  },
   metrics: { serviceMonitor: { enabled: true, labels: { release: "p" } }, prometheusRule: { enabled: true } },
   nodeSelector: { pool: "a" },
 };
@@ -151,6 +157,20 @@ it("lets streams and the largest document through the ingress, and no metrics", 
   expect(behind.spec.ports).toMatchObject([{ name: port.name, targetPort: "http" }]);
 });
 
+it("assumes no ingress controller", async () => {
+  const { Ingress } = await render({ ingress: { enabled: true } });
+  expect([Ingress.spec.ingressClassName, Ingress.metadata.annotations]).toEqual([undefined, {}]);
+});
+
+it("routes a Gateway to the public Service, with no timeout", () => {
+  const { parentRefs, hostnames, rules } = most.HTTPRoute.spec;
+  expect([parentRefs, hostnames]).toEqual([MOST.httpRoute.parentRefs, ["countersign.example.com"]]);
+  const [{ backendRefs, timeouts }] = rules;
+  const behind = most.services.find((service) => service.metadata.name === backendRefs[0].name);
+  expect(behind.spec.ports).toMatchObject([{ port: backendRefs[0].port, targetPort: "http" }]);
+  expect(timeouts).toEqual({ request: "0s" });
+});
+
 it("installs the alert rules as they are", async () => {
   expect(most.PrometheusRule.spec).toEqual(parse(await readFile(`${CHART}/alerts.yaml`, "utf8")));
 });
@@ -169,6 +189,7 @@ it.each([
   [{ existingSecret: "" }, "existingSecret"],
   [{ migration: {} }, "existingSecret"],
   [{ migration: { existingSecret: "app" } }, "must not be existingSecret"],
+  [{ httpRoute: { enabled: true } }, "parentRefs"],
   [{ replicaCount: 3 }, "replicaCount"],
   [{ env: { SECRET_KEY_PREVIOUS: "k" } }, "put it in existingSecret"],
   [{ env: { PORT: 80 } }, "the chart sets this variable"],
