@@ -1,7 +1,15 @@
 # `sh deploy/make-env.sh [DOMAIN]` writes the .env that this file needs. See docs/deployment.md.
 
+# Docker keeps logs for ever unless it is told otherwise. This keeps the last 500 MB of each service.
+x-logging: &logging
+  driver: json-file
+  options: { max-size: 50m, max-file: "10" }
+
 x-countersign: &countersign
   build: .
+  logging: *logging
+  # Two readers of files may each take 1 GiB beside the server.
+  mem_limit: ${COUNTERSIGN_MEMORY:-3g}
   init: true
   read_only: true
   tmpfs: [/tmp]
@@ -9,6 +17,8 @@ x-countersign: &countersign
   security_opt: ["no-new-privileges:true"]
 
 x-database-url: &database-url postgres://countersign_app:${POSTGRES_APP_PASSWORD:?run sh deploy/make-env.sh}@postgres:5432/countersign
+
+x-owner-url: &owner-url postgres://countersign_owner:${POSTGRES_OWNER_PASSWORD:?run sh deploy/make-env.sh}@postgres:5432/countersign
 
 x-replica: &replica
   <<: *countersign
@@ -60,7 +70,16 @@ services:
   caddy:
     # Before 2.11.2 Caddy loses the body of a request that it tries again on the other replica.
     image: caddy:2.11-alpine
-    command: [caddy, run, --config, /etc/caddy/Caddyfile]
+    # Passkeys take no IP address, so an address on loopback is also served as localhost.
+    command:
+      - sh
+      - -c
+      - |
+        also=$$(echo "$$PUBLIC_URL" | sed -nE 's#//(127\.0\.0\.1|\[::1\])#//localhost#p')
+        ALSO_SERVED=$$also exec caddy run --config "$$0"
+      - /etc/caddy/Caddyfile
+    logging: *logging
+    mem_limit: 1g
     environment:
       PUBLIC_URL: ${PUBLIC_URL:?run sh deploy/make-env.sh}
       REPLICAS: gateway-1:8080 gateway-2:8080
@@ -87,13 +106,43 @@ services:
   gateway-1: *replica
   gateway-2: *replica
 
-  # Only this service and Postgres are given the owner's password.
+  # No replica is given the owner's password.
   migrate:
     <<: *countersign
     command: [countersign, migrate]
     environment:
-      MIGRATION_DATABASE_URL: postgres://countersign_owner:${POSTGRES_OWNER_PASSWORD:?run sh deploy/make-env.sh}@postgres:5432/countersign
+      MIGRATION_DATABASE_URL: *owner-url
       DATABASE_URL: *database-url
+    depends_on:
+      prepare:
+        condition: service_completed_successfully
+    restart: "no"
+
+  # Never started by `up`. For the owner's tasks: docker compose run --rm owner countersign keys reseal
+  owner:
+    <<: *countersign
+    profiles: [owner]
+    command: [countersign, --help]
+    environment:
+      MIGRATION_DATABASE_URL: *owner-url
+      SECRET_KEY: ${SECRET_KEY:?run sh deploy/make-env.sh}
+      SECRET_KEY_PREVIOUS: ${SECRET_KEY_PREVIOUS:-}
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  # Makes the owner and its database if they are missing. It runs as root, so it can read a checkout of any umask,
+  # which the entry point of the Postgres image cannot.
+  prepare:
+    image: postgres:17-alpine
+    command: [psql, -X, -v, ON_ERROR_STOP=1, -f, /prepare.sql, "postgres://postgres@postgres:5432"]
+    logging: *logging
+    mem_limit: 128m
+    environment:
+      PGPASSWORD: ${POSTGRES_PASSWORD:?run sh deploy/make-env.sh}
+      POSTGRES_OWNER_PASSWORD: ${POSTGRES_OWNER_PASSWORD:?run sh deploy/make-env.sh}
+    volumes:
+      - ./deploy/postgres-init.sql:/prepare.sql:ro
     depends_on:
       postgres:
         condition: service_healthy
@@ -103,13 +152,13 @@ services:
     image: postgres:17-alpine
     environment:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run sh deploy/make-env.sh}
-      POSTGRES_OWNER_PASSWORD: ${POSTGRES_OWNER_PASSWORD:?run sh deploy/make-env.sh}
     volumes:
-      - ./deploy/postgres-init.sql:/docker-entrypoint-initdb.d/countersign.sql:ro
       - postgres:/var/lib/postgresql/data
+    logging: *logging
+    mem_limit: ${POSTGRES_MEMORY:-4g}
     shm_size: 256mb
     healthcheck:
-      # Over TCP, because the server that runs the init script listens only on a socket.
+      # Over TCP, because the server that sets up an empty volume listens only on a socket.
       test: [CMD, pg_isready, -h, 127.0.0.1, -p, "5432", -U, postgres]
       interval: 5s
       timeout: 5s
@@ -121,6 +170,8 @@ services:
   redis:
     image: redis:8-alpine
     command: [redis-server, --requirepass, "${REDIS_PASSWORD:?run sh deploy/make-env.sh}", --save, ""]
+    logging: *logging
+    mem_limit: 512m
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD:?run sh deploy/make-env.sh}
     healthcheck:

@@ -8,6 +8,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "v
 import { Deployment, makeEnv, resolveCompose } from "../../support/deployment/deployment.ts";
 import { findCaddy, findCompose } from "../../support/deployment/deployment-programs.ts";
 import { Browser } from "../../support/members/browser.ts";
+import { addAuthenticator, button, signInAs, useConsole } from "../../support/members/console.ts";
 import { connectFromScratch, LEGACY, listen, MODERN } from "../../support/members/hosts.ts";
 import { Person } from "../../support/members/person.ts";
 import { freePort } from "../../support/product/ports.ts";
@@ -21,6 +22,7 @@ const SECRETS = [
   "REDIS_PASSWORD",
 ];
 const REPLICAS = ["gateway-1", "gateway-2"];
+const MAIL_FROM = "Acme Ltd <countersign@acme.example>";
 const RISKS = "compliance://documents/risk-register";
 
 // The first run on a machine may have to install them.
@@ -40,12 +42,24 @@ describe("the Compose file", () => {
     expect(env.PUBLIC_URL).toBe("https://countersign.example");
     expect(services.filter(([, service]) => service.ports).map(([name]) => name)).toEqual(["caddy"]);
     expect(Object.fromEntries(SECRETS.map((secret) => [secret, holders(secret)]))).toEqual({
-      SECRET_KEY: REPLICAS,
-      POSTGRES_PASSWORD: ["postgres"],
-      POSTGRES_OWNER_PASSWORD: ["migrate", "postgres"],
+      SECRET_KEY: [...REPLICAS, "owner"],
+      POSTGRES_PASSWORD: ["postgres", "prepare"],
+      POSTGRES_OWNER_PASSWORD: ["migrate", "owner", "prepare"],
       POSTGRES_APP_PASSWORD: [...REPLICAS, "migrate"],
       REDIS_PASSWORD: [...REPLICAS, "redis"],
     });
+  });
+
+  it("limits each service's memory and log, and mounts the checkout's files only where root reads them", async () => {
+    const services = await resolveCompose(await makeEnv());
+    for (const [name, { mem_limit, logging }] of Object.entries(services)) {
+      expect(mem_limit, name).toBeTruthy();
+      expect(logging.options, name).toEqual({ "max-size": "50m", "max-file": "10" });
+    }
+    const mounting = Object.keys(services).filter((name) =>
+      JSON.stringify(services[name]).includes(`${resolve("deploy")}/`),
+    );
+    expect(mounting).toEqual(["caddy", "prepare"]);
   });
 
   it("gets a private .env that is never overwritten", async () => {
@@ -66,9 +80,10 @@ describe("its services, run as processes", () => {
   let env: Record<string, string>;
   let deployment: Deployment;
   let admin: Person;
+  const open = useConsole();
 
   beforeAll(async () => {
-    env = { ...(await makeEnv()), PUBLIC_URL: `http://127.0.0.1:${await freePort()}` };
+    env = { ...(await makeEnv()), PUBLIC_URL: `http://127.0.0.1:${await freePort()}`, MAIL_FROM };
     deployment = await Deployment.from(env);
     await deployment.up("caddy");
     admin = new Person(env.PUBLIC_URL, "acme", "admin@acme.example", "a long enough passphrase");
@@ -102,6 +117,24 @@ describe("its services, run as processes", () => {
     const { client } = await connectFromScratch(admin.mcpUrl(), admin, era);
     onTestFinished(() => client.close());
     expect((await client.readResource({ uri: RISKS })).contents[0].text).toContain("risks");
+  });
+
+  it("run an owner's task, and prepare Postgres a second time, with a MAIL_FROM that has a name", async () => {
+    expect(deployment.services["gateway-1"].environment.MAIL_FROM).toBe(MAIL_FROM);
+    await deployment.exec("prepare", deployment.services.prepare.command);
+    expect(JSON.parse(await deployment.exec("owner", ["countersign", "keys", "reseal", "--json"]))).toEqual({
+      resealed: 0,
+    });
+  });
+
+  it("let a member make a passkey, at localhost", async () => {
+    const page = await open(`${env.PUBLIC_URL.replace("127.0.0.1", "localhost")}/t/acme/account`);
+    await signInAs(page, admin);
+    await addAuthenticator(page);
+    await button(page, "Sign in again to add one").click();
+    await signInAs(page, admin);
+    await button(page, "Create a passkey").click();
+    await expect.poll(async () => (await admin.get("/me")).passkey).not.toBeNull();
   });
 
   it("share the requests, and pass each event of a stream on as it happens", async () => {

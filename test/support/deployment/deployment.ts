@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { vi } from "vitest";
 import { parse } from "yaml";
@@ -40,7 +40,9 @@ export async function resolveCompose(env: Record<string, string>): Promise<Recor
     const lines = Object.entries(env).map(([name, value]) => `${name}=${value}\n`);
     await writeFile(join(dir, ".env"), lines.join(""));
     const args = ["--file", join(ROOT, "docker-compose.yml"), "--env-file", join(dir, ".env"), "config"];
-    return parse(await run(await findCompose(), args, { env: { PATH: process.env.PATH, HOME: homedir() } })).services;
+    const outside = { PATH: process.env.PATH, HOME: homedir(), COMPOSE_PROFILES: "owner" };
+    // Compose prints a literal dollar sign twice, as its files spell it.
+    return parse((await run(await findCompose(), args, { env: outside })).replaceAll("$$", "$")).services;
   });
 }
 
@@ -120,10 +122,6 @@ export class Deployment {
     await initdb(bin, data, this.services.postgres.environment.POSTGRES_PASSWORD, account);
     this.#postgres = await startPostmaster(bin, data, Number(this.#ports.get("postgres:5432")), account);
     this.#ports.set("postgres:5432", String(this.#postgres.port));
-    for (const { target } of this.#mounts("postgres")) {
-      if (!target.startsWith("/docker-entrypoint-initdb.d/")) continue;
-      await this.exec("postgres", ["psql", "-X", "-U", "postgres", "-v", "ON_ERROR_STOP=1", "-f", target]);
-    }
   }
 
   async #checkHealth(name: string): Promise<void> {
@@ -147,7 +145,8 @@ export class Deployment {
         PGPORT: this.#ports.get("postgres:5432"),
         PGPASSWORD: given.POSTGRES_PASSWORD,
       }),
-      PATH: process.env.PATH,
+      // Caddy's service starts it from a shell.
+      PATH: name === "caddy" ? `${dirname(await findCaddy())}:${process.env.PATH}` : process.env.PATH,
       HOME: home,
       XDG_DATA_HOME: home,
     };
@@ -178,6 +177,7 @@ export class Deployment {
 
 async function locate(program: string): Promise<string[]> {
   if (program === "countersign") return [process.execPath, CLI];
+  if (program === "sh") return [program];
   if (program === "node") return [process.execPath];
   if (program === "caddy") return [await findCaddy()];
   if (program === "redis-server") return [await findRedis()];
