@@ -178,6 +178,21 @@ describe("a tenant's own provider", () => {
     }
   });
 
+  it.each(["client_secret_basic", "client_secret_post"])(
+    "signs in and checks where only %s is taken",
+    async (method) => {
+      idp.faults.onlyAuthMethod = method;
+      idp.refusedClients = 0;
+      const member = await enter(idp.add(method, ["authors"]));
+      idp.add(method, ["reviewers"]);
+      await elapse("15 minutes", member);
+      expect((await member.api("GET", "/me")).body.roles).toEqual(["reviewer"]);
+      for (let again = 0; again < 3; again++) expect(await statusOf(await enter(method))).toBe(200);
+      // Once for each replica that was asked.
+      expect(idp.refusedClients).toBeOneOf([1, 2]);
+    },
+  );
+
   it("follows groups, and ends access 15 minutes after the provider drops a person", async () => {
     const member = await enter(idp.add("temp", ["authors"]));
     idp.add("temp", ["reviewers"]);

@@ -2,6 +2,7 @@ import * as oidc from "openid-client";
 import type { IdentityProviderSettings } from "#api";
 import { IDENTITY_CLOCK_SKEW_SECONDS, oneLine, Refusal } from "#core";
 import { OutboundError } from "#outbound";
+import { ClientSecret } from "./client-secret.ts";
 import { PRESETS } from "./presets.ts";
 
 export type FederatedTokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
@@ -37,17 +38,11 @@ function refuse(failure: string): (error: unknown) => never {
   };
 }
 
-function secretAuthentication(secret: string): oidc.ClientAuth {
-  return (server, ...rest) => {
-    const posts = server.token_endpoint_auth_methods_supported?.includes("client_secret_post");
-    return (posts ? oidc.ClientSecretPost : oidc.ClientSecretBasic)(secret)(server, ...rest);
-  };
-}
-
 /** Countersign as the relying party of one identity provider, for one sign-in or check. */
 export class Connection {
   private constructor(
     private readonly config: oidc.Configuration,
+    private readonly secret: ClientSecret,
     readonly settings: IdentityProviderSettings,
   ) {}
 
@@ -57,12 +52,13 @@ export class Connection {
     secret: string,
   ): Promise<Connection> {
     const issuer = new URL(settings.issuer);
+    const clientSecret = new ClientSecret(settings, secret);
     const config = await oidc
       .discovery(
         issuer,
         settings.clientId,
         { [oidc.clockTolerance]: IDENTITY_CLOCK_SKEW_SECONDS },
-        secretAuthentication(secret),
+        clientSecret.authenticate,
         {
           [oidc.customFetch]: transport,
           execute: [
@@ -72,7 +68,7 @@ export class Connection {
         },
       )
       .catch(refuse(`was not found at ${settings.issuer}`));
-    return new Connection(config, settings);
+    return new Connection(config, clientSecret, settings);
   }
 
   /** As the identity provider spells it, which for Auth0 is with a slash at the end. */
@@ -113,21 +109,20 @@ export class Connection {
   }
 
   redeem(answer: URL, { state, nonce, verifier }: Challenge): Promise<FederatedTokens> {
-    return oidc
-      .authorizationCodeGrant(this.config, answer, {
-        expectedState: state,
-        expectedNonce: nonce,
-        pkceCodeVerifier: verifier,
-      })
+    const checks = { expectedState: state, expectedNonce: nonce, pkceCodeVerifier: verifier };
+    return this.secret
+      .sendWith(() => oidc.authorizationCodeGrant(this.config, answer, checks))
       .catch(refuse("did not sign you in"));
   }
 
   /** Gives undefined if the identity provider answers `invalid_grant`. */
   refresh(refreshToken: string): Promise<FederatedTokens | undefined> {
-    return oidc.refreshTokenGrant(this.config, refreshToken).catch((error: unknown) => {
-      if (error instanceof oidc.ResponseBodyError && error.error === "invalid_grant") return undefined;
-      return refuse("did not answer a check")(error);
-    });
+    return this.secret
+      .sendWith(() => oidc.refreshTokenGrant(this.config, refreshToken))
+      .catch((error: unknown) => {
+        if (error instanceof oidc.ResponseBodyError && error.error === "invalid_grant") return undefined;
+        return refuse("did not answer a check")(error);
+      });
   }
 
   async userInfo(accessToken: string, subject: string): Promise<Record<string, unknown>> {

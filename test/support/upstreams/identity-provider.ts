@@ -69,9 +69,10 @@ export async function startProvider(preset: keyof typeof SHAPES, gateway: string
     issuer: origin + shape.path,
     secret: randomBytes(24).toString("hex"),
     people: new Map(),
+    refusedClients: 0,
     /** The query of each authorization request. */
     requests: [] as URLSearchParams[],
-    /** Ways to misbehave: `down`, `keysDown`, `wrongKey`, `noRefresh`, `skew` in seconds, and `claims` to overwrite. */
+    /** Ways to misbehave: `down`, `keysDown`, `wrongKey`, `noRefresh`, `onlyAuthMethod`, `skew` in seconds, and `claims` to overwrite. */
     faults: {} as Record<string, unknown>,
     add(name: string, groups: string[], claims = {}) {
       idp.people.set(name, { name, email: `${name}@${DOMAIN}`, groups, claims });
@@ -158,6 +159,12 @@ export async function startProvider(preset: keyof typeof SHAPES, gateway: string
     if (pathname.startsWith("/login/")) return interact(request, response);
     if (pathname === `${mount}/jwks`) {
       return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ keys: [key.jwk] }));
+    }
+    const method = request.headers.authorization ? "client_secret_basic" : "client_secret_post";
+    if (pathname === `${mount}/token` && (idp.faults.onlyAuthMethod ?? method) !== method) {
+      // As Authelia does, which holds a client to the method that it was registered with.
+      idp.refusedClients += 1;
+      return response.writeHead(401, { "content-type": "application/json" }).end('{"error":"invalid_client"}');
     }
     request.originalUrl = request.url;
     request.url = request.url.slice(mount.length);
