@@ -55,14 +55,14 @@ export async function buildApp(
   app.get("/healthz", { logLevel: "warn" }, async () => ({ ok: true }));
   app.get("/readyz", { logLevel: "warn" }, async (_request, reply) => {
     if (isStopping()) return reply.code(503).send({ ok: false });
-    await db.ping();
+    await db.checkWritable();
     return { ok: true };
   });
 
   const views = { error: (message: string) => messagePage("Cannot sign in", message), deviceCode, deviceConnected };
   const { AuthorizationServer } = await loadAuthorizationServer();
   const authorization = new AuthorizationServer({ store: services, keyring, audiences, outbound, views }, tokens, log);
-  const limits = openLimits(config, db.limits);
+  const limits = openLimits(config, db.limits, log);
   app.addHook("onClose", async () => limits.close());
   const guard = bearerGuard(services, limits.rates);
   await app.register(async (hosted) => {

@@ -38,6 +38,9 @@ const BEGIN_OF = {
 /** With `single-statement`, each statement is a transaction of its own, in one round trip, and can have no parameters. */
 type Mode = keyof typeof BEGIN_OF | "single-statement";
 
+// Only a write that extends a file finds the disk full, so no probe can tell when there is room again.
+const DISK_FULL_MS = 10_000;
+
 export const isLockTimeout = (error: unknown): boolean => (error as pg.DatabaseError)?.code === "55P03";
 
 // Postgres's idle timeout misses a writer that vanished in mid-message, so a writer whose lock wait times out ends it.
@@ -53,6 +56,7 @@ export class Database {
   readonly directory: Queries;
   readonly limits: LimitsInForce;
   readonly #shares: Shares;
+  #diskFull?: { error: unknown; until: number };
 
   /** An operator's task passes `openPool`, which lets a statement take as long as it needs. */
   constructor(url: string, log: Logger, connections = DEFAULT_DATABASE_CONNECTIONS, open = openWatchedPool) {
@@ -120,6 +124,7 @@ export class Database {
       await client.query("rollback").catch(() => {
         reusable = false;
       });
+      if ((error as pg.DatabaseError)?.code === "53100") this.#diskFull = { error, until: Date.now() + DISK_FULL_MS };
       if (isLockTimeout(error)) await client.query(END_ABANDONED_WRITES).catch(() => {});
       throw signal?.aborted ? signal.reason : error;
     } finally {
@@ -149,6 +154,12 @@ export class Database {
 
   async ping(): Promise<void> {
     await this.#pool.query("select");
+  }
+
+  /** Fails as a write would, and writes nothing. */
+  async checkWritable(): Promise<void> {
+    if (this.#diskFull && Date.now() < this.#diskFull.until) throw this.#diskFull.error;
+    await this.#pool.query("insert into directory.tenants select * from directory.tenants where false");
   }
 
   close(): Promise<void> {

@@ -1,5 +1,5 @@
 import { Logger, runMigrations } from "graphile-worker";
-import pg from "pg";
+import { connected } from "./logins.ts";
 import { openPool } from "./pool.ts";
 import { grantRuntimeRole } from "./privileges.ts";
 
@@ -11,14 +11,6 @@ export interface MigrateOptions {
 }
 
 const silent = (): void => {};
-
-async function connected<T>(url: string, work: (client: pg.Client) => Promise<T>): Promise<T> {
-  const client = new pg.Client(url);
-  // A lost connection also fails the query that is waiting, which is where it is reported.
-  client.on("error", silent);
-  await client.connect();
-  return work(client).finally(() => client.end());
-}
 
 /** Runs work while no migration can. The lock is transaction-level, so it also works through a pooler. */
 export function withSchemaLock<T>(ownerUrl: string, work: () => Promise<T>): Promise<T> {

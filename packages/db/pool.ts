@@ -59,6 +59,8 @@ export function openWatchedPool(config: pg.PoolConfig, onIdleError?: (error: Err
     waitedTicks = 0;
     /** Whether it has had an answer since checkout. The first statement is quick, so its timeout is shorter. */
     answered = false;
+    /** After a failover the same address may lead a new connection to a server that takes writes. */
+    isReadOnly = false;
 
     // The pool uses only the form with a callback.
     override connect(callback?: unknown): never {
@@ -81,6 +83,10 @@ export function openWatchedPool(config: pg.PoolConfig, onIdleError?: (error: Err
     override query(...args: unknown[]): never {
       const result = Reflect.apply(super.query, this, args);
       this.busy = true;
+      // With a callback, which is how the pool asks, there is no promise, and any error closes the connection.
+      (result as Promise<unknown> | undefined)?.catch((error: pg.DatabaseError) => {
+        if (error.code === "25006") this.isReadOnly = true;
+      });
       return result as never;
     }
 
@@ -98,6 +104,10 @@ export function openWatchedPool(config: pg.PoolConfig, onIdleError?: (error: Err
     const watched = client as unknown as Watched;
     watched.answered = false;
     watched.waitedTicks = 0;
+  });
+  pool.on("release", (_error, client) => {
+    const watched = client as unknown as Watched;
+    if (watched.isReadOnly) void watched.end();
   });
 
   async function probe(): Promise<void> {

@@ -1,4 +1,5 @@
 import pg from "pg";
+import { runtimeLogin } from "./logins.ts";
 
 /**
  * All that the runtime role may do beyond select and insert. A tenant table that is not named here is
@@ -61,10 +62,8 @@ export const JOB_SCHEMA = "graphile_worker";
 
 /** Makes the runtime role if it is missing, and gives it exactly the privileges above. */
 export async function grantRuntimeRole(owner: pg.Client, runtimeUrl: string): Promise<void> {
-  const { user = "", password } = new pg.Client(runtimeUrl);
-  if (user === owner.user) {
-    throw new Error("DATABASE_URL must name another role than MIGRATION_DATABASE_URL: the service may own nothing.");
-  }
+  const { password } = new pg.Client(runtimeUrl);
+  const { role: user } = await runtimeLogin(owner, runtimeUrl);
   const role = pg.escapeIdentifier(user);
   const known = await owner.query("select from pg_roles where rolname = $1", [user]);
   if (known.rowCount === 0) {

@@ -1,5 +1,5 @@
-import { Redis } from "ioredis";
 import type { Logger } from "pino";
+import { openRedis } from "#db";
 
 /** Tells replicas that a tenant's ledger has grown. Messages may be lost, so it only hastens the next poll. */
 export interface Bus {
@@ -13,13 +13,12 @@ const CHANNEL = "countersign:head:";
 
 export function openBus(redisUrl: string | undefined, log: Logger): Bus {
   const listeners = new Map<string, (seq: number) => void>();
-  const publisher = redisUrl ? new Redis(redisUrl, { enableOfflineQueue: false }) : undefined;
+  const publisher = redisUrl ? openRedis(redisUrl, { enableOfflineQueue: false }) : undefined;
   const subscriber = publisher?.duplicate({ autoResubscribe: false });
   // A command that fails while Redis is away is made up for by polling.
   const ignore = (): void => {};
 
   let reachable = true;
-  publisher?.on("error", ignore);
   subscriber?.on("error", (err) => {
     if (reachable) log.warn({ err }, "REDIS_URL is unreachable; changes reach other replicas by polling");
     reachable = false;

@@ -161,7 +161,8 @@ describe("an answer that we hold", () => {
     await blocker.query("rollback");
     await Promise.all(writes);
     expect(await stateOf(id)).toBe("done");
-    expect(product.replicas.map((replica) => replica.log()).join()).not.toContain("could not record");
+    const lines = product.replicas.flatMap((replica) => replica.log().split("\n"));
+    expect(lines.filter((line) => line.includes(id) && line.includes("could not record"))).toEqual([]);
   });
 
   it("cannot touch a later claim of the same request", async () => {

@@ -1,7 +1,7 @@
 import { OPERATOR, parseInput, Refusal, type ShareUse, TenantLimits } from "#core";
 import { readUse, SharedCounts } from "#gateway";
 import { namedTenant, setTenantLimits } from "#identity";
-import { type Output, operate } from "./operate.ts";
+import { type Output, operate, warnings } from "./operate.ts";
 
 const NAMES = TenantLimits.keyof().options;
 
@@ -18,7 +18,7 @@ async function recentUse(
   redisUrl: string | undefined,
   tenantId: string,
 ): Promise<Record<string, ShareUse> | undefined> {
-  const shared = new SharedCounts(redisUrl);
+  const shared = new SharedCounts(redisUrl, warnings());
   await shared.connected();
   return readUse(shared, tenantId).finally(() => shared.close());
 }

@@ -3,7 +3,7 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { loseOpenRequests } from "#approvals";
 import { OPERATOR, TENANT_URI } from "#core";
-import { Database, migrate, openPool, SCHEMAS, sql } from "#db";
+import { connected, Database, migrate, openPool, runtimeLogin, SCHEMAS, sql } from "#db";
 import { MIGRATIONS_DIRECTORY, readMigrationConfig } from "#gateway";
 import { allTenantIds } from "#identity";
 import { append, Ledger, openBus } from "#ledger";
@@ -63,7 +63,8 @@ async function stopWhatWasUnderWay(db: Database): Promise<Answer> {
  * DATABASE_URL may still name the one that is in use.
  */
 async function asReplica<T>(ownerUrl: string, runtimeUrl: string, task: (db: Database) => Promise<T>): Promise<T> {
-  const { username, password } = new URL(runtimeUrl);
+  const { userAtOwnerAddress } = await connected(ownerUrl, (owner) => runtimeLogin(owner, runtimeUrl));
+  const [username, password] = [encodeURIComponent(userAtOwnerAddress), new URL(runtimeUrl).password];
   const db = new Database(Object.assign(new URL(ownerUrl), { username, password }).href, warnings(), 2, openPool);
   try {
     const bound = sql`select row_security_active('tenant.ledger_heads') as bound`;

@@ -1,3 +1,4 @@
+import type { Logger } from "pino";
 import type { LimitsInForce } from "#db";
 import type { Config } from "../config.ts";
 import { Rates } from "./rates.ts";
@@ -12,8 +13,8 @@ export interface Limits {
   close(): void;
 }
 
-export function openLimits(config: Config, limits: LimitsInForce): Limits {
-  const shared = new SharedCounts(config.REDIS_URL);
+export function openLimits(config: Config, limits: LimitsInForce, log: Logger): Limits {
+  const shared = new SharedCounts(config.REDIS_URL, log);
   const streamCounts = new StreamCounts(shared, config.LIMIT_STREAMS, limits);
   const stopReporting = reportUse(shared, limits);
   return {

@@ -1,8 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { Redis } from "ioredis";
 import { Gauge, type Registry } from "prom-client";
 import { PROBE_TIMEOUT_MS } from "#core";
-import { Database, sql } from "#db";
+import { Database, openRedis, sql } from "#db";
 import type { Services } from "../services.ts";
 
 const JOB_STATES = ["due", "running", "scheduled", "dead"] as const;
@@ -46,7 +45,7 @@ export function openProbes(
 
   const postgres = new Database(config.DATABASE_URL, log, 1);
   const redis = config.REDIS_URL
-    ? new Redis(config.REDIS_URL, { maxRetriesPerRequest: 0, commandTimeout: PROBE_TIMEOUT_MS }).on("error", () => {})
+    ? openRedis(config.REDIS_URL, { maxRetriesPerRequest: 0, commandTimeout: PROBE_TIMEOUT_MS })
     : undefined;
   const askQueue = probe(() => postgres.directory.one<Queue>(QUEUE));
   const askRedis = redis && probe(() => redis.ping());

@@ -3,6 +3,7 @@ import { assemble } from "../../support/compliance/filing.ts";
 import { runCli } from "../../support/product/cli.ts";
 import { useOwnProduct } from "../../support/product/product.ts";
 import { createDatabase, query } from "../../support/services/database.ts";
+import { prepareDisk, setUnwritable } from "../faults/harness/unwritable.ts";
 
 const product = useOwnProduct();
 
@@ -69,6 +70,34 @@ it("is alive but not ready while Postgres refuses it, and recovers unaided", asy
   expect(await status("/healthz")).toBe(200);
   await query(elsewhere, `alter database ${name} connection limit -1`);
   await expect.poll(() => status("/readyz")).toBe(200);
+});
+
+it("is not ready while Postgres is read-only, and gives up the connections that were refused", async () => {
+  const { role, superuserUrl } = product.database;
+  const { admin } = await product.tenant({ documents: false, cast: {} });
+  const readiness = async () => (await fetch(`${product.origin}/readyz`)).status;
+  // As after a failover, the connections of this time stay read-only when new ones no longer are.
+  await query(superuserUrl, `alter role ${role} set default_transaction_read_only = on`);
+  await query(superuserUrl, "select pg_terminate_backend(pid) from pg_stat_activity where usename = $1", [role]);
+  await expect.poll(async () => (await admin.api("GET", "/documents")).status).toBe(200);
+  expect(await readiness()).toBe(503);
+  const { status, headers } = await admin.upload("risk-register", "# Refused");
+  expect([status, headers.get("retry-after")]).toEqual([503, "2"]);
+  await Promise.all(Array.from({ length: 8 }, () => admin.api("GET", "/documents")));
+
+  await query(superuserUrl, `alter role ${role} reset default_transaction_read_only`);
+  await expect.poll(async () => (await admin.upload("risk-register", "# Taken")).status).toBe(200);
+  await expect.poll(readiness).toBe(200);
+});
+
+it("is not ready after a write found the disk full", async () => {
+  const { admin } = await product.tenant({ documents: false, cast: {} });
+  await prepareDisk(product);
+  await setUnwritable(product, "full", true);
+  expect((await admin.upload("risk-register", "# No room")).status).toBe(503);
+  expect((await fetch(`${product.origin}/readyz`)).status).toBe(503);
+  await setUnwritable(product, "full", false);
+  await expect.poll(async () => (await fetch(`${product.origin}/readyz`)).status).toBe(200);
 });
 
 it("describes its API", async () => {

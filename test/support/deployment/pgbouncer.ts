@@ -19,7 +19,12 @@ export function findPgBouncer(): Promise<string> {
 }
 
 /** PgBouncer in transaction mode, for the logins of these URLs. `through` gives a URL that goes by way of it. */
-export async function startPgBouncer(urls: string[], settings = {}, files: Record<string, string> = {}) {
+export async function startPgBouncer(
+  urls: string[],
+  settings = {},
+  files: Record<string, string> = {},
+  aliases: Record<string, string> = {},
+) {
   const logins = urls.map((url) => new URL(url));
   const [dir, port] = await Promise.all([mkdtemp(join(tmpdir(), "countersign-pgbouncer-")), freePort()]);
   const all = {
@@ -35,7 +40,11 @@ export async function startPgBouncer(urls: string[], settings = {}, files: Recor
     ...files,
     "users.txt": logins.map(({ username, password }) => `"${username}" "${password}"\n`).join(""),
     "pgbouncer.ini": [
-      `[databases]\n* = host=${logins[0].hostname} port=${logins[0].port}\n[pgbouncer]\n`,
+      "[databases]\n",
+      ...Object.entries({ ...aliases, "*": "" }).map(
+        ([name, target]) => `${name} = host=${logins[0].hostname} port=${logins[0].port} ${target}\n`,
+      ),
+      "[pgbouncer]\n",
       ...Object.entries(all).map(([name, value]) => `${name} = ${value}\n`),
     ].join(""),
   };

@@ -40,7 +40,7 @@ export function useConsole() {
     await context.clearCookies();
     const page = await context.newPage();
     await Promise.all([page.setViewportSize(viewport), page.emulateMedia({ colorScheme })]);
-    page.setDefaultTimeout(Number(process.env.PAGE_TIMEOUT_MS ?? 30_000));
+    page.setDefaultTimeout(30_000);
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
