@@ -128,6 +128,7 @@ describe("its services, run as processes", () => {
   });
 
   it("let a member make a passkey, at localhost", async () => {
+    await admin.api("PUT", `/members/${(await admin.get("/me")).id}/roles`, { roles: ["admin", "reviewer"] });
     const page = await open(`${env.PUBLIC_URL.replace("127.0.0.1", "localhost")}/t/acme/account`);
     await signInAs(page, admin);
     await addAuthenticator(page);
