@@ -1,4 +1,4 @@
-import { destination, type Logger, type LoggerOptions, pino } from "pino";
+import { type DestinationStream, destination, type Logger, type LoggerOptions, pino } from "pino";
 import { OUTAGE_LOG_SECONDS } from "#core";
 import { isUnavailable } from "#db";
 
@@ -19,11 +19,27 @@ function quietInOutages(): NonNullable<LoggerOptions["hooks"]> {
   };
 }
 
+/** Writes the lines of one turn of the event loop together, since a write costs more than a line does. */
+function inTurns(file: DestinationStream): DestinationStream {
+  let lines = "";
+  const flush = (): void => {
+    if (lines) file.write(lines);
+    lines = "";
+  };
+  process.on("exit", flush);
+  return {
+    write(line) {
+      if (!lines) setImmediate(flush);
+      lines += line;
+    },
+  };
+}
+
 /** `target` is a file descriptor or a path. */
 export function createLogger(level: string, target: number | string): Logger {
   const serializers = {
     // Only these fields are logged, because a driver's error carries rows and commands in its others.
     err: ({ name, message, code, stack }: NodeJS.ErrnoException) => ({ type: name, message, code, stack }),
   };
-  return pino({ level, serializers, hooks: quietInOutages() }, destination({ dest: target, sync: true }));
+  return pino({ level, serializers, hooks: quietInOutages() }, inTurns(destination({ dest: target, sync: true })));
 }

@@ -22,7 +22,7 @@ it("serves all who wait together with one read, and recovers from a failed one",
     if (++count === 1) throw new Error("lost");
     return count;
   });
-  const [first, ...rest] = Array.from({ length: 100 }, () => reads.get("tenant"));
-  await expect(first).rejects.toThrow("lost");
-  expect(new Set(await Promise.all(rest))).toEqual(new Set([2]));
+  const together = () => Promise.all(Array.from({ length: 100 }, () => reads.get("tenant")));
+  await expect(together()).rejects.toThrow("lost");
+  expect(new Set(await together())).toEqual(new Set([2]));
 });

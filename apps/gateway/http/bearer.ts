@@ -1,4 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
+import type { Logger } from "pino";
 import { type Principal, Refusal } from "#core";
 import { API_SCOPE, type Audience, MCP_SCOPE } from "#identity";
 import type { Rates } from "../limits/rates.ts";
@@ -35,7 +36,7 @@ export function bearerGuard({ tokens, origin }: Services, rates: Rates): Guard {
       throw error;
     }
     const { tenantId, memberId } = request.principal;
-    request.log = request.log.child({ tenantId, memberId });
+    (request.log as Logger).setBindings({ tenantId, memberId });
     reply.header("cache-control", "no-store");
     await rates.count(request.principal);
   };

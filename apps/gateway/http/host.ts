@@ -5,8 +5,9 @@ const hostOf = (request: FastifyRequest): URL | null => URL.parse(`http://${requ
 
 /** Stops DNS rebinding. The port is not compared, since each replica has its own. */
 export function checkHost(origin: string): (request: FastifyRequest) => Promise<void> {
-  const ours = new URL(origin).hostname;
+  const { host, hostname: ours } = new URL(origin);
   return async (request) => {
+    if (request.headers.host === host) return;
     const asked = hostOf(request)?.hostname ?? "";
     if (asked === ours || (isLoopback(ours) && isLoopback(asked))) return;
     throw new Refusal("policy_denied", `This server answers for ${ours} only. Check the address, or PUBLIC_URL.`);

@@ -1,6 +1,7 @@
 import cors from "@fastify/cors";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { isLoopback, MAX_BATCH_MESSAGES, Refusal } from "#core";
+import { TENANT_SLUG } from "#identity";
 import { McpEndpoint } from "#mcp";
 import type { Guard } from "../http/bearer.ts";
 import type { InexactNumbers } from "../http/json-body.ts";
@@ -67,11 +68,10 @@ export async function mcpRoutes(
       method: ["GET", "HEAD", "POST", "DELETE", "OPTIONS"],
       async onRequest(request, reply) {
         checkOrigin(request, services);
-        const audience = audiences.parse(
-          audiences.mcp(request.params.tenant && encodeURIComponent(request.params.tenant)).url,
-        );
-        if (!audience) throw new Refusal("not_found", "That is not an organisation's short name.");
-        await guard(request, reply, audience);
+        const { tenant } = request.params;
+        if (tenant !== undefined && !TENANT_SLUG.test(tenant))
+          throw new Refusal("not_found", "That is not an organisation's short name.");
+        await guard(request, reply, audiences.mcp(tenant));
       },
       async handler({ method, principal, log, headers, body }, reply) {
         if (method === "HEAD" || (method !== "POST" && endpoint.takesOnlyPost(headers))) {
