@@ -404,6 +404,14 @@ CREATE TABLE tenant.ledger (
 
 ALTER TABLE ONLY tenant.ledger FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.ledger_checks (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    result jsonb,
+    job jsonb
+);
+
+ALTER TABLE ONLY tenant.ledger_checks FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.ledger_heads (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     seq bigint NOT NULL,
@@ -974,6 +982,9 @@ ALTER TABLE ONLY tenant.kept_answers
 ALTER TABLE ONLY tenant.kits
     ADD CONSTRAINT kits_pkey PRIMARY KEY (tenant_id, name);
 
+ALTER TABLE ONLY tenant.ledger_checks
+    ADD CONSTRAINT ledger_checks_pkey PRIMARY KEY (tenant_id);
+
 ALTER TABLE ONLY tenant.ledger_heads
     ADD CONSTRAINT ledger_heads_pkey PRIMARY KEY (tenant_id);
 
@@ -1249,6 +1260,9 @@ ALTER TABLE ONLY tenant.kept_answers
 ALTER TABLE ONLY tenant.kits
     ADD CONSTRAINT kits_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.ledger_checks
+    ADD CONSTRAINT ledger_checks_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.ledger_heads
     ADD CONSTRAINT ledger_heads_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -1428,6 +1442,8 @@ CREATE POLICY any_row ON tenant.kits USING (true);
 
 CREATE POLICY any_row ON tenant.ledger USING (true);
 
+CREATE POLICY any_row ON tenant.ledger_checks USING (true);
+
 CREATE POLICY any_row ON tenant.ledger_heads USING (true);
 
 CREATE POLICY any_row ON tenant.library USING (true);
@@ -1548,6 +1564,8 @@ ALTER TABLE tenant.kits ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.ledger ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.ledger_checks ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.ledger_heads ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.library ENABLE ROW LEVEL SECURITY;
@@ -1621,6 +1639,8 @@ CREATE POLICY own_tenant ON tenant.kept_answers AS RESTRICTIVE USING ((tenant_id
 CREATE POLICY own_tenant ON tenant.kits AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.ledger AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.ledger_checks AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.ledger_heads AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1845,6 +1865,12 @@ GRANT SELECT,INSERT ON TABLE tenant.kits TO countersign_app;
 GRANT UPDATE(enabled) ON TABLE tenant.kits TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.ledger TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.ledger_checks TO countersign_app;
+
+GRANT UPDATE(result) ON TABLE tenant.ledger_checks TO countersign_app;
+
+GRANT UPDATE(job) ON TABLE tenant.ledger_checks TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.ledger_heads TO countersign_app;
 

@@ -1,14 +1,15 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
-import { buildCatalog, buildRouteCommands } from "#admin";
+import { buildCatalog, buildRouteCommands, RECORDS } from "#admin";
 import { Leases, revalidateOpenRequests } from "#approvals";
 import type { Catalog } from "#catalog";
+import { InFlight, MAX_IN_FLIGHT_WAIT_SECONDS, MAX_IN_FLIGHT_WAITERS, REPLICA_IN_FLIGHT_MIB } from "#core";
 import { checkBoundary, Database } from "#db";
 import { DocumentTexts } from "#documents";
 import { Audiences, type Keyring, openKeyring, RelyingParty, Tokens } from "#identity";
 import type { CommandAccess, Invoker } from "#invoke";
 import type { KitContext } from "#kits";
-import { AccessLog, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
+import { AccessLog, Checks, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
 import { PromptMeter } from "#mcp";
 import { type MotionContext, onEntryForMotions } from "#motions";
 import { createMailer, NotificationPlanner, NotificationSender } from "#notifications";
@@ -26,6 +27,7 @@ export interface Services {
   origin: string;
   db: Database;
   ledger: Ledger;
+  checks: Checks;
   follower: Follower;
   accessLog: AccessLog;
   meter: PromptMeter;
@@ -33,6 +35,7 @@ export interface Services {
   audiences: Audiences;
   tokens: Tokens;
   relyingParty: RelyingParty;
+  inFlight: InFlight;
   texts: DocumentTexts;
   providers: Providers;
   catalog: Catalog;
@@ -79,7 +82,15 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const accessLog = new AccessLog(db, log);
   const meter = new PromptMeter(db, log);
   const audiences = new Audiences(origin);
-  const texts = new DocumentTexts(ledger);
+  const inFlight = new InFlight(
+    db.limits.share("inFlightMib", {
+      total: REPLICA_IN_FLIGHT_MIB,
+      waitMs: MAX_IN_FLIGHT_WAIT_SECONDS * 1000,
+      maxWaiting: MAX_IN_FLIGHT_WAITERS,
+      using: "too many large uploads, downloads and answers under way",
+    }),
+  );
+  const texts = new DocumentTexts(ledger, inFlight);
   const follower = new Follower(ledger, bus, log);
   const tokens = new Tokens(ledger, audiences, keyring);
   const stop = new AbortController();
@@ -123,6 +134,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     origin,
     db,
     ledger,
+    checks: new Checks(db, ledger, RECORDS),
     follower,
     accessLog,
     meter,
@@ -130,6 +142,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     audiences,
     tokens,
     relyingParty,
+    inFlight,
     texts,
     providers,
     catalog,

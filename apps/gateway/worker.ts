@@ -12,6 +12,7 @@ import {
   sweepKeptAnswers,
 } from "#identity";
 import { runOnApproval } from "#invoke";
+import { FULL_CHECK_JOB } from "#ledger";
 import { sweepPromptUse, sweepSubscriptions } from "#mcp";
 import { motionJobs, sweepRuns } from "#motions";
 import { CHECKPOINT_JOB, DELIVERY_JOB, REMINDER_JOB } from "#notifications";
@@ -34,6 +35,7 @@ export function startWorker(services: Services): Promise<Jobs> {
       [CHECKPOINT_JOB]: ({ tenantId }) => sendCheckpoints(tenantId),
       [IDENTITY_CHECK_JOB]: ({ tenantId, id }) => checkIdentity(relyingParty, tenantId, id),
       [INDEX_JOB]: ({ tenantId, id }) => indexLongText(db, tenantId, id),
+      [FULL_CHECK_JOB]: ({ tenantId, id }) => services.checks.continueFullCheck(tenantId, id),
       [CHECK_JOB]: ({ tenantId, id }) => providers.monitor.checkQuietly(tenantId, id),
       [SESSION_JOB]: ({ tenantId, id }) => providers.tendSession(tenantId, id),
       [LEASE_JOB]: ({ tenantId, id }) => ledger.write(tenantId, (tx) => endLeaseIfDue(tx, id)),

@@ -7,5 +7,5 @@ export { viewKits } from "./kits.ts";
 export { viewMembers } from "./members.ts";
 export { buildRouteCommands } from "./route-commands.ts";
 export { describeRules, requireRule } from "./rules.ts";
-export { verifyRecords } from "./verification.ts";
+export { RECORDS } from "./verification.ts";
 export { foreseeWarning } from "./warnings.ts";

@@ -7,6 +7,7 @@ import { type NotificationSender, notificationTestCommands } from "#notification
 import { type Providers, providerRouteCommands } from "#providers";
 import { accountRouteCommands } from "./account.ts";
 import { identityProviderRouteCommands } from "./identity-provider-tests.ts";
+import { startCheckCommand } from "./verification.ts";
 
 interface Parts {
   audiences: Audiences;
@@ -26,6 +27,7 @@ export function buildRouteCommands(
     ...identityProviderRouteCommands(relyingParty),
     ...providerRouteCommands(providers),
     uploadCommand(context.ledger),
+    startCheckCommand,
     saveModelCommand(context.motions),
     draftMotionCommand(context.motions),
     ...notificationTestCommands(sender),

@@ -1,9 +1,9 @@
-import type { Verification } from "#api";
 import { checkRequestStates, DECISION_EVIDENCE, FINDING_EVIDENCE, RESOLUTION_EVIDENCE } from "#approvals";
-import type { Tx } from "#db";
+import type { Command } from "#catalog";
 import { DOCUMENT_EVIDENCE } from "#documents";
+import { routeCommand } from "#invoke";
 import { DRAFT_EVIDENCE, FILING_EVIDENCE, STRUCTURE_EVIDENCE } from "#kits";
-import { type Checkpoint, verifyLedger } from "#ledger";
+import { type Records, startFullCheck, viewChecks } from "#ledger";
 import { MOTION_EVIDENCE } from "#motions";
 
 const evidence = [
@@ -17,6 +17,15 @@ const evidence = [
   MOTION_EVIDENCE,
 ];
 
-/** Verifies a tenant's ledger, and every kind of record that it vouches for. */
-export const verifyRecords = (tx: Tx, checkpoints?: Checkpoint[]): Promise<Verification> =>
-  verifyLedger(tx, { evidence, checkStates: checkRequestStates }, checkpoints);
+/** Every kind of record that a tenant's ledger vouches for. */
+export const RECORDS: Records = { evidence, checkStates: checkRequestStates };
+
+export const startCheckCommand: Command = routeCommand(
+  "POST /ledger/checks/full",
+  "check the ledger",
+  (_by, _request, { write }) =>
+    write(async (tx) => {
+      await startFullCheck(tx);
+      return viewChecks(tx);
+    }),
+);

@@ -28,7 +28,10 @@ export interface EventData extends SettingEvents {
   "approval.expired": None;
   "approval.failed": { result?: string };
   "approval.not_sent": None;
-  "approval.opened": { command: string; digest: string; rule: Rule; eligible: string[] };
+  "approval.opened": { command: string; digest: string; rule: Rule } & (
+    | { eligible: string[] }
+    | { eligibleSha256: string }
+  );
   "approval.outcome_reported": Recorded & { outcome: CallOutcome };
   "approval.rejected": None;
   "approval.resolved": Recorded & { outcome: CallOutcome };

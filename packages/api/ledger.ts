@@ -24,6 +24,32 @@ export const Verification = z.object({
 });
 export type Verification = z.infer<typeof Verification>;
 
+export const CheckResult = z.object({
+  checked: z.object({ seq: z.number(), hash: z.string() }).describe("The last entry that was checked."),
+  since: z.string().describe("When this pass over the ledger began, at its first entry."),
+  at: z.string().describe("When the last entry was checked."),
+  failure: Verification.shape.failure,
+  full: z
+    .object({ entries: z.number(), at: z.string() })
+    .optional()
+    .describe("How many entries the last full check covered, and when it ended. Later ones were checked as they came."),
+});
+export type CheckResult = z.infer<typeof CheckResult>;
+
+export const LedgerChecks = z.object({
+  entries: z.number().describe("How many entries the ledger has now."),
+  result: CheckResult.nullable().describe("Null if the ledger has never been checked."),
+  running: z
+    .object({ since: z.string(), checked: z.number() })
+    .nullable()
+    .describe("The full check that is under way."),
+});
+export type LedgerChecks = z.infer<typeof LedgerChecks>;
+
+/** Whether an incremental check would get further. */
+export const hasUnchecked = ({ entries, result }: LedgerChecks): boolean =>
+  !result?.failure && (result?.checked.seq ?? 0) < entries;
+
 export const EntryFilter = z.object({
   q: prose(MAX_LABEL_CHARS)
     .optional()
@@ -58,6 +84,23 @@ export const LEDGER_OPERATIONS = operations({
     summary: "Verify the ledger against checkpoints that were kept elsewhere",
     body: z.strictObject({ checkpoints: z.array(z.string().max(2_000)).max(MAX_CHECKPOINTS) }),
     output: Verification,
+    needs: "audit",
+  },
+  "GET /ledger/checks": {
+    summary: "Show what verification last found, without checking anything",
+    output: LedgerChecks,
+    needs: "audit",
+  },
+  "GET /ledger/checks/incremental": {
+    summary: "Check the entries that are newer than the last result",
+    description: "It works for a few seconds. Ask again while the result has no failure and is short of `entries`.",
+    output: LedgerChecks,
+    needs: "audit",
+  },
+  "POST /ledger/checks/full": {
+    summary: "Start a check of the whole ledger in the background, unless one is under way",
+    output: LedgerChecks,
+    command: "start_ledger_check",
     needs: "audit",
   },
   "GET /ledger/checkpoint": {

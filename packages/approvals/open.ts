@@ -52,6 +52,7 @@ export async function openRequest(
     title: lastRun ? `${subject.title}, again` : subject.title,
     digest: digestOf(request),
     watches: subject.watches,
+    listsEligible: subject.listsEligible,
     expiresAt: new Date(tx.now.getTime() + rule.expiresInSeconds * 1000),
   });
 }

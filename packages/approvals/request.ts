@@ -24,6 +24,8 @@ export interface Subject {
   watches: string[];
   /** Members who may not approve, whatever the rule says. */
   barred: string[];
+  /** For a request that is checked offline: its ledger entry lists who may decide, and not just the list's digest. */
+  listsEligible?: true;
 }
 
 export function requestOf({ by, command, definition, input, motion }: Call, subject: Subject): ApprovalRequest {

@@ -1,11 +1,12 @@
 // Every statement that changes a request is in this file, beside the ledger entry that records the change.
 import { randomUUID } from "node:crypto";
 import type { ApprovalState, LedgerEvent, LedgerEventType, RecordEventType } from "#api";
-import { type Actor, digestOf, LEASE_SECONDS, REPORTS, SYSTEM } from "#core";
+import { type Actor, digestOf, LEASE_SECONDS, REPORTS, SYSTEM, sha256 } from "#core";
 import { enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
 import { type Approval, approvalUri, columnsIn, IS_OPEN } from "./approval.ts";
 import { conditionOf, type Selection } from "./find.ts";
+import type { Subject } from "./request.ts";
 
 export const EXPIRY_JOB = "expire_approval";
 export const RUN_JOB = "run_approved";
@@ -47,7 +48,8 @@ async function record(tx: WriteTx, by: Actor, id: string, event: StateEvent): Pr
 type NewRequest = Omit<
   Approval,
   "id" | "state" | "reason" | "result" | "lateAnswer" | "createdAt" | "closedAt" | "ledgerSeq"
-> & { watches: string[] };
+> &
+  Pick<Subject, "watches"> & { listsEligible?: boolean | undefined };
 
 /** Opens a request as `pending`. */
 export async function open(tx: WriteTx, by: Actor, given: NewRequest): Promise<Approval> {
@@ -59,7 +61,8 @@ export async function open(tx: WriteTx, by: Actor, given: NewRequest): Promise<A
       ${given.request}, ${given.definition}, ${digest}, ${given.inputDigest}, ${given.permission}, ${given.ruleName},
       ${rule}, ${eligible}, ${given.watches}, ${given.requesterReason}, ${tx.now}, ${expiresAt}, ${chainLength(tx) + 1})
     returning ${columnsIn(tx)}`);
-  await record(tx, by, approval.id, { type: "approval.opened", data: { command, digest, rule, eligible } });
+  const who = given.listsEligible ? { eligible } : { eligibleSha256: sha256(eligible.join(",")) };
+  await record(tx, by, approval.id, { type: "approval.opened", data: { command, digest, rule, ...who } });
   await enqueue(tx, EXPIRY_JOB, approval.id, { runAt: expiresAt });
   return approval;
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Command, Source, SourceLoader } from "#catalog";
-import { can, digestOf, MAPPING_CACHE_ENTRIES, type Principal } from "#core";
+import { bytesOf, can, digestOf, MAPPING_CACHE_ENTRIES, type Principal } from "#core";
 import type { Tx } from "#db";
 import type { Ledger } from "#ledger";
 import { limitsFields, PolicyEvaluator } from "#policy";
@@ -54,6 +54,9 @@ function commandsOf(
     : commands;
 }
 
+/** The provider behind a mapping is cached elsewhere. */
+const sizeOf = (all: Mapped[]): number => bytesOf(all.map(({ mapping, shapes }) => [mapping, shapes]));
+
 /** The commands with canonical names. All members get the same definitions; those with equal policy share a copy. */
 export function canonicalSource(ledger: Ledger, requireService: RequireService): SourceLoader {
   const built = new WeakMap<Source, LRUCache<string, Source>>();
@@ -94,7 +97,7 @@ export function canonicalSource(ledger: Ledger, requireService: RequireService):
   }
 
   return async (by, earlier) =>
-    (await ledger.cached(by, "mappings", load)).flatMap((mapped) => {
+    (await ledger.cached(by, "mappings", load, sizeOf)).flatMap((mapped) => {
       const from = earlier.findLast(({ commands }) => commands[0]?.provider === mapped.provider);
       return from ? withoutClashes(build(mapped, from, by), earlier) : [];
     });

@@ -11,13 +11,13 @@ import {
   type PageRequest,
   type Principal,
   pageThrough,
-  partOf,
   Refusal,
   readCursor,
   writeCursor,
 } from "#core";
 import type { AccessLog } from "#ledger";
 import type { Command } from "./command.ts";
+import { type Reading, withText } from "./content.ts";
 import { flattenContents, flattenMessages } from "./flatten.ts";
 import type { HostChannel } from "./host-channel.ts";
 import { parseArguments, type RenderedPrompt, render } from "./prompts.ts";
@@ -146,22 +146,26 @@ export class Catalog {
   }
 
   /** Reads a resource. `?part=N` on the URI of one of our own resources reads one part of it. */
-  readContents(by: Principal, uri: string, channel?: HostChannel): Promise<Served<ResourceContent>> {
+  readContents(
+    by: Principal,
+    uri: string,
+    channel?: HostChannel,
+    reading: Reading = {},
+  ): Promise<Served<ResourceContent>> {
     return this.accessLog.around(by, "read", uri, async () => {
       const [, whole = uri, asked] = /^(.*)\?part=(\d{1,6})$/.exec(uri) ?? [];
       const match = await this.#match(by, whole);
       if (!match) return { relayed: await this.#readUpstream(by, uri, channel) };
       const content = await match.family.read(by, match.key);
       if (!content) throw new Refusal("not_found", NO_RESOURCE);
-      return { own: asked === undefined ? content : inPart(content, Number(asked)) };
+      return { own: await withText(content, asked === undefined ? reading : { part: Number(asked) }) };
     });
   }
 
   /** Any resource as text, whole or one part of it. */
   async readResource(by: Principal, uri: string, part?: number): Promise<ResourceContent> {
-    const served = await this.readContents(by, uri);
-    const content = "own" in served ? served.own : flattenContents(served.relayed);
-    return part === undefined ? content : inPart(content, part);
+    const served = await this.readContents(by, uri, undefined, { part });
+    return "own" in served ? served.own : withText(flattenContents(served.relayed), { part });
   }
 
   /** A link to a resource, or undefined if the member may not read it. */
@@ -337,9 +341,4 @@ export class Catalog {
   async #relays(by: Principal): Promise<Relay[]> {
     return (await this.#sources(by)).flatMap(({ relay }) => relay ?? []);
   }
-}
-
-function inPart(content: ResourceContent, part: number): ResourceContent {
-  const { text, ...place } = partOf(content.text, part);
-  return { ...content, text, provenance: { ...content.provenance, ...place } };
 }

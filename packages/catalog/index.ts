@@ -13,6 +13,8 @@ export type {
   SearchHit,
   Source,
   SourceLoader,
+  StoredContent,
   TemplateListing,
+  TextLoader,
 } from "./source.ts";
 export { countTokens } from "./tokens.ts";

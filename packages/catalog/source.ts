@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { LedgerEventType } from "#api";
-import type { Json, Page, PageRequest, Principal } from "#core";
+import type { Json, Lifetime, Page, PageRequest, PartedText, Principal } from "#core";
 import type { Member } from "#policy";
 import type { Command } from "./command.ts";
 import type { HostChannel } from "./host-channel.ts";
@@ -29,6 +29,14 @@ export interface ResourceContent {
   immutable?: boolean;
 }
 
+/** Loads a text that may be large. It counts as in flight for all of `use`. */
+export type TextLoader = (use?: Lifetime) => Promise<PartedText>;
+
+/** A resource whose text is loaded once it is known how it will be used. */
+export interface StoredContent extends Omit<ResourceContent, "text"> {
+  load: TextLoader;
+}
+
 /** The resources under one URI template. Its `key` is the value of the template's one, final variable, if it has one. */
 export interface ResourceFamily {
   uriTemplate: string;
@@ -41,7 +49,7 @@ export interface ResourceFamily {
   unlisted?: boolean;
   list(by: Principal, page: PageRequest): Promise<Page<ResourceLink>>;
   /** Gives undefined both for a missing resource and for one that the member may not read. */
-  read(by: Principal, key: string): Promise<ResourceContent | undefined>;
+  read(by: Principal, key: string): Promise<ResourceContent | StoredContent | undefined>;
   /** Full-text search, best first, for a family that has it. */
   search?(by: Principal, query: string): Promise<SearchHit[]>;
   /** Whether the member may hear that this resource changed. */

@@ -2,6 +2,7 @@ export { bytesOf, type CacheOptions, TenantCache } from "./cache.ts";
 export { canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { inexactNumbers, keepsValue, markInexact, parseMarkingInexact } from "./exact-json.ts";
 export { fence, oneLine } from "./fence.ts";
+export { CallerGone, InFlight, type Lifetime, whenClosed } from "./in-flight.ts";
 export {
   checkDepth,
   checkJson,
@@ -19,7 +20,7 @@ export {
 } from "./input.ts";
 export * from "./limits.ts";
 export { onePage, type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
-export { partOf, splitParts } from "./parts.ts";
+export { PartedText, partOf, splitParts } from "./parts.ts";
 export {
   type Actor,
   can,
@@ -39,6 +40,7 @@ export {
 } from "./principal.ts";
 export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";
 export { isServiceAddress, memberLabel, serviceAddress } from "./service-address.ts";
+export { SharedWork } from "./shared-work.ts";
 export { type Release, Shares, type SharesOptions } from "./shares.ts";
 export { mapStrings, toStorable } from "./strings.ts";
 export { type ShareUse, Tally } from "./tally.ts";

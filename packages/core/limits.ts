@@ -262,6 +262,14 @@ export const WRITE_CONNECTIONS_PER_TENANT = 2;
 export const MAX_CONNECTION_WAIT_SECONDS = 10;
 export const MAX_CONNECTION_WAITERS = 1_000;
 export const DEFAULT_IN_FLIGHT_MIB = 128;
+export const REPLICA_IN_FLIGHT_MIB = 512;
+/** From this size on, a request or an answer counts as in flight. */
+export const LARGE_BYTES = MIB;
+// Shorter than DEFAULT_CLIENT_TIMEOUT_SECONDS, after which an upload that has not moved is cut off.
+export const MAX_IN_FLIGHT_WAIT_SECONDS = 25;
+export const MAX_IN_FLIGHT_WAITERS = 500;
+/** What an export counts for the pages of the ledger that it has in memory. */
+export const EXPORT_BUFFER_BYTES = 2 * MIB;
 export const DEFAULT_OPEN_CALLS = 500;
 export const DEFAULT_JOBS = 6;
 export const DEFAULT_STORAGE_MIB = 100 * 1024;
@@ -286,6 +294,16 @@ export const IDENTITY_METADATA_CACHE_BYTES = 32 * MIB;
 
 // Proof
 export const MAX_CHECKPOINTS = 1_000;
+// Verification and exports read the ledger a page at a time.
+export const LEDGER_PAGE_ENTRIES = 400;
+export const LEDGER_PAGE_BYTES = 256 * KIB;
+export const LEDGER_PAGE_DOCUMENTS = 4;
+/** How many entries an export searches for one page. */
+export const LEDGER_PAGE_SPAN = 10_000;
+export const INCREMENTAL_CHECK_MS = 2_000;
+export const FULL_CHECK_STEP_MS = 5_000;
+/** A full check that has not moved for this long can be started again. */
+export const STALLED_CHECK_SECONDS = 10 * MINUTE;
 export const MAX_BUNDLE_BYTES = 3 * 1024 * MIB;
 export const MAX_BUNDLE_FILES = 1_000;
 export const MAX_BUNDLE_RECORD_BYTES = 16 * MIB;
@@ -342,9 +360,9 @@ export const MAX_KEPT_ANSWER_CHARS = MIB / 4;
 export const UNANSWERED_CHANGE_SECONDS = 3 * MINUTE;
 
 // A replica's memory and timers
-export const CONTENT_CACHE_CHARS = 128 * MIB;
-export const SNAPSHOT_CACHE_ENTRIES = 50_000;
-export const RECALLED_TENANTS = 200;
+export const CONTENT_CACHE_BYTES = 192 * MIB;
+export const SNAPSHOT_CACHE_BYTES = 192 * MIB;
+export const RECALL_CACHE_BYTES = 32 * MIB;
 export const RECHECK_CACHE_ENTRIES = 1_000;
 export const TOKEN_CACHE_ENTRIES = 50_000;
 export const MAX_BUFFERED_ACCESS_RECORDS = 50_000;

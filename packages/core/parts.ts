@@ -24,10 +24,62 @@ export function splitParts(text: string): string[] {
   return parts;
 }
 
-/** Parts count from 1. */
-export function partOf(whole: string, part: number): { text: string; part: number; parts: number } {
-  const parts = splitParts(whole);
-  const text = parts[part - 1];
-  if (text === undefined) throw new Refusal("invalid_input", `part: there are ${parts.length}, counted from 1.`);
-  return { text, part, parts: parts.length };
+export interface Part {
+  text: string;
+  /** Parts count from 1. */
+  part: number;
+  parts: number;
 }
+
+/** A text that was cut into its parts once. */
+export class PartedText {
+  private constructor(
+    private readonly parts: readonly (string | Buffer)[],
+    /** Its length in UTF-8. */
+    readonly bytes: number,
+  ) {}
+
+  static of(text: string): PartedText {
+    return new PartedText(splitParts(text), Buffer.byteLength(text));
+  }
+
+  /** For a long text: gives the same parts as `of`, lets other work run after each slice, and keeps them off the heap. */
+  static async decode(utf8: readonly Buffer[]): Promise<PartedText> {
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    const parts: Buffer[] = [];
+    let rest = "";
+    let bytes = 0;
+    for (const slice of utf8) {
+      bytes += slice.length;
+      rest += decoder.decode(slice, { stream: true });
+      // Where a part ends depends on no more than this many characters.
+      while (rest.length > MAX_PART_BYTES) {
+        const end = endOfPart(rest, 0);
+        parts.push(Buffer.from(rest.slice(0, end)));
+        rest = rest.slice(end);
+      }
+      await new Promise((resolve) => setImmediate(resolve));
+    }
+    return new PartedText([...parts, ...splitParts(rest)], bytes);
+  }
+
+  get length(): number {
+    return this.parts.length;
+  }
+
+  part(part: number): Part {
+    const text = this.parts[part - 1]?.toString();
+    if (text === undefined) throw new Refusal("invalid_input", `part: there are ${this.length}, counted from 1.`);
+    return { text, part, parts: this.length };
+  }
+
+  whole(): string {
+    return this.parts.join("");
+  }
+
+  *[Symbol.iterator](): Generator<string> {
+    for (const part of this.parts) yield part.toString();
+  }
+}
+
+export const partOf = (whole: string, part: number): Part => PartedText.of(whole).part(part);

@@ -50,10 +50,28 @@ export class Shares {
     signal?.throwIfAborted();
     if (!this.#waiting.has(holder) && this.#fits(holder, amount)) this.#change(holder, amount);
     else await this.#wait(holder, amount, signal);
+    return this.#releaseOf(holder, amount);
+  }
+
+  /** Counts what is in use already, whether or not it fits. What is over the share takes no room from other holders. */
+  force(holder: string, amount: number): Release {
+    const room = Math.max(0, this.options.shareOf(holder) - (this.#held.get(holder) ?? 0));
+    const over = Math.max(0, amount - room);
+    this.#change(holder, amount);
+    this.#free += over;
+    return this.#releaseOf(holder, amount, over);
+  }
+
+  isOverdrawn(holder: string): boolean {
+    return (this.#held.get(holder) ?? 0) > this.options.shareOf(holder);
+  }
+
+  #releaseOf(holder: string, amount: number, over = 0): Release {
     let isHeld = true;
     return () => {
       if (!isHeld) return;
       isHeld = false;
+      this.#free -= over;
       this.#change(holder, -amount);
       this.#admitWaiters();
     };

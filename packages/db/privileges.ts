@@ -13,6 +13,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.access_log": "delete",
   "tenant.kept_answers": "update (sealed), delete",
   "tenant.held_jobs": "delete",
+  "tenant.ledger_checks": "update (result, job)",
   "tenant.ledger_heads": "update (seq, hash, only_calls_since, only_calls_until)",
   "tenant.members": "update (roles, password_hash, sign_in_reset_at, removed_at)",
   "tenant.outside_identities": "update (groups, sealed_refresh_token, access_until, check_at), delete",

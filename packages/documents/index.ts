@@ -15,7 +15,9 @@ export {
   type DocumentVersion,
   documentUri,
   listVersions,
+  readFile,
   readOriginal,
-  readPinnedOriginal,
+  requirePinnedVersion,
+  requireVersion,
   storeVersion,
 } from "./versions.ts";

@@ -1,6 +1,7 @@
-import { MAX_INLINE_INDEX_CHARS, splitParts } from "#core";
+import { MAX_INLINE_INDEX_CHARS, PartedText, splitParts } from "#core";
 import { type Database, enqueue, sql, type Tx } from "#db";
 import { SERVED_VERSIONS } from "./removals.ts";
+import { readSlices } from "./slices.ts";
 
 export const INDEX_JOB = "index_text";
 
@@ -34,28 +35,29 @@ function insertParts(tx: Tx, hash: string, parts: string[], before: number): Pro
     from unnest(${parts.map(searchable)}::text[]) with ordinality as given (text, number) on conflict do nothing`);
 }
 
+const indexLater = (tx: Tx, hash: string): Promise<void> =>
+  enqueue(tx, INDEX_JOB, hash, { queue: `index ${tx.tenantId}` });
+
 /** Makes a new text searchable: at once, or by a job when that would hold the tenant's lock for long. */
 export async function indexText(tx: Tx, hash: string, text: string): Promise<void> {
-  if (text.length > MAX_INLINE_INDEX_CHARS) await enqueue(tx, INDEX_JOB, hash, { queue: `index ${tx.tenantId}` });
+  if (text.length > MAX_INLINE_INDEX_CHARS) await indexLater(tx, hash);
   else await insertParts(tx, hash, splitParts(text), 0);
 }
 
 /** The indexing job. It resumes after the last indexed part, and after a while hands the rest to another job. */
 export async function indexLongText(db: Database, tenantId: string, hash: string): Promise<void> {
-  const { text, done } = await db.withTenant(tenantId, "read", (tx) =>
-    tx.one<{ text: string; done: number }>(sql`
-      select text, (select coalesce(max(part), 0) from tenant.search_index where text_sha256 = ${hash}) as done
-      from tenant.document_versions where text_sha256 = ${hash} limit 1`),
-  );
-  const parts = splitParts(text);
+  const { slices, done } = await db.withTenant(tenantId, "read", async (tx) => ({
+    slices: await readSlices(tx, "text", sql`text_sha256 = ${hash}`),
+    ...(await tx.one<{ done: number }>(sql`
+      select coalesce(max(part), 0) as done from tenant.search_index where text_sha256 = ${hash}`)),
+  }));
+  const text = await PartedText.decode(slices);
   const deadline = Date.now() + 3_000;
-  for (let before = done; before < parts.length; before += PARTS_A_STATEMENT) {
-    const late = Date.now() > deadline;
-    await db.withTenant(tenantId, "write", async (tx) => {
-      if (late) await indexText(tx, hash, text);
-      else await insertParts(tx, hash, parts.slice(before, before + PARTS_A_STATEMENT), before);
-    });
-    if (late) return;
+  for (let before = done; before < text.length; before += PARTS_A_STATEMENT) {
+    if (Date.now() > deadline) return db.withTenant(tenantId, "write", (tx) => indexLater(tx, hash));
+    const length = Math.min(PARTS_A_STATEMENT, text.length - before);
+    const parts = Array.from({ length }, (_, index) => text.part(before + index + 1).text);
+    await db.withTenant(tenantId, "write", (tx) => insertParts(tx, hash, parts, before));
   }
 }
 

@@ -1,33 +1,72 @@
-import { LRUCache } from "lru-cache";
-import { CONTENT_CACHE_CHARS, Refusal } from "#core";
-import { NOTHING, sql, type Tx } from "#db";
+import {
+  CONTENT_CACHE_BYTES,
+  type InFlight,
+  LARGE_BYTES,
+  type Lifetime,
+  PartedText,
+  Refusal,
+  TenantCache,
+} from "#core";
+import { NOTHING, type Sql, sql, type Tx } from "#db";
 import type { Ledger } from "#ledger";
 import { SERVED_VERSIONS } from "./removals.ts";
+import { readSlices } from "./slices.ts";
 import type { DocumentVersion } from "./versions.ts";
 
 type Pointer = Pick<DocumentVersion, "slug" | "version" | "textSha256">;
 
+/** For a large text that is not in memory, its size in bytes. */
+type Known = PartedText | number;
+
+const rowOf = ({ slug, version }: Pointer): Sql => sql`slug = ${slug} and version = ${version}`;
+
+function sizeOf(known: Known): number {
+  if (typeof known === "number") return 0;
+  // A small text is a string, in which each character may take two bytes.
+  return known.bytes < LARGE_BYTES ? 2 * known.bytes : known.bytes;
+}
+
 /** The text of versions, cached by tenant and hash. A version never changes, so no entry is ever stale. */
 export class DocumentTexts {
-  readonly #cache: LRUCache<string, string, Pointer & { tenantId: string }>;
+  readonly #cache = new TenantCache<Known>({
+    maxBytes: CONTENT_CACHE_BYTES,
+    maxTenantBytes: CONTENT_CACHE_BYTES / 3,
+    sizeOf,
+  });
 
-  constructor(ledger: Ledger) {
-    this.#cache = new LRUCache({
-      maxSize: CONTENT_CACHE_CHARS,
-      sizeCalculation: (text) => text.length + 256,
-      // A reader still wants its text when the entry is evicted while it loads.
-      ignoreFetchAbort: true,
-      fetchMethod: (_key, _stale, { context: { tenantId, slug, version } }) =>
-        ledger.read(tenantId, async (tx) => {
-          const row = await tx.one<{ text: string }>(sql`
-            select text from tenant.document_versions where slug = ${slug} and version = ${version}`);
-          return row.text;
-        }),
-    });
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly inFlight: InFlight,
+  ) {}
+
+  /** A large text counts as in flight while it loads, and for all of `use` if that is given. */
+  async read(tenantId: string, pointer: Pointer, use?: Lifetime): Promise<PartedText> {
+    const known = await this.#cache.fetch(tenantId, pointer.textSha256, () => this.#readIfSmall(tenantId, pointer));
+    if (typeof known === "number") return this.#readLarge(tenantId, pointer, known, use);
+    return use && known.bytes >= LARGE_BYTES ? this.#readLarge(tenantId, pointer, known.bytes, use) : known;
   }
 
-  read(tenantId: string, { slug, version, textSha256 }: Pointer): Promise<string> {
-    return this.#cache.forceFetch(`${tenantId} ${textSha256}`, { context: { tenantId, slug, version, textSha256 } });
+  async #readIfSmall(tenantId: string, pointer: Pointer): Promise<Known> {
+    const { text, bytes } = await this.ledger.read(tenantId, (tx) =>
+      tx.one<{ text: string | null; bytes: number }>(sql`
+        select octet_length(text) as bytes, case when octet_length(text) < ${LARGE_BYTES} then text end as text
+        from tenant.document_versions where ${rowOf(pointer)}`),
+    );
+    return text === null ? bytes : PartedText.of(text);
+  }
+
+  async #readLarge(tenantId: string, pointer: Pointer, bytes: number, use?: Lifetime): Promise<PartedText> {
+    const load = async (signal: AbortSignal): Promise<PartedText> => {
+      const known = this.#cache.get(tenantId, pointer.textSha256);
+      if (known instanceof PartedText) return known;
+      const slices = await this.ledger.read(tenantId, (tx) => readSlices(tx, "text", rowOf(pointer)), signal);
+      const text = await PartedText.decode(slices);
+      this.#cache.set(tenantId, pointer.textSha256, text);
+      return text;
+    };
+    const loading = new AbortController();
+    const item = { name: `text ${pointer.textSha256}`, bytes };
+    return this.inFlight.share(tenantId, item, (use ?? loading).signal, load).finally(() => loading.abort());
   }
 }
 

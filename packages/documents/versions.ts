@@ -6,6 +6,7 @@ import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Extracted, Upload } from "./reader.ts";
 import { SERVED_VERSIONS } from "./removals.ts";
 import { indexText } from "./search.ts";
+import { readSlices } from "./slices.ts";
 import type { TableReport } from "./tables/report.ts";
 
 export interface DocumentVersion extends VersionView {
@@ -28,6 +29,7 @@ export const documentUri = (slug: string): string => `compliance://documents/${s
 export const DOCUMENT_EVIDENCE: Evidence<"document.uploaded"> = {
   type: "document.uploaded",
   table: sql`tenant.document_versions`,
+  isLarge: true,
   facts: sql`jsonb_build_object(
     'slug', slug, 'version', version, 'sha256', sha256, 'bytes', encode(sha256(bytes), 'hex'), 'size', size,
     'mediaType', media_type, 'filename', filename, 'textType', text_type, 'textSha256', text_sha256,
@@ -68,22 +70,34 @@ export async function listVersions(
   return pageOf(list, versions, limit, ({ version }) => version);
 }
 
-type Original = DocumentVersion & { bytes: Buffer };
-
-async function originalAmong(tx: Tx, versions: Sql, slug: string, version?: number): Promise<Original> {
-  const original = await tx.maybeOne<Original>(sql`
-    select ${COLUMNS}, bytes from ${versions}
+async function versionAmong(tx: Tx, versions: Sql, slug: string, version?: number): Promise<DocumentVersion> {
+  const found = await tx.maybeOne<DocumentVersion>(sql`
+    select ${COLUMNS} from ${versions}
     where slug = ${slug} ${version === undefined ? NOTHING : sql`and version = ${version}`} order by version desc limit 1`);
-  if (!original) throw new Refusal("not_found", "There is no such document, or no such version of it.");
-  return original;
+  if (!found) throw new Refusal("not_found", "There is no such document, or no such version of it.");
+  return found;
 }
 
-export const readOriginal = (tx: Tx, slug: string, version?: number): Promise<Original> =>
-  originalAmong(tx, SERVED_VERSIONS, slug, version);
+/** One version, or the current one. */
+export const requireVersion = (tx: Tx, slug: string, version?: number): Promise<DocumentVersion> =>
+  versionAmong(tx, SERVED_VERSIONS, slug, version);
 
 /** For the proof of a filed pack, which needs the version that it pinned even after the document was deleted. */
-export const readPinnedOriginal = (tx: Tx, slug: string, version: number): Promise<Original> =>
-  originalAmong(tx, sql`tenant.document_versions`, slug, version);
+export const requirePinnedVersion = (tx: Tx, slug: string, version: number): Promise<DocumentVersion> =>
+  versionAmong(tx, sql`tenant.document_versions`, slug, version);
+
+/** The file that was uploaded, in slices. */
+export const readFile = (tx: Tx, { slug, version }: DocumentVersion): Promise<Buffer[]> =>
+  readSlices(tx, "bytes", sql`slug = ${slug} and version = ${version}`);
+
+export async function readOriginal(
+  tx: Tx,
+  slug: string,
+  version?: number,
+): Promise<DocumentVersion & { bytes: Buffer }> {
+  const found = await requireVersion(tx, slug, version);
+  return { ...found, bytes: Buffer.concat(await readFile(tx, found)) };
+}
 
 /** Adds a version, unless the bytes are the current version's: then nothing changes, not even the as-of date. */
 export async function storeVersion(

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Source } from "#catalog";
-import { digestOf, KIT_CACHE_ENTRIES, type Principal } from "#core";
+import { bytesOf, digestOf, KIT_CACHE_ENTRIES, type Principal } from "#core";
 import type { Tx } from "#db";
 import { requests } from "./approvals/index.ts";
 import { bridge } from "./bridge/commands.ts";
@@ -36,7 +36,10 @@ export class BuiltIn {
   }
 
   offeredTo(by: Principal): Promise<Source[]> {
-    return this.context.ledger.cached(by, "built in", (tx) => this.read(tx));
+    // Only the prompts can be the tenant's own. The rest is shared by all tenants.
+    const sizeOf = (offer: Source[]): number =>
+      bytesOf(offer.flatMap(({ prompts }) => prompts.map(({ text }) => text)));
+    return this.context.ledger.cached(by, "built in", (tx) => this.read(tx), sizeOf);
   }
 
   async read(tx: Tx): Promise<Source[]> {

@@ -19,8 +19,8 @@ export interface Chain {
   /** The number of the last entry that was committed when the lock was taken. */
   readonly committed: number;
   readonly onEntry: EntryHook;
-  /** What writes have read at this state. */
-  recalledAt(state: string): Map<string, unknown>;
+  /** What an earlier write read at this state, or else what `load` gives. */
+  recallAt(state: string, name: string, load: () => Promise<unknown>): Promise<unknown>;
 }
 
 /** Runs in the transaction of each entry, for work that must be queued if, and only if, the change commits. */
@@ -35,6 +35,8 @@ export interface Evidence<T extends RecordEventType = RecordEventType> {
   readonly table: Sql;
   /** A jsonb expression over the row. */
   readonly facts: Sql;
+  /** Working out the facts hashes up to a whole document, so verification takes few such rows at a time. */
+  readonly isLarge?: true;
 }
 
 /** The number of the last entry, counting this transaction's own. */
@@ -56,10 +58,8 @@ export function committedLength(tx: WriteTx): number {
  * Reads something that changes only with the ledger, once for all writes until it does. Call it before the write changes
  * anything itself.
  */
-export async function recall<T>(tx: WriteTx, name: string, load: () => Promise<T>): Promise<T> {
-  const recalled = tx[chain].recalledAt(tx[chain].head.state);
-  if (!recalled.has(name)) recalled.set(name, await load());
-  return recalled.get(name) as T;
+export function recall<T>(tx: WriteTx, name: string, load: () => Promise<T>): Promise<T> {
+  return tx[chain].recallAt(tx[chain].head.state, name, load) as Promise<T>;
 }
 
 const ENTRIES: BulkTable = { name: sql`tenant.ledger`, columns: sql`seq, at, type, actor, subject, data, prev, hash` };

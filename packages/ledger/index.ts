@@ -11,6 +11,7 @@ export {
   type WriteTx,
 } from "./append.ts";
 export { openBus } from "./bus.ts";
+export { FULL_CHECK_JOB, startFullCheck, viewChecks } from "./check-store.ts";
 export {
   CHECKPOINT,
   type Checkpoint,
@@ -19,6 +20,7 @@ export {
   type SignedCheckpoint,
   signCheckpoint,
 } from "./checkpoint.ts";
+export { Checks } from "./checks.ts";
 export { entriesAsCsv } from "./csv.ts";
 export { GENESIS, hashEntry } from "./entry.ts";
 export { Follower } from "./follow.ts";
@@ -35,4 +37,4 @@ export {
   type Receipt,
 } from "./proof-format.ts";
 export { openStatement, type Signer, type Statement } from "./signature.ts";
-export { checkLink, type Failure, verifyLedger } from "./verify.ts";
+export { checkLink, type Failure, type Records, type SeqRange } from "./verify.ts";

@@ -1,5 +1,15 @@
-import { LRUCache } from "lru-cache";
-import { MAX_QUEUED_WRITES_PER_TENANT, type Position, RECALLED_TENANTS, Refusal, SNAPSHOT_CACHE_ENTRIES } from "#core";
+import {
+  bytesOf,
+  MAX_CONNECTION_WAITERS,
+  MAX_QUEUED_WRITES_PER_TENANT,
+  MAX_STATEMENT_SECONDS,
+  type Position,
+  RECALL_CACHE_BYTES,
+  Refusal,
+  Shares,
+  SNAPSHOT_CACHE_BYTES,
+  TenantCache,
+} from "#core";
 import { type Database, sql, type Tx } from "#db";
 import type { EntryHook, WriteTx } from "./append.ts";
 import { Batch, type ChainHooks } from "./batch.ts";
@@ -24,8 +34,15 @@ interface Snapshot {
 /** All access to a tenant's state: writes run one at a time, and reads may be cached until something changes. */
 export class Ledger {
   readonly #writers = new Map<string, Writer>();
-  readonly #recalled = new LRUCache<string, { state: string; values: Map<string, unknown> }>({ max: RECALLED_TENANTS });
-  readonly #snapshots = new LRUCache<string, Snapshot>({ max: SNAPSHOT_CACHE_ENTRIES });
+  readonly #recalled = new TenantCache<{ state: string; value: unknown }>({ maxBytes: RECALL_CACHE_BYTES });
+  readonly #snapshots = new TenantCache<Snapshot>({ maxBytes: SNAPSHOT_CACHE_BYTES });
+  readonly #scans = new Shares({
+    total: Number.MAX_SAFE_INTEGER,
+    shareOf: () => 1,
+    waitMs: MAX_STATEMENT_SECONDS * 1000,
+    maxWaiting: MAX_CONNECTION_WAITERS,
+    using: "too many checks and exports of its ledger under way",
+  });
   /** `#begun` counts the snapshot reads started. `#arrivals` holds that count as each head was read. */
   #begun = 0;
   readonly #arrivals = new WeakMap<Position, number>();
@@ -46,6 +63,11 @@ export class Ledger {
     return this.db.withTenant(tenantId, "read", work, signal);
   }
 
+  /** Reads one page of a long scan. A tenant's scans take turns, so together they use one connection. */
+  readInTurn<T>(tenantId: string, work: (tx: Tx) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.#scans.during(tenantId, () => this.read(tenantId, work, signal), { signal });
+  }
+
   /** The head, from a read that began after this call. */
   head(tenantId: string): Promise<Position> {
     return this.#heads.get(tenantId);
@@ -54,10 +76,15 @@ export class Ledger {
   /**
    * Caches a small value that changes only with the ledger. A snapshot is reused if it was read at the caller's head,
    * or if its read began after that head was read. So the requests that follow a change share one read.
+   * Pass `sizeOf` for a value that refers to objects which are kept anyway.
    */
-  cached<T>({ tenantId, head }: TenantAtHead, name: string, load: (tx: Tx) => Promise<T>): Promise<T> {
-    const key = `${tenantId} ${name}`;
-    const known = this.#snapshots.get(key);
+  cached<T>(
+    { tenantId, head }: TenantAtHead,
+    name: string,
+    load: (tx: Tx) => Promise<T>,
+    sizeOf: (value: T) => number = bytesOf,
+  ): Promise<T> {
+    const known = this.#snapshots.get(tenantId, name);
     if (known && (known.state === head.state || known.number > (this.#arrivals.get(head) ?? Infinity)))
       return known.value as Promise<T>;
     const value = this.db.withTenant(tenantId, "cache", async (tx) => {
@@ -65,8 +92,12 @@ export class Ledger {
       return load(tx);
     });
     const snapshot: Snapshot = { number: ++this.#begun, value };
-    this.#snapshots.set(key, snapshot);
-    value.catch(() => this.#snapshots.peek(key) === snapshot && this.#snapshots.delete(key));
+    this.#snapshots.set(tenantId, name, snapshot);
+    const isKept = (): boolean => this.#snapshots.get(tenantId, name) === snapshot;
+    value.then(
+      (loaded) => isKept() && this.#snapshots.set(tenantId, name, snapshot, sizeOf(loaded)),
+      () => isKept() && this.#snapshots.delete(tenantId, name),
+    );
     return value;
   }
 
@@ -111,12 +142,10 @@ export class Ledger {
   #hooksFor(tenantId: string): ChainHooks {
     return {
       onEntry: this.onEntry,
-      recalledAt: (state) => {
-        const known = this.#recalled.get(tenantId);
-        if (known?.state === state) return known.values;
-        const values = new Map<string, unknown>();
-        this.#recalled.set(tenantId, { state, values });
-        return values;
+      recallAt: async (state, name, load) => {
+        const known = this.#recalled.get(tenantId, name);
+        return (known?.state === state ? known : this.#recalled.set(tenantId, name, { state, value: await load() }))
+          .value;
       },
     };
   }

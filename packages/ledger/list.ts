@@ -1,11 +1,9 @@
 import { z } from "zod";
 import type { EntryFilter, LedgerEntry } from "#api";
-import { idsIn, memberUri, type Page, type PageRequest, pageOf, readCursor } from "#core";
+import { idsIn, LEDGER_PAGE_SPAN, memberUri, type Page, type PageRequest, pageOf, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
-import { selectEntries } from "./entry.ts";
+import { readPage, selectEntries } from "./entry.ts";
 import type { Ledger } from "./ledger.ts";
-
-const BATCH_ENTRIES = 1_000;
 
 function holdsWord(word: string): Sql {
   // A link that was pasted stands for the id in it.
@@ -26,10 +24,7 @@ function conditionOf({ q = "", type, member, subject, from, to }: EntryFilter): 
     ${to ? sql`and at < ${new Date(to)}::timestamptz + interval '24 hours'` : NOTHING}`;
 }
 
-function select(tx: Tx, filter: EntryFilter, range: Sql, limit: number): Promise<LedgerEntry[]> {
-  const direction = filter.order === "asc" ? sql`asc` : sql`desc`;
-  return selectEntries(tx, sql`where ${range} ${conditionOf(filter)} order by seq ${direction} limit ${limit}`);
-}
+const orderOf = ({ order }: EntryFilter): Sql => (order === "asc" ? sql`seq` : sql`seq desc`);
 
 function beyond({ order }: EntryFilter, seq: number | undefined): Sql {
   if (seq === undefined) return sql`true`;
@@ -41,21 +36,29 @@ export async function listEntries(
   { cursor, limit, ...filter }: PageRequest & EntryFilter,
 ): Promise<Page<LedgerEntry>> {
   const list = `${tx.tenantId}/ledger${filter.order === "asc" ? "" : "/desc"}`;
-  const entries = await select(tx, filter, beyond(filter, readCursor(list, cursor, z.int())), limit + 1);
+  const range = beyond(filter, readCursor(list, cursor, z.int()));
+  const entries = await selectEntries(
+    tx,
+    sql`where ${range} ${conditionOf(filter)} order by ${orderOf(filter)} limit ${limit + 1}`,
+  );
   return pageOf(list, entries, limit, (entry) => entry.seq);
 }
 
-/** The matching entries up to `lastSeq`, in batches. Each is a read of its own, so a slow reader holds no connection. */
+/** The matching entries up to `lastSeq`, in pages. Each is a read of its own, so a slow reader holds no connection. */
 export async function* scanEntries(
   ledger: Ledger,
   tenantId: string,
   filter: EntryFilter,
   lastSeq: number,
+  signal?: AbortSignal,
 ): AsyncGenerator<LedgerEntry[]> {
-  let entries: LedgerEntry[] = [];
-  do {
-    const range = sql`seq <= ${lastSeq} and ${beyond(filter, entries.at(-1)?.seq)}`;
-    entries = await ledger.read(tenantId, (tx) => select(tx, filter, range, BATCH_ENTRIES));
+  const step = filter.order === "asc" ? 1 : -1;
+  for (let next = step > 0 ? 1 : lastSeq; next >= 1 && next <= lastSeq; ) {
+    const end = next + step * LEDGER_PAGE_SPAN;
+    const range = sql`seq between ${Math.min(next, end)} and ${Math.min(Math.max(next, end), lastSeq)}`;
+    const condition = sql`${range} ${conditionOf(filter)}`;
+    const entries = await ledger.readInTurn(tenantId, (tx) => readPage(tx, condition, orderOf(filter)), signal);
     if (entries.length > 0) yield entries;
-  } while (entries.length === BATCH_ENTRIES);
+    next = (entries.at(-1)?.seq ?? end) + step;
+  }
 }

@@ -1,16 +1,38 @@
-import type { LedgerEntry, Verification } from "#api";
-import { digestOf, type Head } from "#core";
+import type { LedgerEntry } from "#api";
+import { digestOf, type Head, LEDGER_PAGE_DOCUMENTS } from "#core";
 import { sql, type Tx } from "#db";
 import type { Evidence } from "./append.ts";
-import { type Checkpoint, contradiction } from "./checkpoint.ts";
-import { GENESIS, hashEntry, readEntries, readHead } from "./entry.ts";
+import { GENESIS, hashEntry, readHead, readPage } from "./entry.ts";
 
 export interface Failure {
   seq: number;
   reason: string;
 }
 
-const BATCH_ENTRIES = 1_000;
+/** The entries in (after, upTo]. */
+export interface SeqRange {
+  after: number;
+  upTo: number;
+}
+
+/** What the ledger vouches for. */
+export interface Records {
+  evidence: readonly Evidence[];
+  /** Checks the mutable rows that the entries in a range are about, each against all of its entries. */
+  checkStates(tx: Tx, range: SeqRange): Promise<Failure | undefined>;
+}
+
+export interface CheckedPage {
+  entries: LedgerEntry[];
+  reached: Head;
+  /** The head in this page's snapshot. */
+  head: Head;
+  isLast: boolean;
+  /** In the chain, or in an immutable row. */
+  failure: Failure | undefined;
+  /** In a mutable row. A break in the chain may be its cause, so that is reported first. */
+  stateFailure: Failure | undefined;
+}
 
 export function checkLink(previous: Head, entry: LedgerEntry): Failure | undefined {
   const seq = previous.seq + 1;
@@ -20,17 +42,24 @@ export function checkLink(previous: Head, entry: LedgerEntry): Failure | undefin
   return undefined;
 }
 
-/** Compares the rows that claim an entry in (after, upTo] with the entries that vouch for them. */
-async function checkRows(
-  tx: Tx,
-  evidence: Evidence,
-  entries: LedgerEntry[],
-  after: number,
-  upTo: number,
-): Promise<Failure[]> {
-  const rows = await tx.all<{ seq: number; facts: object }>(sql`
-    select ledger_seq as seq, ${evidence.facts} as facts from ${evidence.table}
-    where ledger_seq > ${after} and ledger_seq <= ${upTo}`);
+interface Row {
+  type: string;
+  seq: number;
+  facts: object;
+}
+
+function readRows(tx: Tx, evidence: readonly Evidence[], { after, upTo }: SeqRange): Promise<Row[]> {
+  const selects = evidence.map(
+    ({ type, facts, table }) => sql`
+      select ${type}::text as type, ledger_seq as seq, ${facts} as facts from ${table}
+      where ledger_seq > ${after} and ledger_seq <= ${upTo}`,
+  );
+  return tx.all<Row>(selects.reduce((all, select) => sql`${all} union all ${select}`));
+}
+
+/** Compares the rows of one kind with the entries that vouch for them. */
+function checkRows(evidence: Evidence, allRows: Row[], entries: LedgerEntry[]): Failure[] {
+  const rows = allRows.filter(({ type }) => type === evidence.type);
   const unvouched = new Map(rows.map(({ seq, facts }) => [seq, digestOf(facts)]));
   const failures: Failure[] = [];
   for (const { seq, type, subject, data } of entries.filter((entry) => entry.type === evidence.type)) {
@@ -49,48 +78,41 @@ async function checkRows(
   return failures;
 }
 
-async function checkCheckpoints(tx: Tx, checkpoints: readonly Checkpoint[]): Promise<Failure | undefined> {
-  const rows = await tx.all<Head>(sql`
-    select seq, hash from tenant.ledger where seq = any(${checkpoints.map(({ seq }) => seq)})`);
-  const hashes = new Map(rows.map(({ seq, hash }) => [seq, hash]));
-  for (const checkpoint of [...checkpoints].sort((a, b) => a.seq - b.seq)) {
-    const reason = contradiction(checkpoint, hashes.get(checkpoint.seq));
-    if (reason) return { seq: checkpoint.seq, reason };
-  }
-  return undefined;
+function withFewLargeRows(entries: LedgerEntry[], evidence: readonly Evidence[]): LedgerEntry[] {
+  const large = new Set<string>(evidence.filter(({ isLarge }) => isLarge).map(({ type }) => type));
+  const oneTooMany = entries.filter(({ type }) => large.has(type))[LEDGER_PAGE_DOCUMENTS];
+  return oneTooMany ? entries.slice(0, entries.indexOf(oneTooMany)) : entries;
 }
 
-/**
- * Recomputes the chain, and each immutable row that an entry vouches for, in one snapshot. The chain must also pass
- * through the head of each checkpoint. `checkStates` checks the mutable rows against their entries.
- */
-export async function verifyLedger(
-  tx: Tx,
-  { evidence, checkStates }: { evidence: readonly Evidence[]; checkStates(tx: Tx): Promise<Failure | undefined> },
-  checkpoints: readonly Checkpoint[] = [],
-): Promise<Verification> {
+/** Recomputes the page of the chain that follows `from`, and checks the rows that it vouches for, in one snapshot. */
+export async function checkPage(tx: Tx, { evidence, checkStates }: Records, from: Head): Promise<CheckedPage> {
   const head = await readHead(tx);
-  let reached = GENESIS;
-  for (let more = true; more; ) {
-    const entries = await readEntries(tx, reached.seq, BATCH_ENTRIES);
-    more = entries.length === BATCH_ENTRIES;
-    // The first and last ranges are open, so that a row with no entry cannot hide outside them.
-    const after = reached.seq === 0 ? Number.MIN_SAFE_INTEGER : reached.seq;
-    const upTo = more ? (entries.at(-1)?.seq ?? 0) : Number.MAX_SAFE_INTEGER;
-    const failures: Failure[] = [];
-    for (const entry of entries) {
-      const broken = checkLink(reached, entry);
-      if (broken) failures.push(broken);
-      reached = entry;
-    }
-    if (!more && reached.hash !== head.hash) {
-      const seq = Math.min(reached.seq + 1, head.seq);
-      failures.push({ seq, reason: `The ledger does not end at its head: entry ${seq} is missing or was replaced.` });
-    }
-    for (const kind of evidence) failures.push(...(await checkRows(tx, kind, entries, after, upTo)));
-    const [failure] = failures.sort((a, b) => a.seq - b.seq);
-    if (failure) return { ok: false, entries: head.seq, head, failure };
+  const entries = withFewLargeRows(await readPage(tx, sql`seq > ${from.seq}`), evidence);
+  const failures: Failure[] = [];
+  let reached = from;
+  for (const entry of entries) {
+    const broken = checkLink(reached, entry);
+    if (broken) failures.push(broken);
+    reached = { seq: entry.seq, hash: entry.hash };
   }
-  const failure = (await checkCheckpoints(tx, checkpoints)) ?? (await checkStates(tx));
-  return { ok: !failure, entries: head.seq, head, ...(failure && { failure }) };
+  const isLast = !(await tx.maybeOne(
+    sql`select seq from tenant.ledger where seq > ${reached.seq} order by seq limit 1`,
+  ));
+  if (isLast && reached.hash !== head.hash) {
+    const seq = Math.min(reached.seq + 1, head.seq);
+    failures.push({ seq, reason: `The ledger does not end at its head: entry ${seq} is missing or was replaced.` });
+  }
+  // The first and last ranges are open, so that a row with no entry cannot hide outside them.
+  const range = {
+    after: from.seq === GENESIS.seq ? Number.MIN_SAFE_INTEGER : from.seq,
+    upTo: isLast ? Number.MAX_SAFE_INTEGER : reached.seq,
+  };
+  const rows = await readRows(tx, evidence, range);
+  for (const kind of evidence) failures.push(...checkRows(kind, rows, entries));
+  const failure = earliest(...failures);
+  return { entries, reached, head, isLast, failure, stateFailure: failure ? undefined : await checkStates(tx, range) };
+}
+
+export function earliest(...failures: (Failure | undefined)[]): Failure | undefined {
+  return failures.filter((failure) => failure !== undefined).sort((a, b) => a.seq - b.seq)[0];
 }

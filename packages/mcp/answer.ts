@@ -1,5 +1,7 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
+import type { Readable } from "node:stream";
 import { EventStream } from "./event-stream.ts";
+import { LargeTexts } from "./large-texts.ts";
 
 export interface RawRequest {
   headers: IncomingHttpHeaders;
@@ -14,17 +16,21 @@ export interface Reply {
   status: number;
   headers: Record<string, string>;
   text: string;
+  /** Sent in place of `text`, if that has marks for large texts. */
+  stream?: Readable;
 }
 
 /** The answer to one POST: plain JSON, which every host reads, or SSE if a message must precede the result. */
 export class Answer {
   readonly canStream: boolean;
+  readonly texts: LargeTexts;
   #stream?: EventStream;
   #done = false;
   #outage: unknown;
 
   constructor(private readonly request: RawRequest) {
     this.canStream = request.headers.accept?.includes("text/event-stream") ?? false;
+    this.texts = new LargeTexts(request.response);
   }
 
   /** Calls the listener when the host hangs up. Gives the function that stops watching. */
@@ -62,11 +68,12 @@ export class Answer {
       const response = await responding;
       this.#done = true;
       if (!this.#stream && this.#outage) throw this.#outage;
-      if (!this.#stream) return response;
+      if (!this.#stream)
+        return this.texts.isEmpty ? response : { ...response, stream: this.texts.fillIn(response.text) };
       messages = [JSON.parse(response.text) as object].flat();
       return undefined;
     } finally {
-      this.#stream?.finish(messages);
+      this.#stream?.finish(messages, this.texts.isEmpty ? undefined : this.texts);
     }
   }
 

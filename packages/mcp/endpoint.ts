@@ -160,6 +160,7 @@ export class McpEndpoint {
       log,
       // A batch is not failed as a whole, because its other messages may have run.
       onOutage: (error) => batched || answer.failWith(error),
+      embed: (load) => answer.texts.embed(load),
       run: (context, target, work) =>
         session
           ? runInSession(this.#mailbox, session, answer, context, work, batched)

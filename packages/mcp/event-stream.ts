@@ -1,5 +1,7 @@
 import type { ServerResponse } from "node:http";
+import { pipeline } from "node:stream";
 import { KEEP_ALIVE_MS, REPORTS } from "#core";
+import type { LargeTexts } from "./large-texts.ts";
 
 const frame = (message: object): string =>
   `event: message\ndata: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
@@ -11,6 +13,7 @@ const frame = (message: object): string =>
 export class EventStream {
   /** Frames that wait for the reader, each mapped to its `id:` line. */
   readonly #waiting = new Map<string, string>();
+  #isFinishing = false;
 
   constructor(private readonly response: ServerResponse) {
     response.writeHead(200, {
@@ -46,12 +49,16 @@ export class EventStream {
   }
 
   /** Ends after a call's result, which even a slow reader must get. */
-  finish(last: object[]): void {
-    if (!this.response.writableEnded) this.response.end([...this.#waiting.keys(), ...last.map(frame)].join(""));
+  finish(last: object[], texts?: LargeTexts): void {
+    if (this.response.writableEnded || this.#isFinishing) return;
+    this.#isFinishing = true;
+    const frames = [...this.#waiting.keys(), ...last.map(frame)].join("");
+    if (texts) pipeline(texts.fillIn(frames), this.response, () => {});
+    else this.response.end(frames);
   }
 
   #write(text: string, id = ""): void {
-    if (this.response.writableEnded) return;
+    if (this.response.writableEnded || this.#isFinishing) return;
     // Moved to the end, so that ids stay in order.
     this.#waiting.delete(text);
     if (this.response.writableNeedDrain) this.#waiting.set(text, id);

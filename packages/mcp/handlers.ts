@@ -7,8 +7,8 @@ import {
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
 import type { BaseLogger } from "pino";
-import { type Catalog, UpstreamError } from "#catalog";
-import { type Principal, Refusal } from "#core";
+import { type Catalog, type TextLoader, UpstreamError } from "#catalog";
+import { CallerGone, type Principal, Refusal } from "#core";
 import { isUnavailable } from "#db";
 import { ApprovalRequired, type Invoker } from "#invoke";
 import type { RequestContext, Work } from "./call.ts";
@@ -30,6 +30,8 @@ export interface Caller {
   log: Pick<BaseLogger, "error">;
   /** Called when the request failed because Postgres is unavailable. */
   onOutage(error: unknown): void;
+  /** Gives what stands for a stored text in the result. */
+  embed(load: TextLoader): Promise<string>;
   /** Runs work with a channel to the host. `target` is the name or URI that the request is about. */
   run<T>(context: RequestContext, target: string, work: Work<T>): Promise<T>;
   /** A 2025-era host has a session, and a later host none. */
@@ -47,7 +49,7 @@ export function refuse({ log, onOutage }: Caller, err: unknown): never {
     const { code, message, data } = err.answer.error;
     throw new ProtocolError(code, message, data);
   }
-  log.error({ err }, "an MCP request failed");
+  if (!(err instanceof CallerGone)) log.error({ err }, "an MCP request failed");
   if (isUnavailable(err)) onOutage(err);
   throw new ProtocolError(ProtocolErrorCode.InternalError, "Countersign could not finish this request. Try again.");
 }
@@ -92,11 +94,13 @@ export function handleRead(
   context: RequestContext,
 ): Promise<ReadResourceResult | InputRequiredResult> {
   return relaying(caller, context, uri, async (channel): Promise<ReadResourceResult> => {
-    const read = await catalog.readContents(caller.principal, uri, channel).catch((error: unknown) => {
-      throw error instanceof Refusal && error.code === "not_found"
-        ? new ResourceNotFoundError(uri, error.message)
-        : error;
-    });
+    const read = await catalog
+      .readContents(caller.principal, uri, channel, { embed: caller.embed })
+      .catch((error: unknown) => {
+        throw error instanceof Refusal && error.code === "not_found"
+          ? new ResourceNotFoundError(uri, error.message)
+          : error;
+      });
     if ("relayed" in read) return read.relayed as ReadResourceResult;
     const { mimeType, text, provenance, immutable } = read.own;
     const contents = [{ uri, mimeType, text, _meta: { "countersign/provenance": provenance } }];

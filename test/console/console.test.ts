@@ -149,6 +149,8 @@ it("lets an auditor filter and export the ledger, and keeps them from the settin
   await sees(page, "This page is for admins");
   await follow(page, "Ledger");
   await sees(page, "The ledger verifies");
+  await button(page, "Check the whole ledger").click();
+  await sees(page, "The last full check began");
   await button(page, "Show more entries").click();
   const numbers = async () => (await page.getByRole("rowheader").allInnerTexts()).map(Number);
   await expect.poll(async () => (await numbers()).length).toBeGreaterThan(25);

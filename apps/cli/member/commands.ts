@@ -212,6 +212,13 @@ export function addMemberCommands(program: Command): void {
     async (options) => (await import("./ledger.ts")).verify(options),
   );
   answer(
+    add(ledger, "check", "check the entries that are newer than the last result, and exit with 1 if it fails").option(
+      "--full",
+      "also start a check of the whole ledger, which runs in the background",
+    ),
+    async (options) => (await import("./ledger.ts")).check(options),
+  );
+  answer(
     add(program, "verify <bundle>", "check a filing's bundle, as a zip or a folder, with no server")
       .requiredOption("--jwks <file>", "the server's /.well-known/countersign-receipt-keys.json")
       .addOption(kept()),

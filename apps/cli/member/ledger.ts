@@ -1,3 +1,4 @@
+import { hasUnchecked, type LedgerChecks } from "#api";
 import { readCheckpoints } from "../verify/kept.ts";
 import { EXIT } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
@@ -12,4 +13,29 @@ export async function verify({ checkpoint = [] }: { checkpoint?: string[] }): Pr
     return { json, text: inertLine(`The ledger holds: ${json.entries} entries, ending in ${json.head.hash}.${kept}`) };
   }
   return { json, text: inertLine(`The ledger does not hold. ${json.failure?.reason ?? ""}`), exitCode: EXIT.failed };
+}
+
+function describe({ result, running }: LedgerChecks): string[] {
+  const { checked, since, at, failure, full } = result ?? {};
+  return [
+    failure
+      ? `The ledger did not hold at ${at}. ${failure.reason}`
+      : `Entries 1 to ${checked?.seq} held when they were checked, between ${since} and ${at}.`,
+    full ? `The last full check ended at ${full.at}, at entry ${full.entries}.` : "No full check has run.",
+    ...(running ? [`A full check began at ${running.since}, and has reached entry ${running.checked}.`] : []),
+  ];
+}
+
+export async function check({ full }: { full?: boolean }): Promise<Answer> {
+  const api = await signedIn();
+  let json = await api.call("GET /ledger/checks/incremental");
+  // Entries that arrive meanwhile are left for the next time, or a busy ledger would never be done.
+  const { entries } = json;
+  while (hasUnchecked({ ...json, entries })) json = await api.call("GET /ledger/checks/incremental");
+  if (full) json = await api.call("POST /ledger/checks/full");
+  return {
+    json,
+    text: describe(json).map(inertLine).join("\n"),
+    ...(json.result?.failure && { exitCode: EXIT.failed }),
+  };
 }

@@ -4,6 +4,7 @@ import { serializerCompiler } from "fastify-type-provider-zod";
 import type { z } from "zod";
 import { parseInput, Refusal } from "#core";
 import type { Guard } from "../http/bearer.ts";
+import { countLargeMessages } from "../http/in-flight.ts";
 import type { Services } from "../services.ts";
 import { API_PREFIX, openApiOptions } from "./openapi.ts";
 import { registerOperations } from "./routes.ts";
@@ -28,6 +29,7 @@ export async function api(
   await app.register(
     async (v1) => {
       v1.addHook("onRequest", (request, reply) => guard(request, reply, services.audiences.api));
+      countLargeMessages(v1, services.inFlight);
       await registerOperations(v1, services);
     },
     { prefix: API_PREFIX },

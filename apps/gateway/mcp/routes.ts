@@ -4,6 +4,7 @@ import { isLoopback, MAX_BATCH_MESSAGES, Refusal } from "#core";
 import { TENANT_SLUG } from "#identity";
 import { McpEndpoint } from "#mcp";
 import type { Guard } from "../http/bearer.ts";
+import { countLargeMessages } from "../http/in-flight.ts";
 import type { InexactNumbers } from "../http/json-body.ts";
 import { toProblem } from "../http/problem.ts";
 import { takeResponse } from "../http/raw.ts";
@@ -41,6 +42,8 @@ export async function mcpRoutes(
   app.addHook("preClose", async () => endpoint.drain());
   app.addHook("onClose", () => endpoint.close());
 
+  countLargeMessages(app, services.inFlight);
+
   // This endpoint uses no cookies, so any origin may read its refusal. checkOrigin decides which origins get further.
   await app.register(cors, {
     methods: ["GET", "POST", "DELETE"],
@@ -64,7 +67,7 @@ export async function mcpRoutes(
   for (const url of ["/mcp", "/t/:tenant/mcp"]) {
     app.route<{ Params: { tenant?: string } }>({
       url,
-      config: { inexactNumbers },
+      config: { inexactNumbers, callsServices: true },
       method: ["GET", "HEAD", "POST", "DELETE", "OPTIONS"],
       async onRequest(request, reply) {
         checkOrigin(request, services);
@@ -95,7 +98,10 @@ export async function mcpRoutes(
           for (const _ of body.slice(1)) await rates.count(principal);
         const response = await endpoint.post(request);
         if (!response) return reply;
-        return reply.code(response.status).headers(response.headers).send(response.text);
+        return reply
+          .code(response.status)
+          .headers(response.headers)
+          .send(response.stream ?? response.text);
       },
     });
   }

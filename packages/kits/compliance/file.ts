@@ -30,6 +30,7 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
     },
     watches: [periodUri(period), STRUCTURE_URI, ...documents.map(({ uri }) => uri)],
     barred: [by.memberId, draft.authorId],
+    listsEligible: true,
   };
 }
 

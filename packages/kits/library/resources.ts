@@ -1,4 +1,4 @@
-import type { ResourceContent, ResourceFamily, ResourceLink } from "#catalog";
+import type { ResourceContent, ResourceFamily, ResourceLink, StoredContent } from "#catalog";
 import { type Principal, pageThrough } from "#core";
 import type { KitContext } from "../context.ts";
 import type { KitDocument } from "../kit.ts";
@@ -26,7 +26,7 @@ export function kitDocumentFamily(
   return {
     ...{ uriTemplate: uri, name: slug, title, description, listChangedBy: [] },
     list: async (by) => ({ items: (await find(by)).map((one) => ({ ...linkOf(one), description })), nextCursor: null }),
-    async read(by): Promise<ResourceContent> {
+    async read(by): Promise<ResourceContent | StoredContent> {
       const current = (await find(by))[0]?.current;
       return current
         ? readVersion(context, by, current)

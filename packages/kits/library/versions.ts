@@ -1,17 +1,13 @@
-import type { ResourceContent, ResourceLink, SearchHit } from "#catalog";
-import { type Principal, partOf } from "#core";
+import type { ResourceLink, SearchHit, StoredContent } from "#catalog";
+import type { Principal } from "#core";
 import { type DocumentVersion, searchDocuments, snippetOf } from "#documents";
 import type { KitContext } from "../context.ts";
 
-export async function readVersion(
-  { texts }: KitContext,
-  by: Principal,
-  current: DocumentVersion,
-): Promise<ResourceContent> {
+export function readVersion({ texts }: KitContext, by: Principal, current: DocumentVersion): StoredContent {
   const { slug, version, sha256, asOf, uploadedAt, filename, textType } = current;
   return {
     mimeType: textType,
-    text: await texts.read(by.tenantId, current),
+    load: (use) => texts.read(by.tenantId, current, use),
     provenance: { slug, version, sha256, asOf, uploadedAt, filename },
   };
 }
@@ -27,7 +23,7 @@ export async function searchVersions(
   const found = hits.map(async (hit) => {
     const link = links.find(({ name }) => name === hit.slug);
     if (!link) return [];
-    const { text } = partOf(await texts.read(by.tenantId, hit), hit.part);
+    const { text } = (await texts.read(by.tenantId, hit)).part(hit.part);
     return [{ ...link, part: hit.part, snippet: snippetOf(text, query) }];
   });
   return (await Promise.all(found)).flat();

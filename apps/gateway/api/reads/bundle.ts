@@ -1,11 +1,18 @@
 import { Readable } from "node:stream";
-import { MAX_BUNDLE_EXPORTS, MAX_BUNDLE_EXPORTS_PER_TENANT, MAX_BUNDLE_SECONDS, Refusal } from "#core";
+import {
+  EXPORT_BUFFER_BYTES,
+  MAX_BUNDLE_EXPORTS,
+  MAX_BUNDLE_EXPORTS_PER_TENANT,
+  MAX_BUNDLE_SECONDS,
+  Refusal,
+  whenClosed,
+} from "#core";
 import { readBundleParts, writeBundle } from "#kits";
 import type { Services } from "../../services.ts";
 import type { Reads } from "./request.ts";
 
 /** Streams a filing's bundle, within this replica's limits on how many it makes at once and for how long. */
-export function bundleDownload({ origin, ledger, keyring }: Services): Reads["GET /filings/:id/bundle"] {
+export function bundleDownload({ origin, ledger, keyring, inFlight }: Services): Reads["GET /filings/:id/bundle"] {
   const context = { origin, ledger, signer: keyring.receipts };
   /** The tenant of each running export. Each holds one original file in memory, so their number is limited. */
   const exporting: string[] = [];
@@ -21,11 +28,15 @@ export function bundleDownload({ origin, ledger, keyring }: Services): Reads["GE
 
   return async ({ by, params, reply, read }) => {
     const parts = await read((tx) => readBundleParts(tx, context, params.id));
+    const largest = Math.max(0, ...parts.documents.map(({ size }) => size));
     const endTurn = takeTurn(by.tenantId);
-    const chunks = await writeBundle(context, parts).catch((error: unknown) => {
-      endTurn();
-      throw error;
-    });
+    const chunks = await inFlight
+      .hold(by.tenantId, largest + EXPORT_BUFFER_BYTES, whenClosed(reply.raw))
+      .then(() => writeBundle(context, parts))
+      .catch((error: unknown) => {
+        endTurn();
+        throw error;
+      });
     const body = Readable.from(chunks, { objectMode: false });
     // Destroy the response, not the body: with a stalled reader the body would never finish.
     const deadline = setTimeout(() => reply.raw.destroy(), MAX_BUNDLE_SECONDS * 1000).unref();

@@ -1,5 +1,7 @@
-import { onePage, partOf } from "#core";
-import { diffTexts, listVersions, readOriginal, requireTextVersion } from "#documents";
+import { Readable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { LARGE_BYTES, onePage, whenClosed } from "#core";
+import { diffTexts, listVersions, readFile, requireTextVersion, requireVersion } from "#documents";
 import {
   listDocuments,
   listLibrary,
@@ -18,33 +20,50 @@ import { found, type ReadsUnder } from "./request.ts";
 const encodeFilename = (name: string): string =>
   encodeURIComponent(name).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
 
-export const documentReads = ({ texts }: Services): ReadsUnder<"documents" | "library" | "structure" | "notes"> => ({
+/** A socket with room takes megabytes without the event loop turning. */
+async function* inTurns(slices: Buffer[]): AsyncGenerator<Buffer> {
+  for (const slice of slices) yield await nextTurn(slice);
+}
+
+export const documentReads = ({
+  texts,
+  ledger,
+  inFlight,
+}: Services): ReadsUnder<"documents" | "library" | "structure" | "notes"> => ({
   "GET /documents": async ({ read }) => onePage((await read(listDocuments)).documents),
   "GET /documents/:slug": ({ params, read }) => read((tx) => requirePackDocument(tx, params.slug)),
   "GET /documents/:slug/versions": ({ params, query, read }) =>
     read(async (tx) => withUploaders(tx, await listVersions(tx, (await requireDocument(tx, params.slug)).slug, query))),
-  async "GET /documents/:slug/content"({ params, query, reply, read }) {
-    const { slug, mediaType, filename, sha256, bytes } = await read((tx) =>
-      readOriginal(tx, params.slug, query.version),
-    );
+  async "GET /documents/:slug/content"({ by, params, query, reply, read, signal }) {
+    const version = await read((tx) => requireVersion(tx, params.slug, query.version));
+    const { slug, mediaType, filename, sha256, size } = version;
+    const load = (until: AbortSignal): Promise<Buffer[]> =>
+      ledger.read(by.tenantId, (tx) => readFile(tx, version), until);
+    const slices = await (size < LARGE_BYTES
+      ? load(signal)
+      : inFlight.share(by.tenantId, { name: `file ${sha256}`, bytes: size }, whenClosed(reply.raw), load));
     reply
       .type(mediaType)
+      .header(
+        "content-length",
+        slices.reduce((sum, { length }) => sum + length, 0),
+      )
       .header("etag", `"${sha256}"`)
       .header("content-disposition", `attachment; filename*=UTF-8''${encodeFilename(filename ?? slug)}`)
       .header("content-security-policy", "sandbox; default-src 'none'");
-    return bytes;
+    return size < LARGE_BYTES ? Buffer.concat(slices) : Readable.from(inTurns(slices), { objectMode: false });
   },
   async "GET /documents/:slug/text"({ by, params, query, read }) {
     const version = await read((tx) => requireTextVersion(tx, params.slug, query.version));
     return {
       version: version.version,
       mediaType: version.textType,
-      ...partOf(await texts.read(by.tenantId, version), query.part),
+      ...(await texts.read(by.tenantId, version)).part(query.part),
     };
   },
   async "GET /documents/:slug/diff"({ by, params, query, read }) {
     const textOf = async (version: number): Promise<string> =>
-      texts.read(by.tenantId, await read((tx) => requireTextVersion(tx, params.slug, version)));
+      (await texts.read(by.tenantId, await read((tx) => requireTextVersion(tx, params.slug, version)))).whole();
     return { ...query, ...(await diffTexts(await textOf(query.from), await textOf(query.to))) };
   },
   "GET /library": async ({ read }) => onePage(await read(listLibrary)),

@@ -1,16 +1,15 @@
 import { Readable } from "node:stream";
-import { verifyRecords } from "#admin";
-import { onePage } from "#core";
+import { EXPORT_BUFFER_BYTES, onePage, whenClosed } from "#core";
 import { knownPeople } from "#identity";
 import { changesOf, draftStatus, listFilings, narrativeOf, requireDraft, requireFiling, viewDrafts } from "#kits";
-import { entriesAsCsv, listEntries, openCheckpoints, scanEntries } from "#ledger";
+import { entriesAsCsv, listEntries, openCheckpoints, scanEntries, viewChecks } from "#ledger";
 import type { Services } from "../../services.ts";
 import { bundleDownload } from "./bundle.ts";
 import type { ReadsUnder } from "./request.ts";
 
 /** Drafts, filings and the ledger. */
 export function recordReads(services: Services): ReadsUnder<"drafts" | "filings" | "ledger"> {
-  const { ledger, keyring } = services;
+  const { ledger, checks, keyring, inFlight } = services;
   return {
     "GET /drafts": ({ by, query, read }) => read((tx) => viewDrafts(tx, by, query)),
     "GET /drafts/:id": ({ params, read }) => read((tx) => requireDraft(tx, params.id)),
@@ -22,16 +21,22 @@ export function recordReads(services: Services): ReadsUnder<"drafts" | "filings"
     "GET /filings/:id/bundle": bundleDownload(services),
     "GET /ledger": ({ query, read }) => read((tx) => listEntries(tx, query)),
     "GET /ledger/people": async ({ read }) => onePage(await read((tx) => knownPeople(tx))),
-    "GET /ledger/verification": ({ read }) => read((tx) => verifyRecords(tx)),
-    async "POST /ledger/verification"({ by, body, read }) {
+    "GET /ledger/verification": ({ by, signal }) => checks.verify(by.tenantId, [], signal),
+    async "POST /ledger/verification"({ by, body, signal }) {
       const checkpoints = await openCheckpoints(by.tenantId, body.checkpoints, await keyring.receipts.published());
-      return read((tx) => verifyRecords(tx, checkpoints));
+      return checks.verify(by.tenantId, checkpoints, signal);
+    },
+    "GET /ledger/checks": ({ read }) => read(viewChecks),
+    async "GET /ledger/checks/incremental"({ by, read, signal }) {
+      await checks.checkNewer(by.tenantId, signal);
+      return read(viewChecks);
     },
     "GET /ledger/checkpoint": ({ by }) => services.checkpoint(by.tenantId),
-    async "GET /ledger/export"({ by, query, reply, read }) {
+    async "GET /ledger/export"({ by, query, reply, read, signal }) {
+      await inFlight.hold(by.tenantId, EXPORT_BUFFER_BYTES, whenClosed(reply.raw));
       const people = await read((tx) => knownPeople(tx));
       reply.header("content-disposition", `attachment; filename="${by.tenantSlug}-ledger.csv"`);
-      return Readable.from(entriesAsCsv(scanEntries(ledger, by.tenantId, query, by.head.seq), people), {
+      return Readable.from(entriesAsCsv(scanEntries(ledger, by.tenantId, query, by.head.seq, signal), people), {
         objectMode: false,
       });
     },

@@ -3,7 +3,7 @@ import { decodeJwt } from "jose";
 import { type Approval, findApproval } from "#approvals";
 import { canonicalJson, MAX_BUNDLE_BYTES, Refusal } from "#core";
 import type { Tx } from "#db";
-import { declaredFormat, readPinnedOriginal } from "#documents";
+import { type DocumentVersion, declaredFormat, readFile, requirePinnedVersion } from "#documents";
 import {
   BUNDLE_PATHS,
   decisionPath,
@@ -31,6 +31,7 @@ export interface BundleParts {
   signedReceipt: string;
   receipt: Receipt;
   pack: string;
+  documents: DocumentVersion[];
   approval: Approval;
   decisions: DecisionRecord[];
   head: SignedCheckpoint;
@@ -44,9 +45,13 @@ export async function readBundleParts(tx: Tx, { signer }: Context, filingId: str
   if (!receipt || !approval) {
     throw new Refusal("conflict", "This filing has no receipt, so it has no bundle. File an amendment to get one.");
   }
+  const payload = RECEIPT.payload.parse(decodeJwt(receipt));
+  const documents: DocumentVersion[] = [];
+  for (const { slug, version } of payload.documents) documents.push(await requirePinnedVersion(tx, slug, version));
   return {
     signedReceipt: receipt,
-    receipt: RECEIPT.payload.parse(decodeJwt(receipt)),
+    receipt: payload,
+    documents,
     pack: (await requireDraft(tx, draftId)).content,
     approval,
     decisions: await decisionRecords(tx, approvalId),
@@ -63,6 +68,14 @@ const entry = (path: string, content: string | Uint8Array): ZipEntry => ({ path,
 
 const json = (path: string, value: object): ZipEntry => entry(path, `${JSON.stringify(value, null, 2)}\n`);
 
+async function* fileSlices(
+  { ledger }: Context,
+  tenantId: string,
+  version: DocumentVersion,
+): AsyncGenerator<Uint8Array> {
+  yield* await ledger.read(tenantId, (tx) => readFile(tx, version));
+}
+
 async function* ledgerLines({ ledger }: Context, tenantId: string, lastSeq: number): AsyncGenerator<Uint8Array> {
   for await (const entries of scanEntries(ledger, tenantId, { order: "asc" }, lastSeq)) {
     yield Buffer.from(entries.map((line) => `${canonicalJson(line)}\n`).join(""));
@@ -74,12 +87,10 @@ async function* contents(context: Context, parts: BundleParts, pdf: Uint8Array):
   yield entry(BUNDLE_PATHS.readme, readme(receipt, decisions, context.origin));
   yield entry(BUNDLE_PATHS.pack, parts.pack);
   yield entry(BUNDLE_PATHS.pdf, pdf);
-  for (const [index, { slug, version }] of receipt.documents.entries()) {
-    const { bytes, mediaType } = await context.ledger.read(receipt.tenant, (tx) =>
-      readPinnedOriginal(tx, slug, version),
-    );
+  for (const [index, version] of parts.documents.entries()) {
     // The uploaded file name is not used, because it could hold a path or an executable extension.
-    yield entry(documentStem(index, slug) + declaredFormat(mediaType).extensions[0], bytes);
+    const path = documentStem(index, version.slug) + declaredFormat(version.mediaType).extensions[0];
+    yield { path, chunks: fileSlices(context, receipt.tenant, version) };
   }
   yield json(BUNDLE_PATHS.request, approval.request);
   yield json(BUNDLE_PATHS.definition, approval.definition);

@@ -1,0 +1,126 @@
+import type { CheckResult, Verification } from "#api";
+import { FULL_CHECK_STEP_MS, type Head, INCREMENTAL_CHECK_MS } from "#core";
+import { type Database, isUnavailable, sql } from "#db";
+import { advanceJob, extendResult, readChecks, replaceResult } from "./check-store.ts";
+import { type Checkpoint, contradiction } from "./checkpoint.ts";
+import { GENESIS } from "./entry.ts";
+import type { Ledger } from "./ledger.ts";
+import { SharedRuns } from "./shared-runs.ts";
+import { type CheckedPage, checkPage, earliest, type Failure, type Records } from "./verify.ts";
+
+interface Walk {
+  from: Head;
+  /** No page is begun after so long. */
+  forMs?: number;
+  signal?: AbortSignal;
+  onPage?(page: CheckedPage): void;
+}
+
+interface FullCheck extends CheckedPage {
+  /** The hashes of the entries that callers' checkpoints name. */
+  hashes: Map<number, string>;
+}
+
+const now = (): string => new Date().toISOString();
+
+function fullResult(since: string, { reached, failure, stateFailure }: CheckedPage): CheckResult {
+  const [at, found] = [now(), failure ?? stateFailure];
+  return { checked: reached, since, at, full: { entries: reached.seq, at }, ...(found && { failure: found }) };
+}
+
+/** Verifies tenants' ledgers, a page at a time, and keeps the last result. */
+export class Checks {
+  readonly #full = new SharedRuns<Checkpoint[], FullCheck>((tenantId, checkpoints, signal) =>
+    this.#checkAll(tenantId, checkpoints.flat(), signal),
+  );
+  readonly #incremental = new SharedRuns<undefined, void>((tenantId, _, signal) => this.#checkNewer(tenantId, signal));
+
+  constructor(
+    private readonly db: Database,
+    private readonly ledger: Ledger,
+    private readonly records: Records,
+  ) {}
+
+  /** Checks the whole chain, all of it after this call began. It must also pass through the head of each checkpoint. */
+  async verify(tenantId: string, checkpoints: Checkpoint[], signal: AbortSignal): Promise<Verification> {
+    const { head, hashes, ...found } = await this.#full.run(tenantId, checkpoints, signal);
+    const contradictions = checkpoints.map((checkpoint) => {
+      const reason = contradiction(checkpoint, hashes.get(checkpoint.seq));
+      return reason ? { seq: checkpoint.seq, reason } : undefined;
+    });
+    const failure = found.failure ?? earliest(...contradictions) ?? found.stateFailure;
+    return { ok: !failure, entries: head.seq, head, ...(failure && { failure }) };
+  }
+
+  /** Carries the stored result on over newer entries, for a short while. A failure stays until a full check passes. */
+  checkNewer(tenantId: string, signal: AbortSignal): Promise<void> {
+    return this.#incremental.run(tenantId, undefined, signal);
+  }
+
+  /** The job of a full check. It works for a few seconds, and leaves the rest to another job. */
+  async continueFullCheck(tenantId: string, id: string): Promise<void> {
+    const { job } = await this.ledger.read(tenantId, readChecks);
+    if (job?.id !== id) return;
+    const page = await this.#walk(tenantId, { from: job.reached, forMs: FULL_CHECK_STEP_MS });
+    const stateFailure = earliest(job.stateFailure, page.stateFailure);
+    const next =
+      page.failure || page.isLast
+        ? fullResult(job.since, { ...page, stateFailure })
+        : { ...job, reached: page.reached, stateFailure, movedAt: now() };
+    await this.db.withTenant(tenantId, "write", (tx) => advanceJob(tx, job, next));
+  }
+
+  /** Gives the last page that it checked, with the earliest `stateFailure` of them all. */
+  async #walk(tenantId: string, { from, forMs = Infinity, signal, onPage }: Walk): Promise<CheckedPage> {
+    const deadline = Date.now() + forMs;
+    let stateFailure: Failure | undefined;
+    for (let reached = from; ; ) {
+      const page: CheckedPage = await this.ledger.readInTurn(
+        tenantId,
+        (tx) => checkPage(tx, this.records, reached),
+        signal,
+      );
+      onPage?.(page);
+      stateFailure = earliest(stateFailure, page.stateFailure);
+      if (page.failure || page.isLast || Date.now() > deadline) return { ...page, stateFailure };
+      reached = page.reached;
+    }
+  }
+
+  async #checkAll(tenantId: string, checkpoints: Checkpoint[], signal: AbortSignal): Promise<FullCheck> {
+    const since = now();
+    const named = new Set(checkpoints.map(({ seq }) => seq));
+    const hashes = new Map<number, string>();
+    const onPage = ({ entries }: CheckedPage): void => {
+      for (const { seq, hash } of entries) if (named.has(seq)) hashes.set(seq, hash);
+    };
+    const page = await this.#walk(tenantId, { from: GENESIS, signal, onPage });
+    // A database that takes no writes can still be verified.
+    await this.db
+      .withTenant(tenantId, "write", (tx) => replaceResult(tx, fullResult(since, page)))
+      .catch((error: unknown) => {
+        if (!isUnavailable(error)) throw error;
+      });
+    return { ...page, hashes };
+  }
+
+  async #checkNewer(tenantId: string, signal: AbortSignal): Promise<void> {
+    const { result: last } = await this.ledger.read(tenantId, readChecks, signal);
+    if (last?.failure) return;
+    const { checked: from = GENESIS, since = now() } = last ?? {};
+    const lost = last && (await this.#checkStillThere(tenantId, last, signal));
+    const page = lost ? undefined : await this.#walk(tenantId, { from, forMs: INCREMENTAL_CHECK_MS, signal });
+    const failure = lost ?? page?.failure ?? page?.stateFailure;
+    const checked = page?.reached ?? from;
+    if (!failure && checked.seq === from.seq) return;
+    const result = { ...last, checked, since, at: now(), ...(failure && { failure }) };
+    await this.db.withTenant(tenantId, "write", (tx) => extendResult(tx, last, result));
+  }
+
+  async #checkStillThere(tenantId: string, last: CheckResult, signal: AbortSignal): Promise<Failure | undefined> {
+    const { seq, hash } = last.checked;
+    const find = sql`select seq from tenant.ledger where seq = ${seq} and hash = ${hash}`;
+    if (await this.ledger.read(tenantId, (tx) => tx.maybeOne(find), signal)) return undefined;
+    return { seq, reason: `Entry ${seq} is missing, or is not the one that was checked at ${last.at}.` };
+  }
+}
