@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { LEGACY, modernRequest, post } from "../support/members/hosts.ts";
 import { operator } from "../support/product/operator.ts";
-import { useProduct } from "../support/product/product.ts";
+import { useOwnProduct } from "../support/product/product.ts";
 
-const product = useProduct();
+const product = useOwnProduct({ replicas: 1 });
 
 /** Of so many MiB, with what JSON must escape. Its words are too short to take long to index. */
 const textOf = (mib: number, title: string) => `${title}\n${`"${"=".repeat(1_000)}" \\ é語😀\n`.repeat(mib * 1_024)}`;
@@ -31,11 +31,11 @@ it("holds a tenant's large reads and uploads to its share until a stalled reader
     (await operator(["tenants", "limits", noisy.slug, ...settings], product.env)).limits.find(
       ({ name }) => name === "inFlightMib",
     );
-  await use("inFlightMib=21", "requestsPerMinute=1");
-  // Both limits reach the replica together, and the second shows when.
-  await expect.poll(async () => (await noisy.admin.api("GET", "/me")).status).toBe(429);
-  await use("requestsPerMinute=default");
-  await expect.poll(async () => (await noisy.admin.api("GET", "/me")).status).toBe(200);
+  await use("inFlightMib=20");
+  // A replica that starts now has the limit from its first request.
+  const [replica] = product.replicas;
+  await replica.stop();
+  await product.addReplica({}, replica.port);
 
   const stalled = await noisy.begin("first");
   expect((await noisy.read("first")) === texts.first).toBe(true);
@@ -46,7 +46,7 @@ it("holds a tenant's large reads and uploads to its share until a stalled reader
     noisy.admin.upload("second", texts.second, { type: "text/plain" }).then(({ status }) => status === 200),
     noisy.admin.api("GET", "/ledger/export").then(({ status }) => status === 200),
   ].map((request) => request.finally(() => answered++));
-  await expect.poll(use, { interval: 1_000, timeout: 20_000 }).toMatchObject({ limit: 21, peak: 21, waited: 4 });
+  await expect.poll(use, { interval: 1_000, timeout: 20_000 }).toMatchObject({ limit: 20, peak: 20, waited: 4 });
   expect((await quiet.read("second")) === texts.second).toBe(true);
   expect(await noisy.read("first", "?part=1")).toMatch(/^First/);
   expect(answered).toBe(0);
