@@ -41,6 +41,25 @@ begin
   raise check_violation using message = format('Request %s cannot go from %s to %s', old.id, old.state, new.state);
 end $$;
 
+CREATE FUNCTION tenant.count_storage() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+declare
+  whose uuid := coalesce(new.tenant_id, old.tenant_id);
+  change bigint := 0;
+begin
+  if tg_op <> 'DELETE' then change := tenant.stored_bytes(new); end if;
+  if tg_op <> 'INSERT' then change := change - tenant.stored_bytes(old); end if;
+  if change = 0 then return null; end if;
+  update tenant.storage_use set bytes = bytes + change
+  where tenant_id = whose and id = (select id from tenant.storage_use where tenant_id = whose limit 1 for update skip locked);
+  -- A tenant that is being erased is no longer in the directory.
+  if not found then
+    insert into tenant.storage_use (tenant_id, bytes) select id, change from directory.tenants where id = whose;
+  end if;
+  return null;
+end $$;
+
 CREATE FUNCTION tenant.current_id() RETURNS uuid
     LANGUAGE sql STABLE PARALLEL SAFE
     RETURN (NULLIF(current_setting('countersign.tenant'::text, true), ''::text))::uuid;
@@ -54,6 +73,165 @@ begin
   execute format('create policy any_row on %s using (true)', target);
   execute format('create policy own_tenant on %s as restrictive using (tenant_id = tenant.current_id())', target);
 end $$;
+
+CREATE TABLE tenant.approvals (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    state text NOT NULL,
+    command text NOT NULL,
+    permission text NOT NULL,
+    requester_id uuid NOT NULL,
+    client jsonb NOT NULL,
+    title text NOT NULL,
+    request jsonb NOT NULL,
+    definition jsonb NOT NULL,
+    digest text NOT NULL,
+    input_digest text NOT NULL,
+    rule_name text NOT NULL,
+    rule jsonb NOT NULL,
+    eligible uuid[] NOT NULL,
+    watches text[] NOT NULL,
+    reason text,
+    result jsonb,
+    created_at timestamp(3) with time zone NOT NULL,
+    expires_at timestamp(3) with time zone NOT NULL,
+    closed_at timestamp(3) with time zone,
+    ledger_seq bigint NOT NULL,
+    lease_until timestamp(3) with time zone,
+    claim uuid,
+    late_answer text,
+    requester_reason text,
+    CONSTRAINT approvals_late_answer_check CHECK ((late_answer = ANY (ARRAY['done'::text, 'failed'::text]))),
+    CONSTRAINT approvals_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'approved'::text, 'running'::text, 'done'::text, 'failed'::text, 'unknown'::text, 'rejected'::text, 'withdrawn'::text, 'expired'::text, 'void'::text])))
+);
+
+ALTER TABLE ONLY tenant.approvals FORCE ROW LEVEL SECURITY;
+
+CREATE FUNCTION tenant.stored_bytes(stored tenant.approvals) RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN COALESCE(octet_length(((stored).result)::text), 0);
+
+CREATE TABLE tenant.document_versions (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    slug text NOT NULL,
+    version integer NOT NULL,
+    sha256 text NOT NULL,
+    media_type text NOT NULL,
+    filename text,
+    size integer NOT NULL,
+    bytes bytea NOT NULL,
+    text text NOT NULL,
+    text_type text NOT NULL,
+    text_sha256 text NOT NULL,
+    empty boolean NOT NULL,
+    notices jsonb NOT NULL,
+    table_report jsonb NOT NULL,
+    as_of date NOT NULL,
+    uploaded_by uuid,
+    uploaded_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL
+);
+
+ALTER TABLE ONLY tenant.document_versions FORCE ROW LEVEL SECURITY;
+
+CREATE FUNCTION tenant.stored_bytes(stored tenant.document_versions) RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN (octet_length((stored).bytes) + COALESCE(octet_length((stored).text), 0));
+
+CREATE TABLE tenant.drafts (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    period text NOT NULL,
+    content text NOT NULL,
+    digest text NOT NULL,
+    sources jsonb NOT NULL,
+    findings jsonb NOT NULL,
+    amends uuid,
+    amendment_reason text,
+    author_id uuid NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL,
+    narrative text,
+    CONSTRAINT drafts_check CHECK (((amends IS NULL) = (amendment_reason IS NULL)))
+);
+
+ALTER TABLE ONLY tenant.drafts FORCE ROW LEVEL SECURITY;
+
+CREATE FUNCTION tenant.stored_bytes(stored tenant.drafts) RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN (octet_length((stored).content) + COALESCE(octet_length((stored).narrative), 0));
+
+CREATE TABLE tenant.motion_runs (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    name text NOT NULL,
+    version integer NOT NULL,
+    state text NOT NULL,
+    cause text NOT NULL,
+    event text NOT NULL,
+    trigger text NOT NULL,
+    output text,
+    reason text,
+    chain text[] NOT NULL,
+    marks text[] DEFAULT '{}'::text[] NOT NULL,
+    echoes integer NOT NULL,
+    attempts integer DEFAULT 0 NOT NULL,
+    lease uuid,
+    lease_until timestamp(3) with time zone,
+    created_at timestamp(3) with time zone NOT NULL,
+    ended_at timestamp(3) with time zone,
+    ledger_seq bigint NOT NULL,
+    CONSTRAINT motion_runs_state_check CHECK ((state = ANY (ARRAY['queued'::text, 'running'::text, 'waiting'::text, 'done'::text, 'failed'::text, 'unknown'::text, 'cancelled'::text])))
+);
+
+ALTER TABLE ONLY tenant.motion_runs FORCE ROW LEVEL SECURITY;
+
+CREATE FUNCTION tenant.stored_bytes(stored tenant.motion_runs) RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN (COALESCE(octet_length((stored).trigger), 0) + COALESCE(octet_length((stored).output), 0));
+
+CREATE TABLE tenant.motion_steps (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    run_id uuid NOT NULL,
+    path text NOT NULL,
+    "position" integer NOT NULL,
+    command text,
+    state text NOT NULL,
+    input text,
+    output text,
+    approval_id uuid,
+    tokens jsonb,
+    note text,
+    at timestamp(3) with time zone NOT NULL,
+    is_final boolean DEFAULT false NOT NULL,
+    is_partial boolean DEFAULT false NOT NULL,
+    CONSTRAINT motion_steps_state_check CHECK ((state = ANY (ARRAY['done'::text, 'skipped'::text, 'sending'::text, 'waiting'::text, 'failed'::text, 'unknown'::text])))
+);
+
+ALTER TABLE ONLY tenant.motion_steps FORCE ROW LEVEL SECURITY;
+
+CREATE FUNCTION tenant.stored_bytes(stored tenant.motion_steps) RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN (COALESCE(octet_length((stored).input), 0) + COALESCE(octet_length((stored).output), 0));
+
+CREATE TABLE tenant.motion_versions (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    name text NOT NULL,
+    version integer NOT NULL,
+    author_id uuid NOT NULL,
+    source text NOT NULL,
+    definition text NOT NULL,
+    pins jsonb NOT NULL,
+    digest text NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL
+);
+
+ALTER TABLE ONLY tenant.motion_versions FORCE ROW LEVEL SECURITY;
+
+CREATE FUNCTION tenant.stored_bytes(stored tenant.motion_versions) RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN (octet_length((stored).source) + octet_length((stored).definition));
 
 CREATE TABLE directory.home (
     mark oid NOT NULL,
@@ -135,39 +313,6 @@ CREATE TABLE tenant.approval_rules (
 
 ALTER TABLE ONLY tenant.approval_rules FORCE ROW LEVEL SECURITY;
 
-CREATE TABLE tenant.approvals (
-    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
-    id uuid NOT NULL,
-    state text NOT NULL,
-    command text NOT NULL,
-    permission text NOT NULL,
-    requester_id uuid NOT NULL,
-    client jsonb NOT NULL,
-    title text NOT NULL,
-    request jsonb NOT NULL,
-    definition jsonb NOT NULL,
-    digest text NOT NULL,
-    input_digest text NOT NULL,
-    rule_name text NOT NULL,
-    rule jsonb NOT NULL,
-    eligible uuid[] NOT NULL,
-    watches text[] NOT NULL,
-    reason text,
-    result jsonb,
-    created_at timestamp(3) with time zone NOT NULL,
-    expires_at timestamp(3) with time zone NOT NULL,
-    closed_at timestamp(3) with time zone,
-    ledger_seq bigint NOT NULL,
-    lease_until timestamp(3) with time zone,
-    claim uuid,
-    late_answer text,
-    requester_reason text,
-    CONSTRAINT approvals_late_answer_check CHECK ((late_answer = ANY (ARRAY['done'::text, 'failed'::text]))),
-    CONSTRAINT approvals_state_check CHECK ((state = ANY (ARRAY['pending'::text, 'approved'::text, 'running'::text, 'done'::text, 'failed'::text, 'unknown'::text, 'rejected'::text, 'withdrawn'::text, 'expired'::text, 'void'::text])))
-);
-
-ALTER TABLE ONLY tenant.approvals FORCE ROW LEVEL SECURITY;
-
 CREATE TABLE tenant.channels (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     id uuid NOT NULL,
@@ -180,6 +325,8 @@ CREATE TABLE tenant.channels (
     checkpoint_seq bigint DEFAULT 0 NOT NULL,
     name text NOT NULL,
     address text,
+    stopped_at timestamp(3) with time zone,
+    paused_until timestamp(3) with time zone,
     CONSTRAINT channels_check CHECK ((((kind = 'email'::text) = (address IS NOT NULL)) AND ((kind = 'email'::text) = (sealed IS NULL)))),
     CONSTRAINT channels_kind_check CHECK ((kind = ANY (ARRAY['slack'::text, 'webhook'::text, 'email'::text])))
 );
@@ -232,48 +379,6 @@ CREATE TABLE tenant.document_removals (
 );
 
 ALTER TABLE ONLY tenant.document_removals FORCE ROW LEVEL SECURITY;
-
-CREATE TABLE tenant.document_versions (
-    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
-    slug text NOT NULL,
-    version integer NOT NULL,
-    sha256 text NOT NULL,
-    media_type text NOT NULL,
-    filename text,
-    size integer NOT NULL,
-    bytes bytea NOT NULL,
-    text text NOT NULL,
-    text_type text NOT NULL,
-    text_sha256 text NOT NULL,
-    empty boolean NOT NULL,
-    notices jsonb NOT NULL,
-    table_report jsonb NOT NULL,
-    as_of date NOT NULL,
-    uploaded_by uuid,
-    uploaded_at timestamp(3) with time zone NOT NULL,
-    ledger_seq bigint NOT NULL
-);
-
-ALTER TABLE ONLY tenant.document_versions FORCE ROW LEVEL SECURITY;
-
-CREATE TABLE tenant.drafts (
-    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
-    id uuid NOT NULL,
-    period text NOT NULL,
-    content text NOT NULL,
-    digest text NOT NULL,
-    sources jsonb NOT NULL,
-    findings jsonb NOT NULL,
-    amends uuid,
-    amendment_reason text,
-    author_id uuid NOT NULL,
-    created_at timestamp(3) with time zone NOT NULL,
-    ledger_seq bigint NOT NULL,
-    narrative text,
-    CONSTRAINT drafts_check CHECK (((amends IS NULL) = (amendment_reason IS NULL)))
-);
-
-ALTER TABLE ONLY tenant.drafts FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.dual_control (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -514,66 +619,6 @@ CREATE TABLE tenant.models (
 );
 
 ALTER TABLE ONLY tenant.models FORCE ROW LEVEL SECURITY;
-
-CREATE TABLE tenant.motion_runs (
-    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
-    id uuid NOT NULL,
-    name text NOT NULL,
-    version integer NOT NULL,
-    state text NOT NULL,
-    cause text NOT NULL,
-    event text NOT NULL,
-    trigger text NOT NULL,
-    output text,
-    reason text,
-    chain text[] NOT NULL,
-    marks text[] DEFAULT '{}'::text[] NOT NULL,
-    echoes integer NOT NULL,
-    attempts integer DEFAULT 0 NOT NULL,
-    lease uuid,
-    lease_until timestamp(3) with time zone,
-    created_at timestamp(3) with time zone NOT NULL,
-    ended_at timestamp(3) with time zone,
-    ledger_seq bigint NOT NULL,
-    CONSTRAINT motion_runs_state_check CHECK ((state = ANY (ARRAY['queued'::text, 'running'::text, 'waiting'::text, 'done'::text, 'failed'::text, 'unknown'::text, 'cancelled'::text])))
-);
-
-ALTER TABLE ONLY tenant.motion_runs FORCE ROW LEVEL SECURITY;
-
-CREATE TABLE tenant.motion_steps (
-    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
-    run_id uuid NOT NULL,
-    path text NOT NULL,
-    "position" integer NOT NULL,
-    command text,
-    state text NOT NULL,
-    input text,
-    output text,
-    approval_id uuid,
-    tokens jsonb,
-    note text,
-    at timestamp(3) with time zone NOT NULL,
-    is_final boolean DEFAULT false NOT NULL,
-    is_partial boolean DEFAULT false NOT NULL,
-    CONSTRAINT motion_steps_state_check CHECK ((state = ANY (ARRAY['done'::text, 'skipped'::text, 'sending'::text, 'waiting'::text, 'failed'::text, 'unknown'::text])))
-);
-
-ALTER TABLE ONLY tenant.motion_steps FORCE ROW LEVEL SECURITY;
-
-CREATE TABLE tenant.motion_versions (
-    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
-    name text NOT NULL,
-    version integer NOT NULL,
-    author_id uuid NOT NULL,
-    source text NOT NULL,
-    definition text NOT NULL,
-    pins jsonb NOT NULL,
-    digest text NOT NULL,
-    created_at timestamp(3) with time zone NOT NULL,
-    ledger_seq bigint NOT NULL
-);
-
-ALTER TABLE ONLY tenant.motion_versions FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.motions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -826,6 +871,14 @@ CREATE TABLE tenant.sign_in_methods (
 );
 
 ALTER TABLE ONLY tenant.sign_in_methods FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.storage_use (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    bytes bigint NOT NULL
+);
+
+ALTER TABLE ONLY tenant.storage_use FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.subscriptions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -1105,6 +1158,9 @@ ALTER TABLE ONLY tenant.settings
 ALTER TABLE ONLY tenant.sign_in_methods
     ADD CONSTRAINT sign_in_methods_pkey PRIMARY KEY (tenant_id);
 
+ALTER TABLE ONLY tenant.storage_use
+    ADD CONSTRAINT storage_use_pkey PRIMARY KEY (tenant_id, id);
+
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (tenant_id, member_id, session_id, uri);
 
@@ -1166,6 +1222,18 @@ CREATE UNIQUE INDEX resolutions_one_settles ON tenant.resolutions USING btree (t
 CREATE INDEX subscriptions_tenant_id_uri_idx ON tenant.subscriptions USING btree (tenant_id, uri);
 
 CREATE TRIGGER allowed_changes BEFORE INSERT OR UPDATE ON tenant.approvals FOR EACH ROW EXECUTE FUNCTION tenant.check_request_change();
+
+CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF result ON tenant.approvals FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
+
+CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF bytes, text ON tenant.document_versions FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
+
+CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF content, narrative ON tenant.drafts FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
+
+CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF trigger, output ON tenant.motion_runs FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
+
+CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF input, output ON tenant.motion_steps FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
+
+CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF source, definition ON tenant.motion_versions FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
 
 ALTER TABLE ONLY directory.sign_in_hints
     ADD CONSTRAINT sign_in_hints_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1389,6 +1457,9 @@ ALTER TABLE ONLY tenant.settings
 ALTER TABLE ONLY tenant.sign_in_methods
     ADD CONSTRAINT sign_in_methods_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.identity_providers(tenant_id, id);
 
+ALTER TABLE ONLY tenant.storage_use
+    ADD CONSTRAINT storage_use_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
@@ -1511,6 +1582,8 @@ CREATE POLICY any_row ON tenant.search_index USING (true);
 CREATE POLICY any_row ON tenant.settings USING (true);
 
 CREATE POLICY any_row ON tenant.sign_in_methods USING (true);
+
+CREATE POLICY any_row ON tenant.storage_use USING (true);
 
 CREATE POLICY any_row ON tenant.subscriptions USING (true);
 
@@ -1710,6 +1783,8 @@ CREATE POLICY own_tenant ON tenant.settings AS RESTRICTIVE USING ((tenant_id = t
 
 CREATE POLICY own_tenant ON tenant.sign_in_methods AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.storage_use AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.subscriptions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.upstream_messages AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -1754,6 +1829,8 @@ ALTER TABLE tenant.settings ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.sign_in_methods ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.storage_use ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.subscriptions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.upstream_messages ENABLE ROW LEVEL SECURITY;
@@ -1765,6 +1842,66 @@ ALTER TABLE tenant.workflows ENABLE ROW LEVEL SECURITY;
 GRANT USAGE ON SCHEMA directory TO countersign_app;
 
 GRANT USAGE ON SCHEMA tenant TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(state) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(reason) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(result) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(expires_at) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(closed_at) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(lease_until) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(claim) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT UPDATE(late_answer) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.drafts TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(state) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(output) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(reason) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(marks) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(attempts) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(lease) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(lease_until) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT UPDATE(ended_at) ON TABLE tenant.motion_runs TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(state) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(output) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(approval_id) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(tokens) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(note) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(at) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(is_final) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT UPDATE(is_partial) ON TABLE tenant.motion_steps TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.motion_versions TO countersign_app;
 
 GRANT SELECT ON TABLE directory.home TO countersign_app;
 
@@ -1790,24 +1927,6 @@ GRANT SELECT,INSERT ON TABLE tenant.approval_rules TO countersign_app;
 
 GRANT UPDATE(rule) ON TABLE tenant.approval_rules TO countersign_app;
 
-GRANT SELECT,INSERT ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(state) ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(reason) ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(result) ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(expires_at) ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(closed_at) ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(lease_until) ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(claim) ON TABLE tenant.approvals TO countersign_app;
-
-GRANT UPDATE(late_answer) ON TABLE tenant.approvals TO countersign_app;
-
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.channels TO countersign_app;
 
 GRANT UPDATE(last_delivered_at) ON TABLE tenant.channels TO countersign_app;
@@ -1818,6 +1937,10 @@ GRANT UPDATE(checkpoint_seq) ON TABLE tenant.channels TO countersign_app;
 
 GRANT UPDATE(name) ON TABLE tenant.channels TO countersign_app;
 
+GRANT UPDATE(stopped_at) ON TABLE tenant.channels TO countersign_app;
+
+GRANT UPDATE(paused_until) ON TABLE tenant.channels TO countersign_app;
+
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
@@ -1825,10 +1948,6 @@ GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
 GRANT SELECT,INSERT ON TABLE tenant.dismissals TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.document_removals TO countersign_app;
-
-GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
-
-GRANT SELECT,INSERT ON TABLE tenant.drafts TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.dual_control TO countersign_app;
 
@@ -1919,44 +2038,6 @@ GRANT UPDATE(removed_at) ON TABLE tenant.members TO countersign_app;
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.model_keys TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.models TO countersign_app;
-
-GRANT SELECT,INSERT,DELETE ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(state) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(output) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(reason) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(marks) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(attempts) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(lease) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(lease_until) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT UPDATE(ended_at) ON TABLE tenant.motion_runs TO countersign_app;
-
-GRANT SELECT,INSERT ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(state) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(output) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(approval_id) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(tokens) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(note) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(at) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(is_final) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT UPDATE(is_partial) ON TABLE tenant.motion_steps TO countersign_app;
-
-GRANT SELECT,INSERT ON TABLE tenant.motion_versions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.motions TO countersign_app;
 
@@ -2083,6 +2164,10 @@ GRANT UPDATE(provider_id) ON TABLE tenant.sign_in_methods TO countersign_app;
 GRANT UPDATE(issuer) ON TABLE tenant.sign_in_methods TO countersign_app;
 
 GRANT UPDATE(passwords) ON TABLE tenant.sign_in_methods TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.storage_use TO countersign_app;
+
+GRANT UPDATE(bytes) ON TABLE tenant.storage_use TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.subscriptions TO countersign_app;
 

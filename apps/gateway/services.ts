@@ -127,7 +127,13 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const catalog = buildCatalog(kits, providers, accessLog);
   const routeCommands = buildRouteCommands(kits, { audiences, relyingParty, providers, sender });
   const leases = new Leases(db, ledger, log);
-  const invoker: Invoker = new (invokerFor(config))(catalog, { ledger, leases }, accessLog, origin, routeCommands);
+  const invoker: Invoker = new (invokerFor(config))(
+    catalog,
+    { ledger, leases, openCalls: db.limits.openCalls },
+    accessLog,
+    origin,
+    routeCommands,
+  );
   return {
     config,
     log,

@@ -17,6 +17,8 @@ export const ChannelView = z.object({
   createdAt: z.date(),
   lastDeliveredAt: z.date().nullable(),
   lastError: z.string().nullable(),
+  stoppedAt: z.date().nullable().describe("When its receiver answered 410. It gets nothing until a test arrives."),
+  pausedUntil: z.date().nullable().describe("Its receiver has asked for no message before this time."),
 });
 export type ChannelView = z.infer<typeof ChannelView>;
 

@@ -50,6 +50,7 @@ export {
   expireIfDue,
   LEASE_JOB,
   loseOpenRequests,
+  REMINDER_JOB,
   RUN_JOB,
   spend,
   voidRequests,

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { ApprovalState, LedgerEvent, LedgerEventType, RecordEventType } from "#api";
 import { type Actor, digestOf, LEASE_SECONDS, REPORTS, SYSTEM, sha256 } from "#core";
-import { enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
+import { cancelling, enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
 import { type Approval, approvalUri, columnsIn, IS_OPEN } from "./approval.ts";
 import { conditionOf, type Selection } from "./find.ts";
@@ -11,6 +11,7 @@ import type { Subject } from "./request.ts";
 export const EXPIRY_JOB = "expire_approval";
 export const RUN_JOB = "run_approved";
 export const LEASE_JOB = "end_lease";
+export const REMINDER_JOB = "remind";
 
 /** The allowed changes of state, which the trigger `allowed_changes` enforces too. A new request is `pending`. */
 export const NEXT_STATES: Record<ApprovalState, ApprovalState[]> = {
@@ -27,9 +28,12 @@ export const NEXT_STATES: Record<ApprovalState, ApprovalState[]> = {
   void: [],
 };
 
-/** Updates the requests that match, and gives their ids. */
+/** Updates the requests that match, and gives their ids. One that has ended loses the jobs that were scheduled for it. */
 async function update(tx: Tx, values: Sql, condition: Sql): Promise<string[]> {
-  const rows = await tx.all<{ id: string }>(sql`update tenant.approvals set ${values} where ${condition} returning id`);
+  const cancel = cancelling(tx, [EXPIRY_JOB, REMINDER_JOB, LEASE_JOB], sql`id`);
+  const rows = await tx.all<{ id: string }>(sql`
+    update tenant.approvals set ${values} where ${condition}
+    returning id, case when state not in ('pending', 'approved', 'running') then ${cancel} end as cancelled`);
   return rows.map(({ id }) => id);
 }
 
@@ -63,7 +67,7 @@ export async function open(tx: WriteTx, by: Actor, given: NewRequest): Promise<A
     returning ${columnsIn(tx)}`);
   const who = given.listsEligible ? { eligible } : { eligibleSha256: sha256(eligible.join(",")) };
   await record(tx, by, approval.id, { type: "approval.opened", data: { command, digest, rule, ...who } });
-  await enqueue(tx, EXPIRY_JOB, approval.id, { runAt: expiresAt });
+  await enqueue(tx, EXPIRY_JOB, approval.id, { runAt: expiresAt, isOnly: true });
   return approval;
 }
 
@@ -71,7 +75,7 @@ export async function open(tx: WriteTx, by: Actor, given: NewRequest): Promise<A
 export async function shorten(tx: WriteTx, by: Actor, { id, state }: Approval, expiresAt: Date): Promise<void> {
   await updateOne(tx, id, state, sql`expires_at = ${expiresAt}`);
   await record(tx, by, id, { type: "approval.shortened", data: { expiresAt: expiresAt.toISOString() } });
-  await enqueue(tx, EXPIRY_JOB, id, { runAt: expiresAt });
+  await enqueue(tx, EXPIRY_JOB, id, { runAt: expiresAt, isOnly: true });
 }
 
 /** pending -> approved */
@@ -136,7 +140,7 @@ const LEASE_END = sql`clock_timestamp() + make_interval(secs => ${LEASE_SECONDS}
 export async function claim(tx: WriteTx, by: Actor, { id, digest }: Approval, claimId: string): Promise<void> {
   await updateOne(tx, id, "approved", sql`state = 'running', claim = ${claimId}, lease_until = ${LEASE_END}`);
   await record(tx, by, id, { type: "approval.running", data: { digest } });
-  await enqueue(tx, LEASE_JOB, id, { runAt: new Date(tx.now.getTime() + LEASE_SECONDS * 1000) });
+  await enqueue(tx, LEASE_JOB, id, { runAt: new Date(tx.now.getTime() + LEASE_SECONDS * 1000), isOnly: true });
 }
 
 export async function renewLease(tx: Tx, { id, approvalId }: Claim): Promise<void> {
@@ -160,7 +164,8 @@ export async function endLeaseIfDue(tx: WriteTx, id: string): Promise<void> {
   const running = await tx.maybeOne<{ leaseUntil: Date }>(
     sql`select lease_until from tenant.approvals where id = ${id} and state = 'running'`,
   );
-  if (running && running.leaseUntil > tx.now) await enqueue(tx, LEASE_JOB, id, { runAt: running.leaseUntil });
+  if (running && running.leaseUntil > tx.now)
+    await enqueue(tx, LEASE_JOB, id, { runAt: running.leaseUntil, isOnly: true });
   else if (running) await lose(tx, SYSTEM, sql`id = ${id}`, SILENCE);
 }
 

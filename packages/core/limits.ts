@@ -103,6 +103,8 @@ export const MAX_MAILS_PER_CHANNEL = 200;
 export const MAX_URL_CHARS = 2_000;
 export const MAX_OUTBOUND_BYTES = MIB;
 export const OUTBOUND_TIMEOUT_MS = 10_000;
+export const MAX_RETRY_AFTER_SECONDS = DAY;
+export const BUSY_RECEIVER_PAUSE_SECONDS = 5;
 export const REMINDER_SECONDS = DAY;
 export const STALE_JOB_SECONDS = 2 * MINUTE;
 
@@ -271,7 +273,9 @@ export const MAX_IN_FLIGHT_WAITERS = 500;
 /** What an export counts for the pages of the ledger that it has in memory. */
 export const EXPORT_BUFFER_BYTES = 2 * MIB;
 export const DEFAULT_OPEN_CALLS = 500;
+export const MAX_OPEN_CALLS = 4_000;
 export const DEFAULT_JOBS = 6;
+export const JOB_WORKERS = 32;
 export const DEFAULT_STORAGE_MIB = 100 * 1024;
 export const LIMITS_POLL_MS = 2_000;
 export const USE_REPORT_MS = 5_000;

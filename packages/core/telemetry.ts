@@ -2,12 +2,16 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { type Channel, channel } from "node:diagnostics_channel";
 
 /** What the packages report to the gateway's metrics. With no subscriber, publishing is a call of an empty function. */
-export const REPORTS: Readonly<Record<"streamOpened" | "accessRecordDropped" | "outcomeLost", Channel>> = {
+export const REPORTS: Readonly<
+  Record<"streamOpened" | "accessRecordDropped" | "outcomeLost" | "storageRefused", Channel>
+> = {
   /** The message is the stream's `ServerResponse`. */
   streamOpened: channel("countersign:stream-opened"),
   accessRecordDropped: channel("countersign:access-record-dropped"),
   /** The outcome of a call to a service became unknown. The message is "approved" or "write". */
   outcomeLost: channel("countersign:outcome-lost"),
+  /** The message is the tenant's id. */
+  storageRefused: channel("countersign:storage-refused"),
 };
 
 /** The current trace span. It is set only when tracing is on, and costs nothing otherwise. */

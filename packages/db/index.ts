@@ -1,13 +1,15 @@
 export { checkBoundary } from "./boundary.ts";
 export { SCHEMAS, type Table, tenantTables } from "./catalogue.ts";
 export { Database, isOrphan, isUnavailable } from "./database.ts";
+export { cancelling, enqueue, Postponed } from "./job-queue.ts";
 export { dropEmptyQueues, eraseJobs, sweepFailedJobs } from "./job-sweeps.ts";
-export { enqueue, type JobHandlers, type Jobs, startJobs } from "./jobs.ts";
+export { type JobHandlers, type Jobs, startJobs } from "./jobs.ts";
 export { connected, runtimeLogin } from "./logins.ts";
 export { migrate, withSchemaLock } from "./migrate.ts";
 export { openPool } from "./pool.ts";
 export { openRedis } from "./redis.ts";
 export { type BulkTable, type LaterRow, SharedTransaction } from "./shared-transaction.ts";
 export { identifier, NOTHING, type Sql, sql } from "./sql.ts";
+export { requireStorage, storageOf } from "./storage-quota.ts";
 export type { LimitsInForce } from "./tenant-limits.ts";
 export type { Queries, Tx } from "./transaction.ts";

@@ -2,7 +2,8 @@ import { pino } from "pino";
 import { expect, it } from "vitest";
 import { createDatabase, query } from "../../test/support/services/database.ts";
 import { Database } from "./database.ts";
-import { enqueue, startJobs } from "./jobs.ts";
+import { enqueue } from "./job-queue.ts";
+import { startJobs } from "./jobs.ts";
 
 it("survives Postgres ending its connections as it stops, and leaves none open", async () => {
   const database = await createDatabase();

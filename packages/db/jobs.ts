@@ -2,44 +2,25 @@ import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { type JobHelpers, Logger, parseCronItems, type RunnerOptions, run, type WorkerEvents } from "graphile-worker";
 import type { Logger as Log } from "pino";
-import { STALE_JOB_SECONDS } from "#core";
+import { JOB_WORKERS, STALE_JOB_SECONDS } from "#core";
 import { type Database, isUnavailable } from "./database.ts";
 import { pollInterval } from "./job-poll.ts";
+import { type JobPayload, Postponed, putBack } from "./job-queue.ts";
+import { holderOf, JobShares } from "./job-shares.ts";
 import { openWatchedPool } from "./pool.ts";
 import { sql } from "./sql.ts";
-import type { Tx } from "./transaction.ts";
-
-/** The queue is outside the tenant boundary, so a job holds ids and nothing else. */
-interface JobPayload {
-  tenantId: string;
-  id: string;
-}
 
 export interface JobHandlers {
   /** Each may run more than once, and must end well within STALE_JOB_SECONDS. One that throws is retried for three days. */
   tasks: Record<string, (payload: JobPayload) => Promise<void>>;
   /** Called before each task. If it gives false, the task is skipped and the job counts as done. */
-  admit?: (task: string, payload: JobPayload, queue: () => Promise<string | null>) => Promise<boolean>;
+  admit?: (task: string, payload: JobPayload, queue: string | undefined) => Promise<boolean>;
   /** Run once an hour by one replica. */
   hourly: () => Promise<void>;
 }
 
 export interface Jobs {
   stop(): Promise<void>;
-}
-
-export interface JobOptions {
-  runAt?: Date;
-  /** Jobs of one queue run one at a time, and after those of no queue. */
-  queue?: string;
-}
-
-/** Adds a job in the caller's transaction: it exists if, and only if, the change that needs it does. */
-export async function enqueue(tx: Tx, task: string, id: string, { runAt, queue }: JobOptions = {}): Promise<void> {
-  const payload: JobPayload = { tenantId: tx.tenantId, id };
-  await tx.run(sql`
-    select graphile_worker.add_job(${task}, ${JSON.stringify(payload)}::json,
-      queue_name => ${queue}, run_at => ${runAt}, priority => ${queue ? 1 : 0})`);
 }
 
 /** graphile-worker would leave a killed replica's jobs locked for four hours. */
@@ -97,16 +78,28 @@ async function keepWorking(prepare: () => Promise<RunnerOptions>, stopping: Abor
 }
 
 export async function startJobs(url: string, db: Database, log: Log, handlers: JobHandlers): Promise<Jobs> {
+  const shares = new JobShares(db.limits);
   const tasks = Object.entries(handlers.tasks).map(([name, task]) => [
     name,
-    async (payload: JobPayload, helpers: JobHelpers) => {
-      if ((await handlers.admit?.(name, payload, async () => helpers.getQueueName())) !== false) await task(payload);
+    async (payload: JobPayload, { job, getQueueName }: JobHelpers) => {
+      const queue = (await getQueueName()) ?? undefined;
+      const work = async (): Promise<void> => {
+        if ((await handlers.admit?.(name, payload, queue)) !== false) await task(payload);
+      };
+      try {
+        // Workers that look at the same moment can take more of a tenant's jobs than it has room for.
+        if (!(await shares.run(holderOf(payload.tenantId, queue), job.run_at, work))) throw new Postponed(job.run_at);
+      } catch (error) {
+        if (!(error instanceof Postponed)) throw error;
+        await putBack(db.directory, job, { runAt: error.until, queue });
+      }
     },
   ]);
   const pgPool = openWatchedPool({ connectionString: url, max: 6 });
   const options: RunnerOptions = {
     pgPool,
-    concurrency: 6,
+    concurrency: JOB_WORKERS,
+    forbiddenFlags: () => shares.full(),
     // Unbatched, a failure to record a job's end is an unhandled rejection, which ends the process. Batched, it is retried.
     preset: { worker: { completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     noHandleSignals: true,
@@ -114,6 +107,8 @@ export async function startJobs(url: string, db: Database, log: Log, handlers: J
     taskList: { ...Object.fromEntries(tasks), hourly: handlers.hourly },
     parsedCronItems: parseCronItems([{ task: "hourly", match: "17 * * * *", options: { maxAttempts: 1 } }]),
     logger: new Logger(() => (level, message, meta) => {
+      // Its advice to have a connection for each worker is for tasks that use its pool, which ours do not.
+      if (message.includes("maxPoolSize")) return;
       const err = isUnavailable(meta?.error) ? meta?.error : undefined;
       if (level === "error" || level === "warning") log.warn({ source: "jobs", err }, message);
     }),

@@ -8,6 +8,7 @@ import {
   DEFAULT_STORAGE_MIB,
   DEFAULT_STREAMS,
   LIMITS_POLL_MS,
+  MAX_OPEN_CALLS,
   MEMBER_RATES_PER_TENANT,
   MEMBER_STREAMS_PER_TENANT,
   Shares,
@@ -32,6 +33,14 @@ export class LimitsInForce {
     jobs: DEFAULT_JOBS,
     storageMib: DEFAULT_STORAGE_MIB,
   };
+
+  /** Calls to services that have not ended. One past the share is refused at once, before anything is sent or spent. */
+  readonly openCalls: Shares = this.share("openCalls", {
+    total: MAX_OPEN_CALLS,
+    waitMs: 0,
+    maxWaiting: 0,
+    using: "as many calls waiting for their services as it may, so this one was not sent",
+  });
 
   constructor(private readonly directory: Queries) {}
 

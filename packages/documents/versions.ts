@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { VersionView } from "#api";
 import { type Actor, type Page, type PageRequest, pageOf, Refusal, readCursor, sha256 } from "#core";
-import { NOTHING, type Sql, sql, type Tx } from "#db";
+import { NOTHING, requireStorage, type Sql, sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Extracted, Upload } from "./reader.ts";
 import { SERVED_VERSIONS } from "./removals.ts";
@@ -137,6 +137,7 @@ export async function storeVersion(
     uploadedBy: "memberId" in by ? by.memberId : null,
     uploadedAt: tx.now,
   };
+  await requireStorage(tx, "Nothing was uploaded", stored.size + Buffer.byteLength(extracted.text ?? ""));
   const change = { subject: uri, data: { version: stored.version, sha256: hash } };
   await appendRecord(
     tx,

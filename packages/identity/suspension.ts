@@ -44,11 +44,10 @@ export async function resumeTenant(tx: WriteTx, by: Actor): Promise<number | und
 }
 
 /** Whether a job may run now. A suspended tenant's is put aside, and an erased tenant's is dropped. */
-export async function admitJob(db: Database, tenantId: string, describe: () => Promise<HeldJob>): Promise<boolean> {
+export async function admitJob(db: Database, tenantId: string, { task, id, queue }: HeldJob): Promise<boolean> {
   const standing = sql`select suspended_at from directory.tenants where id = ${tenantId}`;
   const tenant = await db.directory.maybeOne<{ suspendedAt: Date | null }>(standing);
   if (!tenant?.suspendedAt) return tenant !== undefined;
-  const { task, id, queue } = await describe();
   return db.withTenant(tenantId, "write", async (tx) => {
     // With the row locked, a resumption either sees this job or is seen here.
     const locked = await tx.maybeOne<{ suspendedAt: Date | null }>(sql`${standing} for share`);

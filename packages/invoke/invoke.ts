@@ -1,5 +1,5 @@
 import { type DryRun, type Effect, type MotionPlace, type Route, type RouteRequest, UNSETTLED_STATES } from "#api";
-import { type Approval, type Call, findApproval, type Leases, maySee } from "#approvals";
+import { type Approval, type Call, findApproval, maySee } from "#approvals";
 import type { Catalog, Command, HostChannel } from "#catalog";
 import {
   checkJson,
@@ -12,7 +12,7 @@ import {
   requirePermission,
 } from "#core";
 import { writeAs } from "#identity";
-import { type AccessLog, chainLength, type Ledger, type WriteTx } from "#ledger";
+import { type AccessLog, chainLength, type WriteTx } from "#ledger";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
 import { definitionOf } from "./definition.ts";
@@ -21,7 +21,7 @@ import { recheckHeldChanges } from "./held-changes.ts";
 import { type Outcome, outputOf } from "./outcome.ts";
 import { notOpen, refusalFor } from "./refusals.ts";
 import { routeHandlerOf } from "./route-command.ts";
-import { ServiceCall } from "./service-call.ts";
+import { type CallStore, ServiceCall } from "./service-call.ts";
 
 export interface CallOptions {
   channel?: HostChannel | undefined;
@@ -51,7 +51,7 @@ type Admitted = { command: Command; call: Call; answer?: (output: Json) => Json 
 export class Invoker {
   constructor(
     private readonly catalog: Catalog,
-    private readonly store: { ledger: Ledger; leases: Leases },
+    private readonly store: CallStore,
     private readonly accessLog: AccessLog,
     private readonly origin: string,
     private readonly routeCommands: ReadonlyMap<string, Command>,

@@ -20,9 +20,11 @@ import {
   REPEAT_WINDOW_SECONDS,
   Refusal,
   requirePermission,
+  type Shares,
   SYSTEM,
   toStorable,
 } from "#core";
+import { requireStorage } from "#db";
 import { writeAs } from "#identity";
 import { append, type Ledger, type WriteTx } from "#ledger";
 import {
@@ -47,6 +49,12 @@ import {
   requireSettled,
   unsettledRefusal,
 } from "./gate.ts";
+
+export interface CallStore {
+  ledger: Ledger;
+  leases: Leases;
+  openCalls: Shares;
+}
 
 const commandUri = (name: string): string => `countersign://commands/${name}`;
 
@@ -83,7 +91,7 @@ export class ServiceCall {
   readonly #session: CallSession | undefined;
 
   constructor(
-    private readonly store: { ledger: Ledger; leases: Leases },
+    private readonly store: CallStore,
     private readonly spec: ServiceOperation,
     private readonly call: Call,
   ) {
@@ -96,9 +104,9 @@ export class ServiceCall {
   async run(channel?: HostChannel, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
     const { spec, call } = this;
     if (!this.gated && spec.target.effect === "read")
-      return { ran: true, ...(await this.#send(call.input, { read: true, channel })) };
+      return { ran: true, ...(await this.#whileOpen(() => this.#send(call.input, { read: true, channel }))) };
     await spec.requireCredential(call.by);
-    if (!this.gated) return inEitherSession(() => this.#write(channel, sending));
+    if (!this.gated) return this.#whileOpen(() => inEitherSession(() => this.#write(channel, sending)));
     await this.beforeAsking();
     const approval = await this.#locked(
       async (tx) => (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? this.ask(tx),
@@ -120,8 +128,10 @@ export class ServiceCall {
   /** Sends the stored input of one request, if it is approved and still valid. */
   async spend(request: Approval, channel?: HostChannel): Promise<GateResult> {
     if (request.state !== "approved") return this.#unspent(request);
-    await this.spec.confirmDefinition(this.call.by);
-    return inEitherSession(() => this.#sendApproved(request, channel));
+    return this.#whileOpen(async () => {
+      await this.spec.confirmDefinition(this.call.by);
+      return inEitherSession(() => this.#sendApproved(request, channel));
+    });
   }
 
   /** Under the lock: refuses if the member's roles, the policy or the provider changed after the call was allowed. */
@@ -134,6 +144,11 @@ export class ServiceCall {
         again: true,
       });
     }
+  }
+
+  /** The tenant's share is taken before a claim or a ledger entry is made, so a refusal leaves neither. */
+  #whileOpen<T>(work: () => Promise<T>): Promise<T> {
+    return this.store.openCalls.during(this.call.by.tenantId, work);
   }
 
   #requestSpec(tx: WriteTx): RequestSpec {
@@ -198,6 +213,7 @@ export class ServiceCall {
           return (await findApproval(tx, approval.id)) as Approval;
         }
         await this.#requireSettled(tx);
+        await requireStorage(tx, "Nothing ran, and the approval still stands");
         await this.#count(tx);
         await this.#session?.noteSending(tx, approval.id);
         await claim(tx, by, approval, attempt.id);

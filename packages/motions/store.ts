@@ -1,7 +1,7 @@
 import type { MotionView } from "#api";
 import { voidWatchers } from "#approvals";
 import { type Actor, digestOf, MAX_MOTIONS, oneLine, type Principal, Refusal } from "#core";
-import { type Sql, sql, type Tx } from "#db";
+import { requireStorage, type Sql, sql, type Tx } from "#db";
 import { append, appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Definition } from "./definition.ts";
 
@@ -83,6 +83,7 @@ export async function commitVersion(
     if (count >= MAX_MOTIONS) throw new Refusal("conflict", `A tenant can have at most ${MAX_MOTIONS} motions.`);
     await tx.run(sql`insert into tenant.motions (name, state) values (${name}, 'off')`);
   }
+  await requireStorage(tx, "Nothing was committed", Buffer.byteLength(source));
   const version = (newest?.version ?? 0) + 1;
   await appendRecord(
     tx,

@@ -2,5 +2,5 @@ export { findChannel, listChannels } from "./channels.ts";
 export { channelCommands, notificationTestCommands } from "./commands.ts";
 export { mailStatusOf } from "./mail-status.ts";
 export { createMailer } from "./mailer.ts";
-export { CHECKPOINT_JOB, DELIVERY_JOB, NotificationPlanner, REMINDER_JOB } from "./planner.ts";
+export { CHECKPOINT_JOB, DELIVERY_JOB, NotificationPlanner } from "./planner.ts";
 export { NotificationSender } from "./sender.ts";

@@ -1,12 +1,11 @@
 import { isEvent, type LedgerEntry, type LedgerEventType } from "#api";
-import { type Approval, decisionsOf, findApproval, resolutionTermsOf, termsOf } from "#approvals";
+import { type Approval, decisionsOf, findApproval, REMINDER_JOB, resolutionTermsOf, termsOf } from "#approvals";
 import { REMINDER_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { listChannels } from "./channels.ts";
 import { type Delivery, deliveryId, type EventType } from "./events.ts";
 
 export const DELIVERY_JOB = "deliver";
-export const REMINDER_JOB = "remind";
 export const CHECKPOINT_JOB = "send_checkpoints";
 
 const EVENTS: Partial<Record<string, EventType>> = {
@@ -31,9 +30,11 @@ async function audience(tx: Tx, event: EventType, approval: Approval): Promise<s
   return event === "request.opened" ? waiting : [approval.requesterId, ...waiting];
 }
 
-/** One queue for each tenant and medium, so that a receiver that hangs delays only its own tenant's messages. */
+/** One queue for each webhook, and one for a tenant's mail, so that a receiver that hangs delays only its own messages. */
 function queue(tx: Tx, delivery: Delivery, medium = delivery.via): Promise<void> {
-  return enqueue(tx, DELIVERY_JOB, deliveryId(delivery), { queue: `${medium} ${tx.tenantId}` });
+  return enqueue(tx, DELIVERY_JOB, deliveryId(delivery), {
+    queue: `${medium} ${medium === "mail" ? tx.tenantId : delivery.to}`,
+  });
 }
 
 /** Turns changes into jobs, in the transaction of the change: a notification is never lost, and delays no request. */
@@ -53,7 +54,7 @@ export class NotificationPlanner {
     if (newDeadline) {
       const deadline = approval.expiresAt.getTime();
       const lead = Math.min(REMINDER_SECONDS * 1000, (deadline - approval.createdAt.getTime()) / 4);
-      await enqueue(tx, REMINDER_JOB, approval.id, { runAt: new Date(deadline - lead) });
+      await enqueue(tx, REMINDER_JOB, approval.id, { runAt: new Date(deadline - lead), isOnly: true });
     }
   }
 
@@ -66,14 +67,16 @@ export class NotificationPlanner {
   /** Queues a checkpoint for each webhook that has not been sent the ledger's current head. */
   async checkpoints(tx: Tx): Promise<void> {
     const behind = await tx.all<{ id: string }>(sql`
-      select id from tenant.channels where kind = 'webhook' and checkpoint_seq < (select seq from tenant.ledger_heads)`);
+      select id from tenant.channels
+      where kind = 'webhook' and stopped_at is null and checkpoint_seq < (select seq from tenant.ledger_heads)`);
     for (const { id } of behind)
       await queue(tx, { event: "ledger.checkpoint", approvalId: "", at: Date.now(), via: "channel", to: id });
   }
 
   async #announce(tx: Tx, event: EventType, approval: Approval, at: number): Promise<void> {
     const about = { event, approvalId: approval.id, at };
-    for (const { id, kind } of await listChannels(tx)) {
+    for (const { id, kind, stoppedAt } of await listChannels(tx)) {
+      if (stoppedAt) continue;
       const delivery: Delivery = { ...about, via: "channel", to: id };
       if (kind !== "email") await queue(tx, delivery);
       else if (this.hasMail) await queue(tx, delivery, "mail");

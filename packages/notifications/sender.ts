@@ -2,7 +2,7 @@ import { Webhook } from "standardwebhooks";
 import type { TestResult } from "#api";
 import { reviewUrl } from "#approvals";
 import { MAX_MAILS_PER_CHANNEL, MAX_TEST_MAILS_PER_MAILBOX, MAX_TEST_MAILS_PER_TENANT, sha256 } from "#core";
-import type { Database } from "#db";
+import { type Database, Postponed } from "#db";
 import { countAttempt, findMember, type Keyring, type Tenant, tenantById, writeResetMail } from "#identity";
 import type { Ledger, SignedCheckpoint } from "#ledger";
 import { type Outbound, OutboundError } from "#outbound";
@@ -10,6 +10,7 @@ import { type Destination, findChannel, noteAttempt, requireChannel, type Stored
 import { HEADLINES, parseDeliveryId } from "./events.ts";
 import { noteMail } from "./mail-status.ts";
 import { type Mailer, MailFailure } from "./mailer.ts";
+import { Rebuff } from "./rebuff.ts";
 
 export interface SenderContext {
   origin: string;
@@ -141,11 +142,14 @@ export class NotificationSender {
   async #notifyChannel(tenant: Tenant, channelId: string, message: Message): Promise<void> {
     const { db } = this.context;
     const channel = await db.withTenant(tenant.id, "read", (tx) => findChannel(tx, channelId));
-    if (!channel) return;
+    if (!channel || channel.stoppedAt) return;
+    if (channel.pausedUntil) throw new Postponed(channel.pausedUntil);
     // A mailbox never agreed to be a channel. What is over its limit waits in the queue.
     if (channel.address)
       await countAttempt(db.directory, `mails of ${tenant.id} to ${channel.address}`, MAX_MAILS_PER_CHANNEL, "mails");
-    await this.#send(tenant, channel, message);
+    await this.#send(tenant, channel, message).catch((error: unknown) => {
+      if (!(error instanceof Rebuff && error.isGone)) throw error;
+    });
   }
 
   async #send(tenant: Tenant, channel: StoredChannel, message: Message): Promise<void> {
@@ -157,9 +161,7 @@ export class NotificationSender {
             data.url ? mailText(headline, data.url) : TEST_TEXT,
           ),
     );
-    await this.context.db.withTenant(tenant.id, "write", (tx) =>
-      noteAttempt(tx, channel.id, failure?.message, data.seq),
-    );
+    await this.context.db.withTenant(tenant.id, "write", (tx) => noteAttempt(tx, channel.id, failure, data.seq));
     if (failure) throw failure;
   }
 
@@ -167,11 +169,11 @@ export class NotificationSender {
     const { keyring, outbound } = this.context;
     const destination = await keyring.open<Destination>(sealed);
     const { body, headers } = request(tenant, destination, message);
-    const { status } = await outbound.send(destination.url, {
+    const answer = await outbound.send(destination.url, {
       method: "POST",
       body,
       headers: { "content-type": "application/json", ...headers },
     });
-    if (status < 200 || status >= 300) throw new OutboundError(`The receiver answered ${status}.`);
+    if (answer.status < 200 || answer.status >= 300) throw new Rebuff(answer);
   }
 }

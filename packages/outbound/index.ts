@@ -1,5 +1,5 @@
 export { addressRange } from "./addresses.ts";
 export { limitBody } from "./limit.ts";
-export { Outbound, OutboundError, type TextRequest } from "./outbound.ts";
+export { type Answer, Outbound, OutboundError, type TextRequest } from "./outbound.ts";
 export { TextResponse } from "./text-response.ts";
 export { watchOutbound } from "./watch.ts";

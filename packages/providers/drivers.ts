@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { MAX_SERVICE_CLIENTS, MAX_SPEC_BYTES, OUTBOUND_TIMEOUT_MS, Refusal } from "#core";
+import { MAX_SERVICE_CLIENTS, MAX_SPEC_BYTES, OUTBOUND_TIMEOUT_MS, type Principal, Refusal } from "#core";
 import { decode as decodeText } from "#documents";
 import { clientKey, HttpServiceClient, type Purpose } from "./client.ts";
 import type { ProviderContext } from "./context.ts";
@@ -26,6 +26,11 @@ export class Drivers {
 
   async of({ kind }: Provider): Promise<Driver> {
     return kind === "mcp" ? this.mcp() : (await openApi()).openApiDriver;
+  }
+
+  /** Counts work among the tenant's open calls, or refuses it. A command's call is counted by `invoke`. */
+  whileOpen<T>(by: Principal, work: () => Promise<T>): Promise<T> {
+    return this.context.db.limits.openCalls.during(by.tenantId, work);
   }
 
   client(provider: Provider, member: Acting | undefined, purpose?: Purpose): HttpServiceClient {

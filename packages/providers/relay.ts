@@ -1,6 +1,7 @@
 import { filterChannel, type HostChannel, type Relay, type ResourceLink } from "#catalog";
 import { type Json, type Principal, Refusal, UPSTREAM_LIST_MS } from "#core";
 import { filterResult, limitsFields, type Member, type Target } from "#policy";
+import type { HttpServiceClient } from "./client.ts";
 import type { McpDriver } from "./driver.ts";
 import type { LoadedProvider } from "./loaded.ts";
 import type { AcceptedDefinition, Kind } from "./record.ts";
@@ -35,6 +36,11 @@ export function relayOf(
     !OUR_SCHEMES.test(uri) &&
     evaluator.allows(by, targetOf("resource", uri));
 
+  function call<T>(by: Principal, send: (client: HttpServiceClient) => Promise<T>): Promise<T> {
+    const client = drivers.client(provider, by);
+    return drivers.whileOpen(by, () => guard(client, send(client)));
+  }
+
   async function request(
     by: Principal,
     target: Target,
@@ -45,10 +51,9 @@ export function relayOf(
     const { rules } = evaluator.admit(by, target);
     // Completion values belong to no field, so they cannot be filtered and are withheld.
     if (method === "completion/complete" && rules.some(limitsFields)) return { completion: { values: [] } };
-    const client = drivers.client(provider, by);
     return filterResult(
       rules,
-      await guard(client, driver.request(client, method, params, filterChannel(rules, channel))),
+      await call(by, (client) => driver.request(client, method, params, filterChannel(rules, channel))),
     );
   }
 
@@ -69,10 +74,9 @@ export function relayOf(
         })),
     async listResources(by) {
       if (!definitions.resources || !evaluator.mayAllowResources(by)) return [];
-      const client = drivers.client(provider, by);
-      const listed = await guard(client, driver.listResources(client, AbortSignal.timeout(UPSTREAM_LIST_MS))).catch(
-        () => [],
-      );
+      const listed = await call(by, (client) =>
+        driver.listResources(client, AbortSignal.timeout(UPSTREAM_LIST_MS)),
+      ).catch(() => []);
       return (listed as unknown as ResourceLink[])
         .filter(({ uri }) => offers(by, uri))
         .map((link) => ({ ...link, title: link.title ?? link.name }));

@@ -25,12 +25,12 @@ export async function list(): Promise<Answer> {
     ["Last sent", lastSentAt ? moment(lastSentAt) : "never"],
     ["Last failure", failure ? `${moment(failure.at)}, to ${failure.recipient}: ${failure.error}` : "none"],
   ]);
-  const rows = json.channels.map(({ name, kind, address, host, lastDeliveredAt, lastError }) => [
+  const rows = json.channels.map(({ name, kind, address, host, lastDeliveredAt, lastError, stoppedAt }) => [
     name,
     kind,
     address ?? host,
     lastDeliveredAt ? moment(lastDeliveredAt) : "never",
-    lastError ?? "",
+    stoppedAt ? `${lastError} Stopped until a test arrives.` : (lastError ?? ""),
   ]);
   const channels = table(["NAME", "KIND", "TO", "DELIVERED", "ERROR"], rows, "There are no channels.");
   return { json, text: `${mail}\n\n${channels}` };

@@ -1,4 +1,5 @@
 import { OPERATOR, parseInput, Refusal, type ShareUse, TenantLimits } from "#core";
+import { storageOf } from "#db";
 import { readUse, SharedCounts } from "#gateway";
 import { namedTenant, setTenantLimits } from "#identity";
 import { type Output, operate, warnings } from "./operate.ts";
@@ -37,17 +38,21 @@ export function tenantLimits(slug: string, settings: string[], options: Output):
     if (settings.length > 0) await ledger.write(id, (tx) => setTenantLimits(tx, OPERATOR, changes));
     await db.limits.refresh();
     const use = await recentUse(config.REDIS_URL, id);
+    const { usedMib } = await db.withTenant(id, "read", storageOf);
     const limits = NAMES.map((name) => ({
       name,
       limit: db.limits.of(id, name),
       isDefault: db.limits.isDefault(id, name),
       ...use?.[name],
+      ...(name === "storageMib" && { peak: Math.ceil(usedMib) }),
     }));
     const rows = limits.map(({ name, limit, isDefault, peak = "?", waited = "?", refused = "?" }) => [
       ...[name, isDefault ? `${limit} (default)` : limit, peak, waited, refused],
       TenantLimits.shape[name].description ?? "",
     ]);
-    const period = use ? "Use is of this hour and the one before." : "Use is counted in Redis, which did not answer.";
+    const period = use
+      ? "Use is of this hour and the one before. Storage is as it is now."
+      : "Use is counted in Redis, which did not answer.";
     return [{ limits }, `${table([["name", "limit", "peak", "waited", "refused", "counts"], ...rows])}\n${period}`];
   });
 }

@@ -30,13 +30,19 @@ async function sendTest({ id, name, kind }: Channel): Promise<string> {
   return kind === "email" ? `The mail server took the test for ${name}` : `The test arrived at ${name}`;
 }
 
-function Delivery({ lastDeliveredAt, lastError }: Channel): ReactNode {
+function Delivery({ lastDeliveredAt, lastError, stoppedAt, pausedUntil }: Channel): ReactNode {
   return (
     <>
       {lastDeliveredAt ? <Moment at={lastDeliveredAt} /> : "Never"}
       {lastError && (
         <p className="field-error">
           <Text>{lastError}</Text>
+        </p>
+      )}
+      {stoppedAt && <p className="field-error">Stopped: nothing is sent until a test arrives.</p>}
+      {pausedUntil && !stoppedAt && (
+        <p>
+          Paused at the receiver's wish. Sending goes on: <Moment at={pausedUntil} />
         </p>
       )}
     </>

@@ -1,4 +1,4 @@
-import { type ShareUse, TenantLimits, USE_REPORT_MS } from "#core";
+import { REPORTS, type ShareUse, TenantLimits, USE_REPORT_MS } from "#core";
 import type { LimitsInForce } from "#db";
 import type { SharedCounts } from "./shared.ts";
 
@@ -32,8 +32,15 @@ export function reportUse(shared: SharedCounts, limits: LimitsInForce): () => vo
     }
     while (values.length > 0) await shared.run(ADD, [keyOf(0)], values.splice(0, VALUES_A_REPORT));
   }
+  const countRefusal = (tenantId: unknown): void => {
+    limits.tally("storageMib").of(String(tenantId)).refused += 1;
+  };
+  REPORTS.storageRefused.subscribe(countRefusal);
   const timer = setInterval(report, USE_REPORT_MS).unref();
-  return () => clearInterval(timer);
+  return () => {
+    REPORTS.storageRefused.unsubscribe(countRefusal);
+    clearInterval(timer);
+  };
 }
 
 /** A tenant's use of each limit in this hour of the clock and the one before, or nothing if Redis does not answer. */

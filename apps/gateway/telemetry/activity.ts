@@ -40,7 +40,7 @@ export function countActivity(registry: Registry): Telemetry {
 
   const streaming = new WeakSet<ServerResponse>();
   const streamClosed = (): void => streams.dec();
-  const reports: Record<keyof typeof REPORTS, (message: unknown) => void> = {
+  const reports: Record<Exclude<keyof typeof REPORTS, "storageRefused">, (message: unknown) => void> = {
     streamOpened(message) {
       const response = message as ServerResponse;
       if (response.closed) return;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { blockingFirst } from "#api";
 import { type Principal, Refusal, sha256 } from "#core";
-import { sql } from "#db";
+import { requireStorage, sql } from "#db";
 import { tenantById } from "#identity";
 import { appendRecord, type WriteTx } from "#ledger";
 import { DRAFT_EVIDENCE, draftUri, requireDraft, type Source } from "./drafts.ts";
@@ -69,6 +69,7 @@ export async function assemble(
     narrative: sections,
     amendment,
   });
+  await requireStorage(tx, "No draft was made", Buffer.byteLength(content));
   const id = randomUUID();
   const digest = sha256(content);
   await appendRecord(

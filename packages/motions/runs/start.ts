@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { voidRequests } from "#approvals";
 import { type Actor, MAX_ACTIVE_RUNS, MAX_ECHOES, MAX_RUNS_PER_HOUR, Refusal, SYSTEM } from "#core";
-import { enqueue, sql } from "#db";
+import { enqueue, requireStorage, sql } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
 import { motionUri, stopFiring, type Version } from "../store.ts";
 import { recordIdsIn } from "./record-ids.ts";
@@ -50,6 +50,7 @@ export async function startRun(
     const message = `A motion may have ${MAX_ACTIVE_RUNS} runs under way, and start ${MAX_RUNS_PER_HOUR} in an hour.`;
     throw new Refusal("rate_limited", message, { retryAfter: 60 });
   }
+  await requireStorage(tx, "No run was started");
   const echoes = await echoesOf(tx, name, start);
   if (echoes >= MAX_ECHOES) {
     await pause(tx, name, `It was set off ${MAX_ECHOES} times in a row by records that it had just written.`);
