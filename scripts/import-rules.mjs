@@ -22,6 +22,7 @@ const RANKS = [
   ["packages/ledger"],
   ["packages/outbound"],
   ["packages/db"],
+  ["packages/threads"],
   ["packages/api"],
   ["packages/core"],
 ];

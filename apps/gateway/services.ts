@@ -15,6 +15,7 @@ import { type MotionContext, onEntryForMotions } from "#motions";
 import { createMailer, NotificationPlanner, NotificationSender } from "#notifications";
 import { Outbound } from "#outbound";
 import { Providers } from "#providers";
+import { shareThreads, THREAD_SHARES } from "#threads";
 import type { Config } from "./config.ts";
 import { defaultLimits } from "./limits/defaults.ts";
 import { MIGRATIONS_DIRECTORY } from "./paths.ts";
@@ -67,6 +68,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     throw error;
   });
   const unfollowKeys = keyring.signing.follow(log);
+  shareThreads(db.limits.share("threads", THREAD_SHARES));
   const unfollowLimits = await db.limits.follow(defaultLimits(config), log);
   const origin = config.PUBLIC_URL;
   const bus = openBus(config.REDIS_URL, log);

@@ -34,13 +34,16 @@ export function buildCatalog(context: KitContext, providers: Providers, accessLo
     ...mappingCommands(requireProvider, commandNames),
   ];
   const administration: Source = { commands, resources: [], prompts: [] };
+  const canonical = canonicalSource(context.ledger, (by, name) => providers.named(by, name));
   return new Catalog(
-    [
-      (by) => builtIn.offeredTo(by),
-      async () => [administration],
-      (by) => providers.offeredTo(by),
-      canonicalSource(context.ledger, requireProvider),
-    ],
+    {
+      own: async (by) => [...(await builtIn.offeredTo(by)), administration],
+      async services(by, need, own) {
+        const offered = await providers.offeredTo(by, need);
+        if (need === "commands") return [...offered, ...(await canonical(by, [...own, ...offered]))];
+        return need === "relays" || offered.length > 0 ? offered : canonical(by, []);
+      },
+    },
     accessLog,
   );
 }

@@ -1,32 +1,45 @@
-import { LRUCache } from "lru-cache";
-import type { Command, Source, SourceLoader } from "#catalog";
-import { bytesOf, can, digestOf, MAPPING_CACHE_ENTRIES, type Principal } from "#core";
+import { randomUUID } from "node:crypto";
+import type { Command, Source } from "#catalog";
+import { bytesOf, can, digestOf, MAPPING_CACHE_BYTES, type Principal, TenantCache } from "#core";
 import type { Tx } from "#db";
 import type { Ledger } from "#ledger";
-import { limitsFields, PolicyEvaluator } from "#policy";
+import { type Budget, limitsFields, listingBudget } from "#policy";
+import { inTurn } from "#threads";
 import { describeCommand, listingCommand } from "./describe.ts";
 import type { Dialect } from "./dialects/dialect.ts";
 import { dialectOf } from "./dialects/index.ts";
 import { findCommand } from "./find.ts";
 import { type Shape, shapesOf } from "./mapping.ts";
-import { listMappings, operationOf, type RequireService, type Service, type Stored } from "./store.ts";
+import { listMappings, operationOf, type Service, type Stored } from "./store.ts";
 import { type Backing, canonicalCommands, type Subject } from "./subject.ts";
 import { verbsOf } from "./verbs.ts";
 import { writeCommandOf } from "./write.ts";
 
 interface Mapped extends Stored {
   digest: string;
-  service: Service;
-  evaluator: PolicyEvaluator;
   dialect: Dialect;
   shapes: Shape[];
 }
 
-function backingOf({ service, evaluator }: Mapped, from: Source, by: Principal, wanted: string): Backing | undefined {
-  const operation = operationOf(service, wanted);
-  const over = operation && from.commands.find(({ name }) => name === operation.names[0]);
-  if (!over) return undefined;
-  const { denial, rules } = evaluator.evaluate(by, { ...operation, effect: over.effect });
+/** A provider as it is loaded. */
+interface Backer {
+  service: Service;
+  source: Source;
+}
+
+async function backingOf(
+  { service, source }: Backer,
+  by: Principal,
+  wanted: string,
+  budget: Budget,
+): Promise<Backing | undefined> {
+  const over = await inTurn(by.tenantId, () => {
+    const operation = operationOf(service, wanted);
+    return operation && source.commands.find(({ name }) => name === operation.names[0]);
+  });
+  const policy = over?.policy?.();
+  if (!over || !policy) return undefined;
+  const { denial, rules } = await policy.evaluator.evaluate(by, policy.target, undefined, budget);
   return { over, allowed: !denial && can(by, over.permission), rules: rules.filter(limitsFields) };
 }
 
@@ -58,47 +71,60 @@ function commandsOf(
 const sizeOf = (all: Mapped[]): number => bytesOf(all.map(({ mapping, shapes }) => [mapping, shapes]));
 
 /** The commands with canonical names. All members get the same definitions; those with equal policy share a copy. */
-export function canonicalSource(ledger: Ledger, requireService: RequireService): SourceLoader {
-  const built = new WeakMap<Source, LRUCache<string, Source>>();
-  const offered = new WeakMap<Source, { earlier: Source[]; offer: Source }>();
+export function canonicalSource(
+  ledger: Ledger,
+  providerNamed: (by: Principal, name: string) => Promise<Backer | undefined>,
+): (by: Principal, earlier: Source[]) => Promise<Source[]> {
+  // An entry is reached through its provider's source, so that it keeps no provider in memory.
+  const built = new WeakMap<Source, { id: string; copies: WeakMap<object, Source> }>();
+  const tickets = new TenantCache<object>({ maxBytes: MAPPING_CACHE_BYTES });
+  const offered = new WeakMap<Source, { earlier: WeakSet<Source>; count: number; offer: Source }>();
 
   async function load(tx: Tx): Promise<Mapped[]> {
-    const all: Mapped[] = [];
-    for (const { provider, mapping } of await listMappings(tx)) {
-      const [service, dialect] = [await requireService(tx, provider), dialectOf(mapping)];
-      const [evaluator, shapes] = [new PolicyEvaluator(provider, service.policy), shapesOf(dialect.objects, mapping)];
-      all.push({ provider, mapping, digest: digestOf(mapping), service, evaluator, dialect, shapes });
-    }
-    return all;
+    return (await listMappings(tx)).map(({ provider, mapping }) => {
+      const dialect = dialectOf(mapping);
+      return { provider, mapping, digest: digestOf(mapping), dialect, shapes: shapesOf(dialect.objects, mapping) };
+    });
   }
 
-  function build(mapped: Mapped, from: Source, by: Principal): Source {
+  async function build(mapped: Mapped, from: Backer, by: Principal, budget: Budget): Promise<Source> {
     const { dialect, shapes, digest } = mapped;
     const operations = shapes.flatMap((shape) => verbsOf(dialect, shape).map(([, operation]) => operation));
-    const wanted = new Set([...operations, ...(dialect.listing ? [dialect.listing.operation] : [])]);
-    const backings = new Map([...wanted].map((operation) => [operation, backingOf(mapped, from, by, operation)]));
-    const key = JSON.stringify([digest, [...backings.values()].map((one) => [one?.allowed, one?.rules])]);
-    const cache = built.get(from) ?? new LRUCache<string, Source>({ max: MAPPING_CACHE_ENTRIES });
-    const provider = cache.get(key) ?? { commands: commandsOf(mapped, backings), resources: [], prompts: [] };
-    built.set(from, cache.set(key, provider));
-    return provider;
+    const backings = new Map<string, Backing | undefined>();
+    for (const operation of new Set([...operations, ...(dialect.listing ? [dialect.listing.operation] : [])]))
+      backings.set(operation, await backingOf(from, by, operation, budget));
+    const { id, copies } = built.get(from.source) ?? { id: randomUUID(), copies: new WeakMap<object, Source>() };
+    built.set(from.source, { id, copies });
+    const key = JSON.stringify([id, digest, [...backings.values()].map((one) => [one?.allowed, one?.rules])]);
+    return inTurn(by.tenantId, () => {
+      const ticket = tickets.get(by.tenantId, key) ?? {};
+      const known = copies.get(ticket);
+      if (known) return known;
+      const copy = { commands: commandsOf(mapped, backings), resources: [], prompts: [] };
+      copies.set(tickets.set(by.tenantId, key, ticket, bytesOf(copy)), copy);
+      return copy;
+    });
   }
 
   /** If a command that was added after the mapping has the same name, that command wins. */
   function withoutClashes(provider: Source, earlier: Source[]): Source {
+    if (earlier.length === 0) return provider;
     const known = offered.get(provider);
-    if (known?.earlier.length === earlier.length && known.earlier.every((one, at) => one === earlier[at]))
-      return known.offer;
+    if (known?.count === earlier.length && earlier.every((one) => known.earlier.has(one))) return known.offer;
     const taken = new Set(earlier.flatMap(({ commands }) => commands.map(({ name }) => name)));
     const commands = provider.commands.filter(({ name }) => !taken.has(name));
     const offer = commands.length === provider.commands.length ? provider : { ...provider, commands };
-    offered.set(provider, { earlier, offer });
+    offered.set(provider, { earlier: new WeakSet(earlier), count: earlier.length, offer });
     return offer;
   }
 
-  return async (by, earlier) =>
-    (await ledger.cached(by, "mappings", load, sizeOf)).flatMap((mapped) => {
-      const from = earlier.findLast(({ commands }) => commands[0]?.provider === mapped.provider);
-      return from ? withoutClashes(build(mapped, from, by), earlier) : [];
-    });
+  return async (by, earlier) => {
+    const budget = listingBudget();
+    const sources: Source[] = [];
+    for (const mapped of await ledger.cached(by, "mappings", load, sizeOf)) {
+      const from = await providerNamed(by, mapped.provider);
+      if (from) sources.push(withoutClashes(await build(mapped, from, by, budget), earlier));
+    }
+    return sources;
+  };
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import {
-  can,
   DEFAULT_PAGE_ITEMS,
   holdsWords,
   type Json,
@@ -16,14 +15,18 @@ import {
   writeCursor,
 } from "#core";
 import type { AccessLog } from "#ledger";
+import { type Budget, listingBudget } from "#policy";
+import { inTurn } from "#threads";
 import type { Command } from "./command.ts";
 import { type Reading, withText } from "./content.ts";
 import { flattenContents, flattenMessages } from "./flatten.ts";
 import type { HostChannel } from "./host-channel.ts";
+import { isOpenTo, type Listing, listingOf } from "./listing.ts";
 import { parseArguments, type RenderedPrompt, render } from "./prompts.ts";
 import { searchCommands } from "./search.ts";
 import type {
   Completion,
+  Need,
   Prompt,
   PromptListing,
   Relay,
@@ -32,7 +35,7 @@ import type {
   ResourceLink,
   SearchHit,
   Source,
-  SourceLoader,
+  SourceLoaders,
   TemplateListing,
 } from "./source.ts";
 
@@ -41,6 +44,9 @@ type Served<T> = { own: T } | { relayed: Json };
 
 /** A ledger entry that changes a tenant's catalog has a subject with this prefix. */
 export const CATALOG_URI = "countersign://offer/";
+
+/** No upstream may offer a resource under these. */
+export const OUR_SCHEMES = /^(compliance|approvals|countersign):/i;
 
 const NO_RESOURCE = "There is no such resource, or it is not yours to read.";
 
@@ -58,20 +64,18 @@ function commandOf(source: Source, name: string): Command | undefined {
 
 /** The commands, resources and prompts of a tenant's sources, as far as one member may see them. */
 export class Catalog {
-  readonly #known = new WeakMap<Principal, Promise<Source[]>>();
+  readonly #known = new WeakMap<Principal, Map<string, Promise<Source[]>>>();
 
   /** If two sources offer the same name or URI, the earlier source wins. */
   constructor(
-    private readonly loaders: SourceLoader[],
+    private readonly loaders: SourceLoaders,
     private readonly accessLog: AccessLog,
   ) {}
 
   async command(by: Principal, name: string): Promise<Command | undefined> {
-    for (const source of await this.#sources(by)) {
-      const command = commandOf(source, name);
-      if (command) return command;
-    }
-    return undefined;
+    const among = (sources: Source[]): Command | undefined =>
+      sources.map((source) => commandOf(source, name)).find(Boolean);
+    return among(await this.#own(by)) ?? among(await this.#services(by, { command: name }));
   }
 
   /** Every command, including those that this member may not run. */
@@ -79,24 +83,37 @@ export class Catalog {
     return (await this.#sources(by)).flatMap(({ commands }) => commands);
   }
 
+  async listing(by: Principal): Promise<Listing> {
+    return listingOf(by, await this.#sources(by));
+  }
+
   /** The commands that a member may run: all of them, or those that a query finds, best first. */
   async commandsFor(by: Principal, query = ""): Promise<Command[]> {
-    const may = (command: Command): boolean =>
-      can(by, command.permission) &&
-      (command.permission !== "administer" || by.client.trusted) &&
-      !command.heldBack &&
-      command.allows(by);
-    const groups = (await this.#sources(by)).map(({ commands }) => commands);
-    if (query.trim() === "") return groups.flat().filter(may);
-    const literal = groups
-      .flat()
-      .filter(({ name, title, description }) => holdsWords(`${name} ${title} ${description}`, query));
-    return [...new Set([...(await searchCommands(groups, query, may)), ...literal.filter(may)])];
+    const { commands } = await this.listing(by);
+    if (query.trim() === "") return commands;
+    const usable = new Set(commands);
+    const groups = (await this.#sources(by)).map((source) => source.commands);
+    const found = new Set(await searchCommands(groups, query, (command) => usable.has(command)));
+    const holdsQuery = ({ name, title, description }: Command): boolean =>
+      holdsWords(`${name} ${title} ${description}`, query);
+    for (let at = 0; at < commands.length; at += MAX_PAGE_ITEMS) {
+      const some = commands.slice(at, at + MAX_PAGE_ITEMS);
+      for (const command of await inTurn(by.tenantId, () => some.filter(holdsQuery))) found.add(command);
+    }
+    return [...found];
+  }
+
+  /** A command, if the member may run it. */
+  async usableCommand(by: Principal, name: string): Promise<Command | undefined> {
+    const command = await this.command(by, name);
+    if (!command || !isOpenTo(by, command)) return undefined;
+    const policy = command.policy?.();
+    return !policy || (await policy.evaluator.allows(by, policy.target)) ? command : undefined;
   }
 
   /** Finds a command that the member may run, or refuses with similar names. */
   async requireCommand(by: Principal, name: string): Promise<Command> {
-    const command = (await this.commandsFor(by)).find((one) => one.name === name);
+    const command = await this.usableCommand(by, name);
     if (command) return command;
     const similar = await this.similarTo(by, name);
     throw new Refusal("not_found", "There is no such command, or it is not yours to run.", { similar });
@@ -110,7 +127,7 @@ export class Catalog {
     const own = (await this.#families(by))
       .filter(({ uriTemplate }) => uriTemplate.includes("{"))
       .map(({ uriTemplate, name, title, description }) => ({ uriTemplate, name, title, description }));
-    return [...own, ...(await this.#relays(by)).flatMap((relay) => relay.templates(by))];
+    return [...own, ...(await this.#fromRelays(by, (relay, budget) => relay.templates(by, budget)))];
   }
 
   /** Lists each resource family in turn, and then the upstreams' resources. One page may span several of them. */
@@ -118,7 +135,8 @@ export class Catalog {
     const list = `${by.tenantId}/resources`;
     const families = await this.#families(by);
     const upstreams = async (_by: Principal, page: PageRequest): Promise<Page<ResourceLink>> => {
-      const lists = await Promise.all((await this.#relays(by)).map((relay) => relay.listResources(by)));
+      const budget = listingBudget();
+      const lists = await Promise.all((await this.#relays(by)).map((relay) => relay.listResources(by, budget)));
       const firstOfEach = new Map(
         lists
           .flat()
@@ -177,7 +195,7 @@ export class Catalog {
 
   /** For a source that is not in the catalog yet: those of its command and prompt names that are already in use. */
   async namesTakenFrom(by: Principal, source: Source): Promise<string[]> {
-    if ((await this.#sources(by)).includes(source)) return [];
+    if ((await this.#own(by)).includes(source)) return [];
     const clashes = (own: { name: string }[], others: { name: string }[]): string[] =>
       own.map(({ name }) => name).filter((name) => others.some((other) => other.name === name));
     return [
@@ -188,9 +206,7 @@ export class Catalog {
 
   async mayWatch(by: Principal, uri: string): Promise<boolean> {
     const match = await this.#match(by, uri);
-    return match
-      ? match.family.mayWatch(by, match.key)
-      : (await this.#relays(by)).some((relay) => relay.offers(by, uri));
+    return match ? match.family.mayWatch(by, match.key) : (await this.#relaysOffering(by, uri)).length > 0;
   }
 
   /** Whether the ledger records changes to this URI. A final `*` asks about any URI with that prefix. */
@@ -204,10 +220,9 @@ export class Catalog {
 
   /** Watches one upstream resource or, with no URI, the upstreams' lists. The ledger announces changes to our own. */
   async watchUpstream(by: Principal, uri: string | undefined, changed: () => void): Promise<() => void> {
-    const relays = uri !== undefined && (await this.#match(by, uri)) ? [] : await this.#relays(by);
-    const stops = relays
-      .filter((relay) => uri === undefined || relay.offers(by, uri))
-      .map((relay) => relay.watch(by, uri, changed));
+    if (uri !== undefined && (await this.#match(by, uri))) return () => {};
+    const relays = await (uri === undefined ? this.#relays(by) : this.#relaysOffering(by, uri));
+    const stops = await Promise.all(relays.map((relay) => relay.watch(by, uri, changed)));
     return () => {
       for (const stop of stops) stop();
     };
@@ -237,8 +252,8 @@ export class Catalog {
       };
     }
     if (ref.type === "ref/prompt") return (await this.#relayOfPrompt(by, ref.name)).complete(by, asked);
-    const relay = (await this.#relays(by)).find((one) =>
-      one.templates(by).some(({ uriTemplate }) => uriTemplate === ref.uri),
+    const [relay] = await this.#fromRelays(by, async (one, budget) =>
+      (await one.templates(by, budget)).some(({ uriTemplate }) => uriTemplate === ref.uri) ? [one] : [],
     );
     if (!relay) throw new Refusal("not_found", "There is no such resource template.");
     return relay.complete(by, asked);
@@ -251,7 +266,7 @@ export class Catalog {
       description,
       arguments: asked.map(({ name, description, required }) => ({ name, description, required })),
     }));
-    return [...own, ...(await this.#relays(by)).flatMap((relay) => relay.prompts(by))];
+    return [...own, ...(await this.#fromRelays(by, (relay, budget) => relay.prompts(by, budget)))];
   }
 
   /** Renders a prompt. With no arguments, one of our own prompts gives its template. */
@@ -291,7 +306,7 @@ export class Catalog {
 
   /** Upstreams that keep their own URIs can offer the same one, so each is tried in turn. */
   async #readUpstream(by: Principal, uri: string, channel: HostChannel | undefined): Promise<Json> {
-    const relays = (await this.#relays(by)).filter((relay) => relay.offers(by, uri));
+    const relays = await this.#relaysOffering(by, uri);
     for (const relay of relays) {
       try {
         return await relay.readResource(by, uri, channel);
@@ -303,7 +318,9 @@ export class Catalog {
   }
 
   async #relayOfPrompt(by: Principal, name: string): Promise<Relay> {
-    const relay = (await this.#relays(by)).find((one) => one.prompts(by).some((prompt) => prompt.name === name));
+    const [relay] = await this.#fromRelays(by, async (one, budget) =>
+      (await one.prompts(by, budget)).some((prompt) => prompt.name === name) ? [one] : [],
+    );
     if (relay) return relay;
     const names = (await this.prompts(by)).slice(0, MAX_COMPLETIONS).map((prompt) => prompt.name);
     throw new Refusal(
@@ -317,28 +334,52 @@ export class Catalog {
     return family && { family, key: uri.slice(prefixOf(family).length) };
   }
 
-  /** A principal is valid for the ledger head at which it was read, so its sources are loaded only once. */
-  #sources(by: Principal): Promise<Source[]> {
-    const known = this.#known.get(by);
-    if (known) return known;
-    const sources = this.loaders.reduce<Promise<Source[]>>(
-      (before, load) => before.then(async (earlier) => [...earlier, ...(await load(by, earlier))]),
-      Promise.resolve([]),
-    );
-    this.#known.set(by, sources);
-    sources.catch(() => this.#known.delete(by));
+  /** A principal is valid for the ledger head at which it was read, so what it needs is loaded only once. */
+  #once(by: Principal, key: string, load: () => Promise<Source[]>): Promise<Source[]> {
+    const known = this.#known.get(by) ?? new Map<string, Promise<Source[]>>();
+    this.#known.set(by, known);
+    const loaded = known.get(key);
+    if (loaded) return loaded;
+    const sources = load();
+    known.set(key, sources);
+    sources.catch(() => known.delete(key));
     return sources;
   }
 
+  #own(by: Principal): Promise<Source[]> {
+    return this.#once(by, "own", () => this.loaders.own(by));
+  }
+
+  #services(by: Principal, need: Need): Promise<Source[]> {
+    return this.#once(by, JSON.stringify(need), async () => this.loaders.services(by, need, await this.#own(by)));
+  }
+
+  async #sources(by: Principal): Promise<Source[]> {
+    return [...(await this.#own(by)), ...(await this.#services(by, "commands"))];
+  }
+
   async #families(by: Principal): Promise<ResourceFamily[]> {
-    return (await this.#sources(by)).flatMap(({ resources }) => resources);
+    return (await this.#own(by)).flatMap(({ resources }) => resources);
   }
 
   async #prompts(by: Principal): Promise<Prompt[]> {
-    return (await this.#sources(by)).flatMap(({ prompts }) => prompts);
+    return (await this.#own(by)).flatMap(({ prompts }) => prompts);
   }
 
   async #relays(by: Principal): Promise<Relay[]> {
-    return (await this.#sources(by)).flatMap(({ relay }) => relay ?? []);
+    return (await this.#services(by, "relays")).flatMap(({ relay }) => relay ?? []);
+  }
+
+  /** Asks each upstream in turn, with one budget for all their rules. */
+  async #fromRelays<T>(by: Principal, ask: (relay: Relay, budget: Budget) => Promise<T[]>): Promise<T[]> {
+    const budget = listingBudget();
+    const lists: T[][] = [];
+    for (const relay of await this.#relays(by)) lists.push(await ask(relay, budget));
+    return lists.flat();
+  }
+
+  async #relaysOffering(by: Principal, uri: string): Promise<Relay[]> {
+    if (OUR_SCHEMES.test(uri)) return [];
+    return this.#fromRelays(by, async (relay) => ((await relay.offers(by, uri)) ? [relay] : []));
   }
 }

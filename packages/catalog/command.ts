@@ -37,14 +37,14 @@ export interface Command {
   readonly keepsNull?: ((argument: string) => boolean) | undefined;
   /** Turns numbers that were given as text into numbers, for checks against the input schema. */
   readonly values?: Target["values"];
-  /** Whether policy lets a member see and run it. */
-  allows(member: Member): boolean;
-  /** Whether this member's results always fit `outputSchema`. A host that knows the schema rejects any other. */
-  keepsShape(member: Member): boolean;
+  /** The policy that says who may see and run it, if one does. All commands of a source have the same evaluator. */
+  policy?(): { evaluator: PolicyEvaluator; target: Target };
+  /** Whether results that no rule filters always fit `outputSchema`. A host that knows the schema rejects any other. */
+  readonly keepsShape: boolean;
   /** The result for a host that shows its model only text. */
   present(output: Json): string;
 }
 
 import type { Effect } from "#api";
 import type { Json, Permission } from "#core";
-import type { Member, Target } from "#policy";
+import type { PolicyEvaluator, Target } from "#policy";

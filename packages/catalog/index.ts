@@ -1,8 +1,9 @@
-export { CATALOG_URI, Catalog } from "./catalog.ts";
+export { CATALOG_URI, Catalog, OUR_SCHEMES } from "./catalog.ts";
 export { type Command, GENERIC_TOOLS, type ObjectSchema } from "./command.ts";
 export { examplesOf } from "./examples.ts";
 export { filterChannel, type HostChannel, type Question, UpstreamError } from "./host-channel.ts";
 export type {
+  Need,
   Prompt,
   PromptArgument,
   PromptListing,
@@ -12,7 +13,7 @@ export type {
   ResourceLink,
   SearchHit,
   Source,
-  SourceLoader,
+  SourceLoaders,
   StoredContent,
   TemplateListing,
   TextLoader,

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { LedgerEventType } from "#api";
 import type { Json, Lifetime, Page, PageRequest, PartedText, Principal } from "#core";
-import type { Member } from "#policy";
+import type { Budget, Member } from "#policy";
 import type { Command } from "./command.ts";
 import type { HostChannel } from "./host-channel.ts";
 
@@ -98,17 +98,17 @@ export interface TemplateListing {
 
 /** An upstream's resources and prompts, under its policy. Results are MCP's own, and go to the host as they are. */
 export interface Relay {
-  prompts(by: Member): PromptListing[];
-  templates(by: Member): TemplateListing[];
+  prompts(by: Member, budget?: Budget): Promise<PromptListing[]>;
+  templates(by: Member, budget?: Budget): Promise<TemplateListing[]>;
   /** Whether the URI may be one of this upstream's, and the member may read it. */
-  offers(by: Member, uri: string): boolean;
+  offers(by: Member, uri: string): Promise<boolean>;
   /** Answers quickly: an upstream that is slow or fails gives an empty list. */
-  listResources(by: Principal): Promise<ResourceLink[]>;
+  listResources(by: Principal, budget?: Budget): Promise<ResourceLink[]>;
   readResource(by: Principal, uri: string, channel?: HostChannel): Promise<Json>;
   getPrompt(by: Principal, name: string, given: Record<string, string>, channel?: HostChannel): Promise<Json>;
   complete(by: Principal, params: Completion): Promise<Json>;
   /** Watches one resource or, with no URI, the list. Gives the function that stops watching. */
-  watch(by: Principal, uri: string | undefined, changed: () => void): () => void;
+  watch(by: Principal, uri: string | undefined, changed: () => void): Promise<() => void>;
 }
 
 export interface Completion {
@@ -125,5 +125,13 @@ export interface Source {
   relay?: Relay;
 }
 
-/** Loads some of a tenant's sources. It gives the same objects until they change, so caches can be keyed by them. */
-export type SourceLoader = (by: Principal, earlier: Source[]) => Promise<Source[]>;
+/** What a request needs of a tenant's services: every command, one command, or upstreams' resources and prompts. */
+export type Need = "commands" | { command: string } | "relays";
+
+/** Loads a tenant's sources. It gives the same objects until they change, so caches can be keyed by them. */
+export interface SourceLoaders {
+  /** What Countersign itself offers. Only these have `resources` and `prompts`. */
+  own(by: Principal): Promise<Source[]>;
+  /** Those of its services that may meet the need. */
+  services(by: Principal, need: Need, own: Source[]): Promise<Source[]>;
+}

@@ -1,12 +1,9 @@
-import { MAX_CHECK_MS, Refusal } from "#core";
-import { withinTimeLimit } from "#policy";
+import { Refusal } from "#core";
+import { inThread, TaskFailed } from "#threads";
 
-/** Counts with the o200k tokenizer, which is large and so is loaded on first use. */
-export async function countTokens(text: string): Promise<number> {
-  const tokenizer = await import("./tokenizer.ts");
-  try {
-    return withinTimeLimit(() => tokenizer.countTokens(text), 6 * MAX_CHECK_MS);
-  } catch {
-    throw new Refusal("too_large", "The text takes too long to count in tokens.");
-  }
+/** Counts with the o200k tokenizer, in a thread. */
+export function countTokens(tenantId: string, text: string): Promise<number> {
+  return inThread<number>(tenantId, ["tokens", "count"], { text }, { isPatient: true }).catch((error: unknown) => {
+    throw error instanceof TaskFailed ? new Refusal("too_large", "The text takes too long to count in tokens.") : error;
+  });
 }

@@ -72,7 +72,7 @@ export const MAX_WORKFLOW_CHARS = 20_000;
 export const MAX_WORKFLOW_ARGUMENTS = 20;
 export const MAX_WORKFLOW_LINKS = 50;
 export const MAX_LIBRARY_DOCUMENTS = 500;
-export const KIT_CACHE_ENTRIES = 2_000;
+export const KIT_CACHE_BYTES = 64 * MIB;
 
 // The tracker and notes
 export const MAX_ISSUE_CHARS = 20_000;
@@ -124,13 +124,21 @@ export const MAX_DIRECT_TOOLS = 80;
 export const MAX_PINNED_COMMANDS = 20;
 export const MAX_POLICY_RULES = 200;
 export const MAX_EXPRESSION_CHARS = 2_000;
+/** For all the rules of one call together, and for checking one input against its schema. */
 export const MAX_CHECK_MS = 500;
+/** For all the rules of one listing together, and for checking a policy that is being saved. */
+export const MAX_LISTING_MS = 5_000;
 export const UPSTREAM_LIST_MS = 2_000;
 export const UPSTREAM_CHECK_SECONDS = MINUTE;
 export const IDENTITY_HEADER_SECONDS = MINUTE;
 export const LEASE_SECONDS = 20;
 export const MAX_SERVICE_CLIENTS = 10_000;
-export const PROVIDER_CACHE_COMMANDS = 100_000;
+export const PROVIDER_CACHE_BYTES = 512 * MIB;
+export const DEFINITIONS_CACHE_BYTES = 128 * MIB;
+export const COMMAND_NAMES_CACHE_BYTES = 64 * MIB;
+export const SERVICE_CLIENT_CACHE_BYTES = 128 * MIB;
+/** A larger answer of an OpenAPI service goes to a host once, as structured content, and only its start as text. */
+export const MAX_TWICE_SENT_CHARS = MIB;
 
 // OpenAPI services
 export const MAX_SPEC_BYTES = 32 * MIB;
@@ -226,7 +234,7 @@ export const MAX_MAPPED_FIELDS = 200;
 export const MAX_FIND_CONDITIONS = 20;
 export const DEFAULT_FIND_RECORDS = 200;
 export const MAX_FIND_RECORDS = 2_000;
-export const MAPPING_CACHE_ENTRIES = 20;
+export const MAPPING_CACHE_BYTES = 64 * MIB;
 
 // Lists
 export const DEFAULT_PAGE_ITEMS = 50;
@@ -279,6 +287,22 @@ export const JOB_WORKERS = 32;
 export const DEFAULT_STORAGE_MIB = 100 * 1024;
 export const LIMITS_POLL_MS = 2_000;
 export const USE_REPORT_MS = 5_000;
+
+// Work on tenants' expressions, schemas and large JSON
+export const MAX_TURN_MS = 3;
+export const JSON_PIECE_CHARS = 32 * KIB;
+export const DEFAULT_THREADS = 2;
+export const MAX_THREADS = 4;
+export const MAX_THREAD_WAIT_SECONDS = 8;
+export const MAX_THREAD_WAITERS = 1_000;
+export const MAX_THREAD_HEAP_MIB = 1024;
+export const MAX_THREAD_RESULT_CHARS = 64 * MIB;
+export const MAX_TASK_SECONDS = 20;
+export const THREAD_IDLE_SECONDS = MINUTE;
+export const THREAD_CACHE_BYTES = 256 * MIB;
+export const EXPRESSION_CACHE_BYTES = 32 * MIB;
+export const SCHEMA_CACHE_BYTES = 128 * MIB;
+export const LISTING_CACHE_BYTES = 32 * MIB;
 
 // Writes that commit together
 export const MAX_BATCH_WRITES = 128;
@@ -367,8 +391,8 @@ export const UNANSWERED_CHANGE_SECONDS = 3 * MINUTE;
 export const CONTENT_CACHE_BYTES = 192 * MIB;
 export const SNAPSHOT_CACHE_BYTES = 192 * MIB;
 export const RECALL_CACHE_BYTES = 32 * MIB;
-export const RECHECK_CACHE_ENTRIES = 1_000;
-export const TOKEN_CACHE_ENTRIES = 50_000;
+export const RECHECK_CACHE_BYTES = 32 * MIB;
+export const TOKEN_CACHE_BYTES = 64 * MIB;
 export const MAX_BUFFERED_ACCESS_RECORDS = 50_000;
 export const PROBE_TIMEOUT_MS = 2_000;
 export const JOB_POLL_MS = 2_000;

@@ -9,6 +9,7 @@ export const TenantLimits = z.object({
   connections: upTo(1_000, "Postgres connections for reads, on each replica"),
   inFlightMib: upTo(1_000_000, "MiB of large requests and answers in memory, on each replica"),
   openCalls: upTo(1_000_000, "calls to services that have not ended, on each replica"),
+  threads: upTo(4, "threads for costly rules, schemas and expressions, on each replica"),
   jobs: upTo(1_000, "jobs at once, on each replica"),
   storageMib: upTo(1_000_000_000, "MiB of stored versions, drafts and results"),
 });

@@ -1,7 +1,7 @@
 import { errors, jwtVerify } from "jose";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { type Principal, Refusal, TOKEN_CACHE_ENTRIES } from "#core";
+import { type Principal, Refusal, TOKEN_CACHE_BYTES } from "#core";
 import { sql } from "#db";
 import type { Ledger } from "#ledger";
 import type { Audience, Audiences } from "./audiences.ts";
@@ -29,7 +29,11 @@ interface GrantRow extends Pick<Principal, "tenantSlug" | "memberId" | "kind" | 
 
 /** Turns access tokens into principals. A signature is checked once; the member and the grant, on every request. */
 export class Tokens {
-  readonly #verified = new LRUCache<string, Claims>({ max: TOKEN_CACHE_ENTRIES });
+  readonly #verified = new LRUCache<string, Claims>({
+    maxSize: TOKEN_CACHE_BYTES,
+    // The claims take about as much as the token that holds them.
+    sizeCalculation: (_claims, token) => 2 * token.length,
+  });
   readonly keys: Keyring["signing"];
 
   constructor(

@@ -4,10 +4,9 @@ import type { Approval, Call, Subject } from "#approvals";
 import type { Catalog, Command, ObjectSchema } from "#catalog";
 import { fence, type Json, type Permission, type Principal } from "#core";
 import type { WriteTx } from "#ledger";
-import { filters, type Member, type PolicyEvaluator, type Target } from "#policy";
+import type { PolicyEvaluator, Target } from "#policy";
 import type { Attempt, Reply } from "./attempt.ts";
 import type { CallSession } from "./call-session.ts";
-import { validatorOf } from "./json-schema.ts";
 import type { KitServiceSpec } from "./kit-service.ts";
 
 interface Spec<I, O> {
@@ -80,7 +79,7 @@ export interface ServiceOperation
   definition: ServiceDefinition;
   /** For an output that Countersign builds: the field that lists its records, or null if the output is one record. */
   records?: string | null;
-  validate(input: unknown): Json;
+  validate(input: unknown): Promise<Json>;
   preview(input: Json): Json;
   /** Refuses a member who has yet to connect their account. */
   requireCredential(by: Principal): Promise<void>;
@@ -117,9 +116,9 @@ export interface AdapterSpec extends Pick<Command, "name" | "title" | "descripti
   fromOutput(output: Json, input: Json): Json;
 }
 
-const adapters = new WeakMap<Command, AdapterSpec & { validate(input: unknown): void }>();
+const adapters = new WeakMap<Command, AdapterSpec>();
 
-export const adapterOf = (command: Command): ReturnType<typeof adapters.get> => adapters.get(command);
+export const adapterOf = (command: Command): AdapterSpec | undefined => adapters.get(command);
 
 /** An adapter has no handler. Calling it calls `over`, with that command's effect, policy and approval. */
 export function adapterCommand(spec: AdapterSpec): Command {
@@ -131,10 +130,10 @@ export function adapterCommand(spec: AdapterSpec): Command {
     speaksMcp: false,
     keepsNull: undefined,
     values: undefined,
-    keepsShape: () => false,
+    keepsShape: false,
     present: asData,
   });
-  adapters.set(command, { ...spec, validate: validatorOf(inputSchema) });
+  adapters.set(command, spec);
   return command;
 }
 
@@ -161,8 +160,7 @@ export function describeCommand<I, O>(effect: Effect, spec: Spec<I, O>): Command
     pinned: true,
     heldBack: false,
     speaksMcp: false,
-    allows: () => true,
-    keepsShape: () => true,
+    keepsShape: true,
     present: (spec.present as Command["present"] | undefined) ?? asData,
   });
 }
@@ -210,9 +208,8 @@ export function providerCommand(spec: ServiceOperation): Command {
     provider: evaluator.provider,
     keepsNull: spec.keepsNull,
     values: target.values,
-    allows: (member: Member) => evaluator.allows(member, target),
-    keepsShape: (member: Member) =>
-      speaksMcp && Boolean(outputSchema) && !evaluator.evaluate(member, target).rules.some(filters),
+    policy: () => ({ evaluator, target }),
+    keepsShape: speaksMcp && Boolean(outputSchema),
     present: asData,
   });
   handlers.set(command, { ...spec, effect: "outside" });

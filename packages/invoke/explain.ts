@@ -6,6 +6,7 @@ import { activeMembers } from "#identity";
 import type { Member, Step } from "#policy";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf } from "./define.ts";
+import { requireFit } from "./json-schema.ts";
 
 const readsArguments = ({ require, approvalWhen, hideFields, maxRows }: PolicyRule): boolean =>
   Boolean(require || approvalWhen || hideFields?.length || maxRows);
@@ -30,22 +31,22 @@ export async function explain(
   const handler = await handlerOf(asker, command);
   const roles = `It needs the role ${rolesWith(permission).join(" or ")}.`;
   const steps: Step[] = [{ rule: "role", outcome: can(member, permission) ? "passes" : "denies", detail: roles }];
-  const sees = handler.effect !== "outside" || handler.evaluator.allows(member, handler.target);
+  const sees = handler.effect !== "outside" || (await handler.evaluator.allows(member, handler.target));
   let input: Json | undefined;
   try {
     const coerced = raw && sees && coerce(command.inputSchema, raw, command.keepsNull);
     const adapter = adapterOf(command);
     if (coerced && adapter) {
-      adapter.validate(coerced);
+      await requireFit(asker.tenantId, adapter.inputSchema, coerced);
       input = adapter.toInput(coerced as Json);
     } else if (coerced)
-      input = handler.effect === "outside" ? handler.validate(coerced) : parseInput(handler.input, coerced);
+      input = handler.effect === "outside" ? await handler.validate(coerced) : parseInput(handler.input, coerced);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Refusal) || error.code === "rate_limited") throw error;
     steps.push({ rule: "input schema", outcome: "denies", detail: error.message });
   }
   const { steps: evaluated = [], rules = [] } =
-    handler.effect === "outside" ? handler.evaluator.evaluate(member, handler.target, input) : {};
+    handler.effect === "outside" ? await handler.evaluator.explain(member, handler.target, input) : {};
   // Only admins and auditors may see the rules that did not apply.
   steps.push(...evaluated.filter(({ outcome }) => outcome !== "skipped" || can(asker, "audit")));
   if (heldBack)
@@ -61,7 +62,7 @@ export async function explain(
 /** The rules of policy that apply to a member's calls of a command. */
 export async function rulesOn(by: Principal, command: Command): Promise<PolicyRule[]> {
   const handler = await handlerOf(by, command);
-  return handler.effect === "outside" ? handler.evaluator.evaluate(by, handler.target).rules : [];
+  return handler.effect === "outside" ? (await handler.evaluator.evaluate(by, handler.target)).rules : [];
 }
 
 /** Finds the member to explain a call for, by id or email. Only admins and auditors may name someone else. */

@@ -17,7 +17,7 @@ export { pinOf } from "./definition.ts";
 export { explain, memberAskedAbout, rulesOn } from "./explain.ts";
 export type { Repeat } from "./gate.ts";
 export { type CallOptions, type CommandAccess, Invoker } from "./invoke.ts";
-export { faultsAgainst, validatorOf } from "./json-schema.ts";
+export { faultsAgainst, requireFit } from "./json-schema.ts";
 export type { KitServiceClient, KitServiceSpec } from "./kit-service.ts";
 export { type Outcome, outputOf } from "./outcome.ts";
 export { ApprovalRequired } from "./refusals.ts";

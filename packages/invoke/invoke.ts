@@ -13,11 +13,13 @@ import {
 } from "#core";
 import { writeAs } from "#identity";
 import { type AccessLog, chainLength, type WriteTx } from "#ledger";
+import { callBudget } from "#policy";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
 import { definitionOf } from "./definition.ts";
 import { type GateResult, gateFor, type HowAsked, passGate, passGateWith, requestFor, requireSettled } from "./gate.ts";
 import { recheckHeldChanges } from "./held-changes.ts";
+import { requireFit } from "./json-schema.ts";
 import { type Outcome, outputOf } from "./outcome.ts";
 import { notOpen, refusalFor } from "./refusals.ts";
 import { routeHandlerOf } from "./route-command.ts";
@@ -218,7 +220,7 @@ export class Invoker {
   }
 
   /** Finds the command, validates the input and applies policy. */
-  async #admit(by: Principal, name: string, raw: unknown, effect?: Effect): Promise<Admitted> {
+  async #admit(by: Principal, name: string, raw: unknown, effect?: Effect, budget = callBudget()): Promise<Admitted> {
     const command = await this.catalog.command(by, name);
     if (!command) {
       const similar = await this.catalog.similarTo(by, name);
@@ -227,7 +229,7 @@ export class Invoker {
     const { permission } = command;
     const handler = await handlerOf(by, command);
     // Policy is checked before the input, so that a refusal reveals nothing of a hidden command's schema.
-    if (handler.effect === "outside") handler.evaluator.admit(by, handler.target);
+    if (handler.effect === "outside") await handler.evaluator.admit(by, handler.target, undefined, budget);
     if (command.heldBack) {
       const message = `Nothing ran: ${command.provider} changed ${name}, which is held back until an admin accepts the change.`;
       throw new Refusal("definition_changed", message);
@@ -239,15 +241,16 @@ export class Invoker {
     checkJson(coerced);
     const adapter = adapterOf(command);
     if (adapter) {
-      adapter.validate(coerced);
-      const admitted = await this.#admit(by, adapter.over.name, adapter.toInput(coerced as Json));
+      await requireFit(by.tenantId, adapter.inputSchema, coerced);
+      const admitted = await this.#admit(by, adapter.over.name, adapter.toInput(coerced as Json), undefined, budget);
       return { ...admitted, command, answer: (output) => adapter.fromOutput(output, coerced as Json) };
     }
-    const input = handler.effect === "outside" ? handler.validate(coerced) : parseInput(handler.input, coerced);
+    const input = handler.effect === "outside" ? await handler.validate(coerced) : parseInput(handler.input, coerced);
     requirePermission(by, permission, `run ${name}`);
     const call: Call = { by, command: name, permission, definition: await definitionOf(by, command), input };
     if (handler.effect !== "outside") return { command, call, handler };
-    return { command, call, outside: new ServiceCall(this.store, handler, call) };
+    const verdict = await handler.evaluator.admit(by, handler.target, input, budget);
+    return { command, call, outside: new ServiceCall(this.store, handler, call, verdict) };
   }
 
   #writeFor<T>({ by, command, permission }: Call, work: (tx: WriteTx, member: Principal) => Promise<T>): Promise<T> {

@@ -27,15 +27,8 @@ import {
 import { requireStorage } from "#db";
 import { writeAs } from "#identity";
 import { append, type Ledger, type WriteTx } from "#ledger";
-import {
-  checkWriteBudget,
-  countWrite,
-  filterAnswer,
-  filterRecords,
-  filterResult,
-  limitsFields,
-  type Verdict,
-} from "#policy";
+import { areAlike, checkWriteBudget, countWrite, filtered, limitsFields, type Verdict } from "#policy";
+import { changeInPieces } from "#threads";
 import { type Attempt, NotSent, OutcomeLost, type Reply, SessionRefused } from "./attempt.ts";
 import type { CallSession } from "./call-session.ts";
 import type { ServiceOperation } from "./define.ts";
@@ -62,7 +55,7 @@ const commandUri = (name: string): string => `countersign://commands/${name}`;
 type Ended = { ending: CallEnding } & ({ reply: Reply } | { error: unknown });
 
 /** Makes a service's answer into JSON that both Postgres and RFC 8785 accept. */
-const storable = (answer: object): Json => toStorable(JSON.parse(JSON.stringify(answer)));
+const storable = <T = Json>(answer: unknown): T => toStorable(JSON.parse(JSON.stringify(answer)));
 
 /** `NotSent` gives the approval back, and the service's own error fails it. Any other means `unknown`. */
 function endedWith(error: unknown, id: string): Ended {
@@ -94,8 +87,9 @@ export class ServiceCall {
     private readonly store: CallStore,
     private readonly spec: ServiceOperation,
     private readonly call: Call,
+    verdict: Verdict,
   ) {
-    this.#verdict = spec.evaluator.admit(call.by, spec.target, call.input);
+    this.#verdict = verdict;
     this.gated = spec.target.effect === "consequential" || this.#verdict.gated;
     this.request = spec.preview(call.input);
     if (this.gated || spec.target.effect !== "read") this.#session = spec.session?.(call);
@@ -138,7 +132,7 @@ export class ServiceCall {
   async recheck(tx: WriteTx, member: Principal): Promise<void> {
     const { by, command, permission, input } = this.call;
     requirePermission(member, permission, `run ${command}`);
-    this.spec.evaluator.admit(member, this.spec.target, input);
+    if (!areAlike(member, by)) await this.spec.evaluator.admit(member, this.spec.target, input);
     if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
       throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
         again: true,
@@ -188,9 +182,12 @@ export class ServiceCall {
     const ended = await this.store.leases.run(by, attempt, () =>
       this.#send(approval.request.input, { read: false, approvalId: approval.id, channel })
         .then(
-          (reply): Ended => ({
+          async (reply): Promise<Ended> => ({
             reply,
-            ending: { outcome: reply.failed ? "failed" : "done", result: storable(reply.output) },
+            ending: {
+              outcome: reply.failed ? "failed" : "done",
+              result: await changeInPieces(by.tenantId, reply.output, storable),
+            },
           }),
         )
         .catch((error: unknown) => endedWith(error, approval.id)),
@@ -227,11 +224,11 @@ export class ServiceCall {
     }
   }
 
-  #unspent(approval: Approval): GateResult {
+  async #unspent(approval: Approval): Promise<GateResult> {
     const { state, result, lateAnswer, id } = approval;
     if (state === "running" || state === "unknown") throw unsettledRefusal(approval);
     if (state !== "done") return { ran: false, approval };
-    if (result && lateAnswer !== "failed") return repeatOf(approval, this.#filter(result));
+    if (result && lateAnswer !== "failed") return repeatOf(approval, await this.#filter(result));
     const answer = result ? "The service's own answer, which came later, was a failure." : "Its result was lost.";
     const message = `This call has run already, as a reviewer found for request ${id}. ${answer} To ask for a new run, call request_again with that id.`;
     throw new Refusal("approval_not_open", message, {
@@ -276,12 +273,13 @@ export class ServiceCall {
         error: { code: error.answer.error.code, message: "The service refused. Policy withholds its words." },
       });
     });
-    return { ...reply, output: this.#filter(reply.output) };
+    return { ...reply, output: await this.#filter(reply.output) };
   }
 
-  #filter(output: Json): Json {
-    if (this.spec.records !== undefined) return filterRecords(this.#verdict.rules, output, this.spec.records);
-    return (this.spec.speaksMcp ? filterResult : filterAnswer)(this.#verdict.rules, output);
+  #filter(output: Json): Promise<Json> {
+    const { records, speaksMcp } = this.spec;
+    const kind = records !== undefined ? { records } : speaksMcp ? "result" : "answer";
+    return filtered(this.call.by.tenantId, this.#verdict.rules, kind, output);
   }
 
   async #count(tx: WriteTx): Promise<void> {

@@ -1,6 +1,5 @@
-import { LRUCache } from "lru-cache";
 import type { Source } from "#catalog";
-import { bytesOf, digestOf, KIT_CACHE_ENTRIES, type Principal } from "#core";
+import { bytesOf, digestOf, KIT_CACHE_BYTES, type Principal, TenantCache } from "#core";
 import type { Tx } from "#db";
 import { requests } from "./approvals/index.ts";
 import { bridge } from "./bridge/commands.ts";
@@ -17,7 +16,7 @@ export class BuiltIn {
   readonly kits: Map<string, Source>;
   readonly #requests: Source;
   /** Cached by the tenant's settings, so that equal settings give the same objects. */
-  readonly #offers = new LRUCache<string, Source[]>({ max: KIT_CACHE_ENTRIES });
+  readonly #offers = new TenantCache<Source[]>({ maxBytes: KIT_CACHE_BYTES });
 
   constructor(private readonly context: KitContext) {
     this.kits = new Map(
@@ -47,7 +46,7 @@ export class BuiltIn {
     const workflows = await listWorkflows(tx);
     const hasLibrary = (await listLibrary(tx)).some(({ kit }) => kit === null);
     const key = digestOf({ names, workflows, hasLibrary });
-    const known = this.#offers.get(key);
+    const known = this.#offers.get(tx.tenantId, key);
     if (known) return known;
     const own: Source = {
       commands: [],
@@ -56,7 +55,7 @@ export class BuiltIn {
     };
     const content = [...names.map((name) => this.kits.get(name) as Source), own];
     const offer = [...content, this.#requests, bridge(content.flatMap(({ prompts }) => prompts))];
-    this.#offers.set(key, offer);
-    return offer;
+    // The kits and requests are the same objects for every tenant.
+    return this.#offers.set(tx.tenantId, key, offer, bytesOf([workflows, own, offer.at(-1)]));
   }
 }

@@ -177,7 +177,7 @@ export class McpEndpoint {
         ? handleCall(this.context, caller, request.params, request.context)
         : handleRead(this.context, caller, request.params, request.context);
     const text = await outcome.then(
-      (result) => plainAnswer(request, result),
+      (result) => plainAnswer(caller.principal.tenantId, request, result),
       () => undefined,
     );
     if (text) return { status: 200, headers: { "content-type": "application/json" }, text };

@@ -1,7 +1,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Command, ObjectSchema } from "#catalog";
 import { can, isRecord, type Json, type Principal } from "#core";
-import { faultsAgainst, type Repeat } from "#invoke";
+import { faultsAgainst, type Repeat, rulesOn } from "#invoke";
+import { filters } from "#policy";
 
 /** Some hosts show a model only a result's structure, so a repeat says so there too. */
 const FIELD = "countersign_repeat";
@@ -24,21 +25,28 @@ function noticeOf({ approvalId, ranAt, mayRunAgain }: Repeat, by: Principal): st
   return `This call had already run, at ${ranAt.toISOString()}, and did not run again. This is its stored result. ${next}`;
 }
 
-function fits(schema: ObjectSchema, value: Json): boolean {
+/** Whether a host that was shown the tool's output schema, if it was, would take this value. */
+async function fits(by: Principal, command: Command, value: Json): Promise<boolean> {
   try {
-    return faultsAgainst(schema, value).length === 0;
+    if (!command.speaksMcp || !command.keepsShape || (await rulesOn(by, command)).some(filters)) return true;
+    return (await faultsAgainst(by.tenantId, command.outputSchema, value)).length === 0;
   } catch {
     return false;
   }
 }
 
 /** Marks a stored result as a repeat: at the start of its text and, if its schema allows, in its structured content. */
-export function markAsRepeat(result: CallToolResult, repeat: Repeat, command: Command, by: Principal): CallToolResult {
+export async function markAsRepeat(
+  result: CallToolResult,
+  repeat: Repeat,
+  command: Command,
+  by: Principal,
+): Promise<CallToolResult> {
   const notice = noticeOf(repeat, by);
   const { content = [], structuredContent, _meta } = result;
   const marked = isRecord(structuredContent) &&
     !(FIELD in structuredContent) && { [FIELD]: notice, ...structuredContent };
-  const hasRoom = marked && (!command.speaksMcp || !command.keepsShape(by) || fits(command.outputSchema, marked));
+  const hasRoom = marked && (await fits(by, command, marked));
   const [first, ...rest] = content;
   return {
     ...result,

@@ -75,9 +75,12 @@ export async function listTools(
   by: Principal,
   cursor: string | undefined,
 ): Promise<{ tools: Tool[]; nextCursor?: string }> {
-  const commands = (await catalog.commandsFor(by)).filter(forHosts);
+  const listing = await catalog.listing(by);
+  const commands = listing.commands.filter(forHosts);
   const many = commands.filter(({ provider }) => provider).length > MAX_DIRECT_TOOLS;
-  const listed = commands.filter(({ pinned }) => pinned || !many).map((command) => toolOf(command, by));
+  const listed = commands
+    .filter(({ pinned }) => pinned || !many)
+    .map((command) => toolOf(command, listing.filtered.has(command)));
   const page = pageThrough(`${by.tenantId}/tools`, many ? [...listed, ...GENERIC] : listed, {
     cursor,
     limit: MAX_PAGE_ITEMS,
@@ -98,8 +101,9 @@ async function search(catalog: Catalog, by: Principal, args: unknown): Promise<C
 
 async function describe(catalog: Catalog, by: Principal, args: unknown): Promise<CallToolResult> {
   const asked = parseInput(Describe, args).name;
-  const command = (await catalog.commandsFor(by)).filter(forHosts).find(({ name }) => name === asked);
-  if (!command) throw new Refusal("not_found", `There is no such command for you. Use ${GENERIC_TOOLS.search}.`);
+  const command = await catalog.usableCommand(by, asked);
+  if (!command?.forHosts)
+    throw new Refusal("not_found", `There is no such command for you. Use ${GENERIC_TOOLS.search}.`);
   const { name, title, description, effect, inputSchema } = command;
   const about = { name, title, description, effect, runWith: GENERIC_TOOLS[effect], inputSchema };
   return asData("the command", { ...about, examples: examplesOf(inputSchema) });

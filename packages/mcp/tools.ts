@@ -1,8 +1,17 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import type { Effect } from "#api";
 import type { Command } from "#catalog";
-import type { Principal, Refusal } from "#core";
+import {
+  fence,
+  JSON_PIECE_CHARS,
+  type Json,
+  MAX_PART_BYTES,
+  MAX_TWICE_SENT_CHARS,
+  type Principal,
+  type Refusal,
+} from "#core";
 import type { Outcome } from "#invoke";
+import { inTurn, inTurns, isWithin, piecesOf } from "#threads";
 import { markAsRepeat, shownOutputSchema } from "./repeat.ts";
 
 /** Annotations come from the effect, which `invoke` enforces, so they cannot lie. */
@@ -17,7 +26,7 @@ export function annotationsOf(title: string, effect: Effect, outside: boolean): 
   };
 }
 
-export function toolOf(command: Command, by: Principal): Tool {
+export function toolOf(command: Command, isFiltered: boolean): Tool {
   const { name, title, description, effect, inputSchema, provider } = command;
   const annotations = annotationsOf(title, effect, provider !== null);
   return {
@@ -25,18 +34,41 @@ export function toolOf(command: Command, by: Principal): Tool {
     title,
     description,
     inputSchema,
-    ...(command.keepsShape(by) && { outputSchema: shownOutputSchema(command) }),
+    ...(command.keepsShape && !isFiltered && { outputSchema: shownOutputSchema(command) }),
     annotations,
   } as Tool;
 }
 
-/** Some hosts show a model only the text and others only the structured content, so each holds the whole result. */
-export function resultOf({ command, output, repeat, failed }: Outcome, by: Principal): CallToolResult {
+/** The start of an output's JSON, if the whole is too long to be sent twice. */
+function* startIfTooLong(output: Json): Generator<void, string | undefined> {
+  let [start, chars] = ["", 0];
+  for (const piece of piecesOf(output)) {
+    if (chars < MAX_PART_BYTES) start += piece;
+    chars += piece.length;
+    if (chars > MAX_TWICE_SENT_CHARS) return start.slice(0, MAX_PART_BYTES).toWellFormed();
+    yield;
+  }
+  return undefined;
+}
+
+const TOO_LONG =
+  "This result is too large to give as text. All of it is in structuredContent. To read it, ask for less.";
+
+/**
+ * Some hosts show a model only the text and others only the structured content, so each holds the whole result, unless
+ * it is a service's answer that no model could read.
+ */
+export async function resultOf({ command, output, repeat, failed }: Outcome, by: Principal): Promise<CallToolResult> {
+  const mayBeLong = !command.speaksMcp && command.provider !== null && !isWithin(output, JSON_PIECE_CHARS);
+  const start = mayBeLong ? await inTurns(by.tenantId, startIfTooLong(output)) : undefined;
+  const text = (): string =>
+    start ? `${TOO_LONG}\n${fence("the start of the result", start)}` : command.present(output);
   const result = command.speaksMcp
     ? (output as CallToolResult)
     : {
-        content: [{ type: "text" as const, text: command.present(output) }],
-        ...(failed ? { isError: true } : { structuredContent: output }),
+        content: [{ type: "text" as const, text: await inTurn(by.tenantId, text) }],
+        ...(failed && { isError: true }),
+        ...((!failed || start) && { structuredContent: output }),
       };
   return repeat ? markAsRepeat(result, repeat, command, by) : result;
 }

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Json } from "#core";
-import { type Bindings, bind, expressionOf, expressionsIn, fill, withinTimeLimit } from "#policy";
+import { bare, expressionsIn, type Filling, fill, hold, outlinesOf, templateOf, type Variables } from "#policy";
+import { TaskFailed } from "#threads";
 import type { Definition, EachStep, JoinStep, JudgeStep, RunStep, Step } from "./definition.ts";
 import { join, type Keyed } from "./join.ts";
 
@@ -23,11 +24,11 @@ export class StepFailure extends Error {
   }
 }
 
-const ITEMS_A_TURN = 250;
+const ITEMS_A_TASK = 250;
 const EVALUATION_MS = 2_000;
 
 /** The expressions that a step itself holds, without those of the steps inside it. */
-function sourcesOf(step: Step): string[] {
+export function sourcesOf(step: Step): string[] {
   const within = (value: unknown): string[] => expressionsIn(value).map(({ source }) => source);
   if ("run" in step) return within(step.with);
   if ("filter" in step) return [step.filter, step.where];
@@ -39,78 +40,82 @@ function sourcesOf(step: Step): string[] {
   return [left, right, ...(typeof on === "string" ? [on] : [on.left, on.right]), ...(identity ? [identity] : [])];
 }
 
+/** What some expressions read. */
+interface Bindings {
+  tenantId: string;
+  variables: Variables;
+}
+
 /** What the expressions at one place can read. */
 class Scope {
   constructor(
-    private readonly variables: Bindings,
-    /** Each is converted for CEL when it is first read. */
-    private readonly outputs = new Map<string, { value: unknown; bound?: Bindings[string] }>(),
+    private readonly tenantId: string,
+    private readonly variables: Variables,
   ) {}
 
   inner(variables: Json = {}): Scope {
-    return new Scope({ ...this.variables, ...bind(variables) }, new Map(this.outputs));
+    return new Scope(this.tenantId, { ...this.variables, ...hold(variables) });
   }
 
   set(id: string, value: unknown): void {
-    this.outputs.set(id, { value });
+    this.variables[`steps.${id}`] = { value };
   }
 
   /** The bindings for these expressions. Undefined if they read an output or a trigger that is not known. */
-  bindingsFor(sources: string[]): Bindings | undefined {
-    const all = sources.flatMap((source) => expressionOf(source).paths);
-    if (!this.variables.trigger && all.some(([root]) => root === "trigger")) return undefined;
-    const paths = all.filter(([root]) => root === "steps");
-    const steps = new Map<string, Bindings[string]>();
-    for (const [id, output] of this.outputs) {
-      if (!paths.some(([, read = id]) => read === id)) continue;
-      if (output.value === UNKNOWN) return undefined;
-      output.bound ??= bind({ value: output.value }).value as Bindings[string];
-      steps.set(id, output.bound);
-    }
-    return { ...this.variables, steps };
+  async bindingsFor(sources: string[]): Promise<Bindings | undefined> {
+    const { tenantId } = this;
+    const paths = (await outlinesOf(tenantId, sources.map(bare))).flatMap((outline) => outline.paths);
+    const names = new Set(paths.flatMap(([root = "", id]) => (root === "steps" && id ? `steps.${id}` : root)));
+    const read = Object.entries(this.variables).filter(
+      ([name]) => names.has(name) || names.has(name.replace(/\..*/, "")),
+    );
+    return read.some(([, { value }]) => value === UNKNOWN)
+      ? undefined
+      : { tenantId, variables: Object.fromEntries(read) };
   }
 }
 
-function evaluating<T>(path: string, work: () => T): T {
-  try {
-    return withinTimeLimit(work, EVALUATION_MS);
-  } catch (error) {
-    throw new StepFailure(path, `An expression failed: ${(error as Error).message}.`);
-  }
+const failure = (path: string, why: string): StepFailure => new StepFailure(path, `An expression failed: ${why}.`);
+
+function evaluate(
+  path: string,
+  template: unknown,
+  { tenantId, variables }: Bindings,
+  more?: Partial<Filling>,
+): Promise<unknown> {
+  return fill(tenantId, { template, limitMs: EVALUATION_MS, ...more }, variables).catch((error: unknown) => {
+    throw error instanceof TaskFailed ? failure(path, error.message) : error;
+  });
 }
 
-function truthOf(source: string, bindings: Bindings): boolean {
-  const result = expressionOf(source).unguarded(bindings);
-  if (typeof result !== "boolean") throw new Error("it gives neither true nor false");
-  return result;
+function truthOf(path: string, value: unknown): boolean {
+  if (typeof value !== "boolean") throw failure(path, "it gives neither true nor false");
+  return value;
 }
 
-function listOf(path: string, source: string, bindings: Bindings): unknown[] {
-  const list = evaluating(path, () => expressionOf(source).unguarded(bindings));
+async function listOf(path: string, source: string, bindings: Bindings): Promise<unknown[]> {
+  const list = await evaluate(path, templateOf(source), bindings);
   if (!Array.isArray(list)) throw new StepFailure(path, `This gives no list: ${source}`);
   return list;
 }
 
-/** Yields to the event loop between batches, so that a long list does not block the replica. */
-async function forItems<T>(
+/** Fills a template for each item, in batches, so that a long list does not keep a thread from others. */
+async function forItems(
   path: string,
   list: unknown[],
+  template: unknown,
   bindings: Bindings,
-  work: (bindings: Bindings, item: unknown) => T,
-): Promise<T[]> {
-  const results: T[] = [];
-  while (results.length < list.length) {
-    const batch = list.slice(results.length, results.length + ITEMS_A_TURN);
-    const done = results.length;
-    results.push(
-      ...evaluating(path, () =>
-        batch.map((item, at) => work({ ...bindings, ...bind({ item, index: done + at }) }, item)),
-      ),
-    );
-    await nextTurn();
+  keepsErrors = false,
+): Promise<unknown[]> {
+  const results: unknown[] = [];
+  for (let from = 0; from < list.length; from += ITEMS_A_TASK) {
+    const each = { items: list.slice(from, from + ITEMS_A_TASK), from };
+    results.push(...((await evaluate(path, template, bindings, { each, keepsErrors })) as unknown[]));
   }
   return results;
 }
+
+type Tried = { value?: unknown; error?: string } | null;
 
 async function joined(
   path: string,
@@ -118,22 +123,19 @@ async function joined(
   bindings: Bindings,
 ): Promise<unknown> {
   // A record that lacks its key is reported as unmatched, and does not end the run.
-  const lacking = (source: string | undefined, item: Bindings): { value: unknown; missing?: string } => {
-    try {
-      return { value: source ? expressionOf(source).unguarded(item) : null };
-    } catch (error) {
-      const { message } = error as Error;
-      if (/field not found/.test(message)) return { value: null, missing: message };
-      if (/null/.test(message)) return { value: null };
-      throw error;
-    }
+  const lacking = (tried: Tried | undefined): { value: unknown; missing?: string } => {
+    const { value = null, error } = tried ?? {};
+    if (error === undefined) return { value };
+    if (/field not found/.test(error)) return { value, missing: error };
+    if (/null/.test(error)) return { value };
+    throw failure(path, error);
   };
-  const sideOf = (list: string, key: string) =>
-    forItems(path, listOf(path, list, bindings), bindings, (item, record) => ({
-      record,
-      key: lacking(key, item),
-      identity: lacking(identity, item),
-    }));
+  const sideOf = async (source: string, key: string) => {
+    const list = await listOf(path, source, bindings);
+    const template = [templateOf(key), identity ? templateOf(identity) : null];
+    const tried = (await forItems(path, list, template, bindings, true)) as Tried[][];
+    return tried.map((both, at) => ({ record: list[at], key: lacking(both[0]), identity: lacking(both[1]) }));
+  };
   /** A field that no record has is probably misspelt, and would otherwise look like a join in which nothing matches. */
   const requireSome = (all: { missing?: string }[], what: string): void => {
     if (all.length > 0 && all.every(({ missing }) => missing))
@@ -164,36 +166,28 @@ class Interpreter {
   async all(steps: Step[], prefix: string, scope: Scope): Promise<unknown> {
     let output: unknown = null;
     for (const step of steps) {
-      const bindings = scope.bindingsFor(sourcesOf(step));
+      const bindings = await scope.bindingsFor(sourcesOf(step));
       output = bindings ? await this.#one(step, prefix + step.id, scope, bindings) : UNKNOWN;
       scope.set(step.id, output);
     }
     return output;
   }
 
-  #one(step: Step, path: string, scope: Scope, bindings: Bindings): Promise<unknown> {
+  async #one(step: Step, path: string, scope: Scope, bindings: Bindings): Promise<unknown> {
     const { runtime } = this;
-    if ("run" in step) return runtime.command(path, step, evaluating(path, () => fill(step.with, bindings)) as Json);
-    if ("judge" in step)
-      return runtime.judge(
-        path,
-        step,
-        evaluating(path, () => fill(step.judge.input, bindings)),
-      );
-    if ("each" in step) return this.#loop(step, path, scope, listOf(path, step.each, bindings));
-    if ("if" in step)
-      return this.all(
-        evaluating(path, () => truthOf(step.if, bindings)) ? step.then : step.else,
-        `${path}.`,
-        scope.inner(),
-      );
+    if ("run" in step) return runtime.command(path, step, (await evaluate(path, step.with, bindings)) as Json);
+    if ("judge" in step) return runtime.judge(path, step, await evaluate(path, step.judge.input, bindings));
+    if ("each" in step) return this.#loop(step, path, scope, await listOf(path, step.each, bindings));
+    if ("if" in step) {
+      const holds = truthOf(path, await evaluate(path, templateOf(step.if), bindings));
+      return this.all(holds ? step.then : step.else, `${path}.`, scope.inner());
+    }
     return runtime.computed(path, step, null, async () => {
       if ("join" in step) return joined(path, step, bindings);
-      if ("map" in step)
-        return forItems(path, listOf(path, step.map, bindings), bindings, (item) => fill(step.to, item));
-      const list = listOf(path, step.filter, bindings);
-      const keep = await forItems(path, list, bindings, (item) => truthOf(step.where, item));
-      return list.filter((_, index) => keep[index]);
+      if ("map" in step) return forItems(path, await listOf(path, step.map, bindings), step.to, bindings);
+      const list = await listOf(path, step.filter, bindings);
+      const keep = await forItems(path, list, templateOf(step.where), bindings);
+      return list.filter((_, index) => truthOf(path, keep[index]));
     });
   }
 
@@ -211,12 +205,13 @@ class Interpreter {
 
 /** Runs a definition. Data reaches only the inputs of commands, and never chooses which command a step runs. */
 export async function interpret(
+  tenantId: string,
   { steps, output }: Definition,
   given: { trigger: unknown; run: object },
   runtime: Runtime,
 ): Promise<unknown> {
-  const scope = new Scope(bind(given.trigger === UNKNOWN ? { run: given.run } : given));
+  const scope = new Scope(tenantId, hold(given));
   await new Interpreter(runtime).all(steps, "", scope);
-  const bindings = scope.bindingsFor(expressionsIn(output).map(({ source }) => source));
-  return bindings ? evaluating("output", () => fill(output, bindings)) : UNKNOWN;
+  const bindings = await scope.bindingsFor(expressionsIn(output).map(({ source }) => source));
+  return bindings ? evaluate("output", output, bindings) : UNKNOWN;
 }

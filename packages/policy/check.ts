@@ -1,7 +1,9 @@
 import type { Policy, PolicyRule } from "#api";
 import { oneLine, Refusal } from "#core";
-import { COMMAND_FIELDS, covers, MEMBER_FIELDS } from "./evaluator.ts";
+import { inThread, TaskFailed, withinTimeLimit } from "#threads";
 import { bind, Expression } from "./expression.ts";
+import { COMMAND_FIELDS, MEMBER_FIELDS } from "./judge.ts";
+import { coverageOf } from "./patterns.ts";
 
 /** A command or prompt that a rule could be about. `fields` is null when its input may hold any. */
 export interface GovernedCommand {
@@ -28,18 +30,19 @@ function checkExpression(source: string, inputFields: string[] | null | undefine
       throw new Error(`${root} has no field ${field}; it has ${fields.slice(0, 30).join(", ") || "none"}`);
     }
   }
-  if (!expression.paths.some(([root]) => root === "input")) expression.holds(SOMEONE);
+  if (!expression.paths.some(([root]) => root === "input")) withinTimeLimit(() => expression.holds(SOMEONE));
 }
 
 function problemOf(rule: PolicyRule, all: GovernedCommand[]): string | undefined {
   const { name: _name, commands, who, message: _message, suggest: _suggest, ...says } = rule;
   if (Object.keys(says).length === 0) return "it neither allows, denies nor limits anything; add access: allow";
+  const names = all.map((command) => command.names);
   const idle = commands.find(
-    (pattern) =>
-      !/^(\*$|resource:)/.test(pattern) && all.length > 0 && !all.some(({ names }) => covers([pattern], names)),
+    (pattern) => !/^(\*$|resource:)/.test(pattern) && all.length > 0 && !names.some(coverageOf([pattern])),
   );
   if (idle) return `commands: ${idle} matches nothing of this provider`;
-  const covered = all.filter(({ names }) => covers(commands, names));
+  const covers = coverageOf(commands);
+  const covered = all.filter((command) => covers(command.names));
   const anyField = covered.length === 0 || covered.some(({ fields }) => !fields);
   const fields = anyField ? null : [...new Set(covered.flatMap(({ fields }) => fields ?? []))];
   for (const [part, source] of Object.entries({ who, require: rule.require, approvalWhen: rule.approvalWhen })) {
@@ -52,10 +55,28 @@ function problemOf(rule: PolicyRule, all: GovernedCommand[]): string | undefined
   return undefined;
 }
 
-/** Refuses a policy with a rule that could not do what its writer meant. */
-export function checkPolicy({ rules }: Policy, all: GovernedCommand[]): void {
+type Fault = { rule: string; problem: string };
+
+export function faultOf({ rules }: Policy, all: GovernedCommand[]): Fault | null {
   for (const rule of rules) {
     const problem = problemOf(rule, all);
-    if (problem) throw new Refusal("invalid_input", `The rule "${rule.name}": ${problem}.`, { rule: rule.name });
+    if (problem) return { rule: rule.name, problem };
   }
+  return null;
+}
+
+function refuse(fault: Fault | null): void {
+  if (fault) throw new Refusal("invalid_input", `The rule "${fault.rule}": ${fault.problem}.`, { rule: fault.rule });
+}
+
+/** Refuses a policy with a rule that could not do what its writer meant. A replica uses `checkPolicyOf`. */
+export const checkPolicy = (policy: Policy, all: GovernedCommand[]): void => refuse(faultOf(policy, all));
+
+/** `checkPolicy` in a thread. */
+export async function checkPolicyOf(tenantId: string, policy: Policy, all: GovernedCommand[]): Promise<void> {
+  const fault = await inThread<Fault | null>(tenantId, ["policy", "check"], { policy, all }).catch((error: unknown) => {
+    if (!(error instanceof TaskFailed)) throw error;
+    throw new Refusal("invalid_input", `The rules could not be checked: ${error.message}.`);
+  });
+  refuse(fault);
 }

@@ -1,26 +1,9 @@
-import type { Effect, Policy, PolicyRule } from "#api";
-import { type Json, type Principal, Refusal } from "#core";
-import { type Bindings, bind, Expression } from "./expression.ts";
-import { askedField, longestList } from "./fields.ts";
-
-/** The facts about a member that a policy can use. */
-export type Member = Pick<Principal, "memberId" | "kind" | "name" | "email" | "roles">;
-
-/** What is asked for: a command, a resource or a prompt. */
-export interface Target {
-  /** Its current name and its original one, so that renaming a command takes it out of no rule. */
-  names: string[];
-  key: string;
-  effect: Effect;
-  /** Turns numbers that were given as text into numbers, before expressions see the input. */
-  values?: ((input: Json) => Json) | undefined;
-}
-
-export interface Step {
-  rule: string;
-  outcome: "allows" | "denies" | "limits" | "gates" | "passes" | "skipped";
-  detail: string;
-}
+import { randomUUID } from "node:crypto";
+import type { Policy, PolicyRule } from "#api";
+import { type Json, LISTING_CACHE_BYTES, MAX_CHECK_MS, MAX_LISTING_MS, Refusal, TenantCache } from "#core";
+import { inThread, inTurn, isWithin, parcelOf, TaskFailed } from "#threads";
+import { Judge, type Member, type Question, type Ruling, SIGHT, type Step, sourcesOf, type Target } from "./judge.ts";
+import { areSimple, isQuick } from "./quick.ts";
 
 export interface Verdict {
   steps: Step[];
@@ -31,180 +14,164 @@ export interface Verdict {
   rules: PolicyRule[];
 }
 
-export const MEMBER_FIELDS = ["id", "kind", "name", "email", "roles"];
-export const COMMAND_FIELDS = ["name", "key", "effect", "provider"];
-
-/** Matches a pattern in which `*` is any text. It does not backtrack, because pattern and name are both untrusted. */
-function fits(pattern: string, name: string): boolean {
-  const [first = "", ...rest] = pattern.split("*");
-  const last = rest.pop();
-  if (last === undefined) return name === first;
-  if (!name.startsWith(first)) return false;
-  let at = first.length;
-  for (const part of rest) {
-    const found = name.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
-  }
-  return name.length - last.length >= at && name.endsWith(last);
+/** The time that is left for the rules of one call, or of one listing. Waiting for a thread takes none of it. */
+export interface Budget {
+  leftMs: number;
 }
 
-export const covers = (patterns: string[], names: string[]): boolean =>
-  patterns.some((pattern) => names.some((name) => fits(pattern, name)));
+export const callBudget = (): Budget => ({ leftMs: MAX_CHECK_MS });
+export const listingBudget = (): Budget => ({ leftMs: MAX_LISTING_MS });
 
-export const limitsFields = ({ hideFields, onlyFields }: PolicyRule): boolean =>
-  Boolean(hideFields?.length || onlyFields);
+const QUICK_POLICY_CHARS = 2_000;
+// The number of targets times the policy's length.
+const QUICK_LISTING_STEPS = 50_000;
 
-export const filters = (rule: PolicyRule): boolean => limitsFields(rule) || rule.maxRows !== undefined;
+const listings = new TenantCache<string>({ maxBytes: LISTING_CACHE_BYTES });
 
-/** The first rule with an expression that reads this field of `command`. */
-export function ruleReading({ rules }: Policy, field: string): PolicyRule | undefined {
-  const reads = (source: string | undefined): boolean =>
-    source !== undefined &&
-    new Expression(source).paths.some(([root, name = field]) => root === "command" && name === field);
-  return rules.find((rule) => [rule.who, rule.require, rule.approvalWhen].some(reads));
-}
+const factsOf = ({ memberId, kind, name, email, roles }: Member): Member => ({ memberId, kind, name, email, roles });
 
-function limitsOf({ hideFields, onlyFields, maxRows, maxWritesPerHour }: PolicyRule): string {
-  return [
-    hideFields?.length && `hides ${hideFields.join(", ")}`,
-    onlyFields && `returns only ${onlyFields.join(", ")}`,
-    maxRows && `allows ${maxRows} rows a call`,
-    maxWritesPerHour !== undefined && `allows ${maxWritesPerHour} writes an hour`,
-  ]
-    .filter(Boolean)
-    .join("; ");
-}
+/** Whether every policy gives these two the same verdicts. */
+export const areAlike = (one: Member, other: Member): boolean =>
+  JSON.stringify(factsOf(one)) === JSON.stringify(factsOf(other));
 
-/** Evaluates one provider's policy. It denies by default, and also when a rule's expression fails. */
+const readsInput = ({ require, approvalWhen, hideFields, maxRows }: PolicyRule): boolean =>
+  Boolean(require || approvalWhen || hideFields?.length || maxRows);
+
+/** Evaluates one provider's policy: on the event loop if that is surely quick, and otherwise in a thread. */
 export class PolicyEvaluator {
-  readonly #expressions = new Map<string, Expression>();
-  /** The results of `who` expressions that read only the member, so a list evaluates each only once. */
-  readonly #known = new WeakMap<Member, Map<string, boolean | Error>>();
+  readonly provider: string;
+  readonly #tenantId: string;
+  readonly #policy: Policy;
+  readonly #listIds = new WeakMap<Target[], string>();
+  /** Set, at first use, if the policy is short and simple. */
+  #quick: { judge: Judge; chars: number } | false | undefined;
 
+  /** With `casesOf`, a call about several things is allowed only if a call about each one would be. */
   constructor(
-    readonly provider: string,
-    private readonly policy: Policy,
-  ) {}
-
-  /** Applies every rule to a call. With no input, the verdict says whether the member may see the target. */
-  evaluate(member: Member, target: Target, input?: Json): Verdict {
-    let bound: Bindings | undefined;
-    const bindings = (): Bindings => {
-      const { memberId: id, kind, name, email, roles } = member;
-      const command = { name: target.names[0], key: target.key, effect: target.effect, provider: this.provider };
-      bound ??= bind({
-        member: { id, kind, name, email, roles },
-        command,
-        input: input && (target.values?.(input) ?? input),
-      });
-      return bound;
-    };
-    const steps: Step[] = [];
-    const rules: PolicyRule[] = [];
-    for (const rule of this.policy.rules) {
-      const note = (outcome: Step["outcome"], detail: string): void =>
-        void steps.push({ rule: rule.name, outcome, detail });
-      try {
-        if (!covers(rule.commands, target.names)) note("skipped", "It is for other commands.");
-        else if (rule.who && !this.#concerns(member, rule.who, bindings)) note("skipped", `This is false: ${rule.who}`);
-        else {
-          rules.push(rule);
-          if (rule.access === "allow") note("allows", "It allows this member this command.");
-          if (rule.access === "deny") note("denies", rule.message ?? "It denies this member this command.");
-          if (limitsOf(rule)) note("limits", `It ${limitsOf(rule)}.`);
-          if (input) this.#evaluateInput(rule, target, input, bindings, note);
-        }
-      } catch (error) {
-        note("denies", `It could not be worked out, which denies: ${(error as Error).message}.`);
-      }
-    }
-    if (!steps.some(({ outcome }) => outcome === "allows")) {
-      steps.push({ rule: "default deny", outcome: "denies", detail: "No rule allows it. Ask an admin." });
-    }
-    const denial = steps.find(({ outcome }) => outcome === "denies");
-    return { steps, denial, gated: steps.some(({ outcome }) => outcome === "gates"), rules };
+    { tenantId, name, policy }: { tenantId: string; name: string; policy: Policy },
+    private readonly casesOf: (input: Json) => Json[] = () => [],
+  ) {
+    this.provider = name;
+    this.#tenantId = tenantId;
+    this.#policy = policy;
   }
 
-  allows(member: Member, target: Target): boolean {
-    return !this.evaluate(member, target).denial;
+  /** With no input, the verdict says whether the member may see the target. It ends at the first denial. */
+  evaluate(member: Member, target: Target, input?: Json, budget = callBudget()): Promise<Verdict> {
+    return this.#ask(member, target, input, budget);
   }
 
-  /** Whether it is worth asking the service for its resources on this member's behalf. */
-  mayAllowResources(member: Member): boolean {
-    const patterns = this.policy.rules.flatMap(({ access, commands }) => (access === "allow" ? commands : []));
-    const examples = patterns.map(
-      (pattern) => (pattern.startsWith("*") ? "resource:" : "") + pattern.replaceAll("*", ""),
-    );
-    return examples.some(
-      (name) => name.startsWith("resource:") && this.allows(member, { names: [name], key: name, effect: "read" }),
-    );
+  /** A verdict with a step for every rule. */
+  explain(member: Member, target: Target, input?: Json): Promise<Verdict> {
+    return this.#ask(member, target, input, callBudget(), { isThorough: true });
+  }
+
+  async allows(member: Member, target: Target): Promise<boolean> {
+    return !(await this.evaluate(member, target)).denial;
   }
 
   /** Gives the verdict on a call that is allowed, and refuses one that is denied. */
-  admit(member: Member, target: Target, input?: Json): Verdict {
-    const verdict = this.evaluate(member, target, input);
+  async admit(member: Member, target: Target, input?: Json, budget = callBudget()): Promise<Verdict> {
+    const { mended, ...verdict } = await this.#ask(member, target, input, budget, { mend: input });
     if (!verdict.denial) return verdict;
     const { rule, detail } = verdict.denial;
-    const suggested = input && this.#suggestInput(verdict.rules, input);
-    const passes = suggested && !this.evaluate(member, target, suggested).denial;
+    const passes = mended && !(await this.evaluate(member, target, mended, budget)).denial;
     throw new Refusal("policy_denied", `Nothing ran: the rule "${rule}" of ${this.provider} refuses this. ${detail}`, {
       rule,
-      ...(passes && { suggestedInput: suggested }),
+      ...(passes && { suggestedInput: mended }),
     });
   }
 
-  /** The input to suggest instead: no hidden fields, lists cut to size, and the rules' `suggest` values. */
-  #suggestInput(rules: PolicyRule[], input: Json): Json {
-    const hidden = rules.flatMap(({ hideFields = [] }) => hideFields);
-    const rows = Math.min(...rules.map(({ maxRows = Infinity }) => maxRows));
-    const kept = Object.entries(input)
-      .filter(([name, value]) => !askedField({ [name]: value }, hidden, true))
-      .map(([name, value]) => [name, Array.isArray(value) ? value.slice(0, rows) : value]);
-    return Object.assign(Object.fromEntries(kept), ...rules.map(({ suggest }) => suggest));
+  /** One letter of `SIGHT` for each target. The answer is kept for this very list, which must not change. */
+  async sights(member: Member, targets: Target[], budget = listingBudget()): Promise<string> {
+    const id = this.#listIds.get(targets) ?? randomUUID();
+    this.#listIds.set(targets, id);
+    const key = `${id} ${JSON.stringify(factsOf(member))}`;
+    const known = listings.get(this.#tenantId, key);
+    if (known !== undefined) return known;
+    const sights = await this.#sights(member, targets, budget);
+    return budget.leftMs > 0 ? listings.set(this.#tenantId, key, sights) : sights;
   }
 
-  #evaluateInput(
-    rule: PolicyRule,
-    { effect }: Target,
-    input: Json,
-    bindings: () => Bindings,
-    note: (outcome: Step["outcome"], detail: string) => void,
-  ): void {
-    const field = askedField(input, rule.hideFields ?? [], effect === "read");
-    if (field) note("denies", `The field ${field} may not be asked for or set.`);
-    if (rule.maxRows && longestList(input) > rule.maxRows)
-      note("denies", `A list may hold at most ${rule.maxRows} items.`);
-    if (rule.require) {
-      if (this.#expression(rule.require).holds(bindings())) note("passes", `This is true: ${rule.require}`);
-      else note("denies", rule.message ?? `This must be true: ${rule.require}`);
-    }
-    if (rule.approvalWhen) {
-      if (this.#expression(rule.approvalWhen).holds(bindings()))
-        note("gates", `It needs an approval: ${rule.approvalWhen}`);
-      else note("passes", `It asks for no approval, as this is false: ${rule.approvalWhen}`);
-    }
+  /** The items whose targets the member may see. */
+  async visible<T>(member: Member, items: T[], targetOf: (item: T) => Target, budget = listingBudget()): Promise<T[]> {
+    const sights = await this.#sights(member, items.map(targetOf), budget);
+    return items.filter((_, at) => sights[at] !== SIGHT.hidden);
   }
 
-  #concerns(member: Member, who: string, bindings: () => Bindings): boolean {
-    const expression = this.#expression(who);
-    const known = this.#known.get(member) ?? new Map<string, boolean | Error>();
-    this.#known.set(member, known);
-    let answer = known.get(who);
-    try {
-      answer ??= expression.holds(bindings());
-    } catch (error) {
-      // A rule that fails, perhaps by taking too long, is not tried again for each command of a list.
-      answer = error as Error;
-    }
-    if (answer instanceof Error || expression.paths.every(([root]) => root === "member")) known.set(who, answer);
-    if (answer instanceof Error) throw answer;
-    return answer;
+  /** Whether it is worth asking the service for its resources on this member's behalf. */
+  async mayAllowResources(member: Member, budget?: Budget): Promise<boolean> {
+    const examples = this.#policy.rules
+      .flatMap(({ access, commands }) => (access === "allow" ? commands : []))
+      .map((pattern) => (pattern.startsWith("*") ? "resource:" : "") + pattern.replaceAll("*", ""))
+      .filter((name) => name.startsWith("resource:"));
+    const targetOf = (name: string): Target => ({ names: [name], key: name, effect: "read" });
+    return (await this.visible(member, [...new Set(examples)], targetOf, budget)).length > 0;
   }
 
-  #expression(source: string): Expression {
-    const expression = this.#expressions.get(source) ?? new Expression(source);
-    this.#expressions.set(source, expression);
-    return expression;
+  #quickJudge(): Promise<{ judge: Judge; chars: number } | false> {
+    const policy = this.#policy;
+    return inTurn(this.#tenantId, () => {
+      this.#quick ??= isWithin(policy, QUICK_POLICY_CHARS) &&
+        areSimple(policy.rules.flatMap(sourcesOf)) && {
+          judge: new Judge(this.provider, policy),
+          chars: JSON.stringify(policy).length,
+        };
+      return this.#quick;
+    });
   }
+
+  async #inThread<T>(task: string, given: object, budget: Budget): Promise<T> {
+    const parcels = { policy: await parcelOf(this.#tenantId, this.#policy) };
+    const asked = { ...given, provider: this.provider, leftMs: budget.leftMs };
+    const done = await inThread<{ value: T; spentMs: number }>(this.#tenantId, ["policy", task], asked, { parcels });
+    budget.leftMs -= done.spentMs;
+    return done.value;
+  }
+
+  async #sights(member: Member, targets: Target[], budget: Budget): Promise<string> {
+    if (targets.length === 0) return "";
+    const quick = this.#quick ?? (await this.#quickJudge());
+    if (quick && targets.length * quick.chars <= QUICK_LISTING_STEPS)
+      return inTurn(this.#tenantId, () => quick.judge.sights(member, targets, Infinity));
+    return this.#inThread<string>("sights", { member: factsOf(member), targets }, budget).catch((error: unknown) => {
+      if (!(error instanceof TaskFailed)) throw error;
+      budget.leftMs = 0;
+      return SIGHT.hidden.repeat(targets.length);
+    });
+  }
+
+  async #ask(
+    member: Member,
+    target: Target,
+    given: Json | undefined,
+    budget: Budget,
+    { mend, isThorough }: Pick<Question, "mend" | "isThorough"> = {},
+  ): Promise<Verdict & Pick<Ruling, "mended">> {
+    const { rules } = this.#policy;
+    const input = rules.some(readsInput) ? given : undefined;
+    const each = input ? this.casesOf(input) : [];
+    const cases = (input && each.length === 0 ? [input] : each).map((one) => ({
+      input: one,
+      values: target.values?.(one),
+    }));
+    const question = { member: factsOf(member), target, cases, mend: input && mend, isThorough };
+    const quick = this.#quick ?? (await this.#quickJudge());
+    const { steps, applied, mended } = await (quick && isQuick(quick.chars, each.length > 0 ? each : input)
+      ? inTurn(this.#tenantId, () => quick.judge.rule(question, Infinity))
+      : this.#inThread<Ruling>("rule", { question }, budget).catch(deniedBy));
+    return {
+      steps,
+      denial: steps.find(({ outcome }) => outcome === "denies"),
+      gated: steps.some(({ outcome }) => outcome === "gates"),
+      rules: applied.map((at) => rules[at] as PolicyRule),
+      mended,
+    };
+  }
+}
+
+function deniedBy(error: unknown): Ruling {
+  if (!(error instanceof TaskFailed)) throw error;
+  const detail = `The rules could not be worked out, which denies: ${error.message}.`;
+  return { steps: [{ rule: "default deny", outcome: "denies", detail }], applied: [] };
 }

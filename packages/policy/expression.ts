@@ -13,7 +13,6 @@ import {
 } from "@bufbuild/cel";
 import { strings } from "@bufbuild/cel/ext";
 import { type Json, oneLine } from "#core";
-import { withinTimeLimit } from "./time-limit.ts";
 
 type Node = ReturnType<typeof parse>["expr"];
 
@@ -55,22 +54,18 @@ export class Expression {
   readonly paths: string[][] = [];
   /** The name of every field that it selects, on any value. */
   readonly fields = new Set<string>();
-  /** Whether it needs a time limit. Without a loop, its cost is bounded by the size of what it reads. */
-  #loops = false;
+  /** Without a loop, its cost is bounded by its length times the size of what it reads. */
+  loops = false;
   readonly #run: (bindings: Bindings) => CelResult;
 
   constructor(readonly source: string) {
-    const { expr } = withinTimeLimit(() => parse(source));
+    const { expr } = parse(source);
     this.#inspect(expr, []);
     this.#run = plan(ENVIRONMENT, expr);
   }
 
+  /** It sets no time limit, so only an expression that `isQuick` may be evaluated on the event loop. */
   evaluate(bindings: Bindings): unknown {
-    return this.#loops ? withinTimeLimit(() => this.unguarded(bindings)) : this.unguarded(bindings);
-  }
-
-  /** Evaluates with no time limit, for a caller that sets one around many evaluations. */
-  unguarded(bindings: Bindings): unknown {
     const result = this.#run(bindings);
     if (isCelError(result)) throw new Error(oneLine(result.message).slice(0, 200));
     return toJson(result);
@@ -94,7 +89,7 @@ export class Expression {
       const { function: name, target, args } = kind.value;
       if (/^[a-z]/i.test(name) && !ENVIRONMENT.funcs.find(name)) throw new Error(`there is no function ${name}`);
       // Each of these can multiply the length of a string.
-      if (["replace", "join", "format", "matches"].includes(name)) this.#loops = true;
+      if (["replace", "join", "format", "matches", "split"].includes(name)) this.loops = true;
       const index = name === "_[_]" && args[1]?.exprKind.case === "constExpr" && args[1].exprKind.value.constantKind;
       if (index && index.case === "stringValue") this.#inspect(args[0], local, [index.value, ...fields]);
       else for (const child of [target, ...args]) this.#inspect(child, local);
@@ -106,7 +101,7 @@ export class Expression {
         this.#inspect(value, local);
       }
     } else if (kind?.case === "comprehensionExpr") {
-      this.#loops = true;
+      this.loops = true;
       const { iterVar, accuVar, iterRange, loopStep } = kind.value;
       this.#inspect(iterRange, local);
       this.#inspect(loopStep, [...local, iterVar, accuVar]);

@@ -1,7 +1,9 @@
 import type { PolicyRule } from "#api";
 import { isRecord, type Json } from "#core";
-import { filters } from "./evaluator.ts";
+import { inThread, inTurn } from "#threads";
 import { Filter } from "./fields.ts";
+import { filters } from "./judge.ts";
+import { isQuick } from "./quick.ts";
 
 /** Filters an HTTP operation's `{status, body, next?}`. If rows were cut, `next` would skip them, so it is dropped. */
 export function filterAnswer(rules: PolicyRule[], output: Json): Json {
@@ -52,4 +54,24 @@ export function filterResult(rules: PolicyRule[], result: Json): Json {
   const present = Object.entries(filtered).filter(([, value]) => value !== undefined);
   const kept: { _meta?: object } = { ...(!filter.withheld && result), ...Object.fromEntries(present) };
   return truncated ? { ...kept, _meta: { ...kept._meta, "countersign/truncated": truncated } } : kept;
+}
+
+/** What an output is: an MCP result, an HTTP answer, or Countersign's own with its records in a field or alone. */
+export type OutputKind = "result" | "answer" | { records: string | null };
+
+export function filterOutput(rules: PolicyRule[], kind: OutputKind, output: Json): Json {
+  if (typeof kind === "object") return filterRecords(rules, output, kind.records);
+  return (kind === "result" ? filterResult : filterAnswer)(rules, output);
+}
+
+/** Filters an output, in a thread if it is large. */
+export async function filtered(tenantId: string, all: PolicyRule[], kind: OutputKind, output: Json): Promise<Json> {
+  const rules = all.filter(filters);
+  if (rules.length === 0) return output;
+  const fields = rules.reduce(
+    (sum, { hideFields = [], onlyFields = [] }) => sum + hideFields.length + onlyFields.length,
+    0,
+  );
+  if (isQuick(fields, output)) return inTurn(tenantId, () => filterOutput(rules, kind, output));
+  return inThread(tenantId, ["policy", "filter"], { rules, kind, output }, { isPatient: true });
 }

@@ -1,19 +1,22 @@
 export { checkWriteBudget, countWrite, sweepWrites } from "./budget.ts";
-export { checkPolicy } from "./check.ts";
-export {
-  covers,
-  filters,
-  limitsFields,
-  type Member,
-  PolicyEvaluator,
-  ruleReading,
-  type Step,
-  type Target,
-  type Verdict,
-} from "./evaluator.ts";
-export { type Bindings, bind, Expression } from "./expression.ts";
+export { checkPolicy, checkPolicyOf } from "./check.ts";
+export { areAlike, type Budget, callBudget, listingBudget, PolicyEvaluator, type Verdict } from "./evaluator.ts";
+export { Expression } from "./expression.ts";
 export { askedField } from "./fields.ts";
-export { filterAnswer, filterRecords, filterResult } from "./filter.ts";
+export { filtered, filterResult } from "./filter.ts";
+export { filters, limitsFields, type Member, SIGHT, type Step, type Target } from "./judge.ts";
+export { type Outline, outlinesOf, ruleReading } from "./outlines.ts";
+export { covers } from "./patterns.ts";
 export { loosenedRules, policyForRoles } from "./policy.ts";
-export { expressionOf, expressionsIn, fill } from "./templates.ts";
-export { withinTimeLimit } from "./time-limit.ts";
+export { areSimple } from "./quick.ts";
+export {
+  bare,
+  expressionsIn,
+  type Filling,
+  fill,
+  type Held,
+  hold,
+  templateOf,
+  type Variables,
+  valueOfExpression,
+} from "./templates.ts";

@@ -1,6 +1,6 @@
 import { parse } from "lossless-json";
 import { isRecord, type Json, listOf, objectOf } from "#core";
-import { mapValues, own } from "./openapi/json.ts";
+import { own } from "./openapi/json.ts";
 import { target, Unusable } from "./openapi/refs.ts";
 
 // A JavaScript number holds 15 digits safely. A longer integer travels between a host and the gateway as a string.
@@ -54,22 +54,43 @@ function branches(root: Json, schemas: unknown[]): Json[] {
   return [...found];
 }
 
-/** Applies `change` to each string of 16 digits or more in a value, passing it the schemas that apply there. */
-export function mapDigits(root: Json, whole: unknown, change: (digits: string, schemas: Json[]) => unknown): unknown {
-  const walk = (value: unknown, schemas: unknown[]): unknown => {
-    if (typeof value !== "object" && !(typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value))) return value;
+type DigitsChange = (digits: string, schemas: Json[]) => unknown;
+
+const VALUES_A_STEP = 500;
+
+/** `mapDigits`, in steps between which other work may run. */
+export function* mapDigitsInSteps(root: Json, whole: unknown, change: DigitsChange): Generator<void, unknown> {
+  let seen = 0;
+  const mayChange = (value: unknown): boolean =>
+    typeof value === "object" || (typeof value === "string" && /^-?[1-9]\d{15,}$/.test(value));
+  function* walk(value: unknown, schemas: unknown[]): Generator<void, unknown> {
+    if (value === null) return value;
     const all = branches(root, schemas);
     if (typeof value === "string") return change(value, all);
-    if (Array.isArray(value)) {
-      const itemSchemas = (at: number): unknown[] =>
-        all.map((schema) => listOf(schema.prefixItems ?? schema.items)[at] ?? schema.items);
-      return value.map((item, at) => walk(item, itemSchemas(at)));
+    const isList = Array.isArray(value);
+    const schemasAt = (key: string | number): unknown[] =>
+      all.map((schema) =>
+        typeof key === "number"
+          ? (listOf(schema.prefixItems ?? schema.items)[key] ?? schema.items)
+          : (own(schema.properties, key) ?? schema.additionalProperties),
+      );
+    const members: unknown[] = [];
+    for (const [key, item] of isList ? value.entries() : Object.entries(value as Json)) {
+      if (++seen % VALUES_A_STEP === 0) yield;
+      const mapped = mayChange(item) ? yield* walk(item, schemasAt(key)) : item;
+      members.push(isList ? mapped : [key, mapped]);
     }
-    const fieldSchemas = (key: string): unknown[] =>
-      all.map((schema) => own(schema.properties, key) ?? schema.additionalProperties);
-    return isRecord(value) ? mapValues(value, (item, key) => walk(item, fieldSchemas(key))) : value;
-  };
-  return walk(whole, [root]);
+    return isList ? members : Object.fromEntries(members as [string, unknown][]);
+  }
+  return mayChange(whole) ? yield* walk(whole, [root]) : whole;
+}
+
+/** Applies `change` to each string of 16 digits or more in a value, passing it the schemas that apply there. */
+export function mapDigits(root: Json, whole: unknown, change: DigitsChange): unknown {
+  const steps = mapDigitsInSteps(root, whole, change);
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
 }
 
 /** Whether these schemas take a string only as the digits of an integer. */

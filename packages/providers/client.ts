@@ -40,6 +40,7 @@ export function clientKey(provider: Provider, member: Acting | undefined, purpos
 
 export class HttpServiceClient implements ServiceClient {
   readonly key: string;
+  readonly tenantId: string;
   readonly url: string;
   readonly provider: string;
   readonly namespace: string;
@@ -60,6 +61,7 @@ export class HttpServiceClient implements ServiceClient {
     purpose: Purpose = "calls",
   ) {
     this.key = clientKey(registered, member, purpose);
+    this.tenantId = registered.tenantId;
     this.url = registered.url;
     this.#home = new URL(registered.url);
     this.provider = registered.name;

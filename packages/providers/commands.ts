@@ -37,7 +37,7 @@ function summaryOf(provider: Provider): Json {
 }
 
 /** Adding a provider always loosens control: it may be an existing service again, without that one's rules. */
-function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
+async function looseningOf({ current, next, unread }: Plan): Promise<Loosening | undefined> {
   if (!current) return { title: `Add the provider ${next.name}`, facts: { after: summaryOf(next) } };
   const differs = (part: (provider: Provider) => object): boolean => digestOf(part(current)) !== digestOf(part(next));
   const rank = (provider: Provider, one: Pick<AcceptedDefinition, "kind" | "key" | "defaultEffect">): number =>
@@ -49,7 +49,8 @@ function looseningOf({ current, next, unread }: Plan): Loosening | undefined {
   const moves = [...commandsOf(next), ...awaited].map((one) => rank(next, one) - rank(current, one));
   // Whether policy depends on effects. Hidden fields do: a read may not name one in its text, and a write may.
   const effectCounts =
-    next.policy.rules.some(({ hideFields }) => hideFields?.length) || ruleReading(next.policy, "effect");
+    next.policy.rules.some(({ hideFields }) => hideFields?.length) ||
+    (await ruleReading(next.tenantId, next.policy, "effect"));
   const ways = [
     moves.some((move) => move < 0) && "an effect is lowered",
     moves.some((move) => move > 0) && Boolean(effectCounts) && "an effect that its policy depends on is raised",

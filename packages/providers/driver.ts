@@ -51,6 +51,7 @@ export interface Repeatable {
 export interface ServiceClient {
   /** The key for sessions and caches. Equal only for the same tenant, provider, URL, credential and member. */
   readonly key: string;
+  readonly tenantId: string;
   /** An MCP server's URL, or an OpenAPI service's base URL. */
   readonly url: string;
   readonly provider: string;
@@ -66,7 +67,7 @@ export interface ServiceClient {
   fetch(url: string | URL, init?: RequestInit & Repeatable, maxBytes?: number): Promise<Response>;
   /** Like `fetch` at the provider's own URL, but much cheaper. For an answer that is text. */
   request(request: TextRequest & Repeatable): Promise<TextResponse>;
-  /** A copy with every secret of this client blanked out. */
+  /** The value itself or, if it holds a secret of this client, a copy with each blanked out. */
   scrub<T>(value: T): T;
   /** Call this when the service announces a change to what it offers. */
   changed(): void;
@@ -82,7 +83,7 @@ export interface InputRules {
   /** Turns numbers that were given as text into numbers, for policy to see. */
   values(input: Json): Json;
   /** Gives the input to send, or lets `validate` refuse it. */
-  admit(input: Json, validate: (value: unknown) => void): Json;
+  admit(input: Json, validate: (value: unknown) => Promise<void>): Promise<Json>;
 }
 
 /** How one kind of service is called. */

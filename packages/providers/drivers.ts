@@ -1,5 +1,11 @@
-import { LRUCache } from "lru-cache";
-import { MAX_SERVICE_CLIENTS, MAX_SPEC_BYTES, OUTBOUND_TIMEOUT_MS, type Principal, Refusal } from "#core";
+import {
+  MAX_SPEC_BYTES,
+  OUTBOUND_TIMEOUT_MS,
+  type Principal,
+  Refusal,
+  SERVICE_CLIENT_CACHE_BYTES,
+  TenantCache,
+} from "#core";
 import { decode as decodeText } from "#documents";
 import { clientKey, HttpServiceClient, type Purpose } from "./client.ts";
 import type { ProviderContext } from "./context.ts";
@@ -7,11 +13,17 @@ import type { Acting } from "./credentials/identity-header.ts";
 import type { Definitions, Driver, McpDriver } from "./driver.ts";
 import type { Provider } from "./record.ts";
 
+// About what a client takes, with its identity header and the forms of its secrets.
+const CLIENT_BYTES = 8 * 1024;
+
 const openApi = (): Promise<typeof import("./openapi/index.ts")> => import("./openapi/index.ts");
 
 /** One replica's clients and drivers for its tenants' services. Each library is loaded when first needed. */
 export class Drivers {
-  readonly #clients = new LRUCache<string, HttpServiceClient>({ max: MAX_SERVICE_CLIENTS });
+  readonly #clients = new TenantCache<HttpServiceClient>({
+    maxBytes: SERVICE_CLIENT_CACHE_BYTES,
+    sizeOf: () => CLIENT_BYTES,
+  });
   #mcp: Promise<McpDriver> | undefined;
 
   constructor(
@@ -35,11 +47,12 @@ export class Drivers {
 
   client(provider: Provider, member: Acting | undefined, purpose?: Purpose): HttpServiceClient {
     const key = clientKey(provider, member, purpose);
-    const client =
-      this.#clients.get(key) ??
-      new HttpServiceClient(this.context, provider, member, () => this.changed(provider), purpose);
-    this.#clients.set(key, client);
-    return client;
+    const known = this.#clients.get(provider.tenantId, key);
+    if (known) return known;
+    // A client outlives the revision that it was made for, and must not keep the large parts of that in memory.
+    const bare = { ...provider, entries: [], policy: { rules: [] }, names: {}, effects: {} };
+    const client = new HttpServiceClient(this.context, bare, member, () => this.changed(bare), purpose);
+    return this.#clients.set(provider.tenantId, key, client);
   }
 
   /** Reads an MCP server's definitions. If each member has their own account, it uses that of the admin in `reader`. */

@@ -1,28 +1,10 @@
 import type { Command } from "#catalog";
 import { digestOf, type Json, type Principal, parseInput, Refusal, sha256, toStorable } from "#core";
 import { type KitServiceSpec, kitServiceCommand, type ServiceOperation } from "#invoke";
-import { type Member, PolicyEvaluator, type Target, type Verdict } from "#policy";
+import { PolicyEvaluator, type Target } from "#policy";
 import type { LoadedProvider } from "./loaded.ts";
 import type { KitCommands } from "./plan.ts";
-import { BUILT_IN_HASH, isCurrent, type Provider, serviceDefinitionOf } from "./record.ts";
-
-/** Allows a call about several things only if policy would allow a call about each one. */
-class PerItemEvaluator extends PolicyEvaluator {
-  constructor(
-    { name, policy }: Provider,
-    private readonly each: KitServiceSpec["each"],
-  ) {
-    super(name, policy);
-  }
-
-  override evaluate(member: Member, target: Target, input?: Json): Verdict {
-    const { each } = this;
-    const cases = input && each ? each.values(input).map((value) => ({ ...input, [each.field]: value })) : [];
-    const verdicts = cases.map((one) => super.evaluate(member, target, one));
-    const strictest = verdicts.find(({ denial }) => denial) ?? verdicts.find(({ gated }) => gated) ?? verdicts[0];
-    return strictest ?? super.evaluate(member, target, input);
-  }
-}
+import { BUILT_IN_HASH, isCurrent, serviceDefinitionOf } from "./record.ts";
 
 const targetOf = ({ name, effect }: KitServiceSpec): Target => ({ names: [name], key: name, effect });
 
@@ -31,14 +13,17 @@ function operationOf(
   command: Command,
   { provider, drivers, guard }: LoadedProvider,
 ): ServiceOperation {
-  const { name, records } = spec;
+  const { name, records, each } = spec;
   return {
     ...command,
     records: records ?? null,
-    evaluator: new PerItemEvaluator(provider, spec.each),
+    evaluator: new PolicyEvaluator(
+      provider,
+      each && ((input) => each.values(input).map((value) => ({ ...input, [each.field]: value }))),
+    ),
     target: targetOf(spec),
     definition: serviceDefinitionOf(provider, { key: name, hash: BUILT_IN_HASH }),
-    validate: (input) => parseInput(spec.input, input),
+    validate: async (input) => parseInput(spec.input, input),
     preview: (input) => toStorable(spec.preview(provider.url, input)),
     requireCredential: (by) => drivers.client(provider, by).requireCredential(),
     // The definition is our own, so the service cannot have changed it.

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { CommandSettings, Policy, PreparedRegistration } from "#api";
 import { digestOf, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
-import { checkPolicy, covers, policyForRoles, ruleReading } from "#policy";
+import { checkPolicyOf, covers, policyForRoles, ruleReading } from "#policy";
 import { checkFailedWhen } from "./failure.ts";
 import { nameEntries, refuseName, type Taken } from "./names.ts";
 import {
@@ -49,14 +49,18 @@ export async function withOffer(tx: Tx, provider: Provider, digest: string): Pro
   return { ...provider, entries, offered: digest === provider.accepted ? null : digest };
 }
 
-function checkedPolicy(provider: Provider, policy: Policy, kitConnection: KitCommands | undefined): Policy {
+async function checkedPolicy(
+  provider: Provider,
+  policy: Policy,
+  kitConnection: KitCommands | undefined,
+): Promise<Policy> {
   const own = provider.entries.map((entry) => ({ names: policyNamesOf(provider, entry), fields: entry.fields }));
-  checkPolicy(policy, [...(kitConnection?.governedBy(provider.name) ?? []), ...own]);
+  await checkPolicyOf(provider.tenantId, policy, [...(kitConnection?.governedBy(provider.name) ?? []), ...own]);
   return policy;
 }
 
 /** No command may slip out of a rule by being renamed: the policy is reworded, or the new name is refused. */
-function policyFollowingNames(before: Provider, after: Provider): Policy {
+async function policyFollowingNames(before: Provider, after: Provider): Promise<Policy> {
   const now = new Map(commandsOf(after).map((entry) => [entry.key, entry]));
   const renamed = commandsOf(before).flatMap((was) => {
     const is = now.get(was.key);
@@ -65,7 +69,7 @@ function policyFollowingNames(before: Provider, after: Provider): Policy {
       : [];
   });
   if (renamed.length === 0) return before.policy;
-  const reading = ruleReading(before.policy, "name");
+  const reading = await ruleReading(before.tenantId, before.policy, "name");
   if (reading) {
     const message = `The rule "${reading.name}" reads command.name, so a new name would change it. Make it read command.key first.`;
     throw new Refusal("conflict", message, { rule: reading.name });
@@ -150,7 +154,7 @@ export class ProviderPlanner {
     return {
       current,
       unread: prepared.unread,
-      next: recheck ? { ...next, policy: checkedPolicy(next, recheck, this.kitConnection) } : next,
+      next: recheck ? { ...next, policy: await checkedPolicy(next, recheck, this.kitConnection) } : next,
     };
   }
 
@@ -162,7 +166,7 @@ export class ProviderPlanner {
 
   async setPolicy(tx: Tx, name: string, policy: Policy): Promise<Plan> {
     const current = await requireProvider(tx, name);
-    return { current, next: { ...current, policy: checkedPolicy(current, policy, this.kitConnection) } };
+    return { current, next: { ...current, policy: await checkedPolicy(current, policy, this.kitConnection) } };
   }
 
   async accept(tx: Tx, name: string, digest: string): Promise<Plan> {
@@ -219,10 +223,10 @@ export class ProviderPlanner {
     else if (tuning.stateless === false) delete next.stateless;
     if (tuning.failedWhen === null) delete next.failedWhen;
     else if (tuning.failedWhen !== undefined) {
-      checkFailedWhen(next.kind, tuning.failedWhen);
+      await checkFailedWhen(next, tuning.failedWhen);
       next.failedWhen = tuning.failedWhen;
     }
-    return { ...next, policy: policyFollowingNames(base, next) };
+    return { ...next, policy: await policyFollowingNames(base, next) };
   }
 
   async #taken(tx: Tx, except: string): Promise<Taken> {

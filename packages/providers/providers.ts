@@ -1,7 +1,6 @@
-import { LRUCache } from "lru-cache";
 import type { PreparedRegistration, ProviderView, Registration } from "#api";
-import type { Source } from "#catalog";
-import { PROVIDER_CACHE_COMMANDS, type Principal } from "#core";
+import type { Need, Source } from "#catalog";
+import type { Principal } from "#core";
 import type { Tx } from "#db";
 import type { MemberWrite } from "#identity";
 import { sweepWrites } from "#policy";
@@ -13,77 +12,52 @@ import type { Definitions } from "./driver.ts";
 import { Drivers } from "./drivers.ts";
 import type { Finding } from "./health.ts";
 import { KitConnection } from "./kit-connection.ts";
-import type { LoadedProvider } from "./loaded.ts";
 import { Monitor } from "./monitor.ts";
 import { type Prepared, RegistrationPreparer } from "./prepare.ts";
+import { ProviderCache } from "./provider-cache.ts";
 import { findProvider, listRevisions, type Provider, requireProvider } from "./record.ts";
 import { sweepSessions } from "./sessions/store.ts";
 import { tendSession } from "./sessions/tend.ts";
 import { sourceOf } from "./source.ts";
-import { readDefinitions, sweepTexts } from "./texts.ts";
+import { sweepTexts } from "./texts.ts";
 import { hasUseFor } from "./use.ts";
 import { viewProvider } from "./view.ts";
-
-interface Built {
-  registered: Provider;
-  source: Source & { loaded: LoadedProvider };
-}
 
 /** The providers of all tenants, as one replica loads and calls them. */
 export class Providers {
   readonly connections: Connections;
   readonly monitor: Monitor;
-  readonly kitConnection: KitConnection = new KitConnection(async (by, name) => {
-    const found = (await this.context.ledger.cached(by, "providers", listRevisions)).find((one) => one.name === name);
-    const built = found && (await this.#built.fetch(found.revision, { context: { tenantId: by.tenantId, name } }));
-    return built?.source.loaded;
-  });
+  readonly kitConnection: KitConnection = new KitConnection(
+    async (by, name) => (await this.#cache.named(by, name))?.loaded,
+  );
   readonly #drivers: Drivers;
-  readonly #definitions = new LRUCache<string, Definitions, Provider>({
-    maxSize: PROVIDER_CACHE_COMMANDS,
-    sizeCalculation: ({ commands }) => commands.length + 1,
-    ignoreFetchAbort: true,
-    fetchMethod: (_key, _stale, { context: { tenantId, accepted } }) =>
-      readDefinitions(this.context, tenantId, accepted),
-  });
-  /** Loaded providers, cached by revision. */
-  readonly #built = new LRUCache<string, Built, { tenantId: string; name: string }>({
-    maxSize: PROVIDER_CACHE_COMMANDS,
-    sizeCalculation: ({ source }) => source.commands.length + 1,
-    ignoreFetchAbort: true,
-    fetchMethod: async (_key, _stale, { context: { tenantId, name } }) => {
-      const registered = await this.context.ledger.read(tenantId, (tx) => findProvider(tx, name));
-      return (
-        registered && {
-          registered,
-          source: await sourceOf(registered, await this.definitionsOf(registered), this.#drivers, this.monitor),
-        }
-      );
-    },
-  });
+  readonly #cache: ProviderCache;
 
   constructor(readonly context: ProviderContext) {
     this.#drivers = new Drivers(context, (provider) => this.monitor.checkSoon(provider));
     this.monitor = new Monitor(context, this.#drivers);
+    this.#cache = new ProviderCache(context, (provider, definitions) =>
+      sourceOf(provider, definitions, this.#drivers, this.monitor),
+    );
     this.connections = new Connections(context, async (by, provider) =>
       hasUseFor(by, provider, await this.definitionsOf(provider), this.kitConnection.targetsAt(provider.name)),
     );
   }
 
-  /** The tenant's providers, as sources for the catalog. */
-  async offeredTo(by: Principal): Promise<Source[]> {
-    const revisions = await this.context.ledger.cached(by, "providers", listRevisions);
-    const built = await Promise.all(
-      revisions.map(({ name, revision }) => this.#built.fetch(revision, { context: { tenantId: by.tenantId, name } })),
-    );
-    return built.flatMap((one) => {
-      if (one) this.monitor.checkIfDue(one.registered);
-      return one?.source ?? [];
-    });
+  /** Those of the tenant's providers that meet a need, as sources for the catalog. */
+  async offeredTo(by: Principal, need: Need): Promise<Source[]> {
+    const sources = await this.#cache.meeting(by, need);
+    for (const { loaded } of sources) this.monitor.checkIfDue(loaded.provider);
+    return sources;
+  }
+
+  async named(by: Principal, name: string): Promise<{ service: Provider; source: Source } | undefined> {
+    const source = await this.#cache.named(by, name);
+    return source && { service: source.loaded.provider, source };
   }
 
   definitionsOf(provider: Provider): Promise<Definitions> {
-    return this.#definitions.forceFetch(`${provider.tenantId} ${provider.accepted}`, { context: provider });
+    return this.#cache.definitionsOf(provider);
   }
 
   /** A provider by its name, or one that has been read already. */

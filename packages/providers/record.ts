@@ -112,6 +112,23 @@ export async function findProvider(tx: Tx, name: string): Promise<Provider | und
   return (await select(tx, sql`where name = ${name}`))[0];
 }
 
+/** What it takes to know whether a request needs a provider. */
+export interface Offer {
+  kind: Provider["kind"];
+  commands: Set<string>;
+}
+
+export async function findOffer(tx: Tx, name: string): Promise<Offer | undefined> {
+  const row = await tx.maybeOne<Pick<Provider, "kind" | "names"> & { keys: string[]; given: string[] }>(sql`
+    select record ->> 'kind' as kind, record -> 'names' as names,
+      jsonb_path_query_array(record, '$.entries[*] ? (@.kind == "command").key') as keys,
+      jsonb_path_query_array(record, '$.entries[*] ? (@.kind == "command").givenName') as given
+    from tenant.providers where name = ${name}`);
+  if (!row) return undefined;
+  const { kind, names, keys, given } = row;
+  return { kind, commands: new Set(given.map((givenName, at) => own(names, keys[at] as string) || givenName)) };
+}
+
 export async function requireProvider(tx: Tx, name: string): Promise<Provider> {
   const provider = await findProvider(tx, name);
   if (!provider) throw new Refusal("not_found", "There is no such provider.");

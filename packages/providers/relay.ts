@@ -1,13 +1,11 @@
-import { filterChannel, type HostChannel, type Relay, type ResourceLink } from "#catalog";
+import { filterChannel, type HostChannel, OUR_SCHEMES, type Relay, type ResourceLink } from "#catalog";
 import { type Json, type Principal, Refusal, UPSTREAM_LIST_MS } from "#core";
-import { filterResult, limitsFields, type Member, type Target } from "#policy";
+import { type Budget, filtered, limitsFields, type Member, type Target } from "#policy";
 import type { HttpServiceClient } from "./client.ts";
 import type { McpDriver } from "./driver.ts";
 import type { LoadedProvider } from "./loaded.ts";
 import type { AcceptedDefinition, Kind } from "./record.ts";
 import { ownUri } from "./uris.ts";
-
-const OUR_SCHEMES = /^(compliance|approvals|countersign):/i;
 
 const targetOf = (kind: "resource" | "prompt", name: string): Target => ({
   names: [`${kind}:${name}`],
@@ -20,21 +18,18 @@ export function relayOf(
   { provider, definitions, evaluator, drivers, guard }: LoadedProvider,
   driver: McpDriver,
 ): Relay {
-  const usable = (by: Member, kind: Kind): AcceptedDefinition[] =>
-    provider.entries.filter(
-      (entry) =>
-        entry.kind === kind &&
-        !entry.heldBack &&
-        evaluator.allows(by, targetOf(kind === "prompt" ? kind : "resource", entry.givenName)),
+  const usable = (by: Member, kind: Kind, budget?: Budget): Promise<AcceptedDefinition[]> =>
+    evaluator.visible(
+      by,
+      provider.entries.filter((entry) => entry.kind === kind && !entry.heldBack),
+      ({ givenName }) => targetOf(kind === "prompt" ? kind : "resource", givenName),
+      budget,
     );
-  const keyOfPrompt = (by: Member, name: string): string | undefined =>
-    usable(by, "prompt").find(({ givenName }) => givenName === name)?.key;
+  const keyOfPrompt = async (by: Member, name: string): Promise<string | undefined> =>
+    (await usable(by, "prompt")).find(({ givenName }) => givenName === name)?.key;
 
-  const offers = (by: Member, uri: string): boolean =>
-    definitions.resources &&
-    ownUri(provider.namespace, uri) !== undefined &&
-    !OUR_SCHEMES.test(uri) &&
-    evaluator.allows(by, targetOf("resource", uri));
+  const mayBeOffered = (uri: string): boolean =>
+    definitions.resources && ownUri(provider.namespace, uri) !== undefined && !OUR_SCHEMES.test(uri);
 
   function call<T>(by: Principal, send: (client: HttpServiceClient) => Promise<T>): Promise<T> {
     const client = drivers.client(provider, by);
@@ -48,51 +43,57 @@ export function relayOf(
     params: Json,
     channel?: HostChannel,
   ): Promise<Json> {
-    const { rules } = evaluator.admit(by, target);
+    const { rules } = await evaluator.admit(by, target);
     // Completion values belong to no field, so they cannot be filtered and are withheld.
     if (method === "completion/complete" && rules.some(limitsFields)) return { completion: { values: [] } };
-    return filterResult(
-      rules,
-      await call(by, (client) => driver.request(client, method, params, filterChannel(rules, channel))),
-    );
+    const result = await call(by, (client) => driver.request(client, method, params, filterChannel(rules, channel)));
+    return filtered(by.tenantId, rules, "result", result);
   }
 
   return {
-    offers,
-    prompts: (by) =>
-      usable(by, "prompt").map(({ key, givenName }) => ({
+    offers: async (by, uri) => mayBeOffered(uri) && evaluator.allows(by, targetOf("resource", uri)),
+    prompts: async (by, budget) =>
+      (await usable(by, "prompt", budget)).map(({ key, givenName }) => ({
         ...definitions.prompts.find(({ name }) => name === key),
         name: givenName,
       })),
-    templates: (by) =>
-      usable(by, "template")
+    templates: async (by, budget) =>
+      (await usable(by, "template", budget))
         .filter(({ givenName }) => !OUR_SCHEMES.test(givenName))
         .map(({ key, givenName }) => ({
           name: key,
           ...definitions.templates.find(({ uriTemplate }) => uriTemplate === key),
           uriTemplate: givenName,
         })),
-    async listResources(by) {
-      if (!definitions.resources || !evaluator.mayAllowResources(by)) return [];
+    async listResources(by, budget) {
+      if (!definitions.resources || !(await evaluator.mayAllowResources(by, budget))) return [];
       const listed = await call(by, (client) =>
         driver.listResources(client, AbortSignal.timeout(UPSTREAM_LIST_MS)),
       ).catch(() => []);
-      return (listed as unknown as ResourceLink[])
-        .filter(({ uri }) => offers(by, uri))
-        .map((link) => ({ ...link, title: link.title ?? link.name }));
+      const links = (listed as unknown as ResourceLink[]).filter(({ uri }) => mayBeOffered(uri));
+      return (await evaluator.visible(by, links, ({ uri }) => targetOf("resource", uri), budget)).map((link) => ({
+        ...link,
+        title: link.title ?? link.name,
+      }));
     },
     readResource: (by, uri, channel) => request(by, targetOf("resource", uri), "resources/read", { uri }, channel),
-    getPrompt: (by, name, given, channel) =>
-      request(by, targetOf("prompt", name), "prompts/get", { name: keyOfPrompt(by, name), arguments: given }, channel),
+    getPrompt: async (by, name, given, channel) =>
+      request(
+        by,
+        targetOf("prompt", name),
+        "prompts/get",
+        { name: await keyOfPrompt(by, name), arguments: given },
+        channel,
+      ),
     async complete(by, { ref, ...rest }) {
       if (ref.type === "ref/resource")
         return request(by, targetOf("resource", ref.uri), "completion/complete", { ref, ...rest });
-      const name = keyOfPrompt(by, ref.name);
+      const name = await keyOfPrompt(by, ref.name);
       if (!name) throw new Refusal("not_found", "There is no such prompt.");
       return request(by, targetOf("prompt", ref.name), "completion/complete", { ref: { ...ref, name }, ...rest });
     },
-    watch: (by, uri, changed) =>
-      definitions.resources && evaluator.mayAllowResources(by)
+    watch: async (by, uri, changed) =>
+      definitions.resources && (await evaluator.mayAllowResources(by))
         ? driver.watch(drivers.client(provider, by), uri, changed)
         : () => {},
   };

@@ -1,11 +1,12 @@
 import { type Command, type Source, UpstreamError } from "#catalog";
 import { type Json, Refusal, toStorable } from "#core";
-import { providerCommand, validatorOf } from "#invoke";
-import { Expression, PolicyEvaluator } from "#policy";
+import { providerCommand, requireFit } from "#invoke";
+import { PolicyEvaluator } from "#policy";
+import { changeInPieces, inTurn } from "#threads";
 import type { HttpServiceClient } from "./client.ts";
 import type { CommandDefinition, Definitions, Driver, McpDriver } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
-import { FailureRule } from "./failure.ts";
+import { FailureRule, failedWhenOf } from "./failure.ts";
 import type { LoadedProvider } from "./loaded.ts";
 import { acceptedInput, listedInput, listedOutput, withShortIntegers } from "./mcp/integers.ts";
 import type { Monitor } from "./monitor.ts";
@@ -33,10 +34,10 @@ function commandOf(
   const inputSchema = isMcp ? listedInput(accepted.inputSchema) : accepted.inputSchema;
   const outputSchema = isMcp && accepted.outputSchema ? listedOutput(accepted.outputSchema) : accepted.outputSchema;
   const definition = isMcp ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema } : accepted;
-  const validate = validatorOf(definition.inputSchema);
+  const validate = (value: unknown): Promise<void> => requireFit(provider.tenantId, definition.inputSchema, value);
   const effect = effectOf(provider, entry);
   const rules = driver.inputRules?.(definition, effect === "read");
-  const failure = new FailureRule(entry.key, failedWhen);
+  const failure = new FailureRule(provider.tenantId, entry.key, failedWhen);
   return providerCommand({
     ...{ title, description, inputSchema, outputSchema, keywords, evaluator },
     pinned: provider.pinned.includes(entry.key),
@@ -45,12 +46,12 @@ function commandOf(
     target: { names: policyNamesOf(provider, entry), key: entry.key, effect, values: rules?.values },
     keepsNull: rules?.keepsNull,
     definition: serviceDefinitionOf(provider, entry),
-    validate(input) {
+    async validate(input) {
       if (typeof input !== "object" || input === null || Array.isArray(input))
         throw new Refusal("invalid_input", "The input must be an object.");
       if (rules) return rules.admit(input as Json, validate);
       const given = withShortIntegers(definition.inputSchema, input as Json);
-      validate(given);
+      await validate(given);
       return given;
     },
     preview: (input) => toStorable(driver.preview(provider.url, definition, input)),
@@ -86,7 +87,7 @@ export async function sourceOf(
     monitor.observe(
       provider,
       work.then(
-        (result) => client.scrub(result),
+        (result) => changeInPieces(provider.tenantId, result, (part) => client.scrub(part)),
         (error: unknown) => {
           if (error instanceof UpstreamError) throw new UpstreamError(client.scrub(error.answer));
           if (error instanceof Error)
@@ -98,19 +99,22 @@ export async function sourceOf(
   const loaded: LoadedProvider = {
     provider,
     definitions,
-    evaluator: new PolicyEvaluator(provider.name, provider.policy),
-    failedWhen: provider.failedWhen ? new Expression(provider.failedWhen) : undefined,
+    evaluator: new PolicyEvaluator(provider),
+    failedWhen: await failedWhenOf(provider),
     drivers,
     monitor,
     guard,
   };
   const driver = await drivers.of(provider);
   const byHash = new Map(definitions.commands.map((definition) => [definition.hash, definition]));
+  const commands: Command[] = [];
+  for (const entry of commandsOf(provider)) {
+    const accepted = byHash.get(entry.hash) as CommandDefinition;
+    commands.push(await inTurn(provider.tenantId, () => commandOf(loaded, driver, entry, accepted)));
+  }
   return {
     loaded,
-    commands: commandsOf(provider).map((entry) =>
-      commandOf(loaded, driver, entry, byHash.get(entry.hash) as CommandDefinition),
-    ),
+    commands,
     resources: [],
     prompts: [],
     ...(provider.kind === "mcp" && { relay: relayOf(loaded, driver as McpDriver) }),

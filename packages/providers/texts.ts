@@ -10,6 +10,7 @@ import {
   toStorable,
 } from "#core";
 import { sql, type Tx } from "#db";
+import { parseInPieces } from "#threads";
 import type { ProviderContext } from "./context.ts";
 import type { Definitions } from "./driver.ts";
 import type { DefinitionOutline, Provider } from "./record.ts";
@@ -87,12 +88,15 @@ export function storeDefinitions(context: ProviderContext, tenantId: string, fou
 export const readOutline = (tx: Tx, digest: string): Promise<DefinitionOutline[]> =>
   read(tx, "definitions", digest, "outline");
 
+export const readDefinitionsText = ({ ledger }: ProviderContext, tenantId: string, digest: string): Promise<string> =>
+  ledger.read(tenantId, (tx) => read<string>(tx, "definitions", digest, "text"));
+
 export async function readDefinitions(
-  { ledger }: ProviderContext,
+  context: ProviderContext,
   tenantId: string,
   digest: string,
 ): Promise<Definitions> {
-  return JSON.parse(await ledger.read(tenantId, (tx) => read<string>(tx, "definitions", digest, "text")));
+  return (await parseInPieces(tenantId, await readDefinitionsText(context, tenantId, digest))) as Definitions;
 }
 
 export const storeSpec = (context: ProviderContext, tenantId: string, text: string): Promise<string> =>

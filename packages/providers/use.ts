@@ -11,16 +11,22 @@ function namedByPolicy({ policy }: Provider): Target[] {
 }
 
 /** Whether a member's own account at a provider would serve anything. `ofKits` are the kits' commands that call it. */
-export function hasUseFor(by: Principal, provider: Provider, { resources }: Definitions, ofKits: Target[]): boolean {
+export async function hasUseFor(
+  by: Principal,
+  provider: Provider,
+  { resources }: Definitions,
+  ofKits: Target[],
+): Promise<boolean> {
   // An MCP server's definitions are read with an admin's account, whatever that admin may call.
   if (provider.kind === "mcp" && can(by, "administer")) return true;
-  const evaluator = new PolicyEvaluator(provider.name, provider.policy);
+  const evaluator = new PolicyEvaluator(provider);
   const own = provider.entries.map(
     (entry): Target => ({ names: policyNamesOf(provider, entry), key: entry.key, effect: effectOf(provider, entry) }),
   );
   const known = [...own, ...ofKits];
+  const targets = known.length > 0 || resources ? known : namedByPolicy(provider);
   return (
-    (known.length > 0 || resources ? known : namedByPolicy(provider)).some((target) => evaluator.allows(by, target)) ||
+    (await evaluator.visible(by, targets, (target) => target)).length > 0 ||
     (resources && evaluator.mayAllowResources(by))
   );
 }

@@ -1,9 +1,10 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { isEditable, requirePreconditions } from "#admin";
 import { Bytes, type ChangeRoute, OPERATIONS, type Operation, type Route, type RouteRequest } from "#api";
-import type { Principal } from "#core";
+import { JSON_PIECE_CHARS, type Principal } from "#core";
 import { type CallOptions, type Outcome, outputOf } from "#invoke";
 import { requireKit } from "#kits";
+import { isWithin, stringifyInPieces } from "#threads";
 import type { Services } from "../services.ts";
 
 /** Routes whose command gives only the provider's name, but which answer with the whole provider. */
@@ -54,6 +55,12 @@ export function changeHandler(
     const answer = ANSWERED_WITH_PROVIDER.includes(route)
       ? await services.providers.view(by, String(outcome.output.name))
       : outputOf(outcome);
+    // A service's answer is any JSON, so there is nothing for the route's schema to check.
+    if (outcome.command.provider && !isWithin(answer, JSON_PIECE_CHARS))
+      return reply
+        .code(status)
+        .type("application/json; charset=utf-8")
+        .send(await stringifyInPieces(by.tenantId, answer));
     return output === null ? reply.code(204).send() : reply.code(status).send(answer);
   };
 }

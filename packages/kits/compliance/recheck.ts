@@ -1,5 +1,4 @@
-import { LRUCache } from "lru-cache";
-import { digestOf, RECHECK_CACHE_ENTRIES, Refusal } from "#core";
+import { digestOf, RECHECK_CACHE_BYTES, Refusal, TenantCache } from "#core";
 import type { Tx } from "#db";
 import { currentTableReports, extract, readOriginal, type TableReport, uncheckedReport } from "#documents";
 import type { Ledger } from "#ledger";
@@ -16,18 +15,13 @@ const holdsFor = (report: TableReport | undefined, { checks = {} }: ListedDocume
 
 /** Checks a version's tables again when the tenant's settings are no longer those that it was uploaded under. */
 export class Rechecks {
-  readonly #cache: LRUCache<string, TableReport, { tenantId: string; document: ListedDocument }>;
+  readonly #cache = new TenantCache<TableReport>({ maxBytes: RECHECK_CACHE_BYTES });
 
-  constructor(private readonly ledger: Ledger) {
-    this.#cache = new LRUCache({
-      max: RECHECK_CACHE_ENTRIES,
-      ignoreFetchAbort: true,
-      async fetchMethod(_key, _stale, { context: { tenantId, document } }) {
-        const { slug, current, checks } = document;
-        const { bytes, mediaType } = await ledger.read(tenantId, (tx) => readOriginal(tx, slug, current?.version));
-        return (await extract(tenantId, { bytes, contentType: mediaType, filename: undefined }, checks)).tableReport;
-      },
-    });
+  constructor(private readonly ledger: Ledger) {}
+
+  async #recheck(tenantId: string, { slug, current, checks }: ListedDocument): Promise<TableReport> {
+    const { bytes, mediaType } = await this.ledger.read(tenantId, (tx) => readOriginal(tx, slug, current?.version));
+    return (await extract(tenantId, { bytes, contentType: mediaType, filename: undefined }, checks)).tableReport;
   }
 
   /** This may parse files, so it runs before the tenant's lock is taken. */
@@ -39,7 +33,7 @@ export class Rechecks {
     const rechecked: Rechecked = new Map();
     for (const document of outdated) {
       const report = await this.#cache
-        .forceFetch(`${tenantId} ${keyOf(document)}`, { context: { tenantId, document } })
+        .fetch(tenantId, keyOf(document), () => this.#recheck(tenantId, document))
         .catch((error: unknown) => {
           if (!(error instanceof Refusal && error.code === "unreadable_document")) throw error;
           return uncheckedReport(document.checks ?? {}, "the file could not be read again within the limits");

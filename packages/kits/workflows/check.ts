@@ -74,5 +74,5 @@ export async function checkWorkflow(
     if (await isMissing(catalog, by, uri, resources.includes(uri)))
       problems.push(`It links ${oneLine(uri).slice(0, 200)}, which does not exist or has no content yet.`);
   }
-  return { tokens: await countTokens([text, ...resources].join("\n")), problems };
+  return { tokens: await countTokens(by.tenantId, [text, ...resources].join("\n")), problems };
 }

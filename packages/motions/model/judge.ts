@@ -1,6 +1,6 @@
 import { countTokens } from "#catalog";
 import { checkDepth, fence, MAX_MODEL_CALL_SECONDS, Refusal } from "#core";
-import { validatorOf } from "#invoke";
+import { requireFit } from "#invoke";
 import type { MotionContext } from "../context.ts";
 import type { JudgeStep } from "../definition.ts";
 import { openModel } from "./open.ts";
@@ -16,11 +16,16 @@ const MAX_ANSWER_TOKENS = 8_192;
 // Text with more characters than this for each token of the budget is refused without counting.
 const MAX_CHARS_A_TOKEN = 16;
 
-function answerIn(text: string, schema: JudgeStep["judge"]["schema"], tokens: Verdict["tokens"]): unknown {
+async function answerIn(
+  tenantId: string,
+  text: string,
+  schema: JudgeStep["judge"]["schema"],
+  tokens: Verdict["tokens"],
+): Promise<unknown> {
   try {
     const value: unknown = JSON.parse(text.trim().replace(/^```(json)?|```$/g, ""));
     checkDepth(value);
-    validatorOf(schema)(value);
+    await requireFit(tenantId, schema, value);
     return value;
   } catch (error) {
     const why =
@@ -43,7 +48,8 @@ export async function judge(
   const { instructions, schema, maxTokens } = asked;
   const system = `${instructions}\n\nAnswer with only JSON that fits this schema: ${JSON.stringify(schema)}`;
   const prompt = fence("what you are to judge", JSON.stringify(input));
-  const counted = prompt.length > MAX_CHARS_A_TOKEN * maxTokens ? Infinity : await countTokens(`${system}\n${prompt}`);
+  const counted =
+    prompt.length > MAX_CHARS_A_TOKEN * maxTokens ? Infinity : await countTokens(tenantId, `${system}\n${prompt}`);
   if (counted + MIN_ANSWER_TOKENS > maxTokens) {
     throw new Refusal(
       "too_large",
@@ -57,6 +63,9 @@ export async function judge(
     abortSignal: AbortSignal.timeout(MAX_MODEL_CALL_SECONDS * 1000),
   };
   const { text, usage } = await ai.generateText({ model, system, prompt, ...limits }).catch(ai.refuseFor);
-  const tokens = { input: usage.inputTokens ?? counted, output: usage.outputTokens ?? (await countTokens(text)) };
-  return { value: answerIn(text, schema, tokens), tokens };
+  const tokens = {
+    input: usage.inputTokens ?? counted,
+    output: usage.outputTokens ?? (await countTokens(tenantId, text)),
+  };
+  return { value: await answerIn(tenantId, text, schema, tokens), tokens };
 }

@@ -66,7 +66,7 @@ async function advance(
   const given = { trigger: JSON.parse(run.trigger), run: runFactsOf(version.definition, run.id, run.createdAt) };
   try {
     const output = JSON.stringify(
-      await interpret(version.definition, given, new StepRunner(context, tenantId, run, version, journal)),
+      await interpret(tenantId, version.definition, given, new StepRunner(context, tenantId, run, version, journal)),
     );
     if (output.length > MAX_STEP_BYTES)
       throw new StepFailure("output", `It is larger than ${MAX_STEP_BYTES / 2 ** 20} MiB.`);

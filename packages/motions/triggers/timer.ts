@@ -1,8 +1,9 @@
 import { UpstreamError } from "#catalog";
-import { type Json, Refusal, SYSTEM } from "#core";
+import { type Json, MAX_CHECK_MS, Refusal, SYSTEM } from "#core";
 import { enqueue, sql } from "#db";
 import type { WriteTx } from "#ledger";
-import { bind, expressionOf, fill, withinTimeLimit } from "#policy";
+import { fill, hold, templateOf } from "#policy";
+import { TaskFailed } from "#threads";
 import { nextFiring, runFactsOf } from "../clock.ts";
 import type { MotionContext } from "../context.ts";
 import type { Trigger } from "../definition.ts";
@@ -32,12 +33,10 @@ export async function setTimer(
   if (next) await enqueue(tx, TIMER_JOB, name, { runAt: next });
 }
 
-function evaluate<T>(work: () => T): T {
-  try {
-    return withinTimeLimit(work);
-  } catch (error) {
-    throw new Refusal("invalid_input", `An expression failed: ${(error as Error).message}.`);
-  }
+function evaluate(tenantId: string, template: unknown, values: Json): Promise<unknown> {
+  return fill(tenantId, { template, limitMs: MAX_CHECK_MS }, hold(values)).catch((error: unknown) => {
+    throw error instanceof TaskFailed ? new Refusal("invalid_input", `An expression failed: ${error.message}.`) : error;
+  });
 }
 
 /** The cursor moves in the transaction that starts the run, so each record is given to exactly one run. */
@@ -57,13 +56,13 @@ async function poll(
     cursor: stored === null ? trigger.start : JSON.parse(stored),
     run: runFactsOf(definition, "", new Date()),
   };
-  const input = evaluate(() => fill(trigger.with, bind(known))) as Json;
+  const input = (await evaluate(tenantId, trigger.with, known)) as Json;
   const result = await readAll((page) => invoker.invoke(by, trigger.run, page, { effect: "read" }), input);
-  const items = evaluate(() => expressionOf(trigger.items).unguarded(bind({ ...known, result })));
+  const items = await evaluate(tenantId, templateOf(trigger.items), { ...known, result });
   if (!Array.isArray(items)) throw new Refusal("invalid_input", "items gives no list.");
   const cursor =
     items.length > 0 &&
-    JSON.stringify(evaluate(() => expressionOf(trigger.cursor).unguarded(bind({ ...known, result, items }))));
+    JSON.stringify(await evaluate(tenantId, templateOf(trigger.cursor), { ...known, result, items }));
   if (cursor === JSON.stringify(known.cursor))
     throw new Refusal(
       "invalid_input",

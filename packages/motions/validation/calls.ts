@@ -23,10 +23,16 @@ export interface Source {
 const isWithin = (inner: string, outer: string): boolean => outer === "" || `${inner}.`.startsWith(`${outer}.`);
 
 /** Checks a step's input. Faults that depend on an expression's value are left for the run to find. */
-function checkArguments(command: Command, input: Json, at: Path, problems: Problems): void {
+async function checkArguments(
+  by: Principal,
+  command: Command,
+  input: Json,
+  at: Path,
+  problems: Problems,
+): Promise<void> {
   const open = expressionsIn(input).map(({ path }) => path.join("."));
   const coerced = coerce(command.inputSchema, input) as Json;
-  const faults = faultsAgainst(command.inputSchema, command.values?.(coerced) ?? coerced);
+  const faults = await faultsAgainst(by.tenantId, command.inputSchema, command.values?.(coerced) ?? coerced);
   const undecided = faults.filter(
     ({ keyword, field }) => /^(anyOf|oneOf|if)$/.test(keyword) && open.some((path) => isWithin(path, field)),
   );
@@ -92,7 +98,7 @@ export async function checkCall(
     add("reads-only", `Only a read can be polled, or followed with all. ${name} is ${command.effect}.`);
   checkRawQuery(command, input, usable, [...at, "with"], problems);
   try {
-    checkArguments(command, input, [...at, "with"], problems);
+    await checkArguments(by, command, input, [...at, "with"], problems);
     for (const { rule, path, message, suggestion } of await checkCanonicalCall(context.commands(), by, name, input)) {
       problems.add(
         rule,

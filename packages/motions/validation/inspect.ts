@@ -1,9 +1,10 @@
 import { MAX_MOTION_STEPS, MAX_RUN_STEPS, type Principal, Refusal } from "#core";
 import { faultsAgainst } from "#invoke";
-import { expressionOf, expressionsIn } from "#policy";
+import { bare, expressionsIn, type Outline, outlinesOf } from "#policy";
 import { scheduleProblem } from "../clock.ts";
 import type { MotionContext } from "../context.ts";
 import { allSteps, type Definition, type Step, type Trigger } from "../definition.ts";
+import { sourcesOf } from "../interpret.ts";
 import { checkCall } from "./calls.ts";
 import type { Path, Problems } from "./problems.ts";
 import {
@@ -58,6 +59,7 @@ const mostSteps = (steps: Step[]): number =>
 
 /** Checks a definition without running any of it. */
 export class Inspection {
+  readonly #outlines = new Map<string, Outline>();
   readonly #ids = new Set<string>();
   readonly #known: Record<string, string[]>;
 
@@ -80,9 +82,22 @@ export class Inspection {
         `A motion may have ${MAX_MOTION_STEPS} steps, and its loops' bounds may allow ${MAX_RUN_STEPS} in a run.`,
       );
     }
+    await this.#parse();
     const scope: Scope = { variables: { run: NONE, trigger: await this.#trigger(trigger) }, steps: new Map() };
     await this.#steps(steps, ["steps"], scope);
     this.#value(output, ["output"], scope);
+  }
+
+  async #parse(): Promise<void> {
+    const { trigger, steps, output } = this.definition;
+    const poll = typeof trigger === "object" && "poll" in trigger ? trigger.poll : undefined;
+    const sources = [
+      ...allSteps(steps).flatMap(sourcesOf),
+      ...expressionsIn([output, poll?.with]).map(({ source }) => source),
+      ...(poll ? [poll.items, poll.cursor] : []),
+    ];
+    const outlines = await outlinesOf(this.by.tenantId, sources.map(bare));
+    for (const [at, source] of sources.entries()) this.#outlines.set(source, outlines[at] as Outline);
   }
 
   async #trigger(trigger: Trigger): Promise<Lineage> {
@@ -155,7 +170,7 @@ export class Inspection {
     }
     if ("judge" in step) {
       this.#value(step.judge.input, [...at, "judge", "input"], scope);
-      this.#schema(step.judge.schema, [...at, "judge", "schema"]);
+      await this.#schema(step.judge.schema, [...at, "judge", "schema"]);
       return NONE;
     }
     const { on, identity } = step.join;
@@ -168,10 +183,10 @@ export class Inspection {
     return merged([...sides, { sources: [], made: JOIN_FIELDS }]);
   }
 
-  #schema(schema: Record<string, unknown>, at: Path): void {
+  async #schema(schema: Record<string, unknown>, at: Path): Promise<void> {
     try {
       if (schema.type !== "object") throw new Refusal("invalid_input", "It must have type: object.");
-      faultsAgainst(schema, {});
+      await faultsAgainst(this.by.tenantId, schema, {});
     } catch (error) {
       this.problems.add("judgement-schema", at, (error as Error).message);
     }
@@ -186,7 +201,8 @@ export class Inspection {
     const read: Lineage[] = [];
     const places: (Place | undefined)[] = [];
     try {
-      const expression = expressionOf(source);
+      const expression = this.#outlines.get(source) as Outline;
+      if (expression.problem) throw new Error(expression.problem);
       for (const [root = "", field, ...rest] of expression.paths) {
         const known = Object.hasOwn(this.#known, root) ? this.#known[root] : undefined;
         if (root === "steps") {

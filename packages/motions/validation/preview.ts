@@ -73,7 +73,12 @@ export async function preview(
   const trigger =
     typeof definition.trigger === "object" && "schedule" in definition.trigger ? { time: now.toISOString() } : UNKNOWN;
   try {
-    const output = await interpret(definition, { trigger, run: runFactsOf(definition, "preview", now) }, runtime);
+    const output = await interpret(
+      by.tenantId,
+      definition,
+      { trigger, run: runFactsOf(definition, "preview", now) },
+      runtime,
+    );
     if (output !== UNKNOWN && output !== null) shown("output", output);
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;

@@ -1,6 +1,6 @@
 import { canonicalCommands } from "#canonical";
 import type { Json } from "#core";
-import type { Expression } from "#policy";
+import type { Outline } from "#policy";
 import { describeLine, type Source } from "./calls.ts";
 import type { Path, Problems } from "./problems.ts";
 
@@ -74,12 +74,7 @@ function partsOf({ command, input }: Source): { asked: string[]; left: string[] 
 }
 
 /** Reports fields that the author cannot read. It goes by name, so it may flag another record's field. */
-export function checkFieldsRead(
-  { fields }: Expression,
-  { sources, made }: Lineage,
-  at: Path,
-  problems: Problems,
-): void {
+export function checkFieldsRead({ fields }: Outline, { sources, made }: Lineage, at: Path, problems: Problems): void {
   const read = [...fields].filter((name) => !made.includes(name));
   const folded = read.map((name) => name.toLowerCase());
   for (const source of sources) {

@@ -1,4 +1,4 @@
-import { mapStrings } from "#core";
+import { type Json, mapStrings } from "#core";
 
 // A shorter secret is not blanked out, because it would match ordinary words.
 const MIN_SECRET_CHARS = 6;
@@ -26,12 +26,27 @@ export class Secrets {
     for (const oldest of this.#forms) if (this.#forms.size > REMEMBERED_FORMS) this.#forms.delete(oldest);
   }
 
+  /** Copies a value only if it holds a secret. */
   scrub<T>(value: T): T {
-    const blank = (text: string): string => {
-      let clean = text.replace(IDENTITY, (jwt) => (isOurIdentity(jwt) ? "[secret]" : jwt));
-      for (const form of this.#forms) clean = clean.replaceAll(form, "[secret]");
-      return clean;
-    };
-    return mapStrings(value, blank, (number) => (this.#forms.has(String(number)) ? "[secret]" : number));
+    if (!this.#isIn(value)) return value;
+    return mapStrings(
+      value,
+      (text) => this.#blank(text),
+      (number) => (this.#forms.has(String(number)) ? "[secret]" : number),
+    );
+  }
+
+  #blank(text: string): string {
+    let clean = text.includes("eyJ") ? text.replace(IDENTITY, (jwt) => (isOurIdentity(jwt) ? "[secret]" : jwt)) : text;
+    for (const form of this.#forms) if (clean.includes(form)) clean = clean.replaceAll(form, "[secret]");
+    return clean;
+  }
+
+  #isIn(value: unknown): boolean {
+    if (typeof value === "string") return value.length >= MIN_SECRET_CHARS && this.#blank(value) !== value;
+    if (typeof value === "number") return this.#forms.size > 0 && this.#forms.has(String(value));
+    if (typeof value !== "object" || value === null) return false;
+    if (Array.isArray(value)) return value.some((item) => this.#isIn(item));
+    return Object.keys(value).some((key) => this.#isIn(key) || this.#isIn((value as Json)[key]));
   }
 }

@@ -9,6 +9,7 @@ import {
   Refusal,
 } from "#core";
 import { NotSent } from "#invoke";
+import { changeInPieces } from "#threads";
 import { withBigIntegers } from "../big-integers.ts";
 import type { McpDriver } from "../driver.ts";
 import { ownUri } from "../uris.ts";
@@ -28,10 +29,12 @@ function refuse(failure: unknown): never {
 }
 
 /** Replaces a result that is nested deeply enough to exhaust the stack, keeping whether the call failed. */
-function passable(result: Json): Json {
+async function passable(tenantId: string, result: Json): Promise<Json> {
   try {
-    checkDepth(result, MAX_UPSTREAM_DEPTH);
-    return result;
+    return await changeInPieces(tenantId, result, (part, depth) => {
+      checkDepth(part, Math.max(0, MAX_UPSTREAM_DEPTH - depth));
+      return part;
+    });
   } catch {
     const text = `The server answered, but its result is nested more than ${MAX_UPSTREAM_DEPTH} levels deep, and is left out.`;
     return { content: [{ type: "text", text }], isError: result.isError === true };
@@ -61,7 +64,8 @@ export function mcpDriver(): McpDriver {
       const params = { name: key, arguments: withBigIntegers(inputSchema, input) };
       const request = { method: "tools/call", params, headers };
       const output = await pool.with(client, (upstream) => converse(upstream, client, request, attempt));
-      return { output: fitted(outputSchema, passable(output)), failed: output.isError === true };
+      const result = await passable(client.tenantId, output);
+      return { output: await fitted(client.tenantId, outputSchema, result), failed: output.isError === true };
     },
 
     preview: (url, { key }, input) => ({ url, method: "tools/call", params: { name: key, arguments: input } }),

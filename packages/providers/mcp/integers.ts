@@ -1,6 +1,7 @@
 import type { ObjectSchema } from "#catalog";
 import { isRecord, type Json, listOf } from "#core";
-import { DIGITS, isWide, mapDigits, standsForInteger } from "../big-integers.ts";
+import { inTurns } from "#threads";
+import { DIGITS, isWide, mapDigits, mapDigitsInSteps, standsForInteger } from "../big-integers.ts";
 import { mapValues } from "../openapi/json.ts";
 
 // A tool's accepted definition stays as its server wrote it. The schemas here are derived from it for hosts.
@@ -53,11 +54,11 @@ export const listedInput = (schema: ObjectSchema): ObjectSchema =>
 export const listedOutput = (schema: ObjectSchema): ObjectSchema => widened(schema, "[1-9][0-9]{15,}$");
 
 /** Hosts refuse a result that does not fit its schema, so digits become a number where it allows no string. */
-export function fitted(listed: ObjectSchema | undefined, result: Json): Json {
+export async function fitted(tenantId: string, listed: ObjectSchema | undefined, result: Json): Promise<Json> {
   if (!listed || !isRecord(result.structuredContent)) return result;
-  const structuredContent = mapDigits(listed, result.structuredContent, (digits, schemas) => {
+  const steps = mapDigitsInSteps(listed, result.structuredContent, (digits, schemas) => {
     const some = (type: string): boolean => schemas.some((schema) => hasType(schema, type));
     return (some("number") || some("integer")) && !some("string") ? Number(digits) : digits;
   });
-  return { ...result, structuredContent };
+  return { ...result, structuredContent: await inTurns(tenantId, steps) };
 }

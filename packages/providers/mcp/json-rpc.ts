@@ -1,14 +1,19 @@
 import { randomInt } from "node:crypto";
-import { type JSONRPCNotification, type JSONRPCRequest, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import {
+  type JSONRPCMessage,
+  type JSONRPCNotification,
+  type JSONRPCRequest,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/client";
 import { stringify } from "lossless-json";
 import { type Question, UpstreamError } from "#catalog";
-import { type Json, UPSTREAM_CONNECT_MS } from "#core";
+import { JSON_PIECE_CHARS, type Json, UPSTREAM_CONNECT_MS } from "#core";
 import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
 import { reasonOf } from "./deadline.ts";
 import { failureOf } from "./failures.ts";
 import type { Forwarding } from "./forwarding.ts";
-import { messagesIn } from "./messages.ts";
+import { messagesIn, messagesInLong } from "./messages.ts";
 import { standardHeaders } from "./param-headers.ts";
 import { declined } from "./questions.ts";
 import { SseTransport } from "./sse.ts";
@@ -67,9 +72,11 @@ export class JsonRpcConnection {
   readonly #pending = new Map<unknown, Pending>();
   #lastId: number;
   #closed = false;
+  /** Set while a long text is parsed. What came after it waits, so that all is handled in order. */
+  #backlog: Promise<void> | undefined;
 
   constructor(
-    client: () => ServiceClient,
+    private readonly client: () => ServiceClient,
     private readonly dialect: Dialect,
     private readonly onnotification: CallListener["hear"],
     resumed = false,
@@ -78,8 +85,8 @@ export class JsonRpcConnection {
     this.#lastId = resumed ? randomInt(2 ** 24, 2 ** 31 - 2 ** 24) : 0;
     const events: TransportEvents = {
       text: (text) => this.#take(text, "stream"),
-      lost: () => this.end(),
-      closed: () => this.close(),
+      lost: () => this.#inOrder(() => this.end()),
+      closed: () => this.#inOrder(() => this.close()),
     };
     this.transport =
       dialect === "sse"
@@ -113,19 +120,21 @@ export class JsonRpcConnection {
         stream.abort();
         settle(new OutcomeLost(`The server gave no result: ${reasonOf(signal)}.`));
       };
-      const fail = (cause?: unknown): void => {
-        if (this.#pending.has(id)) settle(failureOf(cause, { id, write, inSession: !modern, hadSessionId }));
-      };
+      const fail = (cause?: unknown): void =>
+        this.#inOrder(() => {
+          if (this.#pending.has(id)) settle(failureOf(cause, { id, write, inSession: !modern, hadSessionId }));
+        });
       const pending = { method, peer, settle };
-      const onText = (text: string): boolean => {
-        this.#take(text, pending);
+      const onText = (text: string): void => this.#take(text, pending);
+      const isAnswered = async (): Promise<boolean> => {
+        await this.#backlog;
         return !this.#pending.has(id);
       };
       this.#pending.set(id, pending);
       signal.addEventListener("abort", cancel);
       this.transport
         .send(body, {
-          ...{ signal: stream.signal, repeatable: !write, onText, onEnd: fail },
+          ...{ signal: stream.signal, repeatable: !write, onText, isAnswered, onEnd: fail },
           headers: { ...headers, ...(modern && standardHeaders(method, params)) },
         })
         .catch(fail)
@@ -178,14 +187,36 @@ export class JsonRpcConnection {
       awaited: () => [...this.#pending.keys()] as number[],
       hasCall: () => this.#peers().length > 0,
       take: (text: string) => this.#take(text, "forwarded"),
-      ended: () => this.close(),
+      ended: () => this.#inOrder(() => this.close()),
     };
     void this.forwarding?.collect(collector, this.dialect === "sse");
   }
 
+  #inOrder(work: () => void): void {
+    if (this.#backlog) this.#addToBacklog(work);
+    else work();
+  }
+
+  #addToBacklog(work: () => void | Promise<void>): void {
+    const backlog = Promise.resolve(this.#backlog)
+      .then(work)
+      .catch(ignore)
+      .then(() => {
+        if (this.#backlog === backlog) this.#backlog = undefined;
+      });
+    this.#backlog = backlog;
+  }
+
   #take(text: string, source: Source): void {
+    const isExact = (id: unknown): boolean => this.#pending.get(id)?.method === "tools/call";
+    const handle = (messages: JSONRPCMessage[]): void => this.#handle(messages, text, source);
+    if (text.length <= JSON_PIECE_CHARS) this.#inOrder(() => handle(messagesIn(text, isExact)));
+    else this.#addToBacklog(() => messagesInLong(this.client().tenantId, text, isExact).then(handle));
+  }
+
+  #handle(messages: JSONRPCMessage[], text: string, source: Source): void {
     const forwarding = source === "stream" ? this.forwarding : undefined;
-    for (const message of messagesIn(text, (id) => this.#pending.get(id)?.method === "tools/call")) {
+    for (const message of messages) {
       if ("method" in message) {
         this.#receive(message, source, forwarding);
         continue;

@@ -1,5 +1,6 @@
 import { isJSONRPCResultResponse, type JSONRPCMessage, parseJSONRPCMessage } from "@modelcontextprotocol/client";
 import { isRecord } from "#core";
+import { parseInPieces } from "#threads";
 import { parseKeepingDigits } from "../big-integers.ts";
 
 // The SDK's parser tries each kind of message in turn, and a result is its third.
@@ -8,16 +9,40 @@ const messageOf = (value: unknown): JSONRPCMessage =>
 
 const isInteger = (literal: string): boolean => /^-?\d+$/.test(literal);
 
+type IsExact = (id: unknown) => boolean;
+
+const answers = (isExact: IsExact) => (value: unknown) => isRecord(value) && !("method" in value) && isExact(value.id);
+
+function messagesOf(values: unknown[], kept: unknown[], isExact: IsExact): JSONRPCMessage[] {
+  return values.map((value, at) => messageOf(answers(isExact)(value) ? kept[at] : value));
+}
+
 /**
  * Parses the messages in a body or an event, skipping what is not MCP. The answers that `isExact` picks by id keep the
  * digits of long integers. Definitions must not, because their hashes were taken from plain JSON.
  */
-export function messagesIn(text: string, isExact: (id: unknown) => boolean): JSONRPCMessage[] {
+export function messagesIn(text: string, isExact: IsExact): JSONRPCMessage[] {
   try {
     const values: unknown[] = [JSON.parse(text)].flat();
-    const exact = (value: unknown): boolean => isRecord(value) && !("method" in value) && isExact(value.id);
-    const kept = /\d{16}/.test(text) && values.some(exact) ? [parseKeepingDigits(text, isInteger)].flat() : values;
-    return values.map((value, at) => messageOf(exact(value) ? kept[at] : value));
+    const hasDigits = /\d{16}/.test(text) && values.some(answers(isExact));
+    return messagesOf(values, hasDigits ? [parseKeepingDigits(text, isInteger)].flat() : values, isExact);
+  } catch {
+    return [];
+  }
+}
+
+/** `messagesIn` for a long text. It lets other work run meanwhile. */
+export async function messagesInLong(tenantId: string, text: string, isExact: IsExact): Promise<JSONRPCMessage[]> {
+  let hasDigits = false;
+  const plainly = (piece: string): unknown => {
+    hasDigits ||= /\d{16}/.test(piece);
+    return JSON.parse(piece);
+  };
+  const exactly = (piece: string): unknown => parseKeepingDigits(piece, isInteger);
+  try {
+    const values = [await parseInPieces(tenantId, text, plainly)].flat();
+    const again = hasDigits && values.some(answers(isExact));
+    return messagesOf(values, again ? [await parseInPieces(tenantId, text, exactly)].flat() : values, isExact);
   } catch {
     return [];
   }

@@ -13,7 +13,6 @@ const ignore = (): void => {};
 /** Where a stream of events has got to. */
 interface Place {
   lastEventId?: string | undefined;
-  answered?: boolean;
   /** How often the stream has been reopened since its last event. */
   silences: number;
 }
@@ -53,7 +52,7 @@ export class StreamableTransport implements Transport {
     if (answer?.status === 200) void this.#keepListening(answer, signal);
   }
 
-  async send(body: string, { signal, repeatable, headers, onText, onEnd }: SendOptions): Promise<void> {
+  async send(body: string, { signal, repeatable, headers, onText, isAnswered, onEnd }: SendOptions): Promise<void> {
     const answer = await this.client().request({
       ...{ method: "POST", body, signal, repeatable },
       headers: this.#headers({
@@ -70,7 +69,7 @@ export class StreamableTransport implements Transport {
     if (!onText || (answer.status === 202 && this.#hears)) return answer.read(ignore).catch(ignore);
 
     const type = answer.header("content-type")?.split(";")[0]?.trim().toLowerCase();
-    if (type === "text/event-stream") await this.#follow(answer, signal, onText);
+    if (type === "text/event-stream") await this.#follow(answer, signal, onText, isAnswered);
     else if (type === "application/json") onText(await answer.text());
     else answer.cancel();
     onEnd?.();
@@ -96,7 +95,12 @@ export class StreamableTransport implements Transport {
   }
 
   /** Reads a request's stream. A server that numbers its events may end it early, for the client to resume. */
-  async #follow(first: TextResponse, signal: AbortSignal, take: (text: string) => boolean): Promise<void> {
+  async #follow(
+    first: TextResponse,
+    signal: AbortSignal,
+    take: (text: string) => void,
+    isAnswered: SendOptions["isAnswered"],
+  ): Promise<void> {
     const place: Place = { silences: 0 };
     let answer: TextResponse | undefined = first;
     for (let failures = 0; failures < MAX_FAILED_RESUMES; failures = answer ? 0 : failures + 1) {
@@ -105,7 +109,7 @@ export class StreamableTransport implements Transport {
         this.#read(answer, place, take).catch((fault: unknown) => {
           if (place.lastEventId === before) throw fault;
         }));
-      if (place.answered || this.modern || place.lastEventId === undefined) return;
+      if (this.modern || place.lastEventId === undefined || (await isAnswered?.())) return;
       answer = await this.#reopen(place, signal);
     }
   }
@@ -113,10 +117,7 @@ export class StreamableTransport implements Transport {
   /** Reads the session's own stream. If it cannot be reopened, the server has probably restarted. */
   async #keepListening(first: TextResponse, signal: AbortSignal): Promise<void> {
     const place: Place = { silences: 0 };
-    const take = (text: string): boolean => {
-      this.events.text(text);
-      return false;
-    };
+    const take = (text: string): void => this.events.text(text);
     for (let answer: TextResponse | undefined = first; answer; answer = await this.#reopen(place, signal))
       await this.#read(answer, place, take).catch(ignore);
     this.events.lost();
@@ -142,7 +143,7 @@ export class StreamableTransport implements Transport {
     return answer;
   }
 
-  async #read(answer: TextResponse, place: Place, take: (text: string) => boolean): Promise<void> {
+  async #read(answer: TextResponse, place: Place, take: (text: string) => void): Promise<void> {
     const parser = createParser({
       onRetry: (ms) => {
         this.#retryMs = ms;
@@ -150,7 +151,7 @@ export class StreamableTransport implements Transport {
       onEvent: ({ id, event = "message", data }) => {
         if (data || id !== place.lastEventId) place.silences = 0;
         place.lastEventId = id || place.lastEventId;
-        if (event === "message" && data) place.answered = take(data);
+        if (event === "message" && data) take(data);
       },
     });
     let last = "";

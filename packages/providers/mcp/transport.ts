@@ -6,8 +6,10 @@ export interface SendOptions {
   /** The message has no effect, so it may follow a redirect. */
   repeatable: boolean;
   headers?: Record<string, string> | undefined;
-  /** For a request: receives each text on its response, and says whether the request now has its answer. */
-  onText?(text: string): boolean;
+  /** For a request: receives each text on its response. */
+  onText?(text: string): void;
+  /** Whether the texts so far held the request's answer. */
+  isAnswered?(): Promise<boolean>;
   /** Called when nothing more can come in answer to this message. */
   onEnd?(): void;
 }

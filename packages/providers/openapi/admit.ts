@@ -37,14 +37,14 @@ export function inputRules(command: CommandDefinition, isRead: boolean): InputRu
   return {
     keepsNull: isPatched,
     values,
-    admit(given, validate) {
+    async admit(given, validate) {
       const input = Object.fromEntries(Object.entries(given).filter(([name, value]) => !isLeftOut(name, value)));
       try {
-        validate(values(input));
+        await validate(values(input));
       } catch (error) {
         if (!isMergePatch) throw error;
         const kept = Object.entries(values(input)).filter(([name, value]) => value !== null || !isPatched(name));
-        validate(
+        await validate(
           mapValues(Object.fromEntries(kept), (value, name) => (isPatched(name) ? withoutRemovals(value) : value)),
         );
       }

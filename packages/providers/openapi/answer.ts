@@ -1,5 +1,6 @@
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import { checkDepth } from "#core";
+import { checkDepth, MAX_JSON_DEPTH } from "#core";
+import { inTurn, parseInPieces } from "#threads";
 import { parseKeepingDigits } from "../big-integers.ts";
 import type { ServiceClient } from "../driver.ts";
 import { isJsonType } from "./json.ts";
@@ -16,22 +17,29 @@ function decode(bytes: Buffer, contentType: string): string | undefined {
   }
 }
 
-function dataOrText(text: string): unknown {
-  try {
-    const data: unknown = parseKeepingDigits(text);
-    checkDepth(data);
-    return data;
-  } catch {
-    return text;
-  }
+function parsePiece(text: string, depth: number): unknown {
+  if (depth > MAX_JSON_DEPTH) throw new RangeError("It is nested too deeply");
+  const data = parseKeepingDigits(text);
+  checkDepth(data, MAX_JSON_DEPTH - depth);
+  return data;
 }
 
 /** Decodes a body by its content type, whatever its schema says: as null, JSON, text or base64. */
-export function bodyOf(client: Pick<ServiceClient, "scrub">, bytes: Buffer, contentType: string): unknown {
+export async function bodyOf(
+  client: Pick<ServiceClient, "scrub" | "tenantId">,
+  bytes: Buffer,
+  contentType: string,
+): Promise<unknown> {
   if (bytes.length === 0) return null;
-  const text = TEXTUAL.test(contentType) ? decode(bytes, contentType) : undefined;
-  if (text !== undefined) return client.scrub(isJsonType(contentType) || !contentType ? dataOrText(text) : text);
-  // Scrub before encoding, because a credential could not be found in base64.
-  const base64 = Buffer.from(client.scrub(bytes.toString("latin1")), "latin1").toString("base64");
-  return { contentType: client.scrub(contentType) || "application/octet-stream", base64 };
+  const { tenantId } = client;
+  const text = TEXTUAL.test(contentType) ? await inTurn(tenantId, () => decode(bytes, contentType)) : undefined;
+  if (text !== undefined)
+    return isJsonType(contentType) || !contentType ? parseInPieces(tenantId, text, parsePiece).catch(() => text) : text;
+  // The whole reply is scrubbed later, but a credential could not be found in base64.
+  const base64 = await inTurn(tenantId, () => {
+    const raw = bytes.toString("latin1");
+    const clean = client.scrub(raw);
+    return (clean === raw ? bytes : Buffer.from(clean, "latin1")).toString("base64");
+  });
+  return { contentType: contentType || "application/octet-stream", base64 };
 }

@@ -10,11 +10,11 @@ const [command] = specOf({ paths: { "/x": { get: {} } } }).definitions.commands;
 const scrub = (value) => JSON.parse(JSON.stringify(value).replaceAll("s3cret", "***"));
 const call = (fetch, attempt = { read: true }) =>
   openApiDriver.call(
-    { url: "http://127.0.0.1", provider: "shop", fetch, scrub },
+    { url: "http://127.0.0.1", tenantId: "t", provider: "shop", fetch, scrub },
     command,
     {},
     attempt,
-    new FailureRule("x"),
+    new FailureRule("t", "x"),
   );
 const silent = (_url, { signal }) =>
   new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));

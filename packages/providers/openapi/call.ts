@@ -48,11 +48,12 @@ async function writeReply(client: ServiceClient, response: Response, failure: Fa
   const { status, headers } = response;
   const bytes = await response.arrayBuffer().catch((error: Error) => error);
   const lost = bytes instanceof Error ? bytes : undefined;
-  const body = bytes instanceof Error ? null : bodyOf(client, Buffer.from(bytes), headers.get("content-type") ?? "");
+  const body =
+    bytes instanceof Error ? null : await bodyOf(client, Buffer.from(bytes), headers.get("content-type") ?? "");
   const isRefused = status >= 400 && status < 500 && !GAVE_UP.has(status);
   if (lost && !isRefused && failure.dependsOnBody(lost instanceof AnswerTooLarge))
     throw new OutcomeLost(`${lost.message} Its status was ${status}, but its body may have reported a failure.`);
-  const failed = isRefused || failure.failsAnswer(status, body, false);
+  const failed = isRefused || (await failure.failsAnswer(status, body, false));
   if (status >= 400 && !failed)
     throw new OutcomeLost(`${client.provider} answered ${status}, which does not say whether the call had its effect.`);
   const retryAfter = status === 429 && { retryAfter: retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS };
@@ -84,8 +85,8 @@ async function call(
       throw rateLimited(client.provider, retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS, read);
     }
     if (!read) return await writeReply(client, response, failure);
-    const body = bodyOf(client, Buffer.from(await response.arrayBuffer()), headers.get("content-type") ?? "");
-    const failed = status >= 400 || failure.failsAnswer(status, body, true);
+    const body = await bodyOf(client, Buffer.from(await response.arrayBuffer()), headers.get("content-type") ?? "");
+    const failed = status >= 400 || (await failure.failsAnswer(status, body, true));
     const more = response.ok && !failed ? continuationOf(command, input, request.url, { headers, body }) : {};
     return { output: { status, body, ...client.scrub(more) }, failed };
   } catch (error) {

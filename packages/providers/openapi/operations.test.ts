@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { examplesOf } from "#catalog";
-import { validatorOf } from "#invoke";
+import { checkerOf } from "../../invoke/schema-checker.ts";
 import { specOf } from "./operations.ts";
 import { parseDocument } from "./parse.ts";
 
@@ -95,13 +95,13 @@ test.each([
     oneOf: [ref("Cat")],
   };
   const schema = inputSchema({ required: ["v"], properties: { v } }, { Pet, Cat: { allOf: [ref("Pet")] } });
-  const validate = validatorOf(schema);
-  for (const input of [{ v: good }, ...examplesOf(schema)]) validate(input);
-  expect(() => validate({ v: bad })).toThrow("Invalid input");
+  const faultsOf = checkerOf(schema);
+  expect([{ v: good }, ...examplesOf(schema)].flatMap(faultsOf)).toEqual([]);
+  expect(faultsOf({ v: bad })).not.toEqual([]);
 });
 
 test("a body that may be left out needs its required fields once any is given", () => {
   const schema = inputSchema({ required: ["e"], properties: { a: {}, b: {}, c: {}, e: {} } }, {}, false);
   expect(examplesOf(schema)).toEqual([{}, { a: "a", b: "b", e: "e" }]);
-  expect(() => validatorOf(schema)({ a: 1 })).toThrow("e: is required");
+  expect(checkerOf(schema)({ a: 1 })).toContainEqual(expect.objectContaining({ field: "e", problem: "is required" }));
 });

@@ -4,6 +4,12 @@ import { MAX_CHECK_MS } from "#core";
 const sandbox = createContext({ work: undefined });
 const script = new Script("work()");
 
+export class TimeUp extends Error {
+  constructor(milliseconds: number) {
+    super(`it took more than ${milliseconds} ms`);
+  }
+}
+
 /** Runs synchronous work on a tenant's schema or expression under a time limit. Only `vm` can interrupt such work. */
 export function withinTimeLimit<T>(work: () => T, milliseconds = MAX_CHECK_MS): T {
   sandbox.work = work;
@@ -11,7 +17,7 @@ export function withinTimeLimit<T>(work: () => T, milliseconds = MAX_CHECK_MS): 
     return script.runInContext(sandbox, { timeout: milliseconds }) as T;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-    throw new Error(`it took more than ${milliseconds} ms`);
+    throw new TimeUp(milliseconds);
   } finally {
     sandbox.work = undefined;
   }
