@@ -919,6 +919,15 @@ CREATE TABLE tenant.upstream_sessions (
 
 ALTER TABLE ONLY tenant.upstream_sessions FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.webhook_secrets (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    name text NOT NULL,
+    author_id uuid NOT NULL,
+    sealed text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.webhook_secrets FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.workflows (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     name text NOT NULL,
@@ -1169,6 +1178,9 @@ ALTER TABLE ONLY tenant.upstream_messages
 
 ALTER TABLE ONLY tenant.upstream_sessions
     ADD CONSTRAINT upstream_sessions_pkey PRIMARY KEY (tenant_id, provider_id, member_id);
+
+ALTER TABLE ONLY tenant.webhook_secrets
+    ADD CONSTRAINT webhook_secrets_pkey PRIMARY KEY (tenant_id, name, author_id);
 
 ALTER TABLE ONLY tenant.workflows
     ADD CONSTRAINT workflows_pkey PRIMARY KEY (tenant_id, name);
@@ -1466,6 +1478,9 @@ ALTER TABLE ONLY tenant.subscriptions
 ALTER TABLE ONLY tenant.upstream_sessions
     ADD CONSTRAINT upstream_sessions_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.providers(tenant_id, id) ON DELETE CASCADE;
 
+ALTER TABLE ONLY tenant.webhook_secrets
+    ADD CONSTRAINT webhook_secrets_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.workflows
     ADD CONSTRAINT workflows_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
@@ -1590,6 +1605,8 @@ CREATE POLICY any_row ON tenant.subscriptions USING (true);
 CREATE POLICY any_row ON tenant.upstream_messages USING (true);
 
 CREATE POLICY any_row ON tenant.upstream_sessions USING (true);
+
+CREATE POLICY any_row ON tenant.webhook_secrets USING (true);
 
 CREATE POLICY any_row ON tenant.workflows USING (true);
 
@@ -1791,6 +1808,8 @@ CREATE POLICY own_tenant ON tenant.upstream_messages AS RESTRICTIVE USING ((tena
 
 CREATE POLICY own_tenant ON tenant.upstream_sessions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.webhook_secrets AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.workflows AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 ALTER TABLE tenant.pack_structures ENABLE ROW LEVEL SECURITY;
@@ -1836,6 +1855,8 @@ ALTER TABLE tenant.subscriptions ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.upstream_messages ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.upstream_sessions ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.webhook_secrets ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.workflows ENABLE ROW LEVEL SECURITY;
 
@@ -2194,6 +2215,8 @@ GRANT UPDATE(lost_write_count) ON TABLE tenant.upstream_sessions TO countersign_
 GRANT UPDATE(used_at) ON TABLE tenant.upstream_sessions TO countersign_app;
 
 GRANT UPDATE(due_at) ON TABLE tenant.upstream_sessions TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.webhook_secrets TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.workflows TO countersign_app;
 

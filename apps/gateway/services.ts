@@ -67,8 +67,8 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     await db.close();
     throw error;
   });
-  const unfollowKeys = keyring.signing.follow(log);
   shareThreads(db.limits.share("threads", THREAD_SHARES));
+  const unfollowKeys = [keyring.signing.follow(log), keyring.storage.follow(log)];
   const unfollowLimits = await db.limits.follow(defaultLimits(config), log);
   const origin = config.PUBLIC_URL;
   const bus = openBus(config.REDIS_URL, log);
@@ -163,7 +163,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     sender,
     beginStopping: () => stop.abort(),
     async close() {
-      unfollowKeys();
+      for (const unfollow of unfollowKeys) unfollow();
       unfollowLimits();
       leases.close();
       await accessLog.close();

@@ -345,6 +345,8 @@ export const MAX_PDF_HEAP_MIB = 512;
 // How long a new key is published before it signs: services that check our identity header keep a copy of /jwks.
 export const KEY_NOTICE_SECONDS = 15 * MINUTE;
 export const MAX_KEY_NOTICE_SECONDS = 30 * DAY;
+export const STORAGE_KEY_NOTICE_SECONDS = 10;
+export const REENCRYPTION_BATCH_ROWS = 100;
 export const KEY_OVERLAP_SECONDS = 5 * MINUTE;
 export const DEFAULT_ACCESS_LOG_DAYS = 400;
 // Postgres enforces this minimum, with the row-level policy keeps_recent.

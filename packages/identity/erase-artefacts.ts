@@ -11,7 +11,7 @@ interface Artefact {
 
 /**
  * Deletes a tenant's sessions, codes, tokens and unfinished sign-ins. The table has no tenant column, so each row is
- * unsealed: it is the tenant's if it holds the tenant's id, or is a sign-in that names the tenant.
+ * unsealed: it is the tenant's if it holds the tenant's id, or is a sign-in or a kept page that names the tenant.
  */
 export async function eraseArtefacts(tx: Queries, keyring: Keyring, { id, slug }: Tenant): Promise<number> {
   const marks = [id, `/t/${slug}/mcp"`, `"tenant":"${slug}"`];
@@ -23,7 +23,8 @@ export async function eraseArtefacts(tx: Queries, keyring: Keyring, { id, slug }
     const theirs: Artefact[] = [];
     for (const artefact of batch) {
       const text = JSON.stringify(await keyring.open(artefact.sealed));
-      if (marks.some((mark) => text.includes(mark))) theirs.push(artefact);
+      const isItsPage = artefact.kind === "PageAnswer" && text.split(/[^\w-]+/).includes(slug);
+      if (isItsPage || marks.some((mark) => text.includes(mark))) theirs.push(artefact);
     }
     erased += await tx.run(sql`
       delete from directory.oauth_artefacts where (kind, id_hash) in (

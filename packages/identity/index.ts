@@ -36,7 +36,7 @@ export {
   withdrawAllInvitations,
   withdrawInvitation,
 } from "./invitations.ts";
-export { KeptAnswer, sweepKeptAnswers } from "./kept-answers.ts";
+export { KeptAnswer, keptAnswersEnd, sweepKeptAnswers } from "./kept-answers.ts";
 export { type Keyring, openKeyring } from "./keyring.ts";
 export { invitationUrl, resetUrl } from "./links.ts";
 export {
@@ -55,6 +55,7 @@ export { API_SCOPE, MCP_SCOPE } from "./oauth/scopes.ts";
 export { SignInEnded } from "./oauth/sign-in-ended.ts";
 export { type PageAnswer, PageAnswers } from "./page-answers.ts";
 export { knownPeople } from "./people.ts";
+export { countNotUnder, DIRECTORY_PLACE, ofTenant, reencrypt, type SealedPlace, tenantPlaces } from "./reencrypt.ts";
 export {
   cancelAdminResets,
   completeReset,
@@ -68,6 +69,7 @@ export {
 } from "./resets.ts";
 export { SEALED_PREFIX } from "./sealing.ts";
 export { readSetting, saveSetting } from "./settings.ts";
+export type { StorageKey } from "./storage-keys.ts";
 export { StoredKeys } from "./stored-keys.ts";
 export { admitJob, isSuspended, refuseIfSuspended, resumeTenant, suspendTenant } from "./suspension.ts";
 export { sweepDirectory } from "./sweep.ts";

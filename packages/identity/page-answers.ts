@@ -26,11 +26,12 @@ export class PageAnswers {
   /** Gives the request's answer, and waits for one that is under way. With none, the caller must `keep` or `release`. */
   async claim(request: string): Promise<PageAnswer | undefined> {
     const blank = await this.keyring.seal({});
+    const hash = (await this.keyring.storage.current()).fingerprint(request);
     for (;;) {
       const claimed = await this.directory.run(sql`
         insert into directory.oauth_artefacts as known (kind, id_hash, sealed, expires_at)
-        values ('PageAnswer', ${this.keyring.fingerprint(request)}, ${blank},
-          now() + make_interval(secs => ${FORM_CLAIM_SECONDS}))
+        select 'PageAnswer', ${hash}, ${blank}, now() + make_interval(secs => ${FORM_CLAIM_SECONDS})
+        where not exists (select from directory.oauth_artefacts where ${await this.#rowOf(request)} and expires_at > now())
         on conflict (kind, id_hash) do update
         set sealed = excluded.sealed, consumed_at = null, expires_at = excluded.expires_at where known.expires_at <= now()`);
       if (claimed > 0) return undefined;
@@ -43,7 +44,7 @@ export class PageAnswers {
   async find(request: string): Promise<PageAnswer | undefined> {
     const row = await this.directory.maybeOne<{ sealed: string }>(sql`
       select sealed from directory.oauth_artefacts
-      where ${this.#rowOf(request)} and consumed_at is not null and expires_at > now()`);
+      where ${await this.#rowOf(request)} and consumed_at is not null and expires_at > now()`);
     return row && this.keyring.open<PageAnswer>(row.sealed);
   }
 
@@ -52,16 +53,18 @@ export class PageAnswers {
       update directory.oauth_artefacts
       set sealed = ${await this.keyring.seal(answer)}, consumed_at = now(),
         expires_at = now() + make_interval(secs => ${REPEATED_FORM_SECONDS})
-      where ${this.#rowOf(request)}`);
+      where ${await this.#rowOf(request)}`);
   }
 
   async release(request: string): Promise<void> {
     await this.directory.run(
-      sql`delete from directory.oauth_artefacts where ${this.#rowOf(request)} and consumed_at is null`,
+      sql`delete from directory.oauth_artefacts where ${await this.#rowOf(request)} and consumed_at is null`,
     );
   }
 
-  #rowOf(request: string): Sql {
-    return sql`kind = 'PageAnswer' and id_hash = ${this.keyring.fingerprint(request)}`;
+  /** The row may have been made under an earlier storage key. */
+  async #rowOf(request: string): Promise<Sql> {
+    const hashes = (await this.keyring.storage.all()).map((key) => key.fingerprint(request));
+    return sql`kind = 'PageAnswer' and id_hash = any(${hashes})`;
   }
 }

@@ -24,7 +24,7 @@ export interface KeyRow {
 /** In seconds from now. */
 export interface Schedule {
   signsIn: number;
-  retiresEarlierIn: number;
+  retiresEarlierIn?: number;
 }
 
 export interface AddedKey {
@@ -34,7 +34,7 @@ export interface AddedKey {
   retiresEarlierAt: Date | null;
 }
 
-const STORAGE_KEY = sql`select sealed from directory.keys where purpose = 'storage' and generation = 1`;
+const STORAGE_KEY = sql`select sealed from directory.keys where purpose = 'storage' order by generation limit 1`;
 
 /** The rows of `directory.keys`, which are all that SECRET_KEY itself seals. */
 export class StoredKeys {
@@ -71,7 +71,7 @@ export class StoredKeys {
   }
 
   /** A new key is sealed under the same secret as the others: some replicas may still lack a new SECRET_KEY. */
-  async add(purpose: Exclude<Purpose, "storage">, schedule?: Schedule): Promise<AddedKey> {
+  async add(purpose: Purpose, schedule?: Schedule): Promise<AddedKey> {
     const storage = await this.directory.one<{ sealed: string }>(STORAGE_KEY);
     const key = await MAKERS[purpose]();
     const sealed = await seal((await this.#unseal(storage.sealed)).master, key);

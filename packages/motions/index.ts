@@ -9,6 +9,7 @@ export { sweepRuns } from "./runs/lease.ts";
 export { MOTION_EVIDENCE, requireVersion } from "./store.ts";
 export { onEntryForMotions } from "./triggers/ledger.ts";
 export { receiveWebhook } from "./triggers/webhook.ts";
+export { storeWebhookSecrets, webhookSecretsBefore } from "./triggers/webhook-secrets.ts";
 export { suitsMotions } from "./validation/calls.ts";
 export { FORMAT_URI } from "./validation/problems.ts";
 export { validateMotion } from "./validation/validate.ts";

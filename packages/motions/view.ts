@@ -118,7 +118,7 @@ export async function viewStep(
 export async function viewMotion(tx: Tx, context: MotionContext, by: Principal, name: string): Promise<MotionDetail> {
   const [motion] = await viewMotions(tx, by.memberId, name);
   const version = await requireVersion(tx, name, motion?.state === "off" ? undefined : motion?.activeVersion);
-  const webhook = version.authorId === by.memberId ? webhookOf(context, by, version) : null;
+  const webhook = version.authorId === by.memberId ? await webhookOf(tx, context, by, version) : null;
   return { ...(motion as MotionView), versions: await viewVersions(tx, name), webhook };
 }
 

@@ -117,7 +117,11 @@ export async function storeSecret(
   secret: string,
 ): Promise<string> {
   const binding = bindingOf(url, credential);
-  const id = context.keyring.fingerprint(`${tenantId} ${binding} ${secret}`);
+  const stored = await context.ledger.read(tenantId, (tx) =>
+    tx.all<{ id: string; sealed: string }>(sql`
+      select digest as id, text as sealed from tenant.provider_texts where kind = 'secret' and outline ->> 'binding' = ${binding}`),
+  );
+  const id = await context.keyring.idOf(secret, `${tenantId} ${binding}`, stored);
   return store(context, tenantId, "secret", id, await context.keyring.seal(secret), { binding });
 }
 

@@ -98,6 +98,22 @@ function addKeyCommands(program: Command): void {
     .description("move the stored keys from SECRET_KEY_PREVIOUS to SECRET_KEY, as MIGRATION_DATABASE_URL")
     .option("--json", "print JSON")
     .action(async (options) => (await import("./keys.ts")).resealKeys(options));
+
+  const storage = keys
+    .command("storage")
+    .description("change the key that seals stored secrets, as MIGRATION_DATABASE_URL");
+  for (const [name, task, description] of [
+    ["rotate", "rotateStorageKey", "add a storage key, which running replicas begin to use by themselves"],
+    ["reencrypt", "reencryptStorage", "seal all that is stored under the newest key"],
+    ["status", "showStorageKeys", "show the keys, and what still needs an earlier one"],
+    ["drop", "dropStorageKeys", "delete the earlier keys, if nothing needs them"],
+  ] as const) {
+    storage
+      .command(name)
+      .description(description)
+      .option("--json", "print JSON")
+      .action(async (options) => (await import("./storage-key.ts"))[task](options));
+  }
 }
 
 function addBackupCommands(program: Command): void {

@@ -18,6 +18,9 @@ migration:
   existingSecret: ""
   timeoutSeconds: 600
 
+# Only for `helm template`: the words of an owner's command to run as a Job, such as [keys, storage, rotate].
+ownerTask: []
+
 # The ingress controller's addresses. Unless they are listed, all sign-ins share the controller's throttle.
 trustedProxies: []
 

@@ -27,11 +27,11 @@ async function claim(tx: WriteTx, memberId: string): Promise<{ link: Link; idp: 
   return { link, idp };
 }
 
-async function ask(party: RelyingParty, idp: SavedIdentityProvider, subject: string, sealed: string): Promise<Verdict> {
+async function ask(party: RelyingParty, idp: SavedIdentityProvider, subject: string, token: string): Promise<Verdict> {
   const verdict: Verdict = {};
   try {
     const connection = await party.connect(idp);
-    const tokens = await connection.refresh(await party.keyring.open<string>(sealed));
+    const tokens = await connection.refresh(token);
     if (!tokens) return { dropped: true };
     // A rotated token must be kept even if the groups cannot be read.
     verdict.sealedRefreshToken = await party.sealRefreshToken(tokens);
@@ -49,14 +49,17 @@ export async function checkIdentity(party: RelyingParty, tenantId: string, membe
   const due = await ledger.write(tenantId, (tx) => claim(tx, memberId));
   if (!due?.link.sealedRefreshToken) return;
   const { issuer, subject, sealedRefreshToken: used } = due.link;
-  const { dropped, groups, sealedRefreshToken } = await ask(party, due.idp, subject, used);
+  const token = await party.keyring.open<string>(used);
+  const { dropped, groups, sealedRefreshToken } = await ask(party, due.idp, subject, token);
   await ledger.write(tenantId, async (tx) => {
     const idp = await activeIdentityProvider(tx);
     // Drop this answer if the member signed in, or the identity provider changed, while we were asking.
-    if (!idp || (await linkOf(tx, memberId))?.sealedRefreshToken !== used) return;
+    // The tokens are compared, and not their sealed forms, which a rotation of the storage key changes.
+    const held = (await linkOf(tx, memberId))?.sealedRefreshToken;
+    if (!idp || !held || (await party.keyring.open(held)) !== token) return;
     if (dropped) return endAccess(tx, SYSTEM, memberId, "dropped");
     await tx.run(sql`
-      update tenant.outside_identities set sealed_refresh_token = ${sealedRefreshToken ?? used},
+      update tenant.outside_identities set sealed_refresh_token = ${sealedRefreshToken ?? held},
         groups = coalesce(${groups}, groups),
         access_until = coalesce(${groups && secondsOn(tx, IDENTITY_GRACE_SECONDS)}, access_until)
       where issuer = ${issuer} and subject = ${subject}`);

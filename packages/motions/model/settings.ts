@@ -42,8 +42,11 @@ async function prepareModel({ db, keyring }: MotionContext, by: Principal, given
   const sealed = apiKey && (await keyring.seal(apiKey));
   return db.withTenant(by.tenantId, "write", async (tx) => {
     const current = await findModel(tx);
+    const stored = await tx.all<{ id: string; sealed: string }>(
+      sql`select id, sealed from tenant.model_keys where base_url = ${baseUrl}`,
+    );
     const keyId = apiKey
-      ? keyring.fingerprint(`model ${by.tenantId} ${baseUrl} ${apiKey}`)
+      ? await keyring.idOf(apiKey, `model ${by.tenantId} ${baseUrl}`, stored)
       : current?.baseUrl === baseUrl
         ? current.keyId
         : null;

@@ -1,25 +1,24 @@
 import { Webhook } from "standardwebhooks";
 import { motionName } from "#api";
 import { checkDepth, Refusal, SYSTEM, sha256 } from "#core";
+import type { Tx } from "#db";
 import { findTenant, refuseIfSuspended } from "#identity";
 import type { MotionContext } from "../context.ts";
 import { startRun } from "../runs/start.ts";
 import { findActive, type Version } from "../store.ts";
+import { webhookSecretOf } from "./webhook-secrets.ts";
 
 const takesWebhooks = ({ definition: { trigger } }: Version): boolean =>
   typeof trigger === "object" && "webhook" in trigger;
 
-/** The same for every version by one author, so that a sender need not be set up again. */
-const secretOf = ({ keyring }: MotionContext, tenantId: string, { name, authorId }: Version): string =>
-  `whsec_${Buffer.from(keyring.fingerprint(`motion webhook ${tenantId} ${name} ${authorId}`), "hex").toString("base64")}`;
-
-export function webhookOf(
+export async function webhookOf(
+  tx: Tx,
   context: MotionContext,
-  tenant: { tenantId: string; tenantSlug: string },
+  tenant: { tenantSlug: string },
   version: Version,
-): { url: string; secret: string } | null {
+): Promise<{ url: string; secret: string } | null> {
   const url = `${context.origin}/t/${tenant.tenantSlug}/hooks/${version.name}`;
-  return takesWebhooks(version) ? { url, secret: secretOf(context, tenant.tenantId, version) } : null;
+  return takesWebhooks(version) ? { url, secret: await webhookSecretOf(tx, context.keyring, version) } : null;
 }
 
 /** Standard Webhooks. A message that is sent again gives the run that it started before. */
@@ -37,9 +36,10 @@ export async function receiveWebhook(
   const tenant = motionName.safeParse(name).success ? await findTenant(context.db.directory, slug) : undefined;
   const version = tenant && (await context.ledger.read(tenant.id, (tx) => findActive(tx, name)))?.version;
   if (!version || !takesWebhooks(version)) throw refusal;
+  const secret = await context.ledger.read(tenant.id, (tx) => webhookSecretOf(tx, context.keyring, version));
   let body: unknown;
   try {
-    body = new Webhook(secretOf(context, tenant.id, version)).verify(text, headers) ?? null;
+    body = new Webhook(secret).verify(text, headers) ?? null;
   } catch (error) {
     throw error instanceof SyntaxError ? new Refusal("invalid_input", "The body must be JSON.") : refusal;
   }

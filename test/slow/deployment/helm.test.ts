@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { MAX_DOCUMENT_BYTES, MAX_OPERATION_SECONDS, VERSION } from "#core";
-import { readConfig, readMigrationConfig } from "#gateway";
+import { readConfig, readKeyholderConfig, readMigrationConfig } from "#gateway";
 import { findHelm } from "../../support/deployment/cluster-programs.ts";
 import { run } from "../../support/product/processes.ts";
 
@@ -73,6 +73,14 @@ afterAll(() => rm(scratch, { recursive: true, force: true }));
 
 it("passes helm lint", async () => {
   for (const values of [{}, MOST]) expect(await helm(["lint", "--strict"], values)).toContain("0 chart(s) failed");
+});
+
+it("renders an owner's task as a Job with an environment that it accepts, and only when asked", async () => {
+  const tasksIn = ({ all }) => all.filter(({ metadata }) => metadata.generateName);
+  const [task] = tasksIn(await render({ ownerTask: ["keys", "storage", "rotate"] }));
+  expect(podOf(task).containers[0].command).toEqual(["countersign", "keys", "storage", "rotate"]);
+  expect(readKeyholderConfig(environmentOf(task))).toEqual({ ...SECRETS.owner, SECRET_KEY: SECRETS.app.SECRET_KEY });
+  expect(tasksIn(most)).toEqual([]);
 });
 
 it("gives the replicas and the migration an environment that they accept, and only the migration the owner's", () => {
