@@ -17,6 +17,12 @@ test.each([1, 8])("a replica's memory with slow readers of %i documents", async 
   const answers = await read().finally(() => clearInterval(watching));
   await check(answers);
   const what = documents === 1 ? "one document" : `${documents} documents`;
-  report({ documents, "resident before, MiB": Math.round(before / MIB), "peak, MiB": Math.round(peak / MIB) });
+  const refused = answers.flat().filter((answer) => answer === "refused").length;
+  report({
+    documents,
+    "readers refused": refused,
+    "resident before, MiB": Math.round(before / MIB),
+    "peak, MiB": Math.round(peak / MIB),
+  });
   score(`Peak memory with ${READERS} slow readers of ${what} of 25 MiB`, peak / MIB, { most: 768, unit: " MiB" });
 });

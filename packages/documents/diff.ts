@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type StructuredPatch, structuredPatch } from "diff";
 import { DIFF_TIMEOUT_MS, MAX_DIFF_CHARS, MAX_DIFF_LINES } from "#core";
 
@@ -16,7 +17,25 @@ export interface Diff {
 
 const CONTEXT = 3;
 
-const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
+const PARTS_A_TURN = 20;
+
+async function linesOf(parts: Iterable<string>): Promise<string[]> {
+  const lines: string[] = [];
+  let open = "";
+  let count = 0;
+  for (const part of parts) {
+    const [first = "", ...others] = part.split("\n");
+    open += first;
+    for (const next of others) {
+      lines.push(open.endsWith("\r") ? open.slice(0, -1) : open);
+      open = next;
+    }
+    if (++count % PARTS_A_TURN === 0) await nextTurn();
+  }
+  if (open !== "") lines.push(open);
+  return lines;
+}
+
 const textOf = (lines: string[]): string => lines.map((line) => `${line}\n`).join("");
 
 async function compare(before: string[], after: string[]): Promise<Hunk[]> {
@@ -52,9 +71,9 @@ function bounded(all: Hunk[]): Diff {
   return { complete: true, hunks };
 }
 
-/** Compares two texts line by line, in bounded time, with a bounded answer. */
-export async function diffTexts(oldText: string, newText: string): Promise<Diff> {
-  const [before, after] = [linesOf(oldText), linesOf(newText)];
+/** Compares two texts, each given in parts, line by line, in bounded time, with a bounded answer. */
+export async function diffTexts(oldText: Iterable<string>, newText: Iterable<string>): Promise<Diff> {
+  const [before, after] = [await linesOf(oldText), await linesOf(newText)];
   // A long log with a few new lines is the usual case, so the equal ends are cut off first.
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];

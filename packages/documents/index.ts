@@ -1,5 +1,4 @@
 export { decode } from "./decode.ts";
-export { diffTexts } from "./diff.ts";
 export { extract } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
 export type { Upload } from "./reader.ts";

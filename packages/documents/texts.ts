@@ -9,6 +9,7 @@ import {
 } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 import type { Ledger } from "#ledger";
+import { type Diff, diffTexts } from "./diff.ts";
 import { SERVED_VERSIONS } from "./removals.ts";
 import { readSlices } from "./slices.ts";
 import type { DocumentVersion } from "./versions.ts";
@@ -17,6 +18,8 @@ type Pointer = Pick<DocumentVersion, "slug" | "version" | "textSha256">;
 
 /** For a large text that is not in memory, its size in bytes. */
 type Known = PartedText | number;
+
+const COPIES_IN_DIFF = 2;
 
 const rowOf = ({ slug, version }: Pointer): Sql => sql`slug = ${slug} and version = ${version}`;
 
@@ -41,9 +44,22 @@ export class DocumentTexts {
 
   /** A large text counts as in flight while it loads, and for all of `use` if that is given. */
   async read(tenantId: string, pointer: Pointer, use?: Lifetime): Promise<PartedText> {
-    const known = await this.#cache.fetch(tenantId, pointer.textSha256, () => this.#readIfSmall(tenantId, pointer));
+    const known = await this.#find(tenantId, pointer);
     if (typeof known === "number") return this.#readLarge(tenantId, pointer, known, use);
     return use && known.bytes >= LARGE_BYTES ? this.#readLarge(tenantId, pointer, known.bytes, use) : known;
+  }
+
+  /** Compares two versions. Large ones count as in flight, with their lines, until `use` ends. */
+  async diff(tenantId: string, from: Pointer, to: Pointer, use: AbortSignal): Promise<Diff> {
+    const bytesOf = (pointer: Pointer): Promise<number> =>
+      this.#find(tenantId, pointer).then((known) => (typeof known === "number" ? known : known.bytes));
+    const bytes = (await bytesOf(from)) + (await bytesOf(to));
+    if (bytes >= LARGE_BYTES) await this.inFlight.hold(tenantId, COPIES_IN_DIFF * bytes, use);
+    return diffTexts(await this.#load(tenantId, from, use), await this.#load(tenantId, to, use));
+  }
+
+  #find(tenantId: string, pointer: Pointer): Promise<Known> {
+    return this.#cache.fetch(tenantId, pointer.textSha256, () => this.#readIfSmall(tenantId, pointer));
   }
 
   async #readIfSmall(tenantId: string, pointer: Pointer): Promise<Known> {
@@ -56,17 +72,21 @@ export class DocumentTexts {
   }
 
   async #readLarge(tenantId: string, pointer: Pointer, bytes: number, use?: Lifetime): Promise<PartedText> {
-    const load = async (signal: AbortSignal): Promise<PartedText> => {
-      const known = this.#cache.get(tenantId, pointer.textSha256);
-      if (known instanceof PartedText) return known;
-      const slices = await this.ledger.read(tenantId, (tx) => readSlices(tx, "text", rowOf(pointer)), signal);
-      const text = await PartedText.decode(slices);
-      this.#cache.set(tenantId, pointer.textSha256, text);
-      return text;
-    };
     const loading = new AbortController();
     const item = { name: `text ${pointer.textSha256}`, bytes };
-    return this.inFlight.share(tenantId, item, (use ?? loading).signal, load).finally(() => loading.abort());
+    return this.inFlight
+      .share(tenantId, item, (use ?? loading).signal, (signal) => this.#load(tenantId, pointer, signal))
+      .finally(() => loading.abort());
+  }
+
+  /** The caller has made room for it. */
+  async #load(tenantId: string, pointer: Pointer, signal: AbortSignal): Promise<PartedText> {
+    const known = this.#cache.get(tenantId, pointer.textSha256);
+    if (known instanceof PartedText) return known;
+    const slices = await this.ledger.read(tenantId, (tx) => readSlices(tx, "text", rowOf(pointer)), signal);
+    const text = await PartedText.decode(slices);
+    this.#cache.set(tenantId, pointer.textSha256, text);
+    return text;
   }
 }
 

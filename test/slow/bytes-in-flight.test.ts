@@ -44,15 +44,16 @@ it("holds a tenant's large reads and uploads to its share until a stalled reader
     noisy.read("second").then((text) => text === texts.second),
     noisy.admin.api("GET", "/documents/second/content").then(({ bytes }) => bytes.toString() === texts.second),
     noisy.admin.upload("second", texts.second, { type: "text/plain" }).then(({ status }) => status === 200),
+    noisy.admin.api("GET", "/documents/second/diff?from=1&to=1").then(({ status }) => status === 200),
     noisy.admin.api("GET", "/ledger/export").then(({ status }) => status === 200),
   ].map((request) => request.finally(() => answered++));
-  await expect.poll(use, { interval: 1_000, timeout: 20_000 }).toMatchObject({ limit: 20, peak: 20, waited: 4 });
+  await expect.poll(use, { interval: 1_000, timeout: 20_000 }).toMatchObject({ limit: 20, peak: 20, waited: 5 });
   expect((await quiet.read("second")) === texts.second).toBe(true);
   expect(await noisy.read("first", "?part=1")).toMatch(/^First/);
   expect(answered).toBe(0);
 
   await stalled.body.cancel();
-  expect(await Promise.all(waiting)).toEqual([true, true, true, true]);
+  expect(await Promise.all(waiting)).toEqual(waiting.map(() => true));
 });
 
 it("sends large texts whole in a 2025 host's batch", async () => {

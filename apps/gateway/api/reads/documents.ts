@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LARGE_BYTES, onePage, whenClosed } from "#core";
-import { diffTexts, listVersions, readFile, requireTextVersion, requireVersion } from "#documents";
+import { listVersions, readFile, requireTextVersion, requireVersion } from "#documents";
 import {
   listDocuments,
   listLibrary,
@@ -61,10 +61,10 @@ export const documentReads = ({
       ...(await texts.read(by.tenantId, version)).part(query.part),
     };
   },
-  async "GET /documents/:slug/diff"({ by, params, query, read }) {
-    const textOf = async (version: number): Promise<string> =>
-      (await texts.read(by.tenantId, await read((tx) => requireTextVersion(tx, params.slug, version)))).whole();
-    return { ...query, ...(await diffTexts(await textOf(query.from), await textOf(query.to))) };
+  async "GET /documents/:slug/diff"({ by, params, query, reply, read }) {
+    const from = await read((tx) => requireTextVersion(tx, params.slug, query.from));
+    const to = await read((tx) => requireTextVersion(tx, params.slug, query.to));
+    return { ...query, ...(await texts.diff(by.tenantId, from, to, whenClosed(reply.raw))) };
   },
   "GET /library": async ({ read }) => onePage(await read(listLibrary)),
   "GET /library/:slug": async ({ params, read }) =>
