@@ -17,7 +17,7 @@ it("counts an answer that exists until it is read, and meanwhile holds back only
   app.post("/call", { config: { callsServices: true } }, async () => LARGE);
   app.get("/large", async () => LARGE);
   app.get("/small", async () => "small");
-  const origin = await app.listen({ host: "127.0.0.1" });
+  const origin = await app.listen({ host: "127.0.0.1", port: 0 });
   onTestFinished(() => app.close());
   const send = (tenant: string, method: string, path: string) => fetch(origin + path, { method, headers: { tenant } });
 
