@@ -15,7 +15,7 @@ export interface RawRequest {
 export interface Reply {
   status: number;
   headers: Record<string, string>;
-  text: string;
+  text: string | Buffer;
   /** Sent in place of `text`, if that has marks for large texts. */
   stream?: Readable;
 }
@@ -69,8 +69,8 @@ export class Answer {
       this.#done = true;
       if (!this.#stream && this.#outage) throw this.#outage;
       if (!this.#stream)
-        return this.texts.isEmpty ? response : { ...response, stream: this.texts.fillIn(response.text) };
-      messages = [JSON.parse(response.text) as object].flat();
+        return this.texts.isEmpty ? response : { ...response, stream: this.texts.fillIn(String(response.text)) };
+      messages = [JSON.parse(String(response.text)) as object].flat();
       return undefined;
     } finally {
       this.#stream?.finish(messages, this.texts.isEmpty ? undefined : this.texts);

@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { isRecord, type Json } from "#core";
-import { stringifyInPieces } from "#threads";
+import { encodeInPieces } from "#threads";
 import { MODERN_REVISION, SERVER_INFO } from "./about.ts";
 import type { RequestContext } from "./call.ts";
 import { FRESH_HINT } from "./handlers.ts";
@@ -84,9 +84,13 @@ function isPlainResult({ method }: PlainRequest, result: Json): boolean {
 const COMPLETE = { resultType: "complete", _meta: { [SERVER_INFO_META_KEY]: SERVER_INFO } };
 
 /** The answer as the SDK would write it, or nothing for a result that it must check. */
-export async function plainAnswer(tenantId: string, request: PlainRequest, result: Json): Promise<string | undefined> {
+export async function plainAnswer(
+  tenantId: string,
+  request: PlainRequest,
+  result: Json,
+): Promise<string | Buffer | undefined> {
   if (!isPlainResult(request, result)) return undefined;
   const { modern, method, context } = request;
   const stamped = modern ? { ...(method === "resources/read" && FRESH_HINT), ...result, ...COMPLETE } : result;
-  return stringifyInPieces(tenantId, { result: stamped, jsonrpc: "2.0", id: context.mcpReq.id });
+  return encodeInPieces(tenantId, { result: stamped, jsonrpc: "2.0", id: context.mcpReq.id });
 }

@@ -1,5 +1,5 @@
 import { JSON_PIECE_CHARS, type Json } from "#core";
-import { inTurns } from "./turns.ts";
+import { inTurn, inTurns } from "./turns.ts";
 
 // What a value counts for beside its text.
 const VALUE_CHARS = 8;
@@ -92,6 +92,22 @@ function* joined(value: unknown): Generator<void, string> {
 /** `JSON.stringify` that lets other work run meanwhile. */
 export async function stringifyInPieces(tenantId: string, value: object): Promise<string> {
   return isWithin(value, JSON_PIECE_CHARS) ? JSON.stringify(value) : inTurns(tenantId, joined(value));
+}
+
+function* encoded(value: unknown): Generator<void, Buffer[]> {
+  const pieces: Buffer[] = [];
+  for (const piece of piecesOf(value)) {
+    pieces.push(Buffer.from(piece));
+    yield;
+  }
+  return pieces;
+}
+
+/** JSON to send. A large value comes as bytes, because sending a long string would encode all of it at once. */
+export async function encodeInPieces(tenantId: string, value: object): Promise<string | Buffer> {
+  if (isWithin(value, JSON_PIECE_CHARS)) return JSON.stringify(value);
+  const pieces = await inTurns(tenantId, encoded(value));
+  return inTurn(tenantId, () => Buffer.concat(pieces));
 }
 
 type Change = <T>(part: T, depth: number) => T;

@@ -3,7 +3,6 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Piscina } from "piscina";
 import {
   DEFAULT_THREADS,
-  JSON_PIECE_CHARS,
   MAX_THREAD_HEAP_MIB,
   MAX_THREAD_WAIT_SECONDS,
   MAX_THREAD_WAITERS,
@@ -13,7 +12,7 @@ import {
   THREAD_IDLE_SECONDS,
 } from "#core";
 import { parseInPieces } from "./parse.ts";
-import { stringifyInPieces } from "./pieces.ts";
+import { encodeInPieces, stringifyInPieces } from "./pieces.ts";
 
 /** JSON that many tasks read. A thread keeps what it made of it, and a large one is not copied to get there. */
 export interface Parcel {
@@ -51,10 +50,10 @@ export function shareThreads(given: Shares): void {
 const parcels = new WeakMap<object, Promise<Parcel>>();
 
 async function pack(tenantId: string, value: object): Promise<Parcel> {
-  const text = await stringifyInPieces(tenantId, value);
-  if (text.length <= JSON_PIECE_CHARS) return { id: randomUUID(), json: text };
-  const json = Buffer.from(new SharedArrayBuffer(Buffer.byteLength(text)));
-  json.write(text);
+  const encoded = await encodeInPieces(tenantId, value);
+  if (typeof encoded === "string") return { id: randomUUID(), json: encoded };
+  const json = new Uint8Array(new SharedArrayBuffer(encoded.length));
+  json.set(encoded);
   return { id: randomUUID(), json };
 }
 

@@ -4,7 +4,7 @@ import { Bytes, type ChangeRoute, OPERATIONS, type Operation, type Route, type R
 import { JSON_PIECE_CHARS, type Principal } from "#core";
 import { type CallOptions, type Outcome, outputOf } from "#invoke";
 import { requireKit } from "#kits";
-import { isWithin, stringifyInPieces } from "#threads";
+import { encodeInPieces, isWithin } from "#threads";
 import type { Services } from "../services.ts";
 
 /** Routes whose command gives only the provider's name, but which answer with the whole provider. */
@@ -60,7 +60,7 @@ export function changeHandler(
       return reply
         .code(status)
         .type("application/json; charset=utf-8")
-        .send(await stringifyInPieces(by.tenantId, answer));
+        .send(await encodeInPieces(by.tenantId, answer));
     return output === null ? reply.code(204).send() : reply.code(status).send(answer);
   };
 }
