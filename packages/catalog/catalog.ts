@@ -93,7 +93,7 @@ export class Catalog {
     if (query.trim() === "") return commands;
     const usable = new Set(commands);
     const groups = (await this.#sources(by)).map((source) => source.commands);
-    const found = new Set(await searchCommands(groups, query, (command) => usable.has(command)));
+    const found = new Set(await searchCommands(by.tenantId, groups, query, (command) => usable.has(command)));
     const holdsQuery = ({ name, title, description }: Command): boolean =>
       holdsWords(`${name} ${title} ${description}`, query);
     for (let at = 0; at < commands.length; at += MAX_PAGE_ITEMS) {

@@ -7,7 +7,7 @@ const GROUPS = [
   [command("buy_create_order", "Create a purchase order"), command("buy_create_company", "Create a company")],
 ];
 const found = async (query: string, may = (_command) => true) =>
-  (await searchCommands(GROUPS, query, may)).map(({ name }) => name);
+  (await searchCommands("t", GROUPS, query, may)).map(({ name }) => name);
 
 test.each([
   ["which invoices do we have?", "erp_list_invoices"],

@@ -1,6 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { randomUUID } from "node:crypto";
 import MiniSearch from "minisearch";
-import { MAX_SEARCH_WORDS, SEARCHED_DESCRIPTION_CHARS } from "#core";
+import { MAX_SEARCH_WORDS, SEARCH_CACHE_BYTES, SEARCHED_DESCRIPTION_CHARS, TenantCache } from "#core";
+import { inTurn, inTurns } from "#threads";
 import { acronymsOf, queryTermsOf, synonymsOf, termsOf } from "./search-words.ts";
 
 export interface Searchable {
@@ -24,25 +25,31 @@ interface Match {
 const FIELDS: Record<string, number> = { title: 1, name: 0.5, keywords: 0.2, description: 0.4 };
 const PREFIX_WEIGHT = 0.8;
 const SYNONYM_WEIGHT = 0.7;
-const COMMANDS_PER_TURN = 50;
+// About what an index takes for each command.
+const INDEXED_BYTES = 2_500;
 
-const indexes = new WeakMap<readonly Searchable[], Promise<Index>>();
+const groupIds = new WeakMap<readonly Searchable[], string>();
+const indexes = new TenantCache<Index>({
+  maxBytes: SEARCH_CACHE_BYTES,
+  maxTenantBytes: SEARCH_CACHE_BYTES / 2,
+  sizeOf: ({ titles }) => INDEXED_BYTES * (titles.length + 1),
+});
 
-async function buildIndex(group: readonly Searchable[]): Promise<Index> {
+function* buildIndex(group: readonly Searchable[]): Generator<void, Index> {
   const words = new MiniSearch({ fields: Object.keys(FIELDS), tokenize: termsOf, processTerm: (term) => term });
   const titles: string[][] = [];
   for (const [id, { name, title, description, keywords }] of group.entries()) {
     words.add({ id, name, title, keywords, description: description.slice(0, SEARCHED_DESCRIPTION_CHARS) });
     titles.push(termsOf(title));
-    if ((id + 1) % COMMANDS_PER_TURN === 0) await nextTurn();
+    yield;
   }
   return { words, titles };
 }
 
-function indexOf(group: readonly Searchable[]): Promise<Index> {
-  const index = indexes.get(group) ?? buildIndex(group);
-  indexes.set(group, index);
-  return index;
+function indexOf(tenantId: string, group: readonly Searchable[]): Promise<Index> {
+  const id = groupIds.get(group) ?? randomUUID();
+  groupIds.set(group, id);
+  return indexes.fetch(tenantId, id, () => inTurns(tenantId, buildIndex(group)));
 }
 
 /** Scores one word of a query for each command, by its best match: exact, as a prefix, or through a synonym. */
@@ -69,31 +76,35 @@ function matchesOf({ words, titles }: Index, term: string, isAcronym: boolean): 
 
 /**
  * The commands that match a query in plain language, best first. Rare words count most, and a title scores higher the
- * more of it the query covers. A group's index is cached for as long as its array lives.
+ * more of it the query covers. A group's index is cached by its array, which must not change.
  */
 export async function searchCommands<T extends Searchable>(
+  tenantId: string,
   groups: readonly (readonly T[])[],
   query: string,
   may: (command: T) => boolean,
 ): Promise<T[]> {
-  const built = await Promise.all(groups.map(indexOf));
+  const built = await Promise.all(groups.map((group) => indexOf(tenantId, group)));
   const total = groups.reduce((sum, group) => sum + group.length, 0);
   const acronyms = acronymsOf(query);
   const found = new Map<T, { score: number; title: string[]; explained: Set<string> }>();
   for (const term of queryTermsOf(query).slice(0, MAX_SEARCH_WORDS)) {
     const acronym = acronyms.find((letters) => term === letters || term === `${letters}s`);
-    const byGroup = built.map((index) => matchesOf(index, acronym ?? term, acronym !== undefined));
+    const byGroup = await Promise.all(
+      built.map((index) => inTurn(tenantId, () => matchesOf(index, acronym ?? term, acronym !== undefined))),
+    );
     const rarity = Math.log(1 + total / byGroup.reduce((sum, matches) => sum + matches.size, 0));
     for (const [at, matches] of byGroup.entries()) {
-      for (const [id, { strength, terms }] of matches) {
-        const command = groups[at]?.[id] as T;
-        const entry = found.get(command) ?? { score: 0, title: built[at]?.titles[id] ?? [], explained: new Set() };
-        entry.score += strength * rarity;
-        for (const word of terms) entry.explained.add(word);
-        found.set(command, entry);
-      }
+      await inTurn(tenantId, () => {
+        for (const [id, { strength, terms }] of matches) {
+          const command = groups[at]?.[id] as T;
+          const entry = found.get(command) ?? { score: 0, title: built[at]?.titles[id] ?? [], explained: new Set() };
+          entry.score += strength * rarity;
+          for (const word of terms) entry.explained.add(word);
+          found.set(command, entry);
+        }
+      });
     }
-    await nextTurn();
   }
   const ranked = Array.from(found, ([command, { score, title, explained }]) => {
     const share = title.filter((word) => explained.has(word)).length / (title.length || 1);

@@ -133,10 +133,11 @@ export const UPSTREAM_CHECK_SECONDS = MINUTE;
 export const IDENTITY_HEADER_SECONDS = MINUTE;
 export const LEASE_SECONDS = 20;
 export const MAX_SERVICE_CLIENTS = 10_000;
-export const PROVIDER_CACHE_BYTES = 512 * MIB;
+export const PROVIDER_CACHE_BYTES = 448 * MIB;
+export const SEARCH_CACHE_BYTES = 192 * MIB;
 export const DEFINITIONS_CACHE_BYTES = 128 * MIB;
 export const COMMAND_NAMES_CACHE_BYTES = 64 * MIB;
-export const SERVICE_CLIENT_CACHE_BYTES = 128 * MIB;
+export const SERVICE_CLIENT_CACHE_BYTES = 96 * MIB;
 /** A larger answer of an OpenAPI service goes to a host once, as structured content, and only its start as text. */
 export const MAX_TWICE_SENT_CHARS = MIB;
 
@@ -301,7 +302,7 @@ export const MAX_TASK_SECONDS = 20;
 export const THREAD_IDLE_SECONDS = MINUTE;
 export const THREAD_CACHE_BYTES = 256 * MIB;
 export const EXPRESSION_CACHE_BYTES = 32 * MIB;
-export const SCHEMA_CACHE_BYTES = 128 * MIB;
+export const SCHEMA_CACHE_BYTES = 64 * MIB;
 export const LISTING_CACHE_BYTES = 32 * MIB;
 
 // Writes that commit together

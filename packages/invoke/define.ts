@@ -101,9 +101,13 @@ export type Handler = LocalHandler | ({ effect: "outside" } & ServiceOperation);
 
 const handlers = new WeakMap<Command, Handler | ((by: Principal) => Promise<ServiceOperation>)>();
 
+let handlerOfProviderCommand: (command: ProviderCommand) => Handler;
+
 /** For `invoke` alone: the package's entry file does not export it. */
 export async function handlerOf(by: Principal, command: Command): Promise<Handler> {
-  const handler = handlers.get(adapterOf(command)?.over ?? command);
+  const called = adapterOf(command)?.over ?? command;
+  if (called instanceof ProviderCommand) return handlerOfProviderCommand(called);
+  const handler = handlers.get(called);
   return typeof handler === "function" ? { ...(await handler(by)), effect: "outside" } : (handler as Handler);
 }
 
@@ -130,6 +134,7 @@ export function adapterCommand(spec: AdapterSpec): Command {
     speaksMcp: false,
     keepsNull: undefined,
     values: undefined,
+    policy: over.policy?.bind(over),
     keepsShape: false,
     present: asData,
   });
@@ -194,24 +199,72 @@ export function kitServiceCommand(
   return command;
 }
 
-/** A command that a provider offers. */
-export function providerCommand(spec: ServiceOperation): Command {
-  const { title, description, inputSchema, outputSchema, keywords, pinned, heldBack, speaksMcp, target, evaluator } =
-    spec;
-  const command: Command = Object.freeze({
-    ...{ title, description, inputSchema, keywords, pinned, heldBack, speaksMcp },
-    name: target.names[0] as string,
-    effect: target.effect,
-    permission: target.effect === "read" ? "read" : "write",
-    outputSchema: outputSchema ?? { type: "object" as const },
-    forHosts: true,
-    provider: evaluator.provider,
-    keepsNull: spec.keepsNull,
-    values: target.values,
-    policy: () => ({ evaluator, target }),
-    keepsShape: speaksMcp && Boolean(outputSchema),
-    present: asData,
-  });
-  handlers.set(command, { ...spec, effect: "outside" });
-  return command;
+/** What a list needs to know of a provider's command. */
+type OperationListing = Pick<ServiceOperation, (keyof Command & keyof ServiceOperation) | "target" | "evaluator">;
+
+/** The rest, which only a call needs. */
+export type Calling = Omit<ServiceOperation, keyof OperationListing>;
+
+/** A replica holds a great many of these, so each is small, and makes its operation only when it is first called. */
+class ProviderCommand implements Command {
+  readonly name: string;
+  readonly title: string;
+  readonly description: string;
+  readonly effect: Effect;
+  readonly permission: Permission;
+  readonly forHosts = true;
+  readonly inputSchema: ObjectSchema;
+  readonly outputSchema: ObjectSchema;
+  readonly provider: string;
+  readonly keywords: string | undefined;
+  readonly pinned: boolean;
+  readonly heldBack: boolean;
+  readonly speaksMcp: boolean;
+  readonly keepsNull: Command["keepsNull"];
+  readonly values: Command["values"];
+  readonly keepsShape: boolean;
+  readonly present = asData;
+  readonly #listing: OperationListing;
+  readonly #complete: () => Calling;
+  #handler: Handler | undefined;
+
+  constructor(listing: OperationListing, complete: () => Calling) {
+    const { target, outputSchema, speaksMcp } = listing;
+    this.name = target.names[0] as string;
+    this.title = listing.title;
+    this.description = listing.description;
+    this.effect = target.effect;
+    this.permission = target.effect === "read" ? "read" : "write";
+    this.inputSchema = listing.inputSchema;
+    this.outputSchema = outputSchema ?? ANY_OBJECT;
+    this.provider = listing.evaluator.provider;
+    this.keywords = listing.keywords;
+    this.pinned = listing.pinned;
+    this.heldBack = listing.heldBack;
+    this.speaksMcp = speaksMcp;
+    this.keepsNull = listing.keepsNull;
+    this.values = target.values;
+    this.keepsShape = speaksMcp && Boolean(outputSchema);
+    this.#listing = listing;
+    this.#complete = complete;
+    Object.freeze(this);
+  }
+
+  policy(): { evaluator: PolicyEvaluator; target: Target } {
+    return this.#listing;
+  }
+
+  // A static method could be reached from any command, through its constructor.
+  static {
+    handlerOfProviderCommand = (command) => {
+      command.#handler ??= { ...command.#listing, ...command.#complete(), effect: "outside" };
+      return command.#handler;
+    };
+  }
 }
+
+const ANY_OBJECT: ObjectSchema = Object.freeze({ type: "object" });
+
+/** A command that a provider offers. */
+export const providerCommand = (...parts: ConstructorParameters<typeof ProviderCommand>): Command =>
+  new ProviderCommand(...parts);

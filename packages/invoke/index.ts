@@ -1,6 +1,7 @@
 export { type Attempt, NotSent, OutcomeLost, type Reply, SessionRefused } from "./attempt.ts";
 export type { CallSession } from "./call-session.ts";
 export { coerce } from "./coerce.ts";
+export type { Calling } from "./define.ts";
 export {
   adapterCommand,
   consequentialCommand,

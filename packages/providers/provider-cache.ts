@@ -18,8 +18,8 @@ export type ProviderSource = Source & { loaded: LoadedProvider };
 type Revision = Pick<Provider, "name" | "revision">;
 
 // About what definitions take in memory for each character of their JSON, and what each command adds once it is loaded.
-const DEFINITIONS_GROWTH = 3;
-const COMMAND_BYTES = 3_000;
+const DEFINITIONS_GROWTH = 2;
+const COMMAND_BYTES = 1_500;
 
 /** The providers that one replica has in memory, by revision. It loads only those that a request needs. */
 export class ProviderCache {

@@ -1,10 +1,10 @@
 import { type Command, type Source, UpstreamError } from "#catalog";
 import { type Json, Refusal, toStorable } from "#core";
-import { providerCommand, requireFit } from "#invoke";
+import { type Calling, providerCommand, requireFit } from "#invoke";
 import { PolicyEvaluator } from "#policy";
 import { changeInPieces, inTurn } from "#threads";
 import type { HttpServiceClient } from "./client.ts";
-import type { CommandDefinition, Definitions, Driver, McpDriver } from "./driver.ts";
+import type { CommandDefinition, Definitions, Driver, InputRules, McpDriver } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
 import { FailureRule, failedWhenOf } from "./failure.ts";
 import type { LoadedProvider } from "./loaded.ts";
@@ -23,28 +23,48 @@ import { relayOf } from "./relay.ts";
 import { McpCallSession } from "./sessions/call.ts";
 
 function commandOf(
-  { provider, evaluator, failedWhen, drivers, monitor, guard }: LoadedProvider,
+  loaded: LoadedProvider,
   driver: Driver,
   entry: AcceptedDefinition,
   accepted: CommandDefinition,
 ): Command {
+  const { provider, evaluator } = loaded;
   const isMcp = provider.kind === "mcp";
-  const { title, description, keywords } = accepted;
   // An OpenAPI operation's schemas were given room for long integers when they were made.
-  const inputSchema = isMcp ? listedInput(accepted.inputSchema) : accepted.inputSchema;
   const outputSchema = isMcp && accepted.outputSchema ? listedOutput(accepted.outputSchema) : accepted.outputSchema;
-  const definition = isMcp ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema } : accepted;
-  const validate = (value: unknown): Promise<void> => requireFit(provider.tenantId, definition.inputSchema, value);
   const effect = effectOf(provider, entry);
-  const rules = driver.inputRules?.(definition, effect === "read");
-  const failure = new FailureRule(provider.tenantId, entry.key, failedWhen);
-  return providerCommand({
-    ...{ title, description, inputSchema, outputSchema, keywords, evaluator },
+  const rules = driver.inputRules?.(accepted, effect === "read");
+  const listing = {
+    title: accepted.title,
+    description: accepted.description,
+    keywords: accepted.keywords,
+    inputSchema: isMcp ? listedInput(accepted.inputSchema) : accepted.inputSchema,
+    outputSchema,
+    evaluator,
     pinned: provider.pinned.includes(entry.key),
     heldBack: entry.heldBack,
     speaksMcp: isMcp,
     target: { names: policyNamesOf(provider, entry), key: entry.key, effect, values: rules?.values },
     keepsNull: rules?.keepsNull,
+  };
+  return providerCommand(listing, () => {
+    const definition = isMcp
+      ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema }
+      : accepted;
+    return callingOf(loaded, driver, entry, definition, rules);
+  });
+}
+
+function callingOf(
+  { provider, failedWhen, drivers, monitor, guard }: LoadedProvider,
+  driver: Driver,
+  entry: AcceptedDefinition,
+  definition: CommandDefinition,
+  rules: InputRules | undefined,
+): Calling {
+  const validate = (value: unknown): Promise<void> => requireFit(provider.tenantId, definition.inputSchema, value);
+  const failure = new FailureRule(provider.tenantId, entry.key, failedWhen);
+  return {
     definition: serviceDefinitionOf(provider, entry),
     async validate(input) {
       if (typeof input !== "object" || input === null || Array.isArray(input))
@@ -61,19 +81,20 @@ function commandOf(
       if (provider.kind === "mcp") await monitor.confirm(provider, entry, by);
     },
     isCurrent: (tx) => isCurrent(tx, provider),
-    session: isMcp
-      ? (call) => {
-          const client = drivers.client(provider, call.by);
-          const check = (): Promise<string | undefined> => guard(client, (driver as McpDriver).checkSession(client));
-          return new McpCallSession(drivers.context, client, check, call, effect);
-        }
-      : undefined,
+    session:
+      provider.kind === "mcp"
+        ? (call) => {
+            const client = drivers.client(provider, call.by);
+            const check = (): Promise<string | undefined> => guard(client, (driver as McpDriver).checkSession(client));
+            return new McpCallSession(drivers.context, client, check, call, effectOf(provider, entry));
+          }
+        : undefined,
     send(by, input, attempt) {
       const client = drivers.client(provider, by);
       const reply = guard(client, driver.call(client, definition, input, attempt, failure));
       return provider.kind === "mcp" ? reply.then((result) => failure.applyToResult(result)) : reply;
     },
-  });
+  };
 }
 
 /** What a registered provider adds to its tenant's catalog. Only accepted definitions are in it. */
