@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Policy, PolicyRule } from "#api";
 import { type Json, LISTING_CACHE_BYTES, MAX_CHECK_MS, MAX_LISTING_MS, Refusal, TenantCache } from "#core";
-import { inThread, inTurn, isWithin, parcelOf, TaskFailed } from "#threads";
+import { inThread, inTurn, isWithin, type Parcel, parcelOf, TaskFailed } from "#threads";
 import { Judge, type Member, type Question, type Ruling, SIGHT, type Step, sourcesOf, type Target } from "./judge.ts";
 import { areSimple, isQuick } from "./quick.ts";
 
@@ -121,8 +121,8 @@ export class PolicyEvaluator {
     });
   }
 
-  async #inThread<T>(task: string, given: object, budget: Budget): Promise<T> {
-    const parcels = { policy: await parcelOf(this.#tenantId, this.#policy) };
+  async #inThread<T>(task: string, given: object, budget: Budget, more: Record<string, Parcel> = {}): Promise<T> {
+    const parcels = { ...more, policy: await parcelOf(this.#tenantId, this.#policy) };
     const asked = { ...given, provider: this.provider, leftMs: budget.leftMs };
     const done = await inThread<{ value: T; spentMs: number }>(this.#tenantId, ["policy", task], asked, { parcels });
     budget.leftMs -= done.spentMs;
@@ -134,7 +134,8 @@ export class PolicyEvaluator {
     const quick = this.#quick ?? (await this.#quickJudge());
     if (quick && targets.length * quick.chars <= QUICK_LISTING_STEPS)
       return inTurn(this.#tenantId, () => quick.judge.sights(member, targets, Infinity));
-    return this.#inThread<string>("sights", { member: factsOf(member), targets }, budget).catch((error: unknown) => {
+    const parcels = { targets: await parcelOf(this.#tenantId, targets) };
+    return this.#inThread<string>("sights", { member: factsOf(member) }, budget, parcels).catch((error: unknown) => {
       if (!(error instanceof TaskFailed)) throw error;
       budget.leftMs = 0;
       return SIGHT.hidden.repeat(targets.length);

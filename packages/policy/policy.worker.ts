@@ -71,8 +71,10 @@ export default serve({
   fill,
   rule: (given: Judging & { question: Question }, order) =>
     judging(given, order, (judge) => judge.rule(given.question, given.leftMs)),
-  sights: (given: Judging & { member: Member; targets: Target[] }, order) =>
-    judging(given, order, (judge) => judge.sights(given.member, given.targets, given.leftMs)),
+  sights(given: Judging & { member: Member }, order) {
+    const targets = unpack(order, order.parcels.targets as Parcel, BINDING_GROWTH, (list: Target[]) => list);
+    return judging(given, order, (judge) => judge.sights(given.member, targets, given.leftMs));
+  },
   check: ({ policy, all }: { policy: Policy; all: GovernedCommand[] }) =>
     withinTimeLimit(() => faultOf(policy, all), MAX_LISTING_MS),
   outlines: (sources: string[]) => withinTimeLimit(() => sources.map(outlineOf), MAX_LISTING_MS),
