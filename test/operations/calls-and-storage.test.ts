@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { MODERN } from "../support/members/hosts.ts";
 import { motionsOf } from "../support/motions/motions.ts";
 import { BANK, useGateway } from "../support/product/gateway.ts";
 import { operator } from "../support/product/operator.ts";
@@ -19,6 +20,10 @@ it("refuses a tenant's calls past its share of open ones, sends nothing and spen
   await gateway.register("free", { kind: "openapi", spec: BANK, baseUrl: bank.url, effects: { pay: "write" } });
   const other = await product.tenant({ documents: false, cast: { author: ["author"] } });
   await gateway.register("bank", { kind: "openapi", spec: BANK, baseUrl: (await gateway.service()).url }, other.admin);
+  const upstream = await gateway.upstream({ era: MODERN, resources: { "note://a": { text: "A" } } });
+  await gateway.register("notes", { kind: "mcp", url: upstream.url, namespace: "up" });
+  const host = await gateway.tenant.author.host();
+  const readNote = () => host.readResource({ uri: "up+note://a" });
   const id = await gateway.approved("bank_pay", { amount: 1 });
   const open = [run("bank_people"), run("bank_people")];
   await expect.poll(() => held).toHaveLength(2);
@@ -28,11 +33,13 @@ it("refuses a tenant's calls past its share of open ones, sends nothing and spen
     const { status, body } = await run(command, { amount });
     expect([status, body.detail]).toEqual([429, expect.stringContaining("calls waiting for their services")]);
   }
+  await expect(readNote()).rejects.toThrow("calls waiting for their services");
   expect([bank.requestsTo("/payments"), await stateOf(id)]).toEqual([[], "approved"]);
   expect((await run("bank_echo", {}, other)).status).toBe(200);
 
   for (const response of held) response.end();
   await Promise.all(open);
+  expect((await readNote()).contents[0].text).toBe("A");
   expect((await run("bank_pay", { amount: 1 })).status).toBe(200);
   expect(await stateOf(id)).toBe("done");
 });
@@ -70,7 +77,7 @@ it("keeps an answer that takes a tenant past its storage, and then refuses to st
 
   await expect
     .poll(async () => limits("storageMib=default"), { interval: 2_000 })
-    .toMatchObject({ storageMib: { peak: 2, refused: 5 }, openCalls: { refused: 3 } });
+    .toMatchObject({ storageMib: { peak: 2, refused: 5 }, openCalls: { refused: 4 } });
   expect((await run("big_pay", { amount: 4 })).status).toBe(200);
 });
 
