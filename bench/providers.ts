@@ -5,24 +5,31 @@ import { modernHost } from "./calls.ts";
 
 export const ALL = { name: "all", access: "allow" };
 export const COMMANDS = 5_000;
+const KEPT_BYTES = 200_000;
 
 export async function register(admin, name: string, registration): Promise<void> {
   const { status, body } = await admin.api("PUT", `/providers/${name}`, registration);
   expect(status, JSON.stringify(body).slice(0, 500)).toBe(200);
 }
 
-/** A tenant with the OpenAPI provider `p0`. `ask` sends a host's request, and gives the bytes of the answer. */
+/** A tenant with the OpenAPI provider `p0`. `ask` sends a host's request, and gives the answer's start and length. */
 export async function tenantWithProvider(product, spec, settings = {}, routes = {}) {
   const tenant = await product.tenant({ documents: false, cast: {} });
   const service = await startHttpService(routes);
   onTestFinished(() => service.stop());
   await register(tenant.admin, "p0", { kind: "openapi", spec, baseUrl: service.url, ...settings });
   const host = modernHost(`/t/${tenant.slug}/mcp`, await tenant.admin.hostToken());
-  const ask = async (method: string, params = {}): Promise<Buffer> => {
+  const ask = async (method: string, params = {}): Promise<{ start: string; length: number }> => {
     const { path, headers, body } = host(method, params, () => true);
     const response = await fetch(product.origin + path, { method: "POST", headers, body });
     expect(response.status).toBe(200);
-    return Buffer.from(await response.arrayBuffer());
+    // Gathering a large answer would hold up this process, which also measures.
+    let [start, length] = ["", 0];
+    for await (const chunk of response.body) {
+      if (length < KEPT_BYTES) start += Buffer.from(chunk).toString();
+      length += chunk.length;
+    }
+    return { start, length };
   };
   return { ...tenant, host, ask };
 }

@@ -13,8 +13,8 @@ async function replicaWith(tenants: number, providers: number) {
   while (reads.length < tenants) {
     const { admin, host, ask } = await tenantWithCommands(product, providers);
     await admin.upload(SLUG, text);
-    expect(String(await ask("tools/list"))).toContain("search_commands");
-    expect(String(await ask("tools/call", { name: `p${providers - 1}_op_1` }))).toContain('"status":200');
+    expect((await ask("tools/list")).start).toContain("search_commands");
+    expect((await ask("tools/call", { name: `p${providers - 1}_op_1` })).start).toContain('"status":200');
     reads.push(host("resources/read", { uri: URI }, ({ contents }) => contents[0].text === text));
   }
   let turn = 0;

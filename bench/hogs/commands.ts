@@ -8,8 +8,8 @@ export const hog = {
     while (tenants.length < 5) tenants.push(await tenantWithCommands(product, 5));
     const use = async ({ ask }) => {
       for (let round = 0; round < 3; round++) {
-        expect(String(await ask("tools/list"))).toContain("search_commands");
-        expect(String(await ask("tools/call", { name: "p4_op_4999" }))).toContain('"status":200');
+        expect((await ask("tools/list")).start).toContain("search_commands");
+        expect((await ask("tools/call", { name: "p4_op_4999" })).start).toContain('"status":200');
       }
     };
     return () => Promise.all(tenants.map(use));

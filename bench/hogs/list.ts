@@ -14,7 +14,7 @@ export const hog = {
       const times = [];
       for (let list = 0; list < 100; list++) {
         const start = performance.now();
-        expect(String(await ask("tools/list"))).toContain("search_commands");
+        expect((await ask("tools/list")).start).toContain("search_commands");
         times.push(performance.now() - start);
       }
       report({ "the first list, ms": times[0], "p50 of a list, ms": percentile(times, 0.5) });

@@ -10,7 +10,7 @@ export const hog = {
     const { ask } = await tenantWithProvider(product, BANK, { policy: { rules } });
     return async () => {
       const answers = await Promise.all(Array.from({ length: 8 }, () => ask("tools/call", { name: "p0_people" })));
-      for (const answer of answers) expect(String(answer)).toContain("the rules took more than");
+      for (const answer of answers) expect(answer.start).toContain("the rules took more than");
     };
   },
 };

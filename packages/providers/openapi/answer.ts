@@ -24,6 +24,13 @@ function parsePiece(text: string, depth: number): unknown {
   return data;
 }
 
+/** `arrayBuffer` would copy the body twice, and many bodies in the same turn of the event loop. */
+export async function bytesIn({ tenantId }: Pick<ServiceClient, "tenantId">, { body }: Response): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of body ?? []) chunks.push(chunk);
+  return inTurn(tenantId, () => Buffer.concat(chunks));
+}
+
 /** Decodes a body by its content type, whatever its schema says: as null, JSON, text or base64. */
 export async function bodyOf(
   client: Pick<ServiceClient, "scrub" | "tenantId">,

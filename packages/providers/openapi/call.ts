@@ -5,7 +5,7 @@ import { type Attempt, NotSent, OutcomeLost, type Reply } from "#invoke";
 import { AnswerTooLarge, type CommandDefinition, type Driver, GAVE_UP, type ServiceClient } from "../driver.ts";
 import type { FailureRule } from "../failure.ts";
 import { inputRules } from "./admit.ts";
-import { bodyOf } from "./answer.ts";
+import { bodyOf, bytesIn } from "./answer.ts";
 import { bindingOf } from "./binding.ts";
 import { continuationOf } from "./paging.ts";
 import { type HttpRequest, requestOf } from "./request.ts";
@@ -46,10 +46,9 @@ function rateLimited(provider: string, retryAfter: number, isRead: boolean): Ref
 /** If a write's body is lost, its status still gives the outcome, unless the body could have reported a failure. */
 async function writeReply(client: ServiceClient, response: Response, failure: FailureRule): Promise<Reply> {
   const { status, headers } = response;
-  const bytes = await response.arrayBuffer().catch((error: Error) => error);
+  const bytes = await bytesIn(client, response).catch((error: Error) => error);
   const lost = bytes instanceof Error ? bytes : undefined;
-  const body =
-    bytes instanceof Error ? null : await bodyOf(client, Buffer.from(bytes), headers.get("content-type") ?? "");
+  const body = bytes instanceof Error ? null : await bodyOf(client, bytes, headers.get("content-type") ?? "");
   const isRefused = status >= 400 && status < 500 && !GAVE_UP.has(status);
   if (lost && !isRefused && failure.dependsOnBody(lost instanceof AnswerTooLarge))
     throw new OutcomeLost(`${lost.message} Its status was ${status}, but its body may have reported a failure.`);
@@ -85,7 +84,7 @@ async function call(
       throw rateLimited(client.provider, retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS, read);
     }
     if (!read) return await writeReply(client, response, failure);
-    const body = await bodyOf(client, Buffer.from(await response.arrayBuffer()), headers.get("content-type") ?? "");
+    const body = await bodyOf(client, await bytesIn(client, response), headers.get("content-type") ?? "");
     const failed = status >= 400 || (await failure.failsAnswer(status, body, true));
     const more = response.ok && !failed ? continuationOf(command, input, request.url, { headers, body }) : {};
     return { output: { status, body, ...client.scrub(more) }, failed };
