@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "vitest";
 import { documentOf, modernHost, SLUG, URI } from "../calls.ts";
 import { pace, percentile } from "../load.ts";
@@ -13,7 +14,7 @@ const files = readdirSync(import.meta.dirname).filter(
 );
 
 test.each(files)("a quiet tenant beside %s", async (file) => {
-  const { hog } = await import(`./${file.slice(0, -".ts".length)}.ts`);
+  const { hog } = await import(join(import.meta.dirname, file));
   const { product } = await startProduct();
   const { slug, admin } = await product.tenant({ documents: false, cast: {} });
   const text = documentOf(8_192);
