@@ -27,5 +27,6 @@ it("lets an operator set one tenant's limit on running replicas, see its use, an
   await expect.poll(async () => (await limits())[0].refused, { interval: 2_000 }).toBeGreaterThan(0);
   const { stdout } = await runCli(["tenants", "limits", limited.slug, "requestsPerMinute=default"], product.env);
   expect(stdout).toMatch(/^requestsPerMinute +\d+ \(default\) +\d\d+ +0 +[1-9]/m);
+  await expect.poll(async () => (await limited.admin.api("GET", "/me")).status).toBe(200);
   expect(await refused(["tenants", "limits", limited.slug, "jobs=0"], product.env)).toContain("jobs");
 });

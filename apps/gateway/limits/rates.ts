@@ -18,8 +18,8 @@ interface Window {
   taken: number;
   /** What all replicas had taken when this one last did. */
   total: number;
-  /** The shared limit has nothing left to take. */
-  spent: boolean;
+  /** The limit of which nothing is left to take, or 0. The operator may raise it within the minute. */
+  spentLimit: number;
   taking?: Promise<void> | undefined;
 }
 
@@ -53,11 +53,11 @@ export class Rates {
     const now = Date.now();
     let window = this.#windows.get(key);
     if (!window || window.endsAt <= now) {
-      window = { endsAt: now + WINDOW_MS, used: 0, taken: 0, total: 0, spent: false };
+      window = { endsAt: now + WINDOW_MS, used: 0, taken: 0, total: 0, spentLimit: 0 };
       this.#windows.set(key, window);
     }
     if (window.used < window.taken) return void window.used++;
-    if (window.spent) {
+    if (limit <= window.spentLimit) {
       const retryAfter = Math.ceil((window.endsAt - now) / 1000);
       throw new Refusal("rate_limited", `${who} ${limit} requests in a minute. Try again in ${retryAfter} s.`, {
         retryAfter,
@@ -78,7 +78,7 @@ export class Rates {
     ];
     window.total = total;
     window.taken += taken;
-    window.spent = taken < wanted || window.taken >= limit;
+    window.spentLimit = taken < wanted || window.taken >= limit ? limit : 0;
     window.endsAt = Math.min(window.endsAt, Date.now() + msLeft);
     window.taking = undefined;
   }
