@@ -4,7 +4,7 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === "slow" ? "test/slow/**/*.test.ts" : "{apps,packages,scripts,test}/**/*.test.{ts,tsx}"],
     exclude: mode === "slow" ? defaultExclude : [...defaultExclude, "test/slow/**"],
-    globalSetup: ["test/support/services/services.ts", ...(mode === "slow" ? [] : ["test/support/product/shared.ts"])],
+    globalSetup: ["test/support/services/services.ts", "test/support/product/shared.ts"],
     setupFiles: ["test/support/product/afresh.ts"],
     isolate: false,
     // A worker mostly waits for its replicas, so three keep two cores busy. The slow tests have deadlines to keep.

@@ -317,7 +317,7 @@ describe("metrics", () => {
     expect(Math.floor((await measure("job_oldest_due_seconds")) / 3600)).toBe(1);
   });
 
-  it("tell a full pool from a lost Postgres", async () => {
+  it("tell a wait for a connection from a lost Postgres", async () => {
     const blocker = new pg.Client(product.database.superuserUrl);
     await blocker.connect();
     await blocker.query("begin; lock table tenant.approvals");
@@ -325,7 +325,8 @@ describe("metrics", () => {
     const reads = Array.from({ length: size + 3 }, () => tenant.author.api("GET", "/approvals"));
     try {
       await expect.poll(() => measure("db_pool_waiters")).toBeGreaterThan(0);
-      await expect.poll(() => measure('db_pool_connections{state="busy"}')).toBe(size);
+      // One tenant's reads get half of the pool.
+      await expect.poll(() => measure('db_pool_connections{state="busy"}')).toBe(size / 2);
       expect(await measure('dependency_up{name="postgres"}')).toBe(1);
     } finally {
       await blocker.end();

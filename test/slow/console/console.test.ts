@@ -1,6 +1,6 @@
 import { beforeAll, expect, it, onTestFinished } from "vitest";
-import { DOCX, docx, run } from "../support/compliance/files.ts";
-import { approved, file, nextPeriod } from "../support/compliance/filing.ts";
+import { DOCX, docx, run } from "../../support/compliance/files.ts";
+import { approved, file, nextPeriod } from "../../support/compliance/filing.ts";
 import {
   accessibilityFaults,
   button,
@@ -14,9 +14,9 @@ import {
   signInAs,
   upload,
   useConsole,
-} from "../support/members/console.ts";
-import { useProduct } from "../support/product/product.ts";
-import { startReceiver } from "../support/upstreams/receiver.ts";
+} from "../../support/members/console.ts";
+import { useProduct } from "../../support/product/product.ts";
+import { startReceiver } from "../../support/upstreams/receiver.ts";
 
 const product = useProduct();
 const open = useConsole();

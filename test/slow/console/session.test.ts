@@ -10,10 +10,10 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { authorization, register } from "../support/members/oauth.ts";
-import { callApi } from "../support/members/person.ts";
-import { useProduct } from "../support/product/product.ts";
+} from "../../support/members/console.ts";
+import { authorization, register } from "../../support/members/oauth.ts";
+import { callApi } from "../../support/members/person.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 const open = useConsole();

@@ -1,9 +1,9 @@
 // biome-ignore-all lint/suspicious/noThenProperty: a branch's steps are under `then`
 import { beforeAll, expect, it } from "vitest";
-import { accessibilityFaults, PHONE, signInAs, useConsole } from "../support/members/console.ts";
-import { motionsOf } from "../support/motions/motions.ts";
-import { useGateway } from "../support/product/gateway.ts";
-import { said } from "../support/upstreams/mcp-upstream.ts";
+import { accessibilityFaults, PHONE, signInAs, useConsole } from "../../support/members/console.ts";
+import { motionsOf } from "../../support/motions/motions.ts";
+import { useGateway } from "../../support/product/gateway.ts";
+import { said } from "../../support/upstreams/mcp-upstream.ts";
 
 const gateway = useGateway();
 const open = useConsole();

@@ -9,11 +9,11 @@ import {
   signInAs,
   storedByBrowser,
   useConsole,
-} from "../support/members/console.ts";
-import { TICKED_EDITORS, TYPED_EDITORS, withDefaults } from "../support/members/editors.ts";
-import { useOwnGateway } from "../support/product/gateway.ts";
-import { startProvider } from "../support/upstreams/identity-provider.ts";
-import { said } from "../support/upstreams/mcp-upstream.ts";
+} from "../../support/members/console.ts";
+import { TICKED_EDITORS, TYPED_EDITORS, withDefaults } from "../../support/members/editors.ts";
+import { useOwnGateway } from "../../support/product/gateway.ts";
+import { startProvider } from "../../support/upstreams/identity-provider.ts";
+import { said } from "../../support/upstreams/mcp-upstream.ts";
 
 const gateway = useOwnGateway(1);
 const open = useConsole();

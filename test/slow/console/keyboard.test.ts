@@ -1,16 +1,16 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { approved, ask, assemble, file, filingsOf, nextPeriod } from "../support/compliance/filing.ts";
-import { button, DESKTOP, link, sees, useConsole } from "../support/members/console.ts";
-import { Keyboard } from "../support/members/keyboard.ts";
-import { authorization, register } from "../support/members/oauth.ts";
-import { motionsOf } from "../support/motions/motions.ts";
-import { BANK } from "../support/product/gateway.ts";
-import { Product } from "../support/product/product.ts";
-import { startHttpService } from "../support/upstreams/http-service.ts";
-import { startMailbox } from "../support/upstreams/mail.ts";
+import { approved, ask, assemble, file, filingsOf, nextPeriod } from "../../support/compliance/filing.ts";
+import { button, DESKTOP, link, sees, useConsole } from "../../support/members/console.ts";
+import { Keyboard } from "../../support/members/keyboard.ts";
+import { authorization, register } from "../../support/members/oauth.ts";
+import { motionsOf } from "../../support/motions/motions.ts";
+import { BANK } from "../../support/product/gateway.ts";
+import { Product } from "../../support/product/product.ts";
+import { startHttpService } from "../../support/upstreams/http-service.ts";
+import { startMailbox } from "../../support/upstreams/mail.ts";
 
-const ROUTER = readFileSync(new URL("../../apps/console/router.tsx", import.meta.url), "utf8");
+const ROUTER = readFileSync(new URL("../../../apps/console/router.tsx", import.meta.url), "utf8");
 const ROUTES = [...ROUTER.matchAll(/\bpath:\s*"([^"]*)"/g)].map(([, path]) => path.replace(/^\/t\/\$tenant\/?/, ""));
 
 const product = new Product();

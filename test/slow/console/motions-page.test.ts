@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { parse, stringify } from "yaml";
-import { Browser } from "../support/members/browser.ts";
+import { Browser } from "../../support/members/browser.ts";
 import {
   accessibilityFaults,
   button,
@@ -14,10 +14,10 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { runCli, startCli } from "../support/product/cli.ts";
-import { useGateway } from "../support/product/gateway.ts";
-import { startModel } from "../support/upstreams/model.ts";
+} from "../../support/members/console.ts";
+import { runCli, startCli } from "../../support/product/cli.ts";
+import { useGateway } from "../../support/product/gateway.ts";
+import { startModel } from "../../support/upstreams/model.ts";
 
 const gateway = useGateway();
 const open = useConsole();

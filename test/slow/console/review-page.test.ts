@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { ask, assemble, file, filingsOf } from "../support/compliance/filing.ts";
+import { ask, assemble, file, filingsOf } from "../../support/compliance/filing.ts";
 import {
   accessibilityFaults,
   button,
@@ -11,10 +11,10 @@ import {
   signInAs,
   storedByBrowser,
   useConsole,
-} from "../support/members/console.ts";
-import { refusalOf, textOf } from "../support/members/hosts.ts";
-import { callApi } from "../support/members/person.ts";
-import { useProduct } from "../support/product/product.ts";
+} from "../../support/members/console.ts";
+import { refusalOf, textOf } from "../../support/members/hosts.ts";
+import { callApi } from "../../support/members/person.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 const open = useConsole();

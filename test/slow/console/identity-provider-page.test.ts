@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
-import { accessibilityFaults, button, DESKTOP, sees, signInAs, useConsole } from "../support/members/console.ts";
-import { useProduct } from "../support/product/product.ts";
-import { activate, signInThrough, startProvider } from "../support/upstreams/identity-provider.ts";
+import { accessibilityFaults, button, DESKTOP, sees, signInAs, useConsole } from "../../support/members/console.ts";
+import { useProduct } from "../../support/product/product.ts";
+import { activate, signInThrough, startProvider } from "../../support/upstreams/identity-provider.ts";
 
 const product = useProduct();
 const open = useConsole();

@@ -7,9 +7,9 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { postForm } from "../support/members/oauth.ts";
-import { useProduct } from "../support/product/product.ts";
+} from "../../support/members/console.ts";
+import { postForm } from "../../support/members/oauth.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 const open = useConsole();

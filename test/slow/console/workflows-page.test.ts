@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { parse, stringify } from "yaml";
-import { Browser } from "../support/members/browser.ts";
+import { Browser } from "../../support/members/browser.ts";
 import {
   accessibilityFaults,
   button,
@@ -13,10 +13,10 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { runCli, startCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
-import { startGitHub } from "../support/upstreams/github.ts";
+} from "../../support/members/console.ts";
+import { runCli, startCli } from "../../support/product/cli.ts";
+import { useProduct } from "../../support/product/product.ts";
+import { startGitHub } from "../../support/upstreams/github.ts";
 
 const product = useProduct();
 const open = useConsole();

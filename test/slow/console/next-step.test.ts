@@ -1,6 +1,6 @@
 import Papa from "papaparse";
 import { beforeAll, expect, it } from "vitest";
-import { approved, ask, assemble, file, filingsOf, nextPeriod } from "../support/compliance/filing.ts";
+import { approved, ask, assemble, file, filingsOf, nextPeriod } from "../../support/compliance/filing.ts";
 import {
   accessibilityFaults,
   button,
@@ -13,8 +13,8 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { useProduct } from "../support/product/product.ts";
+} from "../../support/members/console.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 const open = useConsole();

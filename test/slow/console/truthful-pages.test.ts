@@ -1,10 +1,10 @@
 import { beforeAll, expect, it } from "vitest";
-import { button, DESKTOP, endToken, sees, signInAs, useConsole } from "../support/members/console.ts";
-import { motion } from "../support/members/editors.ts";
-import { postForm, register, signIn } from "../support/members/oauth.ts";
-import { callApi } from "../support/members/person.ts";
-import { motionsOf } from "../support/motions/motions.ts";
-import { useGateway } from "../support/product/gateway.ts";
+import { button, DESKTOP, endToken, sees, signInAs, useConsole } from "../../support/members/console.ts";
+import { motion } from "../../support/members/editors.ts";
+import { postForm, register, signIn } from "../../support/members/oauth.ts";
+import { callApi } from "../../support/members/person.ts";
+import { motionsOf } from "../../support/motions/motions.ts";
+import { useGateway } from "../../support/product/gateway.ts";
 
 const gateway = useGateway();
 const open = useConsole();

@@ -8,8 +8,8 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { useGateway } from "../support/product/gateway.ts";
+} from "../../support/members/console.ts";
+import { useGateway } from "../../support/product/gateway.ts";
 
 const gateway = useGateway();
 const { product, approved } = gateway;

@@ -9,10 +9,10 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { useProduct } from "../support/product/product.ts";
-import { McpUpstream, said } from "../support/upstreams/mcp-upstream.ts";
-import { shopSpec, useShop } from "../support/upstreams/shop.ts";
+} from "../../support/members/console.ts";
+import { useProduct } from "../../support/product/product.ts";
+import { McpUpstream, said } from "../../support/upstreams/mcp-upstream.ts";
+import { shopSpec, useShop } from "../../support/upstreams/shop.ts";
 
 const product = useProduct();
 const shop = useShop();

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { accessibilityFaults, button, sees, signInAs, useConsole } from "../support/members/console.ts";
-import { BANK, useGateway } from "../support/product/gateway.ts";
+import { accessibilityFaults, button, sees, signInAs, useConsole } from "../../support/members/console.ts";
+import { BANK, useGateway } from "../../support/product/gateway.ts";
 
 const gateway = useGateway();
 const open = useConsole();

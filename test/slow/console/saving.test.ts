@@ -10,9 +10,9 @@ import {
   signInAs,
   storedByBrowser,
   useConsole,
-} from "../support/members/console.ts";
-import { motion } from "../support/members/editors.ts";
-import { useGateway } from "../support/product/gateway.ts";
+} from "../../support/members/console.ts";
+import { motion } from "../../support/members/editors.ts";
+import { useGateway } from "../../support/product/gateway.ts";
 
 const gateway = useGateway();
 const open = useConsole();
