@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { modernHost } from "../calls.ts";
-import { interleave, pace } from "../load.ts";
+import { interleave, pace, percentile } from "../load.ts";
 import { reportRounds, score } from "../report.ts";
 import { startProduct } from "../servers.ts";
 import { DOCUMENTS, ENTRIES, fillTenants, REQUESTS, textOf } from "./tenants.ts";
 
 const PER_SECOND = 200;
 const SECONDS = 4;
+const LIST_RUNS = 5;
 
 const WORK = {
   reads({ slug, mcp }, turn: number) {
@@ -37,16 +38,20 @@ async function workOn(count: number) {
     const next = () => call(tenants[sent % count], Math.floor(sent++ / count));
     // Each tenant has been here before, as on a replica that has run for a while.
     await pace({ url: product.origin, next }, PER_SECOND, 1_000 / PER_SECOND);
-    rounds.push([`${name}, ${count} tenants`, () => pace({ url: product.origin, next }, PER_SECOND, SECONDS)]);
+    rounds.push([name, () => pace({ url: product.origin, next }, PER_SECOND, SECONDS)]);
   }
   return Object.fromEntries(rounds);
 }
 
 test("reads, lists and the inbox with 1,000 tenants, and with 100", async () => {
-  const figures = await interleave({ ...(await workOn(1_000)), ...(await workOn(100)) });
-  reportRounds(figures);
+  const [many, few] = [await workOn(1_000), await workOn(100)];
   for (const name of Object.keys(WORK)) {
-    const ratio = figures[`${name}, 1000 tenants`].p99 / figures[`${name}, 100 tenants`].p99;
-    score(`p99 of ${name} with 1,000 tenants, to that with 100`, ratio, { most: 1.5 });
+    const ratios = [];
+    while (ratios.length < (name === "lists" ? LIST_RUNS : 1)) {
+      const figures = await interleave({ [`${name}, 1000 tenants`]: many[name], [`${name}, 100 tenants`]: few[name] });
+      reportRounds(figures);
+      ratios.push(figures[`${name}, 1000 tenants`].p99 / figures[`${name}, 100 tenants`].p99);
+    }
+    score(`p99 of ${name} with 1,000 tenants, to that with 100`, percentile(ratios, 0.5), { most: 1.5 });
   }
 });
