@@ -98,7 +98,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const stop = new AbortController();
   // Each waiting call adds a listener, so Node's limit is lifted.
   setMaxListeners(0, stop.signal);
-  const providers = new Providers({ origin, db, ledger, keyring, tokens, outbound, log });
+  const providers = new Providers({ origin, db, ledger, keyring, tokens, outbound, inFlight, log });
   const commands = (): CommandAccess => ({ catalog, invoker });
   const motions: MotionContext = {
     origin,

@@ -1,5 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import type { Dispatcher } from "undici";
+import { LARGE_BYTES } from "#core";
 
 /** An HTTP response whose body has not been read yet. */
 export class TextResponse {
@@ -19,8 +20,8 @@ export class TextResponse {
     return [this.response.headers[name]].flat()[0];
   }
 
-  /** Gives the text piece by piece, as UTF-8. */
-  read(take: (text: string) => void): Promise<void> {
+  /** Gives the text piece by piece, as UTF-8. When it has grown large, it waits for `makeRoom` before it reads on. */
+  read(take: (text: string) => void, makeRoom?: () => Promise<void>): Promise<void> {
     const { body } = this.response;
     const decoder = new StringDecoder();
     let bytes = 0;
@@ -29,27 +30,35 @@ export class TextResponse {
         body.readableEnded && bytes <= this.maxBytes
           ? resolve()
           : reject(this.failure(bytes > this.maxBytes ? "too large" : "cut off"));
+      const fail = (error: unknown): void => {
+        reject(error);
+        this.cancel();
+      };
       if (body.destroyed) return closed();
       body.on("close", closed).on("data", (chunk: Buffer) => {
         const isFirst = bytes === 0;
+        const wasSmall = bytes < LARGE_BYTES;
         bytes += chunk.length;
         if (bytes > this.maxBytes) return this.cancel();
+        if (makeRoom && wasSmall && bytes >= LARGE_BYTES) {
+          body.pause();
+          makeRoom().then(() => body.resume(), fail);
+        }
         const text = decoder.write(chunk);
         try {
           take(isFirst ? text.replace(/^\uFEFF/, "") : text);
         } catch (error) {
-          reject(error);
-          this.cancel();
+          fail(error);
         }
       });
     });
   }
 
-  async text(): Promise<string> {
+  async text(makeRoom?: () => Promise<void>): Promise<string> {
     let whole = "";
     await this.read((text) => {
       whole += text;
-    });
+    }, makeRoom);
     return whole;
   }
 

@@ -1,6 +1,6 @@
 import { validateHeaderValue } from "node:http";
 import { LRUCache } from "lru-cache";
-import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES } from "#core";
+import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES, Refusal } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
 import { limitBody, OutboundError, type TextRequest, TextResponse } from "#outbound";
 import type { ProviderContext } from "./context.ts";
@@ -16,6 +16,9 @@ import { readSecret } from "./texts.ts";
 
 // Bounded, because the SSE transport of 2024 gives each session its own URL.
 const REMEMBERED_REDIRECTS = 32;
+
+// An answer is in memory as bytes, as text and as values, and how long it will be is not known before its end.
+const ROOM_BYTES = 3 * MAX_UPSTREAM_BYTES;
 
 type HeaderMap = TextRequest["headers"];
 type Open<T> = (url: URL, headers: HeaderMap) => Promise<T>;
@@ -77,6 +80,15 @@ export class HttpServiceClient implements ServiceClient {
 
   scrub<T>(value: T): T {
     return this.#secrets.scrub(value);
+  }
+
+  async makeRoom(until: AbortSignal, isRead: boolean): Promise<void> {
+    const { inFlight } = this.context;
+    await inFlight.hold(this.tenantId, ROOM_BYTES, until).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+      if (isRead) throw new NotSent(error.message, "rate_limited", { retryAfter: 1 });
+      inFlight.count(this.tenantId, ROOM_BYTES, until);
+    });
   }
 
   async requireCredential(): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { InFlight } from "#core";
 import type { Database } from "#db";
 import type { Keyring, Tokens } from "#identity";
 import type { Ledger } from "#ledger";
@@ -12,5 +13,6 @@ export interface ProviderContext {
   keyring: Keyring;
   tokens: Tokens;
   outbound: Outbound;
+  inFlight: InFlight;
   log: Logger;
 }

@@ -67,6 +67,11 @@ export interface ServiceClient {
   fetch(url: string | URL, init?: RequestInit & Repeatable, maxBytes?: number): Promise<Response>;
   /** Like `fetch` at the provider's own URL, but much cheaper. For an answer that is text. */
   request(request: TextRequest & Repeatable): Promise<TextResponse>;
+  /**
+   * Waits for room to read on in an answer that has grown large, and holds it until `until`. If there is none in time, a
+   * read is refused with `NotSent`, and a write's answer is read all the same.
+   */
+  makeRoom(until: AbortSignal, isRead: boolean): Promise<void>;
   /** The value itself or, if it holds a secret of this client, a copy with each blanked out. */
   scrub<T>(value: T): T;
   /** Call this when the service announces a change to what it offers. */

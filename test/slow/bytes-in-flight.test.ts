@@ -1,9 +1,12 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { LEGACY, modernRequest, post } from "../support/members/hosts.ts";
+import { BANK } from "../support/product/gateway.ts";
 import { operator } from "../support/product/operator.ts";
 import { useOwnProduct } from "../support/product/product.ts";
+import { startHttpService } from "../support/upstreams/http-service.ts";
+import { McpUpstream } from "../support/upstreams/mcp-upstream.ts";
 
-const product = useOwnProduct({ replicas: 1 });
+const product = useOwnProduct({ replicas: 1, env: { OUTBOUND_ALLOW: "127.0.0.1" } });
 
 /** Of so many MiB, with what JSON must escape. Its words are too short to take long to index. */
 const textOf = (mib: number, title: string) => `${title}\n${`"${"=".repeat(1_000)}" \\ é語😀\n`.repeat(mib * 1_024)}`;
@@ -37,6 +40,15 @@ it("holds a tenant's large reads and uploads to its share until a stalled reader
   await replica.stop();
   await product.addReplica({}, replica.port);
 
+  const large = "x".repeat(2 ** 21);
+  const service = await startHttpService({ "/people": () => ({ body: { large } }) });
+  const server = await McpUpstream.start({
+    tools: { all: { run: () => ({ content: [{ type: "text", text: large }] }) } },
+  });
+  onTestFinished(() => Promise.all([service.stop(), server.stop()]));
+  await noisy.admin.api("PUT", "/providers/bank", { kind: "openapi", spec: BANK, baseUrl: service.url });
+  await noisy.admin.api("PUT", "/providers/wide", { kind: "mcp", url: server.url, effects: { "*": "read" } });
+
   const stalled = await noisy.begin("first");
   expect((await noisy.read("first")) === texts.first).toBe(true);
   let answered = 0;
@@ -46,8 +58,10 @@ it("holds a tenant's large reads and uploads to its share until a stalled reader
     noisy.admin.upload("second", texts.second, { type: "text/plain" }).then(({ status }) => status === 200),
     noisy.admin.api("GET", "/documents/second/diff?from=1&to=1").then(({ status }) => status === 200),
     noisy.admin.api("GET", "/ledger/export").then(({ status }) => status === 200),
+    noisy.admin.api("POST", "/commands/bank_people", {}).then(({ body }) => body.body.large === large),
+    noisy.admin.api("POST", "/commands/wide_all", {}).then(({ body }) => body.content[0].text === large),
   ].map((request) => request.finally(() => answered++));
-  await expect.poll(use, { interval: 1_000, timeout: 20_000 }).toMatchObject({ limit: 20, peak: 20, waited: 5 });
+  await expect.poll(use, { interval: 1_000, timeout: 20_000 }).toMatchObject({ limit: 20, peak: 20, waited: 7 });
   expect((await quiet.read("second")) === texts.second).toBe(true);
   expect(await noisy.read("first", "?part=1")).toMatch(/^First/);
   expect(answered).toBe(0);

@@ -104,11 +104,18 @@ export class JsonRpcConnection {
     const stream = new AbortController();
     let streaming = true;
     let linger: NodeJS.Timeout | undefined;
+    let room: AbortController | undefined;
+    const makeRoom = async (): Promise<void> => {
+      if (room || !this.#pending.has(id)) return;
+      room = new AbortController();
+      await this.client().makeRoom(room.signal, !write);
+    };
     return new Promise((resolve, reject) => {
       const body = textOf({ jsonrpc: "2.0", id, method, params });
       const settle = (outcome: Json | Error): void => {
         if (!this.#pending.delete(id)) return;
         signal.removeEventListener("abort", cancel);
+        room?.abort();
         if (streaming) linger = setTimeout(() => stream.abort(), LINGER_MS).unref();
         if (outcome instanceof Error) reject(outcome);
         else resolve(outcome);
@@ -134,7 +141,7 @@ export class JsonRpcConnection {
       signal.addEventListener("abort", cancel);
       this.transport
         .send(body, {
-          ...{ signal: stream.signal, repeatable: !write, onText, isAnswered, onEnd: fail },
+          ...{ signal: stream.signal, repeatable: !write, onText, makeRoom, isAnswered, onEnd: fail },
           headers: { ...headers, ...(modern && standardHeaders(method, params)) },
         })
         .catch(fail)

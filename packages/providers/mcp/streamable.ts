@@ -52,7 +52,8 @@ export class StreamableTransport implements Transport {
     if (answer?.status === 200) void this.#keepListening(answer, signal);
   }
 
-  async send(body: string, { signal, repeatable, headers, onText, isAnswered, onEnd }: SendOptions): Promise<void> {
+  async send(body: string, sending: SendOptions): Promise<void> {
+    const { signal, repeatable, headers, onText, makeRoom, onEnd } = sending;
     const answer = await this.client().request({
       ...{ method: "POST", body, signal, repeatable },
       headers: this.#headers({
@@ -62,15 +63,15 @@ export class StreamableTransport implements Transport {
       }),
     });
     if (answer.status < 200 || answer.status > 299)
-      throw new HttpFailure(answer.status, await answer.text().catch(() => ""));
+      throw new HttpFailure(answer.status, await answer.text(makeRoom).catch(() => ""));
     // Only `initialize` is sent before a revision is agreed.
     if (!this.protocolVersion && onText) this.address = answer.header("mcp-session-id") || undefined;
     // Some older servers accept a request, and answer it down the session's stream.
     if (!onText || (answer.status === 202 && this.#hears)) return answer.read(ignore).catch(ignore);
 
     const type = answer.header("content-type")?.split(";")[0]?.trim().toLowerCase();
-    if (type === "text/event-stream") await this.#follow(answer, signal, onText, isAnswered);
-    else if (type === "application/json") onText(await answer.text());
+    if (type === "text/event-stream") await this.#follow(answer, onText, sending);
+    else if (type === "application/json") onText(await answer.text(makeRoom));
     else answer.cancel();
     onEnd?.();
   }
@@ -97,16 +98,15 @@ export class StreamableTransport implements Transport {
   /** Reads a request's stream. A server that numbers its events may end it early, for the client to resume. */
   async #follow(
     first: TextResponse,
-    signal: AbortSignal,
     take: (text: string) => void,
-    isAnswered: SendOptions["isAnswered"],
+    { signal, isAnswered, makeRoom }: SendOptions,
   ): Promise<void> {
     const place: Place = { silences: 0 };
     let answer: TextResponse | undefined = first;
     for (let failures = 0; failures < MAX_FAILED_RESUMES; failures = answer ? 0 : failures + 1) {
       const before = place.lastEventId;
       await (answer &&
-        this.#read(answer, place, take).catch((fault: unknown) => {
+        this.#read(answer, place, take, makeRoom).catch((fault: unknown) => {
           if (place.lastEventId === before) throw fault;
         }));
       if (this.modern || place.lastEventId === undefined || (await isAnswered?.())) return;
@@ -143,7 +143,12 @@ export class StreamableTransport implements Transport {
     return answer;
   }
 
-  async #read(answer: TextResponse, place: Place, take: (text: string) => void): Promise<void> {
+  async #read(
+    answer: TextResponse,
+    place: Place,
+    take: (text: string) => void,
+    makeRoom?: SendOptions["makeRoom"],
+  ): Promise<void> {
     const parser = createParser({
       onRetry: (ms) => {
         this.#retryMs = ms;
@@ -158,7 +163,7 @@ export class StreamableTransport implements Transport {
     await answer.read((text) => {
       last = text || last;
       parser.feed(text);
-    });
+    }, makeRoom);
     // The parser holds a final CR back, in case a line feed follows.
     if (last.endsWith("\r")) parser.feed("\n");
   }

@@ -8,6 +8,8 @@ export interface SendOptions {
   headers?: Record<string, string> | undefined;
   /** For a request: receives each text on its response. */
   onText?(text: string): void;
+  /** For a request: waits until more of a large response may be read. */
+  makeRoom?(): Promise<void>;
   /** Whether the texts so far held the request's answer. */
   isAnswered?(): Promise<boolean>;
   /** Called when nothing more can come in answer to this message. */

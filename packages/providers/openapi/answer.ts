@@ -1,5 +1,5 @@
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import { checkDepth, MAX_JSON_DEPTH } from "#core";
+import { checkDepth, LARGE_BYTES, MAX_JSON_DEPTH } from "#core";
 import { inTurn, parseInPieces } from "#threads";
 import { parseKeepingDigits } from "../big-integers.ts";
 import type { ServiceClient } from "../driver.ts";
@@ -25,9 +25,14 @@ function parsePiece(text: string, depth: number): unknown {
 }
 
 /** `arrayBuffer` would copy the body twice, and many bodies in the same turn of the event loop. */
-export async function bytesIn({ tenantId }: Pick<ServiceClient, "tenantId">, { body }: Response): Promise<Buffer> {
+export async function bytesIn(tenantId: string, { body }: Response, makeRoom: () => Promise<void>): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
-  for await (const chunk of body ?? []) chunks.push(chunk);
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    if (bytes < LARGE_BYTES && bytes + chunk.length >= LARGE_BYTES) await makeRoom();
+    bytes += chunk.length;
+    chunks.push(chunk);
+  }
   return inTurn(tenantId, () => Buffer.concat(chunks));
 }
 

@@ -44,9 +44,14 @@ function rateLimited(provider: string, retryAfter: number, isRead: boolean): Ref
 }
 
 /** If a write's body is lost, its status still gives the outcome, unless the body could have reported a failure. */
-async function writeReply(client: ServiceClient, response: Response, failure: FailureRule): Promise<Reply> {
+async function writeReply(
+  client: ServiceClient,
+  response: Response,
+  reading: Promise<Buffer>,
+  failure: FailureRule,
+): Promise<Reply> {
   const { status, headers } = response;
-  const bytes = await bytesIn(client, response).catch((error: Error) => error);
+  const bytes = await reading.catch((error: Error) => error);
   const lost = bytes instanceof Error ? bytes : undefined;
   const body = bytes instanceof Error ? null : await bodyOf(client, bytes, headers.get("content-type") ?? "");
   const isRefused = status >= 400 && status < 500 && !GAVE_UP.has(status);
@@ -76,6 +81,7 @@ async function call(
   const timer = setTimeout(() => deadline.abort(), MAX_OPERATION_SECONDS * 1000);
   // An approved call runs to its end even if its caller leaves, so that its outcome is known.
   const signal = AbortSignal.any([deadline.signal, ...(channel && !approvalId ? [channel.signal] : [])]);
+  const ended = new AbortController();
   try {
     const response = await send(client, request, read, signal);
     const { status, headers } = response;
@@ -83,8 +89,11 @@ async function call(
       await response.body?.cancel().catch(() => undefined);
       throw rateLimited(client.provider, retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS, read);
     }
-    if (!read) return await writeReply(client, response, failure);
-    const body = await bodyOf(client, await bytesIn(client, response), headers.get("content-type") ?? "");
+    const reading = bytesIn(client.tenantId, response, () =>
+      client.makeRoom(AbortSignal.any([deadline.signal, ended.signal]), read),
+    );
+    if (!read) return await writeReply(client, response, reading, failure);
+    const body = await bodyOf(client, await reading, headers.get("content-type") ?? "");
     const failed = status >= 400 || (await failure.failsAnswer(status, body, true));
     const more = response.ok && !failed ? continuationOf(command, input, request.url, { headers, body }) : {};
     return { output: { status, body, ...client.scrub(more) }, failed };
@@ -94,6 +103,7 @@ async function call(
     throw new OutcomeLost(`${client.provider} did not answer ${how}.`);
   } finally {
     clearTimeout(timer);
+    ended.abort();
   }
 }
 
