@@ -1,5 +1,7 @@
+import { getHeapStatistics } from "node:v8";
 import { expect, it, vi } from "vitest";
 import { bytesOf, TenantCache } from "./cache.ts";
+import { CacheRoom } from "./cache-room.ts";
 
 const cacheOf = () => new TenantCache<number>({ maxBytes: 100_000, maxTenantBytes: 35_000, sizeOf: (size) => size });
 const kept = (cache, tenant, names) => [...names].filter((name) => cache.get(tenant, name) !== undefined).join("");
@@ -25,6 +27,23 @@ it("keeps an entry above the cap as the tenant's only one, and none above the to
   const cache = cacheOf();
   for (const [name, size] of Object.entries({ a: 10, b: 50_000, c: 200_000 })) cache.set("one", name, size);
   expect(kept(cache, "one", "abc")).toBe("b");
+});
+
+it("takes from the largest cache when those that share a room have filled it", () => {
+  const room = new CacheRoom(55_000);
+  const [large, small] = [1, 2].map(() => new TenantCache<number>({ maxBytes: 400_000, sizeOf: (size) => size, room }));
+  small.set("one", "a", 10_000);
+  for (const name of "abcd") large.set("one", name, 10_000);
+  small.set("one", "b", 10_000);
+  expect([kept(large, "one", "abcd"), kept(small, "one", "abcd")]).toEqual(["bcd", "ab"]);
+});
+
+it("keeps all caches together within half of the heap", () => {
+  const heap = getHeapStatistics().heap_size_limit;
+  const caches = Array.from({ length: 10 }, () => new TenantCache<string>({ maxBytes: heap }));
+  for (const cache of caches) cache.set("one", "a", "large", heap / 9);
+  expect(caches.filter((cache) => cache.get("one", "a")).length).toBe(4);
+  for (const cache of caches) cache.delete("one", "a");
 });
 
 it("loads once for all who wait, and again after a failure", async () => {

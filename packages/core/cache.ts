@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { CacheRoom } from "./cache-room.ts";
 
 export interface CacheOptions<V> {
   /** What all tenants together may keep. */
@@ -8,6 +9,8 @@ export interface CacheOptions<V> {
   /** By default `bytesOf`. */
   sizeOf?(value: V): number;
   ttlMs?: number;
+  /** By default that of the heap. */
+  room?: CacheRoom;
 }
 
 interface Entry<V> {
@@ -51,8 +54,15 @@ export class TenantCache<V> {
   readonly #loading = new Map<string, Promise<V>>();
   readonly #maxTenantBytes: number;
   readonly #sizeOf: (value: V) => number;
+  readonly #room: CacheRoom;
 
-  constructor({ maxBytes, maxTenantBytes = maxBytes / 4, sizeOf = bytesOf, ttlMs = 0 }: CacheOptions<V>) {
+  constructor({
+    maxBytes,
+    maxTenantBytes = maxBytes / 4,
+    sizeOf = bytesOf,
+    ttlMs = 0,
+    room = CacheRoom.ofHeap(),
+  }: CacheOptions<V>) {
     this.#maxTenantBytes = maxTenantBytes;
     this.#sizeOf = sizeOf;
     this.#entries = new LRUCache({
@@ -66,6 +76,8 @@ export class TenantCache<V> {
         if (holding.keys.size === 0) this.#holdings.delete(tenantId);
       },
     });
+    this.#room = room;
+    room.add(this.#entries);
   }
 
   bytesHeldBy(tenantId: string): number {
@@ -95,6 +107,7 @@ export class TenantCache<V> {
     holding.keys.add(key);
     holding.bytes += bytes;
     this.#holdings.set(tenantId, holding);
+    this.#room.trim();
     return value;
   }
 

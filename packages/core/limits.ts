@@ -391,6 +391,8 @@ export const MAX_KEPT_ANSWER_CHARS = MIB / 4;
 export const UNANSWERED_CHANGE_SECONDS = 3 * MINUTE;
 
 // A replica's memory and timers
+/** Each cache has its own maximum, and together they get no more than this. */
+export const CACHES_PART_OF_HEAP = 0.5;
 export const CONTENT_CACHE_BYTES = 192 * MIB;
 export const SNAPSHOT_CACHE_BYTES = 192 * MIB;
 export const RECALL_CACHE_BYTES = 32 * MIB;
