@@ -1,4 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
+import { download } from "../support/compliance/bundle.ts";
+import { approved, file } from "../support/compliance/filing.ts";
 import { LEGACY, modernRequest, post } from "../support/members/hosts.ts";
 import { BANK } from "../support/product/gateway.ts";
 import { operator } from "../support/product/operator.ts";
@@ -68,6 +70,17 @@ it("holds a tenant's large reads and uploads to its share until a stalled reader
 
   await stalled.body.cancel();
   expect(await Promise.all(waiting)).toEqual(waiting.map(() => true));
+});
+
+it("counts a bundle's largest file and its pages of the ledger, until it has been read", async () => {
+  const { slug, author, reviewer, auditor } = await product.tenant();
+  const host = await author.host();
+  const { filing_id } = (await file(host, await approved(host, reviewer))).structuredContent;
+  // Had the first not been given back, the second would make it 6.
+  for (const _again of [1, 2]) await download(auditor, filing_id);
+  const use = async () =>
+    (await operator(["tenants", "limits", slug], product.env)).limits.find(({ name }) => name === "inFlightMib");
+  await expect.poll(use, { interval: 1_000, timeout: 20_000 }).toMatchObject({ peak: 3, waited: 0 });
 });
 
 it("sends large texts whole in a 2025 host's batch", async () => {
