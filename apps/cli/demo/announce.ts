@@ -5,7 +5,7 @@ import type { DemoState } from "./state.ts";
 const mcpUrl = (config: Config, tenant: string): string => `${config.PUBLIC_URL}/t/${tenant}/mcp`;
 
 /** The one line that programs wait for. */
-export function readyLine(config: Config, { passwords }: DemoState): string {
+export function readyLine(config: Config, { passwords }: DemoState, ownerUrl: string): string {
   const { DATABASE_URL, PUBLIC_URL, SECRET_KEY, REDIS_URL, SMTP_URL, MAIL_FROM } = config;
   const tenants = Object.keys(TENANTS).map((tenant) => {
     const users = Object.keys(USERS).map((user) => [
@@ -24,7 +24,8 @@ export function readyLine(config: Config, { passwords }: DemoState): string {
     OUTBOUND_ALLOW: config.OUTBOUND_ALLOW.join(),
     TRUSTED_PROXIES: config.TRUSTED_PROXIES.join() || undefined,
   };
-  return JSON.stringify({ url: PUBLIC_URL, pid: process.pid, env, tenants: Object.fromEntries(tenants) });
+  const ownerEnv = { MIGRATION_DATABASE_URL: ownerUrl, SECRET_KEY };
+  return JSON.stringify({ url: PUBLIC_URL, pid: process.pid, env, ownerEnv, tenants: Object.fromEntries(tenants) });
 }
 
 export function welcome(config: Config, { passwords }: DemoState, dir: string): string {

@@ -54,7 +54,7 @@ export async function runDemo({ data, port, publicUrl, json }: DemoOptions): Pro
     await saveState(dir, withKits);
     await saveState(dir, await seedMotions(services, withKits, standIns));
     const gateway = await startGateway(services);
-    console.log(json ? readyLine(config, state) : welcome(config, state, dir));
+    console.log(json ? readyLine(config, state, cluster.ownerUrl) : welcome(config, state, dir));
     if (tunnel) console.error(exposure(config));
     await stopped;
     await gateway.close();

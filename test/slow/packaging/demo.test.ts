@@ -10,6 +10,7 @@ import { listen } from "../../support/members/hosts.ts";
 import { motionsOf } from "../../support/motions/motions.ts";
 import { CLI } from "../../support/product/cli.ts";
 import { type Announcement, announcementOf, DEMO_ENV, demoUser } from "../../support/product/demo.ts";
+import { operator } from "../../support/product/operator.ts";
 import { freePort } from "../../support/product/ports.ts";
 import { type Launched, launch } from "../../support/product/processes.ts";
 import { startReplica } from "../../support/product/replica.ts";
@@ -72,6 +73,7 @@ it("prints one line of JSON, and has two tenants whose members can sign in and w
     PUBLIC_URL: url,
     SECRET_KEY: expect.any(String),
   });
+  expect(await operator(["keys", "storage", "status"], announcement.ownerEnv)).toMatchObject({ newest: 1 });
   expect(Object.keys(announcement.tenants)).toEqual(["acme", "globex"]);
 
   for (const [tenant, { mcp, users }] of Object.entries(announcement.tenants)) {

@@ -7,6 +7,7 @@ export interface Announcement {
   url: string;
   pid: number;
   env: Record<string, string>;
+  ownerEnv: Record<string, string>;
   tenants: Record<string, { mcp: string; users: Record<string, { email: string; password: string }> }>;
 }
 
