@@ -21,9 +21,10 @@ export async function requireStorage(tx: Tx, consequence: string, addedBytes = 0
   const { usedMib, limitMib } = await storageOf(tx);
   if (usedMib + addedBytes / MIB < limitMib) return;
   REPORTS.storageRefused.publish(tx.tenantId);
+  const needs = addedBytes > 0 ? `, as it needs ${Math.ceil(addedBytes / 1024)} KiB` : "";
   throw new Refusal(
     "rate_limited",
-    `${consequence}: your organisation's storage has no room for it. Versions, drafts and results take ` +
+    `${consequence}: your organisation's storage has no room for it${needs}. Versions, drafts and results take ` +
       `${usedMib.toFixed(1)} of its ${limitMib} MiB. Ask whoever operates this server to raise the limit storageMib, and then try again.`,
     { limit: "storageMib" },
   );

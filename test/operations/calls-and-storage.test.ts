@@ -56,7 +56,8 @@ it("keeps an answer that takes a tenant past its storage, and then refuses to st
   await admin.upload("risk-register", "y".repeat(300_000));
   await limits("storageMib=1");
   const isFull = expect.stringMatching(/storage has no room for it.* of its 1 MiB\. Ask whoever operates/);
-  expect((await admin.upload("risk-register", "z".repeat(300_000))).body.detail).toEqual(isFull);
+  const { detail } = (await admin.upload("risk-register", "z".repeat(300_000))).body;
+  expect([detail, detail]).toEqual([isFull, expect.stringContaining("it needs 586 KiB")]);
 
   const [first, second] = [
     await gateway.approved("big_pay", { amount: 3 }),

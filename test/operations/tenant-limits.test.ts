@@ -29,4 +29,6 @@ it("lets an operator set one tenant's limit on running replicas, see its use, an
   expect(stdout).toMatch(/^requestsPerMinute +\d+ \(default\) +\d\d+ +0 +[1-9]/m);
   await expect.poll(async () => (await limited.admin.api("GET", "/me")).status).toBe(200);
   expect(await refused(["tenants", "limits", limited.slug, "jobs=0"], product.env)).toContain("jobs");
+  const alone = await runCli(["tenants", "limits", limited.slug], { ...product.env, REDIS_URL: undefined });
+  expect(alone.stdout).toContain("REDIS_URL is not set");
 });

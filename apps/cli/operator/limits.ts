@@ -52,7 +52,7 @@ export function tenantLimits(slug: string, settings: string[], options: Output):
     ]);
     const period = use
       ? "Use is of this hour and the one before. Storage is as it is now."
-      : "Use is counted in Redis, which did not answer.";
+      : `Use is counted in Redis, ${config.REDIS_URL ? "which did not answer" : "and REDIS_URL is not set"}.`;
     return [{ limits }, `${table([["name", "limit", "peak", "waited", "refused", "counts"], ...rows])}\n${period}`];
   });
 }
