@@ -40,11 +40,13 @@ export async function buildApp(
   });
   app.decorateRequest("principal");
   telemetry?.watch(app);
-  app.addHook("onRequest", async (request, reply) => {
+  app.addHook("onRequest", (request, reply, done) => {
     reply.header("x-request-id", request.id).header("x-content-type-options", "nosniff");
+    done();
   });
-  app.addHook("onResponse", async ({ log, method, routeOptions }, { statusCode, elapsedTime }) => {
+  app.addHook("onResponse", ({ log, method, routeOptions }, { statusCode, elapsedTime }, done) => {
     log.info({ method, route: routeOptions.url, status: statusCode, ms: Math.round(elapsedTime) }, "request");
+    done();
   });
   parseJsonBodies(app);
   app.setErrorHandler(sendProblem);

@@ -50,7 +50,10 @@ export const OUR_SCHEMES = /^(compliance|approvals|countersign):/i;
 
 const NO_RESOURCE = "There is no such resource, or it is not yours to read.";
 
-const prefixOf = (family: ResourceFamily): string => family.uriTemplate.replace(/\{.*/, "");
+function prefixOf({ uriTemplate }: ResourceFamily): string {
+  const variable = uriTemplate.indexOf("{");
+  return variable < 0 ? uriTemplate : uriTemplate.slice(0, variable);
+}
 
 const holds = (family: ResourceFamily, uri: string): boolean =>
   family.uriTemplate.includes("{") ? uri.startsWith(prefixOf(family)) : uri === family.uriTemplate;
@@ -330,8 +333,11 @@ export class Catalog {
   }
 
   async #match(by: Principal, uri: string): Promise<{ family: ResourceFamily; key: string } | undefined> {
-    const family = (await this.#families(by)).find((candidate) => holds(candidate, uri));
-    return family && { family, key: uri.slice(prefixOf(family).length) };
+    for (const { resources } of await this.#own(by)) {
+      const family = resources.find((candidate) => holds(candidate, uri));
+      if (family) return { family, key: uri.slice(prefixOf(family).length) };
+    }
+    return undefined;
   }
 
   /** A principal is valid for the ledger head at which it was read, so what it needs is loaded only once. */

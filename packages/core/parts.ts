@@ -33,6 +33,8 @@ export interface Part {
 
 /** A text that was cut into its parts once. */
 export class PartedText {
+  #escaped: Buffer | undefined;
+
   private constructor(
     private readonly parts: readonly (string | Buffer)[],
     /** Its length in UTF-8. */
@@ -75,6 +77,12 @@ export class PartedText {
 
   whole(): string {
     return this.parts.join("");
+  }
+
+  /** The whole text as it stands between the quotes of a JSON string. It is kept, so this is for a small text. */
+  get escaped(): Buffer {
+    this.#escaped ??= Buffer.from(JSON.stringify(this.whole()).slice(1, -1));
+    return this.#escaped;
   }
 
   *[Symbol.iterator](): Generator<string> {

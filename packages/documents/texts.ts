@@ -25,8 +25,8 @@ const rowOf = ({ slug, version }: Pointer): Sql => sql`slug = ${slug} and versio
 
 function sizeOf(known: Known): number {
   if (typeof known === "number") return 0;
-  // A small text is a string, in which each character may take two bytes.
-  return known.bytes < LARGE_BYTES ? 2 * known.bytes : known.bytes;
+  // A small text is a string, in which each character may take two bytes, and is kept as JSON too.
+  return known.bytes < LARGE_BYTES ? 3 * known.bytes : known.bytes;
 }
 
 /** The text of versions, cached by tenant and hash. A version never changes, so no entry is ever stale. */

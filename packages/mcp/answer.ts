@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
 import type { Readable } from "node:stream";
 import { EventStream } from "./event-stream.ts";
-import { LargeTexts } from "./large-texts.ts";
+import { StoredTexts } from "./stored-texts.ts";
 
 export interface RawRequest {
   headers: IncomingHttpHeaders;
@@ -16,21 +16,21 @@ export interface Reply {
   status: number;
   headers: Record<string, string>;
   text: string | Buffer;
-  /** Sent in place of `text`, if that has marks for large texts. */
-  stream?: Readable;
+  /** Sent in place of `text`, if that has marks for stored texts. */
+  filled?: Buffer | Readable;
 }
 
 /** The answer to one POST: plain JSON, which every host reads, or SSE if a message must precede the result. */
 export class Answer {
   readonly canStream: boolean;
-  readonly texts: LargeTexts;
+  readonly texts: StoredTexts;
   #stream?: EventStream;
   #done = false;
   #outage: unknown;
 
   constructor(private readonly request: RawRequest) {
     this.canStream = request.headers.accept?.includes("text/event-stream") ?? false;
-    this.texts = new LargeTexts(request.response);
+    this.texts = new StoredTexts(request.response);
   }
 
   /** Calls the listener when the host hangs up. Gives the function that stops watching. */
@@ -69,7 +69,7 @@ export class Answer {
       this.#done = true;
       if (!this.#stream && this.#outage) throw this.#outage;
       if (!this.#stream)
-        return this.texts.isEmpty ? response : { ...response, stream: this.texts.fillIn(String(response.text)) };
+        return this.texts.isEmpty ? response : { ...response, filled: this.texts.fillIn(String(response.text)) };
       messages = [JSON.parse(String(response.text)) as object].flat();
       return undefined;
     } finally {

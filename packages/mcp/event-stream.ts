@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
 import { pipeline } from "node:stream";
 import { KEEP_ALIVE_MS, REPORTS } from "#core";
-import type { LargeTexts } from "./large-texts.ts";
+import type { StoredTexts } from "./stored-texts.ts";
 
 const frame = (message: object): string =>
   `event: message\ndata: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`;
@@ -49,11 +49,11 @@ export class EventStream {
   }
 
   /** Ends after a call's result, which even a slow reader must get. */
-  finish(last: object[], texts?: LargeTexts): void {
+  finish(last: object[], texts?: StoredTexts): void {
     if (this.response.writableEnded || this.#isFinishing) return;
     this.#isFinishing = true;
     const frames = [...this.#waiting.keys(), ...last.map(frame)].join("");
-    if (texts) pipeline(texts.fillIn(frames), this.response, () => {});
+    if (texts) pipeline(texts.stream(frames), this.response, () => {});
     else this.response.end(frames);
   }
 

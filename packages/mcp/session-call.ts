@@ -34,9 +34,13 @@ export async function runInSession<T>(
   const progressToken = mcpReq._meta?.progressToken;
   // A 2025 host that hangs up has not thereby cancelled its call.
   const unwatch = answer.onHangUp(() => signals.leave());
-  const unread = mailbox.read(session.by, cancellationOf(session, mcpReq.id), () => {
-    signals.cancel();
-    if (!batched) answer.abandon();
+  let unread: (() => void) | undefined;
+  // A request that is answered from memory has ended before this runs. An earlier cancellation is found by polling.
+  const listening = setImmediate(() => {
+    unread = mailbox.read(session.by, cancellationOf(session, mcpReq.id), () => {
+      signals.cancel();
+      if (!batched) answer.abandon();
+    });
   });
 
   let level: Promise<string | undefined> | undefined;
@@ -75,7 +79,8 @@ export async function runInSession<T>(
     return await work(Object.assign(signals, host));
   } finally {
     unwatch();
-    unread();
+    clearImmediate(listening);
+    unread?.();
     await told;
     if (asked) signals.leave();
   }

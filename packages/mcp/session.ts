@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ClientCapabilities } from "@modelcontextprotocol/server";
+import { LRUCache } from "lru-cache";
 import type { LedgerEntry } from "#api";
 import type { HostChannel } from "#catalog";
 import {
@@ -17,7 +18,8 @@ import { EXPIRED_LETTERS } from "./mailbox.ts";
 const OUR_ID = /^cs\.([0-9a-f]{16})\.([0-9a-f]{1,2})\.[0-9a-f]{32}$/;
 const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16 };
 
-const ownerMark = ({ memberId }: Principal): string => sha256(memberId).slice(0, 16);
+const marks = new LRUCache<string, string>({ max: 10_000, memoMethod: (memberId) => sha256(memberId).slice(0, 16) });
+const ownerMark = ({ memberId }: Principal): string => marks.memo(memberId);
 
 interface Subscription {
   memberId: string;

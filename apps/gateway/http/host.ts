@@ -1,16 +1,16 @@
-import type { FastifyRequest } from "fastify";
+import type { FastifyRequest, onRequestHookHandler } from "fastify";
 import { isLoopback, Refusal } from "#core";
 
 const hostOf = (request: FastifyRequest): URL | null => URL.parse(`http://${request.headers.host}`);
 
 /** Stops DNS rebinding. The port is not compared, since each replica has its own. */
-export function checkHost(origin: string): (request: FastifyRequest) => Promise<void> {
+export function checkHost(origin: string): onRequestHookHandler {
   const { host, hostname: ours } = new URL(origin);
-  return async (request) => {
-    if (request.headers.host === host) return;
+  return (request, _reply, done) => {
+    if (request.headers.host === host) return done();
     const asked = hostOf(request)?.hostname ?? "";
-    if (asked === ours || (isLoopback(ours) && isLoopback(asked))) return;
-    throw new Refusal("policy_denied", `This server answers for ${ours} only. Check the address, or PUBLIC_URL.`);
+    if (asked === ours || (isLoopback(ours) && isLoopback(asked))) return done();
+    done(new Refusal("policy_denied", `This server answers for ${ours} only. Check the address, or PUBLIC_URL.`));
   };
 }
 

@@ -27,12 +27,17 @@ function withoutInexactNumbers(body: unknown, text: string, treat: InexactNumber
 export function parseJsonBodies(app: FastifyInstance): void {
   const parse = app.getDefaultJsonParser("error", "error");
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("application/json", { parseAs: "string" }, async (request: FastifyRequest, text: string) => {
-    if (text === "") return undefined;
-    const body = await new Promise((resolve, reject) =>
-      parse(request, text, (error, value) => (error ? reject(error) : resolve(value))),
-    );
-    checkDepth(body);
-    return withoutInexactNumbers(body, text, request.routeOptions.config.inexactNumbers);
+  app.addContentTypeParser("application/json", { parseAs: "string" }, (request: FastifyRequest, text: string, done) => {
+    let body: unknown;
+    try {
+      // Fastify's parser calls back at once.
+      if (text !== "") parse(request, text, (error, value) => (body = error ?? value));
+      if (body instanceof Error) throw body;
+      checkDepth(body);
+      body = withoutInexactNumbers(body, text, request.routeOptions.config.inexactNumbers);
+    } catch (error) {
+      return done(error as Error);
+    }
+    done(null, body);
   });
 }

@@ -98,10 +98,11 @@ export async function mcpRoutes(
           for (const _ of body.slice(1)) await rates.count(principal);
         const response = await endpoint.post(request);
         if (!response) return reply;
-        return reply
-          .code(response.status)
-          .headers(response.headers)
-          .send(response.stream ?? response.text);
+        const answer = response.filled ?? response.text;
+        reply.code(response.status).headers(response.headers);
+        // Fastify names the charset only for a string.
+        if (typeof answer !== "string") reply.type("application/json; charset=utf-8");
+        return reply.send(answer);
       },
     });
   }

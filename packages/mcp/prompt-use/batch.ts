@@ -20,6 +20,15 @@ export const NO_COUNTS: Readonly<Counts> = { requests: 0, lists: 0, gets: 0, tem
 
 export const dayOf = (moment: Date): string => moment.toISOString().slice(0, 10);
 
+let known = { number: 0, day: "" };
+
+/** Every request asks, and writing a date out is slow. */
+export function today(): string {
+  const number = Math.floor(Date.now() / 86_400_000);
+  if (known.number !== number) known = { number, day: dayOf(new Date()) };
+  return known.day;
+}
+
 export const readsAlike = (one: Wording | undefined, other: Wording): boolean =>
   one?.title === other.title && one.description === other.description;
 
@@ -35,11 +44,16 @@ export class Batch {
     return this.tallies.size + this.wordings.length;
   }
 
-  add(tally: Tally): void {
-    const key = `${tally.day}\0${tally.host}\0${tally.prompt}`;
-    const known = this.tallies.get(key);
-    if (known) for (const measure of MEASURES) known[measure] += tally[measure];
-    else this.tallies.set(key, { ...tally });
+  tallyOf(day: string, host: string, prompt: string): Tally {
+    const key = `${day}\0${host}\0${prompt}`;
+    const tally = this.tallies.get(key) ?? { ...NO_COUNTS, day, host, prompt };
+    this.tallies.set(key, tally);
+    return tally;
+  }
+
+  add(more: Tally): void {
+    const tally = this.tallyOf(more.day, more.host, more.prompt);
+    for (const measure of MEASURES) tally[measure] += more[measure];
   }
 
   note(wording: Wording): void {

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { PromptListing } from "#catalog";
 import { MAX_BUFFERED_PROMPT_COUNTS, PROMPT_USE_FLUSH_MS, PROMPT_USE_PATIENCE_MS, type Principal } from "#core";
 import { type Database, isOrphan } from "#db";
-import { Batch, dayOf, type Measure, NO_COUNTS } from "./batch.ts";
+import { Batch, type Measure, today } from "./batch.ts";
 import { storeBatch } from "./store.ts";
 
 /** Each tenant's counts are written at a different second of the minute, to spread the load. */
@@ -54,8 +54,7 @@ export class PromptMeter {
   }
 
   #count({ tenantId, client }: Principal, measure: Measure, prompt = "", patienceMs = 0): void {
-    const tally = { ...NO_COUNTS, [measure]: 1, day: dayOf(new Date()), host: client.name, prompt };
-    this.#keep(tenantId, (batch) => batch.add(tally), patienceMs);
+    this.#keep(tenantId, (batch) => (batch.tallyOf(today(), client.name, prompt)[measure] += 1), patienceMs);
   }
 
   #note({ tenantId }: Principal, offered: PromptListing[]): void {

@@ -6,10 +6,11 @@ import type { TextLoader } from "#catalog";
 import { LARGE_BYTES, type Lifetime, type PartedText, whenClosed } from "#core";
 
 /**
- * The large texts of one answer. A random mark stands for each while the answer is made, and its text is written in
- * place of the mark, a part at a time and as fast as the host reads. So a slow host costs one part, and no copy.
+ * The stored texts of one answer. A random mark stands for each while the answer is made, and its text is written in
+ * place of the mark. A large one goes a part at a time and as fast as the host reads, so a slow host costs one part, and
+ * no copy. A small one is escaped only once, for all who read it.
  */
-export class LargeTexts implements Lifetime {
+export class StoredTexts implements Lifetime {
   #texts: Map<string, PartedText> | undefined;
   #closed: AbortSignal | undefined;
 
@@ -24,17 +25,26 @@ export class LargeTexts implements Lifetime {
     return !this.#texts;
   }
 
-  /** Gives a small text itself, and a mark for a large one. */
+  /** Gives the mark. */
   async embed(load: TextLoader): Promise<string> {
     const text = await load(this);
-    if (text.bytes < LARGE_BYTES) return text.whole();
     const mark = randomUUID();
     this.#texts = (this.#texts ?? new Map()).set(mark, text);
     return mark;
   }
 
-  /** Streams JSON in which the marks are strings. */
-  fillIn(json: string): Readable {
+  /** Completes JSON in which the marks are strings. */
+  fillIn(json: string): Buffer | Readable {
+    const [only] = this.#texts?.size === 1 ? this.#texts : [];
+    if (!only || only[1].bytes >= LARGE_BYTES) return this.stream(json);
+    const [mark, text] = only;
+    const at = json.indexOf(mark);
+    if (at < 0) return Buffer.from(json);
+    return Buffer.concat([Buffer.from(json.slice(0, at)), text.escaped, Buffer.from(json.slice(at + mark.length))]);
+  }
+
+  /** Like `fillIn`, always as a stream. */
+  stream(json: string): Readable {
     return Readable.from(this.#pieces(json), { objectMode: false });
   }
 
