@@ -62,7 +62,8 @@ async function buildServer(sources) {
       chunkNames: "[name]-[hash]",
       bundle: true,
       splitting: true,
-      external: UNBUNDLED,
+      // graphile-worker would load TypeScript to read a settings file, and we give it none.
+      external: [...UNBUNDLED, "typescript"],
       banner: { js: REQUIRE },
       plugins: [keepNamesOfOidcProvider(esbuild)],
       metafile: true,

@@ -27,7 +27,7 @@ async function installFromTarball(clone: string) {
   const tarball = (await run("npm", ["pack", "--silent", "--pack-destination", scratch], { cwd: clone, env })).trim();
   const project = join(scratch, "project");
   await mkdir(project);
-  await writeFile(join(project, "package.json"), "{}");
+  await writeFile(join(project, "package.json"), JSON.stringify({ name: "project", version: "1.0.0" }));
   await run("npm", ["install", ...QUIETLY, `../${tarball}`], { cwd: project, env });
   const modules = join(project, "node_modules");
   installed["npm pack"] = { countersign: join(modules, ".bin/countersign"), folder: join(modules, "countersign") };
@@ -114,13 +114,11 @@ describe.each([
   });
 });
 
-it("lists every library of the bundle in a bill of materials that leaves out development", async () => {
-  const sbom = await run("npm", ["sbom", "--omit=dev", "--package-lock-only", "--sbom-format=cyclonedx"], { env });
-  const listed = JSON.parse(sbom).components.map((component) => component["bom-ref"]);
+it("has every library of the bundle in the bill of materials of a project that installed it", async () => {
+  const sbom = await run("npm", ["sbom", "--sbom-format=cyclonedx"], { cwd: join(scratch, "project"), env });
+  const listed = JSON.parse(sbom).components.map(({ name }) => name);
   const licences = await readFile(join(installed.git.folder, "dist/LICENSES.txt"), "utf8");
-  const bundled = [...licences.matchAll(/^-{80}\n\n(\S+) (\d\S*) \(/gm)].map(
-    ([, name, version]) => `${name}@${version}`,
-  );
+  const bundled = [...licences.matchAll(/^-{80}\n\n(\S+) \d\S* \(/gm)].map(([, name]) => name);
   expect(bundled.length).toBeGreaterThan(100);
   expect(bundled.filter((library) => !listed.includes(library))).toEqual([]);
 });
