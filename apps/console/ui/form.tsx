@@ -1,4 +1,14 @@
-import { Fragment, type ReactNode, type SubmitEvent, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import {
+  Fragment,
+  type ReactNode,
+  type SubmitEvent,
+  type SyntheticEvent,
+  useCallback,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import { isRefusal } from "../api/error.ts";
 import type { Change } from "../api/queries.ts";
 import { Cancel } from "../saving/cancel.tsx";
@@ -102,8 +112,13 @@ export function Form<Answer>(props: FormProps<Answer>): ReactNode {
     }
   }
 
+  // A refusal is about the text that was sent. With several faults it stays, as the list of what to mend.
+  function forgetMended({ target }: SyntheticEvent): void {
+    if (faults.length === 1 && (target as Element).ariaInvalid === "true") change.reset();
+  }
+
   return (
-    <form ref={setElement} className="form" onSubmit={send} onReset={startAfresh}>
+    <form ref={setElement} className="form" onSubmit={send} onReset={startAfresh} onChange={forgetMended}>
       <FormContext value={state}>
         <Restored key={draft.key} draft={draft} onDiscard={startAfresh} />
         <Fragment key={fresh}>{children}</Fragment>

@@ -80,7 +80,7 @@ it.each(Object.keys(TYPED_EDITORS))("%s loses neither what was typed nor a colle
   await giveSecret();
   expect(await storedByBrowser(page)).not.toContain(scene.idp.secret);
 
-  await endToken(page);
+  await endToken(page, "submit");
   await save.click();
   await sees(page, "Your sign-in had ended");
   expect(await field.inputValue()).toBe(typed("mine"));

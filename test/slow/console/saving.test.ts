@@ -56,7 +56,7 @@ describe("typed work", () => {
     expect(await field(page, "Title").inputValue()).toBe("");
 
     await field(page, "Title").fill("Once");
-    await endToken(page);
+    await endToken(page, "submit");
     await button(page, "Save").click();
     await sees(page, "Your sign-in had ended");
     const sent = await loseAnswers(page, 1);
@@ -177,9 +177,10 @@ describe("a colleague's save", () => {
     expect((await admin.get("/motions/my-motion")).latestVersion).toBe(1);
 
     await field(page, "YAML").fill(
-      "name: a\ntitle: A\ntrigger: manual\nsteps:\n  - id: a\n    run: till_pay\n    with: {}\n",
+      "name: a\ntitle: A\ntrigger: manual\nsteps:\n  - id: a\n    run: till_pay\n    with: { amont: 1 }\n",
     );
     await button(page, "Validate").click();
+    expect(await page.getByRole("main").textContent()).not.toContain("my-motion already");
     await page.getByText("What till_pay takes and gives").first().click();
     await sees(page, '"amount"');
     expect(await page.getByRole("main").textContent()).not.toContain("countersign describe");

@@ -87,12 +87,16 @@ export const overflowsSideways = (page: Page): Promise<boolean> =>
 export const storedByBrowser = (page: Page): Promise<string> =>
   page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }, document.cookie]));
 
-/** Makes the tab's token as old as it would be after its hour. */
-export const endToken = (page: Page) =>
-  page.evaluate(() => {
-    const seat = JSON.parse(sessionStorage["countersign.seat"]);
-    sessionStorage["countersign.seat"] = JSON.stringify({ ...seat, token: { ...seat.token, expiresAt: 0 } });
-  });
+/** Makes the tab's token as old as it would be after its hour: now, or at an event, so that no read notices first. */
+export const endToken = (page: Page, at?: "submit") =>
+  page.evaluate((event) => {
+    const end = () => {
+      const seat = JSON.parse(sessionStorage["countersign.seat"]);
+      sessionStorage["countersign.seat"] = JSON.stringify({ ...seat, token: { ...seat.token, expiresAt: 0 } });
+    };
+    if (event) addEventListener(event, end, { capture: true, once: true });
+    else end();
+  }, at);
 
 /** Passes each change that the page sends to `handle`, with its number, and gives the list of them. */
 async function interceptChanges(page: Page, handle) {
