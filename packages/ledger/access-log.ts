@@ -12,6 +12,9 @@ interface AccessRecord {
 }
 
 const FLUSH_MS = 1_000;
+// A busy tenant's records are written more often, because one large batch would hold up other tenants' requests.
+const EARLY_FLUSH_MS = 100;
+const EARLY_RECORDS = 50;
 
 /**
  * Records who read or ran what, and what was refused. It writes batches in its own transactions, so a refusal is kept
@@ -56,22 +59,24 @@ export class AccessLog {
     }
     this.#size += 1;
     const records = this.#waiting.get(tenantId);
-    if (records) records.push(record);
-    else this.#waiting.set(tenantId, [record]);
+    if (!records) this.#waiting.set(tenantId, [record]);
+    else if (records.push(record) === EARLY_RECORDS)
+      setTimeout(() => this.#flushInTurn([tenantId]), EARLY_FLUSH_MS).unref();
   }
 
-  #flushInTurn(): Promise<void> {
-    this.#flushed = this.#flushed.then(() => this.#flush());
+  #flushInTurn(tenantIds?: string[]): Promise<void> {
+    this.#flushed = this.#flushed.then(() => this.#flush(tenantIds ?? [...this.#waiting.keys()]));
     return this.#flushed;
   }
 
-  async #flush(): Promise<void> {
+  async #flush(tenantIds: string[]): Promise<void> {
     if (this.#dropped > 0) this.log.error({ dropped: this.#dropped }, "the access log's buffer overflowed");
-    const batches = this.#waiting;
-    this.#waiting = new Map();
-    this.#size = 0;
     this.#dropped = 0;
-    for (const [tenantId, records] of batches) {
+    for (const tenantId of tenantIds) {
+      const records = this.#waiting.get(tenantId);
+      if (!records) continue;
+      this.#waiting.delete(tenantId);
+      this.#size -= records.length;
       try {
         await this.db.withTenant(tenantId, "write", (tx) =>
           tx.run(sql`
@@ -82,7 +87,9 @@ export class AccessLog {
       } catch (err) {
         if (isOrphan(err)) continue;
         this.log.warn({ err, tenantId }, "could not write the access log; keeping its records");
-        for (const record of records) this.#keep(tenantId, record);
+        // They wait for the next full round, and not for an early one.
+        this.#waiting.set(tenantId, [...records, ...(this.#waiting.get(tenantId) ?? [])]);
+        this.#size += records.length;
       }
     }
   }
