@@ -182,7 +182,7 @@ describe("a colleague's save", () => {
     await button(page, "Validate").click();
     expect(await page.getByRole("main").textContent()).not.toContain("my-motion already");
     await page.getByText("What till_pay takes and gives").first().click();
-    await sees(page, '"amount"');
+    await sees(page, /^amount$/);
     expect(await page.getByRole("main").textContent()).not.toContain("countersign describe");
   });
 });
