@@ -1,4 +1,4 @@
-const [WIDTH, LABELS, ROW, TOP] = [820, 400, 26, 56];
+const [WIDTH, LABELS, ROW, TOP] = [1080, 660, 26, 56];
 const [LEAST, MOST] = [0.25, 16];
 
 /** How many times better than its target a figure is. Below 1, the target is missed. */
