@@ -78,7 +78,7 @@ export function Verification(): ReactNode {
   const start = useChange(() => api.call("POST /ledger/checks/full"));
   return (
     <>
-      <Loaded query={newer.dataUpdatedAt > stored.dataUpdatedAt ? newer : stored} noun="the ledger's verification">
+      <Loaded query={newer.isFetchedAfterMount && newer.data ? newer : stored} noun="the ledger's verification">
         {(checks) => (
           <Result checks={checks}>
             <div className="actions">

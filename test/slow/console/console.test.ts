@@ -147,7 +147,13 @@ it("groups an admin's links so that they fit a phone, and opens each group by ke
 it("lets an auditor filter and export the ledger, and keeps them from the settings", async () => {
   const page = await openAs(acme.auditor, "/settings");
   await sees(page, "This page is for admins");
+  // The stored result is read before the newer one, and arrives after it.
+  const stale = await acme.auditor.get("/ledger/checks");
+  const checked = page.waitForResponse("**/ledger/checks/incremental");
+  await page.route("**/ledger/checks", (route) => checked.then(() => route.fulfill({ json: stale })));
+  const stored = page.waitForResponse("**/ledger/checks");
   await follow(page, "Ledger");
+  await (await stored).finished();
   await sees(page, "The ledger verifies");
   await button(page, "Check the whole ledger").click();
   await sees(page, "The last full check began");
