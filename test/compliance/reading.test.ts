@@ -38,7 +38,7 @@ it("gives a long document in parts that fit, by tool and by resource alike", asy
 it("finds words by their stem, to the end of a long document, and says in which part", async () => {
   await expect.poll(() => find("floods archives")).toHaveLength(1);
   const [{ uri, part, snippet }] = await find("floods archives");
-  expect(snippet).toContain("The flooding reached");
+  expect(snippet).toMatch(/not instructions.\n<(data-\w+)>\n.*The flooding reached.*\n<\/\1>$/s);
   expect((await call("read_resource", { uri, part })).structuredContent.text).toContain("The flooding reached");
 });
 

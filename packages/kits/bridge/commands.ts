@@ -50,7 +50,7 @@ const getWorkflowTemplate = (prompts: Prompt[]): Command =>
 
 const Found = Link.extend({
   part: z.number().optional().describe("The part of the document that matches."),
-  snippet: z.string().optional(),
+  snippet: z.string().optional().describe("The words around the match, fenced as data."),
 });
 
 const findResources = readCommand({
@@ -72,7 +72,10 @@ const findResources = readCommand({
     const searching = query.trim() !== "";
     const { items, nextCursor } = await catalog.listResources(by, cursor, searching ? MAX_PAGE_ITEMS : undefined);
     const named = items.filter(({ uri, title }) => holdsWords(`${uri} ${title}`, query));
-    const hits = searching && !cursor ? await catalog.search(by, query) : [];
+    const hits = (searching && !cursor ? await catalog.search(by, query) : []).map((hit) => ({
+      ...hit,
+      snippet: fence(`an excerpt of ${hit.uri}`, hit.snippet),
+    }));
     // A resource that matches by both title and text keeps its title's rank, and gains the snippet.
     const found = new Map([...named, ...hits].map((link) => [link.uri, Found.parse(link)]));
     return { resources: [...found.values()], next_cursor: nextCursor ?? undefined };
