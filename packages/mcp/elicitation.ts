@@ -22,9 +22,10 @@ export function offerReviewLink(
   session?: HostSession,
 ): InputRequiredResult | undefined {
   const { approvalId, reviewUrl: url } = refusal.details;
+  // Only the first call gets an offer. A host may declare URL elicitation and refuse it, and its model needs the text.
+  if (!refusal.opened) return undefined;
   if (session) {
-    // A 2025 host gets the offer as an error, and calls again. Only the first call gets one, or it would loop.
-    if (!session.capabilities.elicitation?.url || !refusal.opened) return undefined;
+    if (!session.capabilities.elicitation?.url) return undefined;
     throw new UrlElicitationRequiredError(
       [{ mode: "url", elicitationId: approvalId, url, message: MESSAGE }],
       refusal.message,

@@ -187,7 +187,7 @@ export class McpEndpoint {
 
   async #legacy(post: McpRequest, answer: Answer): Promise<Reply> {
     const begun = isInitializeRequest(post.body)
-      ? HostSession.begin(this.context.db, post.principal, post.body.params.capabilities)
+      ? HostSession.begin(this.context.db, post.principal, post.body.params)
       : undefined;
     const session = begun ?? this.#session(post);
     for (const message of [post.body].flat()) await deliver(this.#mailbox, session, message);

@@ -77,8 +77,9 @@ export function handleCall(
   params: { name: string; arguments?: unknown },
   context: RequestContext,
 ): Promise<CallToolResult | InputRequiredResult> {
+  const isLegacy = caller.legacy !== undefined;
   return relaying(caller, context, params.name, (channel) =>
-    callTool(parts, caller.principal, params.name, params.arguments, channel).catch((error: unknown) => {
+    callTool(parts, caller.principal, params.name, params.arguments, channel, isLegacy).catch((error: unknown) => {
       if (error instanceof ApprovalRequired)
         return offerReviewLink(error, context, caller.legacy?.session) ?? refusalResult(error);
       if (error instanceof Refusal && !(error instanceof UnknownTool)) return refusalResult(error);

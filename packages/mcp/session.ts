@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { ClientCapabilities } from "@modelcontextprotocol/server";
+import type { InitializeRequestParams } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import type { LedgerEntry } from "#api";
 import type { HostChannel } from "#catalog";
@@ -17,6 +17,8 @@ import { EXPIRED_LETTERS } from "./mailbox.ts";
 // A session id holds a mark of its member, a bit for each kind of question that the host answers, and a random part.
 const OUR_ID = /^cs\.([0-9a-f]{16})\.([0-9a-f]{1,2})\.[0-9a-f]{32}$/;
 const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16 };
+/** Earlier revisions have neither that mode nor its error, whatever a host declares. */
+const URL_ELICITATION_SINCE = "2025-11-25";
 
 const marks = new LRUCache<string, string>({ max: 10_000, memoMethod: (memberId) => sha256(memberId).slice(0, 16) });
 const ownerMark = ({ memberId }: Principal): string => marks.memo(memberId);
@@ -42,9 +44,10 @@ export class HostSession {
     readonly id: string,
   ) {}
 
-  static begin(db: Database, by: Principal, { elicitation, sampling, roots }: ClientCapabilities): HostSession {
+  static begin(db: Database, by: Principal, { protocolVersion, capabilities }: InitializeRequestParams): HostSession {
+    const { elicitation, sampling, roots } = capabilities;
     const takes =
-      (elicitation?.url ? TAKES.url : 0) |
+      (elicitation?.url && protocolVersion >= URL_ELICITATION_SINCE ? TAKES.url : 0) |
       (elicitation && (elicitation.form || !elicitation.url) ? TAKES.form : 0) |
       (sampling ? TAKES.sampling : 0) |
       (sampling?.tools ? TAKES.samplingTools : 0) |

@@ -125,6 +125,7 @@ export async function callTool(
   tool: string,
   args: unknown,
   channel?: HostChannel,
+  isLegacy = false,
 ): Promise<CallToolResult> {
   if (tool === GENERIC_TOOLS.search) return search(catalog, by, args ?? {});
   if (tool === GENERIC_TOOLS.describe) return describe(catalog, by, args ?? {});
@@ -138,5 +139,5 @@ export async function callTool(
   }
   const outcome = await invoker.invoke(by, name, unquoted(input), { channel, effect });
   if (name === TEMPLATE_TOOL) meter.served(by, "templates", String(outcome.output.name), await catalog.prompts(by));
-  return resultOf(outcome, by);
+  return resultOf(outcome, by, isLegacy);
 }

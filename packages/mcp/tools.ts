@@ -3,6 +3,7 @@ import type { Effect } from "#api";
 import type { Command } from "#catalog";
 import {
   fence,
+  isRecord,
   JSON_PIECE_CHARS,
   type Json,
   MAX_PART_BYTES,
@@ -54,11 +55,27 @@ function* startIfTooLong(output: Json): Generator<void, string | undefined> {
 const TOO_LONG =
   "This result is too large to give as text. All of it is in structuredContent. To read it, ask for less.";
 
+/** Before 2026, structured content must be an object. Any other value goes under `result`, as the SDK puts it. */
+function forLegacyHost(result: CallToolResult): CallToolResult {
+  const { content = [], structuredContent: value } = result;
+  if (value === undefined || isRecord(value)) return result;
+  const hasText = Array.isArray(content) && content.some((block) => block?.type === "text");
+  return {
+    ...result,
+    content: hasText ? content : [content, { type: "text" as const, text: JSON.stringify(value) }].flat(),
+    structuredContent: { result: value },
+  };
+}
+
 /**
  * Some hosts show a model only the text and others only the structured content, so each holds the whole result, unless
  * it is a service's answer that no model could read.
  */
-export async function resultOf({ command, output, repeat, failed }: Outcome, by: Principal): Promise<CallToolResult> {
+export async function resultOf(
+  { command, output, repeat, failed }: Outcome,
+  by: Principal,
+  isLegacy: boolean,
+): Promise<CallToolResult> {
   const mayBeLong = !command.speaksMcp && command.provider !== null && !isWithin(output, JSON_PIECE_CHARS);
   const start = mayBeLong ? await inTurns(by.tenantId, startIfTooLong(output)) : undefined;
   const text = (): string =>
@@ -70,7 +87,8 @@ export async function resultOf({ command, output, repeat, failed }: Outcome, by:
         ...(failed && { isError: true }),
         ...((!failed || start) && { structuredContent: output }),
       };
-  return repeat ? markAsRepeat(result, repeat, command, by) : result;
+  const shown = isLegacy ? forLegacyHost(result) : result;
+  return repeat ? markAsRepeat(shown, repeat, command, by) : shown;
 }
 
 export function refusalResult({ code, message, details }: Refusal): CallToolResult {

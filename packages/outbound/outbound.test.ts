@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { startReceiver } from "../../test/support/upstreams/receiver.ts";
 import { classifyAddress } from "./addresses.ts";
+import { Cookies } from "./cookies.ts";
 import { Outbound } from "./outbound.ts";
 
 // Addresses are judged as plain values. The only connections are to the test's own server.
@@ -46,6 +47,26 @@ it("checks the address that it connects to, by name or literal, and follows no r
   expect((await open.send(urls[1], { method: "GET" })).status).toBe(307);
   expect(receiver.requests).toHaveLength(1);
   await Promise.all([closed.close(), open.close(), receiver.stop()]);
+});
+
+it("names itself in every kind of request, unless the caller gives a name", async () => {
+  const receiver = await startReceiver();
+  const [outbound, url] = [new Outbound(["127.0.0.1"]), new URL(receiver.url)];
+  await outbound.send(url, { method: "POST", body: "{}" });
+  await outbound.open(url, {});
+  await outbound.request(url, { method: "GET", headers: {} });
+  await outbound.send(url, { method: "GET", headers: { "User-Agent": "other/1" } });
+  const names = receiver.requests.map(({ headers }) => headers["user-agent"].split("/")[0]);
+  expect(names).toEqual(["countersign", "countersign", "countersign", "other"]);
+  await Promise.all([outbound.close(), receiver.stop()]);
+});
+
+it("keeps the newest value of each cookie, and none that has expired or cannot be sent", () => {
+  const cookies = new Cookies();
+  cookies.take(["a=1; Path=/; HttpOnly", "b=2", "c=3", "d=x%20y==; Expires=Fri, 01 Jan 2100 00:00:00 GMT"]);
+  cookies.take(["a=4", "b=; Max-Age=0", "c=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"]);
+  cookies.take(["", "nameless", "e=\u0001", `f=${"x".repeat(9_000)}`]);
+  expect(cookies.header).toBe("d=x%20y==; a=4");
 });
 
 it("refuses an answer that is too large", async () => {

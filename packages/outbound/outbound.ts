@@ -32,6 +32,13 @@ export interface TextRequest {
   signal?: AbortSignal | undefined;
 }
 
+/** Common firewalls refuse a request that names no client. */
+const USER_AGENT = `countersign/${VERSION}`;
+
+function withUserAgent(given: RequestInit["headers"]): Record<string, string> {
+  return { "user-agent": USER_AGENT, ...Object.fromEntries(new Headers(given)) };
+}
+
 function cutOff(signal: AbortSignal | null | undefined, code: string): OutboundError {
   const isLate = signal?.reason?.name === "TimeoutError";
   const stopped = signal?.aborted && (isLate ? "No answer came in time." : "The call was cancelled.");
@@ -99,6 +106,7 @@ export class Outbound {
     try {
       const response = (await fetch(url, {
         ...(init as object),
+        headers: withUserAgent(init.headers),
         redirect: "manual",
         dispatcher: once ? this.#streaming.compose(hiding) : this.#streaming,
       })) as unknown as Response;
@@ -114,7 +122,7 @@ export class Outbound {
   /** As `open`, for a caller that needs no `Response` and no decompression, at a fraction of the cost. */
   request(url: URL, { method, headers, body, signal }: TextRequest): Promise<Dispatcher.ResponseData> {
     const { origin, pathname, search } = url;
-    const sent = { "user-agent": `countersign/${VERSION}`, "accept-encoding": "identity", ...headers };
+    const sent = { "user-agent": USER_AGENT, "accept-encoding": "identity", ...headers };
     return this.#streaming
       .request({ origin, path: pathname + search, method, headers: sent, body, signal })
       .catch((error: NodeJS.ErrnoException) => {
@@ -124,11 +132,12 @@ export class Outbound {
 
   async send(
     url: string | URL,
-    options: Pick<Dispatcher.RequestOptions, "method" | "headers" | "body">,
+    options: Pick<Dispatcher.RequestOptions, "method" | "body"> & { headers?: Record<string, string> },
   ): Promise<Answer> {
     try {
       const signal = AbortSignal.timeout(OUTBOUND_TIMEOUT_MS);
-      const { statusCode, headers, body } = await request(url, { ...options, dispatcher: this.#agent, signal });
+      const sent = { ...options, headers: withUserAgent(options.headers), dispatcher: this.#agent, signal };
+      const { statusCode, headers, body } = await request(url, sent);
       return { status: statusCode, headers, body: Buffer.from(await body.arrayBuffer()) };
     } catch (error) {
       if (error instanceof OutboundError) throw error;

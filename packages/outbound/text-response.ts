@@ -17,7 +17,11 @@ export class TextResponse {
   }
 
   header(name: string): string | undefined {
-    return [this.response.headers[name]].flat()[0];
+    return this.headers(name)[0];
+  }
+
+  headers(name: string): string[] {
+    return [this.response.headers[name] ?? []].flat();
   }
 
   /** Gives the text piece by piece, as UTF-8. When it has grown large, it waits for `makeRoom` before it reads on. */

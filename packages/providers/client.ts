@@ -26,7 +26,9 @@ type Open<T> = (url: URL, headers: HeaderMap) => Promise<T>;
 /** A value that HTTP cannot carry fails here, where it is certain that nothing was sent. */
 function setHeader(headers: HeaderMap, name: string, value: string): void {
   validateHeaderValue(name, value.trim());
-  headers[name.toLowerCase()] = value.trim();
+  const key = name.toLowerCase();
+  // A credential that is a cookie goes beside those of an MCP session.
+  headers[key] = key === "cookie" && headers.cookie ? `${value.trim()}; ${headers.cookie}` : value.trim();
 }
 
 const routes = new WeakMap<Provider, string>();

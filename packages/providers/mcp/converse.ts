@@ -80,14 +80,15 @@ class Conversation implements CallListener {
 
   #send(answers: Json | undefined, signal: AbortSignal): Promise<Json> {
     const { method, params, headers } = this.request;
-    const { read, sessionId } = this.attempt;
+    const { read, sessionId, approvalId } = this.attempt;
     const work = async (session: UpstreamSession): Promise<Json> => {
       const modern = session.dialect === "modern";
       // A server on an older revision would take this later round for a new call.
       if (!modern && !read && this.asked)
         throw new OutcomeLost("The server changed its revision of MCP during the call.");
       const sent = { ...params, ...(modern && answers), _meta: this.#meta(session) };
-      const result = await session.request(method, sent, { signal, headers, peer: this, write: !read });
+      const mayRepeat = (): boolean => !approvalId && !this.asked;
+      const result = await session.request(method, sent, { signal, headers, peer: this, write: !read, mayRepeat });
       return modern ? result : { ...result, resultType: "complete" };
     };
     return read ? this.upstream.read(signal, "alone", work) : this.upstream.write(signal, sessionId, work);

@@ -3,6 +3,7 @@ import { UpstreamError } from "#catalog";
 import { isRecord, type Json } from "#core";
 import { NotSent } from "#invoke";
 import { exposedUri, ownUri } from "../uris.ts";
+import { withoutNulls } from "./messages.ts";
 
 /** Removes `countersign/*` from an upstream's `_meta`. Hosts trust those keys, so an upstream must not set them. */
 export function withoutOurMarks(holder: Json): Json {
@@ -17,6 +18,14 @@ function located(namespace: string, item: Json): Json {
   return { ...withoutOurMarks(item), ...(typeof item.uri === "string" && { uri: exposedUri(namespace, item.uri) }) };
 }
 
+/** A block or a resource without the null fields for which hosts would refuse the whole result. */
+export function tidiedItem(item: unknown): unknown {
+  if (!isRecord(item)) return item;
+  const tidy = withoutNulls(item);
+  for (const part of ["annotations", "resource"]) if (isRecord(tidy[part])) tidy[part] = withoutNulls(tidy[part]);
+  return tidy;
+}
+
 /** Puts a resource, a link to one, or a block that embeds one into the provider's namespace. */
 export function exposedItem(namespace: string, item: unknown): unknown {
   if (!isRecord(item)) return item;
@@ -28,7 +37,8 @@ export function exposedItem(namespace: string, item: unknown): unknown {
 /** The server's caching hints are left out: only Countersign knows who else may see a result, and for how long. */
 export function exposedResult(namespace: string, result: Json): Json {
   const { resultType: _type, ttlMs: _ttl, cacheScope: _scope, ...exposed } = withoutOurMarks(result);
-  const expose = (item: unknown): unknown => exposedItem(namespace, item);
+  const expose = (item: unknown): unknown => exposedItem(namespace, tidiedItem(item));
+  if (isRecord(result.completion)) exposed.completion = withoutNulls(result.completion);
   if (Array.isArray(result.content)) exposed.content = result.content.map(expose);
   if (Array.isArray(result.contents)) exposed.contents = result.contents.map(expose);
   if (Array.isArray(result.messages)) {

@@ -3,6 +3,7 @@ import { UpstreamError } from "#catalog";
 import { Refusal } from "#core";
 import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import { GAVE_UP } from "../driver.ts";
+import { tidied } from "./messages.ts";
 
 /** An answer to a POST that is not a success. */
 export class HttpFailure extends Error {
@@ -31,7 +32,7 @@ const NOT_UNDERSTOOD = new Set([400, 404, 405, 410]);
 
 function errorIn(body: string, id: number): { code: number; message: string } | undefined {
   try {
-    const message: unknown = JSON.parse(body);
+    const message = tidied(JSON.parse(body));
     return isJSONRPCErrorResponse(message) && message.id === id ? message.error : undefined;
   } catch {
     return undefined;

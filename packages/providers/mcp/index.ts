@@ -16,7 +16,7 @@ import { ownUri } from "../uris.ts";
 import { converse } from "./converse.ts";
 import { withDeadline } from "./deadline.ts";
 import { discover } from "./discover.ts";
-import { exposedItem, ownParams } from "./exposed.ts";
+import { exposedItem, ownParams, tidiedItem } from "./exposed.ts";
 import { describe } from "./failures.ts";
 import { fitted } from "./integers.ts";
 import { itemsOf } from "./listing.ts";
@@ -46,7 +46,8 @@ async function resourcesOf(session: UpstreamSession, namespace: string, signal: 
   if (!session.capabilities.resources) return [];
   const found = new Map<string, Json>();
   let size = 0;
-  for await (const item of itemsOf(session, "resources", signal)) {
+  for await (const listed of itemsOf(session, "resources", signal)) {
+    const item = tidiedItem(listed);
     if (!isSpecType.Resource(item)) continue;
     size += JSON.stringify(item).length;
     if (found.size >= MAX_UPSTREAM_LIST_ITEMS || size > MAX_UPSTREAM_BYTES) break;

@@ -36,6 +36,8 @@ export interface RequestOptions {
   peer?: CallListener | undefined;
   /** The request may have an effect, so a failure counts as `NotSent` only with proof. */
   write?: boolean;
+  /** Whether a read that failed may start over in a new session. By default it may. */
+  mayRepeat?(): boolean;
 }
 
 interface Pending {

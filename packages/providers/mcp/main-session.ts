@@ -143,17 +143,8 @@ export class MainSession {
 
   async #endIfGone(session: UpstreamSession): Promise<void> {
     // A session that this replica ended locally may still exist at the server, so the stored one is kept.
-    if (session.ended || (await this.#isAlive(session)) || session.ended) return;
+    if (session.ended || (await session.isAlive()) || session.ended) return;
     if (session.sharedId) await this.client().sessions?.end(session.sharedId);
     session.discard();
-  }
-
-  /** Some servers mishandle every ping, so an unclear answer is compared with a new session's answer. */
-  async #isAlive(session: UpstreamSession): Promise<boolean> {
-    const found = await session.ping();
-    if (found !== "unclear" || session.isRemote) return found === "alive";
-    const control = await UpstreamSession.open(this.client, session.dialect);
-    const answersPings = (await control.ping().finally(() => control.end())) === "alive";
-    return !answersPings || (await session.ping()) === "alive";
   }
 }

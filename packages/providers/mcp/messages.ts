@@ -1,17 +1,37 @@
 import { isJSONRPCResultResponse, type JSONRPCMessage, parseJSONRPCMessage } from "@modelcontextprotocol/client";
-import { isRecord } from "#core";
+import { isRecord, type Json } from "#core";
 import { parseInPieces } from "#threads";
 import { parseKeepingDigits } from "../big-integers.ts";
 
-// The SDK's parser tries each kind of message in turn, and a result is its third.
-const messageOf = (value: unknown): JSONRPCMessage =>
-  isJSONRPCResultResponse(value) ? value : parseJSONRPCMessage(value);
+/** Servers send `null` for what they mean to leave out. In `data`, it is a value. */
+export function withoutNulls(holder: Json): Json {
+  return Object.fromEntries(Object.entries(holder).filter(([key, value]) => value !== null || key === "data"));
+}
+
+const MEMBERS = ["jsonrpc", "id", "method", "params", "result", "error"];
+
+/** A message without the null and unknown members for which the SDK's parser would refuse it. */
+export function tidied(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const message: Json = {};
+  for (const name of MEMBERS) {
+    const member = value[name] ?? undefined;
+    if (member !== undefined) message[name] = isRecord(member) ? withoutNulls(member) : member;
+  }
+  return message;
+}
+
+function messageOf(value: unknown): JSONRPCMessage {
+  const message = tidied(value);
+  // The SDK's parser tries each kind of message in turn, and a result is its third.
+  return isJSONRPCResultResponse(message) ? message : parseJSONRPCMessage(message);
+}
 
 const isInteger = (literal: string): boolean => /^-?\d+$/.test(literal);
 
 type IsExact = (id: unknown) => boolean;
 
-const answers = (isExact: IsExact) => (value: unknown) => isRecord(value) && !("method" in value) && isExact(value.id);
+const answers = (isExact: IsExact) => (value: unknown) => isRecord(value) && !value.method && isExact(value.id);
 
 function messagesOf(values: unknown[], kept: unknown[], isExact: IsExact): JSONRPCMessage[] {
   return values.map((value, at) => messageOf(answers(isExact)(value) ? kept[at] : value));

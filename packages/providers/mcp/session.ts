@@ -8,8 +8,9 @@ import {
 import { z } from "zod";
 import { UpstreamError } from "#catalog";
 import { type Json, UPSTREAM_CONNECT_MS, VERSION } from "#core";
-import { NotSent, SessionRefused } from "#invoke";
+import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
+import { CredentialRefused } from "../redirects.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { describe } from "./failures.ts";
 import type { Forwarding } from "./forwarding.ts";
@@ -23,11 +24,31 @@ const CLIENT_INFO = { name: "countersign", title: "Countersign", version: VERSIO
 const Feature = z.object({ listChanged: z.unknown().optional(), subscribe: z.unknown().optional() }).nullish();
 const Capabilities = z.object({ tools: Feature, prompts: Feature, resources: Feature, logging: Feature });
 
+const isUnauthorized = (failure: unknown): boolean =>
+  failure instanceof CredentialRefused || (failure instanceof NotSent && failure.code === "connection_required");
+
+/** The server answered with a 4xx other than 401, 408 and 429. */
+const isTurnedAway = (failure: unknown): boolean =>
+  failure instanceof SessionRefused || (failure instanceof NotSent && Boolean(failure.details.status));
+
+const lacksMethod = (failure: unknown): boolean =>
+  failure instanceof UpstreamError &&
+  "error" in failure.answer &&
+  failure.answer.error.code === ProtocolErrorCode.MethodNotFound;
+
+/** Servers answer in a session that they have forgotten with any status, or with 200 and any error. */
+const mayMeanForgotten = (failure: unknown): boolean =>
+  failure instanceof NotSent
+    ? isTurnedAway(failure) || isUnauthorized(failure)
+    : (failure instanceof UpstreamError || failure instanceof OutcomeLost) && !lacksMethod(failure);
+
 /** All that another replica needs to go on with a session. */
 export interface Resumable {
   dialect: Dialect;
   address: string;
   protocolVersion: string | undefined;
+  /** The value of its `Cookie` header. */
+  cookie?: string | undefined;
   capabilities: z.infer<typeof Capabilities>;
 }
 
@@ -59,7 +80,7 @@ export class UpstreamSession {
         if (known) await session.#initialize(known, signal);
         else if (!(await session.#probe(signal))) {
           await session.#initialize("legacy", signal).catch((failure: unknown) => {
-            if (!(failure instanceof SessionRefused)) throw failure;
+            if (!isTurnedAway(failure)) throw failure;
             return session.#initialize("sse", signal).catch(() => Promise.reject(failure));
           });
         }
@@ -72,19 +93,21 @@ export class UpstreamSession {
 
   static resume(
     client: () => ServiceClient,
-    { dialect, address, protocolVersion, capabilities }: Resumable,
+    { dialect, address, protocolVersion, cookie, capabilities }: Resumable,
   ): UpstreamSession {
     const session = Object.assign(new UpstreamSession(client), { capabilities, resumed: true });
     const rpc = session.#connect(dialect);
     Object.assign(rpc.transport, { address, protocolVersion });
+    rpc.transport.cookies.take(cookie?.split("; ") ?? []);
     session.#settleOn(dialect, rpc);
     return session;
   }
 
   /** Undefined if the server keeps no sessions. */
   get resumable(): Resumable | undefined {
-    const { address, protocolVersion } = this.#rpc?.transport ?? {};
-    return address ? { dialect: this.dialect, address, protocolVersion, capabilities: this.capabilities } : undefined;
+    const { address, protocolVersion, cookies } = this.#rpc?.transport ?? {};
+    const { dialect, capabilities } = this;
+    return address ? { dialect, address, protocolVersion, cookie: cookies?.header, capabilities } : undefined;
   }
 
   /** Whether its answers arrive through another replica, the one that holds its stream. */
@@ -103,25 +126,37 @@ export class UpstreamSession {
   }
 
   /** Asks the server whether it still knows the session. Rejects with `NotSent` when it cannot be asked. */
-  ping(): Promise<"alive" | "gone" | "unclear"> {
+  ping(): Promise<"alive" | "gone" | "unauthorized" | "unclear"> {
     return withDeadline(UPSTREAM_CONNECT_MS, [], async (signal) => {
       try {
         await this.#rpc?.request("ping", {}, { signal });
         return "alive";
       } catch (failure) {
         if (failure instanceof SessionRefused) return "gone";
+        if (isUnauthorized(failure)) return "unauthorized";
         if (failure instanceof NotSent && !failure.details.status) throw failure;
-        const code = failure instanceof UpstreamError && "error" in failure.answer && failure.answer.error.code;
-        return code === ProtocolErrorCode.MethodNotFound ? "alive" : "unclear";
+        return lacksMethod(failure) ? "alive" : "unclear";
       }
     });
+  }
+
+  /**
+   * Some servers mishandle every ping, and a 401 may be for the credential or for the session. So such an answer is
+   * compared with a new session's. Rejects with `NotSent` when the server cannot be asked.
+   */
+  async isAlive(): Promise<boolean> {
+    const found = await this.ping();
+    if (found === "alive" || found === "gone" || (found === "unclear" && this.isRemote)) return found === "alive";
+    const control = await UpstreamSession.open(this.client, this.dialect);
+    const usual = await control.ping().finally(() => control.end());
+    if (usual === found || (usual !== "alive" && found === "unclear")) return true;
+    return ["alive", usual].includes(await this.ping());
   }
 
   async request(method: string, params: Json, asking: RequestOptions): Promise<Json> {
     if (this.#rpc) {
       return this.#rpc.request(method, params, asking).catch(async (failure: unknown) => {
-        if (failure instanceof SessionRefused && !asking.write) await this.ondoubt();
-        throw failure;
+        throw asking.write ? failure : await this.#afterFailedRead(failure, asking);
       });
     }
     const rpc = this.#connect("modern");
@@ -149,6 +184,18 @@ export class UpstreamSession {
     this.end();
   }
 
+  /** Ends the session if the server has forgotten it. Gives the failure to report, which says if a new one may do. */
+  async #afterFailedRead(failure: unknown, { signal, mayRepeat }: RequestOptions): Promise<unknown> {
+    if (failure instanceof SessionRefused) {
+      await this.ondoubt();
+      return failure;
+    }
+    if (!this.resumable || signal.aborted || !mayMeanForgotten(failure)) return failure;
+    if (await unlessAborted(signal, this.isAlive()).catch(() => true)) return failure;
+    await this.ondoubt();
+    return mayRepeat?.() === false ? failure : new SessionRefused("The server ended the session.");
+  }
+
   #connect(dialect: Dialect): JsonRpcConnection {
     return new JsonRpcConnection(
       this.client,
@@ -167,8 +214,7 @@ export class UpstreamSession {
   async #probe(signal: AbortSignal): Promise<boolean> {
     const found = await this.request("server/discover", {}, { signal }).catch((failure: unknown): Json => {
       // Older servers refuse this request in many different ways, so any answer means "try an older revision".
-      const answered =
-        failure instanceof SessionRefused || failure instanceof UpstreamError || !(failure instanceof NotSent);
+      const answered = isTurnedAway(failure) || !(failure instanceof NotSent);
       if (signal.aborted || !answered) throw failure;
       return {};
     });

@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 import { MAX_UPSTREAM_BYTES } from "#core";
 import { NotSent } from "#invoke";
+import { Cookies } from "#outbound";
 import type { ServiceClient } from "../driver.ts";
 import { HttpFailure } from "./failures.ts";
 import type { SendOptions, Transport, TransportEvents } from "./transport.ts";
@@ -12,6 +13,7 @@ import type { SendOptions, Transport, TransportEvents } from "./transport.ts";
 export class SseTransport implements Transport {
   protocolVersion: string | undefined;
   address: string | undefined;
+  readonly cookies = new Cookies();
   #stream?: AbortController;
 
   constructor(
@@ -28,8 +30,9 @@ export class SseTransport implements Transport {
     const { url } = this.client();
     const init = { headers: { accept: "text/event-stream" }, signal: this.#stream.signal };
     // The stream lasts as long as the session, so the limit is on each event.
-    const { ok, status, body } = await this.client().fetch(url, init, Infinity);
+    const { ok, status, headers, body } = await this.client().fetch(url, init, Infinity);
     if (!ok || !body) throw new HttpFailure(status, "");
+    this.cookies.take(headers.getSetCookie());
     const named = await new Promise<string | undefined>((resolve) => {
       void this.#read(body, resolve)
         .catch(() => {})
@@ -49,10 +52,12 @@ export class SseTransport implements Transport {
   async send(body: string, { signal, repeatable }: SendOptions): Promise<void> {
     const headers: Record<string, string> = { "content-type": "application/json" };
     if (this.protocolVersion) headers["mcp-protocol-version"] = this.protocolVersion;
+    if (this.cookies.header) headers.cookie = this.cookies.header;
     const init = { method: "POST", headers, body, signal, repeatable };
     const response = await this.client().fetch(this.address as string, init);
     const text = await response.text().catch(() => "");
     if (!response.ok) throw new HttpFailure(response.status, text);
+    this.cookies.take(response.headers.getSetCookie());
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
 import { UPSTREAM_CONNECT_MS } from "#core";
-import type { TextResponse } from "#outbound";
+import { Cookies, type TextResponse } from "#outbound";
 import type { ServiceClient } from "../driver.ts";
 import { HttpFailure } from "./failures.ts";
 import { LINGER_MS, type SendOptions, type Transport, type TransportEvents } from "./transport.ts";
@@ -24,6 +24,7 @@ interface Place {
 export class StreamableTransport implements Transport {
   protocolVersion: string | undefined;
   address: string | undefined;
+  readonly cookies = new Cookies();
   streamIsElsewhere = false;
   #retryMs = 1_000;
   #listening?: AbortController;
@@ -66,6 +67,8 @@ export class StreamableTransport implements Transport {
       throw new HttpFailure(answer.status, await answer.text(makeRoom).catch(() => ""));
     // Only `initialize` is sent before a revision is agreed.
     if (!this.protocolVersion && onText) this.address = answer.header("mcp-session-id") || undefined;
+    // Without a session, cookies would be state that no approval is bound to.
+    if (this.address) this.cookies.take(answer.headers("set-cookie"));
     // Some older servers accept a request, and answer it down the session's stream.
     if (!onText || (answer.status === 202 && this.#hears)) return answer.read(ignore).catch(ignore);
 
@@ -92,6 +95,8 @@ export class StreamableTransport implements Transport {
   #headers(headers: Record<string, string>): Record<string, string> {
     if (this.address) headers["mcp-session-id"] = this.address;
     if (this.protocolVersion) headers["mcp-protocol-version"] = this.protocolVersion;
+    const cookie = this.cookies.header;
+    if (cookie) headers.cookie = cookie;
     return headers;
   }
 

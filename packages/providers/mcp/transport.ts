@@ -1,3 +1,5 @@
+import type { Cookies } from "#outbound";
+
 /** How long a finished stream stays open. Aborting it at its last message would close a reusable connection. */
 export const LINGER_MS = 1_000;
 
@@ -30,6 +32,8 @@ export interface Transport {
   protocolVersion: string | undefined;
   /** What the server knows the session by: its `Mcp-Session-Id` or, in 2024, the URL for its messages. */
   address: string | undefined;
+  /** A load balancer finds the session's server by these. */
+  readonly cookies: Cookies;
   /** Another replica holds the session's stream, and a server allows only one. */
   readonly streamIsElsewhere: boolean;
   /** Begins a new session. */
