@@ -8,6 +8,9 @@ export const HEADLINES = {
   "request.unknown": "The outcome of an approved call was lost, and a reviewer must resolve it",
   "request.corrected": "A service answered late, and not as the reviewers of the lost call had found",
   "filing.filed": "A compliance pack was filed",
+  "motion.failed": "A run of a motion failed",
+  "motion.unknown": "The outcome of a motion's step was lost",
+  "motion.paused": "A motion was paused",
 } as const;
 
 export type EventType = keyof typeof HEADLINES;
@@ -15,8 +18,8 @@ export type EventType = keyof typeof HEADLINES;
 /** One event for one recipient. As a string it is the id of the job and the message, so a retry repeats it. */
 export interface Delivery {
   event: EventType | "ledger.checkpoint";
-  /** The request that it is about. A checkpoint has none. */
-  approvalId: string;
+  /** The request, motion or run that it is about. A checkpoint has none. */
+  about: string;
   /** When it happened, in milliseconds. */
   at: number;
   via: "mail" | "channel";
@@ -24,10 +27,9 @@ export interface Delivery {
   to: string;
 }
 
-export const deliveryId = ({ event, approvalId, at, via, to }: Delivery): string =>
-  [event, approvalId, at, via, to].join(" ");
+export const deliveryId = ({ event, about, at, via, to }: Delivery): string => [event, about, at, via, to].join(" ");
 
 export function parseDeliveryId(id: string): Delivery {
-  const [event, approvalId, at, via, to] = id.split(" ");
-  return { event, approvalId, at: Number(at), via, to } as Delivery;
+  const [event, about, at, via, to] = id.split(" ");
+  return { event, about, at: Number(at), via, to } as Delivery;
 }

@@ -4,6 +4,7 @@ import { REMINDER_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { listChannels } from "./channels.ts";
 import { type Delivery, deliveryId, type EventType } from "./events.ts";
+import { troubleIn } from "./motions.ts";
 
 export const DELIVERY_JOB = "deliver";
 export const CHECKPOINT_JOB = "send_checkpoints";
@@ -43,6 +44,11 @@ export class NotificationPlanner {
 
   async onEntry(tx: Tx, entry: LedgerEntry): Promise<void> {
     if (isEvent(entry, "filing.filed", "channel.added")) await enqueue(tx, CHECKPOINT_JOB, "");
+    const trouble = await troubleIn(tx, entry);
+    if (trouble) {
+      const { authorId, ...what } = trouble;
+      return this.#tell(tx, { ...what, at: Date.parse(entry.at) }, [authorId]);
+    }
     const contradicts = isEvent(entry, "approval.answered_late") && entry.data.outcome !== entry.data.resolvedAs;
     const event = contradicts ? "request.corrected" : EVENTS[entry.type];
     const newDeadline = isEvent(entry, "approval.opened", "approval.shortened");
@@ -70,18 +76,20 @@ export class NotificationPlanner {
       select id from tenant.channels
       where kind = 'webhook' and stopped_at is null and checkpoint_seq < (select seq from tenant.ledger_heads)`);
     for (const { id } of behind)
-      await queue(tx, { event: "ledger.checkpoint", approvalId: "", at: Date.now(), via: "channel", to: id });
+      await queue(tx, { event: "ledger.checkpoint", about: "", at: Date.now(), via: "channel", to: id });
   }
 
   async #announce(tx: Tx, event: EventType, approval: Approval, at: number): Promise<void> {
-    const about = { event, approvalId: approval.id, at };
+    await this.#tell(tx, { event, about: approval.id, at }, this.hasMail ? await audience(tx, event, approval) : []);
+  }
+
+  async #tell(tx: Tx, news: Omit<Delivery, "via" | "to">, members: string[]): Promise<void> {
     for (const { id, kind, stoppedAt } of await listChannels(tx)) {
       if (stoppedAt) continue;
-      const delivery: Delivery = { ...about, via: "channel", to: id };
+      const delivery: Delivery = { ...news, via: "channel", to: id };
       if (kind !== "email") await queue(tx, delivery);
       else if (this.hasMail) await queue(tx, delivery, "mail");
     }
-    for (const to of new Set(this.hasMail ? await audience(tx, event, approval) : []))
-      await queue(tx, { ...about, via: "mail", to });
+    for (const to of new Set(this.hasMail ? members : [])) await queue(tx, { ...news, via: "mail", to });
   }
 }

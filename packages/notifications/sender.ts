@@ -10,6 +10,7 @@ import { type Destination, findChannel, noteAttempt, requireChannel, type Stored
 import { HEADLINES, parseDeliveryId } from "./events.ts";
 import { noteMail } from "./mail-status.ts";
 import { type Mailer, MailFailure } from "./mailer.ts";
+import { motionData } from "./motions.ts";
 import { Rebuff } from "./rebuff.ts";
 
 export interface SenderContext {
@@ -73,17 +74,18 @@ export class NotificationSender {
 
   async deliver(tenantId: string, jobId: string): Promise<void> {
     const { db, origin, checkpoint } = this.context;
-    const { event: type, approvalId, at, via, to } = parseDeliveryId(jobId);
+    const { event: type, about, at, via, to } = parseDeliveryId(jobId);
     const tenant = await tenantById(db.directory, tenantId);
     const id = `msg_${sha256(jobId).slice(0, 32)}`;
     if (type === "ledger.checkpoint") {
       return this.#notifyChannel(tenant, to, { id, type, at, headline: "", data: { ...(await checkpoint(tenantId)) } });
     }
     const headline = HEADLINES[type];
-    const url = reviewUrl(origin, tenant.slug, approvalId);
-    if (via === "channel")
-      return this.#notifyChannel(tenant, to, { id, type, at, headline, data: { approvalId, url } });
-    await this.#mailMember(tenant, to, headline, async () => mailText(headline, url));
+    const data = type.startsWith("motion.")
+      ? motionData(origin, tenant.slug, about)
+      : { approvalId: about, url: reviewUrl(origin, tenant.slug, about) };
+    if (via === "channel") return this.#notifyChannel(tenant, to, { id, type, at, headline, data });
+    await this.#mailMember(tenant, to, headline, async () => mailText(headline, data.url));
   }
 
   /** The reset secret is made as the mail is sent, because a job's payload must hold no secret. */

@@ -4,6 +4,7 @@ import { approved, ask, assemble, file } from "../support/compliance/filing.ts";
 import { Browser } from "../support/members/browser.ts";
 import { claimsOf } from "../support/members/oauth.ts";
 import { Person } from "../support/members/person.ts";
+import { motionsOf } from "../support/motions/motions.ts";
 import { Product } from "../support/product/product.ts";
 import { startMailbox } from "../support/upstreams/mail.ts";
 import { startReceiver } from "../support/upstreams/receiver.ts";
@@ -164,4 +165,30 @@ it("mails a link that sets a new password, and says the same of an address with 
   const statuses = [];
   for (const _ of [1, 2, 3]) statuses.push((await forgot("nobody@example.com")).status);
   expect(statuses).toEqual([200, 200, 429]);
+});
+
+it("tells a motion's author and the channels of a failure, once for a row of them, and of a pause", async () => {
+  const { admin, author, reviewer } = acme;
+  await admin.api("PUT", "/kits/motions", { enabled: true });
+  const { command, commit, start, reaches } = motionsOf({ tenant: acme });
+  const which = await commit({ name: "nightly", steps: [], output: "= trigger.input.private_word" });
+  await reviewer.decide((await command("enable_motion", which)).approvalId, "approve");
+  await command("enable_motion", which);
+  await addChannel("webhook", `${receiver.url}/motions`);
+  const first = (await reaches(await start("nightly"), "failed")).id;
+  await reaches(await start("nightly"), "failed");
+  await expect.poll(() => mails(`/runs/${first}`)).toEqual(["author: A run of a motion failed"]);
+
+  await admin.api(
+    "DELETE",
+    `/members/${(await admin.get("/members")).items.find(({ email }) => email === author.email).id}`,
+  );
+  const told = () => sentTo("/motions", "nightly").map(({ body }) => JSON.parse(body));
+  const home = `${product.origin}/t/${acme.slug}`;
+  await expect
+    .poll(() => told().map(({ type, data }) => [type, data]))
+    .toEqual([
+      ["motion.failed", { tenant: acme.slug, motion: "nightly", runId: first, url: `${home}/runs/${first}` }],
+      ["motion.paused", { tenant: acme.slug, motion: "nightly", url: `${home}/motions/nightly` }],
+    ]);
 });
