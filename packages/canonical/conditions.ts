@@ -1,6 +1,6 @@
 import { Refusal } from "#core";
 import type { Field } from "./mapping.ts";
-import { parseValue, type Value } from "./values.ts";
+import { parseValue, toCanonical, type Value } from "./values.ts";
 
 export const OPERATORS = ["eq", "ne", "lt", "lte", "gt", "gte", "in", "contains"] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -39,9 +39,11 @@ export function meets({ field, op, value }: Condition, actual: unknown): boolean
   const comparable = (one: unknown): unknown =>
     typeof one !== "string" ? one : field.type === "datetime" ? Date.parse(one) : one.toLowerCase();
   const left = comparable(actual) as number;
-  if (op === "in") return value.map(comparable).includes(left);
+  // A caller may give the service's own code for a value, or empty text for none.
+  const equals = (one: Value): boolean => comparable(one) === left || comparable(toCanonical(field, one)) === left;
+  if (op === "in") return value.some(equals);
+  if (op === "eq" || op === "ne") return equals(value) === (op === "eq");
   const right = comparable(value) as number;
-  if (op === "eq" || op === "ne") return (left === right) === (op === "eq");
   if (actual === null) return false;
   if (op === "contains") return String(left).includes(String(right));
   return { lt: left < right, lte: left <= right, gt: left > right, gte: left >= right }[op];

@@ -30,17 +30,16 @@ function forService(condition: Condition): Condition[] {
   ];
 }
 
-/** `ours` are the conditions that are applied here, to each page. */
+/** `ours` are all the conditions, applied here to each page: a service may drop one that it does not know. */
 function planOf(subject: Subject, asked: Asked): { shown: Field[]; ours: Condition[]; query: Query } {
-  const { shape, dialect } = subject;
+  const { shape } = subject;
   const named = (name: string): Field => fieldNamed(shape, name) as Field;
   const shown = asked.fields?.map(named) ?? shape.fields.filter(({ source }) => !ruleHiding(subject, "find", source));
   const where = (asked.where ?? []).map(({ field, op, value }) => parseCondition(named(field), op, value));
   requireVisible(subject, "find", [...(shown.length > 0 ? shown : shape.fields), ...where.map(({ field }) => field)]);
-  const ours = where.filter(({ field }) => !dialect.queries || field.type === "domain");
-  const fields = [...shown, ...ours.map(({ field }) => field)];
+  const fields = [...shown, ...where.map(({ field }) => field)];
   const { limit = DEFAULT_FIND_RECORDS, cursor } = asked;
-  return { shown, ours, query: { fields, where: where.flatMap(forService), limit, cursor } };
+  return { shown, ours: where, query: { fields, where: where.flatMap(forService), limit, cursor } };
 }
 
 function answer(subject: Subject, output: Json, input: Json): Json {
@@ -52,8 +51,10 @@ function answer(subject: Subject, output: Json, input: Json): Json {
       result: { status: output.status },
     });
   const read = (record: Json, field: Field): unknown => toCanonical(field, valueAt(record, field.source));
+  const holds = (condition: Condition, actual: unknown): boolean =>
+    meets(condition, dialect.asAsked?.(condition, actual) ?? actual);
   const records = page
-    .filter((record) => ours.every((condition) => meets(condition, read(record, condition.field))))
+    .filter((record) => ours.every((condition) => holds(condition, read(record, condition.field))))
     .map((record) => nested(shown.map((field) => [field.name, read(record, field)])));
   if (output.truncated) return { records, truncated: output.truncated };
   const cursor = dialect.nextCursor(shape, query, output, page);

@@ -37,13 +37,15 @@ export interface Dialect {
   objects: Record<string, MappedObject>;
   /** The OpenAPI description that its operations come from. */
   spec?: Json;
-  /** Whether the service applies every condition itself, and takes a page size. */
+  /** Whether the service takes every condition, and a page size. */
   queries: boolean;
   /** The arguments of its operations that choose an object, fields or records, in the service's own language. */
   choosing?: string[];
   operationFor(shape: Shape, verb: Verb): string | undefined;
   recordsPath(shape: Shape): string | undefined;
   find(shape: Shape, query: Query): Json;
+  /** A record's value as a condition spells it, where the service has two spellings of one value. */
+  asAsked?(condition: Condition, actual: unknown): unknown;
   /** Undefined at the end, and null when there is more that cannot be asked for. */
   nextCursor(shape: Shape, query: Query, output: Json, records: Json[]): string | null | undefined;
   write(shape: Shape, values: [Field, Value][], id: string | undefined): Json;

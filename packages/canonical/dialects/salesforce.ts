@@ -79,6 +79,11 @@ export const salesforce: Dialect = {
     const filter = clauses.length > 0 ? ` WHERE ${clauses.join(" AND ")}` : "";
     return { q: `SELECT ${selected} FROM ${source}${filter} ORDER BY Id LIMIT ${limit}` };
   },
+  // An id may be asked for by its first 15 characters, and comes back with 18.
+  asAsked: ({ value }, actual) =>
+    typeof actual === "string" && /^[a-z0-9]{15}[A-Z0-5]{3}$/i.test(actual)
+      ? [value].flat().find((one) => one === actual.slice(0, 15))
+      : undefined,
   nextCursor(_shape, { limit }, { body }, records) {
     // A batch may be shorter than the limit, and then `done` is false.
     if (records.length === 0 || (records.length < limit && valueAt(body, "done") === true)) return undefined;
