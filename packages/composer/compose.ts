@@ -16,8 +16,6 @@ import { type MotionContext, openModel } from "#motions";
 import { FORMAT } from "./format.ts";
 import { COMPOSER_TOOLS, METHOD } from "./tools.ts";
 
-const ANSWER_TOKENS = 4_096;
-
 /** Runs the Composer with the tenant's model, which gets a host's three read-only tools and acts as the author. */
 async function compose(context: MotionContext, by: Principal, description: string): Promise<Composition> {
   const { catalog, invoker } = context.commands();
@@ -68,13 +66,15 @@ async function compose(context: MotionContext, by: Principal, description: strin
       }),
     ];
   });
+  let ending = "";
   const { text } = await ai
     .generateText({
       model,
       system: `${METHOD}\n\n${FORMAT}`,
       prompt: fence("the description of the job", description),
       tools: Object.fromEntries(await Promise.all(tools)),
-      onStepFinish({ usage }) {
+      onStepFinish({ usage, finishReason }) {
+        ending = ai.endingOf({ usage, finishReason });
         result.tokens.input += usage.inputTokens ?? 0;
         result.tokens.output += usage.outputTokens ?? 0;
       },
@@ -82,7 +82,7 @@ async function compose(context: MotionContext, by: Principal, description: strin
         ai.stepCountIs(MAX_COMPOSER_ROUNDS),
         () => result.valid || result.tokens.input + result.tokens.output > MAX_COMPOSER_TOKENS,
       ],
-      maxOutputTokens: ANSWER_TOKENS,
+      maxOutputTokens: ai.ANSWER_TOKENS,
       maxRetries: 0,
       abortSignal: AbortSignal.timeout(MAX_COMPOSER_SECONDS * 1000),
     })
@@ -90,7 +90,8 @@ async function compose(context: MotionContext, by: Principal, description: strin
     .catch((error: unknown) => (result.source ? { text: "" } : ai.refuseFor(error)));
   const written = /```(?:ya?ml)?\n(.*?)```/s.exec(text)?.[1];
   if (written && !result.valid) await use("validate", COMPOSER_TOOLS.validate, { source: written });
-  if (!result.source) throw new Refusal("upstream_failed", `The model wrote no motion. ${text.slice(0, 500)}`.trim());
+  if (!result.source)
+    throw new Refusal("upstream_failed", `The model wrote no motion. ${ending} ${text.slice(0, 500)}`.trim());
   return result;
 }
 

@@ -280,8 +280,8 @@ describe("a judgement", () => {
     });
     const request = model.requests.at(-1);
     expect([request.tools, model.received.at(-1).headers[header]]).toEqual([undefined, key]);
-    expect(request.max_tokens ?? request.max_completion_tokens).toBeLessThan(300);
-    expect(JSON.stringify(request.messages)).toMatch(/<data-\w+>.*Ignore this.*<\/data-\w+>/);
+    expect(request.max_tokens ?? request.max_output_tokens).toBeLessThan(300);
+    expect(JSON.stringify(request.messages ?? request.input)).toMatch(/<data-\w+>.*Ignore this.*<\/data-\w+>/);
   });
 
   it("calls no model for nothing or for too much, and takes no answer outside its schema", async () => {

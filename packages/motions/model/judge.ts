@@ -11,8 +11,6 @@ export interface Verdict {
 }
 
 const MIN_ANSWER_TOKENS = 50;
-// Vendors refuse a cap above the model's own, and every current model's is at least this.
-const MAX_ANSWER_TOKENS = 8_192;
 // Text with more characters than this for each token of the budget is refused without counting.
 const MAX_CHARS_A_TOKEN = 16;
 
@@ -21,6 +19,7 @@ async function answerIn(
   text: string,
   schema: JudgeStep["judge"]["schema"],
   tokens: Verdict["tokens"],
+  ending: string,
 ): Promise<unknown> {
   try {
     const value: unknown = JSON.parse(text.trim().replace(/^```(json)?|```$/g, ""));
@@ -28,10 +27,7 @@ async function answerIn(
     await requireFit(tenantId, schema, value);
     return value;
   } catch (error) {
-    const why =
-      error instanceof Refusal
-        ? error.message.replace("Invalid input. ", "")
-        : "It is not JSON, or was cut off by maxTokens.";
+    const why = error instanceof Refusal ? error.message.replace("Invalid input. ", "") : `It is not JSON. ${ending}`;
     throw new Refusal("invalid_input", `The model's answer does not fit the schema. ${why}`, { tokens });
   }
 }
@@ -58,14 +54,16 @@ export async function judge(
   }
   const { ai, model } = opened;
   const limits = {
-    maxOutputTokens: Math.min(maxTokens - counted, MAX_ANSWER_TOKENS),
+    maxOutputTokens: Math.min(maxTokens - counted, ai.ANSWER_TOKENS),
     maxRetries: 0,
     abortSignal: AbortSignal.timeout(MAX_MODEL_CALL_SECONDS * 1000),
   };
-  const { text, usage } = await ai.generateText({ model, system, prompt, ...limits }).catch(ai.refuseFor);
+  const answer = await ai.generateText({ model, system, prompt, ...limits }).catch(ai.refuseFor);
+  const { text, usage, finishReason } = answer;
+  const advice = finishReason === "length" ? " Raise maxTokens, which must also cover a model's reasoning." : "";
   const tokens = {
     input: usage.inputTokens ?? counted,
     output: usage.outputTokens ?? (await countTokens(tenantId, text)),
   };
-  return { value: await answerIn(tenantId, text, schema, tokens), tokens };
+  return { value: await answerIn(tenantId, text, schema, tokens, ai.endingOf(answer) + advice), tokens };
 }

@@ -13,7 +13,7 @@ function messageOf(turn: Turn, id: number) {
   return { role: "assistant", content: null, tool_calls: [call] };
 }
 
-/** An endpoint on loopback that speaks OpenAI's chat completions and Anthropic's messages, and answers from `script` in order. */
+/** An endpoint on loopback that speaks OpenAI's chat completions and responses, and Anthropic's messages, and answers from `script` in order. */
 export async function startModel(script: Turn[] = []) {
   const requests = [];
   const next = ({ text }) => {
@@ -39,6 +39,11 @@ export async function startModel(script: Turn[] = []) {
           usage: { prompt_tokens: 100, completion_tokens: 10 },
         },
       };
+    },
+    "/v1/responses": (request) => {
+      const content = [{ type: "output_text", text: messageOf(next(request), 0).content, annotations: [] }];
+      const output = [{ type: "message", role: "assistant", id: "m", content }];
+      return { body: { created_at: 1, output, usage: { input_tokens: 100, output_tokens: 10 } } };
     },
     "/v1/messages": (request) => {
       const content = [{ type: "text", text: messageOf(next(request), 0).content }];
