@@ -30,6 +30,7 @@ export const ProviderView = z.object({
   pinned: z.array(z.string()),
   credential: Credential.nullable(),
   policy: Policy,
+  warnings: z.array(z.string()).describe("Where the policy may not do what it seems to."),
   failedWhen: z.string().nullable(),
   stateless: z.boolean(),
   commandCount: z.number(),

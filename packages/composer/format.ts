@@ -23,7 +23,8 @@ output: = size(steps.issues)
 \`\`\`
 
 A string that begins with = is CEL, and so are filter, where, map, if, each and a join's fields. Expressions read steps.ID,
-trigger, item and index, and run (id, now, today, quarter, lastQuarter). addDays(run.today, 90) moves a date. No expression
+trigger, item and index, and run (id, now, today, quarter, lastQuarter). addDays(run.today, 90) moves a date.
+parseJson(steps.ID.content[0].text) reads JSON that a tool gives as text. Test an optional field with has(). No expression
 can choose a command, a mapped field or an operator.
 
 Each step has an id, and one of:

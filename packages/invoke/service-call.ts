@@ -279,7 +279,7 @@ export class ServiceCall {
   #filter(output: Json): Promise<Json> {
     const { records, speaksMcp } = this.spec;
     const kind = records !== undefined ? { records } : speaksMcp ? "result" : "answer";
-    return filtered(this.call.by.tenantId, this.#verdict.rules, kind, output);
+    return filtered(this.call.by.tenantId, this.#verdict.rules, kind, output, this.call.input);
   }
 
   async #count(tx: WriteTx): Promise<void> {

@@ -13,6 +13,8 @@ import {
 } from "@bufbuild/cel";
 import { strings } from "@bufbuild/cel/ext";
 import { type Json, oneLine } from "#core";
+import { parseJsonText } from "./json-text.ts";
+import { type Routes, routesOf } from "./routes.ts";
 
 type Node = ReturnType<typeof parse>["expr"];
 
@@ -21,7 +23,10 @@ const addDays = celFunc("addDays", [CelScalar.STRING, CelScalar.INT], CelScalar.
   new Date(Date.parse(date.slice(0, 10)) + Number(days) * 86_400_000).toISOString().slice(0, 10),
 );
 
-const ENVIRONMENT = celEnv({ funcs: [...strings, addDays] });
+/** Most MCP servers give their JSON as text. */
+const parseJson = celFunc("parseJson", [CelScalar.STRING], CelScalar.DYN, (text) => toCel(parseJsonText(text)));
+
+const ENVIRONMENT = celEnv({ funcs: [...strings, addDays, parseJson] });
 const TYPE_NAMES = new Set(["bool", "bytes", "double", "int", "list", "map", "null_type", "string", "type", "uint"]);
 
 /** Objects become Maps, because the library mistakes a plain object with a `$typeName` for a protobuf message. */
@@ -56,12 +61,18 @@ export class Expression {
   readonly fields = new Set<string>();
   /** Without a loop, its cost is bounded by its length times the size of what it reads. */
   loops = false;
+  readonly #tree: Node;
   readonly #run: (bindings: Bindings) => CelResult;
 
   constructor(readonly source: string) {
     const { expr } = parse(source);
+    this.#tree = expr;
     this.#inspect(expr, []);
     this.#run = plan(ENVIRONMENT, expr);
+  }
+
+  get routes(): Routes {
+    return routesOf(this.#tree);
   }
 
   /** It sets no time limit, so only an expression that `isQuick` may be evaluated on the event loop. */

@@ -1,6 +1,7 @@
 import { isLosslessNumber, parse, stringify } from "lossless-json";
 import type { PolicyRule } from "#api";
 import type { Json } from "#core";
+import { maskedError } from "./error-words.ts";
 
 const isContainer = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !isLosslessNumber(value);
@@ -64,7 +65,11 @@ export class Filter {
   /** The message that replaces content which is not JSON. Set only if a rule limits fields. */
   readonly withheld: string | undefined;
 
-  constructor(private readonly rules: PolicyRule[]) {
+  /** `failedInput` is the input of the call, if the answer says that it failed. */
+  constructor(
+    private readonly rules: PolicyRule[],
+    private readonly failedInput?: Json,
+  ) {
     this.#hidden = rules.flatMap(({ hideFields = [] }) => hideFields);
     [this.#shortest] = rules.filter(({ maxRows }) => maxRows).sort((a, b) => Number(a.maxRows) - Number(b.maxRows));
     const aboutFields = rules.find(({ hideFields, onlyFields }) => hideFields?.length || onlyFields);
@@ -80,8 +85,10 @@ export class Filter {
   text(text: string): string {
     const value = parsed(text);
     if (value) return stringify(this.json(value)) as string;
-    if (this.withheld) this.#prose.add(text);
-    return this.withheld ?? text;
+    if (!this.withheld) return text;
+    this.#prose.add(text);
+    if (!this.failedInput || askedField(text, this.#hidden, true)) return this.withheld;
+    return `${this.withheld} The error, with … for each word that could be data: ${maskedError(text, this.failedInput)}`;
   }
 
   /** Filters an MCP content block, or one of a resource's contents. */

@@ -6,9 +6,9 @@ import { filters } from "./judge.ts";
 import { isQuick } from "./quick.ts";
 
 /** Filters an HTTP operation's `{status, body, next?}`. If rows were cut, `next` would skip them, so it is dropped. */
-export function filterAnswer(rules: PolicyRule[], output: Json): Json {
+export function filterAnswer(rules: PolicyRule[], output: Json, failedInput?: Json): Json {
   if (!rules.some(filters)) return output;
-  const filter = new Filter(rules);
+  const filter = new Filter(rules, failedInput);
   const { next, ...rest } = output;
   const isBytes = typeof (output.body as Json | null)?.base64 === "string";
   const body = isBytes ? (filter.withheld ?? output.body) : filter.json(output.body);
@@ -28,9 +28,9 @@ export function filterRecords(rules: PolicyRule[], output: Json, field: string |
 }
 
 /** Filters an MCP tool, resource or prompt result. Under a rule that limits fields, unknown parts are dropped. */
-export function filterResult(rules: PolicyRule[], result: Json): Json {
+export function filterResult(rules: PolicyRule[], result: Json, failedInput?: Json): Json {
   if (!rules.some(filters)) return result;
-  const filter = new Filter(rules);
+  const filter = new Filter(rules, failedInput);
   const { structuredContent, isError } = result;
   // A result of the wrong shape is still the answer to a call that ran, so it must not fail here.
   const [content, contents, messages] = [result.content, result.contents, result.messages].map((list) =>
@@ -59,19 +59,28 @@ export function filterResult(rules: PolicyRule[], result: Json): Json {
 /** What an output is: an MCP result, an HTTP answer, or Countersign's own with its records in a field or alone. */
 export type OutputKind = "result" | "answer" | { records: string | null };
 
-export function filterOutput(rules: PolicyRule[], kind: OutputKind, output: Json): Json {
+export function filterOutput(rules: PolicyRule[], kind: OutputKind, output: Json, failedInput?: Json): Json {
   if (typeof kind === "object") return filterRecords(rules, output, kind.records);
-  return (kind === "result" ? filterResult : filterAnswer)(rules, output);
+  return (kind === "result" ? filterResult : filterAnswer)(rules, output, failedInput);
 }
 
 /** Filters an output, in a thread if it is large. */
-export async function filtered(tenantId: string, all: PolicyRule[], kind: OutputKind, output: Json): Promise<Json> {
+export async function filtered(
+  tenantId: string,
+  all: PolicyRule[],
+  kind: OutputKind,
+  output: Json,
+  input?: Json,
+): Promise<Json> {
   const rules = all.filter(filters);
   if (rules.length === 0) return output;
   const fields = rules.reduce(
     (sum, { hideFields = [], onlyFields = [] }) => sum + hideFields.length + onlyFields.length,
     0,
   );
-  if (isQuick(fields, output)) return inTurn(tenantId, () => filterOutput(rules, kind, output));
-  return inThread(tenantId, ["policy", "filter"], { rules, kind, output }, { isPatient: true });
+  const hasFailed = kind === "result" ? output.isError === true : Number(output.status) >= 400;
+  const failedInput = hasFailed ? input : undefined;
+  if (isQuick(fields, [output, failedInput]))
+    return inTurn(tenantId, () => filterOutput(rules, kind, output, failedInput));
+  return inThread(tenantId, ["policy", "filter"], { rules, kind, output, failedInput }, { isPatient: true });
 }

@@ -4,11 +4,14 @@ export { areAlike, type Budget, callBudget, listingBudget, PolicyEvaluator, type
 export { Expression } from "./expression.ts";
 export { askedField } from "./fields.ts";
 export { filtered, filterResult } from "./filter.ts";
+export { freeFormWarnings } from "./free-form.ts";
+export { parseJsonText } from "./json-text.ts";
 export { filters, limitsFields, type Member, SIGHT, type Step, type Target } from "./judge.ts";
 export { type Outline, outlinesOf, ruleReading } from "./outlines.ts";
 export { covers } from "./patterns.ts";
 export { loosenedRules, policyForRoles } from "./policy.ts";
 export { areSimple } from "./quick.ts";
+export { HOP, type Route, type Routes } from "./routes.ts";
 export {
   bare,
   expressionsIn,

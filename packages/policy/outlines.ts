@@ -4,12 +4,14 @@ import { inThread, inTurn, TaskFailed } from "#threads";
 import { Expression } from "./expression.ts";
 import { sourcesOf } from "./judge.ts";
 import { areShort } from "./quick.ts";
+import type { Routes } from "./routes.ts";
 
 /** What an expression reads, as `Expression` says it, or why it is invalid. */
 export interface Outline {
   paths: string[][];
   fields: string[];
   loops: boolean;
+  routes?: Routes;
   problem?: string;
 }
 
@@ -17,8 +19,8 @@ const invalid = ({ message }: Error): Outline => ({ paths: [], fields: [], loops
 
 export function outlineOf(source: string): Outline {
   try {
-    const { paths, fields, loops } = new Expression(source);
-    return { paths, fields: [...fields], loops };
+    const { paths, fields, loops, routes } = new Expression(source);
+    return { paths, fields: [...fields], loops, routes };
   } catch (error) {
     return invalid(error as Error);
   }

@@ -78,6 +78,6 @@ export default serve({
   check: ({ policy, all }: { policy: Policy; all: GovernedCommand[] }) =>
     withinTimeLimit(() => faultOf(policy, all), MAX_LISTING_MS),
   outlines: (sources: string[]) => withinTimeLimit(() => sources.map(outlineOf), MAX_LISTING_MS),
-  filter: ({ rules, kind, output }: { rules: PolicyRule[]; kind: OutputKind; output: Json }) =>
-    filterOutput(rules, kind, output),
+  filter: (given: { rules: PolicyRule[]; kind: OutputKind; output: Json; failedInput?: Json }) =>
+    filterOutput(given.rules, given.kind, given.output, given.failedInput),
 });

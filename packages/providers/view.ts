@@ -2,23 +2,45 @@ import { createTwoFilesPatch } from "diff";
 import type { Difference, ProviderCommandView, ProviderView } from "#api";
 import { DIFF_TIMEOUT_MS, holdsWords, type Page, type PageRequest, type Principal, pageThrough, Refusal } from "#core";
 import type { Tx } from "#db";
+import { freeFormWarnings } from "#policy";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import type { Definitions } from "./driver.ts";
 import { healthOf } from "./health.ts";
 import { changeDigestOf } from "./plan.ts";
-import { chosenEffectOf, commandsOf, effectOf, type Kind, nameOf, type Provider, requireProvider } from "./record.ts";
+import {
+  chosenEffectOf,
+  commandsOf,
+  effectOf,
+  type Kind,
+  nameOf,
+  type Provider,
+  policyNamesOf,
+  requireProvider,
+} from "./record.ts";
 import { outlineOf, readDefinitions, readSpecText } from "./texts.ts";
+
+function warningsOf(provider: Provider, { commands }: Definitions): string[] {
+  return freeFormWarnings(provider.policy, () => {
+    const schemas = new Map(commands.map(({ key, inputSchema }) => [key, inputSchema]));
+    return commandsOf(provider).map((entry) => ({
+      names: policyNamesOf(provider, entry),
+      inputSchema: schemas.get(entry.key) ?? {},
+    }));
+  });
+}
 
 export async function viewProvider(
   context: ProviderContext,
   by: Principal,
   provider: Provider,
-  { skipped }: Definitions,
+  definitions: Definitions,
 ): Promise<ProviderView> {
+  const { skipped } = definitions;
   const { name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy } = provider;
   return {
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
+    warnings: warningsOf(provider, definitions),
     failedWhen: provider.failedWhen ?? null,
     stateless: provider.stateless ?? false,
     commandCount: commandsOf(provider).length,

@@ -54,8 +54,15 @@ export async function list(): Promise<Answer> {
 
 export async function show(name: string): Promise<Answer> {
   const provider = await (await signedIn()).call("GET /providers/:name", { params: { name } });
-  const { effects, names, pinned, policy, skipped } = provider;
-  const parts = Object.entries({ Effects: effects, Names: names, Pinned: pinned, Policy: policy, Skipped: skipped })
+  const { effects, names, pinned, policy, warnings = [], skipped } = provider;
+  const parts = Object.entries({
+    Effects: effects,
+    Names: names,
+    Pinned: pinned,
+    Policy: policy,
+    Warnings: warnings,
+    Skipped: skipped,
+  })
     .filter(([, value]) => Object.keys(value).length > 0)
     .map(([heading, value]) => `${heading}\n${quoted(JSON.stringify(value, null, 2))}`);
   return { json: provider, text: [summary(provider), ...parts].join("\n\n") };

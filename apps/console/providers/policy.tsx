@@ -8,7 +8,7 @@ import { useTyped } from "../saving/form-state.ts";
 import { Card } from "../ui/card.tsx";
 import { Lines } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { hasUnseen, Verbatim } from "../ui/text.tsx";
+import { hasUnseen, Text, Verbatim } from "../ui/text.tsx";
 import type { PartProps } from "./overview.tsx";
 
 const EXAMPLE = `rules:
@@ -67,7 +67,7 @@ function Rules({ stored }: { stored: string }): ReactNode {
   );
 }
 
-export function PolicyEditor({ provider: { name, policy }, editable }: PartProps): ReactNode {
+export function PolicyEditor({ provider: { name, policy, warnings }, editable }: PartProps): ReactNode {
   if (!editable) {
     return (
       <Card title="Policy">
@@ -87,6 +87,13 @@ export function PolicyEditor({ provider: { name, policy }, editable }: PartProps
       >
         {(stored) => <Rules stored={yamlOf(stored)} />}
       </Editor>
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warning" title="A query can get round a rule">
+          <p>
+            <Text>{warning}</Text>
+          </p>
+        </Notice>
+      ))}
       <details>
         <summary>An example</summary>
         <Verbatim>{EXAMPLE}</Verbatim>
