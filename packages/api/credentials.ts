@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_LABEL_CHARS, MAX_URL_CHARS, prose } from "#core";
+import { MAX_CREDENTIAL_KEYS, MAX_LABEL_CHARS, MAX_URL_CHARS, prose } from "#core";
 
 export const httpUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https URL. Countersign starts no process" })
@@ -17,6 +17,31 @@ const headerName = z
     "is a header that Countersign sets itself",
   );
 const secret = prose(8_000).min(1, "must not be empty").optional();
+
+const keyValue = z
+  .string()
+  .trim()
+  .max(8_000)
+  .regex(/^[\x20-\x7e]+$/, "must be one line of ASCII")
+  .optional();
+
+const IN_HEADER = z.strictObject({ in: z.literal("header"), name: headerName });
+const IN_QUERY = z.strictObject({
+  in: z.literal("query"),
+  name: z
+    .string()
+    .max(MAX_LABEL_CHARS)
+    .regex(/^[\w.$[\]-]+$/, "is not a parameter's name"),
+});
+const keysOf = <T extends z.ZodType<{ in: string; name: string }>>(key: T): z.ZodArray<T> =>
+  z
+    .array(key)
+    .min(1, "must not be empty")
+    .max(MAX_CREDENTIAL_KEYS)
+    .refine(
+      (keys) => new Set(keys.map((one) => `${one.in} ${one.name.toLowerCase()}`)).size === keys.length,
+      "must not name a key twice",
+    );
 
 const HEADER = z.strictObject({ type: z.literal("header"), name: headerName.default("Authorization") });
 const BASIC = z.strictObject({ type: z.literal("basic"), username: text.regex(/^[^:]*$/, "must hold no colon") });
@@ -39,6 +64,7 @@ const OAUTH = z.strictObject({
 /** A credential without its secret, which is safe to show. */
 export const Credential = z.discriminatedUnion("type", [
   HEADER,
+  z.strictObject({ type: z.literal("keys"), keys: keysOf(z.discriminatedUnion("in", [IN_HEADER, IN_QUERY])) }),
   BASIC,
   CLIENT.extend({ authMethod: OAUTH.shape.authMethod }),
   OAUTH,
@@ -48,13 +74,15 @@ export type OAuthCredential = Extract<Credential, { tokenUrl: string }>;
 
 /** A credential as an admin gives it. If the secret is left out and nothing else changes, the stored secret is kept. */
 export const CredentialInput = z.discriminatedUnion("type", [
-  HEADER.extend({
-    value: z
-      .string()
-      .trim()
-      .max(8_000)
-      .regex(/^[\x20-\x7e]+$/, "must be one line of ASCII")
-      .optional(),
+  HEADER.extend({ value: keyValue }),
+  z.strictObject({
+    type: z.literal("keys"),
+    keys: keysOf(
+      z.discriminatedUnion("in", [IN_HEADER.extend({ value: keyValue }), IN_QUERY.extend({ value: keyValue })]),
+    ).refine(
+      (keys) => new Set(keys.map(({ value }) => value === undefined)).size <= 1,
+      "must each have a value, or none to keep the stored ones",
+    ),
   }),
   BASIC.extend({ password: secret }),
   CLIENT.extend({ clientSecret: secret, authMethod: OAUTH.shape.authMethod }),

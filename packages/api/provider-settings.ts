@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { MAX_EXPRESSION_CHARS, MAX_PINNED_COMMANDS, MAX_PROVIDER_COMMANDS, MAX_URL_CHARS, prose, ROLES } from "#core";
+import {
+  MAX_EXPRESSION_CHARS,
+  MAX_LABEL_CHARS,
+  MAX_PINNED_COMMANDS,
+  MAX_PROVIDER_COMMANDS,
+  MAX_URL_CHARS,
+  prose,
+  ROLES,
+} from "#core";
 import { EFFECTS } from "./commands.ts";
 import { Credential, CredentialInput, httpUrl } from "./credentials.ts";
 import { Policy } from "./policy.ts";
@@ -16,6 +24,19 @@ const key = prose(MAX_URL_CHARS).min(1);
 const byKey = <T extends z.ZodType>(value: T): z.ZodRecord<z.ZodString, T> =>
   z.record(key, value).refine((map) => Object.keys(map).length <= MAX_PROVIDER_COMMANDS, "has too many entries");
 
+const answerPath = prose(MAX_LABEL_CHARS).regex(
+  /^(body\..+|headers\.[\w-]+)$/,
+  "must be a path such as body.meta.next, or headers.x-next",
+);
+
+/** How an OpenAPI service pages, where its names are not the usual ones. */
+export const ServicePaging = z.strictObject({
+  parameter: prose(MAX_LABEL_CHARS).min(1, "must not be empty").describe("The parameter that asks for a page."),
+  next: answerPath.describe("Where an answer holds that parameter's next value."),
+  more: answerPath.optional().describe("Where an answer says, with true or false, whether there is more."),
+});
+export type ServicePaging = z.infer<typeof ServicePaging>;
+
 /** Each of these names a command by the service's own key, or by its name here. */
 export const CommandSettings = z.strictObject({
   effects: byKey(z.enum(EFFECTS)).optional().describe("A command, or * for the rest, to its effect."),
@@ -27,6 +48,7 @@ export const CommandSettings = z.strictObject({
     .nullable()
     .optional()
     .describe("CEL that is true of an answer which reports a failure. null restores the default."),
+  paging: ServicePaging.nullable().optional().describe("How this OpenAPI service pages. null restores the default."),
   stateless: z.boolean().optional().describe("No call to this MCP server depends on an earlier one in its session."),
 });
 export type CommandSettings = z.infer<typeof CommandSettings>;

@@ -4,7 +4,7 @@ import { EFFECTS } from "./commands.ts";
 import { Credential } from "./credentials.ts";
 import { HELD_BACK, operations, Paging, page, searchWords } from "./operation.ts";
 import { Policy } from "./policy.ts";
-import { CommandSettings, ProviderName, Registration } from "./provider-settings.ts";
+import { CommandSettings, ProviderName, Registration, ServicePaging } from "./provider-settings.ts";
 
 export const Health = z.object({
   state: z.enum(["healthy", "unconfirmed", "failing"]).describe("`unconfirmed`: a check could not tell."),
@@ -32,6 +32,7 @@ export const ProviderView = z.object({
   policy: Policy,
   warnings: z.array(z.string()).describe("Where the policy may not do what it seems to."),
   failedWhen: z.string().nullable(),
+  paging: ServicePaging.nullable(),
   stateless: z.boolean(),
   commandCount: z.number(),
   health: Health.nullable().describe("null until its present address and credential have been tried."),
@@ -87,7 +88,7 @@ export const PROVIDER_OPERATIONS = operations({
   },
   "PATCH /providers/:name": {
     ...CHANGE,
-    summary: "Replace effects, names, pins, failedWhen or stateless",
+    summary: "Replace effects, names, pins, paging, failedWhen or stateless",
     body: CommandSettings,
     command: "tune_provider",
   },

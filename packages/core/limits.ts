@@ -122,6 +122,8 @@ export const MAX_REDIRECTS = 5;
 export const MAX_TOOL_NAME_CHARS = 64;
 export const MAX_DIRECT_TOOLS = 80;
 export const MAX_PINNED_COMMANDS = 20;
+/** The API keys of one provider, all of which go with each request. */
+export const MAX_CREDENTIAL_KEYS = 4;
 export const MAX_POLICY_RULES = 200;
 export const MAX_EXPRESSION_CHARS = 2_000;
 /** For all the rules of one call together, and for checking one input against its schema. */

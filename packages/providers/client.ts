@@ -6,6 +6,7 @@ import { limitBody, OutboundError, type TextRequest, TextResponse } from "#outbo
 import type { ProviderContext } from "./context.ts";
 import { connectionRequired, oauthClientOf } from "./credentials/connections.ts";
 import { type Acting, IDENTITY_HEADER, signIdentity } from "./credentials/identity-header.ts";
+import { setQueryKey } from "./credentials/query-key.ts";
 import { Secrets } from "./credentials/secrets.ts";
 import { SHARED, TokenStore } from "./credentials/tokens.ts";
 import { AnswerTooLarge, type Repeatable, type ServiceClient } from "./driver.ts";
@@ -160,10 +161,12 @@ export class HttpServiceClient implements ServiceClient {
   /** A 401 means that nothing was done, so the request is sent once more with a new token. */
   async #sendAsMember<T extends ResponseHead>(url: URL, given: HeaderMap, send: Open<T>, refused?: string): Promise<T> {
     const { [IDENTITY_HEADER.toLowerCase()]: _forged, ...headers } = given;
-    const token = await this.#authorize(headers, refused).catch((error: unknown) => {
+    // A copy, so that a key in the query is not carried along a redirect or remembered.
+    const to = this.registered.credential?.type === "keys" ? new URL(url) : url;
+    const token = await this.#authorize(to, headers, refused).catch((error: unknown) => {
       throw error instanceof NotSent ? error : this.#unprepared(error);
     });
-    const answer = await send(url, headers);
+    const answer = await send(to, headers);
     if (answer.status !== 401 || !token) return answer;
     if (refused && !this.#isPersonal) return answer;
     answer.cancel();
@@ -172,7 +175,7 @@ export class HttpServiceClient implements ServiceClient {
   }
 
   /** Adds the credential and identity headers. Gives the access token that it used, if any. */
-  async #authorize(headers: HeaderMap, refused: string | undefined): Promise<string | undefined> {
+  async #authorize(url: URL, headers: HeaderMap, refused: string | undefined): Promise<string | undefined> {
     const { context, registered, member } = this;
     if (member) {
       if (!this.#identity || this.#identity.until < Date.now()) {
@@ -185,6 +188,16 @@ export class HttpServiceClient implements ServiceClient {
     if (!credential) return undefined;
     this.#secret ??= { value: await readSecret(context, registered) };
     const secret = this.#secret.value;
+    if (credential.type === "keys") {
+      const values = JSON.parse(String(secret)) as string[];
+      for (const [at, key] of credential.keys.entries()) {
+        const value = values[at] as string;
+        this.#secrets.add(value);
+        if (key.in === "header") setHeader(headers, key.name, value);
+        else setQueryKey(url, key.name, value);
+      }
+      return undefined;
+    }
     if (credential.type === "header" || credential.type === "basic") {
       const isHeader = credential.type === "header";
       const value = isHeader

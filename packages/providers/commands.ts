@@ -28,6 +28,7 @@ function summaryOf(provider: Provider): Json {
     names,
     credential,
     policy,
+    ...(provider.paging && { paging: provider.paging }),
     ...(provider.failedWhen && { failedWhen: provider.failedWhen }),
     ...(provider.stateless && { stateless: true }),
     definitions: accepted,
@@ -59,6 +60,11 @@ async function looseningOf({ current, next, unread }: Plan): Promise<Loosening |
     // This can loosen control, because a call that counts as failed can be asked for again.
     current.failedWhen !== next.failedWhen && "what counts as a failed call changes",
     !current.stateless && next.stateless === true && "approved calls may run in any session",
+    // `next` repeats a value of the answer under another name, which may be that of a hidden field.
+    differs(({ paging }) => ({ paging })) &&
+      next.paging !== undefined &&
+      next.policy.rules.some(({ hideFields }) => Boolean(hideFields?.length)) &&
+      "its paging may show a hidden field",
     current.accepted !== next.accepted && "new definitions are accepted",
     loosenedRules(current.policy, next.policy).length > 0 && "its policy may allow more",
   ].filter((way) => way !== false);

@@ -1,4 +1,4 @@
-import type { Effect } from "#api";
+import type { Credential, Effect, ServicePaging } from "#api";
 import type { HostChannel, ObjectSchema, PromptListing, TemplateListing } from "#catalog";
 import type { Json } from "#core";
 import { type Attempt, OutcomeLost, type Reply } from "#invoke";
@@ -91,8 +91,16 @@ export interface InputRules {
   admit(input: Json, validate: (value: unknown) => Promise<void>): Promise<Json>;
 }
 
+/** The settings of a provider that bear on how its commands are listed and called. */
+export interface ServiceSettings {
+  credential: Credential | null;
+  paging?: ServicePaging;
+}
+
 /** How one kind of service is called. */
 export interface Driver {
+  /** An accepted definition as it is listed and called under these settings. Its hash stays the same. */
+  adapt?(accepted: CommandDefinition, settings: ServiceSettings): CommandDefinition;
   /** Resolves when the service answered, even with a failure. Rejects with `NotSent`, `OutcomeLost` or `UpstreamError`. */
   call(
     client: ServiceClient,

@@ -221,6 +221,10 @@ export class ProviderPlanner {
       throw invalidField("stateless", "only an MCP server has sessions.", "Only an MCP server has sessions.");
     if (tuning.stateless) next.stateless = true;
     else if (tuning.stateless === false) delete next.stateless;
+    if (tuning.paging && next.kind !== "openapi")
+      throw invalidField("paging", "is only for an OpenAPI service.", "Only an OpenAPI service has this setting.");
+    if (tuning.paging) next.paging = tuning.paging;
+    else if (tuning.paging === null) delete next.paging;
     if (tuning.failedWhen === null) delete next.failedWhen;
     else if (tuning.failedWhen !== undefined) {
       await checkFailedWhen(next, tuning.failedWhen);

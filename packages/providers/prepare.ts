@@ -63,11 +63,19 @@ export class RegistrationPreparer {
     const { context, by, name } = this;
     await countAttempt(context.db.directory, `providers ${by.tenantId}`, MAX_PROVIDER_CHANGES, "changes to providers");
     const current = await context.ledger.read(by.tenantId, (tx) => findProvider(tx, name));
-    const { effects, names, pinned, namespace, roles, policy, failedWhen, stateless, kind } = registration;
+    const { paging, effects, names, pinned, namespace, roles, policy, failedWhen, stateless, kind } = registration;
     requireKind(current, kind);
-    const said = Object.entries({ effects, names, pinned, namespace, roles, policy, failedWhen, stateless }).filter(
-      ([, value]) => value !== undefined,
-    );
+    const said = Object.entries({
+      paging,
+      effects,
+      names,
+      pinned,
+      namespace,
+      roles,
+      policy,
+      failedWhen,
+      stateless,
+    }).filter(([, value]) => value !== undefined);
     const { finding, ...read } =
       registration.kind === "mcp" ? await this.#mcp(registration, current) : await this.#openApi(registration, current);
     return { registration: { name, kind, ...Object.fromEntries(said), ...read }, finding };
@@ -212,6 +220,11 @@ export class RegistrationPreparer {
     given: CredentialInput,
     current: Provider | undefined,
   ): Promise<{ credential: Credential; value: string | undefined }> {
+    if (given.type === "keys") {
+      const values = given.keys.flatMap(({ value }) => value ?? []);
+      const credential = { type: given.type, keys: given.keys.map(({ value: _value, ...key }) => key) };
+      return { credential, value: values.length > 0 ? JSON.stringify(values) : undefined };
+    }
     let whole: Record<string, unknown> = given;
     if (given.type === "oauth" && !(given.authorizationUrl && given.tokenUrl && given.clientId)) {
       if (kind !== "mcp")

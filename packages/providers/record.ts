@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Credential, Effect, Policy, ProviderEventType } from "#api";
+import type { Credential, Effect, Policy, ProviderEventType, ServicePaging } from "#api";
 import { CATALOG_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
@@ -42,6 +42,8 @@ export interface ProviderRecord {
   stateless?: true;
   /** A CEL expression that is true when an answer reports a failure. The key is absent if there is none. */
   failedWhen?: string;
+  /** How an admin says that this OpenAPI service pages. */
+  paging?: ServicePaging;
   accepted: string;
   /** The digest of the service's current definitions, if they differ from the accepted ones. */
   offered: string | null;

@@ -131,7 +131,8 @@ export async function sourceOf(
   const commands: Command[] = [];
   for (const entry of commandsOf(provider)) {
     const accepted = byHash.get(entry.hash) as CommandDefinition;
-    commands.push(await inTurn(provider.tenantId, () => commandOf(loaded, driver, entry, accepted)));
+    const make = (): Command => commandOf(loaded, driver, entry, driver.adapt?.(accepted, provider) ?? accepted);
+    commands.push(await inTurn(provider.tenantId, make));
   }
   return {
     loaded,

@@ -41,6 +41,7 @@ export async function viewProvider(
   return {
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
     warnings: warningsOf(provider, definitions),
+    paging: provider.paging ?? null,
     failedWhen: provider.failedWhen ?? null,
     stateless: provider.stateless ?? false,
     commandCount: commandsOf(provider).length,

@@ -272,6 +272,26 @@ describe("the set-up file", () => {
     expect((await acme.admin.get("/providers/shop")).failedWhen).toBeNull();
   });
 
+  it("carries a service's keys and its paging, which a flag sets too", async () => {
+    onTestFinished(() => acme.admin.api("DELETE", "/providers/keyed"));
+    const keys = [{ in: "query", name: "key", value: "first" }];
+    const { url } = await acme.admin.get("/providers/shop");
+    const service = { kind: "openapi", spec: { openapi: "3.0.3", paths: {} }, baseUrl: url };
+    await acme.admin.api("PUT", "/providers/keyed", { ...service, credential: { type: "keys", keys } });
+    const paging = { parameter: "from", next: "body.resume", more: "body.go" };
+    expect((await json("providers", "set", "keyed", "--paging", "from=body.resume,body.go")).paging).toEqual(paging);
+    await cli("config", "export", file);
+    const { keyed } = parse(readFileSync(file, "utf8")).providers;
+    expect(keyed).toMatchObject({ paging, credential: { keys: [{ value: `\${env:PROVIDER_KEYED_SECRET_1}` }] } });
+    await apply({ providers: { keyed: { ...keyed, paging: null } } });
+    expect((await acme.admin.get("/providers/keyed")).paging).toBeNull();
+    const renamed = [{ in: "header", name: "X-Key", value: `\${env:SHOP_KEY}` }];
+    await apply({ providers: { keyed: { ...keyed, credential: { type: "keys", keys: renamed } } } }, [], {
+      SHOP_KEY: SECRET,
+    });
+    expect((await acme.admin.get("/providers/keyed")).credential.keys).toEqual([{ in: "header", name: "X-Key" }]);
+  });
+
   it("carries that an MCP server is stateless, which a flag sets too", async () => {
     const upstream = await McpUpstream.start();
     onTestFinished(async () => {

@@ -1,4 +1,4 @@
-import type { Difference, Item } from "#api";
+import type { Difference, Item, ServicePaging } from "#api";
 import { MAX_PAGE_ITEMS } from "#core";
 import { EXIT, Failure, unlessMissing } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
@@ -14,6 +14,16 @@ const STATES = { healthy: "ok", unconfirmed: "unconfirmed", failing: "failing" }
 const healthOf = ({ health }: Provider): string => (health ? STATES[health.state] : "unchecked");
 const knownFrom = ({ health }: Provider): string => (health ? `a ${health.source}, ${moment(health.checkedAt)}` : "");
 
+const pagingText = ({ parameter, next, more }: ServicePaging): string =>
+  `${parameter}=${next}${more ? `,${more}` : ""}`;
+
+function pagingOf(text: string): ServicePaging | null {
+  if (text === "") return null;
+  const [, parameter, next, more] = /^([^=]+)=([^,]+)(?:,(.+))?$/.exec(text) ?? [];
+  if (parameter && next) return { parameter, next, more };
+  throw new Failure("invalid_input", "Write --paging as PARAMETER=NEXT or PARAMETER=NEXT,MORE.");
+}
+
 function summary(provider: Provider): string {
   const { name, kind, url, specUrl, namespace, credential, commandCount, health, changeDigest } = provider;
   const facts = columns([
@@ -23,6 +33,7 @@ function summary(provider: Provider): string {
     ...(specUrl ? [["Spec", specUrl]] : []),
     ["Namespace", namespace || "none"],
     ["Credential", credential?.type ?? "none"],
+    ...(provider.paging ? [["Paging", pagingText(provider.paging)]] : []),
     ...(provider.failedWhen ? [["Failed when", provider.failedWhen]] : []),
     ...(provider.stateless ? [["Stateless", "yes"]] : []),
     ["Commands", String(commandCount)],
@@ -104,14 +115,15 @@ export async function accept(name: string, { digest }: { digest: string }): Prom
 /** An empty expression restores the default. */
 export async function set(
   name: string,
-  { failedWhen, stateless }: { failedWhen?: string; stateless?: boolean },
+  { paging, failedWhen, stateless }: { paging?: string; failedWhen?: string; stateless?: boolean },
 ): Promise<Answer> {
-  if (failedWhen === undefined && stateless === undefined)
-    throw new Failure("invalid_input", "Say what to set: --failed-when, --stateless or --no-stateless.");
+  if (paging === undefined && failedWhen === undefined && stateless === undefined)
+    throw new Failure("invalid_input", "Say what to set: --paging, --failed-when, --stateless or --no-stateless.");
   const api = await signedIn();
   const provider = await api.call("PATCH /providers/:name", {
     params: { name },
     body: {
+      paging: paging === undefined ? undefined : pagingOf(paging),
       failedWhen: failedWhen === "" ? null : failedWhen,
       stateless,
     },

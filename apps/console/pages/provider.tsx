@@ -8,6 +8,7 @@ import { Explain } from "../providers/explain.tsx";
 import { Failures } from "../providers/failures.tsx";
 import { Health, HealthReport } from "../providers/health.tsx";
 import { Service, StoredCredential } from "../providers/overview.tsx";
+import { PagingCard } from "../providers/paging.tsx";
 import { Sessions } from "../providers/sessions.tsx";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
@@ -60,6 +61,7 @@ export function ProviderPage(): ReactNode {
             </div>
             <Commands provider={provider} editable={editable} />
             <Failures provider={provider} editable={editable} />
+            {provider.kind === "openapi" && <PagingCard provider={provider} editable={editable} />}
             {provider.kind === "mcp" && <Sessions provider={provider} editable={editable} />}
             <div className="pair">
               <Suspense fallback={<Loading>Loading the policy…</Loading>}>

@@ -3,6 +3,7 @@ import type { Credential, CredentialInput } from "#api";
 import { useTyped } from "../saving/form-state.ts";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
+import { KeyFields, keysIn } from "./keys.tsx";
 
 interface Part {
   key: string;
@@ -26,6 +27,7 @@ export const CREDENTIALS: Record<Credential["type"], { label: string; parts: Par
       { key: "value", label: "Header value", type: "password" },
     ],
   },
+  keys: { label: "Shared API keys, in headers or the query", parts: [] },
   basic: {
     label: "A shared user name and password",
     parts: [
@@ -50,6 +52,7 @@ export const partOf = (credential: Credential | null | undefined, key: string): 
 export function credentialIn(form: FormData, held?: Credential | null): CredentialInput | null {
   const type = textIn(form, "credential") as Credential["type"] | "";
   if (!type) return null;
+  if (type === "keys") return { type, keys: keysIn(form) };
   const given = CREDENTIALS[type].parts.map(({ key, type: input }) => {
     const name = `credential.${key}`;
     return [key, input === "password" ? form.get(name) : textIn(form, name)];
@@ -78,6 +81,7 @@ export function CredentialFields({ held }: { held?: Credential | null }): ReactN
           </option>
         ))}
       </Select>
+      {type === "keys" && <KeyFields held={stored?.type === "keys" ? stored.keys : []} />}
       {type &&
         CREDENTIALS[type].parts.map(({ key, label, type: input, optional }) => {
           const keeps = input === "password" && stored !== undefined;

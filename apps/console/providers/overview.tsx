@@ -9,6 +9,7 @@ import { Code } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { CREDENTIALS, CredentialFields, credentialIn, partOf } from "./credential.tsx";
 import { KINDS } from "./health.tsx";
+import { keyNames } from "./keys.tsx";
 import { EditProvider, saveProvider } from "./saving.tsx";
 import { SourceFields, sourceIn } from "./source.tsx";
 
@@ -73,6 +74,11 @@ export function StoredCredential({ provider, editable }: PartProps): ReactNode {
     <Card title="Credential" beside={edit}>
       <dl className="facts">
         <Fact name="Kind">{label}</Fact>
+        {credential?.type === "keys" && (
+          <Fact name="Keys">
+            <Code>{keyNames(credential.keys)}</Code>
+          </Fact>
+        )}
         {parts
           .filter(({ key }) => partOf(credential, key))
           .map((part) => (

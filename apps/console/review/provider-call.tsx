@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Credential } from "#api";
 import type { Approval } from "../api/shapes.ts";
 import { CREDENTIALS, partOf } from "../providers/credential.tsx";
+import { keyNames } from "../providers/keys.tsx";
 import { Card, Fact } from "../ui/card.tsx";
 import { Json } from "../ui/json.tsx";
 import { Code, Text } from "../ui/text.tsx";
@@ -27,10 +28,11 @@ const isBytes = (sent: unknown): boolean => typeof (sent as { body?: unknown } |
 
 function CredentialUsed(credential: Credential): ReactNode {
   const { type } = credential;
+  const name = type === "keys" ? keyNames(credential.keys) : partOf(credential, "name");
   return (
     <>
       {type === "oauth" ? "The requester's own account" : CREDENTIALS[type].label}:{" "}
-      <Named value={partOf(credential, "name") ?? partOf(credential, "username") ?? partOf(credential, "clientId")} />
+      <Named value={name ?? partOf(credential, "username") ?? partOf(credential, "clientId")} />
     </>
   );
 }

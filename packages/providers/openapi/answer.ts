@@ -7,6 +7,18 @@ import { isJsonType } from "./json.ts";
 
 const TEXTUAL = /^text\/|^[^;]*(xml|yaml|json|javascript|urlencoded|graphql)|;\s*charset=|^$/i;
 
+const POINTERS = /^((.+-)?location|azure-asyncoperation|odata-entityid|etag)$/;
+const IN_PLACE_OF_A_BODY = /^(retry-after|last-modified|.+-(id|count|version|status|url|uri))$/;
+const PRIVATE = /session|token|secret|auth|cookie|key/;
+
+/** The headers that are part of the answer: where its subject is, and what a service says in place of a body. */
+export function headersOf(headers: Headers, body: unknown): { headers?: Record<string, string> } {
+  const told = [...headers].filter(
+    ([name]) => !PRIVATE.test(name) && (POINTERS.test(name) || (body === null && IN_PLACE_OF_A_BODY.test(name))),
+  );
+  return told.length > 0 ? { headers: Object.fromEntries(told) } : {};
+}
+
 function decode(bytes: Buffer, contentType: string): string | undefined {
   const charset = /;\s*charset="?([^\s";]+)/i.exec(contentType)?.[1] ?? "utf-8";
   try {

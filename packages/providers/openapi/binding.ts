@@ -1,3 +1,4 @@
+import type { ServicePaging } from "#api";
 import type { Json } from "#core";
 import type { CommandDefinition } from "../driver.ts";
 
@@ -45,6 +46,8 @@ export type Binding = {
   keyed?: boolean;
   /** Names in the query that carry a credential. */
   reserved?: string[];
+  /** From the provider's settings. It is never stored in a definition. */
+  paging?: ServicePaging | undefined;
 };
 
 export const bindingOf = (command: CommandDefinition): Binding => command.binding as Binding;

@@ -115,3 +115,13 @@ test("a call that was refused before it left stays not sent", async () => {
   const refusal = new NotSent("The address is not allowed.");
   await expect(call(() => Promise.reject(refusal), APPROVED)).rejects.toBe(refusal);
 });
+
+test.each([{ read: true }, APPROVED])(
+  "an answer that is all in its headers keeps them, but no session",
+  async (how) => {
+    const told = { location: "/jobs/1", "retry-after": "5", "x-job-id": "1" };
+    const headers = { ...told, "set-cookie": "a=b", "x-session-id": "s", server: "x" };
+    const { output } = await call(async () => new Response(null, { status: 202, headers }), how);
+    expect(output).toEqual({ status: 202, body: null, headers: told });
+  },
+);

@@ -4,8 +4,9 @@ import { type Json, MAX_OPERATION_SECONDS, MAX_READ_RETRIES, MAX_RETRY_WAIT_SECO
 import { type Attempt, NotSent, OutcomeLost, type Reply } from "#invoke";
 import { AnswerTooLarge, type CommandDefinition, type Driver, GAVE_UP, type ServiceClient } from "../driver.ts";
 import type { FailureRule } from "../failure.ts";
+import { adapt } from "./adapt.ts";
 import { inputRules } from "./admit.ts";
-import { bodyOf, bytesIn } from "./answer.ts";
+import { bodyOf, bytesIn, headersOf } from "./answer.ts";
 import { bindingOf } from "./binding.ts";
 import { continuationOf } from "./paging.ts";
 import { type HttpRequest, requestOf } from "./request.ts";
@@ -61,7 +62,10 @@ async function writeReply(
   if (status >= 400 && !failed)
     throw new OutcomeLost(`${client.provider} answered ${status}, which does not say whether the call had its effect.`);
   const retryAfter = status === 429 && { retryAfter: retryAfterOf(response) ?? UNSTATED_WAIT_SECONDS };
-  return { output: { status, body, ...retryAfter, ...(lost && { bodyLost: lost.message }) }, failed };
+  return {
+    output: { status, body, ...headersOf(headers, body), ...retryAfter, ...(lost && { bodyLost: lost.message }) },
+    failed,
+  };
 }
 
 async function call(
@@ -96,7 +100,7 @@ async function call(
     const body = await bodyOf(client, await reading, headers.get("content-type") ?? "");
     const failed = status >= 400 || (await failure.failsAnswer(status, body, true));
     const more = response.ok && !failed ? continuationOf(command, input, request.url, { headers, body }) : {};
-    return { output: { status, body, ...client.scrub(more) }, failed };
+    return { output: { status, body, ...headersOf(headers, body), ...client.scrub(more) }, failed };
   } catch (error) {
     if (error instanceof NotSent || (error instanceof Refusal && !deadline.signal.aborted)) throw error;
     const how = deadline.signal.aborted ? `within ${MAX_OPERATION_SECONDS} seconds` : "to the end";
@@ -113,4 +117,4 @@ function preview(baseUrl: string, command: CommandDefinition, input: Json): Json
   return { method, url: url.href, headers, ...(shown !== undefined && { body: shown }) };
 }
 
-export const openApiDriver: Driver = { call, preview, inputRules };
+export const openApiDriver: Driver = { adapt, call, preview, inputRules };

@@ -15,12 +15,15 @@ export interface PageSigns {
   /** A cursor or a URL. Null if the body has such a field and it is empty. */
   next?: string | number | null;
   nextPage?: number;
-  nextOffset?: number;
+  /** A number, or a token that the service calls an offset. */
+  nextOffset?: number | string;
   hasMore?: boolean;
   total?: number;
   totalPages?: number;
   size?: number;
 }
+
+const only = <T>(list: T[]): T | undefined => (list.length === 1 ? list[0] : undefined);
 
 export function signsOf(body: unknown): PageSigns {
   if (Array.isArray(body)) return { items: body };
@@ -34,10 +37,15 @@ export function signsOf(body: unknown): PageSigns {
     entries.find(([key, value]) => names.test(key) && typeof value === type)?.[1] as T | undefined;
 
   const lists = entriesOf(body, 0).filter(([, value]) => Array.isArray(value));
-  const list = lists.find(([key]) => LISTS.test(key)) ?? (lists.length === 1 ? lists[0] : undefined);
+  const list =
+    lists.find(([key]) => LISTS.test(key)) ??
+    only(lists) ??
+    only(lists.filter(([, value]) => isRecord(own(value, "0"))));
+  const isLast = find<boolean>(/^(islast(page)?|lastpage)$/, "boolean");
+  const token = find<string>(/^(next)?offset$/, "string");
   const pointers = [
     /^(odata)?next(page)?(cursor|token|marker|url|uri|link)?$|^nextcontinuationtoken$/,
-    /^(endcursor|continuation(token)?|cursor|after)$/,
+    /^(endcursor|continue|continuation(token)?|cursor|after)$/,
   ].flatMap((names) => entries.filter(([key]) => names.test(key)));
   const [pointer] = pointers
     .map(([, value]) => (isRecord(value) ? (value.href ?? value.after) : value))
@@ -47,8 +55,9 @@ export function signsOf(body: unknown): PageSigns {
     isRecord: own(body, "id") !== undefined,
     next: pointer === "" ? null : (pointer as PageSigns["next"]),
     nextPage: find(/^nextpage$/, "number"),
-    nextOffset: find(/^nextoffset$/, "number"),
-    hasMore: find(/^(hasmore|hasnext(page)?|more|istruncated)$/, "boolean"),
+    nextOffset: find(/^nextoffset$/, "number") ?? (token && !/^\d+$/.test(token) ? token : undefined),
+    hasMore:
+      find(/^(hasmore|hasnext(page)?|more|istruncated)$/, "boolean") ?? (isLast === undefined ? undefined : !isLast),
     total: find(/^total(count|items|results|elements|records|size)?$/, "number"),
     totalPages: find(/^(totalpages|pagecount|lastpage|pages)$/, "number"),
     size: find(/^(limit|perpage|pagesize|maxresults)$/, "number"),

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { adapt } from "./adapt.ts";
 import { specOf } from "./operations.ts";
 import { continuationOf } from "./paging.ts";
 import { requestOf } from "./request.ts";
@@ -22,6 +23,27 @@ test.each([
   ["page limit", { limit: 2, page: 2 }, { items: [3], total: 3 }, {}, {}],
   ["page", { page: 2 }, { items: [1], meta: { total_pages: 2 } }, {}, {}],
   ["page", { page: 9 }, [], {}, {}],
+  [
+    "continue resourceVersion",
+    { resourceVersion: "0" },
+    { items: [], metadata: { continue: "t" } },
+    {},
+    { next: { continue: "t" } },
+  ],
+  ["continue", {}, { items: [1], metadata: { continue: "" } }, {}, {}],
+  ["q", {}, { items: [1], metadata: { continue: "t" } }, {}, CUT],
+  ["Page", {}, { data: [1], has_more: true, next_page: "tok" }, {}, { next: { Page: "tok" } }],
+  ["Page", { Page: "tok" }, { data: [1], has_more: true }, {}, CUT],
+  ["Offset", {}, { records: [1], offset: "itr/1" }, {}, { next: { Offset: "itr/1" } }],
+  [
+    "starting_after ending_before",
+    { ending_before: "c" },
+    { data: [{ id: "a" }, { id: "b" }], has_more: true },
+    {},
+    { next: { ending_before: "a" } },
+  ],
+  ["offset", {}, { values: [1], isLast: true }, {}, {}],
+  ["offset", {}, { issues: [{}], warnings: [], total: 2 }, {}, { next: { offset: 1 } }],
   ["q", {}, { items: [1], has_more: true }, {}, CUT],
   ["q", {}, { id: 1, lines: [1], total: 250 }, {}, {}],
   ["q", {}, { id: 1, next: "tomorrow" }, {}, {}],
@@ -31,4 +53,20 @@ test.each([
   const [command] = specOf({ paths: { "/x": { get: { parameters } } } }).definitions.commands;
   const { url } = requestOf("https://example.com", command, input);
   expect(continuationOf(command, input, url, { headers: new Headers(headers), body })).toEqual(expected);
+});
+
+test.each([
+  [{ next: "body.@at.resume" }, { "@at.resume": "t" }, { next: { from: "t" } }],
+  [{ next: "headers.x-resume" }, [], { next: { from: "h" } }],
+  [{ next: "body.-1.key" }, [{ key: "a" }, { key: "b" }], { next: { from: "b" } }],
+  [{ next: "body.resume" }, { resume: null }, {}],
+  [{ next: "body.resume", more: "body.go" }, { resume: "t", go: false }, {}],
+  [{ next: "body.resume", more: "body.go" }, { go: true }, CUT],
+  [{ parameter: "other", next: "body.resume" }, { items: [1], has_more: true }, CUT],
+])("an admin's paging %j, after the answer %j", (paging, body, expected) => {
+  const [accepted] = specOf({ paths: { "/x": { get: { parameters: [{ name: "from", in: "query" }] } } } }).definitions
+    .commands;
+  const command = adapt(accepted, { credential: null, paging: { parameter: "from", ...paging } });
+  const headers = new Headers({ "x-resume": "h" });
+  expect(continuationOf(command, {}, new URL("https://example.com/x"), { headers, body })).toEqual(expected);
 });

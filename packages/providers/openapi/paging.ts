@@ -1,3 +1,4 @@
+import type { ServicePaging } from "#api";
 import { type Json, objectOf } from "#core";
 import type { CommandDefinition } from "../driver.ts";
 import { bindingOf, type Field } from "./binding.ts";
@@ -5,13 +6,26 @@ import { own } from "./json.ts";
 import { fold, type PageSigns, signsOf } from "./page-signs.ts";
 
 const CURSOR =
-  /^((page|next|start)?cursor|(next)?(page|pagination|continuation|skip)token|nexttoken|continuation|marker|(page|starting)?after)$/;
+  /^((page|next|start)?cursor|(next)?(page|pagination|continuation|skip)token|nexttoken|continue|continuation|marker|(page|starting)?after)$/;
+const BEFORE = /^(page|ending)?before$/;
 const OFFSET = /^((page)?offset|skip|start(at|index)?)$/;
 const PAGE = /^page(number|num|no|index)?$/;
 const SIZE = /^((page)?limit|perpage|(page)?size|maxresults|count|top|take)$/;
 
+const isLink = (next: unknown): next is string => typeof next === "string" && /^(https?:\/\/|[/?].*=[^=])/.test(next);
+
+/** The value at a path such as `body.data.-1.id`. A key may itself hold dots, as `@odata.nextLink` does. */
+function valueAt(value: unknown, path: string): unknown {
+  if (own(value, path) !== undefined) return own(value, path);
+  const [step = "", ...rest] = path.split(".");
+  const inner = Array.isArray(value) && step === "-1" ? value.at(-1) : own(value, step);
+  return rest.length === 0 || inner === undefined ? inner : valueAt(inner, rest.join("."));
+}
+
 /** `incomplete` when the service has more, and no input of this command asks for it. */
 export type Continuation = { next?: Json; incomplete?: true };
+
+type Answer = { headers: Headers; body: unknown };
 
 /** RFC 8288. Gives null if the header has paging links but no next one. */
 function nextLink(header: string | null): string | null | undefined {
@@ -62,6 +76,36 @@ class Page {
     return moved ? { next: { ...base, ...Object.fromEntries(typed) } } : { incomplete: true };
   }
 
+  /** A cursor replaces what says where a list begins. Kubernetes refuses `continue` beside a `resourceVersion`. */
+  #withCursor(cursor: Field, value: unknown): Continuation {
+    const replaced = cursor.name === "continue" ? /^resourceversion(match)?$/ : /^endingbefore$/;
+    const stale = this.#fields.filter(({ name }) => replaced.test(fold(name)));
+    const kept = Object.entries(this.input).filter(([name]) => !stale.some(({ argument }) => argument === name));
+    return this.#with([[cursor, value]], Object.fromEntries(kept));
+  }
+
+  /** Pages by the ids of the items, in the direction that the caller chose. */
+  #byId(cursor: Field, items: unknown[]): Continuation | undefined {
+    const before = this.#field(BEFORE);
+    const isBackward = before && own(this.input, before.argument) !== undefined && !own(this.input, cursor.argument);
+    const id = own(items.at(isBackward ? 0 : -1), "id");
+    return id ? this.#with([[isBackward ? before : cursor, id]]) : undefined;
+  }
+
+  /** Pages as an admin said. Undefined for an operation that does not have the parameter. */
+  fromSetting({ parameter, next, more }: ServicePaging, { headers, body }: Answer): Continuation | undefined {
+    const field = this.#fields.find(({ name }) => name === parameter);
+    if (!field) return undefined;
+    const read = (path: string): unknown =>
+      path.startsWith("headers.") ? headers.get(path.slice("headers.".length)) : valueAt({ body }, path);
+    const hasMore = more === undefined ? undefined : String(read(more));
+    if (hasMore === "false") return {};
+    const value = read(next) ?? "";
+    if (value === "" || value === false) return hasMore === "true" ? { incomplete: true } : {};
+    if (typeof value !== "string" && typeof value !== "number") return { incomplete: true };
+    return isLink(value) ? this.fromLink(value) : this.#withCursor(field, value);
+  }
+
   /** The link is never fetched: its query is read back into arguments, which policy then sees like any others. */
   fromLink(link: string): Continuation {
     if (!URL.canParse(link, this.url.href)) return { incomplete: true };
@@ -72,7 +116,7 @@ class Page {
       .filter((field) => this.#schema(field).type !== "array");
     if (changed.every(({ name }) => SIZE.test(fold(name)))) return { incomplete: true };
     const stale = inQuery.filter(
-      ({ name }) => !query.has(name) && [CURSOR, OFFSET, PAGE].some((it) => it.test(fold(name))),
+      ({ name }) => !query.has(name) && [CURSOR, OFFSET, PAGE, /^endingbefore$/].some((it) => it.test(fold(name))),
     );
     const kept = Object.entries(this.input).filter(([name]) => !stale.some(({ argument }) => argument === name));
     return this.#with(
@@ -108,28 +152,29 @@ class Page {
     const { items, next, hasMore, total } = signs;
     if (hasMore === false) return {};
     const cursor = this.#field(CURSOR);
-    if (typeof next === "string" && /^(https?:\/\/|[/?].*=[^=])/.test(next) && (items || cursor))
-      return this.fromLink(next);
-    if (cursor && next !== undefined && next !== null) return this.#with([[cursor, next]]);
+    if (isLink(next) && (items || cursor)) return this.fromLink(next);
+    if (cursor && next !== undefined && next !== null) return this.#withCursor(cursor, next);
     const [offset, page] = [this.#field(OFFSET), this.#field(PAGE)];
     if (offset && signs.nextOffset !== undefined) return this.#with([[offset, signs.nextOffset]]);
     if (page && signs.nextPage !== undefined) return this.#with([[page, signs.nextPage]]);
-    if (!items || (!hasMore && (next === null || items.length === 0))) return {};
-    const lastId = own(items.at(-1), "id");
-    if (hasMore && cursor && fold(cursor.name).endsWith("after") && lastId) return this.#with([[cursor, lastId]]);
+    if (!items) return hasMore && !signs.isRecord ? { incomplete: true } : {};
+    if (page && typeof next === "string" && this.#schema(page).type === "string") return this.#with([[page, next]]);
+    if (!hasMore && (next === null || (items.length === 0 && !next))) return {};
+    const byId = hasMore && cursor && fold(cursor.name).endsWith("after") && this.#byId(cursor, items);
+    if (byId) return byId;
     const cutShort = hasMore || next || (!cursor && !signs.isRecord && total !== undefined && items.length < total);
-    return this.#byCount(signs, items.length) ?? (cutShort ? { incomplete: true } : {});
+    const isToken = (field?: Field): boolean => /\D/.test(String((field && own(this.input, field.argument)) ?? ""));
+    const counted = isToken(page) || isToken(offset) ? undefined : this.#byCount(signs, items.length);
+    return counted ?? (cutShort ? { incomplete: true } : {});
   }
 }
 
 /** How to get the page after this one, by the `Link` header, a cursor, an offset or a page number. */
-export function continuationOf(
-  command: CommandDefinition,
-  input: Json,
-  url: URL,
-  answer: { headers: Headers; body: unknown },
-): Continuation {
+export function continuationOf(command: CommandDefinition, input: Json, url: URL, answer: Answer): Continuation {
   const page = new Page(command, input, url);
+  const { paging } = bindingOf(command);
+  const told = paging && page.fromSetting(paging, answer);
+  if (told) return told;
   const link = nextLink(answer.headers.get("link"));
   if (link === null) return {};
   if (link !== undefined) return page.fromLink(link);

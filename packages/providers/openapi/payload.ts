@@ -17,8 +17,14 @@ interface Upload {
   contentType?: string;
 }
 
+const isUpload = (value: unknown): boolean =>
+  isRecord(value) &&
+  "base64" in value &&
+  Object.entries(value).every(([key, item]) => /^(base64|filename|contentType)$/.test(key) && typeof item === "string");
+
 function uploadOf(argument: string, value: unknown): Upload {
   if (!isRecord(value)) return { bytes: Buffer.from(plainText(value)) };
+  if (!isUpload(value)) refuse(argument, "must be a file: its text, or {base64, filename?, contentType?}");
   const { base64, filename, contentType } = value as { base64: string; filename?: string; contentType?: string };
   // A single leftover base64 character is less than a byte, and the decoder would drop it.
   if (!/^[\w+/\s-]*={0,2}$/.test(base64.trimEnd()) || base64.replace(/[\s=]/g, "").length % 4 === 1)
@@ -60,7 +66,7 @@ function multipart(given: Given[]): Payload {
 }
 
 /** The further fields of a free-form body. `body_id` gives it an `id` where a parameter has that name. */
-function extras({ fields }: Binding, input: Json): Given[] {
+function extras({ fields, body }: Binding, input: Json): Given[] {
   const isArgument = (name: string): boolean => fields.some(({ argument }) => argument === name);
   return Object.entries(input)
     .filter(([argument]) => !isArgument(argument))
@@ -69,7 +75,8 @@ function extras({ fields }: Binding, input: Json): Given[] {
       const declared = fields.find((field) => field.in === "body" && field.name === name);
       if (declared) refuse(argument, `is given as ${declared.argument}`);
       if (isMethodOverride(name)) refuse(argument, "would change the request's method");
-      return [{ argument, name, in: "body" }, value];
+      const isFile = body?.encoding === "multipart" && [value].flat().some(isUpload);
+      return [{ argument, name, in: "body", style: isFile ? "file" : undefined }, value];
     });
 }
 

@@ -6,7 +6,7 @@ import { resolve, Unusable } from "./refs.ts";
 import { isMethodOverride } from "./reserved.ts";
 import { readOnlyFields, shapeOf } from "./shape.ts";
 
-const FILE = {
+export const FILE = {
   type: ["string", "object"],
   description: "A file: its text, or {base64, filename?, contentType?}.",
   properties: { base64: { type: "string" }, filename: { type: "string" }, contentType: { type: "string" } },

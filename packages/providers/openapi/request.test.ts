@@ -6,7 +6,11 @@ import { parseDocument } from "./parse.ts";
 function sent(operation: object, input: object, { path = "/x", root = { openapi: "3.0.3" } } = {}) {
   const { definitions } = specOf(parseDocument(JSON.stringify({ ...root, paths: { [path]: { post: operation } } })));
   expect(definitions.skipped).toEqual([]);
-  const request = openApiDriver.preview("http://127.0.0.1/base", definitions.commands[0], input);
+  const request = openApiDriver.preview(
+    "http://127.0.0.1/base",
+    openApiDriver.adapt(definitions.commands[0], { credential: null }),
+    input,
+  );
   return { ...request, url: request.url.replace("http://127.0.0.1/base", "") };
 }
 
@@ -134,4 +138,53 @@ test("a stored definition that offers a reserved header does not send it", () =>
   const stored = JSON.parse(JSON.stringify(command).replaceAll("x-old", "traceparent"));
   const { headers } = openApiDriver.preview("http://127.0.0.1", stored, { traceparent: "a", "x-kept": "b" });
   expect([headers.traceparent, headers["x-kept"]]).toEqual([undefined, "b"]);
+});
+
+test.each([
+  ["/search(q='{q}')", "/search(q='a%27%27s')"],
+  ["/f(a='x',b='pre {q}')", "/f(a='x',b='pre%20a%27%27s')"],
+  ["/f(a='x',b={q},c='y')", "/f(a='x',b=a%27s,c='y')"],
+  ["/it's-{q}", "/it's-a%27s"],
+  ["/{q}", "/a%27s"],
+])("an apostrophe is doubled only inside a quoted string: %s", (path, url) => {
+  expect(sent({}, { q: "a's" }, { path }).url).toBe(url);
+});
+
+describe("a body fits its media type", () => {
+  test.each([
+    [{ contentType: "application/json" }, { a: [] }, 'v={"a":[]}'],
+    [{ contentType: "application/json" }, [1, 2], "v=[1,2]"],
+    [{}, { a: 1 }, 'v={"a":1}'],
+    [{}, [1, 2], "v=1&v=2"],
+    [{ explode: true }, { a: 1 }, "a=1"],
+    [{ style: "deepObject" }, { a: 1 }, "v[a]=1"],
+  ])("a form's field with the encoding %j, of %j", (encoding, v, text) => {
+    const media = { schema: { properties: { v: {} } }, encoding: { v: encoding } };
+    const { body } = sent({ requestBody: { content: { "application/x-www-form-urlencoded": media } } }, { v });
+    expect(decodeURIComponent(body)).toBe(text);
+  });
+
+  test.each([
+    [{ type: "object" }, { a: 1 }, "application/merge-patch+json"],
+    [{ type: "array" }, { body: [] }, "application/json-patch+json"],
+  ])("a patch that is described as %j", (schema, input, type) => {
+    const content = { "application/json-patch+json": { schema }, "application/merge-patch+json": { schema } };
+    const [accepted] = specOf({ paths: { "/x": { patch: { requestBody: { content } } } } }).definitions.commands;
+    const command = openApiDriver.adapt(accepted, { credential: null });
+    expect(openApiDriver.preview("http://127.0.0.1", command, input).headers["content-type"]).toBe(type);
+  });
+});
+
+test.each([
+  [{ name: "token", in: "header" }, []],
+  [{ name: "token", in: "query", description: "Authentication token. Requires scope: `read`" }, []],
+  [{ name: "X-Shop", in: "header" }, []],
+  [{ name: "token", in: "query", description: "The invitation to look up." }, ["token"]],
+  [{ name: "pageToken", in: "query" }, ["pageToken"]],
+])("with a stored credential, %j leaves %j required", (parameter, required) => {
+  const parameters = [{ ...parameter, required: true }];
+  const [accepted] = specOf({ paths: { "/x": { get: { parameters } } } }).definitions.commands;
+  const requiredWith = (credential) => openApiDriver.adapt(accepted, { credential }).inputSchema.required;
+  expect(requiredWith({ type: "header", name: "x-shop" })).toEqual(required);
+  expect(requiredWith(null)).toEqual([parameter.name]);
 });

@@ -18,17 +18,23 @@ export interface HttpRequest {
   body?: Payload["content"];
 }
 
+/** Whether a place in a template is inside an OData string, where an apostrophe is written twice. */
+function isInQuotes(segment: string, at: number): boolean {
+  const quotesIn = (text: string): number => text.replace(/\{[^{}]+\}/g, "").split(/'|%27/).length - 1;
+  return quotesIn(segment.slice(0, at)) % 2 === 1 && quotesIn(segment.slice(at)) > 0;
+}
+
 /** Fills a path template. It refuses `.`, `..` and empty segments, each of which would lead to another route. */
 function fillPath(template: string, fields: Field[], input: Json): string {
   const fillSegment = (segment: string): string => {
     let last = "";
-    const filled = segment.replace(/\{([^{}]+)\}/g, (_, name: string) => {
+    const filled = segment.replace(/\{([^{}]+)\}/g, (_, name: string, at: number) => {
       const field = fields.find((each) => each.in === "path" && each.name === name) as Field;
       last = field.argument;
-      return (
+      const text =
         pathText(field, own(input, last) === undefined ? "" : input[last]) ||
-        refuse(last, "is part of the path, so it cannot be empty")
-      );
+        refuse(last, "is part of the path, so it cannot be empty");
+      return isInQuotes(segment, at) ? text.replaceAll("%27", "%27%27") : text;
     });
     return isDotSegment(filled) ? refuse(last, 'is part of the path, so it cannot be "." or ".."') : filled;
   };

@@ -1,6 +1,7 @@
 import { LosslessNumber } from "lossless-json";
 import { isRecord } from "#core";
 import type { Field } from "./binding.ts";
+import { isJsonType } from "./json.ts";
 import { refuse, refuseSplit, refuseUnwritable } from "./writable.ts";
 
 // OpenAPI 3.1, §4.8.12.4, after RFC 6570.
@@ -64,13 +65,19 @@ function deepPairs(argument: string, name: string, value: unknown): [string, unk
   });
 }
 
+/** OpenAPI 3.1.1, §4.8.15.1: with no style, a form's field has its `contentType`, and that of an object is JSON. */
+function isJsonInForm({ in: place, style, explode, contentType }: Field, value: unknown): boolean {
+  if (place !== "body" || style !== undefined || explode !== undefined || typeof value !== "object") return false;
+  return contentType ? isJsonType(contentType) : isRecord(value);
+}
+
 /** Names as they are, with their encoded values, for a query or a form. */
 export function formPairs(field: Field, value: unknown): [string, string][] {
   const { argument, name, style = "form", explode = style === "form" } = field;
   const encode = field.allowReserved ? encodeKeepingReserved : percentEncode;
   const encoded = (pairs: [string, unknown][]): [string, string][] =>
     pairs.map(([key, item]) => [key, encode(plainText(item))]);
-  if (style === "json") return encoded([[name, jsonText(value)]]);
+  if (style === "json" || isJsonInForm(field, value)) return encoded([[name, jsonText(value)]]);
   const place = field.in === "body" ? "a form" : "a query";
   refuseUnwritable(argument, value, place, style === "deepObject" ? Number.POSITIVE_INFINITY : 1);
   if (style === "deepObject") return encoded(deepPairs(argument, name, value));

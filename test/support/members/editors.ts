@@ -92,6 +92,29 @@ export const TYPED_EDITORS = {
     store: (word) => send("PATCH", "/providers/bank", { failedWhen: `has(body.${word})` }),
     stored: async () => (await get("/providers/bank")).failedWhen,
   }),
+  "a provider's keys": ({ send, get, bank }) => ({
+    page: "providers/queried",
+    opens: "Edit: the credential",
+    field: "Name of key 1",
+    secret: "Value of key 1",
+    submit: "Save",
+    store: (name) =>
+      send("PUT", "/providers/queried", {
+        kind: "openapi",
+        spec: BANK,
+        baseUrl: bank.url,
+        credential: { type: "keys", keys: [{ in: "query", name, value: "k" }] },
+      }),
+    stored: async () => (await get("/providers/queried")).credential.keys[0].name,
+  }),
+  "a provider's paging": ({ send, get }) => ({
+    page: "providers/bank",
+    opens: "Edit: how it pages",
+    field: "Page parameter",
+    submit: "Save",
+    store: (parameter) => send("PATCH", "/providers/bank", { paging: { parameter, next: "body.resume" } }),
+    stored: async () => (await get("/providers/bank")).paging.parameter,
+  }),
   "a provider's command": ({ send, get }) => ({
     page: "providers/bank",
     opens: /^Edit: \w*first$/,

@@ -55,6 +55,7 @@ export function addProviderCommands(program: Command): void {
   );
   answer(
     add(providers, "set <name>", "change a provider's settings")
+      .option("--paging <parameter=next[,more]>", 'how it pages, such as from=body.resume; "" restores the default')
       .option(
         "--failed-when <expression>",
         'CEL that is true of an answer which reports a failure; "" restores the default',

@@ -12,6 +12,9 @@ const secretKey = (type: unknown): string =>
 
 /** The API's credential, with a reference to an environment variable in place of its secret. */
 export const Credential = Registration.options[0].shape.credential.superRefine((credential, context) => {
+  for (const [at, { value }] of credential?.type === "keys" ? credential.keys.entries() : [])
+    if (value !== undefined && !REFERENCE.test(value))
+      context.addIssue({ code: "custom", path: ["keys", at, "value"], message: NOT_A_REFERENCE });
   const key = secretKey(credential?.type);
   const secret = (credential as Record<string, string> | null | undefined)?.[key];
   if (secret !== undefined && !REFERENCE.test(secret))
@@ -19,8 +22,33 @@ export const Credential = Registration.options[0].shape.credential.superRefine((
 });
 
 export function exportedCredential({ name, credential }: Provider): object | null {
-  const reference = `\${env:PROVIDER_${name.toUpperCase().replace(/\W/g, "_")}_SECRET}`;
-  return credential && { ...credential, [secretKey(credential.type)]: reference };
+  const reference = (end = ""): string => `\${env:PROVIDER_${name.toUpperCase().replace(/\W/g, "_")}_SECRET${end}}`;
+  if (credential?.type === "keys")
+    return { ...credential, keys: credential.keys.map((key, at) => ({ ...key, value: reference(`_${at + 1}`) })) };
+  return credential && { ...credential, [secretKey(credential.type)]: reference() };
+}
+
+type Change = { credential: object | null; detail: string } | undefined;
+
+/** A provider's keys are stored as one secret, so they are sent all together or not at all. */
+function keysChange(
+  { type, keys }: Extract<z.infer<typeof Credential>, { type: "keys" }>,
+  held: Provider["credential"] | undefined,
+  path: Path,
+  { rotateSecrets, fault }: Pick<Planning, "rotateSecrets" | "fault">,
+): Change {
+  const open = keys.map(({ value: _value, ...key }) => key);
+  const variables = keys.map(({ value }) => REFERENCE.exec(value ?? "")?.[1]);
+  const values = variables.map((variable) => variable && process.env[variable]);
+  if (held && same({ type, keys: open }, held) && !(rotateSecrets && values.some(Boolean))) return undefined;
+  for (const [at, variable] of variables.entries()) {
+    const remedy = variable ? `set the environment variable ${variable}` : `write \${env:NAME}`;
+    if (!values[at]) fault([...path, "keys", at, "value"], `the keys are saved together, so ${remedy}`);
+  }
+  return {
+    credential: { type, keys: open.map((key, at) => ({ ...key, value: values[at] })) },
+    detail: `credential (secrets from $${variables.join(", $")})`,
+  };
 }
 
 /** The credential to send, and its description in the plan. Undefined if the stored one is right. */
@@ -30,9 +58,10 @@ export function credentialChange(
   newOrigin: boolean,
   path: Path,
   { rotateSecrets, fault }: Planning,
-): { credential: object | null; detail: string } | undefined {
+): Change {
   if (wanted === undefined) return undefined;
   if (wanted === null) return held ? { credential: null, detail: "credential (removed)" } : undefined;
+  if (wanted.type === "keys") return keysChange(wanted, newOrigin ? undefined : held, path, { rotateSecrets, fault });
   const key = secretKey(wanted.type);
   const { [key]: reference, ...open }: Record<string, string | undefined> = wanted;
   // Discovered OAuth settings are stored too, and the file need not repeat them.

@@ -41,7 +41,7 @@ const Written = z.discriminatedUnion(
 type Written = z.infer<typeof Written>;
 
 async function exported(provider: Provider, context: Exporting): Promise<object> {
-  const { kind, url, namespace, effects, names, pinned, policy, failedWhen, stateless } = provider;
+  const { paging, kind, url, namespace, effects, names, pinned, policy, failedWhen, stateless } = provider;
   const source = kind === "mcp" ? { url } : { ...(await exportedSpec(provider, context)), baseUrl: url };
   const credential = exportedCredential(provider);
   // Parsing puts each rule's keys in their usual order.
@@ -52,6 +52,7 @@ async function exported(provider: Provider, context: Exporting): Promise<object>
     effects,
     names,
     pinned,
+    ...(paging && { paging }),
     ...(failedWhen && { failedWhen }),
     ...(stateless && { stateless }),
     credential,
@@ -74,11 +75,11 @@ async function byKey(api: Api, { name, namespace }: Provider, { effects, names, 
 }
 
 async function changedSettings(api: Api, wanted: Written, current: Provider): Promise<string[]> {
-  const { namespace, effects, names, pinned, policy, failedWhen, stateless } = wanted;
+  const { paging, namespace, effects, names, pinned, policy, failedWhen, stateless } = wanted;
   const held = { ...current, pinned: current.pinned.toSorted() };
   const tuned = differing({ effects, names, pinned: pinned?.toSorted() }, held).length > 0;
   return differing(
-    { namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen, stateless },
+    { paging, namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen, stateless },
     held,
   );
 }
