@@ -55,6 +55,7 @@ it.each([
   ["json", '{"ts":"10.50"}', "/json", '{"ts":10.50}'],
   ["json", '{"ts":0.30000000000000004}', "/json", '{"ts":0.30000000000000004}'],
   ["form", '{"ts":"1790000000.120400","assignee":null}', "/form", "ts=1790000000.120400"],
+  ["form", '{"meta":{}}', "/form", "meta=%7B%7D"],
   ["query", '{"ts":"1.10"}', "/query?ts=1.10", ""],
   ["find", '{"note":null,"assignee":null}', "/query", ""],
 ])("%s of %s arrives as it was given and previewed", async (operation, input, url, text) => {
@@ -69,7 +70,7 @@ it.each([
     [operation, '{"roles":["a",null]}', "roles.1"],
     [operation, '{"note":null}', "note"],
   ]),
-  ["form", '{"meta":{}}', "meta"],
+  ["query", '{"meta":{}}', "meta"],
   ["find", '{"meta":{"tags":[]}}', "meta.tags"],
   ["header", '{"roles":["a,b"]}', "roles"],
   ["header", '{"assignee":" a"}', "assignee"],
