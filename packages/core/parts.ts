@@ -89,5 +89,3 @@ export class PartedText {
     for (const part of this.parts) yield part.toString();
   }
 }
-
-export const partOf = (whole: string, part: number): Part => PartedText.of(whole).part(part);
