@@ -12,7 +12,7 @@ import {
   MAX_REQUEST_SECONDS,
   MIN_ACCESS_LOG_DAYS,
 } from "#core";
-import { addressRange } from "#outbound";
+import { addressRange, proxyUrl } from "#outbound";
 import { TRACING_VARIABLES, withoutIdleTracing } from "./telemetry/settings.ts";
 
 const required = (hint: string): z.ZodString => z.string({ error: `is not set. ${hint}` });
@@ -66,6 +66,9 @@ const Environment = z
     ...TRACING_VARIABLES,
     TRUSTED_PROXIES: listOf(addressRange).default([]),
     OUTBOUND_ALLOW: listOf(addressRange).default([]),
+    HTTPS_PROXY: proxyUrl.optional(),
+    HTTP_PROXY: proxyUrl.optional(),
+    NO_PROXY: listOf(z.string()).default([]),
     SMTP_URL: z.url({ protocol: /^smtps?$/, error: "must look like smtps://user:password@host:465" }).optional(),
     MAIL_FROM: z.string().includes("@", "must be an address, such as Countersign <countersign@example.com>").optional(),
     ALLOWED_ORIGINS: listOf(
@@ -99,7 +102,14 @@ function read<T>(schema: z.ZodType<T>, env: NodeJS.ProcessEnv): T {
   throw new Error(`The configuration is not valid.\n${faults.join("\n")}`);
 }
 
-export const readConfig = (env: NodeJS.ProcessEnv): Config => read(Environment, withoutIdleTracing(env));
+/** These have two spellings. As in curl, the lower-case one counts first. */
+const proxyVariables = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(
+    ["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"].map((name) => [name, env[name.toLowerCase()] || env[name]]),
+  );
+
+export const readConfig = (env: NodeJS.ProcessEnv): Config =>
+  read(Environment, { ...withoutIdleTracing(env), ...proxyVariables(env) });
 
 export const readMigrationConfig = (env: NodeJS.ProcessEnv): z.infer<typeof MigrationEnvironment> =>
   read(MigrationEnvironment, env);

@@ -78,7 +78,11 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     await planner.onEntry(tx, entry);
     await onEntryForMotions(tx, entry);
   });
-  const outbound = new Outbound(config.OUTBOUND_ALLOW);
+  const outbound = new Outbound(config.OUTBOUND_ALLOW, {
+    https: config.HTTPS_PROXY,
+    http: config.HTTP_PROXY,
+    except: config.NO_PROXY,
+  });
   const checkpoint = (tenantId: string): Promise<SignedCheckpoint> =>
     ledger.read(tenantId, (tx) => signCheckpoint(tx, keyring.receipts));
   const accessLog = new AccessLog(db, log);

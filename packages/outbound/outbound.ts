@@ -1,22 +1,9 @@
-import { lookup } from "node:dns";
-import { isIP, type LookupFunction } from "node:net";
-import { Agent, buildConnector, type Dispatcher, fetch, request } from "undici";
+import { Agent, type Dispatcher, fetch, request } from "undici";
 import { MAX_OUTBOUND_BYTES, OUTBOUND_TIMEOUT_MS, VERSION } from "#core";
-import { classifyAddress } from "./addresses.ts";
+import { OutboundError } from "./error.ts";
+import { guardedConnector, type Resolver } from "./guard.ts";
 import { hideStatusFromFetch } from "./once.ts";
-
-/** Its message names no URL, which may be a secret, and is fit to show an admin. */
-export class OutboundError extends Error {
-  override readonly name = "OutboundError";
-
-  constructor(
-    message: string,
-    /** Whether any of the request may have reached the other side. */
-    readonly sent = false,
-  ) {
-    super(message);
-  }
-}
+import type { Proxies } from "./proxy.ts";
 
 export interface Answer {
   status: number;
@@ -45,49 +32,22 @@ function cutOff(signal: AbortSignal | null | undefined, code: string): OutboundE
   return new OutboundError(stopped || `The request failed (${code}).`, true);
 }
 
-/** Checks each address as it is connected to, so a name cannot resolve one way for a check and another for use. */
-function guardedConnector(allowed: readonly string[]): buildConnector.connector {
-  function refusal(address: string, secure: boolean): OutboundError | undefined {
-    const kind = classifyAddress(address, allowed);
-    if (kind === "forbidden")
-      return new OutboundError("The address is private. An operator can list it in OUTBOUND_ALLOW.");
-    return kind === "public" && !secure ? new OutboundError("A public address needs https.") : undefined;
-  }
-  const checkedLookup =
-    (secure: boolean): LookupFunction =>
-    (hostname, options, done) =>
-      lookup(hostname, { ...options, all: true }, (error, found) => {
-        if (error) return done(error, []);
-        const refusals = found.map(({ address }) => refusal(address, secure));
-        const usable = found.filter((_, index) => !refusals[index]);
-        if (!usable[0]) return done(refusals[0] ?? new OutboundError("The name has no address."), []);
-        return options.all ? done(null, usable) : done(null, usable[0].address, usable[0].family);
-      });
-  const [plain, tls] = [
-    buildConnector({ lookup: checkedLookup(false) }),
-    buildConnector({ lookup: checkedLookup(true) }),
-  ];
-  return (options, done) => {
-    const secure = options.protocol === "https:";
-    // An IP literal skips the lookup.
-    const refused = isIP(options.hostname) ? refusal(options.hostname, secure) : undefined;
-    if (refused) return done(refused, null);
-    (secure ? tls : plain)(options, (...outcome) => {
-      const [error] = outcome;
-      if (!error || error instanceof OutboundError) return done(...outcome);
-      done(new OutboundError(`The request failed (${(error as NodeJS.ErrnoException).code ?? error.name}).`), null);
-    });
-  };
-}
-
 /** The only HTTP client for addresses that a tenant or an OAuth client chose. It follows no redirect. */
 export class Outbound {
   readonly #agent: Agent;
   readonly #streaming: Agent;
+  readonly #unproxied: string[];
 
-  constructor(allowed: readonly string[]) {
-    this.#agent = new Agent({ connect: guardedConnector(allowed), maxResponseSize: MAX_OUTBOUND_BYTES });
-    this.#streaming = new Agent({ connect: guardedConnector(allowed), headersTimeout: 0, bodyTimeout: 0 });
+  constructor(allowed: readonly string[], proxies: Proxies = {}, resolve?: Resolver) {
+    this.#unproxied = [...(proxies.except ?? [])];
+    const connect = guardedConnector(allowed, { ...proxies, except: this.#unproxied }, resolve);
+    this.#agent = new Agent({ connect, maxResponseSize: MAX_OUTBOUND_BYTES });
+    this.#streaming = new Agent({ connect, headersTimeout: 0, bodyTimeout: 0 });
+  }
+
+  /** For a server in this very process, which no proxy could reach. The address guard still applies. */
+  skipProxyFor(url: string): void {
+    this.#unproxied.push(new URL(url).host);
   }
 
   /**

@@ -50,6 +50,7 @@ export async function runDemo({ data, port, publicUrl, json }: DemoOptions): Pro
     const unlessOurs = (last?: number): number | undefined => (last === Number(port) ? undefined : last);
     standIns = await startStandIns(dir, Object.keys(TENANTS), unlessOurs(state.standInPort));
     github = await startSampleGitHub(dir, unlessOurs(state.githubPort));
+    for (const own of [standIns, github]) services.outbound.skipProxyFor(`http://127.0.0.1:${own.port}`);
     const withKits = { ...(await seedKits(services, state, github)), seeded: true };
     await saveState(dir, withKits);
     await saveState(dir, await seedMotions(services, withKits, standIns));
