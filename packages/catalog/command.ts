@@ -1,3 +1,7 @@
+import type { Effect } from "#api";
+import type { Json, Permission } from "#core";
+import type { PolicyEvaluator, Target } from "#policy";
+
 /** The tools that replace a list of commands that is too long to show. No command may have their names. */
 export const GENERIC_TOOLS = {
   search: "search_commands",
@@ -11,6 +15,12 @@ export interface ObjectSchema extends Json {
   type: "object";
   properties?: Record<string, { type?: unknown }>;
   required?: string[];
+}
+
+/** What an MCP server says about how hosts should show one of its tools. */
+export interface ToolDisplay {
+  icons?: Json[];
+  _meta?: Json;
 }
 
 /** A command's description. It has no handler, so that only `invoke` can run it. */
@@ -27,6 +37,7 @@ export interface Command {
   /** The tenant's provider that it belongs to. Null for a built-in command. */
   readonly provider: string | null;
   readonly keywords?: string | undefined;
+  readonly display?: ToolDisplay | undefined;
   /** Always listed as a tool, even when the generic tools replace the rest. */
   readonly pinned: boolean;
   /** Its provider changed its definition, and no admin has accepted the change yet. */
@@ -44,7 +55,3 @@ export interface Command {
   /** The result for a host that shows its model only text. */
   present(output: Json): string;
 }
-
-import type { Effect } from "#api";
-import type { Json, Permission } from "#core";
-import type { PolicyEvaluator, Target } from "#policy";

@@ -152,6 +152,10 @@ export const MAX_SPEC_SECONDS = MINUTE;
 export const MAX_SPEC_HEAP_MIB = 1024;
 export const MAX_QUEUED_SPECS = 8;
 export const MAX_INPUT_SCHEMA_BYTES = 512 * KIB;
+/** How much a listed input schema may grow as its references are written out. */
+export const MAX_LISTED_SCHEMA_GROWTH_CHARS = 48 * KIB;
+/** In levels of JSON. Hosts written in Rust parse no message that is over 128 deep. */
+export const MAX_LISTED_SCHEMA_DEPTH = 56;
 export const MAX_RESULT_SCHEMA_BYTES = 3 * KIB;
 export const MAX_OPERATION_DESCRIPTION_CHARS = 4_000;
 export const MAX_OPERATION_SECONDS = MINUTE;

@@ -1,4 +1,4 @@
-import type { ObjectSchema } from "#catalog";
+import { type ObjectSchema, withOwnNames } from "#catalog";
 import { parseMarkingInexact } from "#core";
 
 function typeOf(value: unknown): string {
@@ -25,10 +25,12 @@ function isShortInteger(field: { type?: unknown; pattern?: string } | undefined,
 }
 
 /**
- * Repairs the input of hosts that send no arguments at all, `null` for an optional field, or other types inside
- * strings. It does so only where the schema allows one reading; validation refuses the rest.
+ * Puts each argument under its own name, and repairs the input of hosts that send no arguments at all, `null` for an
+ * optional field, or other types inside strings. It does so only where the schema allows one reading; validation
+ * refuses the rest.
  */
-export function coerce(schema: ObjectSchema, input: unknown, keepsNull?: (name: string) => boolean): unknown {
+export function coerce(schema: ObjectSchema, given: unknown, keepsNull?: (name: string) => boolean): unknown {
+  const input = withOwnNames(schema, given);
   if (input === undefined || input === null) return {};
   if (typeOf(input) !== "object") return input;
   const { properties = {}, required = [] } = schema;

@@ -71,7 +71,7 @@ export interface ServiceDefinition {
 export interface ServiceOperation
   extends Pick<
     Command,
-    "title" | "description" | "inputSchema" | "keywords" | "pinned" | "heldBack" | "speaksMcp" | "keepsNull"
+    "title" | "description" | "inputSchema" | "keywords" | "display" | "pinned" | "heldBack" | "speaksMcp" | "keepsNull"
   > {
   outputSchema: ObjectSchema | undefined;
   target: Target;
@@ -131,6 +131,7 @@ export function adapterCommand(spec: AdapterSpec): Command {
   const command: Command = Object.freeze({
     ...over,
     ...own,
+    display: undefined,
     speaksMcp: false,
     keepsNull: undefined,
     values: undefined,
@@ -217,6 +218,7 @@ class ProviderCommand implements Command {
   readonly outputSchema: ObjectSchema;
   readonly provider: string;
   readonly keywords: string | undefined;
+  readonly display: Command["display"];
   readonly pinned: boolean;
   readonly heldBack: boolean;
   readonly speaksMcp: boolean;
@@ -239,6 +241,7 @@ class ProviderCommand implements Command {
     this.outputSchema = outputSchema ?? ANY_OBJECT;
     this.provider = listing.evaluator.provider;
     this.keywords = listing.keywords;
+    this.display = listing.display;
     this.pinned = listing.pinned;
     this.heldBack = listing.heldBack;
     this.speaksMcp = speaksMcp;

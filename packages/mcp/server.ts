@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { DEFAULT_PAGE_ITEMS, type Page, pageThrough } from "#core";
 import { INSTRUCTIONS, SERVER_INFO } from "./about.ts";
+import { requestDeclaresApps } from "./apps.ts";
 import { type Caller, FRESH_HINT, handleCall, handleRead, refuse, relaying, type ServerParts } from "./handlers.ts";
 import { listTools } from "./toolbox.ts";
 
@@ -47,10 +48,10 @@ export function serverFor(parts: ServerParts, caller: Caller): Server {
   const paged = <T>(name: string, all: readonly T[], cursor: string | undefined): Page<T> =>
     pageThrough(`${by.tenantId}/${name}`, all, { cursor, limit: DEFAULT_PAGE_ITEMS });
 
-  server.setRequestHandler(
-    "tools/list",
-    guarded(({ params }) => listTools(catalog, by, params?.cursor)),
-  );
+  server.setRequestHandler("tools/list", ({ params }, { mcpReq }) => {
+    const runsApps = legacy ? legacy.session.runsApps : requestDeclaresApps(mcpReq.envelope);
+    return listTools(catalog, by, params?.cursor, runsApps).catch((err: unknown) => refuse(caller, err));
+  });
 
   server.setRequestHandler("tools/call", ({ params }, context) => handleCall(parts, caller, params, context));
 

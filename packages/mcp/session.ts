@@ -12,11 +12,12 @@ import {
   sha256,
 } from "#core";
 import { type Database, NOTHING, type Sql, sql, type Tx } from "#db";
+import { declaresApps } from "./apps.ts";
 import { EXPIRED_LETTERS } from "./mailbox.ts";
 
 // A session id holds a mark of its member, a bit for each kind of question that the host answers, and a random part.
 const OUR_ID = /^cs\.([0-9a-f]{16})\.([0-9a-f]{1,2})\.[0-9a-f]{32}$/;
-const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16 };
+const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16, apps: 32 };
 /** Earlier revisions have neither that mode nor its error, whatever a host declares. */
 const URL_ELICITATION_SINCE = "2025-11-25";
 
@@ -51,7 +52,8 @@ export class HostSession {
       (elicitation && (elicitation.form || !elicitation.url) ? TAKES.form : 0) |
       (sampling ? TAKES.sampling : 0) |
       (sampling?.tools ? TAKES.samplingTools : 0) |
-      (roots ? TAKES.roots : 0);
+      (roots ? TAKES.roots : 0) |
+      (declaresApps(capabilities) ? TAKES.apps : 0);
     return new HostSession(db, by, `cs.${ownerMark(by)}.${takes.toString(16)}.${randomBytes(16).toString("hex")}`);
   }
 
@@ -67,9 +69,16 @@ export class HostSession {
     return this.id !== this.by.grantId;
   }
 
+  #takes(kind: keyof typeof TAKES): boolean {
+    return (Number.parseInt(OUR_ID.exec(this.id)?.[2] ?? "0", 16) & TAKES[kind]) !== 0;
+  }
+
+  get runsApps(): boolean {
+    return this.#takes("apps");
+  }
+
   get capabilities(): HostChannel["capabilities"] {
-    const bits = Number.parseInt(OUR_ID.exec(this.id)?.[2] ?? "0", 16);
-    const takes = (kind: keyof typeof TAKES): boolean => (bits & TAKES[kind]) !== 0;
+    const takes = (kind: keyof typeof TAKES): boolean => this.#takes(kind);
     const elicitation = { ...(takes("form") && { form: {} }), ...(takes("url") && { url: {} }) };
     return {
       ...((takes("form") || takes("url")) && { elicitation }),

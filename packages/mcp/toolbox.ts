@@ -1,7 +1,7 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { EFFECTS, type Effect } from "#api";
-import { type Catalog, type Command, examplesOf, GENERIC_TOOLS, type HostChannel } from "#catalog";
+import { type Catalog, type Command, examplesOf, GENERIC_TOOLS, type HostChannel, unquoted } from "#catalog";
 import {
   fence,
   type Json,
@@ -11,10 +11,11 @@ import {
   type Principal,
   pageThrough,
   parseInput,
-  parseMarkingInexact,
   Refusal,
 } from "#core";
 import type { Invoker } from "#invoke";
+import { inTurn } from "#threads";
+import { isForModels } from "./apps.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
 import { annotationsOf, resultOf, toolOf } from "./tools.ts";
 
@@ -68,19 +69,21 @@ const GENERIC: Tool[] = [
 ];
 
 const forHosts = (command: Command): boolean => command.forHosts;
+const forModels = (command: Command): boolean => command.forHosts && isForModels(command);
 
 /** Lists every command as a tool or, if there are too many, the pinned ones and the five generic tools. */
 export async function listTools(
   catalog: Catalog,
   by: Principal,
   cursor: string | undefined,
+  runsApps: boolean,
 ): Promise<{ tools: Tool[]; nextCursor?: string }> {
   const listing = await catalog.listing(by);
-  const commands = listing.commands.filter(forHosts);
+  const commands = listing.commands.filter(runsApps ? forHosts : forModels);
   const many = commands.filter(({ provider }) => provider).length > MAX_DIRECT_TOOLS;
-  const listed = commands
-    .filter(({ pinned }) => pinned || !many)
-    .map((command) => toolOf(command, listing.filtered.has(command)));
+  const listed: Tool[] = [];
+  for (const command of commands.filter(({ pinned }) => pinned || !many))
+    listed.push(await inTurn(by.tenantId, () => toolOf(command, listing.filtered.has(command))));
   const page = pageThrough(`${by.tenantId}/tools`, many ? [...listed, ...GENERIC] : listed, {
     cursor,
     limit: MAX_PAGE_ITEMS,
@@ -94,7 +97,7 @@ const asData = (what: string, structuredContent: Json): CallToolResult => ({
 });
 
 async function search(catalog: Catalog, by: Principal, args: unknown): Promise<CallToolResult> {
-  const found = (await catalog.commandsFor(by, parseInput(Search, args).query)).filter(forHosts);
+  const found = (await catalog.commandsFor(by, parseInput(Search, args).query)).filter(forModels);
   const commands = found.slice(0, SEARCH_RESULTS).map(({ name, title, effect }) => ({ name, title, effect }));
   return asData("the best matches", { commands });
 }
@@ -102,20 +105,11 @@ async function search(catalog: Catalog, by: Principal, args: unknown): Promise<C
 async function describe(catalog: Catalog, by: Principal, args: unknown): Promise<CallToolResult> {
   const asked = parseInput(Describe, args).name;
   const command = await catalog.usableCommand(by, asked);
-  if (!command?.forHosts)
+  if (!command || !forModels(command))
     throw new Refusal("not_found", `There is no such command for you. Use ${GENERIC_TOOLS.search}.`);
   const { name, title, description, effect, inputSchema } = command;
   const about = { name, title, description, effect, runWith: GENERIC_TOOLS[effect], inputSchema };
   return asData("the command", { ...about, examples: examplesOf(inputSchema) });
-}
-
-/** Some hosts send an object inside a string. */
-function unquoted(input: unknown): unknown {
-  try {
-    return typeof input === "string" ? parseMarkingInexact(input) : input;
-  } catch {
-    return input;
-  }
 }
 
 /** Calls a tool. A generic `run_*` tool grants nothing extra: it calls `invoke`, restricted to one effect. */
@@ -132,7 +126,7 @@ export async function callTool(
   const effect = EFFECTS.find((candidate) => GENERIC_TOOLS[candidate] === tool);
   const { name, input } = effect ? parseInput(Run, args ?? {}) : { name: tool, input: args };
   const command = await catalog.command(by, name);
-  if (!command || !forHosts(command)) {
+  if (!command || !(effect ? forModels : forHosts)(command)) {
     throw effect
       ? new Refusal("not_found", `There is no such command. Use ${GENERIC_TOOLS.search}.`)
       : new UnknownTool();

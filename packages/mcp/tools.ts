@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import type { Effect } from "#api";
-import type { Command } from "#catalog";
+import { type Command, schemaForHosts } from "#catalog";
 import {
   fence,
   isRecord,
@@ -34,9 +34,10 @@ export function toolOf(command: Command, isFiltered: boolean): Tool {
     name,
     title,
     description,
-    inputSchema,
+    inputSchema: schemaForHosts(inputSchema),
     ...(command.keepsShape && !isFiltered && { outputSchema: shownOutputSchema(command) }),
     annotations,
+    ...command.display,
   } as Tool;
 }
 

@@ -1,5 +1,5 @@
 import type { Credential, Effect, ServicePaging } from "#api";
-import type { HostChannel, ObjectSchema, PromptListing, TemplateListing } from "#catalog";
+import type { HostChannel, ObjectSchema, PromptListing, TemplateListing, ToolDisplay } from "#catalog";
 import type { Json } from "#core";
 import { type Attempt, OutcomeLost, type Reply } from "#invoke";
 import type { TextRequest, TextResponse } from "#outbound";
@@ -23,8 +23,10 @@ export interface CommandDefinition {
   keywords?: string;
   /** What the driver needs to make the call, and anything else whose change must hold the command back. */
   binding: Json;
-  /** The digest of all the other fields. */
+  /** The digest of all the fields above. */
   hash: string;
+  /** It is pinned too, but cannot change what a call does, so a change to it holds nothing back. */
+  display?: ToolDisplay;
 }
 
 /** What a service offers, under its own names and URIs. */

@@ -11,6 +11,7 @@ import { clientKey, HttpServiceClient, type Purpose } from "./client.ts";
 import type { ProviderContext } from "./context.ts";
 import type { Acting } from "./credentials/identity-header.ts";
 import type { Definitions, Driver, McpDriver } from "./driver.ts";
+import { screen } from "./mcp/screen.ts";
 import type { Provider } from "./record.ts";
 
 // About what a client takes, with its identity header and the forms of its secrets.
@@ -65,7 +66,8 @@ export class Drivers {
   async discoverAs(provider: Provider, member: Acting | undefined): Promise<Definitions> {
     const client = this.client(provider, member, "reading");
     await client.requireCredential();
-    return client.scrub(await (await this.mcp()).discover(client));
+    const found = await (await this.mcp()).discover(client);
+    return client.scrub(await screen(provider.tenantId, found, provider.entries));
   }
 
   async readSpec(text: string): Promise<{ definitions: Definitions; serverUrl?: string }> {

@@ -79,7 +79,7 @@ export class Monitor {
     await this.note(provider, "check", finding);
     const { ledger } = this.context;
     const { tenantId, name, id, url, specUrl } = provider;
-    const digest = found && (await storeDefinitions(this.context, tenantId, found));
+    const digest = found && (await storeDefinitions(this.context, tenantId, found, provider));
     const latest = await ledger.read(tenantId, (tx) => findProvider(tx, name));
     if (!digest || !latest || digest === (latest.offered ?? latest.accepted)) return latest;
     return ledger.write(tenantId, async (tx) => {

@@ -103,7 +103,7 @@ export class RegistrationPreparer {
       if (current?.url !== url || !canDoWithout(error, { ...access, isKept })) throw error;
       return { ...place, definitions: lastRead(current), finding: findingOfRefusal(error) };
     }
-    return { ...place, definitions: await storeDefinitions(context, by.tenantId, found), finding: HEALTHY };
+    return { ...place, definitions: await storeDefinitions(context, by.tenantId, found, current), finding: HEALTHY };
   }
 
   async #openApi(given: Extract<Registration, { kind: "openapi" }>, current: Provider | undefined): Promise<Reading> {
@@ -161,7 +161,7 @@ export class RegistrationPreparer {
       url,
       specUrl,
       spec: specUrl ? null : await storeSpec(context, tenantId, text),
-      definitions: await storeDefinitions(context, tenantId, definitions),
+      definitions: await storeDefinitions(context, tenantId, definitions, current),
       credential,
       secret,
     };
@@ -174,7 +174,7 @@ export class RegistrationPreparer {
     try {
       const text = await drivers.fetchSpec(this.#draft("openapi", url, access, current), specUrl, OUTBOUND_TIMEOUT_MS);
       const { definitions } = await drivers.readSpec(text);
-      return { ...place, definitions: await storeDefinitions(context, by.tenantId, definitions) };
+      return { ...place, definitions: await storeDefinitions(context, by.tenantId, definitions, current) };
     } catch (error) {
       if (!canDoWithout(error, access)) throw error;
       return { ...place, definitions: lastRead(current), finding: findingOfUnreadSpec(error) };
@@ -184,7 +184,7 @@ export class RegistrationPreparer {
   /** Enough of a provider to open a client to it. */
   #draft(kind: Provider["kind"], url: string, access: Access, current: Provider | undefined): Provider {
     const { name, by } = this;
-    const first = { tenantId: by.tenantId, id: randomUUID(), name, namespace: name, reader: by.memberId };
+    const first = { tenantId: by.tenantId, id: randomUUID(), name, namespace: name, reader: by.memberId, entries: [] };
     return { ...first, ...current, kind, url, ...access } as Provider;
   }
 

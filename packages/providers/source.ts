@@ -8,7 +8,9 @@ import type { CommandDefinition, Definitions, Driver, InputRules, McpDriver } fr
 import type { Drivers } from "./drivers.ts";
 import { FailureRule, failedWhenOf } from "./failure.ts";
 import type { LoadedProvider } from "./loaded.ts";
-import { acceptedInput, listedInput, listedOutput, withShortIntegers } from "./mcp/integers.ts";
+import { exposedDisplay } from "./mcp/display.ts";
+import { acceptedInput, withShortIntegers } from "./mcp/integers.ts";
+import { describedInput } from "./mcp/tool-schemas.ts";
 import type { Monitor } from "./monitor.ts";
 import {
   type AcceptedDefinition,
@@ -30,16 +32,16 @@ function commandOf(
 ): Command {
   const { provider, evaluator } = loaded;
   const isMcp = provider.kind === "mcp";
-  // An OpenAPI operation's schemas were given room for long integers when they were made.
-  const outputSchema = isMcp && accepted.outputSchema ? listedOutput(accepted.outputSchema) : accepted.outputSchema;
   const effect = effectOf(provider, entry);
   const rules = driver.inputRules?.(accepted, effect === "read");
   const listing = {
     title: accepted.title,
     description: accepted.description,
     keywords: accepted.keywords,
-    inputSchema: isMcp ? listedInput(accepted.inputSchema) : accepted.inputSchema,
-    outputSchema,
+    display: exposedDisplay(provider.namespace, accepted.display),
+    // An OpenAPI operation's schemas were given room for long integers when they were made.
+    inputSchema: isMcp ? describedInput(accepted.inputSchema) : accepted.inputSchema,
+    outputSchema: accepted.outputSchema,
     evaluator,
     pinned: provider.pinned.includes(entry.key),
     heldBack: entry.heldBack,
@@ -48,9 +50,7 @@ function commandOf(
     keepsNull: rules?.keepsNull,
   };
   return providerCommand(listing, () => {
-    const definition = isMcp
-      ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema), outputSchema }
-      : accepted;
+    const definition = isMcp ? { ...accepted, inputSchema: acceptedInput(accepted.inputSchema) } : accepted;
     return callingOf(loaded, driver, entry, definition, rules);
   });
 }

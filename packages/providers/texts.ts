@@ -65,8 +65,16 @@ export function outlineOf({ commands, prompts, templates }: Definitions): Defini
   ];
 }
 
-/** Stores definitions, and gives their digest, which does not depend on the order in which the service lists them. */
-export function storeDefinitions(context: ProviderContext, tenantId: string, found: Definitions): Promise<string> {
+/**
+ * Stores definitions, and gives their digest, which does not depend on the order in which the service lists them.
+ * `current` is the provider that they were read for, if it exists.
+ */
+export async function storeDefinitions(
+  context: ProviderContext,
+  tenantId: string,
+  found: Definitions,
+  current?: Pick<Provider, "accepted" | "offered">,
+): Promise<string> {
   const { commands, ...rest } = found;
   const definitions = { commands, ...toStorable(rest) };
   const text = JSON.stringify(definitions);
@@ -77,12 +85,16 @@ export function storeDefinitions(context: ProviderContext, tenantId: string, fou
     );
   }
   const outline = toStorable(outlineOf(definitions));
-  const digest = digestOf({
+  const parts = {
     hashes: outline.map(({ hash }) => hash).sort(),
     resources: found.resources,
     skipped: definitions.skipped.map(({ key }) => key).sort(),
-  });
-  return store(context, tenantId, "definitions", digest, text, outline);
+  };
+  // Release 0.1.0 kept no icons or `_meta`. What it stored stands until something that it did keep has changed.
+  const bare = digestOf(parts);
+  if (bare === current?.accepted || bare === current?.offered) return bare;
+  const displays = commands.flatMap(({ key, display }) => (display ? digestOf({ key, display }) : [])).sort();
+  return store(context, tenantId, "definitions", digestOf({ ...parts, displays }), text, outline);
 }
 
 export const readOutline = (tx: Tx, digest: string): Promise<DefinitionOutline[]> =>

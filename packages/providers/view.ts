@@ -1,6 +1,15 @@
 import { createTwoFilesPatch } from "diff";
 import type { Difference, ProviderCommandView, ProviderView } from "#api";
-import { DIFF_TIMEOUT_MS, holdsWords, type Page, type PageRequest, type Principal, pageThrough, Refusal } from "#core";
+import {
+  DIFF_TIMEOUT_MS,
+  digestOf,
+  holdsWords,
+  type Page,
+  type PageRequest,
+  type Principal,
+  pageThrough,
+  Refusal,
+} from "#core";
 import type { Tx } from "#db";
 import { freeFormWarnings } from "#policy";
 import type { ProviderContext } from "./context.ts";
@@ -75,7 +84,7 @@ export function viewCommands(provider: Provider, { commands }: Definitions, quer
 
 function itemsOf(
   definitions: Definitions,
-): Map<string, { kind: Kind; key: string; hash: string; whole: object | undefined }> {
+): Map<string, { kind: Kind; key: string; version: string; whole: object | undefined }> {
   const wholes = [
     ...definitions.commands.map(({ hash: _hash, ...rest }) => rest),
     ...definitions.prompts,
@@ -84,7 +93,7 @@ function itemsOf(
   return new Map(
     outlineOf(definitions).map(({ kind, key, hash }, index) => [
       `${kind} ${key}`,
-      { kind, key, hash, whole: wholes[index] },
+      { kind, key, version: digestOf([hash, definitions.commands[index]?.display ?? null]), whole: wholes[index] },
     ]),
   );
 }
@@ -99,7 +108,9 @@ export async function viewChange(
   if (!offered) throw new Refusal("not_found", `${name} has no change that waits to be accepted.`);
   const before = itemsOf(await readDefinitions(context, tenantId, accepted));
   const after = itemsOf(await readDefinitions(context, tenantId, offered));
-  const differing = [...new Map([...before, ...after])].filter(([id]) => before.get(id)?.hash !== after.get(id)?.hash);
+  const differing = [...new Map([...before, ...after])].filter(
+    ([id]) => before.get(id)?.version !== after.get(id)?.version,
+  );
   const digest = changeDigestOf(provider) as string;
   const { items, nextCursor } = pageThrough(`${tenantId}/${digest}`, differing, page);
   const deadline = Date.now() + DIFF_TIMEOUT_MS / 4;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { ObjectSchema } from "#catalog";
+import { type ObjectSchema, UpstreamError } from "#catalog";
 import {
   checkDepth,
   digestOf,
@@ -11,7 +11,9 @@ import {
   Refusal,
 } from "#core";
 import type { CommandDefinition, Definitions } from "../driver.ts";
-import { itemsOf } from "./listing.ts";
+import { displayOf } from "./display.ts";
+import { describe } from "./failures.ts";
+import { itemsOf, NoList } from "./listing.ts";
 import type { UpstreamSession } from "./session.ts";
 
 /** Servers send `null` for what they mean to leave out. */
@@ -34,6 +36,8 @@ const Tool = z.object({
   inputSchema: objectSchema,
   outputSchema: optional(z.record(z.string(), z.unknown())),
   annotations: optional(z.record(z.string(), z.unknown())),
+  icons: z.unknown().optional(),
+  _meta: z.unknown().optional(),
   execution: optional(z.object({ taskSupport: text.refine((value) => value !== "required", "tasks are not relayed") })),
 });
 const Prompt = z.object({
@@ -58,7 +62,8 @@ function commandOf(tool: z.infer<typeof Tool>): CommandDefinition {
     suggestedEffect: annotations.readOnlyHint === true ? "read" : reversible,
     binding: { annotations },
   };
-  return { ...definition, hash: digestOf(definition) };
+  const display = displayOf(tool);
+  return { ...definition, hash: digestOf(definition), ...(display && { display }) };
 }
 
 /** Postgres stores neither NUL nor half of a surrogate pair. */
@@ -107,11 +112,26 @@ export async function discover(session: UpstreamSession, signal: AbortSignal): P
     return [...found.values()];
   }
 
+  /** A server that refuses to list its prompts or templates, or garbles the list, still has its tools. */
+  const orNone =
+    (method: string) =>
+    (failure: unknown): never[] => {
+      if (!(failure instanceof NoList || failure instanceof UpstreamError)) throw failure;
+      skipped.set(method, printable(failure instanceof NoList ? failure.message : describe(failure)));
+      return [];
+    };
+
   const { tools, prompts, resources } = session.capabilities;
   return {
     commands: tools ? await read("tools", Tool.transform(commandOf), "name", MAX_PROVIDER_COMMANDS) : [],
-    prompts: prompts ? await read("prompts", Prompt, "name", MAX_UPSTREAM_LIST_ITEMS) : [],
-    templates: resources ? await read("resourceTemplates", Template, "uriTemplate", MAX_UPSTREAM_LIST_ITEMS) : [],
+    prompts: prompts
+      ? await read("prompts", Prompt, "name", MAX_UPSTREAM_LIST_ITEMS).catch(orNone("prompts/list"))
+      : [],
+    templates: resources
+      ? await read("resourceTemplates", Template, "uriTemplate", MAX_UPSTREAM_LIST_ITEMS).catch(
+          orNone("resources/templates/list"),
+        )
+      : [],
     resources: Boolean(resources),
     skipped: [...skipped].map(([key, reason]) => ({ key, reason })),
   };

@@ -23,6 +23,7 @@ import { itemsOf } from "./listing.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { Pool } from "./pool.ts";
 import { type Resumable, UpstreamSession } from "./session.ts";
+import { withValidSchemas } from "./tool-schemas.ts";
 
 function refuse(failure: unknown): never {
   throw failure instanceof Refusal ? failure : new NotSent(describe(failure));
@@ -60,6 +61,8 @@ async function resourcesOf(session: UpstreamSession, namespace: string, signal: 
 export function mcpDriver(): McpDriver {
   const pool = new Pool();
   return {
+    adapt: withValidSchemas,
+
     async call(client, { key, inputSchema, outputSchema }, input, attempt) {
       const headers = paramHeaders(inputSchema, input);
       const params = { name: key, arguments: withBigIntegers(inputSchema, input) };

@@ -11,6 +11,8 @@ const LISTS = {
   resourceTemplates: "resources/templates/list",
 } as const;
 
+export class NoList extends NotSent {}
+
 /** Every item of a list. An empty page does not end it, and a cursor that was seen before does. */
 export async function* itemsOf(
   session: UpstreamSession,
@@ -26,8 +28,9 @@ export async function* itemsOf(
       throw failure;
     });
     if (!page) return;
-    const items = page[list];
-    if (!Array.isArray(items)) throw new NotSent(`The server's answer to ${LISTS[list]} holds no list.`);
+    // Servers written in Go send an empty list as null. Without its tools, though, an answer is not to be trusted.
+    const items = list === "tools" ? page[list] : (page[list] ?? []);
+    if (!Array.isArray(items)) throw new NoList(`The server's answer to ${LISTS[list]} holds no list.`);
     yield* items;
     if (typeof page.nextCursor !== "string" || seen.has(page.nextCursor)) return;
     cursor = page.nextCursor;

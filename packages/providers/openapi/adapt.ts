@@ -1,3 +1,4 @@
+import { repairSchema } from "#catalog";
 import { type Json, listOf, objectOf } from "#core";
 import type { CommandDefinition, ServiceSettings } from "../driver.ts";
 import { type Binding, bindingOf, type Field } from "./binding.ts";
@@ -74,5 +75,9 @@ function withoutDemandingCredential(command: CommandDefinition, { credential }: 
 /** An accepted operation as it is listed and called. The stored definition, and so its hash, stays as it is. */
 export function adapt(accepted: CommandDefinition, settings: ServiceSettings): CommandDefinition {
   const binding = { ...withFittingType(bindingOf(accepted)), paging: settings.paging };
-  return withoutDemandingCredential(withFiles({ ...accepted, binding }), settings);
+  // Only references can be at fault in a schema that was made here: they may go round in a circle.
+  const inputSchema = accepted.inputSchema.$defs
+    ? repairSchema(accepted.inputSchema, "input").schema
+    : accepted.inputSchema;
+  return withoutDemandingCredential(withFiles({ ...accepted, inputSchema, binding }), settings);
 }
