@@ -70,6 +70,7 @@ export function hostFaults({ inputSchema, outputSchema }): string[] {
   faults.push(...Object.keys(inputSchema.properties ?? {}).filter((name) => !/^[\w.-]{1,64}$/.test(name)));
   faults.push(...(inputSchema.required ?? []).filter((name) => !Object.hasOwn(inputSchema.properties, name)));
   JSON.stringify(inputSchema, (key, value) => {
+    if (key.startsWith("x-")) return undefined;
     if (key === "$ref" && typeof value === "string") faults.push(`$ref ${value}`);
     if ([value?.type].flat().includes("array") && value.items?.constructor !== Object)
       faults.push(`no items in ${key}`);
