@@ -37,6 +37,11 @@ export const ServicePaging = z.strictObject({
 });
 export type ServicePaging = z.infer<typeof ServicePaging>;
 
+/** The revisions of MCP that Countersign speaks to a server, newest first. */
+export const MCP_REVISIONS = ["2026-07-28", "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
+export const McpRevision = z.enum(MCP_REVISIONS, `must be one of ${MCP_REVISIONS.join(", ")}`);
+export type McpRevision = z.infer<typeof McpRevision>;
+
 /** Each of these names a command by the service's own key, or by its name here. */
 export const CommandSettings = z.strictObject({
   effects: byKey(z.enum(EFFECTS)).optional().describe("A command, or * for the rest, to its effect."),
@@ -50,6 +55,9 @@ export const CommandSettings = z.strictObject({
     .describe("CEL that is true of an answer which reports a failure. null restores the default."),
   paging: ServicePaging.nullable().optional().describe("How this OpenAPI service pages. null restores the default."),
   stateless: z.boolean().optional().describe("No call to this MCP server depends on an earlier one in its session."),
+  protocol: McpRevision.nullable()
+    .optional()
+    .describe("The revision of MCP to speak to this server. null restores the default: the host's own era, if it can."),
 });
 export type CommandSettings = z.infer<typeof CommandSettings>;
 

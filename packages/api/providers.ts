@@ -4,7 +4,7 @@ import { EFFECTS } from "./commands.ts";
 import { Credential } from "./credentials.ts";
 import { HELD_BACK, operations, Paging, page, searchWords } from "./operation.ts";
 import { Policy } from "./policy.ts";
-import { CommandSettings, ProviderName, Registration, ServicePaging } from "./provider-settings.ts";
+import { CommandSettings, McpRevision, ProviderName, Registration, ServicePaging } from "./provider-settings.ts";
 
 export const Health = z.object({
   state: z.enum(["healthy", "unconfirmed", "failing"]).describe("`unconfirmed`: a check could not tell."),
@@ -34,6 +34,7 @@ export const ProviderView = z.object({
   failedWhen: z.string().nullable(),
   paging: ServicePaging.nullable(),
   stateless: z.boolean(),
+  protocol: McpRevision.nullable(),
   commandCount: z.number(),
   health: Health.nullable().describe("null until its present address and credential have been tried."),
   changeDigest: z.string().nullable().describe("Set while changed definitions wait to be accepted."),
@@ -88,7 +89,7 @@ export const PROVIDER_OPERATIONS = operations({
   },
   "PATCH /providers/:name": {
     ...CHANGE,
-    summary: "Replace effects, names, pins, paging, failedWhen or stateless",
+    summary: "Replace effects, names, pins, paging, failedWhen, stateless or protocol",
     body: CommandSettings,
     command: "tune_provider",
   },

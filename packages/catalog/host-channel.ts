@@ -19,6 +19,8 @@ export interface HostChannel {
   capabilities: { elicitation?: Fields; sampling?: Fields; roots?: Fields };
   /** Present if the host can answer `input_required` by calling again. Holds the answers that this call brings. */
   retry?: { inputResponses?: Fields; requestState?: string };
+  /** The host speaks a revision from before 2026. */
+  isLegacy?: boolean;
   wantsProgress: boolean;
   /** The lowest level of log message that the host may want. Undefined if it wants no log messages. */
   logLevel?: string;

@@ -182,6 +182,7 @@ export const MAX_EXAMPLE_VALUES = 500;
 export const MAX_UPSTREAM_CALL_SECONDS = 10 * MINUTE;
 export const MAX_QUESTION_SECONDS = 5 * MINUTE;
 export const MAX_QUESTION_ROUNDS = 20;
+export const OLDER_ERA_RETRY_SECONDS = 5 * MINUTE;
 export const UPSTREAM_CONNECT_MS = 10_000;
 export const MAX_DISCOVERY_SECONDS = 20;
 export const MAX_UPSTREAM_PAGES = 1_000;

@@ -1,4 +1,5 @@
 import type { Approval } from "#approvals";
+import type { HostChannel } from "#catalog";
 import type { Json } from "#core";
 import type { WriteTx } from "#ledger";
 import type { Attempt, Reply } from "./attempt.ts";
@@ -10,7 +11,7 @@ export interface CallSession {
   /** What a reviewer is told of the session, if there is one. */
   describe(tx: WriteTx): Promise<Json | undefined>;
   /** Before the lock is taken: makes sure of the session, or opens another. Rejects with `NotSent`. */
-  beforeSending(): Promise<void>;
+  beforeSending(channel: HostChannel | undefined, request?: Approval): Promise<void>;
   /** Whether the session has ended, and with it the earlier writes that the request relied on. */
   isLost(tx: WriteTx, request: Approval): Promise<boolean>;
   /** Records a call that is about to be sent. One without an approval voids the member's open requests. */

@@ -168,7 +168,7 @@ export class ServiceCall {
 
   async #sendApproved(request: Approval, channel: HostChannel | undefined): Promise<GateResult> {
     const { by } = this.call;
-    await this.#session?.beforeSending();
+    await this.#session?.beforeSending(channel, request);
     const attempt: Claim = { id: randomUUID(), approvalId: request.id };
     const approval = await this.#claim(attempt);
     if (approval.state === "void" && approval.reason === SESSION_LOST) {
@@ -241,7 +241,7 @@ export class ServiceCall {
   async #write(channel: HostChannel | undefined, sending?: (tx: WriteTx) => Promise<void>): Promise<GateResult> {
     const { by, command, input, definition } = this.call;
     const data = { definition: digestOf(definition), input: digestOf(input) };
-    await this.#session?.beforeSending();
+    await this.#session?.beforeSending(channel);
     await this.#locked(async (tx) => {
       if (await mayHaveRequest(tx, this.call, this.spec.definition.target)) {
         await this.#requireSettled(tx);

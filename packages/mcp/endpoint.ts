@@ -7,6 +7,7 @@ import {
   isJSONRPCRequest,
   isSpecType,
   type McpHttpHandler,
+  type ProtocolError,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { MAX_BATCH_MESSAGES, Refusal } from "#core";
@@ -17,10 +18,11 @@ import { Answer, type RawRequest, type Reply } from "./answer.ts";
 import { type Caller, handleCall, handleRead, type ServerParts } from "./handlers.ts";
 import { listen } from "./listen.ts";
 import { Mailbox } from "./mailbox.ts";
+import { hasParamHeadersToCheck, paramHeaderError } from "./param-headers.ts";
 import { Parking } from "./parking.ts";
 import { type PlainRequest, plainAnswer, plainRequest } from "./plain.ts";
 import { serverFor } from "./server.ts";
-import { HostSession } from "./session.ts";
+import { HostSession, URL_ELICITATION_SINCE } from "./session.ts";
 import { deliver, runInSession } from "./session-call.ts";
 import { followSession } from "./session-stream.ts";
 import { Streams, type StreamsContext } from "./streams.ts";
@@ -41,6 +43,12 @@ const replyOf = async (response: Response): Promise<Reply> => ({
   status: response.status,
   headers: Object.fromEntries(response.headers),
   text: await response.text(),
+});
+
+const badRequest = (id: unknown, { code, message, data }: ProtocolError): Reply => ({
+  status: 400,
+  headers: { "content-type": "application/json" },
+  text: JSON.stringify({ jsonrpc: "2.0", id: id ?? null, error: { code, message, data } }),
 });
 
 /** The SDK never answers a cancelled request, so a batch that cancels one of its own would be held open for ever. */
@@ -79,7 +87,12 @@ export class McpEndpoint {
     if (Array.isArray(body) && body.length > MAX_BATCH_MESSAGES) {
       throw new Refusal("too_large", `A batch may hold at most ${MAX_BATCH_MESSAGES} messages.`);
     }
-    for (const message of Array.isArray(body) ? body : [body]) dropNullParams(message);
+    for (const message of Array.isArray(body) ? body : [body]) {
+      dropNullParams(message);
+      if (!hasParamHeadersToCheck(headers, message)) continue;
+      const mismatch = await paramHeaderError(this.context.catalog, principal, headers, message.params);
+      if (mismatch) return badRequest(Array.isArray(body) ? null : message.id, mismatch);
+    }
     const answer = new Answer(post);
     const plain = plainRequest(headers, body);
     if (plain) return answer.finish(this.#plain(post, plain, answer));
@@ -152,7 +165,7 @@ export class McpEndpoint {
   }
 
   /** With a session, the caller is a 2025-era host. */
-  #callerOf({ principal, log, body }: McpRequest, answer: Answer, session?: HostSession): Caller {
+  #callerOf({ principal, log, headers, body }: McpRequest, answer: Answer, session?: HostSession): Caller {
     this.context.meter.active(principal);
     const batched = Array.isArray(body);
     return {
@@ -165,7 +178,13 @@ export class McpEndpoint {
         session
           ? runInSession(this.#mailbox, session, answer, context, work, batched)
           : this.#parking.run(principal, answer, context, target, work),
-      legacy: session && { session, resubscribed: () => this.#resubscribed(session) },
+      legacy: session && {
+        session,
+        knowsUrlErrors:
+          String(headers["mcp-protocol-version"] ?? "") >= URL_ELICITATION_SINCE ||
+          Boolean(session.capabilities.elicitation?.url),
+        resubscribed: () => this.#resubscribed(session),
+      },
     };
   }
 

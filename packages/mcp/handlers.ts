@@ -13,7 +13,7 @@ import { isUnavailable } from "#db";
 import { ApprovalRequired, type Invoker } from "#invoke";
 import type { RequestContext, Work } from "./call.ts";
 import { offerReviewLink } from "./elicitation.ts";
-import { inputRequiredOf } from "./input-required.ts";
+import { inputRequiredOf, linksAsText } from "./input-required.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
 import type { HostSession } from "./session.ts";
 import { callTool, UnknownTool } from "./toolbox.ts";
@@ -35,16 +35,23 @@ export interface Caller {
   /** Runs work with a channel to the host. `target` is the name or URI that the request is about. */
   run<T>(context: RequestContext, target: string, work: Work<T>): Promise<T>;
   /** A 2025-era host has a session, and a later host none. */
-  legacy?: { session: HostSession; resubscribed(): Promise<void> } | undefined;
+  legacy?: { session: HostSession; knowsUrlErrors: boolean; resubscribed(): Promise<void> } | undefined;
 }
 
 export const FRESH_HINT = { ttlMs: 0, cacheScope: "private" } as const;
 const IMMUTABLE_HINT = { ttlMs: 3_600_000, cacheScope: "private" } as const;
 
+/** What stands for an upstream's -32042, for a host whose revision has no such error. */
+const linksFor = ({ legacy }: Caller, err: unknown): string | undefined =>
+  legacy && !legacy.knowsUrlErrors ? linksAsText(err) : undefined;
+
 /** Turns an error into a JSON-RPC error. The SDK would send any error's own message to the host. */
-export function refuse({ log, onOutage }: Caller, err: unknown): never {
+export function refuse(caller: Caller, err: unknown): never {
+  const { log, onOutage } = caller;
   if (err instanceof ProtocolError) throw err;
   if (err instanceof Refusal) throw new ProtocolError(ProtocolErrorCode.InvalidParams, err.message, { code: err.code });
+  const links = linksFor(caller, err);
+  if (links) throw new ProtocolError(ProtocolErrorCode.InternalError, links);
   if (err instanceof UpstreamError && "error" in err.answer) {
     const { code, message, data } = err.answer.error;
     throw new ProtocolError(code, message, data);
@@ -83,6 +90,8 @@ export function handleCall(
       if (error instanceof ApprovalRequired)
         return offerReviewLink(error, context, caller.legacy?.session) ?? refusalResult(error);
       if (error instanceof Refusal && !(error instanceof UnknownTool)) return refusalResult(error);
+      const text = linksFor(caller, error);
+      if (text) return { isError: true, content: [{ type: "text" as const, text }] };
       throw error;
     }),
   );

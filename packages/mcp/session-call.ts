@@ -64,6 +64,7 @@ export async function runInSession<T>(
   };
 
   const host: Omit<HostChannel, keyof Signals> = {
+    isLegacy: true,
     capabilities: answer.canStream ? session.capabilities : {},
     wantsProgress: answer.canStream && progressToken !== undefined,
     logLevel: answer.canStream ? "debug" : undefined,

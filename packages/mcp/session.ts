@@ -19,7 +19,7 @@ import { EXPIRED_LETTERS } from "./mailbox.ts";
 const OUR_ID = /^cs\.([0-9a-f]{16})\.([0-9a-f]{1,2})\.[0-9a-f]{32}$/;
 const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16, apps: 32 };
 /** Earlier revisions have neither that mode nor its error, whatever a host declares. */
-const URL_ELICITATION_SINCE = "2025-11-25";
+export const URL_ELICITATION_SINCE = "2025-11-25";
 
 const marks = new LRUCache<string, string>({ max: 10_000, memoMethod: (memberId) => sha256(memberId).slice(0, 16) });
 const ownerMark = ({ memberId }: Principal): string => marks.memo(memberId);

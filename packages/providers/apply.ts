@@ -17,7 +17,7 @@ import {
   serviceDefinitionOf,
   writeProvider,
 } from "./record.ts";
-import { endOutdatedSessions } from "./sessions/store.ts";
+import { endOutdatedSessions, endSessions } from "./sessions/store.ts";
 import { dropTexts } from "./texts.ts";
 
 /** Voids each open request whose command is no longer what its reviewers were shown. */
@@ -74,6 +74,7 @@ export async function applyPlan(
     sql`delete from tenant.provider_tokens where provider_id = ${next.id} and issued_for <> ${issuedFor(next)}`,
   );
   await endOutdatedSessions(tx, next);
+  if (current.protocol !== next.protocol) await endSessions(tx, sql`provider_id = ${next.id}`);
   await dropTexts(tx, textsOf(current));
   if (unread) await enqueue(tx, CHECK_JOB, next.name);
 }

@@ -1,5 +1,6 @@
 import { validateHeaderValue } from "node:http";
 import { LRUCache } from "lru-cache";
+import type { McpRevision } from "#api";
 import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES, Refusal } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
 import { limitBody, OutboundError, type TextRequest, TextResponse } from "#outbound";
@@ -39,8 +40,9 @@ export type Purpose = "calls" | "reading";
 
 /** With no member, the client is the gateway's own, for reading definitions. */
 export function clientKey(provider: Provider, member: Acting | undefined, purpose: Purpose = "calls"): string {
-  const { id, url, namespace, credential, secret, stateless } = provider;
-  if (!routes.has(provider)) routes.set(provider, digestOf({ url, namespace, credential, secret, stateless }));
+  const { id, url, namespace, credential, secret, stateless, protocol } = provider;
+  if (!routes.has(provider))
+    routes.set(provider, digestOf({ url, namespace, credential, secret, stateless, protocol }));
   return `${id} ${member?.memberId} ${member?.roles} ${routes.get(provider)} ${purpose}`;
 }
 
@@ -50,6 +52,7 @@ export class HttpServiceClient implements ServiceClient {
   readonly url: string;
   readonly provider: string;
   readonly namespace: string;
+  readonly protocol: McpRevision | undefined;
   readonly sessions: SessionStore | undefined;
   readonly #home: URL;
   readonly #secrets = new Secrets();
@@ -72,6 +75,7 @@ export class HttpServiceClient implements ServiceClient {
     this.#home = new URL(registered.url);
     this.provider = registered.name;
     this.namespace = registered.namespace;
+    this.protocol = registered.protocol;
     if (member && purpose === "calls" && registered.kind === "mcp" && !registered.stateless)
       this.sessions = new SessionStore(context, registered, member.memberId);
     this.#tokens = new TokenStore(context, registered, this.#isPersonal ? (member?.memberId ?? "") : SHARED);

@@ -31,6 +31,7 @@ function summaryOf(provider: Provider): Json {
     ...(provider.paging && { paging: provider.paging }),
     ...(provider.failedWhen && { failedWhen: provider.failedWhen }),
     ...(provider.stateless && { stateless: true }),
+    ...(provider.protocol && { protocol: provider.protocol }),
     definitions: accepted,
     commandsWithoutApproval: ungated.length,
     withoutApproval,

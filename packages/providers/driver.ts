@@ -1,4 +1,4 @@
-import type { Credential, Effect, ServicePaging } from "#api";
+import type { Credential, Effect, McpRevision, ServicePaging } from "#api";
 import type { HostChannel, ObjectSchema, PromptListing, TemplateListing, ToolDisplay } from "#catalog";
 import type { Json } from "#core";
 import { type Attempt, OutcomeLost, type Reply } from "#invoke";
@@ -59,6 +59,8 @@ export interface ServiceClient {
   readonly provider: string;
   /** Empty when the provider keeps its own names and URIs. */
   readonly namespace: string;
+  /** The revision that an admin chose for an MCP server. */
+  readonly protocol: McpRevision | undefined;
   /** Stores the member's MCP session. Undefined for the gateway's own client, and for a stateless server. */
   readonly sessions: SessionStore | undefined;
   /**
@@ -124,8 +126,11 @@ export interface McpDriver extends Driver {
   request(client: ServiceClient, method: string, params: Json, channel?: HostChannel): Promise<Json>;
   /** Watches one resource or, with no URI, the list. Gives the function that stops watching. */
   watch(client: ServiceClient, uri: string | undefined, changed: () => void): () => void;
-  /** Makes sure that the server has the member's session, or opens another. Gives its id in `client.sessions`, if any. */
-  checkSession(client: ServiceClient): Promise<string | undefined>;
+  /**
+   * Makes sure that the server has the member's session, or opens another. Gives its id in `client.sessions`, if any.
+   * A server that speaks both eras has sessions only in the older one, which `older` asks for.
+   */
+  checkSession(client: ServiceClient, older: boolean): Promise<string | undefined>;
   /** Tells the server to end a session that was stored with this state. */
   endSession(client: ServiceClient, state: unknown): void;
   close(): Promise<void>;

@@ -221,6 +221,10 @@ export class ProviderPlanner {
       throw invalidField("stateless", "only an MCP server has sessions.", "Only an MCP server has sessions.");
     if (tuning.stateless) next.stateless = true;
     else if (tuning.stateless === false) delete next.stateless;
+    if (tuning.protocol && next.kind !== "mcp")
+      throw invalidField("protocol", "is only for an MCP server.", "Only an MCP server has this setting.");
+    if (tuning.protocol) next.protocol = tuning.protocol;
+    else if (tuning.protocol === null) delete next.protocol;
     if (tuning.paging && next.kind !== "openapi")
       throw invalidField("paging", "is only for an OpenAPI service.", "Only an OpenAPI service has this setting.");
     if (tuning.paging) next.paging = tuning.paging;

@@ -75,6 +75,7 @@ export class RegistrationPreparer {
       policy,
       failedWhen,
       stateless,
+      protocol: registration.protocol,
     }).filter(([, value]) => value !== undefined);
     const { finding, ...read } =
       registration.kind === "mcp" ? await this.#mcp(registration, current) : await this.#openApi(registration, current);
@@ -82,7 +83,7 @@ export class RegistrationPreparer {
   }
 
   async #mcp(
-    { url, credential }: Extract<Registration, { kind: "mcp" }>,
+    { url, credential, protocol }: Extract<Registration, { kind: "mcp" }>,
     current: Provider | undefined,
   ): Promise<Reading> {
     const { context, drivers, by } = this;
@@ -93,7 +94,8 @@ export class RegistrationPreparer {
       return { ...place, ...unread(current) };
     let found: Definitions;
     try {
-      found = await drivers.discover(this.#draft("mcp", url, access, current));
+      const draft = this.#draft("mcp", url, access, current);
+      found = await drivers.discover(protocol === undefined ? draft : { ...draft, protocol: protocol ?? undefined });
     } catch (error) {
       // Nobody can connect an account before the provider exists, so its definitions come later, as a change.
       if (error instanceof NotSent && error.code === "connection_required") {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Credential, Effect, Policy, ProviderEventType, ServicePaging } from "#api";
+import type { Credential, Effect, McpRevision, Policy, ProviderEventType, ServicePaging } from "#api";
 import { CATALOG_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
@@ -40,6 +40,8 @@ export interface ProviderRecord {
   policy: Policy;
   /** An admin says that no call to this MCP server depends on its session. */
   stateless?: true;
+  /** The revision that an admin chose for this MCP server. */
+  protocol?: McpRevision;
   /** A CEL expression that is true when an answer reports a failure. The key is absent if there is none. */
   failedWhen?: string;
   /** How an admin says that this OpenAPI service pages. */

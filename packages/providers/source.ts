@@ -85,7 +85,8 @@ function callingOf(
       provider.kind === "mcp"
         ? (call) => {
             const client = drivers.client(provider, call.by);
-            const check = (): Promise<string | undefined> => guard(client, (driver as McpDriver).checkSession(client));
+            const check = (older: boolean): Promise<string | undefined> =>
+              guard(client, (driver as McpDriver).checkSession(client, older));
             return new McpCallSession(drivers.context, client, check, call, effectOf(provider, entry));
           }
         : undefined,

@@ -53,6 +53,7 @@ export async function viewProvider(
     paging: provider.paging ?? null,
     failedWhen: provider.failedWhen ?? null,
     stateless: provider.stateless ?? false,
+    protocol: provider.protocol ?? null,
     commandCount: commandsOf(provider).length,
     health: (await context.ledger.read(by.tenantId, (tx) => healthOf(tx, provider))) ?? null,
     changeDigest: changeDigestOf(provider),

@@ -292,7 +292,7 @@ describe("the set-up file", () => {
     expect((await acme.admin.get("/providers/keyed")).credential.keys).toEqual([{ in: "header", name: "X-Key" }]);
   });
 
-  it("carries that an MCP server is stateless, which a flag sets too", async () => {
+  it("carries an MCP server's protocol and that it is stateless, which flags set too", async () => {
     const upstream = await McpUpstream.start();
     onTestFinished(async () => {
       await acme.admin.api("DELETE", "/providers/wiki");
@@ -301,9 +301,12 @@ describe("the set-up file", () => {
     await acme.admin.api("PUT", "/providers/wiki", { kind: "mcp", url: upstream.url });
     expect((await json("providers", "set", "wiki", "--stateless")).stateless).toBe(true);
     expect((await json("providers", "set", "wiki", "--failed-when", "")).stateless).toBe(true);
+    expect((await json("providers", "set", "wiki", "--protocol", "2026-07-28")).protocol).toBe("2026-07-28");
     await cli("config", "export", file);
     const { wiki } = parse(readFileSync(file, "utf8")).providers;
-    expect(wiki.stateless).toBe(true);
+    expect(wiki).toMatchObject({ stateless: true, protocol: "2026-07-28" });
+    await apply({ providers: { wiki: { ...wiki, protocol: null } } });
+    expect((await acme.admin.get("/providers/wiki")).protocol).toBeNull();
     await apply({ providers: { wiki: { ...wiki, stateless: false } } });
     expect((await acme.admin.get("/providers/wiki")).stateless).toBe(false);
   });

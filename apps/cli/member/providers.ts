@@ -35,6 +35,7 @@ function summary(provider: Provider): string {
     ["Credential", credential?.type ?? "none"],
     ...(provider.paging ? [["Paging", pagingText(provider.paging)]] : []),
     ...(provider.failedWhen ? [["Failed when", provider.failedWhen]] : []),
+    ...(provider.protocol ? [["Protocol", provider.protocol]] : []),
     ...(provider.stateless ? [["Stateless", "yes"]] : []),
     ["Commands", String(commandCount)],
     ["Health", healthOf(provider)],
@@ -115,10 +116,18 @@ export async function accept(name: string, { digest }: { digest: string }): Prom
 /** An empty expression restores the default. */
 export async function set(
   name: string,
-  { paging, failedWhen, stateless }: { paging?: string; failedWhen?: string; stateless?: boolean },
+  {
+    paging,
+    failedWhen,
+    stateless,
+    protocol,
+  }: { paging?: string; failedWhen?: string; stateless?: boolean; protocol?: string },
 ): Promise<Answer> {
-  if (paging === undefined && failedWhen === undefined && stateless === undefined)
-    throw new Failure("invalid_input", "Say what to set: --paging, --failed-when, --stateless or --no-stateless.");
+  if ([paging, failedWhen, stateless, protocol].every((given) => given === undefined))
+    throw new Failure(
+      "invalid_input",
+      "Say what to set: --paging, --failed-when, --protocol, --stateless or --no-stateless.",
+    );
   const api = await signedIn();
   const provider = await api.call("PATCH /providers/:name", {
     params: { name },
@@ -126,6 +135,7 @@ export async function set(
       paging: paging === undefined ? undefined : pagingOf(paging),
       failedWhen: failedWhen === "" ? null : failedWhen,
       stateless,
+      protocol: protocol === "" ? null : (protocol as Provider["protocol"] | undefined),
     },
   });
   return { json: provider, text: summary(provider) };

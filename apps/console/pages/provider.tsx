@@ -9,6 +9,7 @@ import { Failures } from "../providers/failures.tsx";
 import { Health, HealthReport } from "../providers/health.tsx";
 import { Service, StoredCredential } from "../providers/overview.tsx";
 import { PagingCard } from "../providers/paging.tsx";
+import { Protocol } from "../providers/protocol.tsx";
 import { Sessions } from "../providers/sessions.tsx";
 import { ADMINS, isAmong, useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
@@ -62,6 +63,7 @@ export function ProviderPage(): ReactNode {
             <Commands provider={provider} editable={editable} />
             <Failures provider={provider} editable={editable} />
             {provider.kind === "openapi" && <PagingCard provider={provider} editable={editable} />}
+            {provider.kind === "mcp" && <Protocol provider={provider} editable={editable} />}
             {provider.kind === "mcp" && <Sessions provider={provider} editable={editable} />}
             <div className="pair">
               <Suspense fallback={<Loading>Loading the policy…</Loading>}>

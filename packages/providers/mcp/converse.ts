@@ -9,6 +9,7 @@ import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { exposedFailure, exposedResult, withoutOurMarks } from "./exposed.ts";
 import type { CallListener } from "./json-rpc.ts";
+import { withoutNulls } from "./messages.ts";
 import { answersTo } from "./questions.ts";
 import type { UpstreamSession } from "./session.ts";
 import type { Upstream } from "./upstream.ts";
@@ -89,7 +90,8 @@ class Conversation implements CallListener {
       const sent = { ...params, ...(modern && answers), _meta: this.#meta(session) };
       const mayRepeat = (): boolean => !approvalId && !this.asked;
       const result = await session.request(method, sent, { signal, headers, peer: this, write: !read, mayRepeat });
-      return modern ? result : { ...result, resultType: "complete" };
+      // Before 2026 structured content is an object, so null stands for none.
+      return modern ? result : { ...withoutNulls(result), resultType: "complete" };
     };
     return read ? this.upstream.read(signal, "alone", work) : this.upstream.write(signal, sessionId, work);
   }
@@ -134,8 +136,11 @@ export function converse(upstream: Upstream, client: ServiceClient, request: Req
   // An approved call is never cancelled, as its outcome would be unknown. It finishes, and a repeat gets its result.
   const stops = !channel || approvalId ? [] : [read ? channel.gone : channel.signal];
   return withDeadline(MAX_UPSTREAM_CALL_SECONDS * 1000, stops, async (signal) => {
-    const conversation = new Conversation(upstream, client, request, attempt);
     try {
+      const inSession = attempt.sessionId !== undefined;
+      const inEra =
+        inSession || channel?.isLegacy ? await unlessAborted(signal, upstream.inOlderEra(inSession)) : upstream;
+      const conversation = new Conversation(inEra, client, request, attempt);
       const result = await conversation.run(signal).catch((failure: unknown) => {
         const again = read && !approvalId && failure instanceof OutcomeLost && !signal.aborted && !conversation.asked;
         if (!again) throw failure;

@@ -68,6 +68,8 @@ export function mcpDriver(): McpDriver {
       const params = { name: key, arguments: withBigIntegers(inputSchema, input) };
       const request = { method: "tools/call", params, headers };
       const output = await pool.with(client, (upstream) => converse(upstream, client, request, attempt));
+      // A tool whose output is an object can only mean by null that it has none.
+      if (output.structuredContent === null && outputSchema?.type === "object") delete output.structuredContent;
       const result = await passable(client.tenantId, output);
       return { output: await fitted(client.tenantId, outputSchema, result), failed: output.isError === true };
     },
@@ -108,7 +110,8 @@ export function mcpDriver(): McpDriver {
       };
     },
 
-    checkSession: (client) => pool.with(client, (upstream) => upstream.check()),
+    checkSession: (client, older) =>
+      pool.with(client, async (upstream) => (older ? await upstream.inOlderEra(true) : upstream).check()),
 
     endSession: (client, state) => UpstreamSession.resume(() => client, state as Resumable).discard(),
 

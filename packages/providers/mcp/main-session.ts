@@ -32,6 +32,8 @@ export class MainSession {
   constructor(
     private readonly client: () => ServiceClient,
     private readonly events: MainSessionEvents,
+    /** The server speaks 2026, and this is the session of 2025 that older hosts use beside that. */
+    private readonly isSecond: boolean,
   ) {}
 
   get(): Promise<UpstreamSession> {
@@ -73,16 +75,16 @@ export class MainSession {
     const store = this.client().sessions;
     await this.#recordingEnd;
     const stored = await store?.find();
-    if (store && stored) {
+    if (store && stored && (this.isSecond || !(stored.state as Resumable).isSecond)) {
       const session = this.#resume(store, stored);
       // Reads do not go to a remote session, so they should not wait for it.
       if (!session.isRemote) await this.#endIfGone(session);
       if (!session.ended) return this.#lead(session);
     }
-    const session = await UpstreamSession.open(this.client);
+    const session = await UpstreamSession.open(this.client, this.isSecond ? "legacy" : undefined);
     const state = session.resumable;
     if (!store || !state) return this.#lead(session);
-    const kept = await store.keep(state).catch((error: unknown) => {
+    const kept = await store.keep({ ...state, ...(this.isSecond && { isSecond: true }) }).catch((error: unknown) => {
       session.discard();
       throw error;
     });

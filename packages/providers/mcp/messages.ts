@@ -18,6 +18,9 @@ export function tidied(value: unknown): unknown {
     const member = value[name] ?? undefined;
     if (member !== undefined) message[name] = isRecord(member) ? withoutNulls(member) : member;
   }
+  // Since 2026 structured content may be any JSON value.
+  if (isRecord(value.result) && value.result.structuredContent === null)
+    (message.result as Json).structuredContent = null;
   return message;
 }
 

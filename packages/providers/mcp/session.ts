@@ -49,6 +49,8 @@ export interface Resumable {
   protocolVersion: string | undefined;
   /** The value of its `Cookie` header. */
   cookie?: string | undefined;
+  /** The server speaks 2026 too, and this session is for older hosts. */
+  isSecond?: boolean;
   capabilities: z.infer<typeof Capabilities>;
 }
 
@@ -77,8 +79,11 @@ export class UpstreamSession {
     return withDeadline(UPSTREAM_CONNECT_MS, [], async (signal) => {
       const session = new UpstreamSession(client);
       try {
+        const { protocol } = client();
         if (known) await session.#initialize(known, signal);
-        else if (!(await session.#probe(signal))) {
+        else if ((protocol ?? MODERN) !== MODERN || !(await session.#probe(signal))) {
+          if (protocol === MODERN)
+            throw new NotSent(`The server does not speak MCP ${MODERN}, which the provider's protocol names.`);
           await session.#initialize("legacy", signal).catch((failure: unknown) => {
             if (!isTurnedAway(failure)) throw failure;
             return session.#initialize("sse", signal).catch(() => Promise.reject(failure));
@@ -227,7 +232,11 @@ export class UpstreamSession {
     const rpc = this.#connect(dialect);
     try {
       await unlessAborted(signal, rpc.transport.start());
-      const offer = { protocolVersion: LEGACY, capabilities: ALL_CAPABILITIES, clientInfo: CLIENT_INFO };
+      const offer = {
+        protocolVersion: this.client().protocol ?? LEGACY,
+        capabilities: ALL_CAPABILITIES,
+        clientInfo: CLIENT_INFO,
+      };
       const { protocolVersion, capabilities } = await rpc.request("initialize", offer, { signal });
       const version = SUPPORTED_PROTOCOL_VERSIONS.find((supported) => supported === protocolVersion);
       if (!version) throw new NotSent("The server speaks no revision of MCP that Countersign does.");

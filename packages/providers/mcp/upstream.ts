@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
-import { MAX_SESSIONS_PER_CLIENT, Refusal, UPSTREAM_CONNECT_MS } from "#core";
+import { MAX_SESSIONS_PER_CLIENT, OLDER_ERA_RETRY_SECONDS, Refusal, UPSTREAM_CONNECT_MS } from "#core";
 import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { SessionPerhapsRefused } from "./failures.ts";
-import { MainSession } from "./main-session.ts";
+import { MainSession, type MainSessionEvents } from "./main-session.ts";
 import { UpstreamSession } from "./session.ts";
 import { Watches } from "./watches.ts";
 
@@ -32,13 +32,17 @@ export class Upstream {
   #opening = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
   #closed = false;
+  /** The sessions of 2025 with a server that speaks 2026 too. */
+  #second: Upstream | undefined;
+  #secondRefusedUntil = 0;
 
   /** `client` is replaced by each newer client with the same key. */
   constructor(
     public client: ServiceClient,
-    hold: (client: ServiceClient) => () => void,
+    private readonly hold: (client: ServiceClient) => () => void,
+    private readonly isSecond = false,
   ) {
-    this.#main = new MainSession(() => this.client, {
+    const events: MainSessionEvents = {
       began: (session) => {
         session.onnotification = (method, params) => this.watches.hear(method, params);
         if (!session.resumed) queueMicrotask(() => this.watches.sync());
@@ -48,7 +52,31 @@ export class Upstream {
       },
       isWatched: () => !this.watches.isEmpty,
       pin: () => hold(this.client),
-    });
+    };
+    this.#main = new MainSession(() => this.client, events, isSecond);
+  }
+
+  /**
+   * Where a host from before 2026 is served. A server that speaks both eras may have tools that ask their questions
+   * only in the older way, so it is spoken to in that. `needsSession` is for a call that a stored session must get.
+   */
+  async inOlderEra(needsSession: boolean): Promise<Upstream> {
+    if (this.client.protocol || (await this.#mainOrListener().catch(notSent)).dialect !== "modern") return this;
+    const hasSession = async (): Promise<boolean> => Boolean(await this.client.sessions?.find().catch(notSent));
+    if (Date.now() < this.#secondRefusedUntil && !(needsSession && (await hasSession()))) return this;
+    if (this.#closed) return this;
+    this.#second ??= new Upstream(this.client, this.hold, true);
+    const second = Object.assign(this.#second, { client: this.client });
+    try {
+      await second.#mainOrListener();
+      this.#secondRefusedUntil = 0;
+      return second;
+    } catch (failure) {
+      // A call that was meant for the member's session must not run outside it.
+      if (await hasSession()) notSent(failure);
+      this.#secondRefusedUntil = Date.now() + OLDER_ERA_RETRY_SECONDS * 1000;
+      return this;
+    }
   }
 
   /** Runs `work`, and runs it once more if the server refused the session. */
@@ -102,7 +130,7 @@ export class Upstream {
     else this.#listener = Promise.resolve(this.#listenTo(session));
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#closed = true;
     this.watches.close();
     for (const spare of this.#spares) spare.end();
@@ -110,7 +138,7 @@ export class Upstream {
       (session) => session.end(),
       () => {},
     );
-    return this.#main.close();
+    await Promise.all([this.#main.close(), this.#second?.close()]);
   }
 
   /** Falls back to the listener, so that reads work while Postgres cannot store a new session. */
@@ -135,7 +163,7 @@ export class Upstream {
 
   #listeningSession(): Promise<UpstreamSession> {
     if (this.#closed) return Promise.reject(new NotSent("This replica is stopping. Try again."));
-    this.#listener ??= UpstreamSession.open(() => this.client).then(
+    this.#listener ??= UpstreamSession.open(() => this.client, this.isSecond ? "legacy" : undefined).then(
       (session) => this.#listenTo(session),
       (failure: unknown) => {
         this.#listener = undefined;

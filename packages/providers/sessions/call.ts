@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Effect } from "#api";
 import { type Approval, type Call, findApproval, openRequests, voidRequests } from "#approvals";
-import { UpstreamError } from "#catalog";
+import { type HostChannel, UpstreamError } from "#catalog";
 import {
   digestOf,
   type Json,
@@ -34,7 +34,7 @@ export class McpCallSession implements CallSession {
   constructor(
     private readonly context: ProviderContext,
     private readonly client: ServiceClient,
-    private readonly checkSession: () => Promise<string | undefined>,
+    private readonly checkSession: (older: boolean) => Promise<string | undefined>,
     private readonly call: Call,
     private readonly effect: Effect,
   ) {}
@@ -42,13 +42,13 @@ export class McpCallSession implements CallSession {
   async beforeAsking(): Promise<void> {
     const store = this.client.sessions;
     if (!store) return;
-    const hasFacts = await this.context.ledger.read(
-      this.call.by.tenantId,
-      async (tx) => Boolean((await store.row(tx))?.writeCount) || (await this.#others(tx)).length > 0,
-    );
+    const { row, hasFacts } = await this.context.ledger.read(this.call.by.tenantId, async (tx) => {
+      const row = await store.row(tx);
+      return { row, hasFacts: Boolean(row?.writeCount) || (await this.#others(tx)).length > 0 };
+    });
     if (!hasFacts) return;
     // A request can be opened while its server is down. The session is checked again before the call is sent.
-    await this.checkSession().catch((error: unknown) => {
+    await this.checkSession(Boolean(row?.sealed)).catch((error: unknown) => {
       if (!(error instanceof NotSent)) throw error;
     });
   }
@@ -74,8 +74,11 @@ export class McpCallSession implements CallSession {
     };
   }
 
-  async beforeSending(): Promise<void> {
-    this.#sessionId = await this.checkSession();
+  async beforeSending(channel: HostChannel | undefined, request?: Approval): Promise<void> {
+    // A request whose reviewer was shown a session's calls runs in that session, whoever spends it.
+    const shown = request?.request.subject.session as { writeCount: number; otherRequestCount: number } | undefined;
+    const isBound = Boolean(shown?.writeCount || shown?.otherRequestCount);
+    this.#sessionId = await this.checkSession(Boolean(channel?.isLegacy) || isBound);
   }
 
   async isLost(tx: WriteTx, { request, createdAt }: Approval): Promise<boolean> {

@@ -78,7 +78,8 @@ export class SessionStore {
     const route = issuedFor(this.provider);
     const kept = await this.write(async (tx) => {
       const now = await findProvider(tx, this.provider.name);
-      if (now?.id !== this.provider.id || issuedFor(now) !== route) return undefined;
+      if (now?.id !== this.provider.id || issuedFor(now) !== route || now.protocol !== this.provider.protocol)
+        return undefined;
       await endOutdatedSessions(tx, now);
       await tx.run(sql`
         insert into tenant.upstream_sessions as old (provider_id, member_id, id, issued_for, sealed)

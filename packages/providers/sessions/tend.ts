@@ -35,7 +35,7 @@ export async function tendSession(
   if (!member) return;
   const [driver, client] = [await drivers.mcp(), drivers.client(provider, member)];
   if (step === "end") return driver.endSession(client, stored?.state);
-  await driver.checkSession(client).catch((error: unknown) => {
+  await driver.checkSession(client, true).catch((error: unknown) => {
     // The server may be back for the next ping.
     if (!(error instanceof Refusal)) throw error;
   });

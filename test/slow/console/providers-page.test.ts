@@ -194,6 +194,10 @@ it("accepts an MCP server's suggestions, and shows a reviewer the diff under dua
   await page.getByRole("checkbox", { name: /^Stateless/ }).check();
   await confirm(page, "Save");
   await sees(page, "Marked as stateless");
+  await button(page, "Edit: its protocol").click();
+  await page.getByRole("combobox", { name: /^Revision/ }).selectOption("2026-07-28");
+  await confirm(page, "Save");
+  await sees(page, "Every call is made in MCP 2026-07-28");
   await button(page, "Review suggested effects").click();
   await page.getByRole("checkbox", { name: /^wiki_wipe/ }).uncheck();
   await sees(page, "From consequential, which an admin chose, to read");

@@ -8,9 +8,11 @@ import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { LEGACY, MODERN } from "../members/hosts.ts";
+import { MODERN } from "../members/hosts.ts";
 
 export const SSE = "2024-11-05";
+/** A server that speaks 2026, and 2025 with sessions, at one address. */
+export const BOTH = "both";
 
 const INFO = { name: "test-upstream", version: "1.0.0" };
 const capabilities = {
@@ -48,7 +50,7 @@ function writeLongIntegers(response) {
 }
 
 /**
- * An MCP server on loopback, made with the official SDK of its `era`: MODERN, LEGACY or SSE.
+ * An MCP server on loopback, made with the official SDK of its `era`: MODERN, LEGACY, SSE or BOTH.
  *
  * `tools` and `prompts` map a name to its definition with `run(args, call)`, and `resources` a URI to its definition
  * with `text` or `blob`. All three may be changed while it runs. `methods` replaces the handler of a method, and
@@ -220,7 +222,7 @@ export class McpUpstream {
     this.open.add(response.on("close", () => this.open.delete(response)));
     if (await this.intercept?.(request, response, body)) return;
 
-    if (this.era === MODERN) {
+    if (this.era === MODERN || (this.era === BOTH && headers["mcp-protocol-version"] === MODERN)) {
       const gone = new AbortController();
       response.on("close", () => gone.abort());
       const asked = new Request(this.url, { method, headers, signal: gone.signal });
@@ -233,7 +235,7 @@ export class McpUpstream {
       return this.#beginSession(transport, transport.sessionId);
     }
     let id = headers["mcp-session-id"] ?? new URL(request.url, this.url).searchParams.get("sessionId");
-    if (this.era === LEGACY && body?.method === "initialize") {
+    if (this.era !== SSE && body?.method === "initialize") {
       id = randomUUID();
       await this.#beginSession(new StreamableHTTPServerTransport({ sessionIdGenerator: () => id }), id);
     }

@@ -60,6 +60,7 @@ export function addProviderCommands(program: Command): void {
         "--failed-when <expression>",
         'CEL that is true of an answer which reports a failure; "" restores the default',
       )
+      .option("--protocol <revision>", 'the revision of MCP to speak, such as 2025-11-25; "" restores the default')
       .option("--stateless", "no call to this MCP server depends on its session")
       .option("--no-stateless", "bind approved calls to their sessions again"),
     async (name, options) => (await tasks()).set(name, options),

@@ -55,6 +55,7 @@ async function exported(provider: Provider, context: Exporting): Promise<object>
     ...(paging && { paging }),
     ...(failedWhen && { failedWhen }),
     ...(stateless && { stateless }),
+    ...(provider.protocol && { protocol: provider.protocol }),
     credential,
     policy: Policy.parse(policy),
   };
@@ -75,11 +76,11 @@ async function byKey(api: Api, { name, namespace }: Provider, { effects, names, 
 }
 
 async function changedSettings(api: Api, wanted: Written, current: Provider): Promise<string[]> {
-  const { paging, namespace, effects, names, pinned, policy, failedWhen, stateless } = wanted;
+  const { paging, namespace, effects, names, pinned, policy, failedWhen, stateless, protocol } = wanted;
   const held = { ...current, pinned: current.pinned.toSorted() };
   const tuned = differing({ effects, names, pinned: pinned?.toSorted() }, held).length > 0;
   return differing(
-    { paging, namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen, stateless },
+    { paging, namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen, stateless, protocol },
     held,
   );
 }
