@@ -181,6 +181,7 @@ CREATE TABLE tenant.motion_runs (
     created_at timestamp(3) with time zone NOT NULL,
     ended_at timestamp(3) with time zone,
     ledger_seq bigint NOT NULL,
+    retried_at timestamp(3) with time zone,
     CONSTRAINT motion_runs_state_check CHECK ((state = ANY (ARRAY['queued'::text, 'running'::text, 'waiting'::text, 'done'::text, 'failed'::text, 'unknown'::text, 'cancelled'::text])))
 );
 
@@ -224,7 +225,8 @@ CREATE TABLE tenant.motion_versions (
     pins jsonb NOT NULL,
     digest text NOT NULL,
     created_at timestamp(3) with time zone NOT NULL,
-    ledger_seq bigint NOT NULL
+    ledger_seq bigint NOT NULL,
+    takes_over integer
 );
 
 ALTER TABLE ONLY tenant.motion_versions FORCE ROW LEVEL SECURITY;
@@ -629,6 +631,7 @@ CREATE TABLE tenant.motions (
     next_at timestamp(3) with time zone,
     watches text,
     cursor text,
+    stalled_at timestamp(3) with time zone,
     CONSTRAINT motions_state_check CHECK ((state = ANY (ARRAY['off'::text, 'on'::text, 'paused'::text])))
 );
 
@@ -1904,6 +1907,8 @@ GRANT UPDATE(lease_until) ON TABLE tenant.motion_runs TO countersign_app;
 
 GRANT UPDATE(ended_at) ON TABLE tenant.motion_runs TO countersign_app;
 
+GRANT UPDATE(retried_at) ON TABLE tenant.motion_runs TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.motion_steps TO countersign_app;
 
 GRANT UPDATE(state) ON TABLE tenant.motion_steps TO countersign_app;
@@ -2073,6 +2078,8 @@ GRANT UPDATE(next_at) ON TABLE tenant.motions TO countersign_app;
 GRANT UPDATE(watches) ON TABLE tenant.motions TO countersign_app;
 
 GRANT UPDATE(cursor) ON TABLE tenant.motions TO countersign_app;
+
+GRANT UPDATE(stalled_at) ON TABLE tenant.motions TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.notes TO countersign_app;
 

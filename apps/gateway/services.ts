@@ -112,6 +112,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     tokens,
     outbound,
     log,
+    hasMail: mailer !== undefined,
     stopping: stop.signal,
     commands,
   };

@@ -85,9 +85,12 @@ export interface EventData extends SettingEvents {
   "motion.committed": Recorded & { version: number; digest: string };
   "motion.disabled": None;
   "motion.enabled": { version: number; digest: string };
+  "motion.notified": { step: string; members: string[]; channels: string[] };
   "motion.paused": None;
   "motion.run_ended": { state: string };
+  "motion.run_retried": None;
   "motion.run_started": { version: number; cause: string };
+  "motion.stalled": None;
   "note.deleted": { version: number };
   "note.saved": { version: number; digest: string; everyone: boolean; readers: string[] };
   "passkey.enrolled": { credentialId: string; publicKeySha256: string; signedWith?: string };

@@ -61,7 +61,7 @@ const StepView = z.object({
 export type StepView = z.infer<typeof StepView>;
 
 const OutlineStep = StepView.extend({
-  kind: z.enum(["run", "filter", "map", "join", "judge", "if", "each"]),
+  kind: z.enum(["run", "filter", "map", "join", "judge", "notify", "if", "each"]),
   state: z.enum([...StepView.shape.state.options, "running", "pending", "not_run"]),
   depth: z.number().describe("How many `if` and `each` steps it is inside."),
   at: z.date().nullable().describe("null for a step with no input or output on record."),

@@ -37,6 +37,7 @@ Each step has an id, and one of:
 - each (a list), max, steps. Gives a list of last outputs.
 - judge: {instructions, input, schema, maxTokens}. A model gives a value of that JSON Schema. Use it only for what an
   expression cannot decide, on as little data as will do.
+- notify: {to (members' email addresses), channels (their names), message}. Tells people, in plain text.
 
 The trigger is one of:
 - manual, with trigger.input.

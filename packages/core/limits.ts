@@ -226,6 +226,10 @@ export const MAX_STEP_PAGES = 500;
 export const MAX_ACTIVE_RUNS = 100;
 export const MAX_RUNS_PER_HOUR = 600;
 export const MAX_ECHOES = 50;
+export const MAX_MESSAGE_CHARS = 3_000;
+export const MAX_MESSAGE_RECIPIENTS = 100;
+/** The steps that notify in one tenant, over THROTTLE_WINDOW_SECONDS. */
+export const MAX_MOTION_MESSAGES = 200;
 export const MIN_POLL_SECONDS = MINUTE;
 export const MAX_JUDGEMENT_TOKENS = 200_000;
 export const MAX_MODEL_CALL_SECONDS = MINUTE;

@@ -50,8 +50,9 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.prompt_hosts": "delete",
   "tenant.prompt_wordings": "delete",
   "tenant.mappings": "update (mapping), delete",
-  "tenant.motions": "update (state, reason, active_version, next_at, watches, cursor)",
-  "tenant.motion_runs": "update (state, output, reason, marks, attempts, lease, lease_until, ended_at), delete",
+  "tenant.motions": "update (state, reason, active_version, next_at, watches, cursor, stalled_at)",
+  "tenant.motion_runs":
+    "update (state, output, reason, marks, attempts, lease, lease_until, ended_at, retried_at), delete",
   "tenant.motion_steps": "update (state, output, approval_id, tokens, note, is_final, is_partial, at)",
   "tenant.models": "delete",
   "tenant.model_keys": "delete",

@@ -14,6 +14,7 @@ export interface MotionContext {
   tokens: Tokens;
   outbound: Outbound;
   log: Logger;
+  hasMail: boolean;
   /** Aborts when the replica begins to stop. */
   stopping: AbortSignal;
   commands(): CommandAccess;

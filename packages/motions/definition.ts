@@ -2,9 +2,11 @@ import { z } from "zod";
 import { motionName } from "#api";
 import {
   label,
+  MAX_CHANNELS,
   MAX_EXPRESSION_CHARS,
   MAX_JUDGEMENT_TOKENS,
   MAX_LOOP_TURNS,
+  MAX_MESSAGE_CHARS,
   MAX_MOTION_STEPS,
   MAX_URL_CHARS,
   MIN_POLL_SECONDS,
@@ -63,6 +65,16 @@ const Judge = z.strictObject({
   }),
 });
 
+const Notify = z.strictObject({
+  id,
+  notify: z.strictObject({
+    to: value.default([]).describe("A member's email address, or a list of them."),
+    channels: z.array(label).max(MAX_CHANNELS).default([]).describe("The names of notification channels."),
+    message: prose(MAX_MESSAGE_CHARS).min(1).describe("Plain text, or an expression that gives it."),
+  }),
+});
+
+export type NotifyStep = z.infer<typeof Notify>;
 export type RunStep = z.infer<typeof Run>;
 export type JoinStep = z.infer<typeof Join>;
 export type JudgeStep = z.infer<typeof Judge>;
@@ -79,17 +91,21 @@ export interface EachStep {
   steps: Step[];
 }
 export type Step =
-  RunStep | z.infer<typeof Filter> | z.infer<typeof Mapping> | JoinStep | JudgeStep | IfStep | EachStep;
+  RunStep | z.infer<typeof Filter> | z.infer<typeof Mapping> | JoinStep | JudgeStep | NotifyStep | IfStep | EachStep;
 
 const steps: z.ZodType<Step[]> = z.lazy(() => z.array(z.union(Object.values(STEP_KINDS))).max(MAX_MOTION_STEPS));
 
 /** Each kind of step, by the key that marks it. A branch gives its last step's output; a loop, a list of those. */
-export const STEP_KINDS: Record<"run" | "filter" | "map" | "join" | "judge" | "if" | "each", z.ZodType<Step>> = {
+export const STEP_KINDS: Record<
+  "run" | "filter" | "map" | "join" | "judge" | "notify" | "if" | "each",
+  z.ZodType<Step>
+> = {
   run: Run,
   filter: Filter,
   map: Mapping,
   join: Join,
   judge: Judge,
+  notify: Notify,
   // biome-ignore lint/suspicious/noThenProperty: a list of steps, never a function
   if: z.strictObject({ id, if: cel, then: steps, else: steps.default([]) }),
   each: z.strictObject({

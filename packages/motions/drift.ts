@@ -45,7 +45,7 @@ async function driftOfCommand(
 
 /** What has changed since the version was committed that keeps it from running, if anything. */
 export async function driftOf(catalog: Catalog, by: Principal | undefined, pins: Pins): Promise<string | undefined> {
-  if (!by) return "Its author has left.";
+  if (!by) return "Its author has left. Another author can take it over.";
   if (!(await catalog.command(by, RUN_COMMAND))) return "The motions kit was turned off.";
   const changes = await Promise.all(
     Object.entries(pins).map(([name, pinned]) => driftOfCommand(catalog, by, name, pinned)),

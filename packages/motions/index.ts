@@ -1,4 +1,4 @@
-export { motionCommands } from "./commands.ts";
+export { motionCommands } from "./commands/index.ts";
 export type { MotionContext } from "./context.ts";
 export { Definition } from "./definition.ts";
 export { motionJobs } from "./jobs.ts";

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Json } from "#core";
 import { bare, expressionsIn, type Filling, fill, hold, outlinesOf, templateOf, type Variables } from "#policy";
 import { TaskFailed } from "#threads";
-import type { Definition, EachStep, JoinStep, JudgeStep, RunStep, Step } from "./definition.ts";
+import type { Definition, EachStep, JoinStep, JudgeStep, NotifyStep, RunStep, Step } from "./definition.ts";
 import { join, type Keyed } from "./join.ts";
 
 /** The output of a step that was not run, as in a preview. Whatever reads it is not run either. */
@@ -12,6 +12,7 @@ export const UNKNOWN: unique symbol = Symbol("unknown");
 export interface Runtime {
   command(path: string, step: RunStep, input: Json): Promise<unknown>;
   judge(path: string, step: JudgeStep, input: unknown): Promise<unknown>;
+  notify(path: string, step: NotifyStep, input: Json): Promise<unknown>;
   computed(path: string, step: Step, input: unknown, work: () => Promise<unknown>): Promise<unknown>;
 }
 
@@ -34,6 +35,7 @@ export function sourcesOf(step: Step): string[] {
   if ("filter" in step) return [step.filter, step.where];
   if ("map" in step) return [step.map, ...within(step.to)];
   if ("judge" in step) return within(step.judge.input);
+  if ("notify" in step) return within([step.notify.to, step.notify.message]);
   if ("if" in step) return [step.if];
   if ("each" in step) return [step.each];
   const { left, right, on, identity } = step.join;
@@ -177,6 +179,10 @@ class Interpreter {
     const { runtime } = this;
     if ("run" in step) return runtime.command(path, step, (await evaluate(path, step.with, bindings)) as Json);
     if ("judge" in step) return runtime.judge(path, step, await evaluate(path, step.judge.input, bindings));
+    if ("notify" in step) {
+      const { to, message } = step.notify;
+      return runtime.notify(path, step, (await evaluate(path, { to, message }, bindings)) as Json);
+    }
     if ("each" in step) return this.#loop(step, path, scope, await listOf(path, step.each, bindings));
     if ("if" in step) {
       const holds = truthOf(path, await evaluate(path, templateOf(step.if), bindings));

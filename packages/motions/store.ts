@@ -1,6 +1,6 @@
 import type { MotionView } from "#api";
 import { voidWatchers } from "#approvals";
-import { type Actor, digestOf, MAX_MOTIONS, oneLine, type Principal, Refusal } from "#core";
+import { type Actor, digestOf, MAX_MOTIONS, oneLine, type Principal, Refusal, SYSTEM } from "#core";
 import { requireStorage, type Sql, sql, type Tx } from "#db";
 import { append, appendRecord, type Evidence, type WriteTx } from "#ledger";
 import type { Definition } from "./definition.ts";
@@ -15,6 +15,8 @@ export interface Version {
   definition: Definition;
   pins: Pins;
   digest: string;
+  /** The version of another author's from which this one goes on. */
+  takesOver: number | null;
   createdAt: Date;
 }
 
@@ -34,7 +36,7 @@ export const MOTION_EVIDENCE: Evidence<"motion.committed"> = {
 /** The newest, when no number is given. */
 export async function findVersion(tx: Tx, name: string, version?: number | null): Promise<Version | undefined> {
   const row = await tx.maybeOne<Omit<Version, "definition"> & { definition: string }>(sql`
-    select name, version, author_id, source, definition, pins, digest, created_at from tenant.motion_versions
+    select name, version, author_id, source, definition, pins, digest, takes_over, created_at from tenant.motion_versions
     where name = ${name} and version = coalesce(${version}, version) order by version desc limit 1`);
   return row && { ...row, definition: JSON.parse(row.definition) };
 }
@@ -65,13 +67,11 @@ export async function findActive(tx: Tx, name: string): Promise<{ motion: Motion
 export async function commitVersion(
   tx: WriteTx,
   by: Principal,
-  source: string,
-  definition: Definition,
-  pins: Pins,
-  replaces?: string,
+  { source, definition, pins }: Pick<Version, "source" | "definition" | "pins">,
+  { replaces, takesOver }: { replaces?: string | undefined; takesOver?: number },
 ): Promise<Pick<Version, "name" | "version" | "digest">> {
   const { name } = definition;
-  const digest = digestOf({ source, definition, pins, author: by.memberId });
+  const digest = digestOf({ source, definition, pins, author: by.memberId, ...(takesOver && { takesOver }) });
   const newest = await findVersion(tx, name);
   if (newest?.digest === digest) return { name, version: newest.version, digest };
   if (newest && replaces !== undefined && replaces !== newest.digest) {
@@ -91,8 +91,8 @@ export async function commitVersion(
     MOTION_EVIDENCE,
     { subject: motionUri(name), data: { version, digest } },
     (seq) => sql`
-    insert into tenant.motion_versions (name, version, author_id, source, definition, pins, digest, created_at, ledger_seq)
-    values (${name}, ${version}, ${by.memberId}, ${source}, ${JSON.stringify(definition)}, ${pins}, ${digest}, ${tx.now}, ${seq})`,
+    insert into tenant.motion_versions (name, version, author_id, source, definition, pins, digest, takes_over, created_at, ledger_seq)
+    values (${name}, ${version}, ${by.memberId}, ${source}, ${JSON.stringify(definition)}, ${pins}, ${digest}, ${takesOver}, ${tx.now}, ${seq})`,
   );
   return { name, version, digest };
 }
@@ -101,6 +101,15 @@ export async function noteReason(tx: Tx, name: string, reason: string | null): P
   await tx.run(
     sql`update tenant.motions set reason = ${reason && oneLine(reason).slice(0, 1_000)} where name = ${name} and state = 'on'`,
   );
+}
+
+/** Records why a motion could not start a run, and has people told of it once a day. */
+export async function noteStall(tx: WriteTx, name: string, reason: string): Promise<void> {
+  await noteReason(tx, name, `It could not start a run. ${reason}`);
+  const isNews = await tx.run(sql`
+    update tenant.motions set stalled_at = ${tx.now}
+    where name = ${name} and state = 'on' and (stalled_at is null or stalled_at < now() - interval '1 day')`);
+  if (isNews) await append(tx, SYSTEM, { type: "motion.stalled", subject: motionUri(name) });
 }
 
 /** Turns a motion off or pauses it, and says whether that was a change. */

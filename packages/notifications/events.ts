@@ -1,4 +1,4 @@
-/** The events that are notified. A message says only that something happened, and where to sign in and look. */
+/** The events that are notified. Apart from a motion's own message, each says only what happened and where to look. */
 export const HEADLINES = {
   "request.opened": "A request needs a review",
   "request.expiring": "A request is about to expire",
@@ -11,6 +11,8 @@ export const HEADLINES = {
   "motion.failed": "A run of a motion failed",
   "motion.unknown": "The outcome of a motion's step was lost",
   "motion.paused": "A motion was paused",
+  "motion.stalled": "A motion could not start a run",
+  "motion.message": "A message from a motion",
 } as const;
 
 export type EventType = keyof typeof HEADLINES;

@@ -1,33 +1,62 @@
 import { isEvent, type LedgerEntry } from "#api";
 import { sql, type Tx } from "#db";
+import { activeMembers, findMember } from "#identity";
 import type { EventType } from "./events.ts";
 
 const MOTIONS = "countersign://motions/";
 
-export interface MotionTrouble {
+export interface MotionNews {
   event: EventType;
-  /** `NAME`, or `NAME/runs/ID`. */
+  /** `NAME`, `NAME/runs/ID`, or for a step's message `NAME/runs/ID/STEP`. */
   about: string;
-  authorId: string;
+  members: string[];
+  /** Without a list, every channel. */
+  channels?: string[];
 }
 
-/** The trouble that an entry tells of, if any. Of failures that follow each other within an hour, only the first counts. */
-export async function troubleIn(tx: Tx, entry: LedgerEntry): Promise<MotionTrouble | undefined> {
-  const isPause = entry.type === "motion.paused";
+function troubleIn(entry: LedgerEntry): EventType | undefined {
+  if (isEvent(entry, "motion.paused", "motion.stalled")) return entry.type;
   const state = isEvent(entry, "motion.run_ended") ? entry.data.state : undefined;
-  if (!isPause && state !== "failed" && state !== "unknown") return undefined;
+  return state === "failed" || state === "unknown" ? `motion.${state}` : undefined;
+}
+
+/** What an entry has to tell about a motion. Of failures that follow each other within an hour, only the first counts. */
+export async function motionNewsIn(tx: Tx, entry: LedgerEntry): Promise<MotionNews | undefined> {
   const about = entry.subject.slice(MOTIONS.length);
+  if (isEvent(entry, "motion.notified")) {
+    const { step, members, channels } = entry.data;
+    return { event: "motion.message", about: `${about}/${step}`, members, channels };
+  }
+  const event = troubleIn(entry);
+  if (!event) return undefined;
   const [name, , runId] = about.split("/");
-  const version = isPause
-    ? sql`select active_version from tenant.motions where name = ${name}`
-    : sql`select version from tenant.motion_runs run where id = ${runId} and (state = 'unknown' or not exists (
+  const version = runId
+    ? sql`select version from tenant.motion_runs run where id = ${runId} and (state = 'unknown' or not exists (
         select from tenant.motion_runs where name = run.name and version = run.version and id <> run.id
-          and state = 'failed' and ended_at > now() - interval '1 hour'))`;
+          and state = 'failed' and ended_at > now() - interval '1 hour'))`
+    : sql`select active_version from tenant.motions where name = ${name}`;
   const author = await tx.maybeOne<{ authorId: string }>(
     sql`select author_id from tenant.motion_versions where name = ${name} and version = (${version})`,
   );
-  const event = isPause ? "motion.paused" : state === "failed" ? "motion.failed" : "motion.unknown";
-  return author && { event, about, authorId: author.authorId };
+  if (!author) return undefined;
+  if ((await findMember(tx, author.authorId))?.kind === "person") return { event, about, members: [author.authorId] };
+  // An author who has left, or is a service account, reads no mail.
+  const admins = (await activeMembers(tx)).filter(({ roles }) => roles.includes("admin"));
+  return { event, about, members: admins.map(({ id }) => id) };
+}
+
+export interface MotionMessage {
+  headline: string;
+  text: string;
+}
+
+/** The text that a step wrote, while its run is kept. */
+export async function findMotionMessage(tx: Tx, about: string): Promise<MotionMessage | undefined> {
+  const [name, , runId, path] = about.split("/");
+  const step = await tx.maybeOne<{ output: string }>(
+    sql`select output from tenant.motion_steps where run_id = ${runId} and path = ${path}`,
+  );
+  return step && { headline: `A message from the motion ${name}`, text: JSON.parse(step.output).message };
 }
 
 /** What a message about a motion or its run holds. */

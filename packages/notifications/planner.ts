@@ -4,7 +4,7 @@ import { REMINDER_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { listChannels } from "./channels.ts";
 import { type Delivery, deliveryId, type EventType } from "./events.ts";
-import { troubleIn } from "./motions.ts";
+import { motionNewsIn } from "./motions.ts";
 
 export const DELIVERY_JOB = "deliver";
 export const CHECKPOINT_JOB = "send_checkpoints";
@@ -44,10 +44,10 @@ export class NotificationPlanner {
 
   async onEntry(tx: Tx, entry: LedgerEntry): Promise<void> {
     if (isEvent(entry, "filing.filed", "channel.added")) await enqueue(tx, CHECKPOINT_JOB, "");
-    const trouble = await troubleIn(tx, entry);
-    if (trouble) {
-      const { authorId, ...what } = trouble;
-      return this.#tell(tx, { ...what, at: Date.parse(entry.at) }, [authorId]);
+    const news = await motionNewsIn(tx, entry);
+    if (news) {
+      const { members, channels, ...what } = news;
+      return this.#tell(tx, { ...what, at: Date.parse(entry.at) }, members, channels);
     }
     const contradicts = isEvent(entry, "approval.answered_late") && entry.data.outcome !== entry.data.resolvedAs;
     const event = contradicts ? "request.corrected" : EVENTS[entry.type];
@@ -83,9 +83,9 @@ export class NotificationPlanner {
     await this.#tell(tx, { event, about: approval.id, at }, this.hasMail ? await audience(tx, event, approval) : []);
   }
 
-  async #tell(tx: Tx, news: Omit<Delivery, "via" | "to">, members: string[]): Promise<void> {
+  async #tell(tx: Tx, news: Omit<Delivery, "via" | "to">, members: string[], channels?: string[]): Promise<void> {
     for (const { id, kind, stoppedAt } of await listChannels(tx)) {
-      if (stoppedAt) continue;
+      if (stoppedAt || channels?.includes(id) === false) continue;
       const delivery: Delivery = { ...news, via: "channel", to: id };
       if (kind !== "email") await queue(tx, delivery);
       else if (this.hasMail) await queue(tx, delivery, "mail");

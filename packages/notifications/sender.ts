@@ -10,7 +10,7 @@ import { type Destination, findChannel, noteAttempt, requireChannel, type Stored
 import { HEADLINES, parseDeliveryId } from "./events.ts";
 import { noteMail } from "./mail-status.ts";
 import { type Mailer, MailFailure } from "./mailer.ts";
-import { motionData } from "./motions.ts";
+import { findMotionMessage, motionData } from "./motions.ts";
 import { Rebuff } from "./rebuff.ts";
 
 export interface SenderContext {
@@ -28,7 +28,7 @@ interface Message {
   type: string;
   at: number;
   headline: string;
-  data: { url?: string; seq?: number; [field: string]: unknown };
+  data: { url?: string; message?: string; seq?: number; [field: string]: unknown };
 }
 
 /** Slack reads these three as markup, and `<!channel>` would notify everyone. */
@@ -41,7 +41,8 @@ function request(
   { id, type, at, headline, data }: Message,
 ): { body: string; headers: object } {
   if (!secret) {
-    const text = `${slackText(tenant.name)}: ${headline}.${data.url ? ` <${data.url}|Open it in Countersign>` : ""}`;
+    const link = data.url ? ` <${data.url}|Open it in Countersign>` : "";
+    const text = `${slackText(tenant.name)}: ${headline}.${link}${data.message ? `\n${slackText(data.message)}` : ""}`;
     return { body: JSON.stringify({ text, unfurl_links: false }), headers: {} };
   }
   const body = JSON.stringify({ type, timestamp: new Date(at), data: { tenant: tenant.slug, ...data } });
@@ -53,8 +54,12 @@ function request(
 
 const TEST_TEXT = "An admin asked Countersign for this test. There is nothing for you to do.";
 
-const mailText = (headline: string, url: string): string =>
-  `${headline}.\n\n${url}\n\nThe link grants nothing: you will be asked to sign in.`;
+/** A motion's words may come from anyone's records, so they are marked as a quotation. */
+const quoted = (message: string): string =>
+  `The motion wrote this, from records that Countersign has not checked:\n\n${message.replace(/^/gm, "> ")}\n\n`;
+
+const mailText = (headline: string, { url, message }: Message["data"]): string =>
+  `${headline}.\n\n${message ? quoted(message) : ""}${url}\n\nThe link grants nothing: you will be asked to sign in.`;
 
 /** Why a message did not arrive, if it did not. Any other error is a fault of ours, and is thrown. */
 const failureOf = (sending: Promise<void>): Promise<Error | undefined> =>
@@ -80,12 +85,15 @@ export class NotificationSender {
     if (type === "ledger.checkpoint") {
       return this.#notifyChannel(tenant, to, { id, type, at, headline: "", data: { ...(await checkpoint(tenantId)) } });
     }
-    const headline = HEADLINES[type];
+    const said =
+      type === "motion.message" && (await db.withTenant(tenantId, "read", (tx) => findMotionMessage(tx, about)));
+    if (said === undefined) return;
+    const headline = said ? said.headline : HEADLINES[type];
     const data = type.startsWith("motion.")
-      ? motionData(origin, tenant.slug, about)
+      ? { ...motionData(origin, tenant.slug, about), ...(said && { message: said.text }) }
       : { approvalId: about, url: reviewUrl(origin, tenant.slug, about) };
     if (via === "channel") return this.#notifyChannel(tenant, to, { id, type, at, headline, data });
-    await this.#mailMember(tenant, to, headline, async () => mailText(headline, data.url));
+    await this.#mailMember(tenant, to, headline, async () => mailText(headline, data));
   }
 
   /** The reset secret is made as the mail is sent, because a job's payload must hold no secret. */
@@ -159,9 +167,7 @@ export class NotificationSender {
     const failure = await failureOf(
       channel.address === null
         ? this.#post(tenant, channel.sealed, message)
-        : this.#mail(tenant, channel.address, headline, async () =>
-            data.url ? mailText(headline, data.url) : TEST_TEXT,
-          ),
+        : this.#mail(tenant, channel.address, headline, async () => (data.url ? mailText(headline, data) : TEST_TEXT)),
     );
     await this.context.db.withTenant(tenant.id, "write", (tx) => noteAttempt(tx, channel.id, failure, data.seq));
     if (failure) throw failure;

@@ -11,6 +11,7 @@ import { Browser } from "../support/members/browser.ts";
 import { claimsOf, postForm } from "../support/members/oauth.ts";
 import { addPasskey } from "../support/members/passkey.ts";
 import { callApi } from "../support/members/person.ts";
+import { motionsOf } from "../support/motions/motions.ts";
 import { runCli, startCli } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
 
@@ -536,4 +537,19 @@ it.each([
   [["approvals", "show", "../me"], "review link"],
 ])("exits with 2 and says what is wrong with bad input (%#)", async (args, message) => {
   expect(await author.run(...args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+it("runs a failed motion from the start, and takes one over", async () => {
+  const acme = await product.tenant({ documents: false });
+  await acme.admin.api("PUT", "/kits/motions", { enabled: true });
+  const { command, commit, start, reaches } = motionsOf({ tenant: acme });
+  for (const output of ["= trigger.input.wrong", "= trigger.input.right"]) {
+    const which = await commit({ name: "mended", steps: [], output });
+    await acme.reviewer.decide((await command("enable_motion", which)).approvalId, "approve");
+    await command("enable_motion", which);
+    acme.failed ??= await reaches(await start("mended", { right: 1 }), "failed");
+  }
+  const [author, other] = [await Desk.signedIn(acme.author), await Desk.signedIn(acme.reviewer2)];
+  expect(await author.json("motions", "retry", acme.failed.id, "--from-start", "--wait")).toMatchObject({ output: 1 });
+  expect((await other.run("motions", "take-over", "mended")).stdout).toContain("Version 3 of mended is yours.");
 });

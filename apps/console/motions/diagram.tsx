@@ -80,6 +80,14 @@ function stepWords(step: Step): ReactNode {
       </>
     );
   if ("judge" in step) return `Ask a model, with no tools and at most ${count(step.judge.maxTokens, "token")}`;
+  if ("notify" in step) {
+    const names = [step.notify.to ?? [], step.notify.channels ?? []].flat();
+    return (
+      <>
+        Notify <Code>{names.join(", ")}</Code> with <Code>{step.notify.message}</Code>
+      </>
+    );
+  }
   if ("if" in step)
     return (
       <>

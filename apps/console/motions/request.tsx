@@ -8,12 +8,13 @@ import { linesOf, SourceDiagram } from "./source.tsx";
 
 /** A request to turn a motion on. All of it comes from what the digest covers. */
 export function MotionRequest({ approval: { request, requester } }: { approval: Approval }): ReactNode {
-  const { name, version, source, effects, replaces } = request.subject as {
+  const { name, version, source, effects, replaces, takesOver } = request.subject as {
     name: string;
     version: number;
     source: string;
     effects: Record<string, Effect>;
     replaces: { version: number; author: string | null } | null;
+    takesOver?: number;
   };
   return (
     <>
@@ -30,6 +31,12 @@ export function MotionRequest({ approval: { request, requester } }: { approval: 
           <p>
             It would replace version {replaces.version}, which runs as{" "}
             <Text>{replaces.author ?? "a former member"}</Text>, and cancel its runs.
+          </p>
+        )}
+        {takesOver && (
+          <p>
+            It takes over another author's version {takesOver}, unchanged. If it polls, it goes on from that author's
+            cursor, which <Text>{requester.name}</Text> could then read.
           </p>
         )}
         <SourceDiagram source={source} effects={effects} />

@@ -50,6 +50,19 @@ export function Switches({ name, state, author, activeVersion }: Motion): ReactN
           <p>Its runs are cancelled, and their requests become void. Turning it on again needs a new approval.</p>
         </Ask>
       )}
+      {!isOwn && isAmong(me, AUTHORS) && (
+        <Ask
+          label="Take over"
+          title={`Take over ${name}?`}
+          submit="Commit as mine"
+          send={() => api.call("POST /commands/:name", { params: { name: "take_over_motion" }, body: { name } })}
+        >
+          <p>
+            It is checked as you, and committed unchanged as a version of yours. Then ask to turn that version on. Once
+            a reviewer approves, it runs as you, and a poll goes on where it stopped.
+          </p>
+        </Ask>
+      )}
       {isAmong(me, AUTHORS) && (
         <Go to={`motions/${name}/edit`} className="button plain">
           Edit

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { api } from "../api/client.ts";
 import { keepFresh } from "../api/queries.ts";
 import type { Run } from "../api/shapes.ts";
+import { Retry } from "../motions/retry.tsx";
 import { CAUSES, labelOf, MotionBadge, tokenWords, toneOf } from "../motions/states.tsx";
 import { Steps } from "../motions/steps.tsx";
 import { Value } from "../motions/value.tsx";
@@ -37,6 +38,7 @@ function Details({ run }: { run: Run }): ReactNode {
           </p>
         </Notice>
       )}
+      {isOwn && <Retry {...run} />}
       <dl className="card summary">
         <Fact name="Trigger">
           {CAUSES[cause]}

@@ -15,6 +15,7 @@ export interface LeasedRun {
   trigger: string;
   attempts: number;
   createdAt: Date;
+  retriedAt: Date | null;
   lease: string;
 }
 
@@ -25,7 +26,7 @@ export async function takeRun(tx: Tx, id: string): Promise<LeasedRun | undefined
   const held = await tx.maybeOne<LeasedRun & { leaseUntil: Date }>(sql`
     update tenant.motion_runs set state = 'running', lease = ${randomUUID()}, lease_until = ${UNTIL}, ended_at = null
     where id = ${id} and (state in ('queued', 'waiting', 'unknown') or state = 'running' and lease_until <= clock_timestamp())
-    returning id, name, version, trigger, attempts, created_at, lease, lease_until`);
+    returning id, name, version, trigger, attempts, created_at, retried_at, lease, lease_until`);
   if (held) await enqueue(tx, WATCH_RUN_JOB, `${id} ${held.lease}`, { runAt: held.leaseUntil });
   return held;
 }

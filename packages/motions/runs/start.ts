@@ -30,6 +30,16 @@ async function echoesOf(tx: WriteTx, name: string, { cause, trigger }: Start): P
   return echoes;
 }
 
+export async function requireRoomForRun(tx: WriteTx, name: string): Promise<void> {
+  const { active, recent } = await tx.one<{ active: number; recent: number }>(sql`
+    select count(*) filter (where ${IS_ACTIVE}) as active, count(*) filter (where created_at > now() - interval '1 hour') as recent
+    from tenant.motion_runs where name = ${name}`);
+  if (active >= MAX_ACTIVE_RUNS || recent >= MAX_RUNS_PER_HOUR) {
+    const message = `A motion may have ${MAX_ACTIVE_RUNS} runs under way, and start ${MAX_RUNS_PER_HOUR} in an hour.`;
+    throw new Refusal("rate_limited", message, { retryAfter: 60 });
+  }
+}
+
 /** Gives the run's id, or nothing if the motion was paused instead. */
 export async function startRun(
   tx: WriteTx,
@@ -43,13 +53,7 @@ export async function startRun(
     sql`select id from tenant.motion_runs where name = ${name} and event = ${event}`,
   );
   if (earlier) return earlier.id;
-  const { active, recent } = await tx.one<{ active: number; recent: number }>(sql`
-    select count(*) filter (where ${IS_ACTIVE}) as active, count(*) filter (where created_at > now() - interval '1 hour') as recent
-    from tenant.motion_runs where name = ${name}`);
-  if (active >= MAX_ACTIVE_RUNS || recent >= MAX_RUNS_PER_HOUR) {
-    const message = `A motion may have ${MAX_ACTIVE_RUNS} runs under way, and start ${MAX_RUNS_PER_HOUR} in an hour.`;
-    throw new Refusal("rate_limited", message, { retryAfter: 60 });
-  }
+  await requireRoomForRun(tx, name);
   await requireStorage(tx, "No run was started");
   const echoes = await echoesOf(tx, name, start);
   if (echoes >= MAX_ECHOES) {

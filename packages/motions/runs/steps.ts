@@ -5,7 +5,7 @@ import { type Json, type Principal, REPORTS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { type CallOptions, NotSent, outputOf } from "#invoke";
 import type { MotionContext } from "../context.ts";
-import type { JudgeStep, RunStep, Step } from "../definition.ts";
+import type { JudgeStep, NotifyStep, RunStep, Step } from "../definition.ts";
 import { driftOf } from "../drift.ts";
 import { type Runtime, StepFailure } from "../interpret.ts";
 import type { Joined } from "../join.ts";
@@ -13,8 +13,10 @@ import { judge } from "../model/judge.ts";
 import type { Version } from "../store.ts";
 import type { Entry, Journal } from "./journal.ts";
 import { type LeasedRun, LeaseLost } from "./lease.ts";
+import { notify } from "./notify.ts";
 import { readAll, shortfallOf } from "./pages.ts";
 import { idsNamedBy, recordIdsIn } from "./record-ids.ts";
+import { runUri } from "./start.ts";
 
 /** Thrown to stop a run at this step without failing it. */
 export class RunInterrupted extends Error {
@@ -79,6 +81,14 @@ export class StepRunner implements Runtime {
       if (!verdict) return { state: "skipped", output: null, note: "The organisation has set no model." };
       return { state: "done", output: verdict.value, tokens: verdict.tokens };
     });
+  }
+
+  notify(path: string, step: NotifyStep, input: Json): Promise<unknown> {
+    const subject = runUri(this.run.name, this.run.id);
+    const record = (tx: Tx, entry: Entry): Promise<void> => this.journal.write(tx, path, { input, ...entry });
+    return this.#once(path, { input }, async () =>
+      notify(this.context, await this.#author(), { subject, path, step, input, record }),
+    );
   }
 
   command(path: string, step: RunStep, input: Json): Promise<unknown> {
@@ -207,8 +217,12 @@ export class StepRunner implements Runtime {
     return by;
   }
 
-  #requestOf(path: string): Promise<Approval | undefined> {
-    return this.context.ledger.read(this.tenantId, (tx) => findStepRequest(tx, this.run.id, path));
+  /** The step's request. One that had come to nothing when the run was tried again is set aside, unless it was rejected. */
+  async #requestOf(path: string): Promise<Approval | undefined> {
+    const { id, retriedAt } = this.run;
+    const request = await this.context.ledger.read(this.tenantId, (tx) => findStepRequest(tx, id, path));
+    const isSpent = request && ["withdrawn", "expired", "void", "failed"].includes(request.state);
+    return isSpent && retriedAt && request.createdAt < retriedAt ? undefined : request;
   }
 
   async #mark(tx: Tx, ids: string[]): Promise<void> {

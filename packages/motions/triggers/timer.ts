@@ -10,7 +10,7 @@ import type { Trigger } from "../definition.ts";
 import { driftOf } from "../drift.ts";
 import { readAll } from "../runs/pages.ts";
 import { pause, startRun } from "../runs/start.ts";
-import { findActive, noteReason, type Version } from "../store.ts";
+import { findActive, noteReason, noteStall, type Version } from "../store.ts";
 
 export const TIMER_JOB = "motion_timer";
 
@@ -85,7 +85,7 @@ async function poll(
 export async function fireTimer(context: MotionContext, tenantId: string, name: string): Promise<void> {
   const noting = async (error: unknown, note: (reason: string) => Promise<void>): Promise<void> => {
     if (!(error instanceof Refusal || error instanceof UpstreamError)) throw error;
-    await note(`It could not start a run. ${error.message}`);
+    await note(error.message);
   };
   const due = await context.ledger.write(tenantId, async (tx) => {
     const active = await findActive(tx, name);
@@ -97,12 +97,12 @@ export async function fireTimer(context: MotionContext, tenantId: string, name: 
     const time = at.toISOString();
     await noteReason(tx, name, null);
     await startRun(tx, SYSTEM, active.version, { cause: "schedule", event: time, trigger: { time } }).catch(
-      (error: unknown) => noting(error, (reason) => noteReason(tx, name, reason)),
+      (error: unknown) => noting(error, (reason) => noteStall(tx, name, reason)),
     );
     return undefined;
   });
   if (!due) return;
   await poll(context, tenantId, due.version, due.poll, due.motion.cursor).catch((error: unknown) =>
-    noting(error, (reason) => context.db.withTenant(tenantId, "write", (tx) => noteReason(tx, name, reason))),
+    noting(error, (reason) => context.ledger.write(tenantId, (tx) => noteStall(tx, name, reason))),
   );
 }

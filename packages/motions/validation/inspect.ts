@@ -17,6 +17,7 @@ import {
   type Place,
   within,
 } from "./reads.ts";
+import { checkRecipients } from "./recipients.ts";
 
 const NONE: Lineage = { sources: [], made: [] };
 const RUN_FIELDS = ["id", "now", "today", "quarter", "lastQuarter"];
@@ -171,6 +172,11 @@ export class Inspection {
     if ("judge" in step) {
       this.#value(step.judge.input, [...at, "judge", "input"], scope);
       await this.#schema(step.judge.schema, [...at, "judge", "schema"]);
+      return NONE;
+    }
+    if ("notify" in step) {
+      for (const key of ["to", "message"] as const) this.#value(step.notify[key], [...at, "notify", key], scope);
+      await checkRecipients(this.context, this.by, step, [...at, "notify"], this.problems);
       return NONE;
     }
     const { on, identity } = step.join;

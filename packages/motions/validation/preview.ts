@@ -69,6 +69,7 @@ export async function preview(
   let reads = 0;
   const runtime: Runtime = {
     judge: async () => UNKNOWN,
+    notify: async () => UNKNOWN,
     computed: async (path, _step, _input, work) => shown(path, await work()),
     async command(path, { run: name }, input) {
       if (reads++ >= MAX_PREVIEW_READS) return UNKNOWN;

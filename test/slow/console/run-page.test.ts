@@ -104,3 +104,28 @@ it("shows a waiting step as cancelled once its run is", async () => {
   expect((await author.get(`/runs/${id}`)).steps.at(-1).state).toBe("cancelled");
   expect(await accessibilityFaults(page)).toEqual([]);
 });
+
+it("lets the author try a failed run again, and another author take the motion over", async () => {
+  const { author, reviewer2, slug } = gateway.tenant;
+  const home = `${gateway.product.origin}/t/${slug}`;
+  let status = 404;
+  await gateway.bank("flaky", { "/echo": () => ({ status, body: {} }) });
+  await enable({ name: "flaky", steps: [{ id: "echo", run: "flaky_echo" }] });
+  const { id } = await reaches(await start("flaky"), "failed");
+  status = 200;
+  const page = await open(`${home}/runs/${id}`);
+  await signInAs(page, author);
+  const press = async (on, name, confirm) => {
+    await on.getByRole("button", { name }).click();
+    await on.getByRole("dialog").getByRole("button", { name: confirm }).click();
+  };
+  await press(page, "Try again", "Try again");
+  await expect.poll(() => page.locator(".run-steps .badge").allInnerTexts()).toEqual(["Done"]);
+
+  const other = await open(`${home}/motions/flaky`);
+  await signInAs(other, reviewer2);
+  await press(other, "Take over", "Commit as mine");
+  await other.getByRole("button", { name: "Turn on version 2" }).click();
+  await other.getByRole("link", { name: "Open the request" }).click();
+  await other.getByText("It takes over another author's version 1").waitFor();
+});

@@ -33,6 +33,15 @@ export function addMotionCommands(program: Command): void {
   answer(add(motions, "disable <name>", "turn a motion off, and cancel its runs"), async (name) =>
     (await stored()).disable(name),
   );
+  answer(add(motions, "take-over <name>", "commit another author's motion as yours"), async (name) =>
+    (await stored()).takeOver(name),
+  );
+  answer(
+    add(motions, "retry <id>", "take your failed run on from the step that failed")
+      .option("--from-start", "give its trigger to a new run, which makes finished writes again")
+      .option("--wait", "show the run once it ends, or waits for an approval"),
+    async (id, options) => (await runs()).retry(id, options),
+  );
   answer(
     add(motions, "run <name>", "start a run of your motion")
       .option("--input <json>", "a JSON object or @FILE, which it reads as trigger.input")

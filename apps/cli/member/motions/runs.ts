@@ -58,16 +58,24 @@ async function settled(api: Api, id: string): Promise<Run> {
   }
 }
 
-export async function start(name: string, options: { input?: string; wait?: boolean }): Promise<Answer> {
-  const { value: input } = await readInput(options.input);
+async function begin(command: string, body: Record<string, unknown>, wait?: boolean): Promise<Answer> {
   const api = await signedIn();
-  const json = await api.call("POST /commands/:name", { params: { name: "run_motion" }, body: { name, input } });
+  const json = await api.call("POST /commands/:name", { params: { name: command }, body });
   const text = inertLine(`Started. To see how it stands: countersign motions run-show ${json.run_id}`);
-  if (!options.wait) return { json, text };
+  if (!wait) return { json, text };
   // Print the run's id first: if waiting is interrupted, the run goes on and must not be started again.
   tell(text);
   const run = await settled(api, String(json.run_id));
   return { ...described(run), exitCode: EXITS[run.state] };
+}
+
+export async function start(name: string, options: { input?: string; wait?: boolean }): Promise<Answer> {
+  const { value: input } = await readInput(options.input);
+  return begin("run_motion", { name, input }, options.wait);
+}
+
+export function retry(id: string, { fromStart, wait }: { fromStart?: boolean; wait?: boolean }): Promise<Answer> {
+  return begin("retry_motion_run", { run_id: id, from_start: fromStart }, wait);
 }
 
 export async function list(name: string, { limit, cursor }: { limit: string; cursor?: string }): Promise<Answer> {

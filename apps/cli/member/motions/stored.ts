@@ -59,6 +59,12 @@ export async function enable(name: string, options: { version?: string }): Promi
   return { json, text: `Version ${version} of ${name} is on.` };
 }
 
+export async function takeOver(name: string): Promise<Answer> {
+  const api = await signedIn();
+  const json = await api.call("POST /commands/:name", { params: { name: "take_over_motion" }, body: { name } });
+  return { json, text: `Version ${json.version} of ${name} is yours. To run it: countersign motions enable ${name}` };
+}
+
 export async function disable(name: string): Promise<Answer> {
   return {
     json: await (await signedIn()).call("POST /commands/:name", { params: { name: "disable_motion" }, body: { name } }),
