@@ -69,3 +69,21 @@ it("pages as an admin says, and holds no definition back for it", async () => {
   await set(null);
   expect(await run("paged_people")).not.toHaveProperty("next");
 });
+
+it("writes nested parts, a demanded header and a port as their descriptions say", async () => {
+  const body = (type, properties, more = {}) => ({ content: { [type]: { schema: { properties }, ...more } } });
+  const upload = {
+    operationId: "upload",
+    description: "The request must have a `X-Atlassian-Token: no-check` header.",
+    requestBody: body("multipart/form-data", { link: {} }, { encoding: { link: { style: "deepObject" } } }),
+  };
+  const ports = { type: "array", items: { type: "string", format: "int-or-string" } };
+  const expose = { operationId: "expose", requestBody: body("application/json", { ports }) };
+  const service = await gateway.bank("odd", {}, specWith({ "/upload": { post: upload }, "/expose": { post: expose } }));
+  await run("odd_upload", { link: { create: true, tags: ["a"] } });
+  await run("odd_expose", { ports: [8080, "http"] });
+  const [uploaded, exposed] = service.requests;
+  expect(uploaded.text).toMatch(/name="link\[create\]"\r\n\r\ntrue\r\n.*name="link\[tags\]\[0\]"\r\n\r\na\r\n/s);
+  expect([uploaded, exposed].map(({ headers }) => headers["x-atlassian-token"])).toEqual(["no-check", undefined]);
+  expect(exposed.text).toBe('{"ports":[8080,"http"]}');
+});

@@ -1,5 +1,5 @@
 import { repairSchema } from "#catalog";
-import { type Json, listOf, objectOf } from "#core";
+import { isRecord, type Json, listOf, objectOf } from "#core";
 import type { CommandDefinition, ServiceSettings } from "../driver.ts";
 import { type Binding, bindingOf, type Field } from "./binding.ts";
 import { mapValues, own, textOf } from "./json.ts";
@@ -37,6 +37,23 @@ function withFiles(command: CommandDefinition): CommandDefinition {
     inputSchema: { ...inputSchema, properties: { ...properties, file } },
     binding: { ...binding, fields: [...binding.fields, field] },
   };
+}
+
+/** Atlassian's services block an upload that lacks this header, and say so only in its operation's text. */
+function withDemandedHeader(command: CommandDefinition): CommandDefinition {
+  if (!/X-Atlassian-Token: ?no-check/i.test(command.description)) return command;
+  return { ...command, binding: { ...command.binding, headers: { "x-atlassian-token": "no-check" } } };
+}
+
+/** Kubernetes types a port or a count as a string with the format `int-or-string`. As a string, 8080 would be a name. */
+function withIntegersAllowed(command: CommandDefinition): CommandDefinition {
+  const text = JSON.stringify(command.inputSchema);
+  if (!text.includes('"int-or-string"')) return command;
+  const widened = (_key: string, value: unknown): unknown =>
+    isRecord(value) && value.format === "int-or-string" && value.type === "string"
+      ? { ...value, type: ["string", "integer"] }
+      : value;
+  return { ...command, inputSchema: JSON.parse(text, widened) };
 }
 
 /** An argument that stands for the stored credential becomes optional. A caller that gives it is not refused. */
@@ -79,5 +96,6 @@ export function adapt(accepted: CommandDefinition, settings: ServiceSettings): C
   const inputSchema = accepted.inputSchema.$defs
     ? repairSchema(accepted.inputSchema, "input").schema
     : accepted.inputSchema;
-  return withoutDemandingCredential(withFiles({ ...accepted, inputSchema, binding }), settings);
+  const mended = withIntegersAllowed(withDemandedHeader(withFiles({ ...accepted, inputSchema, binding })));
+  return withoutDemandingCredential(mended, settings);
 }

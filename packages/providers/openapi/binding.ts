@@ -46,6 +46,8 @@ export type Binding = {
   keyed?: boolean;
   /** Names in the query that carry a credential. */
   reserved?: string[];
+  /** Headers that every request has. They are never stored in a definition. */
+  headers?: Record<string, string>;
   /** From the provider's settings. It is never stored in a definition. */
   paging?: ServicePaging | undefined;
 };

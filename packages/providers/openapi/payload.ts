@@ -3,7 +3,7 @@ import type { Binding, Body } from "./binding.ts";
 import { formText, type Given } from "./form.ts";
 import { isJsonType, own } from "./json.ts";
 import { isMethodOverride } from "./reserved.ts";
-import { jsonText, plainText } from "./styles.ts";
+import { deepPairs, jsonText, plainText } from "./styles.ts";
 import { refuse, refuseSplit, refuseUnwritable } from "./writable.ts";
 
 export interface Payload {
@@ -45,6 +45,12 @@ function multipart(given: Given[]): Payload {
     return [`--${boundary}\r\n${head}\r\n`, content, "\r\n"].map((piece) => Buffer.from(piece));
   };
   const parts = given.flatMap(([{ argument, name, style, explode, contentType }, value]) => {
+    if (style === "deepObject") {
+      refuseUnwritable(argument, value, "a multipart body", Number.POSITIVE_INFINITY);
+      return deepPairs(argument, name, value).flatMap(([key, item]) =>
+        part(`name=${quoted(key)}`, "", plainText(item)),
+      );
+    }
     const items = [value].flat();
     const joined = explode === false && Array.isArray(value) && style !== "file";
     const isJsonNull = value === null && style !== "file" && isJsonType(contentType ?? "");

@@ -83,6 +83,7 @@ export function requestOf(baseUrl: string, command: CommandDefinition, validated
   // A stored definition may be from before one of its headers was reserved.
   const allowed = givenIn("header").filter(([{ name }]) => !isReservedHeader(name));
   const headers = {
+    ...binding.headers,
     ...Object.fromEntries(allowed.map(header)),
     accept: binding.accept ?? "application/json, */*;q=0.1",
     ...(payload && { "content-type": payload.contentType }),

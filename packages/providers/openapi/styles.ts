@@ -56,7 +56,7 @@ export function headerText({ argument, style, explode = false }: Field, value: u
   return items.join(",");
 }
 
-function deepPairs(argument: string, name: string, value: unknown): [string, unknown][] {
+export function deepPairs(argument: string, name: string, value: unknown): [string, unknown][] {
   if (typeof value !== "object" || value === null) return [[name, value]];
   return Object.entries(value).flatMap(([key, item]) => {
     if (/^$|[[\]]/.test(key))

@@ -108,9 +108,10 @@ it("shows a waiting step as cancelled once its run is", async () => {
 it("lets the author try a failed run again, and another author take the motion over", async () => {
   const { author, reviewer2, slug } = gateway.tenant;
   const home = `${gateway.product.origin}/t/${slug}`;
-  let status = 404;
+  let status = 200;
   await gateway.bank("flaky", { "/echo": () => ({ status, body: {} }) });
   await enable({ name: "flaky", steps: [{ id: "echo", run: "flaky_echo" }] });
+  status = 404;
   const { id } = await reaches(await start("flaky"), "failed");
   status = 200;
   const page = await open(`${home}/runs/${id}`);
