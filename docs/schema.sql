@@ -315,6 +315,16 @@ CREATE TABLE tenant.approval_rules (
 
 ALTER TABLE ONLY tenant.approval_rules FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.awaited_tasks (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    request_id uuid NOT NULL,
+    claim uuid NOT NULL,
+    sealed text NOT NULL,
+    started_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+ALTER TABLE ONLY tenant.awaited_tasks FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.channels (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     id uuid NOT NULL,
@@ -894,6 +904,20 @@ CREATE TABLE tenant.subscriptions (
 
 ALTER TABLE ONLY tenant.subscriptions FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.tasks (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    member_id uuid NOT NULL,
+    id text NOT NULL,
+    request_id uuid,
+    sealed text NOT NULL,
+    sealed_questions text,
+    sealed_ending text,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.tasks FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.upstream_messages (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     session_id uuid NOT NULL,
@@ -971,6 +995,9 @@ ALTER TABLE ONLY tenant.approvals
 
 ALTER TABLE ONLY tenant.approvals
     ADD CONSTRAINT approvals_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
+ALTER TABLE ONLY tenant.awaited_tasks
+    ADD CONSTRAINT awaited_tasks_pkey PRIMARY KEY (tenant_id, request_id);
 
 ALTER TABLE ONLY tenant.channels
     ADD CONSTRAINT channels_pkey PRIMARY KEY (tenant_id, id);
@@ -1175,6 +1202,9 @@ ALTER TABLE ONLY tenant.storage_use
 
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (tenant_id, member_id, session_id, uri);
+
+ALTER TABLE ONLY tenant.tasks
+    ADD CONSTRAINT tasks_pkey PRIMARY KEY (tenant_id, member_id, id);
 
 ALTER TABLE ONLY tenant.upstream_messages
     ADD CONSTRAINT upstream_messages_pkey PRIMARY KEY (tenant_id, session_id, id);
@@ -1478,6 +1508,9 @@ ALTER TABLE ONLY tenant.storage_use
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.tasks
+    ADD CONSTRAINT tasks_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
 ALTER TABLE ONLY tenant.upstream_sessions
     ADD CONSTRAINT upstream_sessions_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.providers(tenant_id, id) ON DELETE CASCADE;
 
@@ -1494,6 +1527,8 @@ CREATE POLICY any_row ON tenant.access_log USING (true);
 CREATE POLICY any_row ON tenant.approval_rules USING (true);
 
 CREATE POLICY any_row ON tenant.approvals USING (true);
+
+CREATE POLICY any_row ON tenant.awaited_tasks USING (true);
 
 CREATE POLICY any_row ON tenant.channels USING (true);
 
@@ -1605,6 +1640,8 @@ CREATE POLICY any_row ON tenant.storage_use USING (true);
 
 CREATE POLICY any_row ON tenant.subscriptions USING (true);
 
+CREATE POLICY any_row ON tenant.tasks USING (true);
+
 CREATE POLICY any_row ON tenant.upstream_messages USING (true);
 
 CREATE POLICY any_row ON tenant.upstream_sessions USING (true);
@@ -1616,6 +1653,8 @@ CREATE POLICY any_row ON tenant.workflows USING (true);
 ALTER TABLE tenant.approval_rules ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.approvals ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.awaited_tasks ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.channels ENABLE ROW LEVEL SECURITY;
 
@@ -1696,6 +1735,8 @@ CREATE POLICY own_tenant ON tenant.access_log AS RESTRICTIVE USING ((tenant_id =
 CREATE POLICY own_tenant ON tenant.approval_rules AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.approvals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.awaited_tasks AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.channels AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1807,6 +1848,8 @@ CREATE POLICY own_tenant ON tenant.storage_use AS RESTRICTIVE USING ((tenant_id 
 
 CREATE POLICY own_tenant ON tenant.subscriptions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.tasks AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.upstream_messages AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.upstream_sessions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -1854,6 +1897,8 @@ ALTER TABLE tenant.sign_in_methods ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.storage_use ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.subscriptions ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.tasks ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.upstream_messages ENABLE ROW LEVEL SECURITY;
 
@@ -1952,6 +1997,8 @@ GRANT SELECT,INSERT,DELETE ON TABLE tenant.access_log TO countersign_app;
 GRANT SELECT,INSERT ON TABLE tenant.approval_rules TO countersign_app;
 
 GRANT UPDATE(rule) ON TABLE tenant.approval_rules TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.awaited_tasks TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.channels TO countersign_app;
 
@@ -2200,6 +2247,12 @@ GRANT UPDATE(bytes) ON TABLE tenant.storage_use TO countersign_app;
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.subscriptions TO countersign_app;
 
 GRANT UPDATE(seen_at) ON TABLE tenant.subscriptions TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.tasks TO countersign_app;
+
+GRANT UPDATE(sealed_questions) ON TABLE tenant.tasks TO countersign_app;
+
+GRANT UPDATE(sealed_ending) ON TABLE tenant.tasks TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.upstream_messages TO countersign_app;
 

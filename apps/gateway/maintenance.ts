@@ -2,7 +2,7 @@ import { SWEEP_BATCH_ROWS } from "#core";
 import { enqueue, sweepFailedJobs, type Tx } from "#db";
 import { allTenantIds, isSuspended, sweepDirectory, sweepKeptAnswers } from "#identity";
 import { sweepAccessLog } from "#ledger";
-import { sweepPromptUse, sweepSubscriptions } from "#mcp";
+import { sweepPromptUse, sweepSubscriptions, sweepTasks } from "#mcp";
 import { sweepRuns } from "#motions";
 import { CHECK_JOB } from "#providers";
 import type { Services } from "./services.ts";
@@ -11,6 +11,7 @@ import type { Services } from "./services.ts";
 const choresOf = ({ planner, providers }: Services): Record<string, (tx: Tx) => Promise<unknown>> => ({
   checkpoints: (tx) => planner.checkpoints(tx),
   subscriptions: sweepSubscriptions,
+  tasks: sweepTasks,
   "prompt use": sweepPromptUse,
   runs: sweepRuns,
   "kept answers": sweepKeptAnswers,

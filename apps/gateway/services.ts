@@ -136,7 +136,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const leases = new Leases(db, ledger, log);
   const invoker: Invoker = new (invokerFor(config))(
     catalog,
-    { ledger, leases, openCalls: db.limits.openCalls },
+    { db, keyring, ledger, leases, openCalls: db.limits.openCalls },
     accessLog,
     origin,
     routeCommands,

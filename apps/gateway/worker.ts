@@ -2,7 +2,7 @@ import { EXPIRY_JOB, endLeaseIfDue, expireIfDue, LEASE_JOB, REMINDER_JOB, RUN_JO
 import { type Jobs, startJobs } from "#db";
 import { INDEX_JOB, indexLongText } from "#documents";
 import { admitJob, checkIdentity, IDENTITY_CHECK_JOB, RESET_MAIL_JOB } from "#identity";
-import { runOnApproval } from "#invoke";
+import { AWAIT_JOB, checkAwaitedTask, runOnApproval } from "#invoke";
 import { FULL_CHECK_JOB } from "#ledger";
 import { motionJobs } from "#motions";
 import { CHECKPOINT_JOB, DELIVERY_JOB } from "#notifications";
@@ -30,6 +30,7 @@ export function startWorker(services: Services): Promise<Jobs> {
       async [EXPIRY_JOB]({ tenantId, id }) {
         await ledger.write(tenantId, (tx) => expireIfDue(tx, id));
       },
+      [AWAIT_JOB]: ({ tenantId, id }) => checkAwaitedTask(services, tenantId, id),
       [RUN_JOB]: ({ tenantId, id }) => runOnApproval(services, tenantId, id),
     },
     hourly: () => maintain(services),

@@ -46,6 +46,7 @@ export {
   type Claim,
   claim,
   EXPIRY_JOB,
+  endClaim,
   endLeaseIfDue,
   expireIfDue,
   LEASE_JOB,

@@ -21,6 +21,8 @@ export interface HostChannel {
   retry?: { inputResponses?: Fields; requestState?: string };
   /** The host speaks a revision from before 2026. */
   isLegacy?: boolean;
+  /** The host declared the tasks extension, so a task may stand for the result. */
+  takesTasks?: boolean;
   wantsProgress: boolean;
   /** The lowest level of log message that the host may want. Undefined if it wants no log messages. */
   logLevel?: string;

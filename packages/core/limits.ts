@@ -178,6 +178,13 @@ export const SEARCHED_DESCRIPTION_CHARS = 400;
 export const MAX_EXAMPLE_DEPTH = 10;
 export const MAX_EXAMPLE_VALUES = 500;
 
+// Tasks
+export const TASK_SECONDS = 7 * DAY;
+export const MAX_TASKS_PER_MEMBER = 1_000;
+export const TASK_POLL_MS = 2_000;
+export const TASK_RETRY_MS = 30_000;
+export const TASK_RUN_WAIT_MS = 10_000;
+
 // Upstream MCP servers
 export const MAX_UPSTREAM_CALL_SECONDS = 10 * MINUTE;
 export const MAX_QUESTION_SECONDS = 5 * MINUTE;

@@ -30,6 +30,8 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.settings": "update (value)",
   "tenant.subscriptions": "update (seen_at), delete",
   "tenant.mailbox": "delete",
+  "tenant.tasks": "update (sealed_questions, sealed_ending), delete",
+  "tenant.awaited_tasks": "delete",
   "tenant.log_levels": "update (level, set_at), delete",
   "tenant.dual_control": "delete",
   "tenant.invitations": "update (closed_at)",

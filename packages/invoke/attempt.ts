@@ -1,4 +1,4 @@
-import type { HostChannel } from "#catalog";
+import type { HostChannel, Question } from "#catalog";
 import { type Json, Refusal, type RefusalCode } from "#core";
 
 /** One attempt to call an outside service. */
@@ -10,6 +10,33 @@ export interface Attempt {
   /** The upstream session in which a write must be sent, if its server keeps one. */
   sessionId?: string | undefined;
   channel?: HostChannel;
+  /** Asks about the task with which the call was answered before. The call itself is not sent. */
+  about?: TaskQuery & { taskId: string };
+  /** Called when the server answers with a task whose end this attempt will wait for. */
+  onTask?(taskId: string): Promise<void>;
+}
+
+/** What can be done with a server's task. `decline` reads it like `get`, and declines its questions. */
+export type TaskQuery = { action: "get" | "decline" | "cancel" } | { action: "update"; inputResponses: Json };
+
+/** A task of an MCP server (`io.modelcontextprotocol/tasks`), under the server's own id and without its result. */
+export interface UpstreamTask {
+  taskId: string;
+  status: "working" | "input_required" | "completed" | "failed" | "cancelled";
+  statusMessage?: string | undefined;
+  createdAt: string;
+  lastUpdatedAt: string;
+  ttlMs: number | null;
+  pollIntervalMs?: number | undefined;
+  inputRequests?: Record<string, Question> | undefined;
+  error?: { code: number; message: string; data?: unknown } | undefined;
+}
+
+/** How a server's task is found again. */
+export interface TaskAddress {
+  taskId: string;
+  /** The digest of where the call went, so that the id is never sent anywhere else. */
+  route: string;
 }
 
 /** What a service answered. */
@@ -18,7 +45,11 @@ export interface Reply {
   output: Json;
   /** The service answered that the call failed. */
   failed: boolean;
+  /** The server's task. Until that is completed, the output is empty. */
+  task?: UpstreamTask | undefined;
 }
+
+export const hasResult = ({ task }: Pick<Reply, "task">): boolean => !task || task.status === "completed";
 
 /** The call certainly had no effect at the service, so its approval can still be spent. */
 export class NotSent extends Refusal {

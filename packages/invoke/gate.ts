@@ -19,6 +19,7 @@ import {
 } from "#approvals";
 import { type Json, REPEAT_WINDOW_SECONDS, Refusal, SYSTEM } from "#core";
 import type { WriteTx } from "#ledger";
+import type { UpstreamTask } from "./attempt.ts";
 import type { LocalHandler } from "./define.ts";
 
 export const NO_LONGER_GATED = "This change needs no approval any more. Make it again.";
@@ -33,7 +34,10 @@ export interface Repeat {
 
 /** "Not run" is a value and not an exception, because the transaction that opened the request must commit. */
 export type GateResult =
-  { ran: true; output: Json; repeat?: Repeat; failed?: boolean } | { ran: false; approval: Approval };
+  | { ran: true; output: Json; repeat?: Repeat; failed?: boolean; task?: UpstreamTask | undefined }
+  | { ran: false; approval: Approval };
+
+export type Ran = Extract<GateResult, { ran: true }>;
 
 export function repeatOf({ id, closedAt }: Approval, output: Json, mayRunAgain = true): GateResult {
   return { ran: true, output, repeat: { approvalId: id, ranAt: closedAt as Date, mayRunAgain } };

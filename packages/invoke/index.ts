@@ -1,5 +1,17 @@
-export { type Attempt, NotSent, OutcomeLost, type Reply, SessionRefused } from "./attempt.ts";
+export {
+  type Attempt,
+  hasResult,
+  NotSent,
+  OutcomeLost,
+  type Reply,
+  SessionRefused,
+  type TaskAddress,
+  type TaskQuery,
+  type UpstreamTask,
+} from "./attempt.ts";
+export { AWAIT_JOB, isAwaited } from "./awaited-tasks.ts";
 export type { CallSession } from "./call-session.ts";
+export { checkAwaitedTask } from "./check-awaited-task.ts";
 export { coerce } from "./coerce.ts";
 export type { Calling } from "./define.ts";
 export {
@@ -21,6 +33,6 @@ export { type CallOptions, type CommandAccess, Invoker } from "./invoke.ts";
 export { faultsAgainst, requireFit } from "./json-schema.ts";
 export type { KitServiceClient, KitServiceSpec } from "./kit-service.ts";
 export { type Outcome, outputOf } from "./outcome.ts";
-export { ApprovalRequired } from "./refusals.ts";
+export { ApprovalRequired, refusalFor } from "./refusals.ts";
 export { routeCommand } from "./route-command.ts";
 export { runOnApproval } from "./run-on-approval.ts";

@@ -14,10 +14,20 @@ import {
 import { writeAs } from "#identity";
 import { type AccessLog, chainLength, type WriteTx } from "#ledger";
 import { callBudget } from "#policy";
+import { hasResult, type TaskAddress, type TaskQuery } from "./attempt.ts";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
 import { definitionOf } from "./definition.ts";
-import { type GateResult, gateFor, type HowAsked, passGate, passGateWith, requestFor, requireSettled } from "./gate.ts";
+import {
+  type GateResult,
+  gateFor,
+  type HowAsked,
+  passGate,
+  passGateWith,
+  type Ran,
+  requestFor,
+  requireSettled,
+} from "./gate.ts";
 import { recheckHeldChanges } from "./held-changes.ts";
 import { requireFit } from "./json-schema.ts";
 import { type Outcome, outputOf } from "./outcome.ts";
@@ -49,6 +59,17 @@ type Admitted = { command: Command; call: Call; answer?: (output: Json) => Json 
   | { outside?: never; handler: LocalHandler }
 );
 
+function outcomeOf({ command, answer, outside }: Admitted, result: Ran): Outcome {
+  const { output, repeat, failed = false, task } = result;
+  return {
+    command,
+    output: answer && !failed && hasResult(result) ? answer(output) : output,
+    repeat,
+    failed,
+    task: task && outside && { state: task, address: outside.addressOf(task.taskId) },
+  };
+}
+
 /** The one way to run a command. */
 export class Invoker {
   constructor(
@@ -73,12 +94,7 @@ export class Invoker {
       const result = await (admitted.outside?.run(channel, motion?.sending) ??
         this.#runInside(admitted, { motion, precondition }));
       if (!result.ran) throw refusalFor(this.origin, by, result.approval);
-      return {
-        command: admitted.command,
-        output: admitted.answer && !result.failed ? admitted.answer(result.output) : result.output,
-        repeat: result.repeat,
-        failed: result.failed ?? false,
-      };
+      return outcomeOf(admitted, result);
     });
   }
 
@@ -114,15 +130,44 @@ export class Invoker {
   runApproved(by: Principal, id: string): Promise<Outcome> {
     return this.accessLog.around(by, "run approved", id, async () => {
       const { approval, admitted } = await this.#admitOwn(by, id);
-      const { command, call } = admitted;
-      const result = admitted.outside
-        ? await admitted.outside.spend(approval)
-        : await this.#writeFor(call, async (tx) =>
-            passGateWith(tx, await gateFor(tx, admitted.handler, call), call, id),
-          );
-      if (result.ran) return { command, output: result.output, repeat: result.repeat, failed: result.failed ?? false };
+      const result = await this.#spend(admitted, approval);
+      if (result.ran) return outcomeOf(admitted, result);
       throw notOpen(result.approval);
     });
+  }
+
+  /**
+   * For a host's poll: runs the member's own request if it is approved, or gives what its run gave, as the answer to the
+   * call that opened it. It never opens a request.
+   */
+  collect(by: Principal, id: string, name: string, raw: unknown, channel: HostChannel): Promise<Outcome> {
+    return this.accessLog.around(by, "command", name, async () => {
+      const { approval, admitted } = await this.#admitOwn(by, id);
+      // The host may have called an adapter, whose answer has another shape.
+      const called = name === approval.command ? admitted : await this.#admit(by, name, raw);
+      if (called.call.command !== approval.command)
+        throw new Refusal("definition_changed", `${name} now leads to another command. Call it again.`);
+      const result = await this.#spend(admitted, approval, channel);
+      if (result.ran) return outcomeOf(called, result);
+      const { state, result: stored } = result.approval;
+      if (state !== "failed" || !stored || !admitted.outside) throw refusalFor(this.origin, by, result.approval);
+      return outcomeOf(called, await admitted.outside.failureOf(stored));
+    });
+  }
+
+  /** Reads, answers or cancels the task with which a server answered a call. Policy applies as it would to the call. */
+  askAboutTask(by: Principal, name: string, raw: unknown, address: TaskAddress, query: TaskQuery): Promise<Outcome> {
+    return this.accessLog.around(by, `${query.action} task`, name, async () => {
+      const admitted = await this.#admit(by, name, raw);
+      if (!admitted.outside) throw new Refusal("not_found", "There is no such task.");
+      return outcomeOf(admitted, await admitted.outside.askAbout(address, query));
+    });
+  }
+
+  #spend(admitted: Admitted, approval: Approval, channel?: HostChannel): Promise<GateResult> {
+    if (admitted.outside) return admitted.outside.spend(approval, channel);
+    const { handler, call } = admitted;
+    return this.#writeFor(call, async (tx) => passGateWith(tx, await gateFor(tx, handler, call), call, approval.id));
   }
 
   /**

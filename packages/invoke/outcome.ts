@@ -1,5 +1,6 @@
 import type { Command } from "#catalog";
 import { type Json, Refusal } from "#core";
+import type { TaskAddress, UpstreamTask } from "./attempt.ts";
 import type { Repeat } from "./gate.ts";
 
 export interface Outcome {
@@ -9,6 +10,8 @@ export interface Outcome {
   repeat: Repeat | undefined;
   /** The outside service answered that the call failed, and the output says why. */
   failed: boolean;
+  /** The server's task, for a host that takes tasks. Until that is completed, the output is empty. */
+  task?: { state: UpstreamTask; address: TaskAddress } | undefined;
 }
 
 /** The output of a call. A failed result is thrown as a refusal, for callers that cannot mark a result as failed. */

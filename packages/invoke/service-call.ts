@@ -24,18 +24,29 @@ import {
   SYSTEM,
   toStorable,
 } from "#core";
-import { requireStorage } from "#db";
-import { writeAs } from "#identity";
+import { type Database, requireStorage } from "#db";
+import { type Keyring, writeAs } from "#identity";
 import { append, type Ledger, type WriteTx } from "#ledger";
 import { areAlike, checkWriteBudget, countWrite, filtered, limitsFields, type Verdict } from "#policy";
 import { changeInPieces } from "#threads";
-import { type Attempt, NotSent, OutcomeLost, type Reply, SessionRefused } from "./attempt.ts";
+import {
+  type Attempt,
+  hasResult,
+  NotSent,
+  OutcomeLost,
+  type Reply,
+  SessionRefused,
+  type TaskAddress,
+  type TaskQuery,
+} from "./attempt.ts";
+import { saveAwaited } from "./awaited-tasks.ts";
 import type { CallSession } from "./call-session.ts";
 import type { ServiceOperation } from "./define.ts";
 import {
   confirmRequest,
   type GateResult,
   type HowAsked,
+  type Ran,
   type RequestSpec,
   repeatOf,
   requestFor,
@@ -44,6 +55,8 @@ import {
 } from "./gate.ts";
 
 export interface CallStore {
+  db: Database;
+  keyring: Keyring;
   ledger: Ledger;
   leases: Leases;
   openCalls: Shares;
@@ -55,7 +68,7 @@ const commandUri = (name: string): string => `countersign://commands/${name}`;
 type Ended = { ending: CallEnding } & ({ reply: Reply } | { error: unknown });
 
 /** Makes a service's answer into JSON that both Postgres and RFC 8785 accept. */
-const storable = <T = Json>(answer: unknown): T => toStorable(JSON.parse(JSON.stringify(answer)));
+export const storable = <T = Json>(answer: unknown): T => toStorable(JSON.parse(JSON.stringify(answer)));
 
 /** `NotSent` gives the approval back, and the service's own error fails it. Any other means `unknown`. */
 function endedWith(error: unknown, id: string): Ended {
@@ -64,6 +77,8 @@ function endedWith(error: unknown, id: string): Ended {
   const reason = error instanceof OutcomeLost ? toStorable(error.message) : "The call was cut off.";
   return { error: unsettledRefusal({ id, state: "unknown", reason }), ending: { outcome: "unknown", reason } };
 }
+
+type RpcError = { code: number; message: string; data?: unknown };
 
 const SESSION_LOST =
   "The session with the server has ended, and with it whatever the requester's earlier writes had set up there.";
@@ -128,6 +143,26 @@ export class ServiceCall {
     });
   }
 
+  /** The answer with which a request failed, as its caller got it. */
+  async failureOf(stored: Json): Promise<Ran> {
+    if (Object.keys(stored).join() === "error")
+      throw new UpstreamError({ error: this.#shown(stored.error as RpcError) });
+    return { ran: true, output: await this.#filter(stored), failed: true };
+  }
+
+  addressOf(taskId: string): TaskAddress {
+    const { destination, credential, target } = this.spec.definition;
+    return { taskId, route: digestOf({ destination, credential, target }) };
+  }
+
+  /** Reads, answers or cancels the task with which the server answered this call. */
+  async askAbout({ taskId, route }: TaskAddress, query: TaskQuery): Promise<Ran> {
+    if (route !== this.addressOf(taskId).route)
+      throw new Refusal("not_found", "The provider's address or credential has changed since this task began.");
+    const attempt = { read: true, about: { ...query, taskId } };
+    return { ran: true, ...(await this.#whileOpen(() => this.#send(this.call.input, attempt))) };
+  }
+
   /** Under the lock: refuses if the member's roles, the policy or the provider changed after the call was allowed. */
   async recheck(tx: WriteTx, member: Principal): Promise<void> {
     const { by, command, permission, input } = this.call;
@@ -179,8 +214,12 @@ export class ServiceCall {
       });
     }
     if (approval.state !== "approved") return this.#unspent(approval);
+    const onTask = async (taskId: string): Promise<void> => {
+      const sealed = await this.store.keyring.seal(this.addressOf(taskId));
+      await this.store.db.withTenant(by.tenantId, "write", (tx) => saveAwaited(tx, attempt, sealed));
+    };
     const ended = await this.store.leases.run(by, attempt, () =>
-      this.#send(approval.request.input, { read: false, approvalId: approval.id, channel })
+      this.#send(approval.request.input, { read: false, approvalId: approval.id, channel, onTask })
         .then(
           async (reply): Promise<Ended> => ({
             reply,
@@ -268,12 +307,19 @@ export class ServiceCall {
     const send = (sent: Attempt): Promise<Reply> => this.spec.send(this.call.by, input, sent);
     const reply = await (this.#session?.send(attempt, send) ?? send(attempt)).catch((error: unknown) => {
       const isError = error instanceof UpstreamError && "error" in error.answer;
-      if (!isError || !this.#verdict.rules.some(limitsFields)) throw error;
-      throw new UpstreamError({
-        error: { code: error.answer.error.code, message: "The service refused. Policy withholds its words." },
-      });
+      throw isError ? new UpstreamError({ error: this.#shown(error.answer.error) }) : error;
     });
-    return { ...reply, output: await this.#filter(reply.output) };
+    if (reply.task && this.#verdict.rules.some(limitsFields)) {
+      const { error } = reply.task;
+      reply.task = { ...reply.task, statusMessage: undefined, error: error && this.#shown(error) };
+    }
+    return hasResult(reply) ? { ...reply, output: await this.#filter(reply.output) } : reply;
+  }
+
+  /** A server's free text cannot be filtered, so a rule that limits fields withholds it. */
+  #shown(error: RpcError): RpcError {
+    if (!this.#verdict.rules.some(limitsFields)) return error;
+    return { code: error.code, message: "The service refused. Policy withholds its words." };
   }
 
   #filter(output: Json): Promise<Json> {

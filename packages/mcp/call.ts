@@ -1,4 +1,4 @@
-import type { ServerContext } from "@modelcontextprotocol/server";
+import { CLIENT_CAPABILITIES_META_KEY, type ServerContext } from "@modelcontextprotocol/server";
 import type { HostChannel } from "#catalog";
 import { type Json, MAX_QUESTION_SECONDS } from "#core";
 
@@ -7,6 +7,12 @@ const LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "aler
 /** The parts of the SDK's request context that we read. */
 export interface RequestContext {
   mcpReq: Pick<ServerContext["mcpReq"], "id" | "method" | "_meta" | "envelope" | "inputResponses" | "requestState">;
+}
+
+/** The kinds of question that a 2026 request's `_meta` says its host can answer. */
+export function questionsTaken(meta: Json): HostChannel["capabilities"] {
+  const { elicitation, sampling, roots } = meta[CLIENT_CAPABILITIES_META_KEY] as HostChannel["capabilities"];
+  return { ...(elicitation && { elicitation }), ...(sampling && { sampling }), ...(roots && { roots }) };
 }
 
 /** Something that a host asked for, and that may reach an upstream. */

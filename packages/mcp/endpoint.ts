@@ -26,11 +26,15 @@ import { HostSession, URL_ELICITATION_SINCE } from "./session.ts";
 import { deliver, runInSession } from "./session-call.ts";
 import { followSession } from "./session-stream.ts";
 import { Streams, type StreamsContext } from "./streams.ts";
+import { declaresTasks, tasksNotDeclared } from "./tasks/methods.ts";
+import { Tasks } from "./tasks/tasks.ts";
 
 export interface McpRequest extends Pick<Caller, "principal" | "log">, RawRequest {
   url: string;
   body: unknown;
 }
+
+type EndpointContext = StreamsContext & Omit<ServerParts, "tasks"> & { db: Database; keyring: Keyring; origin: string };
 
 function webRequest({ url, headers }: McpRequest): Request {
   const protocol = Object.entries(headers).filter(([name]) => name.startsWith("mcp-")) as [string, string][];
@@ -70,9 +74,13 @@ export class McpEndpoint {
   readonly #parking: Parking;
   readonly #modern: McpHttpHandler;
 
-  constructor(private readonly context: StreamsContext & ServerParts & { db: Database; keyring: Keyring }) {
+  private readonly context: EndpointContext & ServerParts;
+
+  constructor(given: EndpointContext) {
+    this.#mailbox = new Mailbox(given);
+    const context = { ...given, tasks: new Tasks(given, this.#mailbox) };
+    this.context = context;
     this.#streams = new Streams(context);
-    this.#mailbox = new Mailbox(context);
     this.#parking = new Parking(this.#mailbox, context);
     this.#modern = createMcpHandler(
       ({ authInfo }) => serverFor(context, authInfo?.extra?.caller as Caller),
@@ -116,6 +124,8 @@ export class McpEndpoint {
       const filter = route.message.params?.notifications;
       if (!isSpecType.SubscriptionFilter(filter))
         throw new Refusal("invalid_input", "notifications: not a subscription filter.");
+      if ("taskIds" in filter && !declaresTasks(route.message.params?._meta))
+        return badRequest(route.message.id, tasksNotDeclared());
       await listen(this.#streams, principal, route.message.id, filter, post.takeResponse);
       return undefined;
     }
@@ -156,6 +166,7 @@ export class McpEndpoint {
   /** Ends the streams. Calls that are under way finish. */
   drain(): void {
     this.#streams.closeAll();
+    this.context.tasks.drain();
     void this.#parking.drain();
   }
 

@@ -16,6 +16,7 @@ import { offerReviewLink } from "./elicitation.ts";
 import { inputRequiredOf, linksAsText } from "./input-required.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
 import type { HostSession } from "./session.ts";
+import type { Tasks } from "./tasks/tasks.ts";
 import { callTool, UnknownTool } from "./toolbox.ts";
 import { refusalResult } from "./tools.ts";
 
@@ -23,6 +24,7 @@ export interface ServerParts {
   catalog: Catalog;
   invoker: Invoker;
   meter: PromptMeter;
+  tasks: Tasks;
 }
 
 export interface Caller {

@@ -1,19 +1,14 @@
 import { randomUUID } from "node:crypto";
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  LOG_LEVEL_META_KEY,
-  ProtocolError,
-  ProtocolErrorCode,
-} from "@modelcontextprotocol/server";
+import { LOG_LEVEL_META_KEY, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { Logger } from "pino";
-import type { HostChannel } from "#catalog";
 import { type Json, MAX_QUESTION_SECONDS, PARKED_SILENCE_MS, type Principal } from "#core";
 import type { Keyring } from "#identity";
 import type { Answer } from "./answer.ts";
-import { type Notice, noticeFor, type RequestContext, type Work } from "./call.ts";
+import { type Notice, noticeFor, questionsTaken, type RequestContext, type Work } from "./call.ts";
 import type { Mailbox } from "./mailbox.ts";
 import { type HostRequest, ParkedCall, type Report } from "./parked-call.ts";
 import { PARKED_STATE, upstreamRetry } from "./request-state.ts";
+import { declaresTasks } from "./tasks/methods.ts";
 
 interface Ticket {
   topic: string;
@@ -54,7 +49,6 @@ export class Parking {
     let hostRequest: HostRequest;
     if (ticket) hostRequest = this.#standIn(by, ticket.topic, mcpReq.inputResponses ?? {}, report);
     else {
-      const { elicitation, sampling, roots } = envelope[CLIENT_CAPABILITIES_META_KEY] as HostChannel["capabilities"];
       const call: ParkedCall = new ParkedCall(by, this.mailbox, this.context.log, report, async (topic) => {
         this.#calls.add(call);
         void call.finished.then(() => this.#calls.delete(call));
@@ -62,7 +56,8 @@ export class Parking {
         return PARKED_STATE + (await this.context.keyring.seal({ topic, subject, expiresAt } satisfies Ticket));
       });
       call.start(work, {
-        capabilities: { ...(elicitation && { elicitation }), ...(sampling && { sampling }), ...(roots && { roots }) },
+        capabilities: questionsTaken(envelope),
+        takesTasks: declaresTasks(envelope),
         retry: upstreamRetry(state, mcpReq.inputResponses),
         wantsProgress: progressToken !== undefined,
         logLevel,

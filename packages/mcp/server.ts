@@ -10,6 +10,7 @@ import { DEFAULT_PAGE_ITEMS, type Page, pageThrough } from "#core";
 import { INSTRUCTIONS, SERVER_INFO } from "./about.ts";
 import { requestDeclaresApps } from "./apps.ts";
 import { type Caller, FRESH_HINT, handleCall, handleRead, refuse, relaying, type ServerParts } from "./handlers.ts";
+import { serveTasks, TASKS_CAPABILITY } from "./tasks/methods.ts";
 import { listTools } from "./toolbox.ts";
 
 const LIST_HINT = { ttlMs: 60_000, cacheScope: "private" } as const;
@@ -33,13 +34,16 @@ const OPTIONS = {
   },
 };
 
+const MODERN_OPTIONS = { ...OPTIONS, capabilities: { ...OPTIONS.capabilities, ...TASKS_CAPABILITY } };
+
 const next = ({ nextCursor }: Page<unknown>): { nextCursor?: string } => (nextCursor ? { nextCursor } : {});
 
 /** The SDK's low-level server for one request. It holds no state, and is cheap to make. */
 export function serverFor(parts: ServerParts, caller: Caller): Server {
-  const { catalog, meter } = parts;
+  const { catalog, meter, tasks } = parts;
   const { principal: by, legacy } = caller;
-  const server = new Server(SERVER_INFO, OPTIONS);
+  const server = new Server(SERVER_INFO, legacy ? OPTIONS : MODERN_OPTIONS);
+  if (!legacy) serveTasks(server, tasks, by, (err) => refuse(caller, err));
 
   const guarded =
     <R, T>(handle: (request: R) => Promise<T>) =>

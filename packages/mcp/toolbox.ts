@@ -17,6 +17,7 @@ import type { Invoker } from "#invoke";
 import { inTurn } from "#threads";
 import { isForModels } from "./apps.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
+import type { Tasks } from "./tasks/tasks.ts";
 import { annotationsOf, resultOf, toolOf } from "./tools.ts";
 
 export class UnknownTool extends Refusal {
@@ -114,7 +115,7 @@ async function describe(catalog: Catalog, by: Principal, args: unknown): Promise
 
 /** Calls a tool. A generic `run_*` tool grants nothing extra: it calls `invoke`, restricted to one effect. */
 export async function callTool(
-  { catalog, invoker, meter }: { catalog: Catalog; invoker: Invoker; meter: PromptMeter },
+  { catalog, invoker, meter, tasks }: { catalog: Catalog; invoker: Invoker; meter: PromptMeter; tasks: Tasks },
   by: Principal,
   tool: string,
   args: unknown,
@@ -131,7 +132,11 @@ export async function callTool(
       ? new Refusal("not_found", `There is no such command. Use ${GENERIC_TOOLS.search}.`)
       : new UnknownTool();
   }
-  const outcome = await invoker.invoke(by, name, unquoted(input), { channel, effect });
+  const call = { name, input: unquoted(input) };
+  const calling = invoker.invoke(by, name, call.input, { channel, effect });
+  const answer = channel?.takesTasks ? await tasks.orOutcome(by, call, calling) : { outcome: await calling };
+  if ("task" in answer) return answer.task;
+  const { outcome } = answer;
   if (name === TEMPLATE_TOOL) meter.served(by, "templates", String(outcome.output.name), await catalog.prompts(by));
   return resultOf(outcome, by, isLegacy);
 }

@@ -1,5 +1,5 @@
 import { isRecord, type Json, oneLine } from "#core";
-import type { Reply } from "#invoke";
+import { hasResult, type Reply } from "#invoke";
 import { areSimple, Expression, type Outline, outlinesOf, valueOfExpression } from "#policy";
 import { parseInPieces } from "#threads";
 import type { Provider } from "./record.ts";
@@ -66,7 +66,7 @@ export class FailureRule {
 
   /** An MCP tool's reply, marked as an error if the rule says that it is one. */
   async applyToResult(reply: Reply): Promise<Reply> {
-    if (reply.failed || !this.expression) return reply;
+    if (reply.failed || !this.expression || !hasResult(reply)) return reply;
     const result = reply.output;
     const text = [result.content].flat().find((block): block is Json => isRecord(block) && block.type === "text")?.text;
     if (!(await this.#holds({ result, body: result.structuredContent ?? (await dataIn(this.tenantId, text)) })))

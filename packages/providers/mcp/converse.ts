@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { CLIENT_CAPABILITIES_META_KEY, LOG_LEVEL_META_KEY, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import { TASKS_EXTENSION_ID } from "@modelcontextprotocol/client/ext/tasks";
 import { z } from "zod";
 import { UpstreamError } from "#catalog";
 import { activeSpan, type Json, MAX_QUESTION_ROUNDS, MAX_UPSTREAM_CALL_SECONDS, Refusal } from "#core";
@@ -10,15 +11,14 @@ import { unlessAborted, withDeadline } from "./deadline.ts";
 import { exposedFailure, exposedResult, withoutOurMarks } from "./exposed.ts";
 import type { CallListener } from "./json-rpc.ts";
 import { withoutNulls } from "./messages.ts";
-import { answersTo } from "./questions.ts";
+import { answersTo, Questions } from "./questions.ts";
 import type { UpstreamSession } from "./session.ts";
+import { ServerTask, startedTask, TAKES_TASKS } from "./tasks.ts";
 import type { Upstream } from "./upstream.ts";
 
 const InputRequired = z
   .object({
-    inputRequests: z
-      .record(z.string(), z.object({ method: z.string(), params: z.record(z.string(), z.unknown()).optional() }))
-      .optional(),
+    inputRequests: Questions.optional(),
     requestState: z.string().optional(),
   })
   // Multi Round-Trip Requests requires one of the two. With neither, the next round would repeat the same call.
@@ -35,11 +35,13 @@ export interface Request {
 
 /** One request to a server, with the notifications and questions that come before its result. */
 class Conversation implements CallListener {
-  /** Whether the host has been asked a question. The call must then not start over, or it would be asked twice. */
+  /** Whether the host has been asked a question, or a task has begun. The call must then not start over. */
   asked = false;
   readonly #progressToken = randomUUID();
   /** Set if the host answers `input_required` by calling again. Never for an approved call, which runs once. */
   readonly #retry: Json | undefined;
+  /** Whether the host is given the server's task. For any other caller, Countersign waits for its end. */
+  readonly #relaysTask: boolean;
 
   constructor(
     private readonly upstream: Upstream,
@@ -48,6 +50,7 @@ class Conversation implements CallListener {
     private readonly attempt: Attempt,
   ) {
     this.#retry = attempt.approvalId ? undefined : attempt.channel?.retry;
+    this.#relaysTask = Boolean(this.#retry && attempt.channel?.takesTasks) && request.method === "tools/call";
   }
 
   hear(method: string, params: Json): void {
@@ -66,6 +69,10 @@ class Conversation implements CallListener {
     for (let round = 0; round < MAX_QUESTION_ROUNDS; round += 1) {
       const step = async (): Promise<Json | undefined> => {
         const result = await this.#send(answers, signal);
+        if (result.resultType === "task" && !this.#relaysTask) {
+          this.asked = true;
+          return new ServerTask(this.upstream, this.client, startedTask(result).taskId).result(this.attempt, signal);
+        }
         if (result.resultType !== "input_required") return result;
         answers = await this.#answerAll(result, signal);
         return undefined;
@@ -96,10 +103,13 @@ class Conversation implements CallListener {
     return read ? this.upstream.read(signal, "alone", work) : this.upstream.write(signal, sessionId, work);
   }
 
-  #meta({ dialect }: UpstreamSession): Json {
+  #meta({ dialect, capabilities: offered }: UpstreamSession): Json {
     const { approvalId, channel } = this.attempt;
     // When Countersign answers for the host, it can declare these two, because it can always decline them.
     const capabilities = { ...(!this.#retry && { elicitation: {}, roots: {} }), ...channel?.capabilities };
+    // Declared from the start, because a tool that needs tasks would refuse the call, and a write is sent only once.
+    if (this.#relaysTask || (!this.#retry && offered.extensions?.[TASKS_EXTENSION_ID]))
+      Object.assign(capabilities, TAKES_TASKS);
     return {
       traceparent: activeSpan.getStore()?.traceparent,
       ...(approvalId && { "countersign/idempotencyKey": approvalId }),
@@ -130,7 +140,7 @@ class Conversation implements CallListener {
   }
 }
 
-/** Makes one request, and gives the result for the host. Only a read is ever sent a second time. */
+/** Makes one request, and gives the result or the task for the host. Only a read is ever sent a second time. */
 export function converse(upstream: Upstream, client: ServiceClient, request: Request, attempt: Attempt): Promise<Json> {
   const { read, approvalId, channel } = attempt;
   // An approved call is never cancelled, as its outcome would be unknown. It finishes, and a repeat gets its result.
@@ -146,7 +156,7 @@ export function converse(upstream: Upstream, client: ServiceClient, request: Req
         if (!again) throw failure;
         return conversation.run(signal);
       });
-      return exposedResult(client.namespace, result);
+      return result.resultType === "task" ? result : exposedResult(client.namespace, result);
     } catch (failure) {
       // Marked as cancelled, so that it does not count against the server's health.
       if (failure instanceof Refusal && stops.some(({ aborted }) => aborted)) failure.details.cancelled = true;

@@ -38,7 +38,12 @@ const Tool = z.object({
   annotations: optional(z.record(z.string(), z.unknown())),
   icons: z.unknown().optional(),
   _meta: z.unknown().optional(),
-  execution: optional(z.object({ taskSupport: text.refine((value) => value !== "required", "tasks are not relayed") })),
+});
+/** The experimental tasks of 2025-11-25 are another protocol than the extension that is relayed. */
+const OlderTool = Tool.extend({
+  execution: optional(
+    z.object({ taskSupport: text.refine((value) => value !== "required", "the tasks of 2025-11-25 are not relayed") }),
+  ),
 });
 const Prompt = z.object({
   name,
@@ -121,9 +126,10 @@ export async function discover(session: UpstreamSession, signal: AbortSignal): P
       return [];
     };
 
+  const shape: z.ZodType<z.infer<typeof Tool>> = session.dialect === "modern" ? Tool : OlderTool;
   const { tools, prompts, resources } = session.capabilities;
   return {
-    commands: tools ? await read("tools", Tool.transform(commandOf), "name", MAX_PROVIDER_COMMANDS) : [],
+    commands: tools ? await read("tools", shape.transform(commandOf), "name", MAX_PROVIDER_COMMANDS) : [],
     prompts: prompts
       ? await read("prompts", Prompt, "name", MAX_UPSTREAM_LIST_ITEMS).catch(orNone("prompts/list"))
       : [],

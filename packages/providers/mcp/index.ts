@@ -7,13 +7,14 @@ import {
   MAX_UPSTREAM_DEPTH,
   MAX_UPSTREAM_LIST_ITEMS,
   Refusal,
+  TASK_RETRY_MS,
 } from "#core";
-import { NotSent } from "#invoke";
+import { type Attempt, NotSent, type Reply } from "#invoke";
 import { changeInPieces } from "#threads";
 import { withBigIntegers } from "../big-integers.ts";
-import type { McpDriver } from "../driver.ts";
+import type { McpDriver, ServiceClient } from "../driver.ts";
 import { ownUri } from "../uris.ts";
-import { converse } from "./converse.ts";
+import { converse, type Request } from "./converse.ts";
 import { withDeadline } from "./deadline.ts";
 import { discover } from "./discover.ts";
 import { exposedItem, ownParams, tidiedItem } from "./exposed.ts";
@@ -23,7 +24,9 @@ import { itemsOf } from "./listing.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { Pool } from "./pool.ts";
 import { type Resumable, UpstreamSession } from "./session.ts";
+import { ServerTask, startedTask } from "./tasks.ts";
 import { withValidSchemas } from "./tool-schemas.ts";
+import type { Upstream } from "./upstream.ts";
 
 function refuse(failure: unknown): never {
   throw failure instanceof Refusal ? failure : new NotSent(describe(failure));
@@ -40,6 +43,21 @@ async function passable(tenantId: string, result: Json): Promise<Json> {
     const text = `The server answered, but its result is nested more than ${MAX_UPSTREAM_DEPTH} levels deep, and is left out.`;
     return { content: [{ type: "text", text }], isError: result.isError === true };
   }
+}
+
+async function answerTo(
+  upstream: Upstream,
+  client: ServiceClient,
+  request: Request,
+  attempt: Attempt,
+): Promise<Omit<Reply, "failed">> {
+  const { about } = attempt;
+  if (about) {
+    const task = new ServerTask(upstream, client, about.taskId);
+    return withDeadline(TASK_RETRY_MS, [], (signal) => task.ask(about, signal));
+  }
+  const output = await converse(upstream, client, request, attempt);
+  return output.resultType === "task" ? { output: {}, task: startedTask(output) } : { output };
 }
 
 /** A list that is too long is cut short, and an entry that hosts would choke on is left out. */
@@ -67,11 +85,11 @@ export function mcpDriver(): McpDriver {
       const headers = paramHeaders(inputSchema, input);
       const params = { name: key, arguments: withBigIntegers(inputSchema, input) };
       const request = { method: "tools/call", params, headers };
-      const output = await pool.with(client, (upstream) => converse(upstream, client, request, attempt));
+      const { output, task } = await pool.with(client, (upstream) => answerTo(upstream, client, request, attempt));
       // A tool whose output is an object can only mean by null that it has none.
       if (output.structuredContent === null && outputSchema?.type === "object") delete output.structuredContent;
       const result = await passable(client.tenantId, output);
-      return { output: await fitted(client.tenantId, outputSchema, result), failed: output.isError === true };
+      return { output: await fitted(client.tenantId, outputSchema, result), failed: output.isError === true, task };
     },
 
     preview: (url, { key }, input) => ({ url, method: "tools/call", params: { name: key, arguments: input } }),

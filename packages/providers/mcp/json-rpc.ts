@@ -217,7 +217,7 @@ export class JsonRpcConnection {
   }
 
   #take(text: string, source: Source): void {
-    const isExact = (id: unknown): boolean => this.#pending.get(id)?.method === "tools/call";
+    const isExact = (id: unknown): boolean => ["tools/call", "tasks/get"].includes(this.#pending.get(id)?.method ?? "");
     const handle = (messages: JSONRPCMessage[]): void => this.#handle(messages, text, source);
     if (text.length <= JSON_PIECE_CHARS) this.#inOrder(() => handle(messagesIn(text, isExact)));
     else this.#addToBacklog(() => messagesInLong(this.client().tenantId, text, isExact).then(handle));

@@ -8,6 +8,10 @@ export function withoutNulls(holder: Json): Json {
   return Object.fromEntries(Object.entries(holder).filter(([key, value]) => value !== null || key === "data"));
 }
 
+/** Since 2026 structured content may be any JSON value, so its null is kept. */
+export const tidiedResult = (result: Json): Json =>
+  result.structuredContent === null ? { ...withoutNulls(result), structuredContent: null } : withoutNulls(result);
+
 const MEMBERS = ["jsonrpc", "id", "method", "params", "result", "error"];
 
 /** A message without the null and unknown members for which the SDK's parser would refuse it. */
@@ -16,11 +20,8 @@ export function tidied(value: unknown): unknown {
   const message: Json = {};
   for (const name of MEMBERS) {
     const member = value[name] ?? undefined;
-    if (member !== undefined) message[name] = isRecord(member) ? withoutNulls(member) : member;
+    if (member !== undefined) message[name] = isRecord(member) ? tidiedResult(member) : member;
   }
-  // Since 2026 structured content may be any JSON value.
-  if (isRecord(value.result) && value.result.structuredContent === null)
-    (message.result as Json).structuredContent = null;
   return message;
 }
 

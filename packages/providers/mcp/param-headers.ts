@@ -20,7 +20,7 @@ export function paramHeaders(schema: unknown, value: unknown): Record<string, st
 }
 
 /** SEP-2243: since 2026 a request says in its headers what it is about. */
-export function standardHeaders(method: string, { name, uri }: Json): Record<string, string> {
-  const target = method === "resources/read" ? uri : name;
+export function standardHeaders(method: string, { name, uri, taskId }: Json): Record<string, string> {
+  const target = method === "resources/read" ? uri : method.startsWith("tasks/") ? taskId : name;
   return { "mcp-method": method, ...(typeof target === "string" && { "mcp-name": headerValue(target) }) };
 }

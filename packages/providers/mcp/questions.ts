@@ -1,4 +1,5 @@
 import { isSpecType } from "@modelcontextprotocol/client";
+import { z } from "zod";
 import type { HostChannel, Question } from "#catalog";
 import type { Json } from "#core";
 import type { ServiceClient } from "../driver.ts";
@@ -6,6 +7,11 @@ import { withoutOurMarks } from "./exposed.ts";
 
 /** Some servers list a tool only to a client that could answer its questions. */
 export const ALL_CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: { tools: {} }, roots: {} };
+
+export const Questions = z.record(
+  z.string(),
+  z.object({ method: z.string(), params: z.record(z.string(), z.unknown()).optional() }),
+);
 
 /** The answer to give when no host can be asked. Sampling cannot be declined, and gets an error instead. */
 export function declined({ method }: Question, action: "decline" | "cancel" = "decline"): Json | undefined {

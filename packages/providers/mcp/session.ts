@@ -22,7 +22,14 @@ const LEGACY = "2025-11-25";
 const CLIENT_INFO = { name: "countersign", title: "Countersign", version: VERSION };
 
 const Feature = z.object({ listChanged: z.unknown().optional(), subscribe: z.unknown().optional() }).nullish();
-const Capabilities = z.object({ tools: Feature, prompts: Feature, resources: Feature, logging: Feature });
+const Extensions = z.record(z.string(), z.unknown()).optional().catch(undefined);
+const Capabilities = z.object({
+  tools: Feature,
+  prompts: Feature,
+  resources: Feature,
+  logging: Feature,
+  extensions: Extensions,
+});
 
 const isUnauthorized = (failure: unknown): boolean =>
   failure instanceof CredentialRefused || (failure instanceof NotSent && failure.code === "connection_required");

@@ -34,32 +34,51 @@ afterAll(async () => {
   await upstream?.stop();
 });
 
-it.each([
-  [MODERN, 37],
-  [LEGACY, 30],
-])("passes the official conformance suite's server requirements for %s, all %i", async (revision, count) => {
-  const { home, env } = await createDesktop();
-  const script = await realpath(tools.script("conformance"));
-  const args = ["server", "--url", admin.mcpUrl(relay.url), "--requirements", revision, "--output-dir", home];
-  const suite = launch(tools.node, [script, ...args], { env, cwd: home });
-  onTestFinished(async () => void (await suite.stop()));
-  const status = await suite.ended;
+/** The suite runs these with the requirements for 2026, and does not count them among those. */
+const FURTHER = [
+  "tasks-lifecycle",
+  "tasks-capability-negotiation",
+  "tasks-wire-fields",
+  "tasks-request-state-removal",
+  "tasks-mrtr-input",
+  "tasks-request-headers",
+  "tasks-dispatch-and-envelope",
+  "tasks-status-notifications",
+  "tasks-required-task-error",
+  "tasks-mrtr-composition",
+  "http-custom-header-server-validation",
+];
 
-  const required = parse(await readFile(join(script, `../../requirements/${revision}.yaml`), "utf8")).server;
-  const folders = await readdir(home);
-  const passed = [];
-  const faults = [];
-  for (const scenario of required) {
-    const folder = folders.find((name) => new RegExp(`^server-${scenario}-\\d{4}-`).test(name));
-    const checks = JSON.parse(await readFile(join(home, folder, "checks.json"), "utf8"));
-    // The suite ends with 0 after a warning too.
-    const bad = checks.filter(({ status }) => status === "FAILURE" || status === "WARNING");
-    faults.push(...bad.map(({ id, errorMessage }) => `${scenario}, ${id}: ${errorMessage}`));
-    if (bad.length === 0 && checks.some(({ status }) => status === "SUCCESS")) passed.push(scenario);
-  }
-  expect(faults).toEqual([]);
-  expect([passed.length, required.length, status]).toEqual([count, count, 0]);
-});
+it.each([
+  // The suite skips the one check of tasks-status-notifications, whatever the server does.
+  [MODERN, 37, FURTHER, ["tasks-status-notifications"]],
+  [LEGACY, 30, [], []],
+])(
+  "passes the official conformance suite's server requirements for %s, all %i",
+  async (revision, count, further, skipped) => {
+    const { home, env } = await createDesktop();
+    const script = await realpath(tools.script("conformance"));
+    const args = ["server", "--url", admin.mcpUrl(relay.url), "--requirements", revision, "--output-dir", home];
+    const suite = launch(tools.node, [script, ...args], { env, cwd: home });
+    onTestFinished(async () => void (await suite.stop()));
+    const status = await suite.ended;
+
+    const required = parse(await readFile(join(script, `../../requirements/${revision}.yaml`), "utf8")).server;
+    const folders = await readdir(home);
+    const unproven = [];
+    const faults = [];
+    for (const scenario of [...required, ...further]) {
+      const folder = folders.find((name) => new RegExp(`^server-${scenario}-\\d{4}-`).test(name));
+      const checks = JSON.parse(await readFile(join(home, folder, "checks.json"), "utf8"));
+      // The suite ends with 0 after a warning too.
+      const bad = checks.filter(({ status }) => status === "FAILURE" || status === "WARNING");
+      faults.push(...bad.map(({ id, errorMessage }) => `${scenario}, ${id}: ${errorMessage}`));
+      if (!checks.some(({ status }) => status === "SUCCESS")) unproven.push(scenario);
+    }
+    expect(faults).toEqual([]);
+    expect([unproven, required.length, status]).toEqual([skipped, count, 0]);
+  },
+);
 
 it.each([
   ["streamableHttp", "/mcp", MODERN],

@@ -1,4 +1,5 @@
-import { form, McpUpstream, ROOTS, rpcError, said, sample } from "../upstreams/mcp-upstream.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BOTH, form, McpUpstream, ROOTS, rpcError, said, sample } from "../upstreams/mcp-upstream.ts";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==";
 const WAV = "UklGRiYAAABXQVZFZm10IBAAAAABAAEAQB8AAIA+AAACABAAZGF0YQIAAAAAAA==";
@@ -12,6 +13,11 @@ const taking = (name: string) => ({ type: "object", properties: { [name]: { type
 const required = (...names: string[]) => names.map((name) => ({ name, description: name, required: true }));
 const asking = (questions, state?: string) => ({
   run: async (_, call) => said(`${state ? "state-ok " : ""}${JSON.stringify(await call.ask(questions, state))}`),
+});
+/** A tool that sends its question as a request of its own, which 2026 has no way to do. */
+const askingAsIn2025 = ({ run, ...definition }) => ({
+  ...definition,
+  run: (args, call) => (call.session ? run(args, call) : said("This client cannot be sent requests.")),
 });
 const titled = (...titles: string[]) => titles.map((title, index) => ({ const: `value${index + 1}`, title }));
 const OPTIONS = { type: "string", enum: ["option1", "option2", "option3"] };
@@ -70,8 +76,12 @@ const tools = {
       titledMulti: { type: "array", items: { anyOf: titled("First Choice", "Second Choice", "Third Choice") } },
     }),
   }),
+  test_x_mcp_header: {
+    inputSchema: { type: "object", properties: { region: { type: "string", "x-mcp-header": "Region" } } },
+    run: ({ region }) => said(`In ${region}`),
+  },
   test_missing_capability: asking({ answer: sample("Anything") }),
-  test_streaming_elicitation: asking({ user_name }),
+  test_streaming_elicitation: giving(text("Nothing came before this.")),
   test_input_required_result_elicitation: asking({ user_name }),
   test_input_required_result_sampling: asking({ capital_question: sample("What is the capital of France?") }),
   test_input_required_result_list_roots: asking({ client_roots: ROOTS }),
@@ -99,6 +109,31 @@ const tools = {
         args,
         call,
       );
+    },
+  },
+};
+
+for (const name of ["sampling", "elicitation", "elicitation_sep1034_defaults", "elicitation_sep1330_enums"])
+  tools[`test_${name}`] = askingAsIn2025(tools[`test_${name}`]);
+
+const asTask = (work) => ({ run: (args, call) => call.task((task) => work(task, args)) });
+
+const taskTools = {
+  greet: { inputSchema: taking("name"), run: ({ name }) => said(`Hello, ${name}!`) },
+  slow_compute: {
+    run({ seconds }, call) {
+      const compute = ({ signal }) => sleep(seconds * 1000, said("Computed."), { signal });
+      return call.takesTasks ? call.task(compute) : compute(call);
+    },
+  },
+  failing_job: asTask(() => sleep(200, { ...said("The job failed."), isError: true })),
+  protocol_error_job: asTask(() => Promise.reject(rpcError(-32603, "The job broke down."))),
+  confirm_delete: asTask(async (task) => said(JSON.stringify(await task.requireInput({ confirm })))),
+  multi_input: asTask(async (task) => said(JSON.stringify(await task.requireInput({ confirm, user_name })))),
+  test_tool_with_task: {
+    async run(_, call) {
+      const answers = await call.ask({ user_name });
+      return call.task(() => said(`Hello, ${answers.user_name.content.name}!`));
     },
   },
 };
@@ -141,9 +176,16 @@ const template = {
   },
 };
 
-/** The server that the scenarios of the official conformance suite describe. */
+/** The server that the scenarios of the official conformance suite describe, in both eras at one address. */
 export async function startConformanceUpstream() {
-  const upstream = await McpUpstream.start({ tools, prompts, resources, templates: [template] });
+  const upstream = await McpUpstream.start({
+    era: BOTH,
+    hasTasks: true,
+    tools: Object.assign(tools, taskTools),
+    prompts,
+    resources,
+    templates: [template],
+  });
   let added = 0;
   for (const kind of ["tool", "prompt"]) {
     tools[`test_trigger_${kind}_change`] = {

@@ -69,7 +69,7 @@ export function modernRequest(method: string, params = {}) {
     "io.modelcontextprotocol/clientCapabilities": {},
     ...params._meta,
   };
-  const name = params.name ?? params.uri;
+  const name = params.name ?? params.uri ?? params.taskId;
   return {
     headers: {
       "content-type": "application/json",

@@ -6,7 +6,8 @@ import { text } from "node:stream/consumers";
 import { Server as LegacyServer } from "@modelcontextprotocol/sdk/server/index.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { createMcpHandler, MissingRequiredClientCapabilityError, Server } from "@modelcontextprotocol/server";
+import { declaresTasksExtension, InMemoryTaskStore, TASKS_EXTENSION_ID } from "@modelcontextprotocol/server/ext/tasks";
 import { z } from "zod";
 import { MODERN } from "../members/hosts.ts";
 
@@ -22,6 +23,8 @@ const capabilities = {
   completions: {},
   logging: {},
 };
+
+const TASKS = { extensions: { [TASKS_EXTENSION_ID]: {} } };
 
 export const said = (text: string) => ({ content: [{ type: "text", text }] });
 export const rpcError = (code: number, message: string, data?) => Object.assign(new Error(message), { code, data });
@@ -58,6 +61,7 @@ function writeLongIntegers(response) {
  *
  * A `call` has `meta`, `headers`, `signal`, `progress(done, total)`, `log(level, data)` and `ask(questions, state)`.
  * Before 2026 it also has `session`, an object that lasts as long as the session and holds its `id`, and the SDK's `server`.
+ * With `hasTasks`, a 2026 `call` has `takesTasks`, and `task(work)`, which runs `work(handle)` as a task.
  */
 export class McpUpstream {
   era = MODERN;
@@ -67,6 +71,8 @@ export class McpUpstream {
   templates = [];
   methods = {};
   intercept;
+  hasTasks = false;
+  tasks = new InMemoryTaskStore();
   /** The status for a session that it does not know. The specification says 404, and many servers send 400. */
   forgotten = 404;
   url: string;
@@ -94,6 +100,7 @@ export class McpUpstream {
   /** Forgets every session. `listen` starts it again at the same address. */
   async stop() {
     this.sessions.clear();
+    this.tasks.close();
     if (!this.#http.listening) return;
     this.#http.close().closeAllConnections();
     await Promise.all([once(this.#http, "close"), this.#modern.close()]);
@@ -155,15 +162,46 @@ export class McpUpstream {
     return { meta, progress, tell: notify, ...rest };
   }
 
+  async #startTask(isDeclared: boolean, work) {
+    if (!isDeclared) throw new MissingRequiredClientCapabilityError({ requiredCapabilities: TASKS });
+    const task = await this.tasks.create({ ttlMs: 600_000, pollIntervalMs: 100 });
+    const handle = this.tasks.handle(task.taskId);
+    (async () => work(handle))().then(handle.complete, ({ code = -32603, message }) => handle.fail({ code, message }));
+    return { resultType: "task", ...task };
+  }
+
+  #serveTasks(server) {
+    for (const action of ["get", "update", "cancel"]) {
+      server.setRequestHandler(
+        `tasks/${action}`,
+        { params: z.object({ taskId: z.string() }) },
+        async ({ taskId }, context) => {
+          if (!declaresTasksExtension(context))
+            throw new MissingRequiredClientCapabilityError({ requiredCapabilities: TASKS });
+          const found = await this.tasks[action](
+            taskId,
+            action === "update" ? context.mcpReq.inputResponses : undefined,
+          );
+          if (!found) throw rpcError(-32602, "Task not found");
+          return action === "get" ? found : {};
+        },
+      );
+    }
+  }
+
   #modernServer() {
-    const server = new Server(INFO, { capabilities });
+    const server = new Server(INFO, { capabilities: { ...capabilities, ...(this.hasTasks && TASKS) } });
+    if (this.hasTasks) this.#serveTasks(server);
     for (const [method, handle] of Object.entries(this.#handlers())) {
       server.setRequestHandler(method, async ({ params = {} }, { mcpReq, http }) => {
+        const takesTasks = declaresTasksExtension({ mcpReq });
         const call = this.#call({ ...mcpReq._meta, ...mcpReq.envelope }, mcpReq.notify, {
           headers: Object.fromEntries(http?.req?.headers ?? []),
           signal: mcpReq.signal,
           state: mcpReq.requestState(),
           log: mcpReq.log,
+          takesTasks,
+          task: (work) => this.#startTask(takesTasks, work),
           async ask(inputRequests, requestState?: string) {
             const answered = Object.keys(inputRequests).every((key) => mcpReq.inputResponses?.[key]);
             if (answered && mcpReq.requestState() === requestState) return mcpReq.inputResponses;
