@@ -107,6 +107,18 @@ describe("a client ID metadata document", () => {
     ]);
   });
 
+  it.each([
+    [403, "status 403"],
+    [404, "status 404"],
+    ["text", "not a JSON object"],
+  ])("is named on the page with the cause and the way round, when its server gives %s", async (answer, cause) => {
+    const { client_id, path, params } = publish();
+    published.set(path, answer === "text" ? undefined : answer);
+    const { status, html } = await new Browser().open(authorization(origin, params).url);
+    expect(status).toBeGreaterThanOrEqual(400);
+    for (const words of [client_id, cause, "--oauth-client-registration dcr"]) expect(html).toContain(words);
+  });
+
   it("goes on being fetched when strangers have used up its host's budget", async () => {
     const known = publish();
     await signIn(origin, acme.author, known.params);

@@ -24,7 +24,7 @@ import { isSuspended } from "../suspension.ts";
 import { findTenant, tenantById } from "../tenants.ts";
 import { PostgresAdapter } from "./adapter.ts";
 import { firstPartyClients, isTrusted } from "./clients.ts";
-import { clientFetch } from "./metadata-documents.ts";
+import { clientFetch, explainUnfetched } from "./metadata-documents.ts";
 import { signInPolicy } from "./policy.ts";
 import { API_SCOPE, asksToDecide, MCP_SCOPE, scopesFor } from "./scopes.ts";
 
@@ -182,9 +182,10 @@ export function createOidcServer(options: OidcServerOptions, keys: KeySet): Prov
       Interaction: SIGN_IN_PAGE_SECONDS,
       Session: BROWSER_SESSION_SECONDS,
     },
-    renderError(ctx, { error, error_description }) {
+    renderError(ctx, { error, error_description }, failure) {
+      const problem = `${error_description ?? "The request could not be served"} (${error}).`;
       ctx.type = "html";
-      ctx.body = views.error(`${error_description ?? "The request could not be served"} (${error}).`);
+      ctx.body = views.error(explainUnfetched(ctx.oidc.params?.client_id, failure) ?? problem);
     },
   });
   // It is safe to trust the forwarded headers, because AuthorizationServer sets them itself.
