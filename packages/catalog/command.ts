@@ -52,6 +52,8 @@ export interface Command {
   policy?(): { evaluator: PolicyEvaluator; target: Target };
   /** Whether results that no rule filters always fit `outputSchema`. A host that knows the schema rejects any other. */
   readonly keepsShape: boolean;
+  /** The fields of its output that hold text which people or services wrote, as paths such as `decisions.comment`. */
+  readonly storedText?: string[] | undefined;
   /** The result for a host that shows its model only text. */
   present(output: Json): string;
 }

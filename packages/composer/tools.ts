@@ -40,6 +40,7 @@ function composerCommands(context: MotionContext): Command[] {
       output: z.object({
         commands: z.array(z.object({ name: z.string(), title: z.string(), effect: z.enum(EFFECTS) })),
       }),
+      storedText: ["commands.title"],
       async run(by, { query }, catalog) {
         const found = (await catalog.commandsFor(by, query)).filter(suitsMotions).slice(0, FOUND);
         return { commands: found.map(({ name, title, effect }) => ({ name, title, effect })) };
@@ -60,6 +61,7 @@ function composerCommands(context: MotionContext): Command[] {
         examples: z.array(JsonObject),
         object: JsonObject.optional(),
       }),
+      storedText: ["description", "object"],
       async run(by, { name }, catalog) {
         const usable = await catalog.commandsFor(by);
         const command = usable.find((one) => one.name === name && suitsMotions(one));
@@ -82,6 +84,7 @@ function composerCommands(context: MotionContext): Command[] {
       permission: "write",
       input: z.strictObject({ source: prose(MAX_MOTION_CHARS) }),
       output: Validated,
+      storedText: ["problems", "previews"],
       async run(by, { source }) {
         const { problems, previews } = await validateMotion(context, by, source);
         return { valid: problems.length === 0, problems, previews };

@@ -21,6 +21,8 @@ interface Spec<I, O> {
   revision?: number;
   input: z.ZodType<I>;
   output: z.ZodType<O>;
+  /** The fields of the output that hold text which people or services wrote, unless `run` has fenced it. */
+  storedText?: string[] | undefined;
   present?(output: O): string;
 }
 
@@ -132,6 +134,7 @@ export function adapterCommand(spec: AdapterSpec): Command {
     ...over,
     ...own,
     display: undefined,
+    storedText: undefined,
     speaksMcp: false,
     keepsNull: undefined,
     values: undefined,
@@ -167,6 +170,7 @@ export function describeCommand<I, O>(effect: Effect, spec: Spec<I, O>): Command
     heldBack: false,
     speaksMcp: false,
     keepsShape: true,
+    storedText: spec.storedText,
     present: (spec.present as Command["present"] | undefined) ?? asData,
   });
 }
@@ -194,8 +198,11 @@ export function kitServiceCommand(
   spec: KitServiceSpec,
   resolve: (by: Principal) => Promise<ServiceOperation>,
 ): Command {
-  const { name, title, description, input, output, effect, provider } = spec;
-  const command = Object.freeze({ ...describeCommand(effect, { name, title, description, input, output }), provider });
+  const { name, title, description, input, output, storedText, effect, provider } = spec;
+  const command = Object.freeze({
+    ...describeCommand(effect, { name, title, description, input, output, storedText }),
+    provider,
+  });
   handlers.set(command, resolve);
   return command;
 }

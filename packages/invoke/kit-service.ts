@@ -25,6 +25,8 @@ export interface KitServiceSpec<I = Json> {
   input: z.ZodType<I>;
   /** Policy may hide any field of a record, so a record's fields must all be optional. */
   output: z.ZodType;
+  /** The fields of the output that hold text from the service. */
+  storedText?: string[];
   /** The field of the output that lists records. Leave it out if the output is one record. */
   records?: string;
   /** Policy is checked once for each of these values, with the value put in this field of the input. */

@@ -13,6 +13,7 @@ import {
 } from "#core";
 import type { Outcome } from "#invoke";
 import { inTurn, inTurns, isWithin, piecesOf } from "#threads";
+import { withDataNotice, withRoomForNotice } from "./data-notice.ts";
 import { markAsRepeat, shownOutputSchema } from "./repeat.ts";
 
 /** Annotations come from the effect, which `invoke` enforces, so they cannot lie. */
@@ -35,7 +36,7 @@ export function toolOf(command: Command, isFiltered: boolean): Tool {
     title,
     description,
     inputSchema: schemaForHosts(inputSchema),
-    ...(command.keepsShape && !isFiltered && { outputSchema: shownOutputSchema(command) }),
+    ...(command.keepsShape && !isFiltered && { outputSchema: withRoomForNotice(command, shownOutputSchema(command)) }),
     annotations,
     ...command.display,
   } as Tool;
@@ -86,7 +87,7 @@ export async function resultOf(
     : {
         content: [{ type: "text" as const, text: await inTurn(by.tenantId, text) }],
         ...(failed && { isError: true }),
-        ...((!failed || start) && { structuredContent: output }),
+        ...((!failed || start) && { structuredContent: withDataNotice(command, output) }),
       };
   const shown = isLegacy ? forLegacyHost(result) : result;
   return repeat ? markAsRepeat(shown, repeat, command, by) : shown;

@@ -32,6 +32,7 @@ const getWorkflowTemplate = (prompts: Prompt[]): Command =>
       arguments: z.array(z.object({ name: z.string(), description: z.string(), required: z.boolean() })),
       resources: z.array(Link),
     }),
+    storedText: ["resources.title", "resources.description"],
     async run(by, { name, arguments: given }, catalog) {
       const { text, links } = await catalog.getPrompt(by, name, given);
       const asked = (await catalog.prompts(by)).find((prompt) => prompt.name === name)?.arguments ?? [];
@@ -68,6 +69,7 @@ const findResources = readCommand({
     cursor: z.string().max(1_000).optional().describe("next_cursor from the last answer."),
   }),
   output: z.object({ resources: z.array(Found), next_cursor: z.string().optional() }),
+  storedText: ["resources.title", "resources.description"],
   async run(by, { query = "", cursor }, catalog) {
     const searching = query.trim() !== "";
     const { items, nextCursor } = await catalog.listResources(by, cursor, searching ? MAX_PAGE_ITEMS : undefined);
@@ -100,6 +102,7 @@ const readResource = readCommand({
     provenance: z.record(z.string(), z.unknown()),
     text: z.string().describe("The content, fenced as data."),
   }),
+  storedText: ["provenance.filename"],
   async run(by, input, catalog) {
     const [, uri = input.uri, inUri = "1"] = /^(.*)\?part=(\d{1,6})$/.exec(input.uri) ?? [];
     const { mimeType, provenance, text } = await catalog.readResource(by, uri, input.part ?? Number(inUri));

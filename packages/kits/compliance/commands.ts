@@ -41,6 +41,7 @@ const assemblePack = (rechecks: Rechecks): Command =>
         .array(z.string())
         .describe("Headings that name no section. Their text went to the first one."),
     }),
+    storedText: ["findings.message", "unplaced_headings"],
     prepare: (by) => rechecks.of(by.tenantId),
     async run(tx, by, { period, narrative = "", amendment_reason }, rechecked) {
       const amendmentReason = amendment_reason?.trim() || undefined;
@@ -69,6 +70,7 @@ const filePack = ({ signer }: KitContext): Command =>
       uri: z.string(),
       approvers: z.array(z.object({ name: z.string(), email: z.string() })),
     }),
+    storedText: ["approvers.name"],
     repeatSeconds: "always",
     subject: (tx, by, { draft_id }) => filingSubject(tx, by, draft_id),
     async run(tx, by, { draft_id }, approval) {

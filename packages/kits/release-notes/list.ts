@@ -63,6 +63,7 @@ export const listMergedPrs = (limits: RateLimits): KitServiceSpec<Input> => ({
   effect: "read",
   input: Input,
   output: Output,
+  storedText: ["pull_requests", "incomplete"],
   records: "pull_requests",
   each: { field: "repo", values: ({ repos }) => repos },
   preview: (url, { repos }) => ({ method: "GET", urls: repos.map((repo) => urlOf(url, `repos/${repo}/pulls`).href) }),

@@ -42,6 +42,7 @@ const getMotionRun = ({ ledger }: MotionContext): Command =>
       "Gives a run's state and, to the motion's author, its output. Use it after run_motion; it does not wait.",
     input: z.strictObject({ run_id: z.string().max(100) }),
     output: z.object({ state: z.enum(RUN_STATES), reason: z.string().nullable(), output: z.unknown() }),
+    storedText: ["reason", "output"],
     async run(by, { run_id }) {
       const { state, reason, output } = await ledger.read(by.tenantId, (tx) => viewRun(tx, by, run_id));
       if (JSON.stringify(output).length <= 4 * MAX_PART_BYTES) return { state, reason, output };
