@@ -33,6 +33,8 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      # The real hosts run in a user namespace, which Ubuntu restricts.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   image:

@@ -41,6 +41,21 @@ const HOSTS: Host[] = [
     steps: "Run this, then use /mcp to sign in.",
     settings: (url) => `claude mcp add --transport http countersign ${url}`,
   },
+  {
+    name: "Codex CLI",
+    steps: "Run this. It opens the sign-in page.",
+    settings: (url) => `codex mcp add countersign --url ${url} --oauth-client-registration dcr`,
+  },
+  {
+    name: "Gemini CLI",
+    steps: "Add this to ~/.gemini/settings.json, then type /mcp auth countersign.",
+    settings: (url) => json({ mcpServers: { countersign: { type: "http", url } } }),
+  },
+  {
+    name: "opencode",
+    steps: "Add this to ~/.config/opencode/opencode.json, then run opencode mcp auth countersign.",
+    settings: (url) => json({ mcp: { countersign: { type: "remote", url } } }),
+  },
 ];
 
 export function ConnectPage(): ReactNode {

@@ -20,6 +20,12 @@ export async function findOutsideTools() {
   return { node, script: (name: string) => join(folder, "node_modules/.bin", name) };
 }
 
+/** The hosts of test/outside-tools/hosts. None may be started outside test/support/hosts/isolation.ts. */
+export async function findRealHosts() {
+  const [node, folder] = await Promise.all([findNode(LATER_NODE), install(join(MANIFESTS, "hosts"), "include")]);
+  return { node, modules: join(folder, "node_modules") };
+}
+
 export function findNode(major: number): Promise<string> {
   return findProgram({
     id: `node-${major}`,
@@ -38,8 +44,9 @@ function runnerNodes(): string[] {
   return readdirSync(releases).map((version) => join(releases, version, process.arch, "bin"));
 }
 
-async function install(): Promise<string> {
-  const lock = await readFile(join(MANIFESTS, "package-lock.json"));
+/** The tools' optional packages are native code for the Inspector's web page and for the user's keychain. */
+async function install(manifests = MANIFESTS, optional: "omit" | "include" = "omit"): Promise<string> {
+  const lock = await readFile(join(manifests, "package-lock.json"));
   const folder = join(CACHE, `outside-tools-${createHash("sha256").update(lock).digest("hex").slice(0, 16)}`);
   if (existsSync(folder)) return folder;
 
@@ -47,9 +54,8 @@ async function install(): Promise<string> {
   // The folder appears whole, so neither an interrupted run nor two at once can leave half of it.
   const staging = await mkdtemp(`${folder}-`);
   try {
-    await cp(MANIFESTS, staging, { recursive: true });
-    // The optional packages are native code for the Inspector's web page and for the user's keychain.
-    const flags = ["--include=dev", "--omit=optional", "--ignore-scripts", "--no-audit", "--no-fund"];
+    await cp(manifests, staging, { recursive: true });
+    const flags = ["--include=dev", `--${optional}=optional`, "--ignore-scripts", "--no-audit", "--no-fund"];
     await run("npm", ["ci", "--prefix", staging, "--prefer-offline", "--loglevel=error", ...flags], { cwd: staging });
     await rename(staging, folder).catch((error) => {
       if (!existsSync(folder)) throw error;
