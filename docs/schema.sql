@@ -811,7 +811,9 @@ CREATE TABLE tenant.provider_tokens (
     issued_for text NOT NULL,
     sealed text,
     expires_at timestamp(3) with time zone,
-    refreshing_until timestamp(3) with time zone
+    refreshing_until timestamp(3) with time zone,
+    demanded_scope text,
+    client_forgotten boolean DEFAULT false NOT NULL
 );
 
 ALTER TABLE ONLY tenant.provider_tokens FORCE ROW LEVEL SECURITY;
@@ -2213,6 +2215,10 @@ GRANT UPDATE(sealed) ON TABLE tenant.provider_tokens TO countersign_app;
 GRANT UPDATE(expires_at) ON TABLE tenant.provider_tokens TO countersign_app;
 
 GRANT UPDATE(refreshing_until) ON TABLE tenant.provider_tokens TO countersign_app;
+
+GRANT UPDATE(demanded_scope) ON TABLE tenant.provider_tokens TO countersign_app;
+
+GRANT UPDATE(client_forgotten) ON TABLE tenant.provider_tokens TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.providers TO countersign_app;
 

@@ -5,6 +5,7 @@ import { loadAuthorizationServer } from "#identity";
 import { api } from "./api/index.ts";
 import { consoleRoutes } from "./console/index.ts";
 import { bearerGuard } from "./http/bearer.ts";
+import { clientDocumentRoutes } from "./http/client-documents.ts";
 import { checkHost } from "./http/host.ts";
 import { parseJsonBodies } from "./http/json-body.ts";
 import { publicMotionRoutes } from "./http/motions.ts";
@@ -71,6 +72,7 @@ export async function buildApp(
     hosted.addHook("onRequest", checkHost(services.origin));
     await hosted.register(oauthRoutes, { services, authorization });
     await hosted.register(receiptKeyRoutes, { services });
+    await hosted.register(clientDocumentRoutes, { services });
     await hosted.register(publicMotionRoutes, { services });
     await hosted.register(pages, { services, authorization });
     await hosted.register(mcpRoutes, { services, guard, limits });

@@ -30,7 +30,7 @@ export function buildCatalog(context: KitContext, providers: Providers, accessLo
   const commands = [
     ...administrationCommands(context, builtIn.kits),
     ...channelCommands(context.keyring),
-    ...providerCommands(planner),
+    ...providerCommands(planner, (provider) => providers.hangUp(provider)),
     ...mappingCommands(requireProvider, commandNames),
   ];
   const administration: Source = { commands, resources: [], prompts: [] };

@@ -45,11 +45,18 @@ const keysOf = <T extends z.ZodType<{ in: string; name: string }>>(key: T): z.Zo
 
 const HEADER = z.strictObject({ type: z.literal("header"), name: headerName.default("Authorization") });
 const BASIC = z.strictObject({ type: z.literal("basic"), username: text.regex(/^[^:]*$/, "must hold no colon") });
+/** The `resource` that leaves that parameter out. */
+export const NO_RESOURCE = "none";
+const resource = text
+  .refine((given) => !/\s/.test(given), `must be a URI, or "${NO_RESOURCE}"`)
+  .describe(`What tokens are asked for (RFC 8707), or "${NO_RESOURCE}" to leave that out.`);
+
 const CLIENT = z.strictObject({
   type: z.literal("client_credentials"),
   tokenUrl: httpUrl,
   clientId: text,
   scope: text.optional(),
+  resource: resource.optional(),
 });
 const OAUTH = z.strictObject({
   type: z.literal("oauth"),
@@ -59,6 +66,19 @@ const OAUTH = z.strictObject({
   scope: text.optional(),
   issuer: text.optional(),
   authMethod: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
+  resource: resource.optional(),
+  registration: z
+    .literal("dynamic")
+    .describe("Register a client, even where a client ID metadata document would do.")
+    .optional(),
+  discovered: z
+    .enum(["urls", "client"])
+    .describe("Set by Countersign: it found the URLs, or the client too, and keeps them up to date.")
+    .optional(),
+  clientExpiresAt: z
+    .number()
+    .describe("Set by Countersign: when the client that it registered expires, in seconds since 1970.")
+    .optional(),
 });
 
 /** A credential without its secret, which is safe to show. */
@@ -71,6 +91,7 @@ export const Credential = z.discriminatedUnion("type", [
 ]);
 export type Credential = z.infer<typeof Credential>;
 export type OAuthCredential = Extract<Credential, { tokenUrl: string }>;
+export type MemberCredential = Extract<Credential, { type: "oauth" }>;
 
 /** A credential as an admin gives it. If the secret is left out and nothing else changes, the stored secret is kept. */
 export const CredentialInput = z.discriminatedUnion("type", [

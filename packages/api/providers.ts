@@ -155,7 +155,7 @@ export const PROVIDER_OPERATIONS = operations({
   "PUT /connections/:provider": {
     summary: "Finish connecting, with what the service sent back",
     params: ByProvider,
-    body: z.strictObject({ code: prose(8_000), state: prose(2_000), iss: prose(2_000).optional() }),
+    body: z.strictObject({ code: prose(8_000), state: prose(16_000), iss: prose(2_000).optional() }),
     output: AccountConnection,
     command: "finish_connection",
     refusals: ["upstream_failed"],

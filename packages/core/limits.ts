@@ -124,6 +124,8 @@ export const MAX_DIRECT_TOOLS = 80;
 export const MAX_PINNED_COMMANDS = 20;
 /** The API keys of one provider, all of which go with each request. */
 export const MAX_CREDENTIAL_KEYS = 4;
+/** The OAuth scope that a service may have us ask for. */
+export const MAX_SCOPE_CHARS = 4_000;
 export const MAX_POLICY_RULES = 200;
 export const MAX_EXPRESSION_CHARS = 2_000;
 /** For all the rules of one call together, and for checking one input against its schema. */

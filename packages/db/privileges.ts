@@ -41,7 +41,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.provider_texts": "update (stored_at), delete",
   "tenant.provider_health": "update (read_at)",
   "tenant.provider_findings": "update (state, problem, note, outlasts_check, checked_at), delete",
-  "tenant.provider_tokens": "update (sealed, expires_at, refreshing_until), delete",
+  "tenant.provider_tokens": "update (sealed, expires_at, refreshing_until, demanded_scope, client_forgotten), delete",
   "tenant.upstream_sessions":
     "update (id, issued_for, sealed, write_count, writes, lost_at, lost_write_count, used_at, due_at), delete",
   "tenant.upstream_messages": "delete",

@@ -16,8 +16,9 @@ export class TextResponse {
     response.body.on("error", () => {});
   }
 
+  /** Challenges may come on several lines, which are one list. Of any other header, the first line counts. */
   header(name: string): string | undefined {
-    return this.headers(name)[0];
+    return name === "www-authenticate" ? this.headers(name).join(", ") : this.headers(name)[0];
   }
 
   headers(name: string): string[] {

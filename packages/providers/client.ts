@@ -5,11 +5,12 @@ import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES, Refusal } from "
 import { NotSent, OutcomeLost } from "#invoke";
 import { limitBody, OutboundError, type TextRequest, TextResponse } from "#outbound";
 import type { ProviderContext } from "./context.ts";
-import { connectionRequired, oauthClientOf } from "./credentials/connections.ts";
+import { challengeIn } from "./credentials/challenge.ts";
+import { connectionRequired, oauthClientOf, widerGrantRequired } from "./credentials/connections.ts";
 import { type Acting, IDENTITY_HEADER, signIdentity } from "./credentials/identity-header.ts";
 import { setQueryKey } from "./credentials/query-key.ts";
 import { Secrets } from "./credentials/secrets.ts";
-import { SHARED, TokenStore } from "./credentials/tokens.ts";
+import { SHARED, type StoredTokens, TokenStore } from "./credentials/tokens.ts";
 import { AnswerTooLarge, type Repeatable, type ServiceClient } from "./driver.ts";
 import type { Provider } from "./record.ts";
 import { followRedirects, isSafeMethod, type RedirectOptions, type ResponseHead, sendOnce } from "./redirects.ts";
@@ -167,19 +168,34 @@ export class HttpServiceClient implements ServiceClient {
     const { [IDENTITY_HEADER.toLowerCase()]: _forged, ...headers } = given;
     // A copy, so that a key in the query is not carried along a redirect or remembered.
     const to = this.registered.credential?.type === "keys" ? new URL(url) : url;
-    const token = await this.#authorize(to, headers, refused).catch((error: unknown) => {
+    const held = await this.#authorize(to, headers, refused).catch((error: unknown) => {
       throw error instanceof NotSent ? error : this.#unprepared(error);
     });
     const answer = await send(to, headers);
-    if (answer.status !== 401 || !token) return answer;
+    if (answer.status === 403 && held && this.#isPersonal) await this.#refuseIfTooNarrow(answer, held);
+    if (answer.status !== 401 || !held) return answer;
     if (refused && !this.#isPersonal) return answer;
     answer.cancel();
     if (refused) throw this.#unconnected();
-    return this.#sendAsMember(url, given, send, token);
+    return this.#sendAsMember(url, given, send, held.access);
   }
 
-  /** Adds the credential and identity headers. Gives the access token that it used, if any. */
-  async #authorize(url: URL, headers: HeaderMap, refused: string | undefined): Promise<string | undefined> {
+  /** RFC 6750 §3.1: `insufficient_scope` refuses a request for its token. It is the member who sends it again. */
+  async #refuseIfTooNarrow(answer: ResponseHead, held: StoredTokens): Promise<void> {
+    const { error, scope } = await challengeIn(answer.header("www-authenticate"));
+    if (error !== "insufficient_scope" || !this.member) return;
+    answer.cancel();
+    const mayHelp = await this.#tokens.demand(held, scope).catch((failure: unknown) => {
+      throw this.#unprepared(failure);
+    });
+    if (mayHelp) throw widerGrantRequired(this.context.origin, this.member.tenantSlug, this.provider);
+    throw new NotSent(
+      `Nothing ran: ${this.provider} needs access that your account was asked for and did not get. Tell an admin.`,
+    );
+  }
+
+  /** Adds the credential and identity headers. Gives the tokens that it used, if any. */
+  async #authorize(url: URL, headers: HeaderMap, refused: string | undefined): Promise<StoredTokens | undefined> {
     const { context, registered, member } = this;
     if (member) {
       if (!this.#identity || this.#identity.until < Date.now()) {
@@ -217,7 +233,7 @@ export class HttpServiceClient implements ServiceClient {
       throw this.#isPersonal ? this.#unconnected() : new NotSent(`${this.provider} refused its client credentials.`);
     for (const one of [secret, held.refresh, held.access]) this.#secrets.add(one);
     setHeader(headers, "authorization", `Bearer ${held.access}`);
-    return held.access;
+    return held;
   }
 
   async #send<T>(url: URL, headers: HeaderMap, { signal }: TextRequest, open: Open<T>): Promise<T> {

@@ -102,7 +102,7 @@ function changing<I extends Json & { name: string }>(
   });
 }
 
-export function providerCommands(planner: ProviderPlanner): Command[] {
+export function providerCommands(planner: ProviderPlanner, removed: (provider: Provider) => void): Command[] {
   return [
     changing(
       {
@@ -148,7 +148,9 @@ export function providerCommands(planner: ProviderPlanner): Command[] {
       permission: "administer",
       output: Named,
       async run(tx, by, { name }) {
-        await removeProvider(tx, by, await requireProvider(tx, name));
+        const provider = await requireProvider(tx, name);
+        await removeProvider(tx, by, provider);
+        removed(provider);
         return { name };
       },
     }),

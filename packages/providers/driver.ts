@@ -133,6 +133,8 @@ export interface McpDriver extends Driver {
   checkSession(client: ServiceClient, older: boolean): Promise<string | undefined>;
   /** Tells the server to end a session that was stored with this state. */
   endSession(client: ServiceClient, state: unknown): void;
+  /** Ends this replica's idle sessions with a provider. */
+  discardSessions(tenantId: string, provider: string): void;
   close(): Promise<void>;
 }
 

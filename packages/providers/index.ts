@@ -1,5 +1,7 @@
 export { CHECK_JOB } from "./apply.ts";
 export { providerCommands } from "./commands.ts";
+export { connectUrl } from "./credentials/connections.ts";
+export { CLIENT_DOCUMENT, clientDocument } from "./credentials/registration.ts";
 export { installAddress } from "./install.ts";
 export type { KitConnection } from "./kit-connection.ts";
 export { ProviderPlanner } from "./plan.ts";

@@ -5,7 +5,8 @@ import { countAttempt } from "#identity";
 import { NotSent } from "#invoke";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
-import { discoverOAuth } from "./credentials/oauth.ts";
+import { DiscoveryFailed, GIVE_URLS } from "./credentials/discovery.ts";
+import { completeOAuth } from "./credentials/registration.ts";
 import type { Definitions } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
 import { type Finding, findingOfRefusal, findingOfUnreadSpec, HEALTHY } from "./health.ts";
@@ -228,19 +229,13 @@ export class RegistrationPreparer {
       return { credential, value: values.length > 0 ? JSON.stringify(values) : undefined };
     }
     let whole: Record<string, unknown> = given;
-    if (given.type === "oauth" && !(given.authorizationUrl && given.tokenUrl && given.clientId)) {
-      if (kind !== "mcp")
-        throw invalidField(
-          "credential",
-          "give authorizationUrl, tokenUrl and clientId.",
-          "Give the authorization URL, the token URL and the client ID.",
-        );
-      const known = current?.url === url && current.credential?.type === "oauth" ? current.credential : undefined;
+    if (given.type === "oauth") {
+      if (kind !== "mcp" && !(given.authorizationUrl && given.tokenUrl && given.clientId))
+        throw invalidField("credential", "give authorizationUrl, tokenUrl and clientId.", GIVE_URLS);
       const redirectUri = connectUrl(this.context.origin, this.by.tenantSlug, this.name);
-      whole = {
-        ...(known ?? (await discoverOAuth(this.context.outbound, url, redirectUri, given.clientId))),
-        ...given,
-      };
+      whole = await completeOAuth(this.context.outbound, url, redirectUri, given, current).catch((error: unknown) => {
+        throw error instanceof DiscoveryFailed ? invalidField("credential", error.message, error.message) : error;
+      });
     }
     const { value, password, clientSecret, ...rest } = JSON.parse(canonicalJson(whole));
     return { credential: parseInput(Credential, rest), value: value ?? password ?? clientSecret };

@@ -92,6 +92,11 @@ export class Providers {
     await this.monitor.checkQuietly(by.tenantId, name);
   }
 
+  /** Hangs up on a provider that is being removed. Other replicas do when their sessions with it are next looked at. */
+  hangUp({ kind, tenantId, name }: Provider): void {
+    if (kind === "mcp") void this.#drivers.mcp().then((driver) => driver.discardSessions(tenantId, name));
+  }
+
   tendSession(tenantId: string, key: string): Promise<void> {
     return tendSession(this.context, this.#drivers, tenantId, key);
   }

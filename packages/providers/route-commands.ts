@@ -22,8 +22,8 @@ export function providerRouteCommands(providers: Providers): Command[] {
       await monitor.checkQuietly(by.tenantId, name);
       return providers.view(by, name);
     }),
-    routeCommand("POST /connections/:provider/authorization", CONNECT, async (by, { params }) => ({
-      url: await connections.begin(by, params.provider),
+    routeCommand("POST /connections/:provider/authorization", CONNECT, async (by, { params }, { write }) => ({
+      url: await connections.begin(by, params.provider, write),
     })),
     routeCommand("PUT /connections/:provider", CONNECT, async (by, { params: { provider }, body }, { write }) => {
       const { kind } = await connections.finish(by, provider, body, write);

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { Credential, CredentialInput } from "#api";
+import { type Credential, type CredentialInput, NO_RESOURCE } from "#api";
 import { useTyped } from "../saving/form-state.ts";
-import { Input, Select } from "../ui/field.tsx";
+import { Check, Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { KeyFields, keysIn } from "./keys.tsx";
 
@@ -10,6 +10,7 @@ interface Part {
   label: string;
   type?: "password" | "url";
   optional?: boolean;
+  hint?: string;
 }
 
 const CLIENT: Part[] = [
@@ -17,6 +18,12 @@ const CLIENT: Part[] = [
   { key: "clientId", label: "Client id" },
   { key: "clientSecret", label: "Client secret", type: "password" },
   { key: "scope", label: "Scope", optional: true },
+  {
+    key: "resource",
+    label: "Resource",
+    optional: true,
+    hint: `What tokens are for, if not what the service says. Write ${NO_RESOURCE} to leave it out.`,
+  },
 ];
 
 export const CREDENTIALS: Record<Credential["type"], { label: string; parts: Part[] }> = {
@@ -60,6 +67,7 @@ export function credentialIn(form: FormData, held?: Credential | null): Credenti
   const parts = Object.fromEntries(given.filter(([, value]) => value));
   // The form has no field for these, and they hold for as long as the token endpoint is the same.
   const same = held?.type === type && partOf(held, "tokenUrl") === parts.tokenUrl ? held : undefined;
+  if (form.has("credential.registration")) parts.registration = "dynamic";
   return { ...parts, issuer: partOf(same, "issuer"), authMethod: partOf(same, "authMethod"), type };
 }
 
@@ -83,13 +91,13 @@ export function CredentialFields({ held }: { held?: Credential | null }): ReactN
       </Select>
       {type === "keys" && <KeyFields held={stored?.type === "keys" ? stored.keys : []} />}
       {type &&
-        CREDENTIALS[type].parts.map(({ key, label, type: input, optional }) => {
+        CREDENTIALS[type].parts.map(({ key, label, type: input, optional, hint }) => {
           const keeps = input === "password" && stored !== undefined;
           return (
             <Input
               key={`${type}.${key}`}
               label={label}
-              hint={keeps ? "Left empty, the stored one stays, as long as nothing else here changes." : undefined}
+              hint={keeps ? "Left empty, the stored one stays, as long as nothing else here changes." : hint}
               name={`credential.${key}`}
               type={input}
               autoComplete={input === "password" ? "new-password" : "off"}
@@ -98,6 +106,14 @@ export function CredentialFields({ held }: { held?: Credential | null }): ReactN
             />
           );
         })}
+      {type === "oauth" && (
+        <Check
+          label="Always register a client"
+          hint="For a service that cannot reach Countersign to read its client ID metadata document."
+          name="credential.registration"
+          defaultChecked={partOf(stored, "registration") !== undefined}
+        />
+      )}
     </>
   );
 }

@@ -5,7 +5,10 @@ import { type Sql, sql, type Tx } from "#db";
 import { NotSent } from "#invoke";
 import type { ProviderContext } from "../context.ts";
 import type { Provider } from "../record.ts";
-import { GrantEnded, type OAuthClient } from "./oauth.ts";
+import { usableScope } from "./challenge.ts";
+import { ClientForgotten, GrantEnded, type OAuthClient } from "./oauth.ts";
+import { sdk } from "./oauth-sdk.ts";
+import type { Earlier, Terms } from "./terms.ts";
 
 export const SHARED = "shared";
 
@@ -15,6 +18,10 @@ const POLL_MS = 50;
 export interface StoredTokens {
   access: string;
   refresh?: string | undefined;
+  /** Tokens from release 0.1.0 have none. */
+  terms?: Terms | undefined;
+  /** The scope that the service said it gave. */
+  granted?: string | undefined;
 }
 
 /** A digest of what tokens are valid for: the URL and the client. A new client secret keeps the members' grants. */
@@ -65,17 +72,60 @@ export class TokenStore {
     throw new NotSent("The service's token could not be renewed in time. Try again.");
   }
 
+  /** What the member's next authorization must cover. */
+  async earlier(): Promise<Earlier> {
+    const { sealed, demandedScope } = (await this.#read()) ?? {};
+    const held = sealed ? await this.context.keyring.open<StoredTokens>(sealed) : undefined;
+    return { scope: held?.terms?.scope, demanded: demandedScope ?? undefined };
+  }
+
+  /**
+   * Notes that the service demands more scope than these tokens have. Says whether connecting again may help, which it
+   * does not once the member has done so for this very scope.
+   */
+  async demand({ terms }: StoredTokens, scope: string | undefined): Promise<boolean> {
+    const { computeScopeUnion, isStrictScopeSuperset } = await sdk();
+    if (terms?.isStepUp && !isStrictScopeSuperset(scope, terms.scope)) return false;
+    const before = (await this.#read())?.demandedScope ?? undefined;
+    const all = usableScope(computeScopeUnion(before, scope)) ?? scope ?? "";
+    if (all !== before)
+      await this.#write((tx) =>
+        tx.run(sql`update tenant.provider_tokens set demanded_scope = ${all} where ${this.#row}`),
+      );
+    return true;
+  }
+
+  /** Ends the grant, and has the next member who connects register a new client. */
+  async noteForgottenClient(): Promise<void> {
+    await this.#write((tx) =>
+      tx.run(sql`
+        insert into tenant.provider_tokens (provider_id, holder, issued_for, client_forgotten)
+        values (${this.provider.id}, ${this.holder}, ${issuedFor(this.provider)}, true)
+        on conflict (tenant_id, provider_id, holder, issued_for)
+          do update set sealed = null, refreshing_until = null, client_forgotten = true`),
+    );
+  }
+
   async save(tx: Tx, { sealed, seconds }: { sealed: string; seconds: number | undefined }): Promise<void> {
     await tx.run(sql`
       insert into tenant.provider_tokens (provider_id, holder, issued_for, sealed, expires_at)
       values (${this.provider.id}, ${this.holder}, ${issuedFor(this.provider)}, ${sealed}, now() + make_interval(secs => ${seconds}))
       on conflict (tenant_id, provider_id, holder, issued_for)
-        do update set sealed = excluded.sealed, expires_at = excluded.expires_at, refreshing_until = null`);
+        do update set sealed = excluded.sealed, expires_at = excluded.expires_at, refreshing_until = null,
+          demanded_scope = null, client_forgotten = false`);
   }
 
   /** Tokens count as expired a little early, so that none expires in transit. */
-  async seal(tokens: OAuthTokens): Promise<{ held: StoredTokens; sealed: string; seconds: number | undefined }> {
-    const held = { access: tokens.access_token, refresh: tokens.refresh_token };
+  async seal(
+    tokens: OAuthTokens,
+    terms?: Terms,
+  ): Promise<{ held: StoredTokens; sealed: string; seconds: number | undefined }> {
+    const held = {
+      access: tokens.access_token,
+      refresh: tokens.refresh_token,
+      terms,
+      granted: usableScope(tokens.scope),
+    };
     const lifetime = tokens.expires_in && Math.min(tokens.expires_in, 2 ** 31);
     const seconds = lifetime ? lifetime - Math.min(30, lifetime / 10) : undefined;
     return { held, sealed: await this.context.keyring.seal(held), seconds };
@@ -85,10 +135,12 @@ export class TokenStore {
     return (await tx.run(sql`delete from tenant.provider_tokens where ${this.#row}`)) > 0;
   }
 
-  #read(): Promise<{ sealed: string | null; fresh: boolean } | undefined> {
+  #read(): Promise<{ sealed: string | null; fresh: boolean; demandedScope: string | null } | undefined> {
     return this.context.ledger.read(this.provider.tenantId, (tx) =>
       tx.maybeOne(
-        sql`select sealed, coalesce(expires_at > now(), true) as fresh from tenant.provider_tokens where ${this.#row}`,
+        sql`
+        select sealed, coalesce(expires_at > now(), true) as fresh, demanded_scope
+        from tenant.provider_tokens where ${this.#row}`,
       ),
     );
   }
@@ -117,8 +169,11 @@ export class TokenStore {
     const leased = sql`${this.#row} and refreshing_until is not null`;
     try {
       if (this.holder !== SHARED && !old?.refresh) throw new GrantEnded();
-      const tokens = await (this.holder === SHARED ? client.ownToken() : client.refresh(old?.refresh as string));
-      const { held, sealed, seconds } = await this.seal(tokens);
+      const terms = old?.terms ?? client.usualTerms;
+      const tokens = await (this.holder === SHARED
+        ? client.ownToken()
+        : client.refresh(old?.refresh as string, terms, old?.granted));
+      const { held, sealed, seconds } = await this.seal(tokens, terms);
       await this.#write((tx) =>
         tx.run(sql`
           update tenant.provider_tokens
@@ -126,6 +181,10 @@ export class TokenStore {
       );
       return held;
     } catch (error) {
+      if (error instanceof ClientForgotten) {
+        await this.noteForgottenClient();
+        return undefined;
+      }
       const ended = error instanceof GrantEnded;
       await this.#write((tx) =>
         tx.run(
@@ -144,9 +203,22 @@ export class TokenStore {
 export async function connectedMembers(tx: Tx, provider: Provider, limit: number): Promise<string[]> {
   const rows = await tx.all<{ holder: string }>(sql`
     select holder from tenant.provider_tokens join tenant.members on members.id::text = holder
-    where provider_id = ${provider.id} and issued_for = ${issuedFor(provider)} and removed_at is null
+    where provider_id = ${provider.id} and issued_for = ${issuedFor(provider)} and sealed is not null and removed_at is null
     order by 'admin' = any(roles) desc, holder limit ${limit}`);
   return rows.map(({ holder }) => holder);
+}
+
+const forgottenAt = (provider: Provider): Sql =>
+  sql`provider_id = ${provider.id} and issued_for = ${issuedFor(provider)} and client_forgotten`;
+
+export async function isClientForgotten(tx: Tx, provider: Provider): Promise<boolean> {
+  return Boolean(
+    await tx.maybeOne(sql`select holder from tenant.provider_tokens where ${forgottenAt(provider)} limit 1`),
+  );
+}
+
+export async function clearForgottenClient(tx: Tx, provider: Provider): Promise<void> {
+  await tx.run(sql`delete from tenant.provider_tokens where ${forgottenAt(provider)}`);
 }
 
 export async function sweepTokens(tx: Tx): Promise<void> {

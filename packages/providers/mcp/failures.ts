@@ -1,6 +1,6 @@
 import { isJSONRPCErrorResponse, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import { UpstreamError } from "#catalog";
-import { Refusal } from "#core";
+import { isRecord, Refusal } from "#core";
 import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import { GAVE_UP } from "../driver.ts";
 import { tidied } from "./messages.ts";
@@ -18,6 +18,16 @@ export class HttpFailure extends Error {
 /** A write got a status that usually means a refused session or revision, but does not prove that nothing ran. */
 export class SessionPerhapsRefused extends OutcomeLost {}
 
+/** The server refused a revision, and named those that it takes. */
+export class RevisionRefused extends SessionRefused {
+  constructor(
+    message: string,
+    readonly supported: unknown[],
+  ) {
+    super(message);
+  }
+}
+
 /** The request that failed. */
 export interface Failed {
   id: number;
@@ -30,7 +40,7 @@ export interface Failed {
 
 const NOT_UNDERSTOOD = new Set([400, 404, 405, 410]);
 
-function errorIn(body: string, id: number): { code: number; message: string } | undefined {
+function errorIn(body: string, id: number): { code: number; message: string; data?: unknown } | undefined {
   try {
     const message = tidied(JSON.parse(body));
     return isJSONRPCErrorResponse(message) && message.id === id ? message.error : undefined;
@@ -58,6 +68,9 @@ function failureOfWrite({ status, body }: HttpFailure, { id, hadSessionId }: Fai
 function failureOfRead({ status, body }: HttpFailure, { id, inSession }: Failed): Error {
   const said = `The server answered with HTTP ${status}.`;
   const error = errorIn(body, id);
+  const supported =
+    error?.code === ProtocolErrorCode.UnsupportedProtocolVersion && isRecord(error.data) && error.data.supported;
+  if (NOT_UNDERSTOOD.has(status) && Array.isArray(supported)) return new RevisionRefused(said, supported);
   const unread =
     !error ||
     error.code === ProtocolErrorCode.UnsupportedProtocolVersion ||

@@ -133,6 +133,7 @@ export function mcpDriver(): McpDriver {
 
     endSession: (client, state) => UpstreamSession.resume(() => client, state as Resumable).discard(),
 
+    discardSessions: (tenantId, provider) => pool.discard(tenantId, provider),
     close: () => pool.close(),
   };
 }

@@ -84,7 +84,8 @@ export class JsonRpcConnection {
     resumed = false,
   ) {
     // An id must be unique in its session, whichever replica sends it. Some servers hold it in 32 bits.
-    this.#lastId = resumed ? randomInt(2 ** 24, 2 ** 31 - 2 ** 24) : 0;
+    // Since 2026 each request has a connection of its own, and the next round of a call must still have another id.
+    this.#lastId = resumed || dialect === "modern" ? randomInt(2 ** 24, 2 ** 31 - 2 ** 24) : 0;
     const events: TransportEvents = {
       text: (text) => this.#take(text, "stream"),
       lost: () => this.#inOrder(() => this.end()),

@@ -40,6 +40,15 @@ export class Pool {
     return work(upstream).finally(release);
   }
 
+  /** Ends the sessions with one provider that are not in use, at the server too. */
+  discard(tenantId: string, provider: string): void {
+    for (const [key, upstream] of [...this.#idle.entries()]) {
+      if (upstream.client.tenantId !== tenantId || upstream.client.provider !== provider) continue;
+      upstream.discard();
+      this.#idle.delete(key);
+    }
+  }
+
   async close(): Promise<void> {
     const closing = [...this.#used.values()].map(({ upstream }) => upstream.close());
     this.#used.clear();

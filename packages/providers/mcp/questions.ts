@@ -1,7 +1,7 @@
 import { isSpecType } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import type { HostChannel, Question } from "#catalog";
-import type { Json } from "#core";
+import { isRecord, type Json } from "#core";
 import type { ServiceClient } from "../driver.ts";
 import { withoutOurMarks } from "./exposed.ts";
 
@@ -28,6 +28,17 @@ function takes({ elicitation, sampling, roots }: HostChannel["capabilities"], { 
   return Boolean(params.mode === "url" ? elicitation.url : elicitation.form || !elicitation.url);
 }
 
+/** SEP-1034: a form's defaults stand for the fields that are left out, and not every host fills them in. */
+function withDefaults({ method, params }: Question, answer: Json | undefined): Json | undefined {
+  const schema = method === "elicitation/create" && answer?.action === "accept" && params?.requestedSchema;
+  if (!isRecord(schema) || !isRecord(schema.properties)) return answer;
+  const defaults = Object.entries(schema.properties).flatMap(([name, field]) =>
+    isRecord(field) && field.default != null ? [[name, field.default]] : [],
+  );
+  if (defaults.length === 0) return answer;
+  return { ...answer, content: { ...Object.fromEntries(defaults), ...(isRecord(answer?.content) && answer.content) } };
+}
+
 /** Asks the host what it can be asked, and declines the rest. */
 export async function answersTo(
   questions: Record<string, Question>,
@@ -42,6 +53,9 @@ export async function answersTo(
   );
   const given = new Map(channel && put.size > 0 ? Object.entries(await channel.ask(Object.fromEntries(put))) : []);
   return Object.fromEntries(
-    all.map(([key, question]) => [key, given.get(key) ?? declined(question, put.has(key) ? "cancel" : "decline")]),
+    all.map(([key, question]) => [
+      key,
+      withDefaults(question, given.get(key)) ?? declined(question, put.has(key) ? "cancel" : "decline"),
+    ]),
   );
 }

@@ -12,7 +12,7 @@ import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
 import { CredentialRefused } from "../redirects.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
-import { describe } from "./failures.ts";
+import { describe, RevisionRefused } from "./failures.ts";
 import type { Forwarding } from "./forwarding.ts";
 import { type CallListener, type Dialect, JsonRpcConnection, type RequestOptions } from "./json-rpc.ts";
 import { ALL_CAPABILITIES } from "./questions.ts";
@@ -224,7 +224,12 @@ export class UpstreamSession {
   }
 
   async #probe(signal: AbortSignal): Promise<boolean> {
-    const found = await this.request("server/discover", {}, { signal }).catch((failure: unknown): Json => {
+    const ask = (): Promise<Json> => this.request("server/discover", {}, { signal });
+    // A server that is being upgraded can refuse the very revision that it names. It is asked once more.
+    const asked = ask().catch((failure: unknown) =>
+      failure instanceof RevisionRefused && failure.supported.includes(MODERN) ? ask() : Promise.reject(failure),
+    );
+    const found = await asked.catch((failure: unknown): Json => {
       // Older servers refuse this request in many different ways, so any answer means "try an older revision".
       const answered = isTurnedAway(failure) || !(failure instanceof NotSent);
       if (signal.aborted || !answered) throw failure;

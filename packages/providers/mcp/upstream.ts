@@ -130,6 +130,12 @@ export class Upstream {
     else this.#listener = Promise.resolve(this.#listenTo(session));
   }
 
+  /** Tells the server to end the shared session, which `close` leaves open for other replicas. */
+  discard(): void {
+    this.#main.current?.discard();
+    this.#second?.discard();
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     this.watches.close();

@@ -25,6 +25,12 @@ export function exportedCredential({ name, credential }: Provider): object | nul
   const reference = (end = ""): string => `\${env:PROVIDER_${name.toUpperCase().replace(/\W/g, "_")}_SECRET${end}}`;
   if (credential?.type === "keys")
     return { ...credential, keys: credential.keys.map((key, at) => ({ ...key, value: reference(`_${at + 1}`) })) };
+  // What Countersign discovered can change by itself, and would then show as drift.
+  if (credential?.type === "oauth" && credential.discovered) {
+    const { type, clientId, scope, resource, registration } = credential;
+    const client = credential.discovered === "urls" && { clientId, clientSecret: reference() };
+    return { type, ...client, scope, resource, registration };
+  }
   return credential && { ...credential, [secretKey(credential.type)]: reference() };
 }
 
@@ -63,10 +69,10 @@ export function credentialChange(
   if (wanted === null) return held ? { credential: null, detail: "credential (removed)" } : undefined;
   if (wanted.type === "keys") return keysChange(wanted, newOrigin ? undefined : held, path, { rotateSecrets, fault });
   const key = secretKey(wanted.type);
-  const { [key]: reference, ...open }: Record<string, string | undefined> = wanted;
+  const { [key]: reference, ...open }: Record<string, unknown> = wanted;
   // Discovered OAuth settings are stored too, and the file need not repeat them.
   const kept = held && (wanted.type === "oauth" ? differing(open, held).length === 0 : same(open, held));
-  const variable = REFERENCE.exec(reference ?? "")?.[1];
+  const variable = REFERENCE.exec(String(reference))?.[1];
   const value = variable && process.env[variable];
   // The server never sends a stored secret to another origin.
   if (kept && !newOrigin && !(rotateSecrets && value)) return undefined;
