@@ -8,6 +8,7 @@ import { Browser } from "../support/members/browser.ts";
 import { CLI, runCli, startCli } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
 import { McpUpstream, said } from "../support/upstreams/mcp-upstream.ts";
+import { startIssuer, startProtectedServer } from "../support/upstreams/protected-server.ts";
 import { HOSTILE, shopSpec, useShop } from "../support/upstreams/shop.ts";
 
 const product = useProduct();
@@ -290,6 +291,15 @@ describe("the set-up file", () => {
       SHOP_KEY: SECRET,
     });
     expect((await acme.admin.get("/providers/keyed")).credential.keys).toEqual([{ in: "header", name: "X-Key" }]);
+  });
+
+  it("carries what an admin chose of an OAuth credential, and nothing that was discovered", async () => {
+    onTestFinished(() => acme.admin.api("DELETE", "/providers/crm"));
+    const { url } = await startProtectedServer(await startIssuer());
+    const credential = { type: "oauth", resource: "none", registration: "dynamic" };
+    expect((await apply({ providers: { crm: { kind: "mcp", url, credential } } })).code).toBe(0);
+    await cli("config", "export", file);
+    expect(parse(readFileSync(file, "utf8")).providers.crm.credential).toEqual(credential);
   });
 
   it("carries an MCP server's protocol and that it is stateless, which flags set too", async () => {

@@ -9,8 +9,8 @@ let count = 0;
 async function protectedProvider(given = {}, metadata = {}) {
   const { admin } = gateway.tenant;
   const name = `crm${++count}`;
-  const issuer = await startIssuer(gateway, metadata);
-  const server = await startProtectedServer(gateway, issuer);
+  const issuer = await startIssuer(metadata);
+  const server = await startProtectedServer(issuer);
   const save = (credential) =>
     admin.api("PUT", `/providers/${name}`, {
       kind: "mcp",
@@ -73,6 +73,14 @@ describe("an authorization", () => {
     expect(await (await protectedProvider(stored)).connect()).toMatchObject({ status: 200, scope: "read write" });
   });
 
+  it("is not begun for another resource, unless the admin names that", async () => {
+    const { server, save, begin, connect } = await protectedProvider();
+    server.metadata.resource = "api://other";
+    expect((await begin()).body.detail).toContain("another resource");
+    await save({ resource: "api://other" });
+    expect((await connect()).resource).toBe("api://other");
+  });
+
   it("is not begun with a server that does not declare PKCE", async () => {
     const { issuer, saved } = await protectedProvider({}, { code_challenge_methods_supported: undefined });
     expect([saved.status, saved.body.detail, issuer.registrations()]).toEqual([400, expect.stringMatching("PKCE"), []]);
@@ -110,6 +118,12 @@ describe("a client that Countersign registered", () => {
     expect([(await run("read")).status, issuer.registrations().length]).toEqual([200, 1]);
   });
 
+  it("is registered afresh after the admin has removed the credential", async () => {
+    const { name, server, save } = await protectedProvider();
+    await gateway.register(name, { kind: "mcp", url: server.url, credential: null });
+    expect((await save({})).body.credential.clientId).toBe("client-2");
+  });
+
   it("is replaced once it is forgotten or has expired", async () => {
     const { issuer, connect, run } = await protectedProvider();
     await connect();
@@ -125,7 +139,7 @@ describe("a client that Countersign registered", () => {
 
   it("follows the server to the authorization server that it names, and to no other", async () => {
     const { issuer, server, begin, connect } = await protectedProvider();
-    const next = await startIssuer(gateway);
+    const next = await startIssuer();
     const { metadata } = server;
     server.metadata = undefined;
     server.routes["/.well-known/oauth-authorization-server"] = () => ({
@@ -144,7 +158,7 @@ describe("a client that Countersign registered", () => {
 describe("an admin's client", () => {
   it("never goes to another authorization server", async () => {
     const { server, save, begin, connect } = await protectedProvider({ clientId: "ours", clientSecret: "our-secret" });
-    const next = await startIssuer(gateway);
+    const next = await startIssuer();
     server.metadata.authorization_servers = [next.url];
     expect((await begin()).body.detail).toContain("a new authorization server");
     await save({ clientId: "theirs", clientSecret: "their-secret" });
@@ -153,7 +167,7 @@ describe("an admin's client", () => {
   });
 
   it("has its Basic credentials form-encoded, unless the server takes them only as they are", async () => {
-    const issuer = await startIssuer(gateway);
+    const issuer = await startIssuer();
     const credential = {
       type: "client_credentials",
       tokenUrl: `${issuer.url}/token`,

@@ -38,7 +38,9 @@ async function isOutdated(context: ProviderContext, provider: Provider, found: D
   // A client belongs to one authorization server, unless its id is the URL of a metadata document.
   if (discovered === "urls" && (provider.secret || !(await sdk()).isHttpsUrl(clientId))) {
     if (!hasMoved) return false;
-    throw new DiscoveryFailed("The server has a new authorization server. Give the ID of a client that is made there.");
+    throw new DiscoveryFailed(
+      "The server has a new authorization server. Give the ID of a client that is made there, and no URLs.",
+    );
   }
   if (hasMoved || URL.parse(metadata.authorization_endpoint)?.href !== authorizationUrl) return true;
   if (URL.parse(metadata.token_endpoint)?.href !== tokenUrl) return true;

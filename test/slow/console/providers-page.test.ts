@@ -12,6 +12,7 @@ import {
 } from "../../support/members/console.ts";
 import { useProduct } from "../../support/product/product.ts";
 import { McpUpstream, said } from "../../support/upstreams/mcp-upstream.ts";
+import { startIssuer, startProtectedServer } from "../../support/upstreams/protected-server.ts";
 import { shopSpec, useShop } from "../../support/upstreams/shop.ts";
 
 const product = useProduct();
@@ -146,6 +147,22 @@ it("connects a member's own account from the link in a refusal", async () => {
   await button(page, "Disconnect").click();
   await confirm(page, "Disconnect");
   expect((await call()).body.code).toBe("connection_required");
+});
+
+it("changes the resource of a credential that was discovered, which stays so", async () => {
+  const { url } = await startProtectedServer(await startIssuer());
+  await acme.admin.api("PUT", "/providers/found", { kind: "mcp", url, credential: { type: "oauth" } });
+  const page = await visit(acme.admin, "providers/found");
+  await button(page, "Edit: the credential").click();
+  await page.getByRole("dialog").getByLabel("Resource").fill("none");
+  await page.getByLabel("Always register a client").check();
+  await expectSound(page);
+  await confirm(page, "Save");
+  expect((await acme.admin.get("/providers/found")).credential).toMatchObject({
+    resource: "none",
+    registration: "dynamic",
+    discovered: "client",
+  });
 });
 
 it("finds one rule among 700 consequential commands", async () => {

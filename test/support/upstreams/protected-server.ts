@@ -1,9 +1,12 @@
+import { onTestFinished } from "vitest";
+import { startHttpService } from "./http-service.ts";
+
 const WELL_KNOWN = "/.well-known/oauth-authorization-server";
 
 /** An authorization server whose code is the scope that it grants. Assign to `metadata` or `refuses` to make it odd. */
-export async function startIssuer(gateway, metadata = {}) {
+export async function startIssuer(metadata = {}) {
   let count = 0;
-  const service = await gateway.service({
+  const service = await startHttpService({
     [WELL_KNOWN]: () => ({ body: issuer.metadata }),
     "/register": ({ text }) => {
       const client = { client_id: `client-${++count}`, client_secret: `secret-${count}`, ...issuer.client };
@@ -18,6 +21,7 @@ export async function startIssuer(gateway, metadata = {}) {
       return { body: { access_token, token_type: "Bearer", expires_in: 3600, refresh_token: scope, scope } };
     },
   });
+  onTestFinished(service.stop);
   const issuer = {
     ...service,
     client: {},
@@ -41,8 +45,8 @@ export async function startIssuer(gateway, metadata = {}) {
 const TOOLS = ["read", "write"].map((name) => ({ name, inputSchema: { type: "object" } }));
 
 /** An MCP server with the tools `read` and `write`, each of which needs the scope of its name. */
-export async function startProtectedServer(gateway, issuer) {
-  const service = await gateway.service({
+export async function startProtectedServer(issuer) {
+  const service = await startHttpService({
     "/about": () => ({ status: server.metadata ? 200 : 404, body: server.metadata }),
     "/mcp": ({ text, headers }) => {
       const challenge = (status, rest) => ({
@@ -64,6 +68,7 @@ export async function startProtectedServer(gateway, issuer) {
       return { body: { jsonrpc: "2.0", id, result } };
     },
   });
+  onTestFinished(service.stop);
   const server = {
     url: `${service.url}/mcp`,
     origin: service.url,
