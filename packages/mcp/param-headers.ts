@@ -3,8 +3,8 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingHttpHeaders } from "node:http";
 import { ProtocolError } from "@modelcontextprotocol/server";
-import type { Catalog } from "#catalog";
-import { isRecord, type Json, type Principal } from "#core";
+import { type Catalog, withOwnNames } from "#catalog";
+import { isRecord, type Json, type Principal, Refusal } from "#core";
 import { MODERN_REVISION } from "./about.ts";
 
 const PREFIX = "mcp-param-";
@@ -60,11 +60,16 @@ export async function paramHeaderError(
   const schema = (await catalog.command(by, params.name))?.inputSchema;
   if (!schema) return undefined;
   if (!mirroredBySchema.has(schema)) mirroredBySchema.set(schema, mirroredIn(schema));
+  let input: unknown;
+  try {
+    input = withOwnNames(schema, params.arguments);
+  } catch (error) {
+    // The call itself is refused for the same reason.
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
   const wrong = mirroredBySchema.get(schema)?.find(({ header, path }) => {
-    const value = path.reduce(
-      (at, key) => (isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined),
-      params.arguments,
-    );
+    const value = path.reduce((at, key) => (isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined), input);
     const sent = headers[header];
     return sent === undefined
       ? isModern(headers) && value !== undefined && value !== null

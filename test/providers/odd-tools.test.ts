@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { beforeAll, describe, expect, it } from "vitest";
 import { LEGACY, MODERN, modernRequest, post, refusalOf, textOf } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
@@ -67,11 +70,27 @@ describe("an MCP server with odd tools", () => {
     expect(result.tools.find(({ name }) => name === "odd_app_only")._meta).toEqual({
       ui: { visibility: ["app"], resourceUri: "odd+ui://page" },
     });
+    const older = new Client({ name: "apps", version: "1" }, { capabilities: { extensions } });
+    const requestInit = { headers: { authorization: `Bearer ${token}` } };
+    await older.connect(new StreamableHTTPClientTransport(new URL(author.mcpUrl()), { requestInit }));
+    expect(await toolsOf(older).finally(() => older.close())).toHaveProperty("odd_app_only");
     expect(textOf(await host.callTool({ name: "search_commands", arguments: { query: "app only" } }))).not.toContain(
       "app_only",
     );
     expect((await host.callTool({ name: "odd_app_only" })).isError).toBeFalsy();
   });
+});
+
+it("holds a header against its argument under any spelling", async () => {
+  const properties = { "to[region]": { type: "string", "x-mcp-header": "Region" } };
+  const tools = { send: { inputSchema: { type: "object", properties }, run: () => said("sent") } };
+  const upstream = await gateway.upstream({ tools });
+  await gateway.register("marked", { kind: "mcp", url: upstream.url, effects: { send: "read" } });
+  const { author } = gateway.tenant;
+  const request = modernRequest("tools/call", { name: "marked_send", arguments: { to_region: "eu" } });
+  const send = async (headers) => (await post(author.mcpUrl(), await author.hostToken(), request, headers)).json();
+  expect((await send({})).error.code).toBe(-32020);
+  expect(textOf((await send({ "mcp-param-region": "eu" })).result)).toBe("sent");
 });
 
 it("pins a tool's icons and _meta, without what is malformed or ours", async () => {
@@ -91,6 +110,34 @@ it("pins a tool's icons and _meta, without what is malformed or ours", async () 
   expect((await admin.get("/providers/shown/change")).items).toMatchObject([{ key: "find", change: "changed" }]);
   await admin.api("POST", "/providers/shown/change/acceptance", { digest });
   expect((await listed()).shown_find._meta).toEqual({ "example/tag": 2 });
+});
+
+it("keeps what 0.1.0 accepted, with no change to accept, and lists it in a form that hosts take", async () => {
+  const stored = JSON.parse(readFileSync(new URL("../fixtures/odd-provider-0.1.0.json", import.meta.url), "utf8"));
+  const { admin, author } = await gateway.product.tenant({ documents: false, cast: { author: ["author"] } });
+  const upstream = await gateway.upstream({ era: LEGACY, tools: {} });
+  const registration = { kind: "mcp", url: upstream.url };
+  await gateway.register("odd", { ...registration, effects: { "*": "read" } }, admin);
+  for (const [name, tool] of Object.entries(stored.tools)) upstream.tools[name] = { ...tool, run: () => said("ran") };
+  const { id } = (await admin.get("/me")).tenant;
+  await gateway.product.sql(
+    "insert into tenant.provider_texts (tenant_id, kind, digest, text, outline) values ($1, 'definitions', $2, $3, $4)",
+    [id, stored.accepted, stored.text, JSON.stringify(stored.outline)],
+  );
+  await gateway.product.sql(
+    "update tenant.providers set record = record || $2, revision = gen_random_uuid() where tenant_id = $1",
+    [id, { accepted: stored.accepted, entries: stored.entries }],
+  );
+
+  const saved = await gateway.register("odd", { ...registration, pinned: ["bad_header"] }, admin);
+  expect([saved.changeDigest, saved.skipped]).toEqual([null, []]);
+  expect((await admin.api("POST", "/providers/odd/check")).body).toMatchObject({ changeDigest: null });
+  const host = await author.host({ era: LEGACY });
+  const tools = await toolsOf(host);
+  expect(Object.values(tools).flatMap(hostFaults)).toEqual([]);
+  expect(JSON.stringify(tools.odd_bad_header)).not.toContain("x-mcp-header");
+  for (const name of Object.keys(stored.tools))
+    expect(textOf(await host.callTool({ name: `odd_${name}` }))).toBe("ran");
 });
 
 it("keeps a server's tools when its other lists are odd or fail", async () => {

@@ -14,6 +14,9 @@ const NOT_AT_TOP = [
   ...["patternProperties", "unevaluatedProperties", "minProperties", "maxProperties"],
 ];
 
+/** Hosts drop a tool on which this mark is repeated, or is inside a union. */
+const HEADER = "x-mcp-header";
+
 class TooLarge extends Error {}
 
 const isForbidden = ({ not }: Json): boolean => isRecord(not) && Object.keys(not).length === 0;
@@ -32,7 +35,7 @@ class Inliner {
   ) {}
 
   inline(schema: Json, depth = 0, open: string[] = []): Json {
-    const { $ref, ...rest } = without(schema, DEFINITIONS);
+    const { $ref, ...rest } = without(schema, open.length > 0 ? [...DEFINITIONS, HEADER] : DEFINITIONS);
     if (depth > MAX_LISTED_SCHEMA_DEPTH) return this.#counted(outlineOf(rest), open);
     const own = this.#counted(rest, open);
     const written = mapSubschemas(own, (inner, keyword) => {
@@ -81,6 +84,8 @@ function portable(schema: Json): Json {
 function eitherOf(schemas: Json[]): Json {
   const distinct = [...new Map(schemas.map((schema) => [JSON.stringify(schema), schema])).values()];
   const said = distinct.filter((schema) => Object.keys(schema).length > 0);
+  const marked = said.find((schema) => JSON.stringify(schema).includes(`"${HEADER}":`));
+  if (marked) return marked;
   return said.length > 1 ? { anyOf: said } : (said[0] ?? {});
 }
 
@@ -94,11 +99,7 @@ function listed(root: Json, inliner: Inliner): ObjectSchema {
     const allowed = all.filter((schema) => !isForbidden(schema));
     if (allowed.length === 0 && all.length > 0) continue;
     const schema = eitherOf(allowed.map((one) => inliner.inline(one, 4)));
-    // The check of a header looks for its value under the argument's own name.
-    properties.set(
-      shown(name),
-      aliasOf.has(name) ? noted(withoutHeaders(schema), `The service calls it ${name}.`) : schema,
-    );
+    properties.set(shown(name), aliasOf.has(name) ? noted(schema, `The service calls it ${name}.`) : schema);
   }
   const further = others && Object.keys(others).length > 0 ? inliner.inline(others, 4) : true;
   if (holder) {
@@ -119,7 +120,7 @@ function listed(root: Json, inliner: Inliner): ObjectSchema {
 }
 
 /** A schema with no `x-mcp-header` anywhere. */
-export const withoutHeaders = (schema: Json): Json => mapSubschemas(without(schema, ["x-mcp-header"]), withoutHeaders);
+export const withoutHeaders = (schema: Json): Json => mapSubschemas(without(schema, [HEADER]), withoutHeaders);
 
 const known = new WeakMap<Json, ObjectSchema>();
 

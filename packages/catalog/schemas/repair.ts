@@ -106,8 +106,9 @@ class Repair {
     if (isUsable) return isUsable(value) ? value : undefined;
     if (keyword === "type") {
       const types = namesIn([value].flat());
-      if (types.length === 0 || !types.every((type) => TYPES.includes(type))) return undefined;
-      return Array.isArray(value) ? types : value;
+      if (types.length > 0 && types.every((type) => TYPES.includes(type))) return Array.isArray(value) ? types : value;
+      this.isLossy = true;
+      return undefined;
     }
     if (keyword === "nullable") return value === true || undefined;
     if (keyword === "required") return Array.isArray(value) ? namesIn(value) : undefined;

@@ -47,6 +47,17 @@ it("a host's machine reaches the gateway and no other service, and has none of o
   expect(["BROWSER", "HOME", "NO_COLOR", "PATH", "PWD", "SHLVL", "TMPDIR"]).toEqual(expect.arrayContaining(names));
 });
 
+it("starts no program on a network that has a route", async () => {
+  // A route that leads nowhere stands for a way out.
+  const [ip] = isolation.slice(-1);
+  const withRoute = ["/bin/sh", "-c", '"$0" route add 192.0.2.0/24 dev lo && exec "$@"', ip];
+  const machine = await createMachine([...isolation, ...withRoute], installed.node, []);
+  onTestFinished(() => machine.remove());
+  const running = machine.start(["/bin/echo", "started"]);
+  expect(await running.ended).toBe(1);
+  expect(running.output()).toContain("not loopback alone");
+});
+
 it.each(Object.keys(REAL_HOSTS))(
   "%s signs in, shows its model every tool, and files a pack",
   { timeout: 240_000 },
