@@ -179,6 +179,33 @@ it("holds a poll to the member's write limit, and runs the call when there is ro
   expect([textOf((await host.after(taskId)).result), sent()]).toEqual(["paid", 1]);
 });
 
+it("answers in the shape of the mapped command that was called, also through a generic tool", async () => {
+  const parameters = [{ name: "key", in: "path", schema: { type: "string" } }];
+  const requestBody = { content: { "application/json": { schema: { type: "object", properties: { tier: {} } } } } };
+  const paths = {
+    "/customers": { get: { operationId: "list" } },
+    "/customers/{key}": { patch: { operationId: "change", parameters, requestBody } },
+  };
+  const service = await gateway.service({ "/customers/7": () => ({ body: { key: "7", tier: "pro" } }) });
+  const spec = { openapi: "3.0.3", info: { title: "Billing", version: "1" }, paths };
+  await gateway.register("billing", { kind: "openapi", spec, baseUrl: service.url });
+  const account = {
+    fields: { id: "key", plan: "tier" },
+    find: { operation: "list", records: "data" },
+    update: { operation: "change", id: "key" },
+  };
+  expect(await admin.api("PUT", "/mappings/billing", { objects: { account } })).toMatchObject({
+    status: 200,
+    body: { commands: expect.arrayContaining(["billing_update_account"]) },
+  });
+  const [name, input] = ["billing_update_account", { id: "7", values: { plan: "pro" } }];
+  const task = await host.call("run_consequential_command", { name, input });
+  await reviewer.decide(task._meta["countersign/approval"].approvalId, "approve");
+  const { result } = await other.after(task.taskId);
+  expect(result.structuredContent).toEqual({ id: "7" });
+  expect(service.requestsTo("/customers/7")).toHaveLength(1);
+});
+
 it("puts the server's question to the host through the task, on any replica", async () => {
   const { taskId } = await approved("confirm");
   const { status, inputRequests } = await host.after(taskId);
