@@ -1,6 +1,6 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { beforeAll, expect, it, onTestFailed, onTestFinished } from "vitest";
+import { beforeAll, expect, it, onTestFailed, onTestFinished, vi } from "vitest";
 import { ask, assemble, file, filingsOf } from "../../support/compliance/filing.ts";
 import { findOutsideTools, INSTALL_TIMEOUT_MS } from "../../support/conformance/outside-tools.ts";
 import { createDesktop } from "../../support/members/desktop.ts";
@@ -19,13 +19,16 @@ beforeAll(async () => {
   ]);
 }, INSTALL_TIMEOUT_MS);
 
-async function finishFiling(host) {
+/** A host that declares tasks makes one call, which ends once the reviewer has decided. Any other calls again. */
+async function finishFiling(host, { asTask = false } = {}) {
   const { reviewer } = acme;
   const draft = await assemble(host, { narrative: "## Summary\n\nA quiet quarter." });
-  const approvalId = await ask(host, draft);
+  const waiting = asTask && file(host, draft);
+  const opened = async () => (await reviewer.get("/approvals?state=pending")).items[0]?.id;
+  const approvalId = asTask ? await vi.waitUntil(opened, { timeout: 60_000, interval: 200 }) : await ask(host, draft);
   expect(await filingsOf(reviewer, draft.period)).toEqual([]);
   expect((await reviewer.decide(approvalId, "approve")).body.state).toBe("approved");
-  const { structuredContent: filed } = await file(host, draft);
+  const { structuredContent: filed } = await (waiting || file(host, draft));
   expect(filed).toMatchObject({ digest: draft.digest, approvers: [{ email: reviewer.email }] });
   expect(await filingsOf(reviewer, draft.period)).toMatchObject([{ id: filed.filing_id }]);
 }
@@ -74,9 +77,13 @@ it.each(["legacy", "modern"])("the Inspector signs in from the URL alone, and fi
   const [listed] = await Promise.all([inspect("--method", "tools/list", "--strict"), desktop.signIn(acme.author)]);
   expect(listed.status).toBe(0);
   expect(listed.result.tools.map(({ name }) => name)).toContain("file_compliance_pack");
-  await finishFiling({
-    callTool: async ({ name, arguments: input }) =>
-      (await inspect("--method", "tools/call", "--tool-name", name, "--tool-args-json", JSON.stringify(input))).result,
-  });
+  await finishFiling(
+    {
+      callTool: async ({ name, arguments: input }) =>
+        (await inspect("--method", "tools/call", "--tool-name", name, "--tool-args-json", JSON.stringify(input)))
+          .result,
+    },
+    { asTask: era === "modern" },
+  );
   expect(await desktop.opened()).toHaveLength(1);
 });
