@@ -14,6 +14,7 @@ export interface StreamsContext {
   follower: Follower;
   tokens: Tokens;
   log: Logger;
+  providers: { onAnnounced(by: Principal, listener: (list: List) => void): () => void };
   /** Refuses a stream past the limits. Gives the function to call when it has ended. */
   streamCounts: { take(by: Principal): Promise<() => void> };
 }
@@ -55,7 +56,7 @@ export class Streams {
 
   /** Opens a stream, and gives the function that ends it. Any refusal comes before `takeResponse` is called. */
   async open(by: Principal, watch: Watch, takeResponse: () => ServerResponse): Promise<() => void> {
-    const { catalog, follower, log, streamCounts } = this.context;
+    const { catalog, follower, log, providers, streamCounts } = this.context;
     const leave = await streamCounts.take(by);
     const response = takeResponse();
     if (response.destroyed) {
@@ -112,11 +113,16 @@ export class Streams {
       tell(LedgerChanges.of(this.context, by, entries), watch.changed(entries)).catch(fail),
     );
     const unlisten = watch.onUrisChanged?.(() => void rewatch().catch(fail));
+    // A server's own notice is passed on at once. What it really changed reaches every replica later, through the ledger.
+    const unhear = providers.onAnnounced(by, (list) => {
+      if (watch.lists[list]) watch.send(stream, listChanged(list));
+    });
     const expiry = setTimeout(end, by.expiresAt.getTime() - Date.now());
     this.#open.add(end);
     response.on("close", () => {
       unfollow();
       unlisten?.();
+      unhear();
       upstreams.close();
       clearTimeout(expiry);
       this.#open.delete(end);

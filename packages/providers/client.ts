@@ -67,7 +67,7 @@ export class HttpServiceClient implements ServiceClient {
     private readonly context: ProviderContext,
     private readonly registered: Provider,
     private readonly member: Acting | undefined,
-    readonly changed: () => void,
+    readonly changed: ServiceClient["changed"],
     purpose: Purpose = "calls",
   ) {
     this.key = clientKey(registered, member, purpose);

@@ -40,6 +40,9 @@ export interface Definitions {
   skipped: { key: string; reason: string }[];
 }
 
+/** A list whose change an MCP server can announce, and whose entries are pinned. */
+export type DefinitionList = "tools" | "prompts";
+
 export interface Repeatable {
   /**
    * Whether the request is safe to send twice, as a handshake, a list or a read is. By default only GET and HEAD are.
@@ -79,7 +82,7 @@ export interface ServiceClient {
   /** The value itself or, if it holds a secret of this client, a copy with each blanked out. */
   scrub<T>(value: T): T;
   /** Call this when the service announces a change to what it offers. */
-  changed(): void;
+  changed(list: DefinitionList): void;
 }
 
 /** The service answered, but the answer is over the size limit. */

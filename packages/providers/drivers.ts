@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import {
   MAX_SPEC_BYTES,
   OUTBOUND_TIMEOUT_MS,
@@ -10,7 +11,7 @@ import { decode as decodeText } from "#documents";
 import { clientKey, HttpServiceClient, type Purpose } from "./client.ts";
 import type { ProviderContext } from "./context.ts";
 import type { Acting } from "./credentials/identity-header.ts";
-import type { Definitions, Driver, McpDriver } from "./driver.ts";
+import type { DefinitionList, Definitions, Driver, McpDriver } from "./driver.ts";
 import { screen } from "./mcp/screen.ts";
 import type { Provider } from "./record.ts";
 
@@ -25,6 +26,8 @@ export class Drivers {
     maxBytes: SERVICE_CLIENT_CACHE_BYTES,
     sizeOf: () => CLIENT_BYTES,
   });
+  /** Its events are named by the id of the member in whose session a server announced a change. */
+  readonly #announcements = new EventEmitter().setMaxListeners(0);
   #mcp: Promise<McpDriver> | undefined;
 
   constructor(
@@ -52,8 +55,21 @@ export class Drivers {
     if (known) return known;
     // A client outlives the revision that it was made for, and must not keep the large parts of that in memory.
     const bare = { ...provider, entries: [], policy: { rules: [] }, names: {}, effects: {} };
-    const client = new HttpServiceClient(this.context, bare, member, () => this.changed(bare), purpose);
-    return this.#clients.set(provider.tenantId, key, client);
+    const changed = (list: DefinitionList): void => {
+      this.changed(bare);
+      if (member) this.#announcements.emit(member.memberId, list);
+    };
+    return this.#clients.set(
+      provider.tenantId,
+      key,
+      new HttpServiceClient(this.context, bare, member, changed, purpose),
+    );
+  }
+
+  /** Hears what servers announce in a member's sessions on this replica. Gives the function that stops it. */
+  onAnnounced({ memberId }: Principal, listener: (list: DefinitionList) => void): () => void {
+    this.#announcements.on(memberId, listener);
+    return () => this.#announcements.off(memberId, listener);
   }
 
   /** Reads an MCP server's definitions. If each member has their own account, it uses that of the admin in `reader`. */

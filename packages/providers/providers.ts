@@ -97,6 +97,10 @@ export class Providers {
     if (kind === "mcp") void this.#drivers.mcp().then((driver) => driver.discardSessions(tenantId, name));
   }
 
+  onAnnounced(...args: Parameters<Drivers["onAnnounced"]>): () => void {
+    return this.#drivers.onAnnounced(...args);
+  }
+
   tendSession(tenantId: string, key: string): Promise<void> {
     return tendSession(this.context, this.#drivers, tenantId, key);
   }

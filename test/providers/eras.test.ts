@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { LEGACY, MODERN, modernRequest, post, refusalOf, textOf } from "../support/members/hosts.ts";
+import { LEGACY, listen, MODERN, modernRequest, post, refusalOf, textOf } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
 import { BOTH, rpcError, said } from "../support/upstreams/mcp-upstream.ts";
 
@@ -96,6 +96,19 @@ it("offers 2025 only once to a server that speaks only 2026", async () => {
   const { upstream, eras } = await serve(MODERN);
   expect([...(await eras()), ...(await eras())]).toEqual([MODERN, MODERN, MODERN, MODERN]);
   expect(upstream.received.filter(({ method }) => method === "initialize")).toHaveLength(1);
+});
+
+it("passes a server's notice of changed tools to the member whose session heard it, and to no other", async () => {
+  const { upstream, name, call } = await serve(MODERN);
+  const { author, reviewer2 } = gateway.tenant;
+  const [own, others] = await Promise.all(
+    [author, reviewer2].map(async (member) => listen(await member.host(), { toolsListChanged: true })),
+  );
+  await call(MODERN, "era");
+  await expect.poll(() => upstream.announce("tools") ?? own.lists).toContain("tools");
+  expect(others.lists).toEqual([]);
+  expect((await gateway.tenant.admin.get(`/providers/${name}`)).changeDigest).toBeNull();
+  await Promise.all([own, others].map(({ subscription }) => subscription.close()));
 });
 
 it("refuses a protocol that the server does not speak", async () => {

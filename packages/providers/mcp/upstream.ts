@@ -23,7 +23,7 @@ function notSent(failure: unknown): never {
 export class Upstream {
   readonly watches = new Watches(
     () => this.#watchingSession(),
-    () => this.client.changed(),
+    (list) => this.client.changed(list),
   );
   readonly #main: MainSession;
   /** A separate session for notifications, used when another replica may hold the main session's stream. */

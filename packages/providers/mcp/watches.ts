@@ -1,6 +1,7 @@
 import { UpstreamError } from "#catalog";
 import { type Json, MAX_REWATCH_SECONDS, UPSTREAM_CONNECT_MS } from "#core";
 import { SessionRefused } from "#invoke";
+import type { DefinitionList } from "../driver.ts";
 import { withDeadline } from "./deadline.ts";
 import type { UpstreamSession } from "./session.ts";
 
@@ -21,7 +22,7 @@ export class Watches {
 
   constructor(
     private readonly session: () => Promise<UpstreamSession>,
-    private readonly catalogChanged: () => void,
+    private readonly catalogChanged: (list: DefinitionList) => void,
   ) {}
 
   get isEmpty(): boolean {
@@ -41,8 +42,8 @@ export class Watches {
   }
 
   hear(method: string, { uri }: Json): void {
-    if (method === "notifications/tools/list_changed" || method === "notifications/prompts/list_changed")
-      this.catalogChanged();
+    if (method === "notifications/tools/list_changed") this.catalogChanged("tools");
+    else if (method === "notifications/prompts/list_changed") this.catalogChanged("prompts");
     else if (method === "notifications/resources/list_changed") this.#tell(undefined);
     else if (method === "notifications/resources/updated" && typeof uri === "string") this.#tell(uri);
   }

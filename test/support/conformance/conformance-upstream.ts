@@ -186,13 +186,11 @@ export async function startConformanceUpstream() {
     resources,
     templates: [template],
   });
-  let added = 0;
   for (const kind of ["tool", "prompt"]) {
     tools[`test_trigger_${kind}_change`] = {
       run() {
-        upstream[`${kind}s`][`added_${++added}`] = { description: "Added while running" };
         upstream.announce(`${kind}s`);
-        return said("Changed.");
+        return said("Announced.");
       },
     };
   }
