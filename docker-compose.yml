@@ -39,6 +39,10 @@ x-replica: &replica
     SMTP_URL: ${SMTP_URL:-}
     MAIL_FROM: ${MAIL_FROM:-}
     OUTBOUND_ALLOW: ${OUTBOUND_ALLOW:-}
+    # These have names of their own, because a proxy that the shell names is often out of a container's reach.
+    HTTPS_PROXY: ${COUNTERSIGN_HTTPS_PROXY:-}
+    HTTP_PROXY: ${COUNTERSIGN_HTTP_PROXY:-}
+    NO_PROXY: ${COUNTERSIGN_NO_PROXY:-}
     ALLOWED_ORIGINS: ${ALLOWED_ORIGINS:-}
     ACCESS_LOG_DAYS: ${ACCESS_LOG_DAYS:-}
     LOG_LEVEL: ${LOG_LEVEL:-}

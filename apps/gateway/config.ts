@@ -12,7 +12,7 @@ import {
   MAX_REQUEST_SECONDS,
   MIN_ACCESS_LOG_DAYS,
 } from "#core";
-import { addressRange, proxyUrl } from "#outbound";
+import { addressRange } from "#outbound";
 import { TRACING_VARIABLES, withoutIdleTracing } from "./telemetry/settings.ts";
 
 const required = (hint: string): z.ZodString => z.string({ error: `is not set. ${hint}` });
@@ -66,8 +66,8 @@ const Environment = z
     ...TRACING_VARIABLES,
     TRUSTED_PROXIES: listOf(addressRange).default([]),
     OUTBOUND_ALLOW: listOf(addressRange).default([]),
-    HTTPS_PROXY: proxyUrl.optional(),
-    HTTP_PROXY: proxyUrl.optional(),
+    HTTPS_PROXY: z.string().optional(),
+    HTTP_PROXY: z.string().optional(),
     NO_PROXY: listOf(z.string()).default([]),
     SMTP_URL: z.url({ protocol: /^smtps?$/, error: "must look like smtps://user:password@host:465" }).optional(),
     MAIL_FROM: z.string().includes("@", "must be an address, such as Countersign <countersign@example.com>").optional(),

@@ -13,7 +13,7 @@ import { AccessLog, Checks, Follower, Ledger, openBus, type SignedCheckpoint, si
 import { PromptMeter } from "#mcp";
 import { type MotionContext, onEntryForMotions } from "#motions";
 import { createMailer, NotificationPlanner, NotificationSender } from "#notifications";
-import { Outbound } from "#outbound";
+import { Outbound, proxyUrl } from "#outbound";
 import { Providers } from "#providers";
 import { shareThreads, THREAD_SHARES } from "#threads";
 import type { Config } from "./config.ts";
@@ -61,6 +61,13 @@ async function checkDatabase(db: Database, config: Config): Promise<Keyring> {
   return openKeyring(db, config.SECRET_KEY, config.SECRET_KEY_PREVIOUS);
 }
 
+/** These variables are often set for other programs, so a value that we cannot use must not stop a replica. */
+function proxyIn(config: Config, name: "HTTPS_PROXY" | "HTTP_PROXY", log: Logger): string | undefined {
+  const url = proxyUrl(config[name]);
+  if (config[name] && !url) log.warn(`${name} is ignored, because it does not look like http://host:3128`);
+  return url;
+}
+
 export async function openServices(config: Config, log: Logger): Promise<Services> {
   const db = new Database(config.DATABASE_URL, log, config.DATABASE_CONNECTIONS);
   const keyring = await checkDatabase(db, config).catch(async (error: unknown) => {
@@ -79,8 +86,8 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     await onEntryForMotions(tx, entry);
   });
   const outbound = new Outbound(config.OUTBOUND_ALLOW, {
-    https: config.HTTPS_PROXY,
-    http: config.HTTP_PROXY,
+    https: proxyIn(config, "HTTPS_PROXY", log),
+    http: proxyIn(config, "HTTP_PROXY", log),
     except: config.NO_PROXY,
   });
   const checkpoint = (tenantId: string): Promise<SignedCheckpoint> =>

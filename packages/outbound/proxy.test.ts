@@ -85,8 +85,16 @@ it.each([
   ["a.test:8443", "a.test", false],
   ["10.0.0.0/8", "10.1.2.3", true],
   ["2.3", "10.1.2.3", false],
-  ["::1", "::1", true],
-  ["[::1]:443", "::1", true],
+  ["fd00::1", "fd00::1", true],
+  ["[fd00::1]:443", "fd00::1", true],
 ])("reads the exception %s for %s as %s", (entry, host, direct) => {
   expect(!proxyFor({ https: "http://proxy.test", except: [entry] }, true, host, 443)).toBe(direct);
 });
+
+it.each(["127.0.0.1", "127.0.1.1", "::1", "localhost", "app.localhost"])(
+  "leaves %s only to a proxy on this machine",
+  (host) => {
+    const through = (http: string) => proxyFor({ http }, false, host, 80)?.href;
+    expect([through("http://proxy.test"), through("http://[::1]:3128")]).toEqual([undefined, "http://[::1]:3128/"]);
+  },
+);

@@ -2,7 +2,6 @@ import { request as requestPlainly } from "node:http";
 import { request as requestSecurely } from "node:https";
 import { isIP, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
-import { z } from "zod";
 import { OUTBOUND_TIMEOUT_MS } from "#core";
 import { addressRange, classifyAddress } from "./addresses.ts";
 import { OutboundError } from "./error.ts";
@@ -14,11 +13,11 @@ export interface Proxies {
   except?: readonly string[] | undefined;
 }
 
-/** As curl does, it takes `host:port` to mean HTTP. */
-export const proxyUrl: z.ZodType<string, string> = z
-  .string()
-  .transform((text) => (text.includes("://") ? text : `http://${text}`))
-  .pipe(z.url({ protocol: /^https?$/, error: "must look like http://host:3128" }));
+/** A variable's value as the URL of an HTTP proxy, if it is one. As curl does, it takes `host:port` to mean HTTP. */
+export function proxyUrl(text: string | undefined): string | undefined {
+  const url = text ? URL.parse(text.includes("://") ? text : `http://${text}`) : null;
+  return url && /^https?:$/.test(url.protocol) ? url.href : undefined;
+}
 
 const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, "$1");
 
@@ -32,7 +31,10 @@ function covers(entry: string, host: string, port: number): boolean {
   return `.${host.replace(/\.$/, "")}`.endsWith(`.${bare.replace(/^\*?\.|\.$/g, "")}`);
 }
 
-/** The proxy through which a host is reached, if any. */
+const isThisMachine = (host: string): boolean =>
+  isIP(host) ? classifyAddress(host, ["127.0.0.0/8", "::1"]) === "listed" : /(^|\.)localhost\.?$/.test(host);
+
+/** The proxy through which a host is reached, if any. One on another machine would reach its own loopback, not ours. */
 export function proxyFor(
   { https, http, except = [] }: Proxies,
   secure: boolean,
@@ -40,7 +42,9 @@ export function proxyFor(
   port: number,
 ): URL | undefined {
   const proxy = secure ? https : http;
-  return proxy && !except.some((entry) => covers(entry, host, port)) ? new URL(proxy) : undefined;
+  if (!proxy || except.some((entry) => covers(entry, host, port))) return undefined;
+  const url = new URL(proxy);
+  return isThisMachine(host) && !isThisMachine(unbracketed(url.hostname)) ? undefined : url;
 }
 
 /**

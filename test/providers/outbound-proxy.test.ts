@@ -39,3 +39,9 @@ it("calls through the operator's proxy, and spends no approval on a write that t
   expect(proxy.asked.at(-1).target).toBe(new URL(bank.url).host);
   expect(bank.requests.filter(({ path }) => path === "/payments")).toHaveLength(1);
 });
+
+it("starts with a proxy that it cannot use, and says so without its password", async () => {
+  const replica = await product.addReplica({ http_proxy: "socks5h://me:hidden-word@127.0.0.1:1080" });
+  await expect.poll(() => replica.log()).toContain("HTTP_PROXY is ignored");
+  expect(replica.log()).not.toContain("hidden-word");
+});
