@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_CREDENTIAL_KEYS, MAX_LABEL_CHARS, MAX_URL_CHARS, prose } from "#core";
+import { MAX_CREDENTIAL_KEYS, MAX_KEY_DEMANDS, MAX_LABEL_CHARS, MAX_URL_CHARS, prose } from "#core";
 
 export const httpUrl = z
   .url({ protocol: /^https?$/, error: "must be an http or https URL. Countersign starts no process" })
@@ -92,6 +92,19 @@ export const Credential = z.discriminatedUnion("type", [
 export type Credential = z.infer<typeof Credential>;
 export type OAuthCredential = Extract<Credential, { tokenUrl: string }>;
 export type MemberCredential = Extract<Credential, { type: "oauth" }>;
+
+/** What some operations of a description demand: any one of the `ways`, each of which is keys that go together. */
+export const KeyDemand = z.strictObject({
+  operations: z.int().min(1),
+  ways: z
+    .array(
+      z
+        .array(z.strictObject({ in: z.enum(["header", "query", "cookie"]), name: z.string().max(MAX_LABEL_CHARS) }))
+        .max(MAX_KEY_DEMANDS),
+    )
+    .max(MAX_KEY_DEMANDS),
+});
+export type KeyDemand = z.infer<typeof KeyDemand>;
 
 /** A credential as an admin gives it. If the secret is left out and nothing else changes, the stored secret is kept. */
 export const CredentialInput = z.discriminatedUnion("type", [

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   MAX_EXPRESSION_CHARS,
+  MAX_KEY_DEMANDS,
   MAX_LABEL_CHARS,
   MAX_PINNED_COMMANDS,
   MAX_PROVIDER_COMMANDS,
@@ -9,7 +10,7 @@ import {
   ROLES,
 } from "#core";
 import { EFFECTS } from "./commands.ts";
-import { Credential, CredentialInput, httpUrl } from "./credentials.ts";
+import { Credential, CredentialInput, httpUrl, KeyDemand } from "./credentials.ts";
 import { Policy } from "./policy.ts";
 
 const SHORT = "must be up to 32 lower-case letters, digits, - and _, and begin with a letter";
@@ -111,6 +112,11 @@ export const PreparedRegistration = Common.extend({
     .describe(
       "The new address has not been read, so these definitions are the old one's. It is read once this has run.",
     ),
+  keyDemands: z
+    .array(KeyDemand)
+    .max(MAX_KEY_DEMANDS)
+    .optional()
+    .describe("The API keys that the description demands, if that has changed. They only give rise to warnings."),
   credential: Credential.nullable(),
   secret: digest.nullable(),
 });

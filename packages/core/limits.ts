@@ -124,6 +124,8 @@ export const MAX_DIRECT_TOOLS = 80;
 export const MAX_PINNED_COMMANDS = 20;
 /** The API keys of one provider, all of which go with each request. */
 export const MAX_CREDENTIAL_KEYS = 4;
+/** Of a description's security requirements, and of the parts of each, those that a credential is held against. */
+export const MAX_KEY_DEMANDS = 20;
 /** The OAuth scope that a service may have us ask for. */
 export const MAX_SCOPE_CHARS = 4_000;
 export const MAX_POLICY_RULES = 200;

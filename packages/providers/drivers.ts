@@ -13,6 +13,7 @@ import type { ProviderContext } from "./context.ts";
 import type { Acting } from "./credentials/identity-header.ts";
 import type { DefinitionList, Definitions, Driver, McpDriver } from "./driver.ts";
 import { screen } from "./mcp/screen.ts";
+import type { Spec } from "./openapi/index.ts";
 import type { Provider } from "./record.ts";
 
 // About what a client takes, with its identity header and the forms of its secrets.
@@ -86,7 +87,7 @@ export class Drivers {
     return client.scrub(await screen(provider.tenantId, found, provider.entries));
   }
 
-  async readSpec(text: string): Promise<{ definitions: Definitions; serverUrl?: string }> {
+  async readSpec(text: string): Promise<Spec> {
     return (await openApi()).readSpec(text);
   }
 

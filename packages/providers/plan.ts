@@ -146,6 +146,7 @@ export class ProviderPlanner {
       secret,
       namespace,
       policy,
+      ...(prepared.keyDemands && { keyDemands: prepared.keyDemands }),
     };
     const earlier = namespace === current?.namespace ? current.entries : [];
     const named = await this.#tune(tx, base, earlier, prepared);

@@ -1,5 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { Credential, type CredentialInput, httpUrl, type PreparedRegistration, type Registration } from "#api";
+import {
+  Credential,
+  type CredentialInput,
+  httpUrl,
+  type KeyDemand,
+  type PreparedRegistration,
+  type Registration,
+} from "#api";
 import { canonicalJson, MAX_PROVIDER_CHANGES, OUTBOUND_TIMEOUT_MS, type Principal, parseInput, Refusal } from "#core";
 import { countAttempt } from "#identity";
 import { NotSent } from "#invoke";
@@ -37,6 +44,9 @@ const canDoWithout = (error: unknown, { secret, isKept }: Access): error is Refu
   error instanceof Refusal && !(error instanceof CredentialRefused && secret && !isKept);
 
 const lastRead = ({ offered, accepted }: Provider): string => offered ?? accepted;
+
+const ifChanged = (keyDemands: KeyDemand[], current: Provider | undefined): Pick<Reading, "keyDemands"> =>
+  canonicalJson(keyDemands) === canonicalJson(current?.keyDemands ?? []) ? {} : { keyDemands };
 
 /** A spec is fetched with the credential only if that is shared, and only from the service's own origin. */
 const sendsSecretTo = (specUrl: string, url: string, { credential }: Access): boolean =>
@@ -145,7 +155,7 @@ export class RegistrationPreparer {
       : typeof source === "string"
         ? source
         : JSON.stringify(source);
-    const { definitions, serverUrl } = await drivers.readSpec(text);
+    const { definitions, serverUrl, keyDemands } = await drivers.readSpec(text);
     const url = knownUrl ?? httpUrl.safeParse(URL.parse(serverUrl ?? "/", specUrl ?? undefined)?.href).data;
     if (!url)
       throw invalidField(
@@ -165,6 +175,7 @@ export class RegistrationPreparer {
       specUrl,
       spec: specUrl ? null : await storeSpec(context, tenantId, text),
       definitions: await storeDefinitions(context, tenantId, definitions, current),
+      ...ifChanged(keyDemands, current),
       credential,
       secret,
     };
@@ -176,8 +187,9 @@ export class RegistrationPreparer {
     const place = { url, specUrl, spec: null, credential: access.credential, secret: access.secret };
     try {
       const text = await drivers.fetchSpec(this.#draft("openapi", url, access, current), specUrl, OUTBOUND_TIMEOUT_MS);
-      const { definitions } = await drivers.readSpec(text);
-      return { ...place, definitions: await storeDefinitions(context, by.tenantId, definitions, current) };
+      const { definitions, keyDemands } = await drivers.readSpec(text);
+      const stored = await storeDefinitions(context, by.tenantId, definitions, current);
+      return { ...place, definitions: stored, ...ifChanged(keyDemands, current) };
     } catch (error) {
       if (!canDoWithout(error, access)) throw error;
       return { ...place, definitions: lastRead(current), finding: findingOfUnreadSpec(error) };

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Credential, Effect, McpRevision, Policy, ProviderEventType, ServicePaging } from "#api";
+import type { Credential, Effect, KeyDemand, McpRevision, Policy, ProviderEventType, ServicePaging } from "#api";
 import { CATALOG_URI } from "#catalog";
 import { type Actor, digestOf, Refusal, sha256 } from "#core";
 import { type Sql, sql, type Tx } from "#db";
@@ -46,6 +46,8 @@ export interface ProviderRecord {
   failedWhen?: string;
   /** How an admin says that this OpenAPI service pages. */
   paging?: ServicePaging;
+  /** The API keys that its description demanded when it was last saved. They are in no hash. */
+  keyDemands?: KeyDemand[];
   accepted: string;
   /** The digest of the service's current definitions, if they differ from the accepted ones. */
   offered: string | null;

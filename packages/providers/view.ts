@@ -14,6 +14,7 @@ import type { Tx } from "#db";
 import { freeFormWarnings } from "#policy";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
+import { missingKeyWarnings } from "./credentials/missing-keys.ts";
 import type { Definitions } from "./driver.ts";
 import { healthOf } from "./health.ts";
 import { changeDigestOf } from "./plan.ts";
@@ -49,6 +50,7 @@ export async function viewProvider(
   const { name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy } = provider;
   return {
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
+    credentialWarnings: missingKeyWarnings(provider.keyDemands ?? [], credential),
     warnings: warningsOf(provider, definitions),
     paging: provider.paging ?? null,
     failedWhen: provider.failedWhen ?? null,

@@ -37,6 +37,32 @@ it("sends every key in its place, to the service alone, and shows none", async (
   expect(JSON.stringify(seen)).not.toMatch(/(first|second|third).{1,3}hidden/);
 });
 
+it("warns of a key that the description demands and the credential does not send", async () => {
+  const { admin } = gateway.tenant;
+  const [one, two, key] = KEYS.map(({ value: _value, ...place }) => ({ type: "apiKey", ...place }));
+  const components = { securitySchemes: { one, two, key, bearer: { type: "http", scheme: "bearer" } } };
+  const paths = {
+    "/a": { get: {}, put: {} },
+    "/either": { get: { security: [{ key: [] }, { bearer: [] }] } },
+    "/open": { get: { security: [] }, put: { security: [{ key: [] }, {}] }, post: { security: [{ bearer: [] }] } },
+  };
+  const { url: baseUrl } = await gateway.service();
+  const save = async (more) => (await admin.api("PUT", "/providers/wants", { kind: "openapi", baseUrl, ...more })).body;
+  const spec = { openapi: "3.0.3", components, paths, security: [{ one: [], two: [] }] };
+  expect((await save({ spec })).credentialWarnings).toEqual([
+    expect.stringContaining("For 2 operations, the description demands the header X-One and the header X-Two. No cred"),
+    expect.stringContaining("1 operation, the description demands the query parameter key, or the header Authoriz"),
+  ]);
+  const warnings = async (credential) => (await save({ credential })).credentialWarnings;
+  expect(await warnings({ type: "header", value: "Bearer x" })).toEqual([expect.stringContaining("X-Two. The stored")]);
+  expect(await warnings({ type: "keys", keys: KEYS.slice(1) })).toEqual([expect.stringContaining("X-One")]);
+  expect(await warnings({ type: "keys", keys: [{ ...KEYS[0], name: "x-one" }, ...KEYS.slice(1)] })).toEqual([]);
+  expect(await save({ spec: { ...spec, security: [] }, credential: null })).toMatchObject({
+    credentialWarnings: [expect.stringContaining("query parameter key")],
+    changeDigest: null,
+  });
+});
+
 it("does not ask for a token that is stored, and still takes one", async () => {
   const parameters = [{ name: "token", in: "header", required: true }];
   const credential = { type: "header", value: "Bearer stored" };

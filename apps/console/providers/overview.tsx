@@ -5,7 +5,8 @@ import { Copyable } from "../ui/copyable.tsx";
 import { Input } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
 import { Go } from "../ui/go.tsx";
-import { Code } from "../ui/text.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
 import { CREDENTIALS, CredentialFields, credentialIn, partOf } from "./credential.tsx";
 import { KINDS } from "./health.tsx";
@@ -58,7 +59,7 @@ export function Service({ provider, editable }: PartProps): ReactNode {
 }
 
 export function StoredCredential({ provider, editable }: PartProps): ReactNode {
-  const { name, credential, redirectUri } = provider;
+  const { name, credential, credentialWarnings, redirectUri } = provider;
   const edit = editable && (
     <EditProvider
       provider={name}
@@ -87,6 +88,13 @@ export function StoredCredential({ provider, editable }: PartProps): ReactNode {
             </Fact>
           ))}
       </dl>
+      {credentialWarnings.map((warning) => (
+        <Notice key={warning} tone="warning" title="An API key is missing">
+          <p>
+            <Text>{warning}</Text>
+          </p>
+        </Notice>
+      ))}
       {credential && <p className="aside">Secrets are stored encrypted, and never shown again.</p>}
       {credential?.type === "oauth" && (
         <>

@@ -6,11 +6,11 @@ import { isJsonType, textOf } from "./json.ts";
 import { resolveOrEmpty, Unusable } from "./refs.ts";
 import { requestBodyOf } from "./request-body.ts";
 import { headerKey, isMethodOverride, isReservedHeader } from "./reserved.ts";
+import { securitySchemesOf } from "./security.ts";
 
 /** The parameter names that the description's security schemes use in one place, such as the query. */
 function credentialNames(document: Json, place: string): string[] {
-  const schemes = objectOf(document.securityDefinitions ?? objectOf(document.components).securitySchemes);
-  const resolved = Object.values(schemes).map((scheme) => resolveOrEmpty(document, scheme));
+  const resolved = Object.values(securitySchemesOf(document)).map((scheme) => resolveOrEmpty(document, scheme));
   return resolved.filter((scheme) => scheme.in === place).map(({ name }) => textOf(name));
 }
 

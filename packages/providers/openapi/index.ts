@@ -1,2 +1,3 @@
 export { openApiDriver } from "./call.ts";
+export type { Spec } from "./operations.ts";
 export { readSpec } from "./read-spec.ts";

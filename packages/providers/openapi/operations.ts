@@ -1,3 +1,4 @@
+import type { KeyDemand } from "#api";
 import {
   digestOf,
   isRecord,
@@ -17,6 +18,7 @@ import { inputOf } from "./arguments.ts";
 import { own, textOf } from "./json.ts";
 import { resolve, Unusable } from "./refs.ts";
 import { resultOf } from "./result-schema.ts";
+import { keyDemandsOf } from "./security.ts";
 import { isDotSegment } from "./styles.ts";
 import { swaggerServers, upgradeOperation } from "./swagger.ts";
 
@@ -26,6 +28,7 @@ export interface Spec {
   definitions: Definitions;
   /** The first server, with its variables' defaults. It may be relative to the description's own address. */
   serverUrl?: string;
+  keyDemands: KeyDemand[];
 }
 
 interface Found {
@@ -135,5 +138,9 @@ export function specOf(document: Json): Spec {
       throw new Refusal("too_large", `The description's commands take over ${MAX_DEFINITIONS_BYTES} bytes. Split it.`);
     }
   }
-  return { definitions, serverUrl: serverOf(document) };
+  const keyDemands = keyDemandsOf(
+    document,
+    all.map(({ operation }) => operation),
+  );
+  return { definitions, serverUrl: serverOf(document), keyDemands };
 }

@@ -114,7 +114,9 @@ async function planOne(
       body: { ...body, spec, credential } as Given<"PUT /providers/:name", "body">,
     });
     if (saved.changeDigest) return `Its new definitions are held back: ${shellLine(["providers", "diff", name])}`;
-    return [saved.health?.problem, saved.warnings].flat().filter(Boolean).join(" ") || undefined;
+    return (
+      [saved.health?.problem, saved.credentialWarnings, saved.warnings].flat().filter(Boolean).join(" ") || undefined
+    );
   };
   return [{ action: current ? "change" : "add", path, detail: changed.join(", "), apply }];
 }
