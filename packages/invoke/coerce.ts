@@ -1,4 +1,4 @@
-import { type ObjectSchema, withOwnNames } from "#catalog";
+import { type ObjectSchema, schemaOfArgument, withOwnNames } from "#catalog";
 import { parseMarkingInexact } from "#core";
 
 function typeOf(value: unknown): string {
@@ -36,8 +36,10 @@ export function coerce(schema: ObjectSchema, given: unknown, keepsNull?: (name: 
   const { properties = {}, required = [] } = schema;
   return Object.fromEntries(
     Object.entries(input).flatMap(([name, value]) => {
-      const declared = Object.hasOwn(properties, name) ? properties[name]?.type : undefined;
-      const type = isShortInteger(properties[name], value) ? "integer" : declared;
+      const own = Object.hasOwn(properties, name) ? properties[name] : undefined;
+      // A null behind a reference may mean "clear this", so only text is read by such a type.
+      const field = own?.type === undefined && typeof value === "string" ? schemaOfArgument(schema, name) : own;
+      const type = isShortInteger(field, value) ? "integer" : field?.type;
       if (typeof type !== "string") return [[name, value]];
       if (value === null && !required.includes(name) && !keepsNull?.(name)) return [];
       return [[name, typeof value === "string" && type !== "string" ? unquote(value, type) : value]];

@@ -1,6 +1,6 @@
 import { CLIENT_CAPABILITIES_META_KEY } from "@modelcontextprotocol/server";
 import type { Command } from "#catalog";
-import { objectOf } from "#core";
+import { isRecord, type Json, listOf, objectOf } from "#core";
 
 /** Whether a host declares MCP Apps. Only such a host knows to keep an app's own tools from its model. */
 export const declaresApps = (capabilities: unknown): boolean =>
@@ -13,4 +13,10 @@ export const requestDeclaresApps = (envelope: unknown): boolean =>
 export function isForModels({ display }: Command): boolean {
   const { visibility } = objectOf(display?._meta?.ui);
   return !Array.isArray(visibility) || visibility.includes("model");
+}
+
+/** A resource's contents under the address by which the host asked for it as a page. */
+export function asPage(result: Json, uri: string, pageUri: string): Json {
+  const moved = (item: unknown): unknown => (isRecord(item) && item.uri === uri ? { ...item, uri: pageUri } : item);
+  return { ...result, contents: listOf(result.contents).map(moved) };
 }

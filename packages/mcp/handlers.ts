@@ -7,11 +7,13 @@ import {
   ResourceNotFoundError,
 } from "@modelcontextprotocol/server";
 import type { BaseLogger } from "pino";
-import { type Catalog, type TextLoader, UpstreamError } from "#catalog";
+import { behindPageUri, type Catalog, type TextLoader, UpstreamError } from "#catalog";
 import { CallerGone, type Principal, Refusal } from "#core";
 import { isUnavailable } from "#db";
 import { ApprovalRequired, type Invoker } from "#invoke";
+import { asPage } from "./apps.ts";
 import type { RequestContext, Work } from "./call.ts";
+import { requestNeedsDataNotice } from "./data-notice.ts";
 import { offerReviewLink } from "./elicitation.ts";
 import { inputRequiredOf, linksAsText } from "./input-required.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
@@ -86,9 +88,11 @@ export function handleCall(
   params: { name: string; arguments?: unknown },
   context: RequestContext,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const isLegacy = caller.legacy !== undefined;
+  const { legacy } = caller;
+  const needsDataNotice = legacy ? legacy.session.needsDataNotice : requestNeedsDataNotice(context.mcpReq.envelope);
+  const form = { isLegacy: legacy !== undefined, needsDataNotice };
   return relaying(caller, context, params.name, (channel) =>
-    callTool(parts, caller.principal, params.name, params.arguments, channel, isLegacy).catch((error: unknown) => {
+    callTool(parts, caller.principal, params.name, params.arguments, channel, form).catch((error: unknown) => {
       if (error instanceof ApprovalRequired)
         return offerReviewLink(error, context, caller.legacy?.session) ?? refusalResult(error);
       if (error instanceof Refusal && !(error instanceof UnknownTool)) return refusalResult(error);
@@ -106,14 +110,16 @@ export function handleRead(
   context: RequestContext,
 ): Promise<ReadResourceResult | InputRequiredResult> {
   return relaying(caller, context, uri, async (channel): Promise<ReadResourceResult> => {
+    const meant = behindPageUri(uri);
     const read = await catalog
-      .readContents(caller.principal, uri, channel, { embed: caller.embed })
+      .readContents(caller.principal, meant, channel, { embed: caller.embed })
       .catch((error: unknown) => {
         throw error instanceof Refusal && error.code === "not_found"
           ? new ResourceNotFoundError(uri, error.message)
           : error;
       });
-    if ("relayed" in read) return read.relayed as ReadResourceResult;
+    if ("relayed" in read)
+      return (meant === uri ? read.relayed : asPage(read.relayed, meant, uri)) as ReadResourceResult;
     const { mimeType, text, provenance, immutable } = read.own;
     const contents = [{ uri, mimeType, text, _meta: { "countersign/provenance": provenance } }];
     return { contents, ...(immutable && !caller.legacy && IMMUTABLE_HINT) };

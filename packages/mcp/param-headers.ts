@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingHttpHeaders } from "node:http";
 import { ProtocolError } from "@modelcontextprotocol/server";
-import { type Catalog, withOwnNames } from "#catalog";
+import { type Catalog, unquoted, withOwnNames } from "#catalog";
 import { isRecord, type Json, type Principal, Refusal } from "#core";
 import { MODERN_REVISION } from "./about.ts";
 
@@ -41,6 +41,12 @@ function agrees(sent: string, value: unknown): boolean {
   return ["string", "number", "boolean"].includes(typeof value) && text === String(value);
 }
 
+/** An object may have come inside a string, and is then sent on as an object. */
+function fieldOf(holder: unknown, key: string): unknown {
+  const object = unquoted(holder);
+  return isRecord(object) && Object.hasOwn(object, key) ? object[key] : undefined;
+}
+
 const isModern = (headers: IncomingHttpHeaders): boolean => headers["mcp-protocol-version"] === MODERN_REVISION;
 
 /** A 2026 host owes these headers. An older one does not, but those that it sends must be true. */
@@ -69,7 +75,7 @@ export async function paramHeaderError(
     throw error;
   }
   const wrong = mirroredBySchema.get(schema)?.find(({ header, path }) => {
-    const value = path.reduce((at, key) => (isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined), input);
+    const value = path.reduce(fieldOf, input);
     const sent = headers[header];
     return sent === undefined
       ? isModern(headers) && value !== undefined && value !== null

@@ -13,11 +13,12 @@ import {
 } from "#core";
 import { type Database, NOTHING, type Sql, sql, type Tx } from "#db";
 import { declaresApps } from "./apps.ts";
+import { needsDataNotice } from "./data-notice.ts";
 import { EXPIRED_LETTERS } from "./mailbox.ts";
 
-// A session id holds a mark of its member, a bit for each kind of question that the host answers, and a random part.
+// A session id holds a mark of its member, a bit for each thing that the host takes, and a random part.
 const OUR_ID = /^cs\.([0-9a-f]{16})\.([0-9a-f]{1,2})\.[0-9a-f]{32}$/;
-const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16, apps: 32 };
+const TAKES = { url: 1, form: 2, sampling: 4, samplingTools: 8, roots: 16, apps: 32, dataNotice: 64 };
 /** Earlier revisions have neither that mode nor its error, whatever a host declares. */
 export const URL_ELICITATION_SINCE = "2025-11-25";
 
@@ -45,7 +46,8 @@ export class HostSession {
     readonly id: string,
   ) {}
 
-  static begin(db: Database, by: Principal, { protocolVersion, capabilities }: InitializeRequestParams): HostSession {
+  static begin(db: Database, by: Principal, params: InitializeRequestParams): HostSession {
+    const { protocolVersion, capabilities, clientInfo } = params;
     const { elicitation, sampling, roots } = capabilities;
     const takes =
       (elicitation?.url && protocolVersion >= URL_ELICITATION_SINCE ? TAKES.url : 0) |
@@ -53,7 +55,8 @@ export class HostSession {
       (sampling ? TAKES.sampling : 0) |
       (sampling?.tools ? TAKES.samplingTools : 0) |
       (roots ? TAKES.roots : 0) |
-      (declaresApps(capabilities) ? TAKES.apps : 0);
+      (declaresApps(capabilities) ? TAKES.apps : 0) |
+      (needsDataNotice(clientInfo) ? TAKES.dataNotice : 0);
     return new HostSession(db, by, `cs.${ownerMark(by)}.${takes.toString(16)}.${randomBytes(16).toString("hex")}`);
   }
 
@@ -75,6 +78,10 @@ export class HostSession {
 
   get runsApps(): boolean {
     return this.#takes("apps");
+  }
+
+  get needsDataNotice(): boolean {
+    return this.#takes("dataNotice");
   }
 
   get capabilities(): HostChannel["capabilities"] {

@@ -18,7 +18,7 @@ import { inTurn } from "#threads";
 import { isForModels } from "./apps.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
 import type { Tasks } from "./tasks/tasks.ts";
-import { annotationsOf, resultOf, toolOf } from "./tools.ts";
+import { annotationsOf, type HostForm, resultOf, toolOf } from "./tools.ts";
 
 export class UnknownTool extends Refusal {
   constructor() {
@@ -120,7 +120,7 @@ export async function callTool(
   tool: string,
   args: unknown,
   channel?: HostChannel,
-  isLegacy = false,
+  form?: HostForm,
 ): Promise<CallToolResult> {
   if (tool === GENERIC_TOOLS.search) return search(catalog, by, args ?? {});
   if (tool === GENERIC_TOOLS.describe) return describe(catalog, by, args ?? {});
@@ -138,5 +138,5 @@ export async function callTool(
   if ("task" in answer) return answer.task;
   const { outcome } = answer;
   if (name === TEMPLATE_TOOL) meter.served(by, "templates", String(outcome.output.name), await catalog.prompts(by));
-  return resultOf(outcome, by, isLegacy);
+  return resultOf(outcome, by, form);
 }

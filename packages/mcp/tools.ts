@@ -69,6 +69,12 @@ function forLegacyHost(result: CallToolResult): CallToolResult {
   };
 }
 
+/** What a result's form depends on. */
+export interface HostForm {
+  isLegacy?: boolean;
+  needsDataNotice?: boolean;
+}
+
 /**
  * Some hosts show a model only the text and others only the structured content, so each holds the whole result, unless
  * it is a service's answer that no model could read.
@@ -76,7 +82,7 @@ function forLegacyHost(result: CallToolResult): CallToolResult {
 export async function resultOf(
   { command, output, repeat, failed }: Outcome,
   by: Principal,
-  isLegacy: boolean,
+  { isLegacy, needsDataNotice }: HostForm = {},
 ): Promise<CallToolResult> {
   const mayBeLong = !command.speaksMcp && command.provider !== null && !isWithin(output, JSON_PIECE_CHARS);
   const start = mayBeLong ? await inTurns(by.tenantId, startIfTooLong(output)) : undefined;
@@ -87,7 +93,7 @@ export async function resultOf(
     : {
         content: [{ type: "text" as const, text: await inTurn(by.tenantId, text) }],
         ...(failed && { isError: true }),
-        ...((!failed || start) && { structuredContent: withDataNotice(command, output) }),
+        ...((!failed || start) && { structuredContent: needsDataNotice ? withDataNotice(command, output) : output }),
       };
   const shown = isLegacy ? forLegacyHost(result) : result;
   return repeat ? markAsRepeat(shown, repeat, command, by) : shown;

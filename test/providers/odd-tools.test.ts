@@ -55,6 +55,13 @@ describe("an MCP server with odd tools", () => {
       );
   });
 
+  it("reads a value inside a string by its listed type, also behind a reference or in a union", async () => {
+    const got = async (name, input) => (await host.callTool({ name, arguments: input })).structuredContent?.got;
+    expect(await got("odd_either", { id: "5" })).toEqual({ id: 5 });
+    expect(await got("odd_either", { email: "5" })).toEqual({ email: "5" });
+    expect(await got("odd_tree", { root: '{"name": "a"}' })).toEqual({ root: { name: "a" } });
+  });
+
   it("shows plain names, and gives the server its own", async () => {
     expect(namesIn((await toolsOf(host)).odd_odd_names)).toEqual(["Sent_lt", "Sent_gt", "filter", "page_size"]);
     const result = await host.callTool({ name: "odd_odd_names", arguments: { Sent_lt: "a", page_size: "5" } });
@@ -68,7 +75,7 @@ describe("an MCP server with odd tools", () => {
     const token = await author.hostToken();
     const { result } = await (await post(author.mcpUrl(), token, modernRequest("tools/list", { _meta }))).json();
     expect(result.tools.find(({ name }) => name === "odd_app_only")._meta).toEqual({
-      ui: { visibility: ["app"], resourceUri: "odd+ui://page" },
+      ui: { visibility: ["app"], resourceUri: "ui://countersign/odd+ui://page" },
     });
     const older = new Client({ name: "apps", version: "1" }, { capabilities: { extensions } });
     const requestInit = { headers: { authorization: `Bearer ${token}` } };
@@ -81,6 +88,22 @@ describe("an MCP server with odd tools", () => {
   });
 });
 
+it("gives an app's page an address under ui://, which policy judges as the resource itself", async () => {
+  const _meta = { ui: { resourceUri: "ui://chart" }, "ui/resourceUri": null };
+  const upstream = await gateway.upstream({ tools: { draw: { _meta } }, resources: { "ui://chart": { text: "<p>" } } });
+  await gateway.register("app", { kind: "mcp", url: upstream.url });
+  const host = await gateway.tenant.author.host();
+  const uri = "ui://countersign/app+ui://chart";
+  expect((await toolsOf(host)).app_draw._meta).toEqual({ ui: { resourceUri: uri } });
+  expect((await host.readResource({ uri })).contents).toEqual([{ uri, text: "<p>" }]);
+  const rules = [
+    { name: "all", access: "allow" },
+    { name: "no page", access: "deny", commands: ["resource:app+ui://chart"] },
+  ];
+  expect((await gateway.tenant.admin.api("PUT", "/providers/app/policy", { rules })).status).toBe(200);
+  await expect(host.readResource({ uri })).rejects.toMatchObject({ code: -32602 });
+});
+
 it("holds a header against its argument under any spelling", async () => {
   const properties = { "to[region]": { type: "string", "x-mcp-header": "Region" } };
   const tools = { send: { inputSchema: { type: "object", properties }, run: () => said("sent") } };
@@ -90,6 +113,18 @@ it("holds a header against its argument under any spelling", async () => {
   const request = modernRequest("tools/call", { name: "marked_send", arguments: { to_region: "eu" } });
   const send = async (headers) => (await post(author.mcpUrl(), await author.hostToken(), request, headers)).json();
   expect((await send({})).error.code).toBe(-32020);
+  expect(textOf((await send({ "mcp-param-region": "eu" })).result)).toBe("sent");
+});
+
+it("holds a header against an argument inside an object that came as a string", async () => {
+  const to = { type: "object", properties: { region: { type: "string", "x-mcp-header": "Region" } } };
+  const tools = { send: { inputSchema: { type: "object", properties: { to } }, run: () => said("sent") } };
+  const upstream = await gateway.upstream({ tools });
+  await gateway.register("nested", { kind: "mcp", url: upstream.url, effects: { send: "read" } });
+  const { author } = gateway.tenant;
+  const request = modernRequest("tools/call", { name: "nested_send", arguments: { to: '{"region": "eu"}' } });
+  const send = async (headers) => (await post(author.mcpUrl(), await author.hostToken(), request, headers)).json();
+  expect((await send({})).error?.code).toBe(-32020);
   expect(textOf((await send({ "mcp-param-region": "eu" })).result)).toBe("sent");
 });
 

@@ -21,7 +21,7 @@ export class RelayedTask {
   async get(): Promise<DetailedTask> {
     const outcome = await this.#ask({ action: "get" });
     const task = this.described(outcome.task?.state as UpstreamTask);
-    return task.status === "completed" ? { ...task, result: await resultOf(outcome, this.by, false) } : task;
+    return task.status === "completed" ? { ...task, result: await resultOf(outcome, this.by) } : task;
   }
 
   async update(inputResponses: Json): Promise<void> {

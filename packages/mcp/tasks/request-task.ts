@@ -103,7 +103,7 @@ export class RequestTask {
     try {
       const outcome = await this.context.invoker.collect(this.by, requestId as string, call.name, call.input, channel);
       // Whoever ran the call, this is its first answer to this host, and no repeat.
-      return { status: "completed", result: await resultOf({ ...outcome, repeat: undefined }, this.by, false) };
+      return { status: "completed", result: await resultOf({ ...outcome, repeat: undefined }, this.by) };
     } catch (error) {
       if (error instanceof UpstreamError && "error" in error.answer)
         return { status: "failed", statusMessage: error.answer.error.message, error: error.answer.error };

@@ -24,9 +24,23 @@ const optional = <T>(schema: z.ZodType<T>) =>
     .optional();
 const text = optional(z.string());
 const name = z.string().min(1);
-const objectSchema = z.custom<ObjectSchema>(
-  (value) => isRecord(value) && value.type === "object",
-  'must be a JSON Schema with the type "object"',
+
+/** Arguments are always an object, so a schema that allows one, or is left out, is taken to say so. */
+function typedAsObject(given: unknown): unknown {
+  const schema = given === undefined || given === null || given === true ? {} : given;
+  // Servers written in PHP send an empty object as a list.
+  if (Array.isArray(schema) && schema.length === 0) return { type: "object" };
+  return isRecord(schema) && [schema.type ?? "object"].flat().includes("object")
+    ? { ...schema, type: "object" }
+    : given;
+}
+
+const objectSchema = z.preprocess(
+  typedAsObject,
+  z.custom<ObjectSchema>(
+    (value) => isRecord(value) && value.type === "object",
+    "must be a JSON Schema that allows an object",
+  ),
 );
 
 const Tool = z.object({

@@ -1,4 +1,4 @@
-import type { ToolDisplay } from "#catalog";
+import { asPageUri, type ToolDisplay } from "#catalog";
 import { isRecord, type Json, listOf } from "#core";
 import { exposedUri } from "../uris.ts";
 
@@ -34,8 +34,11 @@ export function displayOf(tool: { icons?: unknown; _meta?: unknown }): ToolDispl
 export function exposedDisplay(namespace: string, display: ToolDisplay | undefined): ToolDisplay | undefined {
   if (!display?._meta) return display;
   const exposed = (holder: Json, keys: string[]): Json => {
-    const uris = keys.filter((key) => typeof holder[key] === "string");
-    return { ...holder, ...Object.fromEntries(uris.map((key) => [key, exposedUri(namespace, holder[key] as string)])) };
+    const entries = Object.entries(holder).flatMap(([key, value]) => {
+      if (!keys.includes(key)) return [[key, value]];
+      return typeof value === "string" ? [[key, asPageUri(exposedUri(namespace, value))]] : [];
+    });
+    return Object.fromEntries(entries);
   };
   const _meta = exposed(display._meta, PAGE_KEYS);
   if (isRecord(_meta.ui)) _meta.ui = exposed(_meta.ui, ["resourceUri"]);

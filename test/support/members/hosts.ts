@@ -11,20 +11,20 @@ const INFO = { name: "test-host", version: "1.0.0" };
 
 const SDKS = {
   [MODERN]: {
-    client: () => new modern.Client(INFO, { versionNegotiation: { mode: { pin: MODERN } } }),
+    client: (info = INFO) => new modern.Client(info, { versionNegotiation: { mode: { pin: MODERN } } }),
     transport: (url, options) => new modern.StreamableHTTPClientTransport(new URL(url), options),
     finish: (transport, callback) => transport.finishAuth(callback.searchParams),
   },
   [LEGACY]: {
-    client: () => new LegacyClient(INFO),
+    client: (info = INFO) => new LegacyClient(info),
     transport: (url, options) => new LegacyTransport(new URL(url), options),
     finish: (transport, callback) => transport.finishAuth(callback.searchParams.get("code")),
   },
 };
 
 /** The official SDK's client of an era, holding a token that it was given. */
-export async function connectWithToken(url: string, token: string, era = MODERN) {
-  const client = SDKS[era].client();
+export async function connectWithToken(url: string, token: string, era = MODERN, name = INFO.name) {
+  const client = SDKS[era].client({ ...INFO, name });
   await client.connect(SDKS[era].transport(url, { requestInit: { headers: { authorization: `Bearer ${token}` } } }));
   return client;
 }
