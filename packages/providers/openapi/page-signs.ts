@@ -1,10 +1,10 @@
-import { isRecord, objectOf } from "#core";
+import { isRecord, type Json, objectOf } from "#core";
 import { own } from "./json.ts";
 
 /** `next_cursor`, `nextCursor` and `page[cursor]` are compared by their letters alone. */
 export const fold = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
 
-const WRAPPERS = /^(meta|metadata|responsemetadata|pagination|paging|pageinfo|page|links|cursors?)$/;
+const WRAPPERS = /^(meta|metadata|responsemetadata|pagination|paging|pageinfo|pages?|links|cursors?)$/;
 const LISTS = /^(items|data|results|records|values?|entries|content)$/;
 
 /** The hints about paging that an answer's body holds. */
@@ -25,6 +25,10 @@ export interface PageSigns {
 
 const only = <T>(list: T[]): T | undefined => (list.length === 1 ? list[0] : undefined);
 
+/** Some services describe the next page with an object, which holds its link or its cursor. */
+const pointerIn = (next: Json): unknown =>
+  next.href ?? next.uri ?? next.url ?? next.path ?? next.after ?? next.starting_after ?? next.cursor;
+
 export function signsOf(body: unknown): PageSigns {
   if (Array.isArray(body)) return { items: body };
   const entriesOf = (value: unknown, depth: number): [string, unknown][] => {
@@ -42,13 +46,14 @@ export function signsOf(body: unknown): PageSigns {
     only(lists) ??
     only(lists.filter(([, value]) => isRecord(own(value, "0"))));
   const isLast = find<boolean>(/^(islast(page)?|lastpage)$/, "boolean");
-  const token = find<string>(/^(next)?offset$/, "string");
+  const nested = own(find(/^next(page)?$/, "object"), "offset");
+  const token = typeof nested === "string" ? nested : find<string>(/^(next)?offset$/, "string");
   const pointers = [
     /^(odata)?next(page)?(cursor|token|marker|url|uri|link)?$|^nextcontinuationtoken$/,
-    /^(endcursor|continue|continuation(token)?|cursor|after)$/,
+    /^((end|after)cursor|continue|continuation(token)?|cursor|after)$/,
   ].flatMap((names) => entries.filter(([key]) => names.test(key)));
   const [pointer] = pointers
-    .map(([, value]) => (isRecord(value) ? (value.href ?? value.after) : value))
+    .map(([, value]) => (isRecord(value) ? pointerIn(value) : value))
     .filter((value) => value === null || typeof value === "string" || typeof value === "number");
   return {
     items: list?.[1] as unknown[] | undefined,

@@ -162,7 +162,8 @@ class Page {
     if (!hasMore && (next === null || (items.length === 0 && !next))) return {};
     const byId = hasMore && cursor && fold(cursor.name).endsWith("after") && this.#byId(cursor, items);
     if (byId) return byId;
-    const cutShort = hasMore || next || (!cursor && !signs.isRecord && total !== undefined && items.length < total);
+    const isFirst = !cursor || own(this.input, cursor.argument) === undefined;
+    const cutShort = hasMore || next || (isFirst && !signs.isRecord && total !== undefined && items.length < total);
     const isToken = (field?: Field): boolean => /\D/.test(String((field && own(this.input, field.argument)) ?? ""));
     const counted = isToken(page) || isToken(offset) ? undefined : this.#byCount(signs, items.length);
     return counted ?? (cutShort ? { incomplete: true } : {});
