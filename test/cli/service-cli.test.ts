@@ -277,8 +277,15 @@ describe("the set-up file", () => {
     onTestFinished(() => acme.admin.api("DELETE", "/providers/keyed"));
     const keys = [{ in: "query", name: "key", value: "first" }];
     const { url } = await acme.admin.get("/providers/shop");
-    const service = { kind: "openapi", spec: { openapi: "3.0.3", paths: {} }, baseUrl: url };
-    await acme.admin.api("PUT", "/providers/keyed", { ...service, credential: { type: "keys", keys } });
+    const components = { securitySchemes: { k: { type: "apiKey", in: "header", name: "X-Key" } } };
+    const spec = { openapi: "3.0.3", components, paths: { "/a": { get: { security: [{ k: [] }] } } } };
+    await acme.admin.api("PUT", "/providers/keyed", {
+      kind: "openapi",
+      spec,
+      baseUrl: url,
+      credential: { type: "keys", keys },
+    });
+    expect((await cli("providers", "show", "keyed")).stdout).toContain("demands the header X-Key");
     const paging = { parameter: "from", next: "body.resume", more: "body.go" };
     expect((await json("providers", "set", "keyed", "--paging", "from=body.resume,body.go")).paging).toEqual(paging);
     await cli("config", "export", file);

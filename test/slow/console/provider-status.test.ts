@@ -130,3 +130,11 @@ it("offers a connection only to members whom the policy allows something", async
   await signInAs(page, reviewer);
   await sees(page, "No provider that you may use takes your own account.");
 });
+
+it("says beside the credential which API key the description demands", async () => {
+  const components = { securitySchemes: { k: { type: "apiKey", in: "query", name: "app_key" } } };
+  await gateway.bank("wanting", {}, { spec: { ...BANK, components, security: [{ k: [] }] }, credential: KEY });
+  const page = await visit("providers/wanting");
+  await page.getByText("the description demands the query parameter app_key").waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+});
