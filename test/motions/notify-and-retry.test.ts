@@ -113,6 +113,28 @@ describe("a run that failed", () => {
     expect(paid(102)).toBe(2);
   });
 
+  it("sends each message of a loop once, and is not tried again after a write's outcome was lost", async () => {
+    const turn = [
+      { id: "tell", notify: { channels: ["other"], message: "= 'Paying ' + string(item)" } },
+      { id: "pay", run: "bank_pay", with: { amount: "= item" } },
+    ];
+    await enable({ name: "looped", steps: [{ id: "all", each: "[201, 202]", max: 2, steps: turn }] });
+    answers.payments = 422;
+    const { id } = await reaches(await start("looped"), "failed");
+    answers.payments = 200;
+    await retry(id);
+    await reaches(id, "done");
+    const posts = () => receiver.requests.flatMap(({ body }) => body.match(/Paying \d+/) ?? []).sort();
+    await expect.poll(posts).toEqual(["Paying 201", "Paying 202"]);
+
+    answers.payments = 500;
+    const lost = await reaches(await start("looped"), "unknown");
+    answers.payments = 200;
+    await command("disable_motion", { name: "looped" });
+    await enable({ name: "looped", steps: [] });
+    for (const from_start of [false, true]) expect((await retry(lost.id, { from_start })).code).toBe("conflict");
+  });
+
   it("gives its trigger to a mended version once, and only when asked to begin again", async () => {
     await enable({ name: "mended", steps: [], output: "= trigger.input.wrnog" });
     const { id } = await reaches(await start("mended", { wrong: 5 }), "failed");
