@@ -3,6 +3,7 @@ import { UpstreamError } from "#catalog";
 import { isRecord, type Json } from "#core";
 import { NotSent } from "#invoke";
 import { exposedUri, ownUri } from "../uris.ts";
+import { validBlock } from "./blocks.ts";
 import { withoutNulls } from "./messages.ts";
 
 /** Removes `countersign/*` from an upstream's `_meta`. Hosts trust those keys, so an upstream must not set them. */
@@ -39,7 +40,8 @@ export function exposedResult(namespace: string, result: Json): Json {
   const { resultType: _type, ttlMs: _ttl, cacheScope: _scope, ...exposed } = withoutOurMarks(result);
   const expose = (item: unknown): unknown => exposedItem(namespace, tidiedItem(item));
   if (isRecord(result.completion)) exposed.completion = withoutNulls(result.completion);
-  if (Array.isArray(result.content)) exposed.content = result.content.map(expose);
+  if (result.content !== undefined)
+    exposed.content = [result.content].flat().flatMap((block) => (block === null ? [] : [validBlock(expose(block))]));
   if (Array.isArray(result.contents)) exposed.contents = result.contents.map(expose);
   if (Array.isArray(result.messages)) {
     exposed.messages = result.messages.map((message: unknown) =>

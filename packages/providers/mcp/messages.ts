@@ -8,9 +8,13 @@ export function withoutNulls(holder: Json): Json {
   return Object.fromEntries(Object.entries(holder).filter(([key, value]) => value !== null || key === "data"));
 }
 
-/** Since 2026 structured content may be any JSON value, so its null is kept. */
-export const tidiedResult = (result: Json): Json =>
-  result.structuredContent === null ? { ...withoutNulls(result), structuredContent: null } : withoutNulls(result);
+export function tidiedResult(result: Json): Json {
+  const tidy = withoutNulls(result);
+  // Servers written in PHP send an empty object as a list.
+  if ("_meta" in tidy && !isRecord(tidy._meta)) delete tidy._meta;
+  // Since 2026 structured content may be any JSON value, so its null is kept.
+  return result.structuredContent === null ? { ...tidy, structuredContent: null } : tidy;
+}
 
 const MEMBERS = ["jsonrpc", "id", "method", "params", "result", "error"];
 
