@@ -135,6 +135,18 @@ describe("a run that failed", () => {
     for (const from_start of [false, true]) expect((await retry(lost.id, { from_start })).code).toBe("conflict");
   });
 
+  it("is not begun again if it was cancelled while a write was with its service", async () => {
+    const definition = { name: "cut-off", steps: [{ id: "pay", run: "bank_pay", with: { amount: 303 } }] };
+    await enable(definition);
+    const answer = bank.routes["/payments"];
+    bank.routes["/payments"] = () => undefined;
+    const id = await start("cut-off");
+    await expect.poll(() => paid(303)).toBe(1);
+    bank.routes["/payments"] = answer;
+    await enable({ ...definition, title: "Another" });
+    expect((await retry(id, { from_start: true })).detail).toContain("step pay was sent");
+  });
+
   it("gives its trigger to a mended version once, and only when asked to begin again", async () => {
     await enable({ name: "mended", steps: [], output: "= trigger.input.wrnog" });
     const { id } = await reaches(await start("mended", { wrong: 5 }), "failed");

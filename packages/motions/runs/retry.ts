@@ -14,6 +14,8 @@ interface EndedRun extends Pick<Start, "cause"> {
   chain: string[];
   /** The run that was given this one's trigger. */
   successor: string | null;
+  /** A step whose write was sent, and has no outcome on record. */
+  lostStep: string | null;
 }
 
 const conflict = (message: string): Refusal => new Refusal("conflict", message);
@@ -23,7 +25,9 @@ async function requireOwnRun(tx: WriteTx, by: Principal, id: string): Promise<En
     isId(id) &&
     (await tx.maybeOne<EndedRun>(sql`
       select name, version, author_id, state, cause, trigger, chain,
-        (select id from tenant.motion_runs where name = run.name and event = run.cause || ' again ' || run.id) as successor
+        (select id from tenant.motion_runs where name = run.name and event = run.cause || ' again ' || run.id) as successor,
+        (select min(path) from tenant.motion_steps
+          where run_id = run.id and state in ('sending', 'unknown') and approval_id is null) as lost_step
       from tenant.motion_runs run join tenant.motion_versions using (name, version) where id = ${id}`));
   if (!run) throw new Refusal("not_found", "There is no such run.");
   if (run.authorId !== by.memberId)
@@ -34,10 +38,11 @@ async function requireOwnRun(tx: WriteTx, by: Principal, id: string): Promise<En
 /** Takes a failed run on from the step that failed, or gives its trigger to a new run. Gives the id of the run that goes on. */
 export async function retryRun(tx: WriteTx, by: Principal, given: string, fromStart: boolean): Promise<string> {
   const id = given.toLowerCase();
-  const { name, version, state, cause, trigger, chain, successor } = await requireOwnRun(tx, by, id);
+  const { name, version, state, cause, trigger, chain, successor, lostStep } = await requireOwnRun(tx, by, id);
   if (successor) throw conflict(`This run was started again as ${successor}.`);
   if (state !== "failed" && state !== "cancelled")
     throw conflict(`This run is ${state}. Only one that failed or was cancelled can be tried again.`);
+  if (lostStep) throw conflict(`The write of step ${lostStep} was sent, and may have run. Look at its service.`);
   const active = (await findActive(tx, name))?.version;
   if (active?.authorId !== by.memberId) throw conflict(`No version of yours of ${name} is on.`);
   if (fromStart) {

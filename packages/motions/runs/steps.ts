@@ -29,6 +29,9 @@ export class RunInterrupted extends Error {
   }
 }
 
+/** A service answered that it did not do what a step asked. */
+class ServiceFailure extends StepFailure {}
+
 /** The client of the ledger entries that a run's steps make. */
 export const clientOfRun = ({ id, name }: Pick<LeasedRun, "id" | "name">): { id: string; name: string } => ({
   id: `motion:${id}`,
@@ -118,7 +121,7 @@ export class StepRunner implements Runtime {
         const followed = request && !["approved", "done"].includes(request.state) && (await this.#follow(path, about));
         if (followed) return followed;
         if (error instanceof UpstreamError)
-          throw new StepFailure(
+          throw new ServiceFailure(
             path,
             "error" in error.answer ? error.answer.error.message : "The service asked for input.",
           );
@@ -128,7 +131,7 @@ export class StepRunner implements Runtime {
         if (error.code === "approval_required") throw new RunInterrupted("again");
         // A write that may have been sent is never sent again.
         if (!(error instanceof NotSent) && this.journal.stateOf(path) === "sending")
-          throw new StepFailure(path, error.message);
+          throw new (error.details.result ? ServiceFailure : StepFailure)(path, error.message);
         throw error;
       }
     });
@@ -193,6 +196,13 @@ export class StepRunner implements Runtime {
       return JSON.parse(JSON.stringify(entry.output ?? null));
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof StepFailure)) throw error;
+      // The write may have run, as when its answer is too large to keep. It stays on record as sent.
+      if (
+        error instanceof StepFailure &&
+        !(error instanceof ServiceFailure) &&
+        this.journal.stateOf(path) === "sending"
+      )
+        throw new StepFailure(path, `The write was sent. ${error.message}`);
       // The job that this queues is held until the tenant is resumed.
       if (error instanceof Refusal && error.code === "tenant_suspended") throw new RunInterrupted("again");
       // The tokens of a model's answer are counted even if the answer did not fit its schema.
