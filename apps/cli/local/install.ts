@@ -10,6 +10,7 @@ import { claimFolder } from "./claim.ts";
 /** What each package manager calls a program. One that lacks it is left out. */
 export interface Packages {
   conda?: string;
+  /** One name, or several with spaces between them. */
   apt?: string;
   brew?: string[];
 }
@@ -80,7 +81,7 @@ function apt(name: string): Installer {
       await inTurn(join(programsFolder(), "apt"), async () => {
         // One unreachable source fails the update, though the others may well have the package.
         await run([...aptGet, "update"]).catch(() => {});
-        await run([...aptGet, "install", "--yes", "--no-install-recommends", name]);
+        await run([...aptGet, "install", "--yes", "--no-install-recommends", ...name.split(" ")]);
       });
     },
   };
