@@ -61,12 +61,13 @@ export async function read({ bytes, contentType, filename }: Upload, settings: C
     notices.add("no_data", "The file has no data: no values, or a header with no rows. Check the export.");
   }
   noticeInvisible(text, notices);
+  const isWhole = !notices.list().some(({ code }) => code === "text_left_out" || code === "pages_without_text");
   return {
     mediaType: charset && container === "text" ? `${mediaType}; charset=${charset}` : mediaType,
     text,
     textType: converted ? "text/markdown" : mediaType,
     empty: blank && !content.pictures,
     notices: notices.list(),
-    tableReport: inspectTables(content.tables, settings),
+    tableReport: inspectTables(content.tables, settings, isWhole ? undefined : "what could not be read of the file"),
   };
 }

@@ -30,7 +30,7 @@ function gridOf(table: Element, textOf: (cell: Element) => string): Row[] {
   const reaching: { text: string; lastRow: number }[] = [];
   let count = 0;
   return select(table, "tr").map((tr, index) => {
-    const row: Required<Row> = { number: index + 1, cells: [], inherited: [] };
+    const row: Row & Required<Pick<Row, "inherited">> = { number: index + 1, cells: [], inherited: [] };
     const skipMerged = (): void => {
       for (
         let above = reaching[row.cells.length];

@@ -1,103 +1,81 @@
 import type { CheckSettings } from "#api";
-import { filledCount, nameKey, type Row, type Table } from "./table.ts";
+import { explainsColumns } from "./filler.ts";
+import { type Header, headerAround, headerOf, rolesIn } from "./header.ts";
+import { type Columns, columnsOf, roleCount } from "./roles.ts";
+import { filledCount, type Row, type Table } from "./table.ts";
 
-export type Role = "id" | "owner" | "status" | "due" | "opened" | "closed";
+export { headerOf } from "./header.ts";
 
 /** Rows under one header, and the column that has each role. */
 export interface Register {
   header: string[];
-  columns: Partial<Record<Role, number>>;
+  columns: Columns;
   rows: Row[];
 }
 
-const ITEM =
-  "(risk|control|finding|incident|vendor|supplier|action|issue|ticket|item|task|asset|vulnerability|.*record)";
+const shapeOf = ({ cells }: Row): string => cells.flatMap((cell, column) => (cell.trim() ? column : [])).join();
 
-/** Patterns for each role's usual column names, after `nameKey`, most certain first. */
-const USUAL: Record<Role, RegExp[]> = {
-  id: [/^(id|identifier|ref|refno|issuekey)$/],
-  owner: [
-    /^owners?$/,
-    new RegExp(`^(${ITEM}|business|system|service|treatment|remediation|process|internal)owners?$`),
-    /^(ownername|ownedby|assignee|assignedto|accountable|responsible(party|person)?|personresponsible)$/,
-  ],
-  status: [/^(status|state)$/, new RegExp(`^(${ITEM}|current|completion|treatment|remediation|implementation)status$`)],
-  due: [
-    /^(due(date|on|by|at)?|datedue|deadline)$/,
-    /^((action|treatment|remediation|fix|sla)(due(date)?|deadline)|target(completion|resolution|closure)?date)$/,
-  ],
-  opened: [/^(date)?(opened|created|raised|reported|detected|discovered|identified|found|logged)(date|on|at)?$/],
-  closed: [/^(date)?(closed|closure|resolved|completed|completion|fixed)(date|on|at)?$/],
-};
-
-// A name such as "Control ID" is the id only in the first column. Elsewhere it refers to another table, and may repeat.
-const LEADING_ID = new RegExp(`^(reference|${ITEM}(id|ref|no|number|#))$`);
-
-const HEADER_WITHIN_ROWS = 30;
-
-export const namedColumn = (settings: CheckSettings, role: Role): string | undefined =>
-  role === "closed" ? undefined : settings[`${role}Column`];
-
-function columnsOf(header: string[], settings: CheckSettings): Register["columns"] {
-  const exact = header.map((name) => nameKey(name.slice(0, 400)));
-  const bare = header.map((name) => nameKey(name.slice(0, 400).replace(/\(.*\)/s, "")));
-  const usual = (role: Role): number[] => USUAL[role].map((pattern) => bare.findIndex((key) => pattern.test(key)));
-  const columns: Register["columns"] = {};
-  for (const role of Object.keys(USUAL) as Role[]) {
-    const named = namedColumn(settings, role);
-    const candidates = named ? [exact.indexOf(nameKey(named)), bare.indexOf(nameKey(named))] : usual(role);
-    const leading = bare.findIndex((key) => key !== "" && key !== "#" && key !== "no");
-    if (role === "id" && !named && LEADING_ID.test(bare[leading] ?? "")) candidates.push(leading);
-    const column = candidates.find((index) => index >= 0);
-    if (column !== undefined) columns[role] = column;
-  }
-  return columns;
+/** Whether a row after an empty one begins a much narrower table, such as a legend. */
+function beginsSideTable(row: Row, next: Row | undefined, { names }: Header): boolean {
+  const width = filledCount(row);
+  if (width < 2 || width > filledCount({ cells: names }) / 2 || row.cells.some((cell) => /\d/.test(cell))) return false;
+  return next?.number === row.number + 1 && shapeOf(next) === shapeOf(row);
 }
 
-const roleCount = (columns: Register["columns"]): number => Object.keys(columns).length;
-
-/** Finds the header, skipping title rows. A lone familiar word below a full row, such as "Owner", is a value. */
-function headerIndex(rows: Row[], settings: CheckSettings): number {
-  let best = { index: 0, roles: 0 };
-  let widest = 0;
-  for (const [index, row] of rows.slice(0, HEADER_WITHIN_ROWS).entries()) {
-    const width = filledCount(row);
-    const roles = roleCount(columnsOf(row.cells, settings));
-    const belowTitles = width >= widest * 2 || (width > widest && widest <= 2);
-    const plausible = roles > 1 || belowTitles;
-    if (plausible && (roles > best.roles || (roles === best.roles && belowTitles && (roles > 0 || widest < 2)))) {
-      best = { index, roles };
-    }
-    widest = Math.max(widest, width);
-  }
-  return best.index;
+function registerOf(
+  { names, labels }: Pick<Header, "names" | "labels">,
+  rows: Row[],
+  settings: CheckSettings,
+): Register {
+  const columns = columnsOf(labels, settings, rows);
+  // Two columns that start with "Owner" are a form: labels on the left, and their values on the right.
+  const isForm = filledCount({ cells: names }) === 2 && roleCount(columns) === 1 && columns.owner === 0;
+  return { header: names, columns: isForm && !settings.ownerColumn ? {} : columns, rows };
 }
 
-/** A table's registers: one, unless another header follows an empty row. */
+function registersIn(rows: Row[], settings: CheckSettings): Register[] {
+  if (rows.length === 0) return [];
+  const first = headerOf(rows, settings);
+  const found: [Header, Row[]][] = [[first, []]];
+  for (let at = first.index + first.depth; at < rows.length; at++) {
+    const [header, items] = found.at(-1) as [Header, Row[]];
+    const row = rows[at] as Row;
+    const repeats = ({ cells }: Row): boolean => cells.every((name, column) => name === (row.cells[column] ?? ""));
+    if (rows.slice(header.index, header.index + header.depth).some(repeats)) continue;
+    if (items.length === 0 && explainsColumns(row)) continue;
+    const before = rows[at - 1] as Row;
+    const followsGap = row.number > before.number + 1;
+    const followsTitle = filledCount(before) < filledCount(row) / 2 && !row.cells.some((cell) => /\d/.test(cell));
+    const isHeader = (followsGap || followsTitle) && rolesIn(row, settings) > 1;
+    if (isHeader || (followsGap && items.length > 0 && beginsSideTable(row, rows[at + 1], header))) {
+      const next = headerAround(rows, at, settings, items.at(-1) === before ? at - 1 : at);
+      if (next.index < at) items.pop();
+      found.push([next, []]);
+      at = next.index + next.depth - 1;
+    } else items.push(row);
+  }
+  // What stands above the header is a table of its own if it is wider than a title or a form.
+  const above = rows.slice(0, first.index);
+  const isTable = above.filter((row) => filledCount(row) > 2).length > 1;
+  return [
+    ...(isTable ? registersIn(above, settings) : []),
+    ...found.map(([header, items]) => registerOf(header, items, settings)),
+  ];
+}
+
+/** A table's registers: one, unless another header follows an empty row or a title. */
 export function registersOf({ header, rows }: Table, settings: CheckSettings): Register[] {
   const filled = rows.filter(filledCount);
-  if (header) return [{ header, columns: columnsOf(header, settings), rows: filled }];
-  const registers: Register[] = [];
-  let previous = 0;
-  for (const row of filled.slice(headerIndex(filled, settings))) {
-    const current = registers.at(-1);
-    const mayStart = !current || row.number > previous + 1;
-    const columns = mayStart ? columnsOf(row.cells, settings) : {};
-    previous = row.number;
-    if (current?.header.every((name, column) => name === row.cells[column])) continue;
-    if (current && roleCount(columns) < 2) current.rows.push(row);
-    else registers.push({ header: row.cells, columns, rows: [] });
-  }
-  // Two columns that start with "Owner" are a form: labels on the left, and their values on the right.
-  for (const { header: names, columns } of registers) {
-    if (
-      filledCount({ cells: names }) === 2 &&
-      roleCount(columns) === 1 &&
-      columns.owner === 0 &&
-      !settings.ownerColumn
-    ) {
-      columns.owner = undefined;
-    }
-  }
-  return registers;
+  if (!header) return registersIn(filled, settings);
+  return [
+    {
+      header,
+      rows: filled,
+      columns: columnsOf(
+        header.map((name) => [name]),
+        settings,
+        filled,
+      ),
+    },
+  ];
 }

@@ -1,20 +1,19 @@
 import type { CheckSettings } from "#api";
 import { MAX_FINDINGS_PER_CHECK } from "#core";
 import { clip } from "../notices.ts";
-import { namedColumn, type Register, type Role, registersOf } from "./columns.ts";
+import { type Register, registersOf } from "./columns.ts";
 import { addDays, orderShownBy, readingsOf } from "./dates.ts";
+import { isPrompt } from "./filler.ts";
+import { sortRows } from "./items.ts";
 import { emptyReport, type Listed, TABLE_CHECKS, type TableCheck, type TableReport } from "./report.ts";
-import { filledCount, nameKey, type Row, type Table } from "./table.ts";
+import { namedColumn, type Role, roleCount } from "./roles.ts";
+import { isClosedStatus } from "./statuses.ts";
+import { nameKey, type Row, type Table } from "./table.ts";
 
-const PLACEHOLDER = /^(|#?na|none|null|nil|tb[acd]|todo|unassigned|notassigned|unknown|nobody|vacant|#ref)$/;
+const PLACEHOLDER = /^(|#?na|none|null|nil|tb[acd]|todo|unassigned|notassigned|unknown|nobody|vacant|#ref|#value|0)$/;
 const OUT_OF_SCOPE = /^(na|notapplicable|excluded|outofscope)$/;
-const CLOSED =
-  /^\P{L}*(closed|done|completed?|resolved|fixed|remediated|mitigated|treated|(risk.)?accepted|transferred|avoided|implemented|effective|approved|passed|compliant|verified|finished|cancell?ed|withdrawn|rejected|retired|terminated|archived|revoked|removed|waived|exempt|duplicate|false.positive|won.?t.?fix)(?!\p{L})/iu;
-// Statuses such as "Approved - in progress" and "Completed 20%" begin like closed ones, but are open.
-const UNDER_WAY = /progress|pending|partial|partly|ongoing|awaiting|(?<![\d.,])\d{1,2}([.,]\d+)? ?%/i;
 // These ids may repeat, because a scanner lists a weakness once for each place where it is found.
 const ADVISORY = /^(CVE|GHSA|CWE)-/i;
-const TOTAL = /^(grand|sub)?totals?$/;
 
 const CHECK_OF: [Role, TableCheck][] = [
   ["id", "id"],
@@ -32,40 +31,49 @@ interface Subject extends Register {
   where(row: Row): string;
 }
 
-const isBlank = (cell: string): boolean => PLACEHOLDER.test(nameKey(cell));
+const isBlank = (cell: string): boolean => PLACEHOLDER.test(nameKey(cell)) || isPrompt(cell);
+
+type Report = Required<TableReport>;
 
 function note<T>(listed: Listed<T>, item: () => T): void {
   listed.count += 1;
   if (listed.first.length < MAX_FINDINGS_PER_CHECK) listed.first.push(item());
 }
 
-function ran(report: TableReport, check: TableCheck): void {
+function ran(report: Report, check: TableCheck): void {
   if (!report.ran.includes(check)) report.ran.push(check);
 }
 
-function gap(report: TableReport, check: TableCheck, reason: string): void {
+function gap(report: Report, check: TableCheck, reason: string): void {
   if (report.gaps.filter((other) => other.check === check).length < MAX_FINDINGS_PER_CHECK) {
     report.gaps.push({ check, reason });
   }
 }
 
-function checkOwners({ columns, rows, cell, where }: Subject, report: TableReport): void {
-  if (columns.owner === undefined) return;
-  ran(report, "owner");
+function passOver(report: Report, check: TableCheck, where: () => string): void {
+  note(report.passedOver[check], () => ({ where: where() }));
+}
+
+/** Each check says whether it found its columns. */
+function checkOwners({ columns, rows, cell, where }: Subject, report: Report): boolean {
+  if (columns.owner === undefined) return false;
   for (const row of rows) {
     if (isBlank(cell(row, "owner")) && !OUT_OF_SCOPE.test(nameKey(cell(row, "status")))) {
       note(report.unowned, () => ({ where: where(row) }));
     }
   }
+  return true;
 }
 
-function checkIds({ columns: { id: column }, rows, place }: Subject, report: TableReport): void {
-  if (column === undefined) return;
+function checkIds({ columns: { id: column }, rows, place }: Subject, report: Report): boolean {
+  const idOf = ({ cells }: Row): string => cells[column ?? -1]?.trim() ?? "";
+  const isJudged = (id: string): boolean => !isBlank(id) && (Boolean(report.settings.idColumn) || !ADVISORY.test(id));
+  if (column === undefined || !rows.some((row) => isJudged(idOf(row)))) return false;
   const seen = new Map<string, Row>();
   for (const row of rows) {
-    const id = row.cells[column]?.trim() ?? "";
-    if (isBlank(id) || (!report.settings.idColumn && ADVISORY.test(id))) continue;
-    ran(report, "id");
+    const id = idOf(row);
+    if (isBlank(id) && !row.inherited?.[column]) passOver(report, "id", () => `${place(row)}, which has no id`);
+    if (!isJudged(id)) continue;
     const key = id
       .normalize("NFKC")
       .toLowerCase()
@@ -74,16 +82,18 @@ function checkIds({ columns: { id: column }, rows, place }: Subject, report: Tab
     if (earlier) note(report.repeated, () => ({ where: place(row), id: clip(id, 60), earlier: place(earlier) }));
     else seen.set(key, row);
   }
+  return true;
 }
 
 function isOpen({ cell }: Subject, row: Row, { closedStatuses }: CheckSettings): boolean {
   const status = cell(row, "status");
-  if (!status) return readingsOf(cell(row, "closed"), undefined).length === 0 && nameKey(cell(row, "closed")) !== "yes";
+  if (!status || isPrompt(status))
+    return readingsOf(cell(row, "closed"), undefined).length === 0 && nameKey(cell(row, "closed")) !== "yes";
   if (closedStatuses) return !closedStatuses.some((closed) => nameKey(closed) === nameKey(status));
-  return (!CLOSED.test(status) || UNDER_WAY.test(status)) && !OUT_OF_SCOPE.test(nameKey(status));
+  return !isClosedStatus(status) && !OUT_OF_SCOPE.test(nameKey(status));
 }
 
-function checkDeadlines(subject: Subject, report: TableReport): void {
+function checkDeadlines(subject: Subject, report: Report): boolean {
   const { columns, rows, cell, where } = subject;
   const { settings } = report;
   const clocks = [
@@ -96,10 +106,11 @@ function checkDeadlines(subject: Subject, report: TableReport): void {
       order: settings.dateOrder ?? orderShownBy(rows.map((row) => cell(row, clock.role))),
     }));
   const tellsOpen = columns.status !== undefined || (!settings.statusColumn && columns.closed !== undefined);
-  if (clocks.length === 0 || !tellsOpen) return;
-  ran(report, "due");
+  if (clocks.length === 0 || !tellsOpen) return false;
   const open: { row: Row; due: string }[] = [];
   for (const row of rows.filter((each) => isOpen(subject, each, settings))) {
+    if (clocks.every(({ role }) => isBlank(cell(row, role))))
+      passOver(report, "due", () => `${where(row)}, which is open and has no date`);
     const deadlines = clocks.flatMap(({ role, days, order }) => {
       const value = cell(row, role);
       if (isBlank(value)) return [];
@@ -117,51 +128,63 @@ function checkDeadlines(subject: Subject, report: TableReport): void {
   const soonest = <T extends { due: string }>(items: T[]): T[] =>
     items.sort((a, b) => Number(a.due > b.due) - Number(a.due < b.due)).slice(0, MAX_FINDINGS_PER_CHECK);
   report.open = soonest([...report.open, ...soonest(open).map(({ row, due }) => ({ where: where(row), due }))]);
+  return true;
 }
 
-/** Leaves out what is not an item: a total, a note or a section's title. */
-function isItem(row: Row, { header, columns }: Register): boolean {
-  const first = row.cells.find((cell) => cell.trim()) ?? "";
-  if (first.length < 20 && TOTAL.test(nameKey(first))) return false;
-  if (filledCount(row) > 1 || filledCount({ cells: header }) < 3) return true;
-  return /^\S*\d\S*$/.test(row.cells[columns.id ?? -1]?.trim() ?? "");
-}
+const CHECKS: Record<TableCheck, (subject: Subject, report: Report) => boolean> = {
+  owner: checkOwners,
+  id: checkIds,
+  due: checkDeadlines,
+};
 
-function subjectOf(table: Table, register: Register, report: TableReport): Subject {
+function subjectOf(table: Table, register: Register, report: Report): Subject {
   const { header, columns } = register;
   const cell = ({ cells, inherited }: Row, role: Role): string =>
     (cells[columns[role] ?? -1] || inherited?.[columns[role] ?? -1] || "").trim();
   const place = ({ number }: Row): string => `${table.unit ?? "row"} ${number}${table.name ? ` of ${table.name}` : ""}`;
   const where = (row: Row): string => (cell(row, "id") ? `${place(row)} (${clip(cell(row, "id"), 60)})` : place(row));
-  const rows = register.rows.filter((row) => {
-    if (!row.cells.slice(header.length).some((extra) => extra.trim())) return table.header || isItem(row, register);
-    for (const check of ["owner", "due"] as const) {
-      if (columns[check] !== undefined) gap(report, check, `${place(row)} has more cells than the header`);
-    }
-    return false;
-  });
-  return { header, columns, rows, cell, place, where };
+  if (table.header) return { ...register, cell, place, where };
+  const { items, overlong, stray } = sortRows(register);
+  for (const check of TABLE_CHECKS.filter((each) => columns[each] !== undefined)) {
+    for (const row of overlong) gap(report, check, `${place(row)} has more cells than the header`);
+    for (const row of stray) passOver(report, check, () => `${place(row)}, which has one cell`);
+  }
+  return { header, columns, rows: items, cell, place, where };
+}
+
+/** Why a person would expect a check to have run on a table that lacks its columns, if they would. */
+function expectationOf(check: TableCheck, { columns }: Subject): string | undefined {
+  if (check === "owner" && columns.due !== undefined && roleCount(columns) > 1) return "has no column for owners";
+  return check === "due" && columns.due !== undefined ? "has no column that tells whether an item is open" : undefined;
 }
 
 export function holdsRows(tables: Table[]): boolean {
   return tables.some((table) => registersOf(table, {}).some(({ rows }) => rows.length > 0));
 }
 
-/** Runs every check on every table that has the columns for it. */
-export function inspectTables(tables: Table[], settings: CheckSettings): TableReport {
+/** Runs every check on every table that has the columns for it. `unread` names what may hold further tables. */
+export function inspectTables(tables: Table[], settings: CheckSettings, unread?: string): TableReport {
   const report = emptyReport(settings);
   const found = new Set<string>();
+  const lacking: [TableCheck, string, string | undefined][] = [];
   for (const table of tables) {
     if (table.fault) for (const check of TABLE_CHECKS) gap(report, check, table.fault);
     for (const register of registersOf(table, settings)) {
       for (const role of Object.keys(register.columns)) found.add(role);
-      if (register.rows.length === 0) continue;
       const subject = subjectOf(table, register, report);
-      checkOwners(subject, report);
-      checkIds(subject, report);
-      checkDeadlines(subject, report);
+      const [first] = subject.rows;
+      if (!first) continue;
+      for (const check of TABLE_CHECKS) {
+        if (CHECKS[check](subject, report)) ran(report, check);
+        else lacking.push([check, `the table from ${subject.place(first)}`, expectationOf(check, subject)]);
+      }
     }
   }
+  for (const [check, table, expectation] of lacking) {
+    if (expectation && report.ran.includes(check)) gap(report, check, `${table} ${expectation}`);
+    else passOver(report, check, () => `${table}, which has no column for this`);
+  }
+  if (unread) for (const check of TABLE_CHECKS) passOver(report, check, () => unread);
   for (const [role, check] of CHECK_OF) {
     const named = namedColumn(settings, role);
     if (named && !found.has(role)) gap(report, check, `no table has the column "${named}"`);

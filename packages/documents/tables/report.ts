@@ -21,6 +21,8 @@ export interface TableReport {
   ran: TableCheck[];
   /** What was left unchecked, where a person would expect otherwise, and why. */
   gaps: { check: TableCheck; reason: string }[];
+  /** The tables and rows that gave each check nothing to judge. The first reader did not record them. */
+  passedOver?: Record<TableCheck, Listed<Place>>;
   unowned: Listed<Place>;
   repeated: Listed<Place & { id: string; earlier: string }>;
   ambiguous: Listed<Place & { value: string; readings: string[] }>;
@@ -31,11 +33,12 @@ export interface TableReport {
   openByDay: Record<string, number>;
 }
 
-export function emptyReport(settings: CheckSettings): TableReport {
+export function emptyReport(settings: CheckSettings): Required<TableReport> {
   return {
     settings,
     ran: [],
     gaps: [],
+    passedOver: { owner: { first: [], count: 0 }, id: { first: [], count: 0 }, due: { first: [], count: 0 } },
     unowned: { first: [], count: 0 },
     repeated: { first: [], count: 0 },
     ambiguous: { first: [], count: 0 },

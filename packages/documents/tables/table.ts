@@ -6,6 +6,8 @@ export interface Row {
   cells: string[];
   /** By column, the text of a merged cell that reaches down into this row. */
   inherited?: string[];
+  /** By column, the width of a merged cell that starts there. */
+  spans?: number[];
 }
 
 export interface Table {

@@ -2,12 +2,13 @@ import type { TableReport } from "#documents";
 import type { Source } from "./drafts.ts";
 import type { Filing } from "./filings.ts";
 import type { ListedDocument } from "./library.ts";
-import { tableVerdicts } from "./table-findings.ts";
+import { passedOverIn, tableVerdicts } from "./table-findings.ts";
 import type { Finding, Verdict } from "./verdict.ts";
 
 export interface Checked {
   document: ListedDocument;
   verdicts: Record<string, Verdict>;
+  passedOver: string[];
 }
 
 /** The filing that changes are measured against, with the versions that it pinned. */
@@ -58,7 +59,7 @@ export function checkDocument(
     "Read as seen": legibility(document),
     ...tableVerdicts(document.title, report, today),
   };
-  return { document, verdicts };
+  return { document, verdicts, passedOver: passedOverIn(document.title, report) };
 }
 
 export function findingsOf(checked: Checked[]): Finding[] {

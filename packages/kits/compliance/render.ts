@@ -39,6 +39,7 @@ const SEVERITY: Record<Finding["severity"], string> = { blocking: "Blocks filing
 
 function findingsSection({ checked, baseline }: PackParts): string[] {
   const findings = findingsOf(checked).map(({ severity, message }) => `- **${SEVERITY[severity]}:** ${plain(message)}`);
+  const passedOver = checked.flatMap((one) => one.passedOver.map((sentence) => `- ${plain(sentence)}`));
   const cell = (verdict: Verdict): string => {
     if (typeof verdict === "string") return verdict;
     return verdict.every(({ code }) => code === "not_checked") ? "not checked" : "see above";
@@ -49,6 +50,7 @@ function findingsSection({ checked, baseline }: PackParts): string[] {
       ["Document", ...Object.keys(checked[0]?.verdicts ?? {})],
       checked.map(({ document, verdicts }) => [plain(document.title), ...Object.values(verdicts).map(cell)]),
     ),
+    ...(passedOver.length > 0 ? ["These tables and rows were not checked:", passedOver.join("\n")] : []),
     baseline
       ? `Changes are measured against filing ${baseline.id}, for ${baseline.period}.`
       : "Changes were not checked: there is no earlier filing.",

@@ -10,6 +10,18 @@ function overdue({ open, openByDay }: TableReport, today: string): Listed<TableR
   return { first: open.filter(({ due }) => due < today), count };
 }
 
+/** For each check that ran, the tables and rows that it could not judge. These are no fault, so they are not findings. */
+export function passedOverIn(title: string, report: TableReport | undefined): string[] {
+  return (report?.ran ?? []).flatMap((check) => {
+    const { first = [], count = 0 } = report?.passedOver?.[check] ?? {};
+    const places = [
+      ...first.map(({ where }) => where),
+      ...(count > first.length ? [`${count - first.length} more`] : []),
+    ];
+    return count > 0 ? `${title}, for ${SUBJECT[check]}: ${places.join("; ")}.` : [];
+  });
+}
+
 /** How a document fared in each check on tables, by the check's name in the pack. */
 export function tableVerdicts(title: string, report: TableReport | undefined, today: string): Record<string, Verdict> {
   const warning = (code: string, text: string): Found => ({ code, severity: "warning", message: `${title}: ${text}` });
@@ -24,7 +36,8 @@ export function tableVerdicts(title: string, report: TableReport | undefined, to
       .map(({ reason }) => warning("not_checked", `${SUBJECT[check]} were not checked where ${reason}.`));
     const found = [...find(report), ...gaps];
     if (found.length > 0) return found;
-    return report.ran.includes(check) ? "passed" : "not checked";
+    if (!report.ran.includes(check)) return "not checked";
+    return report.passedOver?.[check].count === 0 ? "passed" : "partly checked";
   };
   return {
     "Rows have owners": verdict("owner", ({ unowned }) =>

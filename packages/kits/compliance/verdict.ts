@@ -8,5 +8,5 @@ export const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
-/** How one document fared in one check. A check that could not run is "not checked", never "passed". */
-export type Verdict = "passed" | "not checked" | Omit<Finding, "document">[];
+/** How one document fared in one check. It "passed" only if the check ran on all of it. */
+export type Verdict = "passed" | "partly checked" | "not checked" | Omit<Finding, "document">[];
