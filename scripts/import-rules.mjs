@@ -38,7 +38,7 @@ const BUILD_CONFIGS = ["apps/console/vite.config.ts"];
 const IMPORTS = [
   /^(?:import|export) (?<type>type )?(?:[\w$]+, )?(?:\{[^}]*\}|\*(?: as [\w$]+)?|[\w$]+) from "(?<specifier>[^"]+)"/gm,
   /^import "(?<specifier>[^"]+)"/gm,
-  /(?<type>typeof )?\b(?:import|require)\(\s*"(?<specifier>[^"]+)"/g,
+  /(?<type>typeof )?\b(?:import(?:\.meta\.resolve)?|require)\(\s*"(?<specifier>[^"]+)"/g,
 ];
 const COMMENT_LINES = /^[ \t]*(?:\/\/|\/\*\*|\* ).*$/gm;
 

@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
 import { getDocumentProxy } from "unpdf";
 import { Util } from "unpdf/pdfjs";
 import { MAX_PDF_PAGES } from "#core";
@@ -17,9 +19,17 @@ ArrayBuffer.prototype.transferToFixedLength ??= function (this: ArrayBuffer, len
   return copy.buffer;
 };
 
+// unpdf is pdf.js without its data: the character maps that Japanese, Chinese and Korean fonts name and do not hold.
+const DATA = dirname(fileURLToPath(import.meta.resolve("pdfjs-dist/package.json")));
+
 function open(bytes: Uint8Array): Promise<Pdf> {
   // Pictures are never decoded: they hold no text, and they are where the time and the memory would go.
-  return getDocumentProxy(new Uint8Array(bytes), { maxImageSize: 1, verbosity: 0 }).catch((error: Error) => {
+  return getDocumentProxy(new Uint8Array(bytes), {
+    maxImageSize: 1,
+    verbosity: 0,
+    cMapUrl: `${DATA}/cmaps/`,
+    standardFontDataUrl: `${DATA}/standard_fonts/`,
+  }).catch((error: Error) => {
     if (error.name !== "PasswordException") throw error;
     throw unreadable("The PDF is locked with a password. Open it, save a copy with no password, and upload that.");
   });
