@@ -90,7 +90,10 @@ export const DOCUMENT_OPERATIONS = operations({
       part: z.number(),
       parts: z.number(),
       mediaType: z.string(),
-      text: z.string(),
+      header: z
+        .string()
+        .describe("The header of the table that this part begins in. Put it before `text` to show the part alone."),
+      text: z.string().describe("Joined, the parts' texts are the whole text."),
     }),
   },
   "GET /documents/:slug/diff": {

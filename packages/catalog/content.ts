@@ -19,6 +19,7 @@ export async function withText(
   const { load, ...about } =
     "load" in content ? content : { ...content, load: async () => PartedText.of(content.text) };
   if (part === undefined) return { ...about, text: await embed(load) };
-  const { text, ...place } = (await load()).part(part);
-  return { ...about, text, provenance: { ...about.provenance, ...place } };
+  const { header, text, ...place } = await (await load()).part(part, about.mimeType);
+  const repeated = header ? { repeated: header.length } : {};
+  return { ...about, text: header + text, provenance: { ...about.provenance, ...place, ...repeated } };
 }

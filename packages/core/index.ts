@@ -20,7 +20,7 @@ export {
 } from "./input.ts";
 export * from "./limits.ts";
 export { onePage, type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
-export { PartedText, splitParts } from "./parts.ts";
+export { type Part, PartedText, splitBlocks } from "./parts.ts";
 export {
   type Actor,
   can,

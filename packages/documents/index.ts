@@ -3,7 +3,7 @@ export { extract } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
 export type { Upload } from "./reader.ts";
 export { withdrawVersions } from "./removals.ts";
-export { INDEX_JOB, indexLongText, searchable, searchDocuments, snippetOf } from "./search.ts";
+export { bestPart, INDEX_JOB, indexLongText, searchable, searchDocuments, snippetOf } from "./search.ts";
 export { addDays } from "./tables/dates.ts";
 export { type Listed, type TableCheck, type TableReport, uncheckedReport } from "./tables/report.ts";
 export { DocumentTexts, requireTextVersion } from "./texts.ts";

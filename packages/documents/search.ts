@@ -1,4 +1,4 @@
-import { MAX_INLINE_INDEX_CHARS, PartedText, splitParts } from "#core";
+import { MAX_INLINE_INDEX_CHARS, type Part, PartedText, splitBlocks } from "#core";
 import { type Database, enqueue, sql, type Tx } from "#db";
 import { SERVED_VERSIONS } from "./removals.ts";
 import { readSlices } from "./slices.ts";
@@ -9,11 +9,12 @@ export interface Hit {
   slug: string;
   version: number;
   textSha256: string;
-  /** The part that matches best. */
-  part: number;
+  textType: string;
+  /** The block that matches best. The index's column `part` counts blocks. */
+  block: number;
 }
 
-const PARTS_A_STATEMENT = 20;
+const BLOCKS_A_STATEMENT = 20;
 
 /**
  * Text as it is indexed and asked for. Postgres would take "a,b/c.d" for one path or host name, and in the C locale
@@ -28,11 +29,11 @@ export const searchable = (text: string): string =>
 /** For `websearch_to_tsquery`. "CVE-2019-1549" is the phrase of its three words. */
 const searchQuery = (query: string): string => query.replace(/"[^"]*"|\S+/g, (term) => `"${searchable(term)}"`);
 
-function insertParts(tx: Tx, hash: string, parts: string[], before: number): Promise<number> {
+function insertBlocks(tx: Tx, hash: string, blocks: string[], before: number): Promise<number> {
   return tx.run(sql`
     insert into tenant.search_index (text_sha256, part, words)
     select ${hash}, ${before} + number, to_tsvector('english', text)
-    from unnest(${parts.map(searchable)}::text[]) with ordinality as given (text, number) on conflict do nothing`);
+    from unnest(${blocks.map(searchable)}::text[]) with ordinality as given (text, number) on conflict do nothing`);
 }
 
 const indexLater = (tx: Tx, hash: string): Promise<void> =>
@@ -41,10 +42,10 @@ const indexLater = (tx: Tx, hash: string): Promise<void> =>
 /** Makes a new text searchable: at once, or by a job when that would hold the tenant's lock for long. */
 export async function indexText(tx: Tx, hash: string, text: string): Promise<void> {
   if (text.length > MAX_INLINE_INDEX_CHARS) await indexLater(tx, hash);
-  else await insertParts(tx, hash, splitParts(text), 0);
+  else await insertBlocks(tx, hash, splitBlocks(text), 0);
 }
 
-/** The indexing job. It resumes after the last indexed part, and after a while hands the rest to another job. */
+/** The indexing job. It resumes after the last indexed block, and after a while hands the rest to another job. */
 export async function indexLongText(db: Database, tenantId: string, hash: string): Promise<void> {
   const { slices, done } = await db.withTenant(tenantId, "read", async (tx) => ({
     slices: await readSlices(tx, "text", sql`text_sha256 = ${hash}`),
@@ -53,23 +54,35 @@ export async function indexLongText(db: Database, tenantId: string, hash: string
   }));
   const text = await PartedText.decode(slices);
   const deadline = Date.now() + 3_000;
-  for (let before = done; before < text.length; before += PARTS_A_STATEMENT) {
+  for (let before = done; before < text.blockCount; before += BLOCKS_A_STATEMENT) {
     if (Date.now() > deadline) return db.withTenant(tenantId, "write", (tx) => indexLater(tx, hash));
-    const length = Math.min(PARTS_A_STATEMENT, text.length - before);
-    const parts = Array.from({ length }, (_, index) => text.part(before + index + 1).text);
-    await db.withTenant(tenantId, "write", (tx) => insertParts(tx, hash, parts, before));
+    const length = Math.min(BLOCKS_A_STATEMENT, text.blockCount - before);
+    const blocks = Array.from({ length }, (_, index) => text.block(before + index + 1));
+    await db.withTenant(tenantId, "write", (tx) => insertBlocks(tx, hash, blocks, before));
   }
 }
 
-/** The current documents in which one part holds all the words, or a quoted phrase. Best first. */
+/** The current documents in which one block holds all the words, or a quoted phrase. Best first. */
 export function searchDocuments(tx: Tx, query: string): Promise<Hit[]> {
   return tx.all<Hit>(sql`
-    select slug, version, text_sha256, part from (
-      select distinct on (slug) slug, version, text_sha256, part, ts_rank(words, asked) as rank
-      from (select distinct on (slug) slug, version, text_sha256 from ${SERVED_VERSIONS} order by slug, version desc) current
+    select slug, version, text_sha256, text_type, part as block from (
+      select distinct on (slug) slug, version, text_sha256, text_type, part, ts_rank(words, asked) as rank
+      from (select distinct on (slug) slug, version, text_sha256, text_type from ${SERVED_VERSIONS} order by slug, version desc) current
         join tenant.search_index using (text_sha256), websearch_to_tsquery('english', ${searchQuery(query)}) asked
       where words @@ asked order by slug, rank desc, part) best
     order by rank desc, slug`);
+}
+
+/** Of the parts that share a block, the one that matches best, or else has most of the words. */
+export async function bestPart(tx: Tx, parts: Part[], query: string): Promise<Part | undefined> {
+  const { number } = await tx.one<{ number: number }>(sql`
+    select number::int
+    from unnest(${parts.map(({ text }) => searchable(text))}::text[]) with ordinality as given (text, number),
+      to_tsvector('english', text) words, websearch_to_tsquery('english', ${searchQuery(query)}) asked
+    order by words @@ asked desc, ts_rank(words, asked) desc,
+      length(words) - length(ts_delete(words, tsvector_to_array(to_tsvector('english', ${searchable(query)})))) desc, number
+    limit 1`);
+  return parts[number - 1];
 }
 
 const SNIPPET_CHARS = 240;

@@ -80,3 +80,21 @@ it("says so when a diff is too large to show whole", async () => {
   const count = (mark) => hunks[0].lines.filter((line) => line.startsWith(mark)).length;
   expect([complete, count("-"), count("+")]).toEqual([false, 1000, 1000]);
 });
+
+it("gives each part of a long table its header, and leads a search to the part that has the row", async () => {
+  const header = `Id,${"A long name of a column ".repeat(200)}\n`;
+  const csv = header + Array.from({ length: 900 }, (_, at) => `V${at},"${"Reviewed\n".repeat(12)}"\n`).join("");
+  const { author } = await product.tenant({ cast: { author: ["author"] } });
+  await author.upload("vendor-register", csv, { type: "text/csv" });
+  const own = await author.host();
+  for (const id of ["V3", "V333", "V500", "V640", "V899"]) {
+    const [{ uri, part, snippet }] = await find(id, own);
+    const { text, provenance } = (await call("read_resource", { uri, part }, own)).structuredContent;
+    expect(snippet).toContain(`${id},`);
+    expect(text).toContain(`${id},`);
+    expect(text).toContain(header);
+    expect(provenance.repeated).toBe(part > 1 ? header.length : undefined);
+  }
+  const second = await author.get("/documents/vendor-register/text?part=2");
+  expect(second).toMatchObject({ header, text: expect.stringMatching(/^V\d+,/) });
+});

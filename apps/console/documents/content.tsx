@@ -8,18 +8,18 @@ import { Button } from "../ui/button.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Marked, Verbatim } from "../ui/text.tsx";
 
-type Part = Omit<Output<"GET /documents/:slug/text">, "version">;
+type Part = Omit<Output<"GET /documents/:slug/text">, "version" | "header">;
 
 const rowOf =
   (tag: "th" | "td") =>
   (cells: string[], key: number): ReactNode =>
     createElement("tr", { key }, ...cells.map((cell) => createElement(tag, null, <Marked>{cell}</Marked>)));
 
-/** Only the first part begins with the header. Text that does not parse cleanly is shown as it is. */
-function Csv({ text, part }: Part): ReactNode {
+/** Text that does not parse cleanly is shown as it is. */
+function Csv({ text, headed }: { text: string; headed: boolean }): ReactNode {
   const { data, errors } = Papa.parse<string[]>(text, { skipEmptyLines: true });
   if (errors.length > 0) return <Verbatim>{text}</Verbatim>;
-  const headers = part === 1 ? 1 : 0;
+  const headers = headed ? 1 : 0;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll a wide table.
     <div className="scrolls" tabIndex={0}>
@@ -31,11 +31,12 @@ function Csv({ text, part }: Part): ReactNode {
   );
 }
 
-export const Rendered: NamedExoticComponent<Part> = memo((part: Part): ReactNode => {
-  const { mediaType, text } = part;
+export const Rendered: NamedExoticComponent<Part & { header?: string }> = memo((part): ReactNode => {
+  const { mediaType, header = "" } = part;
+  const text = header + part.text;
   if (text.trim() === "")
     return <p className="aside">This file has no text to show. Download it to see what it holds.</p>;
-  if (mediaType.startsWith("text/csv")) return <Csv {...part} />;
+  if (mediaType.startsWith("text/csv")) return <Csv text={text} headed={part.part === 1 || header !== ""} />;
   const tokens = mediaType.startsWith("text/markdown") && faithfulTokens(text);
   return tokens ? elementsOf(tokens, false) : <Verbatim>{text}</Verbatim>;
 });

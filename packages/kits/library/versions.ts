@@ -1,6 +1,6 @@
 import type { ResourceLink, SearchHit, StoredContent } from "#catalog";
 import type { Principal } from "#core";
-import { type DocumentVersion, searchDocuments, snippetOf } from "#documents";
+import { bestPart, type DocumentVersion, searchDocuments, snippetOf } from "#documents";
 import type { KitContext } from "../context.ts";
 
 export function readVersion({ texts }: KitContext, by: Principal, current: DocumentVersion): StoredContent {
@@ -23,8 +23,10 @@ export async function searchVersions(
   const found = hits.map(async (hit) => {
     const link = links.find(({ name }) => name === hit.slug);
     if (!link) return [];
-    const { text } = (await texts.read(by.tenantId, hit)).part(hit.part);
-    return [{ ...link, part: hit.part, snippet: snippetOf(text, query) }];
+    const parts = await (await texts.read(by.tenantId, hit)).partsOver(hit.block, hit.textType);
+    const best = parts.length > 1 ? await ledger.read(by.tenantId, (tx) => bestPart(tx, parts, query)) : parts[0];
+    const { part = 1, text = "" } = best ?? {};
+    return [{ ...link, part, snippet: snippetOf(text, query) }];
   });
   return (await Promise.all(found)).flat();
 }

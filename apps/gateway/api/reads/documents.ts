@@ -58,7 +58,7 @@ export const documentReads = ({
     return {
       version: version.version,
       mediaType: version.textType,
-      ...(await texts.read(by.tenantId, version)).part(query.part),
+      ...(await (await texts.read(by.tenantId, version)).part(query.part, version.textType)),
     };
   },
   async "GET /documents/:slug/diff"({ by, params, query, reply, read }) {
