@@ -15,6 +15,10 @@ export interface Format {
 
 const OFFICE = "application/vnd.openxmlformats-officedocument";
 
+function workbook(mediaType: string, extension: string): Format {
+  return { name: "XLSX", mediaType, extensions: [extension], container: "zip", converted: true };
+}
+
 const FORMATS: Format[] = [
   {
     name: "Markdown",
@@ -47,13 +51,11 @@ const FORMATS: Format[] = [
     container: "zip",
     converted: true,
   },
-  {
-    name: "XLSX",
-    mediaType: `${OFFICE}.spreadsheetml.sheet`,
-    extensions: [".xlsx"],
-    container: "zip",
-    converted: true,
-  },
+  workbook(`${OFFICE}.spreadsheetml.sheet`, ".xlsx"),
+  // Each keeps its own type, because Excel does not open a file under another's extension.
+  workbook("application/vnd.ms-excel.sheet.macroenabled.12", ".xlsm"),
+  workbook(`${OFFICE}.spreadsheetml.template`, ".xltx"),
+  workbook("application/vnd.ms-excel.template.macroenabled.12", ".xltm"),
   { name: "PDF", mediaType: "application/pdf", extensions: [".pdf"], container: "pdf", converted: true },
 ];
 
@@ -66,7 +68,9 @@ const VAGUE = [
   "application/zip",
 ];
 
-const CHOOSE_ANOTHER = `This kind of file cannot be read. Choose one of these: ${FORMATS.map(({ name, extensions }) => `${name} (${extensions[0]})`).join(", ")}.`;
+const LISTED = FORMATS.filter(({ name }, index) => name !== FORMATS[index - 1]?.name);
+
+const CHOOSE_ANOTHER = `This kind of file cannot be read. Choose one of these: ${LISTED.map(({ name, extensions }) => `${name} (${extensions[0]})`).join(", ")}.`;
 
 function parseType(contentType: string): MIMEType {
   try {
@@ -83,7 +87,7 @@ export function declaredFormat(contentType: string | undefined, filename = ""): 
     ? FORMATS.find(({ extensions }) => extensions.includes(extname(filename).toLowerCase()))
     : FORMATS.find(({ mediaType, aliases }) => mediaType === essence || aliases?.includes(essence));
   if (!format) {
-    const known = FORMATS.map(({ name, mediaType }) => `${name} (${mediaType})`).join(", ");
+    const known = LISTED.map(({ name, mediaType }) => `${name} (${mediaType})`).join(", ");
     throw new Refusal(
       "unreadable_document",
       `Cannot read a document of type ${oneLine(essence)}. Send one of these with its Content-Type or a ?filename=: ${known}.`,

@@ -11,7 +11,7 @@ export function unpack(bytes: Uint8Array): Parts {
   let size = 0;
   const files = unzipSync(bytes, {
     filter({ name, originalSize, size: packedSize }) {
-      const wanted = /\.(xml|rels)$/i.test(name);
+      const wanted = /\.(xml|rels|vml)$/i.test(name);
       entries += 1;
       if (wanted) size += Math.max(originalSize, packedSize);
       if (entries > MAX_ARCHIVE_ENTRIES || size > MAX_UNPACKED_BYTES) {
@@ -23,6 +23,13 @@ export function unpack(bytes: Uint8Array): Parts {
   });
   const decoder = new TextDecoder();
   return new Map(Object.entries(files).map(([name, content]) => [name, decoder.decode(content)]));
+}
+
+/** The path of every entry, XML or not. */
+export function entryNames(bytes: Uint8Array): string[] {
+  const names: string[] = [];
+  unzipSync(bytes, { filter: ({ name }) => names.push(name) < 0 });
+  return names;
 }
 
 /** Zips the parts again for a library that unpacks by itself, so that it gets only what has passed the limits. */

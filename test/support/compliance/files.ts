@@ -60,14 +60,17 @@ export function docx(blocks: unknown[], parts: Record<string, string> = {}) {
   return officeFile("word/document.xml", DOCX, Object.fromEntries(named));
 }
 
-const STYLE = { date: 1, percent: 2, white: 3 };
+const STYLE = { date: 1, percent: 2, white: 3, moment: 4 };
 const STYLES = `<styleSheet ${SHEET}><fonts><font><sz val="11"/></font><font><color rgb="FFFFFFFF"/></font></fonts>
   <fills><fill><patternFill patternType="none"/></fill></fills>
-  <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/><xf numFmtId="0" fontId="1"/></cellXfs></styleSheet>`;
+  <cellXfs><xf numFmtId="0"/><xf numFmtId="14"/><xf numFmtId="9"/><xf numFmtId="0" fontId="1"/><xf numFmtId="22"/></cellXfs></styleSheet>`;
 
 function cell(content, address: string): string {
   if (content === null || content === "") return "";
-  if (content instanceof Date) return cell({ value: content.getTime() / 86_400_000 + 25_569, style: "date" }, address);
+  if (content instanceof Date) {
+    const value = content.getTime() / 86_400_000 + 25_569;
+    return cell({ value, style: Number.isInteger(value) ? "date" : "moment" }, address);
+  }
   const { value, style, error } = typeof content === "object" ? content : { value: content };
   const start = `<c r="${address}" s="${STYLE[style] ?? 0}"`;
   if (error) return `${start} t="e"><v>${error}</v></c>`;
