@@ -111,6 +111,29 @@ CREATE FUNCTION tenant.stored_bytes(stored tenant.approvals) RETURNS bigint
     LANGUAGE sql STABLE
     RETURN COALESCE(octet_length(((stored).result)::text), 0);
 
+CREATE TABLE tenant.document_readings (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    slug text NOT NULL,
+    version integer NOT NULL,
+    reading integer NOT NULL,
+    reader integer NOT NULL,
+    text text NOT NULL,
+    text_type text NOT NULL,
+    text_sha256 text NOT NULL,
+    empty boolean NOT NULL,
+    notices jsonb NOT NULL,
+    table_report jsonb NOT NULL,
+    changed boolean NOT NULL,
+    read_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL
+);
+
+ALTER TABLE ONLY tenant.document_readings FORCE ROW LEVEL SECURITY;
+
+CREATE FUNCTION tenant.stored_bytes(stored tenant.document_readings) RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN octet_length((stored).text);
+
 CREATE TABLE tenant.document_versions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     slug text NOT NULL,
@@ -129,7 +152,8 @@ CREATE TABLE tenant.document_versions (
     as_of date NOT NULL,
     uploaded_by uuid,
     uploaded_at timestamp(3) with time zone NOT NULL,
-    ledger_seq bigint NOT NULL
+    ledger_seq bigint NOT NULL,
+    reader integer DEFAULT 1 NOT NULL
 );
 
 ALTER TABLE ONLY tenant.document_versions FORCE ROW LEVEL SECURITY;
@@ -1019,6 +1043,12 @@ ALTER TABLE ONLY tenant.decisions
 ALTER TABLE ONLY tenant.dismissals
     ADD CONSTRAINT dismissals_pkey PRIMARY KEY (tenant_id, approval_id);
 
+ALTER TABLE ONLY tenant.document_readings
+    ADD CONSTRAINT document_readings_pkey PRIMARY KEY (tenant_id, slug, version, reading);
+
+ALTER TABLE ONLY tenant.document_readings
+    ADD CONSTRAINT document_readings_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
+
 ALTER TABLE ONLY tenant.document_removals
     ADD CONSTRAINT document_removals_pkey PRIMARY KEY (tenant_id, slug, through_version);
 
@@ -1272,6 +1302,8 @@ CREATE TRIGGER allowed_changes BEFORE INSERT OR UPDATE ON tenant.approvals FOR E
 
 CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF result ON tenant.approvals FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
 
+CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF text ON tenant.document_readings FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
+
 CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF bytes, text ON tenant.document_versions FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
 
 CREATE TRIGGER storage_use AFTER INSERT OR DELETE OR UPDATE OF content, narrative ON tenant.drafts FOR EACH ROW EXECUTE FUNCTION tenant.count_storage();
@@ -1314,6 +1346,12 @@ ALTER TABLE ONLY tenant.dismissals
 
 ALTER TABLE ONLY tenant.dismissals
     ADD CONSTRAINT dismissals_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.document_readings
+    ADD CONSTRAINT document_readings_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.document_readings
+    ADD CONSTRAINT document_readings_tenant_id_slug_version_fkey FOREIGN KEY (tenant_id, slug, version) REFERENCES tenant.document_versions(tenant_id, slug, version);
 
 ALTER TABLE ONLY tenant.document_removals
     ADD CONSTRAINT document_removals_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1540,6 +1578,8 @@ CREATE POLICY any_row ON tenant.decisions USING (true);
 
 CREATE POLICY any_row ON tenant.dismissals USING (true);
 
+CREATE POLICY any_row ON tenant.document_readings USING (true);
+
 CREATE POLICY any_row ON tenant.document_removals USING (true);
 
 CREATE POLICY any_row ON tenant.document_versions USING (true);
@@ -1666,6 +1706,8 @@ ALTER TABLE tenant.decisions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.dismissals ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.document_readings ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.document_removals ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.document_versions ENABLE ROW LEVEL SECURITY;
@@ -1747,6 +1789,8 @@ CREATE POLICY own_tenant ON tenant.clients AS RESTRICTIVE USING ((tenant_id = te
 CREATE POLICY own_tenant ON tenant.decisions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.dismissals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.document_readings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.document_removals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -1931,6 +1975,8 @@ GRANT UPDATE(lease_until) ON TABLE tenant.approvals TO countersign_app;
 GRANT UPDATE(claim) ON TABLE tenant.approvals TO countersign_app;
 
 GRANT UPDATE(late_answer) ON TABLE tenant.approvals TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.document_readings TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.document_versions TO countersign_app;
 

@@ -1,7 +1,7 @@
 import type { Command } from "#catalog";
 import { draftMotionCommand } from "#composer";
 import type { Audiences, RelyingParty } from "#identity";
-import { type KitContext, requestRouteCommands, uploadCommand } from "#kits";
+import { type KitContext, readAgainCommand, requestRouteCommands, uploadCommand } from "#kits";
 import { saveModelCommand } from "#motions";
 import { type NotificationSender, notificationTestCommands } from "#notifications";
 import { type Providers, providerRouteCommands } from "#providers";
@@ -27,6 +27,7 @@ export function buildRouteCommands(
     ...identityProviderRouteCommands(relyingParty),
     ...providerRouteCommands(providers),
     uploadCommand(context.ledger),
+    readAgainCommand(context.ledger),
     startCheckCommand,
     saveModelCommand(context.motions),
     draftMotionCommand(context.motions),

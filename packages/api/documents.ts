@@ -22,8 +22,17 @@ export const VersionView = z.object({
   asOf: z.string(),
   uploadedBy: z.string().nullable(),
   uploadedAt: z.date(),
+  reader: z.number().describe("The version of the reader that made its text."),
+  reading: z.number().describe("How many times it has been read. Hosts get the last text."),
+  canReadAgain: z.boolean().describe("There is a later reader."),
 });
 export type VersionView = z.infer<typeof VersionView>;
+
+export const ReadingView = VersionView.pick({ reading: true, reader: true, notices: true }).extend({
+  textSha256: z.string(),
+  readAt: z.date(),
+});
+export type ReadingView = z.infer<typeof ReadingView>;
 
 const Listed = z.object({ slug: z.string(), title: z.string(), uri: z.string(), current: VersionView.nullable() });
 
@@ -84,7 +93,7 @@ export const DOCUMENT_OPERATIONS = operations({
   "GET /documents/:slug/text": {
     summary: "Read one part of the text that hosts get",
     params: BySlug,
-    query: z.object({ version: ordinal.optional(), part: ordinal.default(1) }),
+    query: z.object({ version: ordinal.optional(), reading: ordinal.optional(), part: ordinal.default(1) }),
     output: z.object({
       version: z.number(),
       part: z.number(),
@@ -95,6 +104,26 @@ export const DOCUMENT_OPERATIONS = operations({
         .describe("The header of the table that this part begins in. Put it before `text` to show the part alone."),
       text: z.string().describe("Joined, the parts' texts are the whole text."),
     }),
+  },
+  "GET /documents/:slug/readings": {
+    summary: "List the times that a version was read, newest first",
+    params: BySlug,
+    query: z.object({ version: ordinal.optional() }),
+    output: page(ReadingView),
+  },
+  "POST /documents/:slug/readings": {
+    summary: "Read a version again, with a later reader",
+    description:
+      "The new text is kept beside the old. If anything differs, open requests that rest on the old become void.",
+    params: BySlug,
+    query: z.object({ version: ordinal.optional() }),
+    output: VersionView.extend({
+      created: z.boolean().describe("False when today's reader had read it already. Then nothing changed."),
+      changed: z.boolean().describe("Whether its text, notices or findings differ from the reading before."),
+    }),
+    command: "read_document_again",
+    needs: "write",
+    refusals: ["unreadable_document"],
   },
   "GET /documents/:slug/diff": {
     summary: "Compare the text of two versions",

@@ -46,6 +46,13 @@ export interface EventData extends SettingEvents {
   "client.deleted": None;
   "client.registered": { kind: string; trusted: boolean };
   "command.sent": { definition: string; input: string };
+  "document.read_again": Recorded & {
+    version: number;
+    reading: number;
+    reader: number;
+    textSha256: string;
+    changed: boolean;
+  };
   "document.uploaded": Recorded & { version: number; sha256: string };
   "draft.assembled": Recorded & { period: string; digest: string };
   "dual_control.approver_added": { member: string; madeReviewer: boolean; namedInRule: boolean };

@@ -4,6 +4,9 @@ import type { CheckSettings, Notice } from "#api";
 import { MAX_READ_SECONDS, MAX_READER_MEMORY_BYTES, Refusal } from "#core";
 import type { TableReport } from "./tables/report.ts";
 
+/** Raise this in a release that reads any file differently, so that versions stored before it can be read again. */
+export const READER_VERSION = 2;
+
 export interface Upload {
   bytes: Uint8Array;
   contentType: string | undefined;

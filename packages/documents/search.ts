@@ -1,6 +1,6 @@
 import { MAX_INLINE_INDEX_CHARS, type Part, PartedText, splitBlocks } from "#core";
 import { type Database, enqueue, sql, type Tx } from "#db";
-import { SERVED_VERSIONS } from "./removals.ts";
+import { SERVED_VERSIONS } from "./served.ts";
 import { readSlices } from "./slices.ts";
 
 export const INDEX_JOB = "index_text";

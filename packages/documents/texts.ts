@@ -10,7 +10,7 @@ import {
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 import type { Ledger } from "#ledger";
 import { type Diff, diffTexts } from "./diff.ts";
-import { SERVED_VERSIONS } from "./removals.ts";
+import { ALL_READINGS, SERVED_VERSIONS } from "./served.ts";
 import { readSlices } from "./slices.ts";
 import type { DocumentVersion } from "./versions.ts";
 
@@ -21,7 +21,8 @@ type Known = PartedText | number;
 
 const COPIES_IN_DIFF = 2;
 
-const rowOf = ({ slug, version }: Pointer): Sql => sql`slug = ${slug} and version = ${version}`;
+const rowOf = ({ slug, version, textSha256 }: Pointer): Sql =>
+  sql`slug = ${slug} and version = ${version} and text_sha256 = ${textSha256}`;
 
 function sizeOf(known: Known): number {
   if (typeof known === "number") return 0;
@@ -29,7 +30,7 @@ function sizeOf(known: Known): number {
   return known.bytes < LARGE_BYTES ? 3 * known.bytes : known.bytes;
 }
 
-/** The text of versions, cached by tenant and hash. A version never changes, so no entry is ever stale. */
+/** The text of versions, cached by tenant and hash. A hash names one text, so no entry is ever stale. */
 export class DocumentTexts {
   readonly #cache = new TenantCache<Known>({
     maxBytes: CONTENT_CACHE_BYTES,
@@ -66,7 +67,7 @@ export class DocumentTexts {
     const { text, bytes } = await this.ledger.read(tenantId, (tx) =>
       tx.one<{ text: string | null; bytes: number }>(sql`
         select octet_length(text) as bytes, case when octet_length(text) < ${LARGE_BYTES} then text end as text
-        from tenant.document_versions where ${rowOf(pointer)}`),
+        from ${ALL_READINGS} where ${rowOf(pointer)} limit 1`),
     );
     return text === null ? bytes : PartedText.of(text);
   }
@@ -90,15 +91,21 @@ export class DocumentTexts {
   }
 }
 
-/** Where to find the text of one version, or of the current one. */
+/** Where to find the text of one version, or of the current one: as it was last read, or in an earlier reading. */
 export async function requireTextVersion(
   tx: Tx,
   slug: string,
   version?: number,
+  reading?: number,
 ): Promise<Pointer & Pick<DocumentVersion, "textType">> {
   const found = await tx.maybeOne<Pointer & Pick<DocumentVersion, "textType">>(sql`
     select slug, version, text_sha256, text_type from ${SERVED_VERSIONS}
     where slug = ${slug} ${version === undefined ? NOTHING : sql`and version = ${version}`} order by version desc limit 1`);
   if (!found) throw new Refusal("not_found", "There is no such document, or no such version of it.");
-  return found;
+  if (reading === undefined) return found;
+  const earlier = await tx.maybeOne<typeof found>(sql`
+    select slug, version, text_sha256, text_type from ${ALL_READINGS}
+    where slug = ${slug} and version = ${found.version} and reading = ${reading}`);
+  if (!earlier) throw new Refusal("not_found", "This version has no such reading.");
+  return earlier;
 }

@@ -3,9 +3,9 @@ import type { VersionView } from "#api";
 import { type Actor, type Page, type PageRequest, pageOf, Refusal, readCursor, sha256 } from "#core";
 import { NOTHING, requireStorage, type Sql, sql, type Tx } from "#db";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
-import type { Extracted, Upload } from "./reader.ts";
-import { SERVED_VERSIONS } from "./removals.ts";
+import { type Extracted, READER_VERSION, type Upload } from "./reader.ts";
 import { indexText } from "./search.ts";
+import { SERVED_VERSIONS, STORED_VERSIONS } from "./served.ts";
 import { readSlices } from "./slices.ts";
 import type { TableReport } from "./tables/report.ts";
 
@@ -13,6 +13,8 @@ export interface DocumentVersion extends VersionView {
   slug: string;
   textType: string;
   textSha256: string;
+  /** The ledger's entry for the last time that it was read again, with another result. */
+  readAgainSeq: number | null;
 }
 
 export interface NewVersion {
@@ -38,9 +40,11 @@ export const DOCUMENT_EVIDENCE: Evidence<"document.uploaded"> = {
     'uploadedBy', uploaded_by, 'uploadedAt', (extract(epoch from uploaded_at) * 1000)::bigint)`,
 };
 
-const COLUMNS = sql`
+const INSERTED = sql`
   slug, version, sha256, media_type, filename, size, text_type, text_sha256, empty, notices, as_of, uploaded_by,
-  uploaded_at`;
+  uploaded_at, reader`;
+
+const COLUMNS = sql`${INSERTED}, reading, read_again_seq, reader < ${READER_VERSION} as can_read_again`;
 
 /** The newest version of each document, or of one. */
 export function currentVersions(tx: Tx, slug?: string): Promise<DocumentVersion[]> {
@@ -49,7 +53,7 @@ export function currentVersions(tx: Tx, slug?: string): Promise<DocumentVersion[
     ${slug === undefined ? NOTHING : sql`where slug = ${slug}`} order by slug, version desc`);
 }
 
-/** What the checks found in each document's newest version when it was uploaded, by slug. */
+/** What the checks found in each document's newest version when it was last read, by slug. */
 export async function currentTableReports(tx: Tx): Promise<Map<string, TableReport>> {
   const rows = await tx.all<{ slug: string; tableReport: TableReport }>(sql`
     select distinct on (slug) slug, table_report from ${SERVED_VERSIONS} order by slug, version desc`);
@@ -84,7 +88,7 @@ export const requireVersion = (tx: Tx, slug: string, version?: number): Promise<
 
 /** For the proof of a filed pack, which needs the version that it pinned even after the document was deleted. */
 export const requirePinnedVersion = (tx: Tx, slug: string, version: number): Promise<DocumentVersion> =>
-  versionAmong(tx, sql`tenant.document_versions`, slug, version);
+  versionAmong(tx, STORED_VERSIONS, slug, version);
 
 /** The file that was uploaded, in slices. */
 export const readFile = (tx: Tx, { slug, version }: DocumentVersion): Promise<Buffer[]> =>
@@ -136,6 +140,10 @@ export async function storeVersion(
     asOf: same?.asOf ?? asOf ?? tx.now.toISOString().slice(0, 10),
     uploadedBy: "memberId" in by ? by.memberId : null,
     uploadedAt: tx.now,
+    reader: READER_VERSION,
+    reading: 1,
+    readAgainSeq: null,
+    canReadAgain: false,
   };
   await requireStorage(tx, "Nothing was uploaded", stored.size + Buffer.byteLength(extracted.text ?? ""));
   const change = { subject: uri, data: { version: stored.version, sha256: hash } };
@@ -145,10 +153,10 @@ export async function storeVersion(
     DOCUMENT_EVIDENCE,
     change,
     (seq) => sql`
-    insert into tenant.document_versions (${COLUMNS}, bytes, text, table_report, ledger_seq)
+    insert into tenant.document_versions (${INSERTED}, bytes, text, table_report, ledger_seq)
     values (${slug}, ${stored.version}, ${hash}, ${stored.mediaType}, ${stored.filename}, ${stored.size},
       ${stored.textType}, ${stored.textSha256}, ${stored.empty}, ${JSON.stringify(stored.notices)}, ${stored.asOf},
-      ${stored.uploadedBy}, ${tx.now}, ${upload.bytes}, ${extracted.text}, ${extracted.tableReport}, ${seq})`,
+      ${stored.uploadedBy}, ${tx.now}, ${READER_VERSION}, ${upload.bytes}, ${extracted.text}, ${extracted.tableReport}, ${seq})`,
   );
   await indexText(tx, textSha256, extracted.text);
   return { ...stored, created: true };

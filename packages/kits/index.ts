@@ -10,6 +10,7 @@ export { readStructure, STRUCTURE_EVIDENCE } from "./compliance/restructure.ts";
 export type { KitContext } from "./context.ts";
 export { KITS } from "./kits.ts";
 export { libraryUri, listLibrary, requireDocument } from "./library/documents.ts";
+export { readAgainCommand } from "./library/read-again.ts";
 export { uploadCommand, uploadDocument } from "./library/upload.ts";
 export { withUploaders } from "./library/uploaders.ts";
 export { findNote, listNotes, requireNote } from "./notes/notes.ts";

@@ -89,4 +89,20 @@ describe.each(versions)("what version %s stored", (version) => {
     await reaches(await start(facts.motion), "done");
     expect((await user("admin").get("/ledger/verification")).ok).toBe(true);
   });
+
+  it("can be read again, which changes no filed pack and is covered by the ledger", async () => {
+    const auditor = user("auditor");
+    const before = (await download(auditor, facts.filing.id)).files;
+    const { items } = await author.get("/documents");
+    for (const { slug, current } of items) {
+      const { body } = await author.api("POST", `/documents/${slug}/readings`);
+      expect(body).toMatchObject({ sha256: current.sha256, created: current.canReadAgain, canReadAgain: false });
+    }
+    const after = (await download(auditor, facts.filing.id)).files;
+    for (const name of Object.keys(before).filter((name) => /^(pack\.md|receipt\.jws|documents\/)/.test(name)))
+      expect(after[name].equals(before[name]), name).toBe(true);
+    expect((await auditor.get("/ledger/verification")).ok).toBe(true);
+    const forged = await product.sql("update tenant.document_readings set text = 'forged' returning slug");
+    expect((await auditor.get("/ledger/verification")).ok).toBe(forged.length === 0);
+  });
 });

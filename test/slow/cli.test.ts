@@ -553,3 +553,16 @@ it("runs a failed motion from the start, and takes one over", async () => {
   expect(await author.json("motions", "retry", acme.failed.id, "--from-start", "--wait")).toMatchObject({ output: 1 });
   expect((await other.run("motions", "take-over", "mended")).stdout).toContain("Version 3 of mended is yours.");
 });
+
+it("has every document that an earlier reader read read again, and goes on after one that cannot be", async () => {
+  const acme = await product.tenant({ documents: false });
+  for (const slug of ["risk-register", "incident-log"]) await acme.author.upload(slug, "Nothing to report");
+  await product.sql(
+    `update tenant.document_versions set reader = 1,
+      media_type = case when slug = 'risk-register' then 'application/pdf' else media_type end where tenant_id = $1`,
+    [acme.id],
+  );
+  const { code, stdout } = await (await Desk.signedIn(acme.author)).run("documents", "reread");
+  expect(stdout).toMatch(/^risk-register keeps its text.*\nVersion 1 of incident-log reads as before\.\n$/);
+  expect(code).toBe(1);
+});

@@ -111,6 +111,13 @@ function addDocumentCommands(program: Command): void {
     async (folder, options) => (await import("./documents-push.ts")).push(folder, options),
   );
   answer(
+    add(documents, "reread [slug]", "have a later reader read a document again, or every document").option(
+      "--version <number>",
+      "an older version of that document",
+    ),
+    async (slug, options) => (await import("./documents-reread.ts")).reread(slug, options),
+  );
+  answer(
     add(documents, "get <slug>", "download the original bytes")
       .option("--version <number>", "an older version")
       .option("-o, --output <file>", "where to write them (default: standard output)"),

@@ -42,7 +42,7 @@ export async function upload(api: Api, slug: string, file: string, { asOf, chars
   return api.call("PUT /documents/:slug", { params: { slug }, query, headers, body: content });
 }
 
-export function noticeLines({ notices }: Stored): string[] {
+export function noticeLines({ notices }: Pick<Stored, "notices">): string[] {
   return notices.map(({ message, excerpt }) =>
     inertLine(`Notice: ${message}${excerpt ? ` It says: "${excerpt}"` : ""}`),
   );

@@ -41,12 +41,20 @@ export const Rendered: NamedExoticComponent<Part & { header?: string }> = memo((
   return tokens ? elementsOf(tokens, false) : <Verbatim>{text}</Verbatim>;
 });
 
+interface ContentProps {
+  slug: string;
+  version: number;
+  reading: number;
+  /** Shows every character, and takes none for markup. */
+  isExact: boolean;
+}
+
 /** The text that a host would read. Links and images stay the words that they were written as. */
-export function Content({ slug, version }: { slug: string; version: number }): ReactNode {
+export function Content({ slug, version, reading, isExact }: ContentProps): ReactNode {
   const [part, setPart] = useState(1);
   return (
     <Loaded
-      query={useUnchanging("GET /documents/:slug/text", { params: { slug }, query: { version, part } })}
+      query={useUnchanging("GET /documents/:slug/text", { params: { slug }, query: { version, reading, part } })}
       noun="the text"
     >
       {(shown) => (
@@ -64,9 +72,7 @@ export function Content({ slug, version }: { slug: string; version: number }): R
               </span>
             </div>
           )}
-          <div className="pack document">
-            <Rendered {...shown} />
-          </div>
+          <div className="pack document">{isExact ? <Verbatim>{shown.text}</Verbatim> : <Rendered {...shown} />}</div>
         </>
       )}
     </Loaded>

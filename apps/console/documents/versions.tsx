@@ -13,6 +13,7 @@ import { Day } from "../ui/time.tsx";
 import { Notices } from "./badges.tsx";
 import { Content } from "./content.tsx";
 import { Comparison, History } from "./history.tsx";
+import { ReadAgain, ReadingChoice } from "./readings.tsx";
 
 interface Place {
   slug: string;
@@ -20,24 +21,34 @@ interface Place {
   page: string;
 }
 
+const VIEWS = ["Text", "Exact text", "Changes"] as const;
+
 function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNode {
   const { version, filename, asOf, size, sha256, notices } = shown;
-  const [comparing, setComparing] = useState(false);
-  const views = version > 1 && (
+  const [view, setView] = useState<(typeof VIEWS)[number]>("Text");
+  const [reading, setReading] = useState(shown.reading);
+  const views = (
     <div className="segments">
-      <button type="button" aria-pressed={!comparing} onClick={() => setComparing(false)}>
-        Text
-      </button>
-      <button type="button" aria-pressed={comparing} onClick={() => setComparing(true)}>
-        Changes
-      </button>
+      {VIEWS.filter((name) => name !== "Changes" || version > 1).map((name) => (
+        <button key={name} type="button" aria-pressed={view === name} onClick={() => setView(name)}>
+          {name}
+        </button>
+      ))}
     </div>
   );
   return (
     <>
+      <ReadAgain slug={slug} shown={shown} />
       <Notices notices={notices} />
       <Card title={`Version ${version}`} beside={views}>
-        {comparing ? <Comparison slug={slug} to={version} /> : <Content slug={slug} version={version} />}
+        {view === "Changes" ? (
+          <Comparison slug={slug} to={version} />
+        ) : (
+          <>
+            <ReadingChoice last={shown.reading} chosen={reading} choose={setReading} />
+            <Content key={reading} slug={slug} version={version} reading={reading} isExact={view === "Exact text"} />
+          </>
+        )}
       </Card>
       <Card
         title="The original file"
@@ -78,7 +89,7 @@ function OlderVersion({ slug, page, version }: Place & { version: number }): Rea
             <Notice tone="info" title={shown ? "This is an older version" : "There is no such version"}>
               <p>{current}</p>
             </Notice>
-            {shown && <VersionView key={version} slug={slug} shown={shown} />}
+            {shown && <VersionView key={`${version} ${shown.reading}`} slug={slug} shown={shown} />}
           </>
         );
       }}
@@ -92,7 +103,7 @@ export function Versions({ slug, page, current }: Place & { current: Version }):
   return (
     <div className="stack">
       {version === current.version ? (
-        <VersionView key={version} slug={slug} shown={current} />
+        <VersionView key={`${version} ${current.reading}`} slug={slug} shown={current} />
       ) : (
         <OlderVersion slug={slug} page={page} version={version} />
       )}

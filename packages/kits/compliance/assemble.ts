@@ -9,7 +9,7 @@ import { lastFiling } from "./filings.ts";
 import { checkDocument, findingsOf } from "./findings.ts";
 import { listDocuments } from "./library.ts";
 import { placeNarrative } from "./narrative.ts";
-import { type Rechecked, tableReports } from "./recheck.ts";
+import { inspections, type Rechecked } from "./recheck.ts";
 import { renderPack } from "./render.ts";
 import type { Finding } from "./verdict.ts";
 
@@ -45,8 +45,8 @@ export async function assemble(
 
   const { structure, documents } = await listDocuments(tx);
   const today = tx.now.toISOString().slice(0, 10);
-  const reports = await tableReports(tx, documents, rechecked);
-  const checked = documents.map((document) => checkDocument(document, reports.get(document.slug), today, baseline));
+  const inspected = await inspections(tx, documents, rechecked);
+  const checked = documents.map((document) => checkDocument(document, inspected.get(document.slug), today, baseline));
   const findings = blockingFirst(findingsOf(checked));
   if (filed && !amendment) {
     const message = `${period} already has a filing. To amend it, assemble again with an amendment_reason.`;

@@ -10,6 +10,7 @@ export type Source = DraftView["sources"][number];
 
 export interface Draft extends DraftView {
   findings: Finding[];
+  ledgerSeq: number;
 }
 
 export const draftUri = (id: string): string => `compliance://drafts/${id}`;
@@ -28,7 +29,7 @@ const SUMMARY = sql`id, period, digest, author_id, amends, created_at`;
 export async function findDraft(tx: Tx, id: string): Promise<Draft | undefined> {
   if (!isId(id)) return undefined;
   return tx.maybeOne<Draft>(sql`
-    select ${SUMMARY}, content, sources, findings, amendment_reason from tenant.drafts where id = ${id}`);
+    select ${SUMMARY}, content, sources, findings, amendment_reason, ledger_seq from tenant.drafts where id = ${id}`);
 }
 
 export async function requireDraft(tx: Tx, id: string): Promise<Draft> {

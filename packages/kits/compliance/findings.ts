@@ -1,7 +1,7 @@
-import type { TableReport } from "#documents";
 import type { Source } from "./drafts.ts";
 import type { Filing } from "./filings.ts";
 import type { ListedDocument } from "./library.ts";
+import type { Inspection } from "./recheck.ts";
 import { passedOverIn, tableVerdicts } from "./table-findings.ts";
 import type { Finding, Verdict } from "./verdict.ts";
 
@@ -36,27 +36,40 @@ function change({ title, slug, current }: ListedDocument, baseline: Baseline | u
   return [{ code: "document_changed", severity: "note", message }];
 }
 
-function legibility({ title, current }: ListedDocument): Verdict {
-  if (!current) return "not checked";
-  if (current.notices.length === 0) return "passed";
-  return current.notices.map(({ code, message, excerpt }) => ({
+function legibility({ title, slug, current }: ListedDocument, inspection: Inspection | undefined): Verdict {
+  if (!current || !inspection) return "not checked";
+  const warning = (code: string, text: string): Omit<Finding, "document"> => ({
     code,
     severity: "warning",
-    message: `${title}: ${message}${excerpt ? ` It says: "${excerpt}"` : ""}`,
-  }));
+    message: `${title}: ${text}`,
+  });
+  const found = inspection.notices.map(({ code, message, excerpt }) =>
+    warning(code, `${message}${excerpt ? ` It says: "${excerpt}"` : ""}`),
+  );
+  if (current.canReadAgain && inspection.textSha256 !== current.textSha256) {
+    const text = "Hosts get an earlier reader's text, which may be wrong.";
+    found.push(
+      warning(
+        "earlier_reading",
+        `${text} Have it read again (countersign documents reread ${slug}), then assemble again.`,
+      ),
+    );
+  }
+  return found.length > 0 ? found : "passed";
 }
 
 export function checkDocument(
   document: ListedDocument,
-  report: TableReport | undefined,
+  inspection: Inspection | undefined,
   today: string,
   baseline: Baseline | undefined,
 ): Checked {
+  const report = inspection?.report;
   const verdicts = {
     Present: presence(document),
     "Review in date": review(document, today),
     "Same as last filed": change(document, baseline),
-    "Read as seen": legibility(document),
+    "Read as seen": legibility(document, inspection),
     ...tableVerdicts(document.title, report, today),
   };
   return { document, verdicts, passedOver: passedOverIn(document.title, report) };

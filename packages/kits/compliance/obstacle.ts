@@ -2,7 +2,7 @@ import { Refusal } from "#core";
 import type { Draft } from "./drafts.ts";
 import type { ListedDocument } from "./library.ts";
 
-export type Pinned = Pick<Draft, "period" | "amends" | "sources" | "findings">;
+export type Pinned = Pick<Draft, "period" | "amends" | "sources" | "findings" | "ledgerSeq">;
 
 function joinedOrLeft({ sources, findings }: Pinned, documents: ListedDocument[]): string[] {
   const now = documents.map(({ slug }) => slug);
@@ -44,5 +44,9 @@ export function obstacleToFiling(
   const changed = documents
     .filter(({ slug, current }) => current?.version !== sources.find((source) => source.slug === slug)?.version)
     .map(({ slug }) => slug);
-  return changed.length > 0 ? outdated(changed, "changed") : undefined;
+  if (changed.length > 0) return outdated(changed, "changed");
+  const readAgain = documents.flatMap(({ slug, current }) =>
+    (current?.readAgainSeq ?? 0) > draft.ledgerSeq ? slug : [],
+  );
+  return readAgain.length > 0 ? outdated(readAgain, "got a corrected reading") : undefined;
 }

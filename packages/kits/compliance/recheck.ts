@@ -1,27 +1,38 @@
-import { digestOf, RECHECK_CACHE_BYTES, Refusal, TenantCache } from "#core";
+import type { Notice } from "#api";
+import { digestOf, RECHECK_CACHE_BYTES, Refusal, sha256, TenantCache } from "#core";
 import type { Tx } from "#db";
 import { currentTableReports, extract, readOriginal, type TableReport, uncheckedReport } from "#documents";
 import type { Ledger } from "#ledger";
 import { type ListedDocument, listDocuments } from "./library.ts";
 
-/** Table reports that were recomputed, keyed by `keyOf` their document. */
-export type Rechecked = Map<string, TableReport>;
+/** What today's reader finds in a version, under its document's current settings. */
+export interface Inspection {
+  report: TableReport;
+  notices: Notice[];
+  /** Of the text that this reader gives, or null if it could not read the file. */
+  textSha256: string | null;
+}
+
+/** Inspections that were made afresh, keyed by `keyOf` their document. */
+export type Rechecked = Map<string, Inspection>;
 
 const keyOf = ({ slug, current, checks = {} }: ListedDocument): string =>
   `${slug} ${current?.version} ${digestOf(checks)}`;
 
-const holdsFor = (report: TableReport | undefined, { checks = {} }: ListedDocument): boolean =>
-  report === undefined || digestOf(report.settings) === digestOf(checks);
+const holdsFor = (report: TableReport | undefined, { current, checks = {} }: ListedDocument): boolean =>
+  report === undefined || (!current?.canReadAgain && digestOf(report.settings) === digestOf(checks));
 
-/** Checks a version's tables again when the tenant's settings are no longer those that it was uploaded under. */
+/** Checks a version again when the tenant's settings, or the reader, are no longer those that it was read with. */
 export class Rechecks {
-  readonly #cache = new TenantCache<TableReport>({ maxBytes: RECHECK_CACHE_BYTES });
+  readonly #cache = new TenantCache<Inspection>({ maxBytes: RECHECK_CACHE_BYTES });
 
   constructor(private readonly ledger: Ledger) {}
 
-  async #recheck(tenantId: string, { slug, current, checks }: ListedDocument): Promise<TableReport> {
+  async #recheck(tenantId: string, { slug, current, checks }: ListedDocument): Promise<Inspection> {
     const { bytes, mediaType } = await this.ledger.read(tenantId, (tx) => readOriginal(tx, slug, current?.version));
-    return (await extract(tenantId, { bytes, contentType: mediaType, filename: undefined }, checks)).tableReport;
+    const upload = { bytes, contentType: mediaType, filename: undefined };
+    const { tableReport, notices, text } = await extract(tenantId, upload, checks);
+    return { report: tableReport, notices, textSha256: sha256(text) };
   }
 
   /** This may parse files, so it runs before the tenant's lock is taken. */
@@ -32,29 +43,35 @@ export class Rechecks {
     });
     const rechecked: Rechecked = new Map();
     for (const document of outdated) {
-      const report = await this.#cache
+      const inspection = await this.#cache
         .fetch(tenantId, keyOf(document), () => this.#recheck(tenantId, document))
         .catch((error: unknown) => {
           if (!(error instanceof Refusal && error.code === "unreadable_document")) throw error;
-          return uncheckedReport(document.checks ?? {}, "the file could not be read again within the limits");
+          const report = uncheckedReport(document.checks ?? {}, "the file could not be read again within the limits");
+          return { report, notices: document.current?.notices ?? [], textSha256: null };
         });
-      rechecked.set(keyOf(document), report);
+      rechecked.set(keyOf(document), inspection);
     }
     return rechecked;
   }
 }
 
-/** The report on each document's current version under its current settings, by slug. */
-export async function tableReports(
+/** The inspection of each document's current version, by slug. */
+export async function inspections(
   tx: Tx,
   documents: ListedDocument[],
   rechecked: Rechecked,
-): Promise<Map<string, TableReport>> {
+): Promise<Map<string, Inspection>> {
   const reports = await currentTableReports(tx);
-  for (const document of documents.filter((each) => !holdsFor(reports.get(each.slug), each))) {
-    const report = rechecked.get(keyOf(document));
-    if (!report) throw new Refusal("conflict", `The checks on ${document.slug} changed just now. Assemble again.`);
-    reports.set(document.slug, report);
+  const found = new Map<string, Inspection>();
+  for (const document of documents) {
+    const { slug, current } = document;
+    const report = reports.get(slug);
+    if (!current || !report) continue;
+    const { notices, textSha256 } = current;
+    const inspection = holdsFor(report, document) ? { report, notices, textSha256 } : rechecked.get(keyOf(document));
+    if (!inspection) throw new Refusal("conflict", `The checks on ${slug} changed just now. Assemble again.`);
+    found.set(slug, inspection);
   }
-  return reports;
+  return found;
 }

@@ -4,11 +4,11 @@ import { bestPart, type DocumentVersion, searchDocuments, snippetOf } from "#doc
 import type { KitContext } from "../context.ts";
 
 export function readVersion({ texts }: KitContext, by: Principal, current: DocumentVersion): StoredContent {
-  const { slug, version, sha256, asOf, uploadedAt, filename, textType } = current;
+  const { slug, version, sha256, asOf, uploadedAt, filename, textType, reading } = current;
   return {
     mimeType: textType,
     load: (use) => texts.read(by.tenantId, current, use),
-    provenance: { slug, version, sha256, asOf, uploadedAt, filename },
+    provenance: { slug, version, sha256, asOf, uploadedAt, filename, ...(reading > 1 && { reading }) },
   };
 }
 

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LARGE_BYTES, onePage, whenClosed } from "#core";
-import { listVersions, readFile, requireTextVersion, requireVersion } from "#documents";
+import { listReadings, listVersions, readFile, requireTextVersion, requireVersion } from "#documents";
 import {
   listDocuments,
   listLibrary,
@@ -54,13 +54,15 @@ export const documentReads = ({
     return size < LARGE_BYTES ? Buffer.concat(slices) : Readable.from(inTurns(slices), { objectMode: false });
   },
   async "GET /documents/:slug/text"({ by, params, query, read }) {
-    const version = await read((tx) => requireTextVersion(tx, params.slug, query.version));
+    const version = await read((tx) => requireTextVersion(tx, params.slug, query.version, query.reading));
     return {
       version: version.version,
       mediaType: version.textType,
       ...(await (await texts.read(by.tenantId, version)).part(query.part, version.textType)),
     };
   },
+  "GET /documents/:slug/readings": ({ params, query, read }) =>
+    read(async (tx) => onePage(await listReadings(tx, await requireVersion(tx, params.slug, query.version)))),
   async "GET /documents/:slug/diff"({ by, params, query, reply, read }) {
     const from = await read((tx) => requireTextVersion(tx, params.slug, query.from));
     const to = await read((tx) => requireTextVersion(tx, params.slug, query.to));
