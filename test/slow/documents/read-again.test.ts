@@ -24,6 +24,7 @@ async function storedEarlier(slug: string, html: string, text?: string) {
     where tenant_id = $1 and slug = $2 and version = $3`,
     [acme.id, slug, version, text, text && sha256(text)],
   );
+  await product.sql("delete from tenant.search_index where tenant_id = $1", [acme.id]);
   // Replicas keep what they have read until the ledger moves.
   await acme.author.upload("training-records", `Changed for ${slug} ${version}`);
 }
@@ -47,7 +48,7 @@ it("reads a misread version again beside its old text, and voids what rested on 
   expect((await acme.reviewer.get(`/documents/${SLUG}/text?reading=1`)).text).toBe(MISREAD);
   expect((await acme.reviewer.get(`/documents/${SLUG}/readings`)).items).toMatchObject([{ reader: 2 }, { reader: 1 }]);
   const found = await host.callTool({ name: "find_resources", arguments: { query: '"passphrases last"' } });
-  expect(found.structuredContent.resources).toMatchObject([{ name: SLUG }]);
+  expect(found.structuredContent.resources).toMatchObject([{ uri: content.uri }]);
 
   expect(await acme.reviewer.get(`/approvals/${draft.approvalId}`)).toMatchObject({
     state: "void",
