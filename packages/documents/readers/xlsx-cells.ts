@@ -23,6 +23,8 @@ export interface Cell {
   look: Look;
   runs?: Run[];
   formula?: Formula;
+  /** It shares the formula of an earlier cell. */
+  copied?: true;
   error?: true;
 }
 
@@ -96,6 +98,7 @@ export function storedCells(xml: string, strings: RichText[], styles: Styles, ro
     if (formula) {
       const { t: type, si } = formula.attributes;
       cell.formula = (type === "shared" && !formula.text && shared.get(si)) || { text: formula.text, at };
+      if (cell.formula.at !== at) cell.copied = true;
       if (type === "shared") shared.set(si, cell.formula);
     } else if (cell.value === undefined || cell.value === "") return;
     size.rows = Math.max(size.rows, at.row + 1);

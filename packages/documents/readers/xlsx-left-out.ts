@@ -6,11 +6,11 @@ import { child, descendants, parseXml, wordsIn, type XmlNode } from "./xml.ts";
 
 /** Parts that describe the file, or copy what its cells or another file's hold. */
 const NOT_CONTENT =
-  /\.rels$|^(\[Content_Types\]|docProps\/|docMetadata\/|customXml\/|customUI\/|userCustomization\/|_xmlsignatures\/|\[trash\]|xl\/(theme|persons|tables|externalLinks|pivotCache|pivotTables|printerSettings|richData|webextensions|ctrlProps|activeX|media|model|customProperty|vbaProject|metadata|calcChain|connections|volatileDependencies|xmlMaps|attachedToolbars|jsaProject))/i;
+  /\.rels$|^(\[Content_Types\]|docProps\/|docMetadata\/|customXml\/|customUI\/|userCustomization\/|_xmlsignatures\/|\[trash\]|xl\/(theme|persons|tables|externalLinks|pivotCache|pivotTables|printerSettings|richData|webextensions|ctrlProps|activeX|media|model|customProperty|vbaProject|metadata|calcChain|connections|volatileDependencies|xmlMaps|attachedToolbars|jsaProject|commentsmeta|featurePropertyBag)|__MACOSX\/)/i;
 
 /** Elements that hold formulas, settings or copies of cells' values. */
 const NOT_TEXT = new Set(
-  `f formula formula1 formula2 sqref id definedNames from to anchor numRef numCache numLit lvl formatCode separator
+  `f formula formula1 formula2 sqref id definedNames from to anchor lvl formatCode separator binary Fallback
   ClientData tableStyleId rPh fld authors dataValidations conditionalFormatting`.split(/\s+/),
 );
 
@@ -24,6 +24,10 @@ const KINDS: Record<string, string> = {
   oleObject: "An embedded object",
   package: "An embedded file",
 };
+
+/** Parts that only say how something looks. A diagram's drawing repeats its data. */
+const LOOKS =
+  /^(image|hyperlink|printerSettings|themeOverride|chart(Color)?Style|diagram(Drawing|Layout|QuickStyle|Colors))$/;
 
 /** Text in a form in which its spacing, letter case and symbols do not count. */
 export const wordsKey = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
@@ -64,13 +68,18 @@ export class LeftOut {
       ];
     if (node.name === "c" && node.attributes.t === "s")
       return [this.strings[Number(child(node, "v")?.text)]?.value ?? ""];
-    return [node.text, ...node.children.flatMap((each) => this.#textsIn(each))];
+    // A chart keeps a copy of the cells that it draws. Those of another workbook have its number in brackets.
+    if (node.name.endsWith("Ref") && child(node, "f")?.text.includes("[") === false) return [];
+    const isSetting = node.name !== "t" && node.name !== "v" && !/\p{L}/u.test(node.text);
+    return [isSetting ? "" : node.text, ...node.children.flatMap((each) => this.#textsIn(each))];
   }
 
   #compare(what: string, texts: string[]): void {
     const missing = new Set(
       texts.map((text) => text.trim()).filter((text) => text && !this.served.has(wordsKey(text))),
     );
+    // A control's label is stored twice, and a footer is often the same on every sheet.
+    for (const text of missing) this.served.add(wordsKey(text));
     this.notices.addWords("text_left_out", `${what} has text that is not served.`, [...missing].join(" / "));
   }
 
@@ -105,8 +114,7 @@ export class LeftOut {
     for (const { kind, path: target } of relations) {
       if (this.#seen.has(target) || NOT_CONTENT.test(target)) continue;
       this.#seen.add(target);
-      // A diagram's drawing repeats its data.
-      if (["image", "hyperlink", "printerSettings", "diagramDrawing"].includes(kind)) continue;
+      if (LOOKS.test(kind)) continue;
       if (kind === "comments" || kind === "threadedComment") {
         this.#comments(parseXml(this.parts.get(target) ?? ""), label, threaded);
       } else if (this.parts.has(target) || kind !== "vmlDrawing") {

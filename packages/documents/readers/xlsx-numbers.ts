@@ -23,11 +23,16 @@ export const GENERAL: NumberFormat = {
 
 const codeOf = (tokens: Token[]): string => tokens.map(({ raw }) => raw).join("");
 
+/** The locale in `[$€-407]` says whose currency it is. It does not change the separators. */
+const withoutLocale = (section: Token[]): string => codeOf(section).replace(/\[(\$[^\]-]+)-[\w-]+\]/g, "[$1]");
+
 /** The ISO pattern for a section that shows a date. A time, a duration or a weekday alone has none. */
 function isoPattern(section: Token[]): string | undefined {
   const code = codeOf(section);
   if (/\[\$-(F800|x-sysdate)\]/i.test(code)) return "yyyy-mm-dd";
   if (!section.some(({ type }) => type === "DATETIME")) return undefined;
+  // A spreadsheet takes a typed clause number such as 10.1.2 for a date, and gives it a format that shows it as typed.
+  if (/^(yy\.m\.d|m\.d|d\.m|m\.yy)$/i.test(code.replace(/[\\"]/g, ""))) return undefined;
   const { year, month, hours, minutes } = getFormatDateInfo(code);
   const day = section.some(({ type, raw }) => type === "DATETIME" && /^dd?$/i.test(raw));
   if (!month || !(day || year)) return undefined;
@@ -61,7 +66,7 @@ export function numberFormat(code: string, from1904: boolean): NumberFormat {
   const patterns = sections.map(isoPattern);
   const dated = patterns.some(Boolean);
   const rewritten = sections
-    .map((section, index) => (patterns[index] ? withPattern(section, patterns[index]) : codeOf(section)))
+    .map((section, index) => (patterns[index] ? withPattern(section, patterns[index]) : withoutLocale(section)))
     .join(";");
   const { year, month, day } = getFormatDateInfo(code);
   const shift = from1904 && (dated || year || month || day) ? DAYS_BEFORE_1904 : 0;

@@ -1,6 +1,6 @@
 import { oneLine } from "#core";
 import { headerOf, registersOf } from "../tables/columns.ts";
-import { filledCount, markdownTable, type Row } from "../tables/table.ts";
+import { filledCount, markdownTable, type Row, type Table } from "../tables/table.ts";
 import { type Range, rangeOf } from "./xlsx-address.ts";
 import type { SheetRow } from "./xlsx-sheet.ts";
 import { escaped } from "./xlsx-text.ts";
@@ -84,6 +84,18 @@ export function tablesOf(rows: SheetRow[], tables: XmlNode[]): SheetRow[][] {
     const first = Math.min(...tops);
     return grouped(side, ({ number }) => number > first && tops.includes(number));
   });
+}
+
+/** What the checks get. They cannot pass a table in which an id, an owner or the like is a formula with no result. */
+export function checkedTable(name: string, sheetRows: SheetRow[]): Table {
+  const rows = sheetRows.map(({ number, cells, inherited, spans }): Row => ({ number, cells, inherited, spans }));
+  const lacksResult = ({ stored, cells }: SheetRow, column: number): boolean =>
+    Boolean(cells[column]) && stored[column]?.value === undefined;
+  const lacking = sheetRows.filter((row) => row.cells.some((_, column) => lacksResult(row, column)));
+  if (lacking.length === 0) return { name, rows };
+  const judged = registersOf({ rows }, {}).flatMap(({ columns }) => Object.values(columns));
+  const first = lacking.find((row) => judged.some((column) => lacksResult(row, column)));
+  return { name, rows, fault: first && `row ${first.number} of ${name} has a formula with no stored result` };
 }
 
 /** A row after an empty one that looks like a header: words alone, in bold above plain cells or above numbers. */

@@ -1,4 +1,5 @@
 import { BLACK, blends, WHITE } from "./legibility.ts";
+import { addressOf } from "./xlsx-address.ts";
 import type { Cell, Run } from "./xlsx-cells.ts";
 import { GENERAL } from "./xlsx-numbers.ts";
 import type { Look } from "./xlsx-styles.ts";
@@ -34,8 +35,8 @@ function isConcealed({ tiny, colour = BLACK, background = WHITE }: Look): boolea
   return Boolean(tiny) || blends(colour, background);
 }
 
-function storedText({ value, formula }: Cell): string {
-  if (value === undefined) return formula?.text ? `=${formula.text}` : "=";
+function storedText({ value, formula, copied }: Cell): string {
+  if (value === undefined) return formula && copied ? `=(as in ${addressOf(formula.at)})` : `=${formula?.text ?? ""}`;
   return typeof value === "boolean" ? `${value}`.toUpperCase() : GENERAL.show(value);
 }
 

@@ -1,5 +1,5 @@
 import { positionOf } from "./xlsx-address.ts";
-import type { Cell, Formula } from "./xlsx-cells.ts";
+import type { Cell, Formula, Stored } from "./xlsx-cells.ts";
 
 /** A formula that gives 0 or nothing, as one that refers to an empty cell does. */
 export const givesNothing = ({ formula, value }: Cell): boolean =>
@@ -36,3 +36,10 @@ function isFiller(cell: Cell): boolean {
  * its empty cells, such as a rating of "Low".
  */
 export const isUnused = (cells: (Cell | undefined)[]): boolean => cells.every((cell) => !cell || isFiller(cell));
+
+/** Some libraries store 0 for every formula, and ask Excel to work them all out when it opens the file. */
+export function forgetStandInResults({ rows }: Stored): void {
+  const all = [...rows.values()];
+  if (all.some((cells) => cells.some((cell) => cell?.formula && cell.value !== 0))) return;
+  for (const cell of all.filter((cells) => !isUnused(cells)).flat()) if (cell?.formula) cell.value = undefined;
+}

@@ -7,7 +7,8 @@ import { LeftOut, wordsKey } from "./xlsx-left-out.ts";
 import { relationsOf } from "./xlsx-relations.ts";
 import { rowsOf, type Sheet } from "./xlsx-sheet.ts";
 import { stylesOf } from "./xlsx-styles.ts";
-import { sheetMarkdown, tablesOf } from "./xlsx-tables.ts";
+import { checkedTable, sheetMarkdown, tablesOf } from "./xlsx-tables.ts";
+import { forgetStandInResults } from "./xlsx-unused.ts";
 import { child, descendants, isOn, parseXml } from "./xml.ts";
 
 /** Reads the values that the file stores. No cell's formula is worked out, and no macro is opened. */
@@ -34,6 +35,7 @@ export function readXlsx(bytes: Uint8Array, notices: Notices): Content {
     if (!path || xml === undefined) throw new RangeError("A sheet's part is missing.");
     const stored = storedCells(xml, strings, styles, room);
     room -= stored.area;
+    if (isOn(child(workbook, "calcPr")?.attributes.fullCalcOnLoad)) forgetStandInResults(stored);
     const tables = relationsOf(parts, path).flatMap((to) =>
       to.kind === "table" ? parseXml(parts.get(to.path) ?? "") : [],
     );
@@ -53,12 +55,7 @@ export function readXlsx(bytes: Uint8Array, notices: Notices): Content {
   const filled = sheets.filter(({ found }) => found.length > 0);
   return {
     text: filled.map(({ name, found }) => sheetMarkdown(name, found)).join("\n\n"),
-    tables: filled.flatMap(({ label, found }) =>
-      found.map((rows) => ({
-        name: label,
-        rows: rows.map(({ number, cells, inherited, spans }) => ({ number, cells, inherited, spans })),
-      })),
-    ),
+    tables: filled.flatMap(({ label, found }) => found.map((rows) => checkedTable(label, rows))),
     prose: false,
     pictures: sheets.some(({ stored }) => child(stored.root, "drawing")),
   };

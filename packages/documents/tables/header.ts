@@ -55,6 +55,11 @@ function subdivides(upper: Row, lower: Row, settings: CheckSettings): boolean {
   const together = roleCount(columnsOf(labelsOf([upper, lower]), settings));
   // Names that run over two rows, as "Due" above "date".
   if (together > Math.max(above, below, 1) && !lower.cells.some((cell) => /\d/.test(cell))) return true;
+  // The upper row's cells are merged down into this one, but for a wide one that has several names under it.
+  const isGroup = (column: number): boolean =>
+    filledCount({ cells: lower.cells.slice(column, column + (upper.spans?.[column] ?? 1)) }) > 1;
+  if (lower.inherited?.some(Boolean) && named.some(isGroup) && !lower.cells.some((cell) => /\d/.test(cell)))
+    return true;
   const goesOn = (column: number): boolean =>
     column > first && [textAt(upper, column - 1), ""].includes(textAt(upper, column)) && textAt(lower, column) !== "";
   if (!columns.some(goesOn)) return false;
@@ -92,8 +97,10 @@ export function headerOf(rows: Row[], settings: CheckSettings = {}): Header {
     const width = filledCount(row);
     const roles = rolesIn(row, settings);
     const belowTitles = width >= widest * 2 || (width > widest && widest <= 2);
+    // A title may have a second cell, such as a version.
+    const isNarrowAbove = widest < 2 || (widest === 2 && width > 4 && !row.cells.some((cell) => /\d/.test(cell)));
     const plausible = roles > 1 || belowTitles;
-    if (plausible && (roles > best.roles || (roles === best.roles && belowTitles && (roles > 0 || widest < 2)))) {
+    if (plausible && (roles > best.roles || (roles === best.roles && belowTitles && (roles > 0 || isNarrowAbove)))) {
       best = { index, roles };
     }
     widest = Math.max(widest, width);

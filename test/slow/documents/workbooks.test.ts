@@ -42,11 +42,14 @@ const value = fc.oneof(
     "#,##0.00",
     '"$"#,##0',
     "[$€-409] #,##0.00",
+    "#,##0.00 [$€-407]",
     "#,##0;(#,##0)",
     '0.0,"k"',
     '_("£"* #,##0.00_);_("£"* \\(#,##0.00\\);_("£"* "-"??_);_(@_)',
   ),
-  formatted(steps(-2, 120, 1), "00000", '"R-"000', '0" days"', '"Yes";"Less";"No"', '[<10]"Low";[<50]"Medium";"High"'),
+  formatted(steps(-2, 120, 1), "00000", '"R-"000', '0" days"', '"Yes";"Less";"No"'),
+  // Under a condition, LibreOffice and numfmt differ on a negative number's sign.
+  formatted(steps(0, 120, 1), '[<10]"Low";[<50]"Medium";"High"'),
   formatted(steps(1, 40, 4), "# ?/?"),
   formatted(
     steps(960_000, 1_130_000, 24),
@@ -59,7 +62,8 @@ const value = fc.oneof(
     "yyyy-mm-dd hh:mm",
     "dddd",
   ),
-  formatted(words, "General", "@", '"Ref "@'),
+  formatted(words, "General", "@"),
+  formatted(fc.constantFrom("007", "A.5"), "@", '"Ref "@'),
   fc.record({ runs: fc.array(fc.tuple(words, fc.boolean()), { minLength: 2, maxLength: 3 }) }),
   fc.constantFrom(
     { value: true, format: TRUTH },

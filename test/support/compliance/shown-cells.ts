@@ -54,7 +54,7 @@ export function rowsShown(fods: string): string[][] {
     const node = { ...attributes(), name, text: "", cells: [], shows: new Set() };
     open.push(node);
     if (node["style:name"]) styles[node["style:name"]] = node;
-    if (name === "style:text-properties") open.at(-2).line = node["style:text-line-through-style"];
+    if (name === "style:text-properties") open.at(-2).line = node["style:text-line-through-type"];
     if (name.startsWith("number:")) open.at(-2).shows.add(name.slice("number:".length));
     if (name === "table:table") columns = [];
     if (name === "table:table-column")

@@ -31,7 +31,10 @@ export function rule(range: string, formula: string, look = "struck", { operator
  * `{value?, runs?, formula?, error?, format?, struck?, bold?, white?}`, where `format` is a code or a built-in id and a
  * run is `[text, struck]`. `parts` are further entries by path.
  */
-export function workbook(sheets: Record<string, unknown>, { from1904 = false, parts = {}, unusedStrings = [] } = {}) {
+export function workbook(
+  sheets: Record<string, unknown>,
+  { from1904 = false, recalculates = false, parts = {}, unusedStrings = [] } = {},
+) {
   const strings = unusedStrings.map((text) => `<t>${text}</t>`);
   const formats = [];
   const fonts = [""];
@@ -91,7 +94,8 @@ export function workbook(sheets: Record<string, unknown>, { from1904 = false, pa
       <Override PartName="/xl/workbook.xml" ContentType="${TYPE}.sheet.main+xml"/></Types>`,
     "_rels/.rels": relations([["officeDocument", "xl/workbook.xml"]]),
     "xl/workbook.xml": `<workbook ${SPACES}><workbookPr date1904="${Number(from1904)}"/><sheets>
-      ${names.map((name, index) => `<sheet name="${xmlText(name)}" sheetId="${index + 1}" r:id="r${index}"/>`).join("")}</sheets></workbook>`,
+      ${names.map((name, index) => `<sheet name="${xmlText(name)}" sheetId="${index + 1}" r:id="r${index}"/>`).join("")}</sheets>
+      <calcPr fullCalcOnLoad="${Number(recalculates)}"/></workbook>`,
     "xl/_rels/workbook.xml.rels": relations([
       ...names.map((_, index) => ["worksheet", `worksheets/sheet${index}.xml`]),
       ["styles", "styles.xml"],
