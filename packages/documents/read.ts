@@ -25,12 +25,8 @@ const READERS: Record<Format["name"], Reader> = {
   },
   Markdown: async (bytes, charset, notices) =>
     (await import("./readers/markdown.ts")).readMarkdown(decode(bytes, charset), notices),
-  async HTML(bytes, charset, notices) {
-    const { htmlToMarkdown, parseHtml } = await import("./readers/html.ts");
-    const page = parseHtml(decode(bytes, charset));
-    (await import("./readers/html-hidden.ts")).noticeHiddenInHtml(page, notices, "dropped");
-    return htmlToMarkdown(page);
-  },
+  HTML: async (bytes, charset, notices) =>
+    (await import("./readers/html.ts")).readHtml(decode(bytes, charset), notices),
   DOCX: async (bytes, _charset, notices) => (await import("./readers/docx.ts")).readDocx(bytes, notices),
   XLSX: async (bytes, _charset, notices) => (await import("./readers/xlsx.ts")).readXlsx(bytes, notices),
   PDF: async (bytes, _charset, notices) => (await import("./readers/pdf.ts")).readPdf(bytes, notices),

@@ -1,40 +1,15 @@
 import type { Notices } from "../notices.ts";
+import type { WordPackage } from "./docx-package.ts";
+import { isSet, propertyIn, type Styles, valueAt } from "./docx-styles.ts";
 import { BLACK, blends, TINY_POINTS, WHITE } from "./legibility.ts";
-import { type Parts, partsMatching } from "./office.ts";
-import { child, descendants, isOn, parseXml, wordsIn, type XmlNode } from "./xml.ts";
-
-export const WORD_TEXT_PARTS = /^word\/(document\d*|footnotes|endnotes)\.xml$/;
+import { child, descendants, wordsIn, type XmlNode } from "./xml.ts";
 
 const UNKNOWN = "";
-
-const valueAt = (node: XmlNode | undefined, ...path: string[]): string | undefined =>
-  child(node, ...path)?.attributes.val;
 
 function fillOf(properties: XmlNode | undefined): string | undefined {
   const { fill, val, color } = child(properties, "shd")?.attributes ?? {};
   const colour = val === "solid" ? color : fill;
   return colour === "auto" ? undefined : colour;
-}
-
-class Styles {
-  readonly #byId: Map<string | undefined, XmlNode>;
-  readonly defaults: XmlNode | undefined;
-
-  constructor(xml: string) {
-    const root = parseXml(xml);
-    this.#byId = new Map(descendants(root, "style").map((style) => [style.attributes.styleId, style]));
-    this.defaults = child(root, "docDefaults", "rPrDefault");
-  }
-
-  /** A style, and then those that it is based on. */
-  chain(id: string | undefined): XmlNode[] {
-    const styles: XmlNode[] = [];
-    let style = id === undefined ? undefined : this.#byId.get(id);
-    for (; style && !styles.includes(style); style = this.#byId.get(valueAt(style, "basedOn") ?? UNKNOWN)) {
-      styles.push(style);
-    }
-    return styles;
-  }
 }
 
 /** The colour behind a node's text. */
@@ -53,15 +28,9 @@ function backgroundOf(node: XmlNode, styles: Styles, outer: string): string {
 }
 
 function concealment(run: XmlNode, paragraph: XmlNode, styles: Styles, background: string): string | undefined {
-  const layers = [
-    run,
-    ...styles.chain(valueAt(run, "rPr", "rStyle")),
-    ...styles.chain(valueAt(paragraph, "pPr", "pStyle") ?? "Normal"),
-    styles.defaults,
-  ].map((holder) => child(holder, "rPr"));
-  const property = (name: string): XmlNode | undefined => layers.map((layer) => child(layer, name)).find(Boolean);
-  const vanish = property("vanish");
-  if (vanish && isOn(valueAt(vanish) ?? "on")) return "marked as hidden";
+  const layers = styles.layers(run, paragraph);
+  const property = (name: string): XmlNode | undefined => propertyIn(layers, name);
+  if (isSet(property("vanish"))) return "marked as hidden";
   if (Number(valueAt(property("sz"))) / 2 <= TINY_POINTS) return "too small to read";
   const highlight = valueAt(property("highlight")) ?? "none";
   const marker = highlight === "white" ? WHITE : highlight === "black" ? BLACK : UNKNOWN;
@@ -69,7 +38,7 @@ function concealment(run: XmlNode, paragraph: XmlNode, styles: Styles, backgroun
   return blends(valueAt(property("color")) ?? UNKNOWN, behind) ? "in the colour of its background" : undefined;
 }
 
-function noticeRuns(root: XmlNode, styles: Styles, notices: Notices): void {
+function noticeRuns(root: XmlNode, page: string, styles: Styles, notices: Notices): void {
   // Word splits a sentence into arbitrary runs, so adjacent runs that are hidden in the same way make one notice.
   let stretch: { how: string | undefined; words: string } = { how: undefined, words: "" };
   const extend = (how: string | undefined, words: string): void => {
@@ -87,10 +56,8 @@ function noticeRuns(root: XmlNode, styles: Styles, notices: Notices): void {
     if (how) stretch.words += words;
   };
   const visit = (node: XmlNode, paragraph: XmlNode, outer: string): void => {
-    // Skip `mc:Choice`: mammoth reads `mc:Fallback`, which holds the same text.
-    if (node.name === "Choice") return;
-    if (node.name === "del" || node.name === "moveFrom") {
-      if (node.name === "del" && wordsIn(node)) extend("deleted", wordsIn(node));
+    if (node.name === "del" || node.name === "moveFrom" || child(node, "trPr", "del")) {
+      if (node.name !== "moveFrom" && wordsIn(node)) extend("deleted", wordsIn(node));
       return;
     }
     const background = backgroundOf(node, styles, outer);
@@ -98,14 +65,19 @@ function noticeRuns(root: XmlNode, styles: Styles, notices: Notices): void {
     for (const each of node.children) visit(each, node.name === "p" ? node : paragraph, background);
     if (node.name === "p") extend(stretch.how === "deleted" ? undefined : stretch.how, " ");
   };
-  visit(root, root, child(root, "background")?.attributes.color ?? WHITE);
+  visit(root, root, page);
   extend(undefined, "");
 }
 
-export function noticeHiddenInWord(parts: Parts, notices: Notices): void {
-  const styles = new Styles(parts.get("word/styles.xml") ?? "");
-  for (const xml of partsMatching(parts, WORD_TEXT_PARTS)) noticeRuns(parseXml(xml), styles, notices);
-  for (const comment of descendants(parseXml(parts.get("word/comments.xml") ?? ""), "comment")) {
+export function noticeHiddenInWord(file: WordPackage, parts: string[], styles: Styles, notices: Notices): void {
+  for (const part of parts) {
+    const root = file.xml(part);
+    // A header's white words usually lie on a picture or a shape, whose colour is unknown.
+    const drawn = /^(hdr|ftr)$/.test(root?.name ?? "") && descendants(root, "drawing", "pict").length > 0;
+    if (root)
+      noticeRuns(root, drawn ? UNKNOWN : (child(root, "background")?.attributes.color ?? WHITE), styles, notices);
+  }
+  for (const comment of descendants(file.part("comments"), "comment")) {
     const words = descendants(comment, "p").map(wordsIn).join(" ");
     notices.addWords("comment", "The file holds a comment. It is not served.", words);
   }

@@ -1,37 +1,8 @@
 import type { Notices } from "../notices.ts";
-import { NEVER_TEXT, plainText, select } from "./html.ts";
+import { harmlessAmong } from "./comments.ts";
+import { NEVER_TEXT, plainText, select } from "./html-page.ts";
+import { type Style, stylesOf } from "./html-styles.ts";
 import { BLACK, blends, TINY_POINTS, WHITE } from "./legibility.ts";
-
-type Style = Map<string, string>;
-
-function declarations(css: string): [string, string][] {
-  return css.split(";").map((declaration) => {
-    const [name = "", ...value] = declaration.toLowerCase().split(":");
-    return [name.trim(), value.join(":").replace("!important", "").trim()];
-  });
-}
-
-/** What the page's own style sheets say of each element. Later rules win, whatever their specificity. */
-function sheetStyles(page: Document): Map<Element, [string, string][]> {
-  const styles = new Map<Element, [string, string][]>();
-  const css = select(page, "style")
-    .map(({ textContent }) => textContent)
-    .join("\n")
-    .replace(/\/\*.*?(\*\/|$)/gs, "")
-    .replace(/@media\s+print[^{]*\{(?:[^{}]*\{[^{}]*\})*\s*\}/gi, "");
-  for (const rule of css.split("}")) {
-    const [selector = "", body = ""] = rule.split("{").slice(-2);
-    if (/::|:(before|after|hover|focus|active)/.test(selector)) continue;
-    try {
-      for (const element of select(page, selector.trim())) {
-        styles.set(element, [...(styles.get(element) ?? []), ...declarations(body)]);
-      }
-    } catch {
-      // A browser too ignores a rule whose selector it cannot read.
-    }
-  }
-  return styles;
-}
 
 /** Six hex digits, or the value as it is when it is a colour that is not worked out here. */
 function colourOf(value: string): string {
@@ -63,12 +34,15 @@ function isConcealed(style: Style): boolean {
 
 /** `comments` says what becomes of a comment: Markdown is served with its comments, and HTML without. */
 export function noticeHiddenInHtml(page: Document, notices: Notices, comments: "served" | "dropped"): void {
-  const sheets = sheetStyles(page);
+  const styleOf = stylesOf(page);
+  const harmless = harmlessAmong(select(page, "h1, h2, h3, h4, h5, h6").map((heading) => plainText(heading)));
+  // Word keeps its settings and second copies of drawings in conditional comments.
+  const matters = (words: string): boolean => !harmless(words) && !(comments === "dropped" && words.startsWith("[if "));
   const unserved = new Set<Node>(comments === "dropped" ? select(page, NEVER_TEXT) : []);
   const fate = comments === "served" ? "A model reads it." : "It is not served.";
   const visit = (node: Node, colour: string, background: string): void => {
     const words = node.nodeValue ?? "";
-    if (node.nodeType === node.COMMENT_NODE)
+    if (node.nodeType === node.COMMENT_NODE && matters(words))
       notices.addWords("comment", `The file holds an HTML comment. ${fate}`, words);
     if (node.nodeType === node.TEXT_NODE && blends(colour, background)) {
       notices.addWords("hidden_text", "Text is in the colour of its background. A model reads it.", words);
@@ -76,7 +50,7 @@ export function noticeHiddenInHtml(page: Document, notices: Notices, comments: "
     if (unserved.has(node)) return;
     if (node.nodeType === node.ELEMENT_NODE) {
       const element = node as Element;
-      const style = new Map([...(sheets.get(element) ?? []), ...declarations(element.getAttribute("style") ?? "")]);
+      const style = styleOf(element);
       const shut = node.nodeName === "DIALOG" && !element.hasAttribute("open");
       if (
         shut ||

@@ -1,121 +1,172 @@
-import { createDocument } from "@mixmark-io/domino";
 import TurndownService from "turndown";
-import { checkCellCount, markdownTable, type Row, type Table } from "../tables/table.ts";
+import type { Notices } from "../notices.ts";
 import type { Content } from "./content.ts";
+import { noticeHiddenInHtml } from "./html-hidden.ts";
+import { BLOCKS, childrenOf, isStruck, MARK, parseHtml, plainText, select } from "./html-page.ts";
+import { applyAppearance } from "./html-shown.ts";
+import { dataTables, orderParts, tableMarkdown, tablesIn } from "./html-tables.ts";
+import { noticeMissing } from "./left-out.ts";
+import { escapeLineStart, inlineMarkdown, type Piece } from "./markdown-text.ts";
 
-export const parseHtml = (html: string): Document => createDocument(html, true);
+const HEADINGS = "h1, h2, h3, h4, h5, h6";
 
-export const select = (root: ParentNode, selector: string): Element[] => Array.from(root.querySelectorAll(selector));
-
-export const NEVER_TEXT = "script, style, template, noscript, iframe, object, svg, title";
-
-/** Marks where a table goes, because turndown cannot write tables. */
-const TABLE_MARK = "data-countersign-table";
-
-const BLOCKS = /^(P|DIV|LI|BR|H\d|TD|TH|TR)$/;
-
-/** An element's words, with a space wherever a browser would break the line. */
-export function plainText(node: Node): string {
-  if (node.nodeType === node.TEXT_NODE) return node.nodeValue ?? "";
-  let text = "";
-  for (let next = node.firstChild; next; next = next.nextSibling) text += plainText(next);
-  return BLOCKS.test(node.nodeName) ? ` ${text} ` : text;
+/** Run together, "4" and a raised "1" would read as 41. */
+function spellShifted(page: Document): void {
+  for (const element of select(page, "sup, sub")) {
+    const text = plainText(element).trim();
+    const raised = element.nodeName === "SUP";
+    if (raised && /^(\[.*\]|[\d,*†‡]+)$/.test(text)) element.setAttribute(MARK.aside, "");
+    const plain = raised
+      ? /^(\[|(st|nd|rd|th|[®™©*†‡]*)$)/.test(text)
+      : !(/^\d/.test(text) && /\d$/.test(element.previousSibling?.textContent ?? ""));
+    if (plain) continue;
+    const grouped = /.[\s+*/−-]/.test(text) || /^\d/.test(element.nextSibling?.textContent ?? "");
+    element.insertBefore(page.createTextNode(`${raised ? "^" : "_"}${grouped ? "(" : ""}`), element.firstChild);
+    if (grouped) element.appendChild(page.createTextNode(")"));
+  }
 }
 
-const span = (cell: Element, name: string): number =>
-  Math.min(Math.max(Number.parseInt(cell.getAttribute(name) ?? "", 10) || 1, 1), 1_000);
+/** Markdown numbers a list itself, so an item whose number it would not give is a paragraph that starts with it. */
+function chooseMarkers(page: Document): void {
+  for (const item of select(page, "li")) {
+    const label = item.getAttribute(MARK.label);
+    const before = item.previousElementSibling ?? item.parentElement?.previousElementSibling?.lastElementChild;
+    const previous = Number.parseInt(before?.getAttribute(MARK.marker) ?? "", 10);
+    const native =
+      /^(0|[1-9]\d{0,8})\.$/.test(label ?? "") &&
+      (Number.isNaN(previous) || label === `${previous + 1}.`) &&
+      plainText(item).trim() !== "";
+    item.setAttribute(MARK.marker, label === null ? "-" : native ? label : "");
+    if (label === null || native) continue;
+    const opening = item.firstChild?.nodeName === "P" ? item.firstChild : item;
+    opening.insertBefore(page.createTextNode(`${label} `), opening.firstChild);
+  }
+}
 
-/** A table's cells in their columns. A merged cell's text appears only in its first position. */
-function gridOf(table: Element, textOf: (cell: Element) => string): Row[] {
-  const reaching: { text: string; lastRow: number }[] = [];
-  let count = 0;
-  return select(table, "tr").map((tr, index) => {
-    const row: Row & Required<Pick<Row, "inherited">> = { number: index + 1, cells: [], inherited: [] };
-    const skipMerged = (): void => {
-      for (
-        let above = reaching[row.cells.length];
-        above && above.lastRow >= index;
-        above = reaching[row.cells.length]
-      ) {
-        row.inherited[row.cells.length] = above.text;
-        row.cells.push("");
-      }
-    };
-    for (let cell = tr.firstElementChild; cell; cell = cell.nextElementSibling) {
-      skipMerged();
-      const merged = { text: textOf(cell).trim(), lastRow: index + span(cell, "rowspan") - 1 };
-      for (let column = 0; column < span(cell, "colspan"); column += 1) {
-        reaching[row.cells.length] = merged;
-        row.cells.push(column === 0 ? merged.text : "");
-      }
+/** Rewrites each line's text as Markdown. Markup can form across elements, so a line is escaped as a whole. */
+function escapeLines(page: Document): void {
+  let line: (Piece & { node: Node })[] = [];
+  let atStart = true;
+  const flush = (heading: boolean): void => {
+    const written = inlineMarkdown(line);
+    const first = line.find(({ text }) => text.trim());
+    if (first) {
+      for (const { node } of line) node.nodeValue = "";
+      first.node.nodeValue = heading
+        ? written.replace(/(?<= )#+ ?$/, "\\$&")
+        : atStart
+          ? escapeLineStart(written)
+          : written;
     }
-    skipMerged();
-    count += row.cells.length;
-    checkCellCount(count);
-    return row;
-  });
+    line = [];
+  };
+  const visit = (node: Node, struck: boolean, heading: boolean): void => {
+    if (node.nodeType === node.TEXT_NODE) line.push({ node, text: node.nodeValue ?? "", struck });
+    if (node.nodeType !== node.ELEMENT_NODE) return;
+    const element = node as Element;
+    const crossed = struck || isStruck(element);
+    const block = BLOCKS.test(node.nodeName);
+    const code =
+      /^(CODE|PRE)$/.test(node.nodeName) && !crossed && !element.querySelector(`s, strike, del, hr, [${MARK.struck}]`);
+    if (block || code) flush(heading);
+    if (code) {
+      element.setAttribute(MARK.marker, "`");
+      atStart = block;
+      return;
+    }
+    const inHeading = heading || /^H\d$/.test(node.nodeName);
+    if (block) atStart = true;
+    for (let next = node.firstChild; next; next = next.nextSibling) visit(next, crossed, inHeading);
+    if (!block) return;
+    flush(inHeading);
+    atStart = true;
+  };
+  visit(page.body, false, false);
+  flush(false);
 }
 
-/** A table with one cell, or with a table inside, only lays out the page. */
-const dataTables = (page: Document): Element[] =>
-  select(page, "table").filter((table) => !table.querySelector("table") && select(table, "td, th").length > 1);
-
-export function tablesIn(page: Document): Table[] {
-  return dataTables(page).map((table, index) => ({ name: `table ${index + 1}`, rows: gridOf(table, plainText) }));
+function listItem(content: string, item: HTMLElement): string {
+  const marker = item.getAttribute(MARK.marker);
+  if (!marker) return `\n\n${content}\n\n`;
+  const prefix = `${marker}  `.padEnd(4);
+  // CommonMark §5.2: only a list that starts at 1 can interrupt a paragraph.
+  const gap = !item.previousElementSibling && !/^(-|1\.)$/.test(marker) ? "\n\n" : "";
+  return `${gap}${prefix}${content.trim().replace(/\n(?=.)/g, `\n${" ".repeat(prefix.length)}`)}\n`;
 }
 
-function converter(): TurndownService {
-  const turndown = new TurndownService({
-    headingStyle: "atx",
-    bulletListMarker: "-",
-    codeBlockStyle: "fenced",
-    br: "",
-  });
-  // People search for and quote this text, so only what would turn into a heading, a tag or an image is escaped.
-  // Emphasis would split phrases, and a link's target and a picture's description are words that no reader sees.
-  turndown.escape = (text) => text.replace(/^(?=#+ |```)|(?=<[a-z!/])|(?<=!)(?=\[)/gi, "\\");
+function fenced(pre: HTMLElement): string {
+  const code = plainText(pre, "\n").replace(/^\n+/, "").trimEnd();
+  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
+  return `\n\n${fence}\n${code}\n${fence}\n\n`;
+}
+
+function converter(tables: string[]): TurndownService {
+  const turndown = new TurndownService({ headingStyle: "atx", br: "" });
+  turndown.escape = (text) => text;
   return (
     turndown
-      .addRule("words", { filter: ["a", "b", "strong", "i", "em"], replacement: (content) => content })
-      .addRule("struck", { filter: ["s", "del"], replacement: (content) => `~~${content}~~` })
-      // Run together, "4" and a raised "1" would read as 41. A footnote's mark has brackets already.
-      .addRule("raised", {
-        filter: "sup",
-        replacement: (content) => (/^(\[|st$|nd$|rd$|th$|$)/.test(content) ? content : `^${content}`),
+      // Emphasis would split phrases, and a link's target and a picture's description are words that no reader sees.
+      .addRule("words", { filter: ["a", "b", "strong", "i", "em", "img"], replacement: (content) => content })
+      .addRule("struck code", {
+        filter: (node) => node.nodeName === "CODE" && !node.hasAttribute(MARK.marker),
+        replacement: (content) => content,
       })
-      .addRule("picture", { filter: "img", replacement: () => "" })
-      .addRule("checkbox", {
-        filter: (node) => node.nodeName === "INPUT" && node.getAttribute("type") === "checkbox",
-        replacement: (_content, box) => (box.hasAttribute("checked") ? "☒" : "☐"),
+      .addRule("code", {
+        filter: "pre",
+        replacement: (content, pre) => (pre.hasAttribute(MARK.marker) ? fenced(pre) : `\n\n${content}\n\n`),
+      })
+      .addRule("item", { filter: "li", replacement: listItem })
+      .addRule("table", {
+        filter: (node) => node.hasAttribute(MARK.table),
+        replacement: (_content, marker) => `\n\n${tables[Number(marker.getAttribute(MARK.table))] ?? ""}\n\n`,
       })
   );
 }
 
-/** Converts a page to Markdown. It modifies `page`. */
-export function htmlToMarkdown(page: Document): Content {
-  for (const element of select(page, NEVER_TEXT)) element.remove();
+function textsIn(node: Node, texts: string[] = []): string[] {
+  if (node.nodeType === node.TEXT_NODE) texts.push(node.nodeValue ?? "");
+  for (let next = node.firstChild; next; next = next.nextSibling) textsIn(next, texts);
+  return texts;
+}
+
+/** Converts a page without styles or scripts to Markdown, and reports any text that is lost. It modifies `page`. */
+export function htmlToMarkdown(page: Document, notices: Notices): Content {
   const pictures = Boolean(page.querySelector("img"));
+  spellShifted(page);
+  for (const table of select(page, "table")) orderParts(table);
+  for (const heading of select(page, HEADINGS))
+    for (const lineBreak of select(heading, "br")) lineBreak.replaceWith(" ");
+  const held = textsIn(page.body);
   const tables = tablesIn(page);
-  const turndown = converter();
-  const cellText = (cell: Element): string =>
-    cell.querySelector("li, input, s, del, sup")
-      ? turndown.turndown(cell as HTMLElement)
-      : turndown.escape(plainText(cell));
-  const written = dataTables(page).map((table, index) => {
-    const caption = table.querySelector("caption");
-    const markdown = [caption ? cellText(caption).trim() : "", markdownTable(gridOf(table, cellText))].join("\n\n");
+  const written: string[] = [];
+  let outer: Element | undefined;
+  for (const table of dataTables(page)) {
+    if (outer?.contains(table)) continue;
+    outer = table;
     const marker = page.createElement("hr");
-    marker.setAttribute(TABLE_MARK, String(index));
+    marker.setAttribute(MARK.table, String(written.push(tableMarkdown(table)) - 1));
+    for (const caption of childrenOf(table, /^CAPTION$/)) table.before(caption);
     table.replaceWith(marker);
-    return markdown;
-  });
-  const headings = select(page, "h1, h2, h3, h4, h5, h6").map(plainText).join("");
-  const letters = (text: string): number => text.replace(/\s/g, "").length;
-  const prose = letters(plainText(page.body)) > letters(headings);
-  turndown.addRule("table", {
-    filter: (node) => node.hasAttribute(TABLE_MARK),
-    replacement: (_content, marker) => `\n\n${written[Number(marker.getAttribute(TABLE_MARK))]?.trim() ?? ""}\n\n`,
-  });
-  const text = turndown.turndown(page.body).replaceAll("\u00a0", " ").replaceAll("\u00ad", "");
+  }
+  const letters = (nodes: Node[]): number =>
+    nodes
+      .map((node) => plainText(node))
+      .join("")
+      .replace(/\s/g, "").length;
+  const prose = letters([page.body]) > letters(select(page, `${HEADINGS}, p[${MARK.aside}]`));
+  chooseMarkers(page);
+  escapeLines(page);
+  const text = converter(written).turndown(page.body).replaceAll("\u00a0", " ");
+  noticeMissing(held, text, notices);
   return { text, tables, prose, pictures };
 }
+
+/** A page as a browser shows it, with notices of what it hides. */
+export function shownPage(html: string, notices: Notices): Document {
+  const page = parseHtml(html);
+  noticeHiddenInHtml(page, notices, "dropped");
+  applyAppearance(page, notices);
+  return page;
+}
+
+export const readHtml = (html: string, notices: Notices): Content => htmlToMarkdown(shownPage(html, notices), notices);

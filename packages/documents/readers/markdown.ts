@@ -1,9 +1,11 @@
 import MarkdownIt from "markdown-it";
 import type { Notices } from "../notices.ts";
 import type { Row, Table } from "../tables/table.ts";
+import { harmlessAmong } from "./comments.ts";
 import type { Content } from "./content.ts";
-import { parseHtml, tablesIn } from "./html.ts";
 import { noticeHiddenInHtml } from "./html-hidden.ts";
+import { parseHtml } from "./html-page.ts";
+import { tablesIn } from "./html-tables.ts";
 
 // markdown-it's table rule makes three tokens per cell, too many for a long table, so tables are read from paragraphs.
 const blocks = new MarkdownIt({ html: true }).disable(["table", "inline", "lheading"]);
@@ -18,15 +20,25 @@ const cellsOf = (line: string): string[] =>
 const isRule = (line: string): boolean =>
   line.includes("|") && cellsOf(line).every((cell) => /^:?-+:?$/.test(cell.trim()));
 
+/** What the checks get. Crossed-out text is no value. */
 function withoutMarkup(cell: string): string {
-  if (!/[*_`[<&\\]/.test(cell)) return cell;
+  if (!/[*_`[<&\\~]/.test(cell)) return cell;
   const tokens = whole.parseInline(cell, {})[0]?.children ?? [];
-  return tokens.map(({ type, content }) => (type === "html_inline" ? " " : content)).join("");
+  let struck = false;
+  return tokens
+    .map(({ type, content }) => {
+      const tag = type === "html_inline" ? content : "";
+      if (type === "s_open" || /^<(s|strike|del)[\s>]|line-through/i.test(tag)) struck = true;
+      if (type === "s_close" || /^<\/(s|strike|del|span)>/i.test(tag)) struck = false;
+      return tag || struck ? " " : content;
+    })
+    .join("");
 }
 
 export function readMarkdown(text: string, notices: Notices): Content {
+  const harmless = harmlessAmong([]);
   for (const [, words = ""] of text.matchAll(/^ {0,3}\[[^\]\n]{1,100}\]: *(?:#|<>) +(.+)/gm)) {
-    notices.addWords("comment", "The file holds a comment. A model reads it.", words);
+    if (!harmless(words)) notices.addWords("comment", "The file holds a comment. A model reads it.", words);
   }
   // A link's title, inline or in a definition, and a picture's description long enough to be a sentence.
   const unshown = [

@@ -6,12 +6,12 @@ import { unreadable } from "./content.ts";
 export type Parts = Map<string, string>;
 
 /** fflate inflates into a buffer of the size that an entry declares, so an entry that lies is cut short there. */
-export function unpack(bytes: Uint8Array): Parts {
+export function unpackBytes(bytes: Uint8Array, isWanted: (name: string) => boolean): Map<string, Uint8Array> {
   let entries = 0;
   let size = 0;
   const files = unzipSync(bytes, {
     filter({ name, originalSize, size: packedSize }) {
-      const wanted = /\.(xml|rels|vml)$/i.test(name);
+      const wanted = isWanted(name);
       entries += 1;
       if (wanted) size += Math.max(originalSize, packedSize);
       if (entries > MAX_ARCHIVE_ENTRIES || size > MAX_UNPACKED_BYTES) {
@@ -21,8 +21,13 @@ export function unpack(bytes: Uint8Array): Parts {
       return wanted;
     },
   });
+  return new Map(Object.entries(files));
+}
+
+export function unpack(bytes: Uint8Array): Parts {
   const decoder = new TextDecoder();
-  return new Map(Object.entries(files).map(([name, content]) => [name, decoder.decode(content)]));
+  const files = unpackBytes(bytes, (name) => /\.(xml|rels|vml)$/i.test(name));
+  return new Map([...files].map(([name, content]) => [name, decoder.decode(content)]));
 }
 
 /** The path of every entry, XML or not. */

@@ -28,6 +28,9 @@ export function parseXml(xml: string, take?: (node: XmlNode) => boolean): XmlNod
   parser.on("text", (text, decode) => {
     current().text += decode(text);
   });
+  parser.on("cdata", (text) => {
+    current().text += text;
+  });
   if (xml) parser.parse(xml);
   return top.children[0] ?? top;
 }
