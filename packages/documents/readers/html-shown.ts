@@ -117,7 +117,12 @@ function noticeEmbedded(page: Document, notices: Notices): void {
     const source = ["srcdoc", "src", "data"].map((name) => element.getAttribute(name)).find(Boolean);
     const substitute = element.nodeName.startsWith("NO");
     if (substitute ? !words || /javascript|frames/i.test(words) : !words && !source) continue;
-    noticeLeftOut(notices, `The content of an element <${element.localName}>`, placeInPage(element), words || source || "");
+    noticeLeftOut(
+      notices,
+      `The content of an element <${element.localName}>`,
+      placeInPage(element),
+      words || source || "",
+    );
   }
 }
 

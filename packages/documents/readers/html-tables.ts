@@ -1,6 +1,7 @@
-import { checkCellCount, markdownTable, type Row, type Table } from "../tables/table.ts";
+import { headerOf } from "../tables/header.ts";
+import { checkCellCount, filledCount, markdownTable, type Row, type Table } from "../tables/table.ts";
 import { BLOCKS, childrenOf, isStruck, MARK, select } from "./html-page.ts";
-import { inlineMarkdown, type Piece } from "./markdown-text.ts";
+import { escapeLineStart, inlineMarkdown, type Piece } from "./markdown-text.ts";
 
 const MAX_COLUMN_SPAN = 1_000;
 
@@ -109,4 +110,23 @@ export function orderParts(table: Element): void {
   for (const foot of childrenOf(table, /^TFOOT$/).slice(0, 1)) table.appendChild(foot);
 }
 
-export const tableMarkdown = (table: Element): string => markdownTable(gridOf(table, markdownOf).rows);
+/**
+ * Markdown has one row for a header, so merged titles go above the table, and a header of several rows is joined.
+ * `reworded` gets the words of the rows that were joined, which no longer come in their order.
+ */
+export function tableMarkdown(table: Element, reworded: Map<Node, string>): string {
+  const rows = gridOf(table, markdownOf).rows.filter(filledCount);
+  const width = rows.reduce((widest, { cells }) => Math.max(widest, cells.length), 0);
+  const start = Math.max(
+    rows.findIndex(({ spans }) => spans?.[0] !== width),
+    0,
+  );
+  const titles = rows.splice(0, start).map(({ cells }) => escapeLineStart(cells[0] ?? ""));
+  const { index, depth, names } = headerOf(rows);
+  if (index > 0 || depth < 2 || !rows[0]?.spans) return [...titles, markdownTable(rows)].join("\n\n");
+  const elements = groupsOf(table).flat();
+  for (const [at, { number }] of rows.splice(0, depth).entries()) {
+    reworded.set(elements[number - 1] ?? table, at === 0 ? names.join("") : "");
+  }
+  return [...titles, markdownTable([{ cells: names }, ...rows])].join("\n\n");
+}

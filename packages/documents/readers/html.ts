@@ -123,9 +123,10 @@ function converter(tables: string[]): TurndownService {
   );
 }
 
-function textsIn(node: Node, texts: string[] = []): string[] {
-  if (node.nodeType === node.TEXT_NODE) texts.push(node.nodeValue ?? "");
-  for (let next = node.firstChild; next; next = next.nextSibling) textsIn(next, texts);
+function textsIn(node: Node, reworded: Map<Node, string>, texts: string[] = []): string[] {
+  const own = node.nodeType === node.TEXT_NODE ? (node.nodeValue ?? "") : reworded.get(node);
+  if (own !== undefined) texts.push(own);
+  else for (let next = node.firstChild; next; next = next.nextSibling) textsIn(next, reworded, texts);
   return texts;
 }
 
@@ -136,15 +137,15 @@ export function htmlToMarkdown(page: Document, notices: Notices): Content {
   for (const table of select(page, "table")) orderParts(table);
   for (const heading of select(page, HEADINGS))
     for (const lineBreak of select(heading, "br")) lineBreak.replaceWith(" ");
-  const held = textsIn(page.body);
   const tables = tablesIn(page);
-  const written: string[] = [];
-  let outer: Element | undefined;
-  for (const table of dataTables(page)) {
-    if (outer?.contains(table)) continue;
-    outer = table;
+  const outermost: Element[] = [];
+  for (const table of dataTables(page)) if (!outermost.at(-1)?.contains(table)) outermost.push(table);
+  const reworded = new Map<Node, string>();
+  const written = outermost.map((table) => tableMarkdown(table, reworded));
+  const held = textsIn(page.body, reworded);
+  for (const [index, table] of outermost.entries()) {
     const marker = page.createElement("hr");
-    marker.setAttribute(MARK.table, String(written.push(tableMarkdown(table)) - 1));
+    marker.setAttribute(MARK.table, String(index));
     for (const caption of childrenOf(table, /^CAPTION$/)) table.before(caption);
     table.replaceWith(marker);
   }
