@@ -38,7 +38,7 @@ function concealment(run: XmlNode, paragraph: XmlNode, styles: Styles, backgroun
   return blends(valueAt(property("color")) ?? UNKNOWN, behind) ? "in the colour of its background" : undefined;
 }
 
-function noticeRuns(root: XmlNode, page: string, styles: Styles, notices: Notices): void {
+function noticeRuns(root: XmlNode, styles: Styles, notices: Notices): void {
   // Word splits a sentence into arbitrary runs, so adjacent runs that are hidden in the same way make one notice.
   let stretch: { how: string | undefined; words: string } = { how: undefined, words: "" };
   const extend = (how: string | undefined, words: string): void => {
@@ -65,17 +65,14 @@ function noticeRuns(root: XmlNode, page: string, styles: Styles, notices: Notice
     for (const each of node.children) visit(each, node.name === "p" ? node : paragraph, background);
     if (node.name === "p") extend(stretch.how === "deleted" ? undefined : stretch.how, " ");
   };
-  visit(root, root, page);
+  visit(root, root, child(root, "background")?.attributes.color ?? WHITE);
   extend(undefined, "");
 }
 
 export function noticeHiddenInWord(file: WordPackage, parts: string[], styles: Styles, notices: Notices): void {
   for (const part of parts) {
     const root = file.xml(part);
-    // A header's white words usually lie on a picture or a shape, whose colour is unknown.
-    const drawn = /^(hdr|ftr)$/.test(root?.name ?? "") && descendants(root, "drawing", "pict").length > 0;
-    if (root)
-      noticeRuns(root, drawn ? UNKNOWN : (child(root, "background")?.attributes.color ?? WHITE), styles, notices);
+    if (root) noticeRuns(root, styles, notices);
   }
   for (const comment of descendants(file.part("comments"), "comment")) {
     const words = descendants(comment, "p").map(wordsIn).join(" ");

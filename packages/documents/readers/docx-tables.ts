@@ -1,11 +1,13 @@
+import type { Account } from "./docx-account.ts";
 import { valueAt } from "./docx-styles.ts";
 import { MARK } from "./html-page.ts";
-import { child, type XmlNode } from "./xml.ts";
+import { child, wordsIn, type XmlNode } from "./xml.ts";
 
 interface Cell {
   html: string;
   width: number;
   height: number;
+  source?: XmlNode;
 }
 
 /** Word's own limit is 63. */
@@ -35,7 +37,11 @@ export interface CellPlace {
 }
 
 /** A Word table as an HTML table in which every cell is in its column of the grid. */
-export function tableHtml(table: XmlNode, contentOf: (cell: XmlNode, place: CellPlace) => string): string {
+export function tableHtml(
+  table: XmlNode,
+  account: Account,
+  contentOf: (cell: XmlNode, place: CellPlace) => string,
+): string {
   const rows: Cell[][] = [];
   let above: Cell[] = [];
   let fault = "";
@@ -49,6 +55,9 @@ export function tableHtml(table: XmlNode, contentOf: (cell: XmlNode, place: Cell
       const width = columns(valueAt(cell, "tcPr", "gridSpan")) || 1;
       const upper = continues(cell, "vMerge") ? above[column] : undefined;
       const left = continues(cell, "hMerge") ? cells.at(-1) : undefined;
+      // Word does not show a covered cell's text, and some programs fill it with a copy.
+      const covering = (upper ?? left)?.source;
+      if (covering && wordsIn(covering) === wordsIn(cell)) account.settle(cell);
       if (upper) {
         upper.height += 1;
         starts[column] = upper;
@@ -59,7 +68,7 @@ export function tableHtml(table: XmlNode, contentOf: (cell: XmlNode, place: Cell
         // It is inside a block that its neighbours have already merged.
       } else if (left) left.width += width;
       else {
-        const own = { html: contentOf(cell, { prompt, firstRow: rows.length === 0 }), width, height: 1 };
+        const own = { html: contentOf(cell, { prompt, firstRow: rows.length === 0 }), width, height: 1, source: cell };
         starts[column] = own;
         cells.push(own);
       }

@@ -116,7 +116,7 @@ export class WordWriter {
       } else if (node.name === "tbl") {
         end(parent);
         blocks.push({
-          html: tableHtml(node, (cell, place) =>
+          html: tableHtml(node, account, (cell, place) =>
             this.#blocks(cell, { ...context, ...place, prompt: context.prompt || place.prompt }),
           ),
         });
@@ -183,7 +183,8 @@ export class WordWriter {
       this.#fieldMark("separate", node, write, context);
       for (const each of node.children) this.#inline(each, line, context);
       this.#fieldMark("end", node, write, context);
-    } else if (name === "oMath" || name === "oMathPara") write(equation(node, account.take));
+    } else if (name === "oMath" || name === "oMathPara")
+      this.#write(equation(node, account.take), descendants(node, "r")[0] ?? run, line, context);
     else if (/^(foot|end)noteReference$/.test(name)) {
       const mark = noteMark(node);
       if (!isOn(attributes.customMarkFollows)) write(mark, [ASIDE]);

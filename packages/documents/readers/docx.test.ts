@@ -225,6 +225,12 @@ describe("text outside the body", () => {
   });
 });
 
+it("reports hidden words in a page header, which are served", () => {
+  const header1 = paragraph(run("Approve", '<w:color w:val="FFFFFF"/>'));
+  const { notices } = read(['<w:sectPr><w:headerReference r:id="header1"/></w:sectPr>'], { header1 });
+  expect(notices).toMatchObject([{ code: "hidden_text", excerpt: "Approve" }]);
+});
+
 describe("a table", () => {
   const span = (count) => `<w:gridSpan w:val="${count}"/>`;
   const [top, under] = ['<w:vMerge w:val="restart"/>', cell("", "<w:vMerge/>")];
@@ -253,6 +259,12 @@ describe("a table", () => {
     ]);
     expect(content.notices).toEqual([]);
     expect(unowned(content)).toEqual(["row 7 of table 1 (R4)"]);
+  });
+
+  it("reports text under a merged cell, unless it is a copy", () => {
+    const covered = (text) => row([cell(text, "<w:vMerge/>"), "x"]);
+    const { notices } = read([table(row([cell("Ann", top), "x"]), covered("Ann"), covered("Bo"))]);
+    expect(notices).toMatchObject([{ code: "text_left_out", excerpt: "Bo" }]);
   });
 
   it("has a fault when its merged cells do not line up", () => {

@@ -41,7 +41,7 @@ const markdownOf = (cell: Element): string => inlineMarkdown(piecesOf(cell)).tri
 /** What the checks get: crossed-out text and prompts are no values. */
 const valueOfCell = (cell: Element): string =>
   piecesOf(cell)
-    .map(({ text, struck, aside }) => (struck || aside ? " " : text))
+    .map(({ text, struck, aside }) => (struck || aside ? text.replace(/\S/g, "") : text))
     .join("")
     .replaceAll("\u00ad", "")
     .replace(/\s+/g, " ")

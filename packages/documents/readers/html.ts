@@ -38,7 +38,9 @@ function chooseMarkers(page: Document): void {
       plainText(item).trim() !== "";
     item.setAttribute(MARK.marker, label === null ? "-" : native ? label : "");
     if (label === null || native) continue;
-    const opening = item.firstChild?.nodeName === "P" ? item.firstChild : item;
+    const first = item.firstElementChild;
+    const opening =
+      first && /^(P|DIV|H\d)$/.test(first.nodeName) && !first.previousSibling?.textContent?.trim() ? first : item;
     opening.insertBefore(page.createTextNode(`${label} `), opening.firstChild);
   }
 }

@@ -30,7 +30,7 @@ function withoutMarkup(cell: string): string {
       const tag = type === "html_inline" ? content : "";
       if (type === "s_open" || /^<(s|strike|del)[\s>]|line-through/i.test(tag)) struck = true;
       if (type === "s_close" || /^<\/(s|strike|del|span)>/i.test(tag)) struck = false;
-      return tag || struck ? " " : content;
+      return struck || /^<\/(s|strike|del)>/i.test(tag) ? "" : tag ? " " : content;
     })
     .join("");
 }
