@@ -10,6 +10,7 @@ export type NoticeCode =
   | "text_left_out"
   | "tracked_deletion"
   | "invisible_characters"
+  | "text_left_out"
   | "no_text"
   | "pages_without_text"
   | "no_data";

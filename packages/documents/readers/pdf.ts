@@ -1,16 +1,13 @@
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getDocumentProxy } from "unpdf";
-import { Util } from "unpdf/pdfjs";
 import { MAX_PDF_PAGES } from "#core";
 import type { Notices } from "../notices.ts";
 import { type Content, unreadable } from "./content.ts";
-import { TINY_POINTS } from "./legibility.ts";
-import { unseenText } from "./pdf-hidden.ts";
-import { type Fragment, pagesToMarkdown } from "./pdf-layout.ts";
-
-type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
-type Page = Awaited<ReturnType<Pdf["getPage"]>>;
+import { escapeLineStart, inlineMarkdown } from "./markdown-text.ts";
+import type { Field } from "./pdf-annotations.ts";
+import { layOut } from "./pdf-layout.ts";
+import { type Pdf, type ReadPage, readPage } from "./pdf-page.ts";
 
 // Node 20 lacks this, and without it pdf.js silently cuts short a page's list of operators, which hides hidden text.
 ArrayBuffer.prototype.transferToFixedLength ??= function (this: ArrayBuffer, length = this.byteLength): ArrayBuffer {
@@ -27,6 +24,7 @@ function open(bytes: Uint8Array): Promise<Pdf> {
   return getDocumentProxy(new Uint8Array(bytes), {
     maxImageSize: 1,
     verbosity: 0,
+    fontExtraProperties: true,
     cMapUrl: `${DATA}/cmaps/`,
     standardFontDataUrl: `${DATA}/standard_fonts/`,
   }).catch((error: Error) => {
@@ -35,35 +33,39 @@ function open(bytes: Uint8Array): Promise<Pdf> {
   });
 }
 
-async function fragmentsOf(page: Page): Promise<Fragment[]> {
-  const { transform } = page.getViewport({ scale: 1 });
-  return (await page.getTextContent()).items.flatMap((item) => {
-    if (!("str" in item) || !item.str.trim()) return [];
-    const [, , skew = 0, height = 0, left = 0, y = 0] = Util.transform(transform, item.transform);
-    return { text: item.str.trim(), left, right: left + item.width, y, size: Math.hypot(skew, height) };
-  });
+async function noticeBesidePages(pdf: Pdf, notices: Notices): Promise<void> {
+  for (const { filename } of Object.values<{ filename: string }>((await pdf.getAttachments()) ?? {})) {
+    notices.add("text_left_out", "The PDF has an attached file. It is not served.", filename);
+  }
+  const { IsXFAPresent, IsAcroFormPresent } = (await pdf.getMetadata()).info as Record<string, unknown>;
+  if (IsXFAPresent && !IsAcroFormPresent) {
+    notices.add(
+      "text_left_out",
+      "The PDF is an XFA form, whose content is not served. Print it to a PDF, and upload that.",
+    );
+  }
 }
 
-/** Adds notices for the page's comments, and gives its filled-in form fields, which are not part of its text. */
-async function readAnnotations(page: Page, notices: Notices): Promise<string[]> {
-  return (await page.getAnnotations()).flatMap(({ subtype, contentsObj, fieldName, fieldValue, hidden }) => {
-    if (!["Link", "Popup", "Widget"].includes(subtype)) {
-      notices.addWords("comment", `Page ${page.pageNumber} has a comment. It is not served.`, contentsObj?.str ?? "");
-    }
-    return subtype === "Widget" && !hidden && fieldValue?.length ? `- ${fieldName}: ${fieldValue}` : [];
-  });
+const lettersOf = (text: string): string[] => text.normalize("NFKD").match(/[\p{L}\p{N}]/gu) ?? [];
+
+/** The words of `drawn` that have letters or digits which `served` lacks. */
+export function missingFrom(served: string, drawn: string): string {
+  const counts = new Map<string, number>();
+  for (const letter of lettersOf(served)) counts.set(letter, (counts.get(letter) ?? 0) + 1);
+  const isServed = (letter: string): boolean =>
+    (counts.set(letter, (counts.get(letter) ?? 0) - 1).get(letter) ?? 0) >= 0;
+  const words = drawn.split(/\s+/);
+  // Words that were served whole take their letters first, so that the lack falls on the right ones.
+  const whole = new Set(served.split(/\s+/));
+  return [...words.filter((word) => whole.has(word)), ...words.filter((word) => !whole.has(word))]
+    .filter((word) => lettersOf(word).filter((letter) => !isServed(letter)).length > 0)
+    .join(" ");
 }
 
-async function noticeHidden(page: Page, fragments: Fragment[], notices: Notices): Promise<void> {
-  const tiny = fragments.filter(({ size }) => size <= TINY_POINTS).map(({ text }) => text);
-  const where = `Page ${page.pageNumber} has text that`;
-  notices.addWords("hidden_text", `${where} is too small to read. A model reads it.`, tiny.join(" "));
-  notices.addWords(
-    "hidden_text",
-    `${where} is not painted or has its background's colour, unless it lies on a picture. A model reads it.`,
-    unseenText(await page.getOperatorList({ annotationMode: 0 })),
-  );
-}
+const listed = (pages: number[]): string => `${pages.slice(0, 10).join(", ")}${pages.length > 10 ? " and more" : ""}`;
+
+const fieldLine = ({ name, value }: Field): string =>
+  `- ${escapeLineStart(inlineMarkdown([{ text: `${name}: ${value}`, struck: false }]))}`;
 
 export async function readPdf(bytes: Uint8Array, notices: Notices): Promise<Content> {
   const pdf = await open(bytes);
@@ -73,23 +75,33 @@ export async function readPdf(bytes: Uint8Array, notices: Notices): Promise<Cont
         `The PDF has ${pdf.numPages} pages, and the limit is ${MAX_PDF_PAGES}. Upload the part that the pack needs.`,
       );
     }
-    const pages: Fragment[][] = [];
-    const fields: string[] = [];
+    const layers = await pdf.getOptionalContentConfig();
+    const pages: ReadPage[] = [];
     for (let number = 1; number <= pdf.numPages; number += 1) {
       const page = await pdf.getPage(number);
-      const fragments = await fragmentsOf(page);
-      if (fragments.length > 0) await noticeHidden(page, fragments, notices);
-      pages.push(fragments);
-      fields.push((await readAnnotations(page, notices)).join("\n"));
+      pages.push(await readPage(page, layers, notices));
       page.cleanup();
     }
-    const written = pagesToMarkdown(pages).map((markdown, index) => `${markdown}\n\n${fields[index]}`.trim());
-    const blank = written.flatMap((markdown, index) => (markdown ? [] : index + 1));
-    if (blank.length > 0 && blank.length < written.length) {
-      const some = `${blank.slice(0, 10).join(", ")}${blank.length > 10 ? " and more" : ""}`;
-      notices.add("pages_without_text", `Some pages are blank or scanned, and a model reads nothing of them: ${some}.`);
+    await noticeBesidePages(pdf, notices);
+    const { pages: laidOut, tables } = await layOut(pages);
+    const blank: number[] = [];
+    const written = pages.map((page, index) => {
+      const { markdown = "", elsewhere = "" } = laidOut[index] ?? {};
+      const served = `${markdown}\n\n${page.fields.map(fieldLine).join("\n")}`.trim();
+      const missing = missingFrom(`${served} ${elsewhere} ${page.repeats}`, page.drawn);
+      notices.addWords("text_left_out", `Page ${index + 1} draws text that is not served.`, missing);
+      if (!served && !elsewhere) blank.push(index + 1);
+      return served;
+    });
+    if (blank.length > 0 && blank.length < pages.length) {
+      notices.add(
+        "pages_without_text",
+        `Some pages are blank or scanned, and a model reads nothing of them: ${listed(blank)}.`,
+      );
     }
-    return { text: written.filter(Boolean).join("\n\n"), tables: [], prose: true, pictures: true };
+    const text = written.filter(Boolean).join("\n\n");
+    // Nothing but stand-ins is no text.
+    return { text: /[^\s\ufffd#|-]/.test(text) ? text : "", tables, prose: true, pictures: true };
   } finally {
     await pdf.destroy();
   }
