@@ -7,7 +7,6 @@ export type NoticeCode =
   | "hidden_cells"
   | "maybe_crossed_out"
   | "comment"
-  | "text_left_out"
   | "tracked_deletion"
   | "invisible_characters"
   | "text_left_out"

@@ -3,7 +3,7 @@ import { unreadable } from "./content.ts";
 import { addressOf, type Position, positionOf } from "./xlsx-address.ts";
 import { GENERAL, serialOf } from "./xlsx-numbers.ts";
 import { fontLook, type Look, type Styles } from "./xlsx-styles.ts";
-import { child, isOn, parseXml, type XmlNode } from "./xml.ts";
+import { child, isOn, parseXml, wordsIn, type XmlNode } from "./xml.ts";
 
 /** A piece of a cell's text. With no look of its own, it has the cell's. */
 export interface Run {
@@ -48,9 +48,9 @@ const unescaped = (text: string): string =>
 function richText(node: XmlNode): RichText {
   const runs = node.children.flatMap((each): Run[] => {
     if (each.name === "t") return [{ text: unescaped(each.text) }];
-    if (each.name !== "r") return [];
+    if (each.name === "rPh") return [];
     const font = child(each, "rPr");
-    return [{ text: unescaped(child(each, "t")?.text ?? ""), look: font && fontLook(font) }];
+    return [{ text: unescaped(wordsIn(each)), look: font && fontLook(font) }];
   });
   const value = runs.map(({ text }) => text).join("");
   return runs.some(({ look }) => look) ? { value, runs } : { value };

@@ -15,7 +15,7 @@ const NOT_TEXT = new Set(
 );
 
 const KINDS: Record<string, string> = {
-  drawing: "A shape or text box",
+  drawing: "A text box, shape or picture",
   vmlDrawing: "A control or text box",
   chartUserShapes: "A text box in a chart",
   chart: "A chart",
@@ -31,6 +31,20 @@ const LOOKS =
 
 /** Text in a form in which its spacing, letter case and symbols do not count. */
 export const wordsKey = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+
+function wellFormed(xml: string | undefined): XmlNode | undefined {
+  try {
+    return xml === undefined ? undefined : parseXml(xml);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A picture's description, if a person wrote it and it is long enough to be a sentence. */
+const descriptionOf = ({ attributes: { descr = "" } }: XmlNode): string[] =>
+  descr.length >= 40 && descr.includes(" ") && !/automatically generated|AI-generated|\.(png|jpe?g|gif)\b/i.test(descr)
+    ? [descr]
+    : [];
 
 /** A page header without its codes, and without words that only number the pages. */
 const headerWords = (codes: string): string =>
@@ -60,6 +74,7 @@ export class LeftOut {
 
   #textsIn(node: XmlNode): string[] {
     if (NOT_TEXT.has(node.name)) return [];
+    if (node.name === "cNvPr") return descriptionOf(node);
     if (node.name === "p" && child(node, "r"))
       return [
         descendants(node, "r", "br")
@@ -96,16 +111,18 @@ export class LeftOut {
 
   #part(path: string, what: string): void {
     const xml = this.parts.get(path);
-    if (xml === undefined) {
-      this.notices.add("text_left_out", `${what} cannot be read. Any text in it is not served.`);
-    } else if (path.endsWith(".vml")) {
+    if (xml !== undefined && path.endsWith(".vml")) {
       // VML is often not well formed.
       const boxes = xml.split(/<\w+:textbox\b[^>]*(?<!\/)>/).slice(1);
       this.#compare(
         what,
         boxes.map((box) => (box.split(/<\/\w+:textbox>/)[0] ?? "").replace(/<[^<>]*>|&\w+;/g, " ")),
       );
-    } else this.#compare(what, this.#textsIn(parseXml(xml)));
+      return;
+    }
+    const root = wellFormed(xml);
+    if (root) this.#compare(what, this.#textsIn(root));
+    else this.notices.add("text_left_out", `${what} cannot be read. Any text in it is not served.`);
   }
 
   #related(path: string, label: string): void {

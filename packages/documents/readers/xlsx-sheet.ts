@@ -131,7 +131,7 @@ export function rowsOf(sheet: Sheet, styles: Styles, notices: Notices): SheetRow
       const text = cellText(cell, look, isOn(showZeros));
       row.markdown[column] = text.markdown;
       if (cell.value === undefined) uncomputed.push(at);
-      if (unused || givesNothing(cell)) continue;
+      if ((unused && cell.formula) || givesNothing(cell)) continue;
       row.cells[column] = text.live;
       if (text.concealed) concealed.push([at, text.concealed]);
       if (conditional?.maybeStruck && text.live) maybeStruck.push(at);

@@ -1,6 +1,7 @@
 import { oneLine } from "#core";
 import { headerOf, registersOf } from "../tables/columns.ts";
 import { filledCount, markdownTable, type Row, type Table } from "../tables/table.ts";
+import { escapeLineStart } from "./markdown-text.ts";
 import { type Range, rangeOf } from "./xlsx-address.ts";
 import type { SheetRow } from "./xlsx-sheet.ts";
 import { escaped } from "./xlsx-text.ts";
@@ -114,13 +115,7 @@ function looksLikeHeader(row: SheetRow, before: SheetRow | undefined, next: Shee
   );
 }
 
-const paragraph = ({ cells }: Row): string =>
-  cells
-    .join(" ")
-    .replace(/\s+/g, " ")
-    .trim()
-    .replace(/^(?=>|(?:#{1,6}|[-+])(?: |$)|[-=]+$)/, "\\")
-    .replace(/^(\d{1,9})(?=[.)](?: |$))/, "$1\\");
+const paragraph = ({ cells }: Row): string => escapeLineStart(cells.join(" ").replace(/\s+/g, " ").trim());
 
 /** Titles above a table become paragraphs, so that the table starts with its header, on one row. */
 function tableMarkdown(rows: Row[]): string[] {
@@ -154,5 +149,5 @@ export function sheetMarkdown(name: string, tables: SheetRow[][]): string {
     }
     return grouped(rows, (_, at) => starts.has(at)).flatMap(tableMarkdown);
   });
-  return [`## ${escaped(oneLine(name))}`, ...blocks].join("\n\n");
+  return [`## ${escaped(oneLine(name)).replace(/ (?=#+$)/, " \\")}`, ...blocks].join("\n\n");
 }

@@ -1,4 +1,5 @@
 import { BLACK, blends, WHITE } from "./legibility.ts";
+import { inlineMarkdown, type Piece } from "./markdown-text.ts";
 import { addressOf } from "./xlsx-address.ts";
 import type { Cell, Run } from "./xlsx-cells.ts";
 import { GENERAL } from "./xlsx-numbers.ts";
@@ -14,22 +15,9 @@ export interface CellText {
   concealed: string;
 }
 
-const MARKUP = /[\\*`~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?=[^\s\d=]|\S*@)|&(?=#?\w+;)|(?<=!)\[|(?<=\])[(:]/gu;
-
-export const escaped = (text: string): string => text.replace(MARKUP, "\\$&");
-
-/** Markdown sees no `~~` between a symbol inside it and a letter outside, so a space goes between those. */
-function markdownOf(pieces: { text: string; struck: boolean }[]): string {
-  const word = (character = " "): boolean => !/[\s\p{P}\p{S}]/u.test(character);
-  const written = pieces.map(({ text, struck }, index) => {
-    const inner = escaped(text.trim());
-    if (!struck || !inner) return escaped(text);
-    const before = /^\s/.test(text) || (!word(inner[0]) && word(pieces[index - 1]?.text.at(-1)));
-    const after = /\s/.test(text.slice(-1)) || (!word(inner.at(-1)) && word(pieces[index + 1]?.text[0]));
-    return `${before ? " " : ""}~~${inner}~~${after ? " " : ""}`;
-  });
-  return written.join("");
-}
+/** Most cells hold no symbol, and a large sheet has millions. */
+export const escaped = (text: string): string =>
+  /^[a-z\d .,:%-]*$/i.test(text) ? text : inlineMarkdown([{ text, struck: false }]);
 
 function isConcealed({ tiny, colour = BLACK, background = WHITE }: Look): boolean {
   return Boolean(tiny) || blends(colour, background);
@@ -53,7 +41,7 @@ export function cellText(cell: Cell, conditional: Look | undefined, showsZeros: 
     return { plain: stored, live: stored, markdown: escaped(stored), concealed: stored };
 
   const runs: Run[] = cell.runs && shown.trim() === stored.trim() ? cell.runs : [{ text: shown }];
-  const pieces: { text: string; struck: boolean }[] = [];
+  const pieces: Piece[] = [];
   let concealed = "";
   for (const { text, look: font } of runs) {
     const own = font ? { background: look.background, ...font, ...conditional } : look;
@@ -65,5 +53,5 @@ export function cellText(cell: Cell, conditional: Look | undefined, showsZeros: 
   }
   if (!pieces.some(({ struck }) => struck)) return { plain: shown, live: shown, markdown: escaped(shown), concealed };
   const live = pieces.flatMap(({ text, struck }) => (struck ? [] : text)).join("");
-  return { plain: shown, live: live.trim(), markdown: markdownOf(pieces), concealed };
+  return { plain: shown, live: live.trim(), markdown: inlineMarkdown(pieces), concealed };
 }

@@ -32,10 +32,16 @@ function isFiller(cell: Cell): boolean {
 }
 
 /**
- * A template's row in which nothing was typed: its formulas give nothing, number the row, or work something out from
- * its empty cells, such as a rating of "Low".
+ * A template's row in which at most an id was typed: its formulas give nothing, number the row, or work something out
+ * from its empty cells, such as a rating of "Low".
  */
-export const isUnused = (cells: (Cell | undefined)[]): boolean => cells.every((cell) => !cell || isFiller(cell));
+export function isUnused(cells: (Cell | undefined)[]): boolean {
+  const first = cells.find((cell) => cell !== undefined);
+  if (!cells.every((cell) => !cell || cell === first || isFiller(cell))) return false;
+  return (
+    !first || isFiller(first) || (/^\S*\d$/.test(`${first.value}`) && cells.some((cell) => cell && givesNothing(cell)))
+  );
+}
 
 /** Some libraries store 0 for every formula, and ask Excel to work them all out when it opens the file. */
 export function forgetStandInResults({ rows }: Stored): void {

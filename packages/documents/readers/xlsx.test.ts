@@ -7,6 +7,7 @@ const lines = (text: string) => text.split("\n").filter((line) => line && !/^(##
 const told = ({ notices }) => notices.map(({ code, excerpt }) => [code, excerpt]);
 const unowned = ({ tableReport }) => tableReport.unowned.first.map(({ where }) => where.split(" ")[1]);
 const struck = (value) => ({ value, struck: true });
+const SENTENCE = "Two of the critical findings are still open.";
 const HEADER = ["ID", "Risk", "Owner", "Score"];
 
 async function served(cell, { after = "", ...options } = {}) {
@@ -123,10 +124,18 @@ describe("what a workbook holds outside its cells", () => {
   const rows = [HEADER, ["R1", "Fire", "Ops", 3]];
 
   it.each([
-    ["drawing", "drawings/d.xml", shape("R1 is accepted"), 'A shape or text box on sheet "Risks"', "R1 is accepted"],
+    [
+      "drawing",
+      "drawings/d.xml",
+      shape("R1 is accepted"),
+      'A text box, shape or picture on sheet "Risks"',
+      "R1 is accepted",
+    ],
     ["vmlDrawing", "drawings/d.vml", "<xml><v:textbox><div>Agreed<br></div></v:textbox></xml>", "A control", "Agreed"],
     ["oleObject", "embeddings/o.bin", "binary", 'An embedded object on sheet "Risks"', undefined],
     ["novelty", "novelty/n.xml", "<n><m>Two are open</m></n>", 'The part "xl/novelty/n.xml" on sheet', "Two are open"],
+    ["", "broken.xml", "<n><m></n>", 'The part "xl/broken.xml" cannot be read', undefined],
+    ["drawing", "drawings/d.xml", `<pic><cNvPr descr="${SENTENCE}"/></pic>`, "picture", SENTENCE],
     ["", "orphan.xml", "<n>Two are open</n>", 'The part "xl/orphan.xml"', "Two are open"],
   ])("is reported with its place: %s %s", async (kind, path, xml, where, excerpt) => {
     const { notices } = await readSheet(
@@ -218,6 +227,16 @@ describe("a sheet's tables", () => {
     ];
     const brought = ["R9", "Theft", 0].map((value) => ({ formula: "Data!A1", value }));
     expect(unowned(await readSheet([HEADER, [1, "Fire", "Ops", 3], unused, brought]))).toEqual(["4"]);
+  });
+
+  it("give the checks no row of which the template holds only the id", async () => {
+    const ready = (row) => [
+      `R${row}`,
+      { formula: `IF(D${row}>5,"High","Low")`, value: "Low" },
+      "",
+      { formula: `E${row}*2`, value: 0 },
+    ];
+    expect(unowned(await readSheet([HEADER, ["R1", "Fire", "", 3], ready(3), ready(4)]))).toEqual(["2"]);
   });
 
   it("keep a merged owner for each of its rows, and join a header of two rows", async () => {
