@@ -18,6 +18,10 @@ const list = (title: string, items: string[]): string =>
 
 export const diagramHtml = (data: XmlNode | undefined, take: Take): string => list("Diagram", lines(data, take));
 
+/** A chart keeps 4.4 as 4.4000000000000004, and shows 15 digits at most. */
+const rounded = (value: string): string =>
+  /^-?\d+\.\d{10,}(E[-+]?\d+)?$/.test(value) ? String(Number(Number(value).toPrecision(15))) : value;
+
 /** A series on one line. One whose numbers are shown as dates, percentages or the like is left for a notice. */
 function seriesLine(series: XmlNode, take: Take): string[] {
   const formats = descendants(series, "formatCode").map(({ text }) => text);
@@ -26,7 +30,7 @@ function seriesLine(series: XmlNode, take: Take): string[] {
     new Map(
       descendants(descendants(series, ...names)[0], "pt").map((point) => [
         point.attributes.idx,
-        descendants(point, "v").map(take).join(""),
+        descendants(point, "v").map(take).map(rounded).join(""),
       ]),
     );
   const name = descendants(child(series, "tx"), "v").map(take).join(" ");

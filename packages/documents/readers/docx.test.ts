@@ -152,7 +152,7 @@ describe("text outside the body", () => {
   const box = `<w:txbxContent>${paragraph("Boxed")}</w:txbxContent>`;
   const series = (format) =>
     `<c:chartSpace><a:p><a:t>Findings</a:t></a:p><c:ser><c:cat><c:f>Sheet1!A1</c:f><c:pt idx="0"><c:v>High</c:v></c:pt></c:cat>
-    <c:val><c:formatCode>${format}</c:formatCode><c:pt idx="0"><c:v>4</c:v></c:pt></c:val></c:ser></c:chartSpace>`;
+    <c:val><c:formatCode>${format}</c:formatCode><c:pt idx="0"><c:v>4.4000000000000004</c:v></c:pt></c:val></c:ser></c:chartSpace>`;
   const chart = paragraph('<w:r><c:chart r:id="charts/chart1.xml"/></w:r>');
 
   it("is served once, with no page numbers and no notice", () => {
@@ -181,7 +181,7 @@ describe("text outside the body", () => {
       "Boxed",
       "Chart:",
       "-   Findings",
-      "-   High = 4",
+      "-   High = 4.4",
       "Diagram:",
       "-   CISO",
       "[1] Note",

@@ -2,9 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { rendered, wordsOf } from "../../../test/support/compliance/word.ts";
 import { Notices } from "../notices.ts";
-import { readHtml } from "./html.ts";
-import { escapeHtml } from "./html-page.ts";
-import { noticeMissing } from "./left-out.ts";
+import { htmlToMarkdown, readHtml } from "./html.ts";
+import { escapeHtml, MARK, parseHtml } from "./html-page.ts";
 import { readMarkdown } from "./markdown.ts";
 
 function read(source, reader = readHtml) {
@@ -68,7 +67,8 @@ describe("a page", () => {
 
   it("is compared with what was served", () => {
     const notices = new Notices();
-    noticeMissing(["One", "two", "three"], "# One\n\n1. three", notices);
+    // The converter drops the words of an element that has the mark of a table.
+    htmlToMarkdown(parseHtml(`<h1>One</h1><p ${MARK.table}="0">two</p><ol><li>three</ol>`), notices);
     expect(notices.list()).toEqual([
       { code: "text_left_out", message: 'Text after "One" is not served.', excerpt: "two" },
     ]);
