@@ -25,8 +25,8 @@ it("loads a folder, goes on after a failure, and says what it skipped", async ()
   const folder = join(home, "evidence");
   const files = {
     "01 Access Review (final).PDF": pdf([["x"]], { locked: true }),
-    "RiskRegister.xlsx": xlsx({ Risks: [["id"], ["R-1"]] }),
-    "~$RiskRegister.xlsx": "lock",
+    "RiskRegister.xlsm": xlsx({ Risks: [["id"], ["R-1"]] }),
+    "~$RiskRegister.xlsm": "lock",
     ".DS_Store": "",
     "information_security_policy/v7.docx": docx(["Policy"]),
     "incident-log.md": "One",

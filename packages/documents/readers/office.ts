@@ -1,4 +1,4 @@
-import { strToU8, unzipSync, zipSync } from "fflate";
+import { unzipSync } from "fflate";
 import { MAX_ARCHIVE_ENTRIES, MAX_UNPACKED_BYTES } from "#core";
 import { unreadable } from "./content.ts";
 
@@ -35,15 +35,4 @@ export function entryNames(bytes: Uint8Array): string[] {
   const names: string[] = [];
   unzipSync(bytes, { filter: ({ name }) => names.push(name) < 0 });
   return names;
-}
-
-/** Zips the parts again for a library that unpacks by itself, so that it gets only what has passed the limits. */
-export function repack(parts: Parts): Buffer {
-  const entries = [...parts].map(([name, xml]) => [name, strToU8(xml)]);
-  const { buffer, byteOffset, length } = zipSync(Object.fromEntries(entries), { level: 0 });
-  return Buffer.from(buffer, byteOffset, length);
-}
-
-export function partsMatching(parts: Parts, path: RegExp): string[] {
-  return [...parts].filter(([name]) => path.test(name)).map(([, xml]) => xml);
 }

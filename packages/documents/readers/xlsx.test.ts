@@ -210,11 +210,7 @@ describe("a sheet's tables", () => {
 
   it("give the checks no crossed-out value or row", async () => {
     const score = { formula: "Scores!A1", value: 4 };
-    const result = await readSheet([
-      HEADER,
-      ["R1", "Fire", struck("Ops"), 3],
-      [struck("R1"), struck("Flood"), "", score],
-    ]);
+    const result = await readSheet([HEADER, ["R1", "Fire", struck("Ops"), 3], [struck("R1"), score, "", score]]);
     expect([unowned(result), result.tableReport.repeated.count]).toEqual([["2"], 0]);
   });
 
@@ -253,6 +249,18 @@ describe("a sheet's tables", () => {
       "| R2 | Flood | Move | 2 |  |",
     ]);
     expect([result.tableReport.ran, unowned(result)]).toEqual([["owner", "id"], []]);
+  });
+
+  it("join a header of two rows in which only the groups are merged", async () => {
+    const rows = [
+      ["Risk", "Likelihood", "", "", "Risk"],
+      ["", "Low", "Medium", "High", "Owner"],
+      ["Fire", "X", "", "", "Ops"],
+    ];
+    expect(lines((await readSheet({ rows, merged: ["B1:D1"] })).text)).toEqual([
+      "| Risk | Likelihood / Low | Likelihood / Medium | Likelihood / High | Risk / Owner |",
+      "| Fire | X |  |  | Ops |",
+    ]);
   });
 
   it("each have their own header, one below another", async () => {

@@ -55,11 +55,11 @@ function subdivides(upper: Row, lower: Row, settings: CheckSettings): boolean {
   const together = roleCount(columnsOf(labelsOf([upper, lower]), settings));
   // Names that run over two rows, as "Due" above "date".
   if (together > Math.max(above, below, 1) && !lower.cells.some((cell) => /\d/.test(cell))) return true;
-  // The upper row's cells are merged down into this one, but for a wide one that has several names under it.
-  const isGroup = (column: number): boolean =>
-    filledCount({ cells: lower.cells.slice(column, column + (upper.spans?.[column] ?? 1)) }) > 1;
-  if (lower.inherited?.some(Boolean) && named.some(isGroup) && !lower.cells.some((cell) => /\d/.test(cell)))
-    return true;
+  // Wide merged cells have several names under them. Two names are enough if the cells beside them are merged down.
+  const grouped = named
+    .map((column) => filledCount({ cells: lower.cells.slice(column, column + (upper.spans?.[column] ?? 1)) }))
+    .reduce((sum, count) => sum + (count > 1 ? count : 0), 0);
+  if (grouped > (lower.inherited?.some(Boolean) ? 1 : 2) && !lower.cells.some((cell) => /\d/.test(cell))) return true;
   const goesOn = (column: number): boolean =>
     column > first && [textAt(upper, column - 1), ""].includes(textAt(upper, column)) && textAt(lower, column) !== "";
   if (!columns.some(goesOn)) return false;
