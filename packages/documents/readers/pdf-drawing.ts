@@ -36,6 +36,8 @@ export interface Drawing {
   glyphs: Glyph[];
   rules: Rule[];
   pictures: Box[];
+  /** The filled shapes that are too thick for rules. */
+  shades: (Box & { colour: string })[];
   /** How many filled shapes have the size and the curves of a letter. */
   outlines: number;
   /** Some text is in a font that could not be loaded. */
@@ -87,10 +89,9 @@ const START = {
 
 /** Follows a page's operators as a viewer would (ISO 32000, 8.4 and 9.4), and notes what they put where. */
 class Pen {
-  readonly drawing: Drawing = { glyphs: [], rules: [], pictures: [], outlines: 0, brokenFont: false };
+  readonly drawing: Drawing = { glyphs: [], rules: [], pictures: [], shades: [], outlines: 0, brokenFont: false };
   #state: typeof START & { matrix: number[] };
   readonly #saved: (typeof START & { matrix: number[] })[] = [];
-  readonly #backgrounds: (Box & { colour: string })[] = [];
   /** For each open stretch of marked content, whether it is shown. */
   readonly #shown: boolean[] = [];
   #line = IDENTITY;
@@ -185,24 +186,25 @@ class Pen {
   }
 
   #blends(colour: string, x: number, y: number): boolean {
-    return blends(colour, this.#backgrounds.findLast((box) => holds(box, x, y, 1))?.colour ?? WHITE);
+    return blends(colour, this.drawing.shades.findLast((box) => holds(box, x, y, 1))?.colour ?? WHITE);
   }
 
   #path(paint: number, path: ArrayLike<number>, order: number): void {
     const { matrix, colour, alpha } = this.#state;
     if (this.#shown.includes(false) || !(FILLS.includes(paint) || STROKES.includes(paint))) return;
     for (const { box, edges, curves } of boxesOf(path, matrix)) {
-      if (STROKES.includes(paint)) for (const edge of edges) this.#rule(edge, this.#state.stroke, order);
+      const side = !ruleOf(box, colour, order);
+      if (STROKES.includes(paint)) for (const edge of edges) this.#rule(edge, this.#state.stroke, order, side);
       if (!FILLS.includes(paint) || alpha < 0.05) continue;
       const height = box.bottom - box.top;
       if (curves > 4 && height > 3 && height < 30) this.drawing.outlines += 1;
-      else if (!this.#rule(box, colour, order) && height > 4) this.#backgrounds.push({ ...box, colour });
+      else if (!this.#rule(box, colour, order) && height > 4) this.drawing.shades.push({ ...box, colour });
     }
   }
 
-  #rule(box: Box, colour: string, order: number): boolean {
+  #rule(box: Box, colour: string, order: number, side = false): boolean {
     const rule = ruleOf(box, colour, order);
-    if (rule) this.drawing.rules.push(rule);
+    if (rule) this.drawing.rules.push({ ...rule, side });
     return rule !== undefined;
   }
 

@@ -80,8 +80,8 @@ export function strike(glyphs: Glyph[], rules: Rule[], strikeOuts: Box[]): Rule[
     byBaseline.set(Math.round(glyph.y), line);
     line.push(glyph);
   }
-  return rules.filter(({ level, at, from, to, order, colour }) => {
-    if (!level) return true;
+  return rules.filter(({ level, at, from, to, order, colour, side }) => {
+    if (!level || side) return true;
     const crossed = Array.from({ length: 24 }, (_, below) => byBaseline.get(Math.round(at) + below) ?? [])
       .flat()
       .filter(
@@ -89,7 +89,8 @@ export function strike(glyphs: Glyph[], rules: Rule[], strikeOuts: Box[]): Rule[
           y - at > size * 0.15 && y - at < size * 0.52 && x + width / 2 > from && x + width / 2 < to,
       );
     const [first] = crossed;
-    if (!first) return true;
+    // Some programs draw a halo behind a dash, in the dash's own shape.
+    if (!first || crossed.every(({ text }) => /[\p{Pd}:= ]/u.test(text) && order < first.order)) return true;
     const covered = crossed.reduce((sum, { width }) => sum + width, 0);
     // A line that was there before the text, or is white, is a background unless it has the text's own length.
     const fitted = to - from < covered * 1.3 + first.size;

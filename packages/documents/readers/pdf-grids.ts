@@ -1,6 +1,7 @@
+import { impliedBorders } from "./pdf-bands.ts";
 import type { Glyph } from "./pdf-drawing.ts";
 import { type Fragment, fragmentsOf, middleOf } from "./pdf-glyphs.ts";
-import type { Rule } from "./pdf-shapes.ts";
+import { type Box, type Rule, ruleOf } from "./pdf-shapes.ts";
 import type { Cell, PageTable } from "./pdf-tables.ts";
 import { WRAP } from "./pdf-words.ts";
 
@@ -178,19 +179,27 @@ function tableIn(grid: Grid, glyphs: Glyph[]): { table: PageTable; own: Glyph[] 
 }
 
 /** A page's ruled tables and the glyphs around them, in the order of drawing. A table inside a cell is that cell's text. */
-export function splitAtGrids(glyphs: Glyph[], rules: Rule[]): (PageTable | Glyph[])[] {
-  const span = ({ xs }: Grid): number => (xs.at(-1) ?? 0) - (xs[0] ?? 0);
-  const grids = networks(rules)
-    .map((network) => new Grid(network))
-    .filter(({ width, ys }) => width > 1 && ys.length > 1);
+export function splitAtGrids(glyphs: Glyph[], rules: Rule[], shades: Box[]): (PageTable | Glyph[])[] {
   const tables = new Map<Glyph, PageTable>();
   let free = glyphs;
-  for (const grid of grids.sort((a, b) => span(b) - span(a))) {
-    const found = tableIn(grid, free);
-    if (!found) continue;
-    for (const glyph of found.own) tables.set(glyph, found.table);
-    free = free.filter((glyph) => !tables.has(glyph));
-  }
+  const take = (borders: Rule[][], implied: boolean): void => {
+    const span = ({ xs }: Grid): number => (xs.at(-1) ?? 0) - (xs[0] ?? 0);
+    const grids = borders.map((network) => new Grid(network)).filter(({ width, ys }) => width > 1 && ys.length > 1);
+    for (const grid of grids.sort((a, b) => span(b) - span(a))) {
+      const found = tableIn(grid, free);
+      if (!found) continue;
+      const table = { ...found.table, implied };
+      for (const glyph of found.own) tables.set(glyph, table);
+      free = free.filter((glyph) => !tables.has(glyph));
+    }
+  };
+  take(networks(rules), false);
+  const edges = shades.flatMap((box) =>
+    [box.top, box.bottom].flatMap((y) => ruleOf({ ...box, top: y, bottom: y }, "", 0) ?? []),
+  );
+  const level = joined([...rules.filter((rule) => rule.level), ...edges]);
+  if (level.length > 1 && level.length * free.length < MAX_CROSSINGS)
+    take(impliedBorders(level, fragmentsOf(free)), true);
   const blocks: (PageTable | Glyph[])[] = [];
   for (const glyph of glyphs) {
     const [table, last] = [tables.get(glyph), blocks.at(-1)];

@@ -21,6 +21,7 @@ type Line = [Fragment, ...Fragment[]];
 
 const BULLET = /^(?:[•●○◦▪■‣·–*-](?:\s+|$)|[•●○◦▪]\s*)/;
 const NUMBERED = /^\d{1,3}[.)](\s|$)/;
+const CLAUSE = /^(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d{1,3}(?:\.\d{1,3})+\.?)$/i;
 const MAX_WRAPPED_LINES = 10;
 
 function extend(cell: Fragment, next: Fragment, separator: string): void {
@@ -41,6 +42,8 @@ function joinFirstCell(lines: Line[], second: Fragment): boolean {
   // With more lines than this, it is the page's next column and not a wrapped cell.
   if (lines.length - start > MAX_WRAPPED_LINES) return false;
   const first = lines[start]?.[0];
+  // A footer may be drawn before the top of the page.
+  if (first && first.y > second.y + second.size * 2 * MAX_WRAPPED_LINES) return false;
   if (first) for (const [wrapped] of lines.splice(start + 1)) extend(first, wrapped, WRAP);
   return true;
 }
@@ -84,10 +87,13 @@ function headingSizes(texts: { text: string; size?: number }[]): number[] {
   return [...letters.keys()].filter((size) => size >= body * 1.15).sort((a, b) => b - a);
 }
 
+type FirstCell = Pick<Fragment, "right" | "size">;
 type Block = Line | PageTable;
 
 const isLine = (block: Block | PdfTable): block is Line => Array.isArray(block);
 const topOf = (block: Block): number => (isLine(block) ? block[0].y : block.top);
+/** A number that hangs before its text. */
+const isClause = (line: Line): boolean => line.length === 2 && CLAUSE.test(line[0].text);
 const textOf = (line: Line): string => line.map(({ text }) => text).join(" ");
 
 /** A page's running header and footer: lines near its edge that other pages repeat, or that hold its number. */
@@ -116,7 +122,7 @@ function furnitureOf(pages: { lines: Line[]; height: number }[]): Set<Line> {
 }
 
 /** Gathers neighbouring lines of several cells into tables. `open` is the last page's last row's first cell. */
-function withSpacedTables(blocks: Block[], furniture: Set<Line>, open: Fragment | undefined): Block[] {
+function withSpacedTables(blocks: Block[], furniture: Set<Line>, open: FirstCell | undefined): Block[] {
   const body = (block: Block | undefined): block is Line =>
     block !== undefined && isLine(block) && !furniture.has(block);
   const isRow = (block: Block | undefined): block is Line => body(block) && block.length > 1;
@@ -150,7 +156,10 @@ function withSpacedTables(blocks: Block[], furniture: Set<Line>, open: Fragment 
       rows.push(line);
     }
     // One row is enough at the top of a page, where it may end the last page's table.
-    if (rows.length > 1 || (first && rows[0] && !rows[0][0].rest)) {
+    if (
+      (rows.length > 1 || (first && rows[0] && !rows[0][0].rest)) &&
+      !rows.every((row) => row.length < 2 || isClause(row))
+    ) {
       gathered.push(spacedTable(rows));
       index = end - 1;
     } else gathered.push(...blocks.slice(index, index + 1));
@@ -164,7 +173,7 @@ function joinTables(
   furniture: Set<Line>,
 ): { page: (Line | PdfTable)[]; rest: PageTable | undefined }[] {
   let open: PdfTable | undefined;
-  let spaced: Fragment | undefined;
+  let spaced: FirstCell | undefined;
   return pages.map((lines, page) => {
     const blocks = withSpacedTables(lines, furniture, spaced);
     const body = blocks.filter((block) => !isLine(block) || !furniture.has(block));
@@ -178,7 +187,10 @@ function joinTables(
       // Only footnotes, in smaller type, may stand under a table that goes on.
       const size = block.rows.at(-1)?.find(({ text }) => text)?.size ?? 0;
       if (!body.some((other) => topOf(other) > block.top && !(isLine(other) && other[0].size < size - 0.5)))
-        [open, spaced] = [table, block.lines?.at(-1)?.[0]];
+        [open, spaced] = [
+          table,
+          block.lines?.at(-1)?.[0] ?? (block.implied ? { right: block.edges[1] ?? 0, size } : undefined),
+        ];
       if (goesOn) rest = block;
       return goesOn ? [] : [table];
     });
@@ -202,7 +214,8 @@ function proseOf(lines: Line[], headings: number[], margin: number): { mark: str
     else if (item && item !== text) {
       const mark = `${close ? "\n" : "\n\n"}${BULLET.test(item) ? "- " : item}`;
       written.push({ mark, text: text.slice(item.length) });
-    } else if (last && above && close && (level || above.right > margin * 0.75)) last.text += WRAP + text;
+    } else if (last && above && close && !isClause(line) && (level || above.right > margin * 0.75))
+      last.text += WRAP + text;
     else written.push({ mark: close ? "\n" : `\n\n${level ? `${"#".repeat(Math.min(level, 6))} ` : ""}`, text });
     above = line.at(-1);
   }
@@ -230,7 +243,11 @@ export async function layOut(contents: PageContent[]): Promise<{ pages: WrittenP
         continue;
       }
       for (const { mark, text } of proseOf(prose, headings, margin))
-        markdown += mark + escapeLineStart(words.markdown(text));
+        markdown +=
+          mark +
+          (mark.includes("#")
+            ? words.markdown(text).replace(/ (#+)$/, " \\$1")
+            : escapeLineStart(words.markdown(text)));
       prose = [];
       const table = block?.write(words);
       if (table) markdown += `\n\n${table.markdown}`;

@@ -1,6 +1,6 @@
 import type { getDocumentProxy } from "unpdf";
 import type { Notices } from "../notices.ts";
-import { TINY_POINTS } from "./legibility.ts";
+import { TINY_POINTS, WHITE } from "./legibility.ts";
 import { type Annotation, type Field, fieldsOf, noticeAnnotations, strikeOutsOf } from "./pdf-annotations.ts";
 import { type Drawing, drawingOf, type Font, type Glyph, type Layers } from "./pdf-drawing.ts";
 import { fragmentsOf, identify, overdrawn, strike } from "./pdf-glyphs.ts";
@@ -127,9 +127,11 @@ export async function readPage(page: Page, layers: Layers, notices: Notices): Pr
 
   const rules = strike(glyphs, drawing.rules, strikeOutsOf(annotations, view.transform));
   const values = fields.map(glyphOf);
-  const blocks = splitAtGrids([...glyphs, ...values], rules).map((block) =>
-    Array.isArray(block) ? fragmentsOf(block.filter(({ order }) => order >= 0)) : block,
-  );
+  const blocks = splitAtGrids(
+    [...glyphs, ...values],
+    rules,
+    drawing.shades.filter(({ colour }) => colour !== `#${WHITE}`),
+  ).map((block) => (Array.isArray(block) ? fragmentsOf(block.filter(({ order }) => order >= 0)) : block));
   const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? " " : "") : "")).join("");
   // What pdf.js makes of unknown glyphs is not text, and they have their notice.
   const drawn = glyphs.some(({ text }) => text === UNKNOWN) ? glyphs.map(({ text }) => text).join("") : text;

@@ -16,6 +16,8 @@ export interface Rule {
   colour: string;
   /** The number of the operator that drew it. */
   order: number;
+  /** It is one side of a larger shape. */
+  side?: boolean;
 }
 
 const THICKEST_RULE = 3.1;

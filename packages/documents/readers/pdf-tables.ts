@@ -15,6 +15,8 @@ export interface PageTable {
   rows: Cell[][];
   /** The borders of a ruled table's columns. */
   edges: number[];
+  /** Only its rows are ruled, so where its columns are depends on the page's text. */
+  implied?: boolean;
   /** The lines of a table that has no borders. */
   lines?: Fragment[][];
   top: number;
@@ -91,11 +93,26 @@ export function spacedTable(lines: Fragment[][]): PageTable {
 function inColumnsOf(table: PageTable, next: PageTable): PageTable | undefined {
   const [header = [], first = []] = [table.rows[0], next.rows[0]];
   if (first.length === header.length && keyOf(first) === keyOf(header)) return next;
+  // A page may have too few rows to tell that they are ruled.
+  if (table.implied && next.lines) {
+    const columnAt = (x: number): number => table.edges.findIndex((edge) => edge > x) - 1;
+    const rows = next.lines.map((line) => {
+      const cells = header.map(empty);
+      for (const { text, left, right, size } of line) {
+        const cell = cells[columnAt(left)];
+        if (!cell || cell.text || columnAt(right) !== columnAt(left)) return [];
+        Object.assign(cell, { text, size, lines: text.split(WRAP).length });
+      }
+      return cells;
+    });
+    return rows.every(({ length }) => length > 0) ? { ...next, rows } : undefined;
+  }
   if (table.lines && next.lines) {
     const { rows, doubt } = spacedTable([...table.lines, ...next.lines]);
     const fits = rows[0]?.length === header.length && (!doubt || first.length === header.length);
     return fits ? { ...next, rows: rows.slice(table.lines.length), doubt } : undefined;
   }
+  if (table.implied && next.implied && first.length === header.length) return next;
   // Facing pages have different margins.
   const shift = (next.edges[0] ?? 0) - (table.edges[0] ?? 0);
   const columns = next.edges.map((edge) => table.edges.findIndex((other) => Math.abs(other + shift - edge) < NEAR));

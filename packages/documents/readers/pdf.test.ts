@@ -63,6 +63,7 @@ describe("a PDF's text", () => {
     ["a line", "80 703 m 98 703 l S", "", "Keep ~~365~~ 90 days"],
     ["a thin rectangle", "80 702.5 18 0.7 re f", "", "Keep ~~365~~ 90 days"],
     ["an annotation", "", "StrikeOut", "Keep ~~365~~ 90 days"],
+    ["the side of a shape", "80 703 18 40 re S", "", "Keep 365 90 days"],
     ["an underline", "80 698.5 m 98 698.5 l S", "Underline", "Keep 365 90 days"],
     ["a rule above and a highlight", "40 709 m 500 709 l S", "Highlight", "Keep 365 90 days"],
   ])("is crossed out or not, as it looks with %s", async (_name, drawn, kind, served) => {
@@ -154,6 +155,22 @@ describe("a PDF's table", () => {
     expect(tableReport).toMatchObject({ gaps: [], repeated: { count: 1 } });
     expect(tableReport.unowned.first).toEqual([{ where: "row 5 of the table on pages 1 to 2 (R-4)" }]);
     expect(notices).toEqual([]);
+  });
+
+  it.each([
+    ["ruled", (y) => `50 ${y - 30} m 410 ${y - 30} l S `],
+    ["shaded", (y) => (y % 60 === 40 ? `q 0.9 g 50 ${y - 30} 360 30 re f Q ` : "")],
+  ])("keeps sparse rows apart when its rows alone are %s", async (_name, mark) => {
+    const rows = [...FIRST, ["", "Fire", ""], ["R-4", "", ""]];
+    const marks = rows.map((_, at) => mark(700 - at * 30)).join("");
+    const { text: served, tableReport } = await paged(marks + table(rows, false), table([["R-5", "", "Cy"]], false));
+    expect(served).toContain(`${START}| R-2 | Flood | Bo |\n|  | Fire |  |\n| R-4 |  |  |\n| R-5 |  | Cy |`);
+    expect(tableReport.gaps).toEqual([]);
+  });
+
+  it("is not seen in clauses whose numbers hang before them", async () => {
+    const clauses = text("5.1") + text("Review", 90) + text("(a)", 50, 688) + text("yearly", 90, 688);
+    expect((await readPages([clauses])).text).toBe("5.1 Review\n(a) yearly");
   });
 
   it("mends a row that a page break cuts", async () => {
