@@ -122,6 +122,10 @@ function isUnruled(row: Cell[], rows: number): boolean {
   return lists[0] || lists.filter(Boolean).length > 2 || (rows < 3 && filled.every(({ lines }) => lines > 3));
 }
 
+/** Whether lines only set off the header and the end, so that all the rows lie between two of them. */
+const isRuledAroundBody = ({ rows }: PageTable): boolean =>
+  rows.length < 5 && rows.slice(1).some((row) => row.every(({ lines }) => lines > 1));
+
 /** A row with no borders inside, as a shaded header often is, still has cells if its texts stand apart in the columns. */
 function byColumn(fragments: Fragment[], xs: number[]): Map<number, Fragment[]> | undefined {
   const columns = new Map<number, Fragment[]>();
@@ -187,7 +191,7 @@ export function splitAtGrids(glyphs: Glyph[], rules: Rule[], shades: Box[]): (Pa
     const grids = borders.map((network) => new Grid(network)).filter(({ width, ys }) => width > 1 && ys.length > 1);
     for (const grid of grids.sort((a, b) => span(b) - span(a))) {
       const found = tableIn(grid, free);
-      if (!found) continue;
+      if (!found || (implied && isRuledAroundBody(found.table))) continue;
       const table = { ...found.table, implied };
       for (const glyph of found.own) tables.set(glyph, table);
       free = free.filter((glyph) => !tables.has(glyph));

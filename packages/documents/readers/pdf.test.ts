@@ -168,6 +168,12 @@ describe("a PDF's table", () => {
     expect(tableReport.gaps).toEqual([]);
   });
 
+  it("keeps its rows when lines only set off its header and its total", async () => {
+    const rules = [700, 670, 610, 580].map((y) => `50 ${y} m 410 ${y} l S `).join("");
+    const rows = [HEADER, ["A", "Fire", "Ann"], ["B", "Flood", "Bo"], ["Total", "2", "2"]];
+    expect((await readPages([rules + table(rows, false)])).text).toContain("| A | Fire | Ann |\n| B | Flood | Bo |");
+  });
+
   it("is not seen in clauses whose numbers hang before them", async () => {
     const clauses = text("5.1") + text("Review", 90) + text("(a)", 50, 688) + text("yearly", 90, 688);
     expect((await readPages([clauses])).text).toBe("5.1 Review\n(a) yearly");
