@@ -31,6 +31,8 @@ describe("a register gives the same findings with", () => {
     ["unused rows", `${HEADER}${ROWS},0,0,,#N/A\n[ID],Choose an item.,<description>,[Owner name],dd/mm/yyyy\n`],
     ["rows numbered in advance", `${HEADER}${ROWS}R3,,0,,\nR4,,0,,\n`],
     ["a legend below", `${HEADER}${ROWS}\nStatus key,Meaning\nOpen,Not yet treated\n`],
+    ["a total and a footnote", `${HEADER}${ROWS}Total risk score,,12,,\n(*),,Estimated,,\n`],
+    ["other names", `Risk ID #,Status,Action,Owner,Target date to address risk\n${ROWS}`],
     ["its id last", (HEADER + ROWS).replace(/^([^,]*),(.*)$/gm, "$2,$1")],
     ["a prompt for an owner", HEADER + ROWS.replace(",,", ",Click or tap here to enter text.,")],
     ["periods for dates", HEADER + ROWS.replace("2020-01-31", "Q1 2020").replace("2099-01-31", "March 2099")],

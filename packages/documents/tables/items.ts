@@ -3,6 +3,8 @@ import { isFiller } from "./filler.ts";
 import { filledCount, nameKey, type Row } from "./table.ts";
 
 const TOTAL = /^(grand|sub)?totals?$/;
+// These may begin an item too, as in "Total loss of power", so they count only in a row that is mostly empty.
+const TOTAL_OR_FOOTNOTE = /^((grand |sub-?)?totals?\b|averages?\b|notes?\s*(:|$)|\(?[*†]+\)?$)/i;
 
 export interface SortedRows {
   items: Row[];
@@ -26,6 +28,7 @@ export function sortRows({ header, columns, rows }: Register): SortedRows {
     if (column === undefined) continue;
     const first = cells[column] as string;
     if (first.length < 20 && TOTAL.test(nameKey(first))) continue;
+    if (TOTAL_OR_FOOTNOTE.test(first) && filled.length <= filledCount({ cells: header }) * 0.4) continue;
     const isOnlyId = filled.length === 1 && column === columns.id && /^\S*\d\S*$/.test(idOf(row));
     if ((filled.at(-1) as number) >= header.length) sorted.overlong.push(row);
     else if (filled.length > 1 || isNarrow || isOnlyId) {

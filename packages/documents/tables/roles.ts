@@ -23,13 +23,13 @@ const USUAL: Record<Role, RegExp[]> = {
   due: [
     /^(due(date|on|by|at)?|datedue|deadline)$/,
     /^((action|treatment|remediation|mitigation|fix|sla)(due(date)?|deadline)|target(completion|resolution|closure)?date)$/,
-    /^(scheduled|planned|expected)completiondate$/,
+    /^((scheduled|planned|expected)completiondate|bywhen|(due|target)date(to|for).*)$/,
   ],
   opened: [/^(date)?(opened|created|raised|reported|detected|discovered|identified|found|logged)(date|on|at)?$/],
   closed: [/^(date)?(closed|closure|resolved|completed|completion|fixed)(date|on|at)?$/],
 };
 
-const ID_OF_SOMETHING = new RegExp(`^(?:reference|${ITEM}(?:id|ref|reference|no|number|#))$`);
+const ID_OF_SOMETHING = new RegExp(`^(?:reference|${ITEM}(?:(?:id|ref|reference)(?:no|number|#)?|no|number|#))$`);
 const NAME_OF_SOMETHING = new RegExp(`^${ITEM}(?:name|title|description|statement)?$`);
 const ENDS_AS_ID = /(id|ref|number|code|key)$/;
 
