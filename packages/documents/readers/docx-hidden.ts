@@ -27,6 +27,11 @@ function backgroundOf(node: XmlNode, styles: Styles, outer: string): string {
   return holders.map((holder) => fillOf(child(holder, "pPr"))).find(Boolean) ?? outer;
 }
 
+const styleStrikes = (table: XmlNode, styles: Styles): boolean =>
+  styles
+    .chain(valueAt(table, "tblPr", "tblStyle"))
+    .some((style) => descendants(style, "strike", "dstrike").some(isSet));
+
 function concealment(run: XmlNode, paragraph: XmlNode, styles: Styles, background: string): string | undefined {
   const layers = styles.layers(run, paragraph);
   const property = (name: string): XmlNode | undefined => propertyIn(layers, name);
@@ -59,6 +64,10 @@ function noticeRuns(root: XmlNode, styles: Styles, notices: Notices): void {
     if (node.name === "del" || node.name === "moveFrom" || child(node, "trPr", "del")) {
       if (node.name !== "moveFrom" && wordsIn(node)) extend("deleted", wordsIn(node));
       return;
+    }
+    if (node.name === "tbl" && styleStrikes(node, styles)) {
+      const message = "A table's style crosses out some or all of its text. The text is served as live.";
+      notices.addWords("maybe_crossed_out", message, descendants(node, "p").map(wordsIn).join(" "));
     }
     const background = backgroundOf(node, styles, outer);
     if (node.name === "r" && child(node, "t")) extend(concealment(node, paragraph, styles, background), wordsIn(node));

@@ -286,3 +286,16 @@ describe("a table", () => {
     expect(content.text).toContain("| R1 | Fire | [not filled in: Wer?] |");
   });
 });
+
+it("says that a table's style crosses text out", () => {
+  const styled = (val) =>
+    read([table('<w:tblPr><w:tblStyle w:val="Old"/></w:tblPr>', row(["Keep logs", "365"]))], {
+      styles: style(
+        "Old",
+        `<w:tblStylePr w:type="lastRow"><w:rPr><w:strike w:val="${val}"/></w:rPr></w:tblStylePr>`,
+        "table",
+      ),
+    }).notices;
+  expect(styled(1)).toMatchObject([{ code: "maybe_crossed_out", excerpt: "Keep logs 365" }]);
+  expect(styled(0)).toEqual([]);
+});

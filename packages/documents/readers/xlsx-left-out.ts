@@ -60,6 +60,8 @@ const headerWords = (codes: string): string =>
  */
 export class LeftOut {
   readonly #seen: Set<string>;
+  /** Page headers and footers and the titles of charts. They are served after the sheets, each once. */
+  readonly asides: string[] = [];
 
   /** `served` holds the `wordsKey` of each cell and of each sheet's name. `read` names the parts that gave them. */
   constructor(
@@ -89,13 +91,22 @@ export class LeftOut {
     return [isSetting ? "" : node.text, ...node.children.flatMap((each) => this.#textsIn(each))];
   }
 
-  #compare(what: string, texts: string[]): void {
+  #unserved(texts: string[]): string {
     const missing = new Set(
       texts.map((text) => text.trim()).filter((text) => text && !this.served.has(wordsKey(text))),
     );
     // A control's label is stored twice, and a footer is often the same on every sheet.
     for (const text of missing) this.served.add(wordsKey(text));
-    this.notices.addWords("text_left_out", `${what} has text that is not served.`, [...missing].join(" / "));
+    return [...missing].join(" / ");
+  }
+
+  #compare(what: string, texts: string[]): void {
+    this.notices.addWords("text_left_out", `${what} has text that is not served.`, this.#unserved(texts));
+  }
+
+  #serve(what: string, texts: string[]): void {
+    const words = this.#unserved(texts);
+    if (wordsKey(words)) this.asides.push(`${what}: ${words}`);
   }
 
   #comments(root: XmlNode, label: string, threaded: boolean): void {
@@ -109,7 +120,7 @@ export class LeftOut {
     }
   }
 
-  #part(path: string, what: string): void {
+  #part(path: string, what: string, label?: string): void {
     const xml = this.parts.get(path);
     if (xml !== undefined && path.endsWith(".vml")) {
       // VML is often not well formed.
@@ -121,6 +132,8 @@ export class LeftOut {
       return;
     }
     const root = wellFormed(xml);
+    const titles = descendants(root, "title").flatMap((title) => this.#textsIn(title));
+    if (label) this.#serve(`Chart on ${label}`, titles);
     if (root) this.#compare(what, this.#textsIn(root));
     else this.notices.add("text_left_out", `${what} cannot be read. Any text in it is not served.`);
   }
@@ -135,7 +148,11 @@ export class LeftOut {
       if (kind === "comments" || kind === "threadedComment") {
         this.#comments(parseXml(this.parts.get(target) ?? ""), label, threaded);
       } else if (this.parts.has(target) || kind !== "vmlDrawing") {
-        this.#part(target, `${KINDS[kind] ?? `The part "${clip(target, 80)}"`} on ${label}`);
+        this.#part(
+          target,
+          `${KINDS[kind] ?? `The part "${clip(target, 80)}"`} on ${label}`,
+          kind.startsWith("chart") ? label : undefined,
+        );
       }
       this.#related(target, label);
     }
@@ -145,11 +162,10 @@ export class LeftOut {
   inSheet(path: string, label: string, root: XmlNode): void {
     this.#seen.add(path);
     const headers = descendants(root, "headerFooter").flatMap(({ children }) => children);
-    this.#compare(
-      `The page header or footer of ${label}`,
-      headers.flatMap(({ text }) => headerWords(text).split("\n")),
-    );
-    for (const header of headers) header.text = "";
+    for (const header of headers) {
+      this.#serve(`Page ${header.name.endsWith("Footer") ? "footer" : "header"}`, headerWords(header.text).split("\n"));
+      header.text = "";
+    }
     this.#compare(`Outside its cells, ${label}`, this.#textsIn(root));
     this.#related(path, label);
   }

@@ -145,22 +145,23 @@ describe("what a workbook holds outside its cells", () => {
     expect(notices).toEqual([{ code: "text_left_out", message: expect.stringContaining(where), excerpt }]);
   });
 
-  it("includes a chart's title, but not its copy of the cells", async () => {
+  it("includes a chart's own labels, but neither its title, which is served, nor its copy of the cells", async () => {
     const parts = {
       "xl/drawings/d.xml": "<wsDr/>",
       "xl/drawings/_rels/d.xml.rels": relations([["chart", "../charts/c.xml"]]),
-      "xl/charts/c.xml": `<chart>${shape("Trend")}<numRef><f>Risks!D2</f><pt><v>3.0001</v></pt></numRef></chart>`,
+      "xl/charts/c.xml": `<chart><title>${shape("Open risks")}</title>${shape("Trend")}<numRef><f>Risks!D2</f><pt><v>3.0001</v></pt></numRef></chart>`,
     };
-    expect(told(await readSheet({ rows, related: [["drawing", "drawings/d.xml"]] }, { parts }))).toEqual([
-      ["text_left_out", "Trend"],
-    ]);
+    const result = await readSheet({ rows, related: [["drawing", "drawings/d.xml"]] }, { parts });
+    expect(told(result)).toEqual([["text_left_out", "Trend"]]);
+    expect(result.text).toMatch(/\n\nChart on sheet "\w+": Open risks$/);
   });
 
-  it("includes a footer, an unknown element and a value under a merged cell", async () => {
+  it("includes an unknown element and a value under a merged cell, but no footer, which is served", async () => {
     const after =
       "<headerFooter><oddFooter>&amp;L&amp;BDraft&amp;RPage &amp;P of &amp;N</oddFooter></headerFooter><new>Later</new>";
     const result = await readSheet({ rows, merged: ["B2:C2"], after });
-    expect(told(result)).toEqual(["Ops", "Draft", "Later"].map((words) => ["text_left_out", words]));
+    expect(told(result)).toEqual(["Ops", "Later"].map((words) => ["text_left_out", words]));
+    expect(result.text).toMatch(/\n\nPage footer: Draft$/);
   });
 
   it("includes a thread of comments, once", async () => {

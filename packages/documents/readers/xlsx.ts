@@ -1,4 +1,4 @@
-import { MAX_TABLE_CELLS } from "#core";
+import { MAX_TABLE_CELLS, oneLine } from "#core";
 import { clip, type Notices } from "../notices.ts";
 import { type Content, unreadable } from "./content.ts";
 import { entryNames, unpack } from "./office.ts";
@@ -8,6 +8,7 @@ import { relationsOf } from "./xlsx-relations.ts";
 import { rowsOf, type Sheet } from "./xlsx-sheet.ts";
 import { stylesOf } from "./xlsx-styles.ts";
 import { checkedTable, sheetMarkdown, tablesOf } from "./xlsx-tables.ts";
+import { escaped } from "./xlsx-text.ts";
 import { forgetStandInResults } from "./xlsx-unused.ts";
 import { child, descendants, isOn, parseXml } from "./xml.ts";
 
@@ -53,8 +54,9 @@ export function readXlsx(bytes: Uint8Array, notices: Notices): Content {
   leftOut.inRest(workbook, entryNames(bytes));
 
   const filled = sheets.filter(({ found }) => found.length > 0);
+  const asides = leftOut.asides.map((line) => escaped(oneLine(line)));
   return {
-    text: filled.map(({ name, found }) => sheetMarkdown(name, found)).join("\n\n"),
+    text: [...filled.map(({ name, found }) => sheetMarkdown(name, found)), ...asides].join("\n\n"),
     tables: filled.flatMap(({ label, found }) => found.map((rows) => checkedTable(label, rows))),
     prose: false,
     pictures: sheets.some(({ stored }) => child(stored.root, "drawing")),

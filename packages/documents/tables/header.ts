@@ -19,7 +19,7 @@ const MAX_HEADER_ROWS = 4;
 
 const textAt = ({ cells }: Row, column: number): string => cells[column]?.trim() ?? "";
 
-const plainLabels = ({ cells }: Row): Labels => cells.map((cell) => (cell.trim() ? [cell.trim()] : []));
+export const plainLabels = ({ cells }: Row): Labels => cells.map((cell) => (cell.trim() ? [cell.trim()] : []));
 
 export const rolesIn = (row: Row, settings: CheckSettings): number => roleCount(columnsOf(plainLabels(row), settings));
 

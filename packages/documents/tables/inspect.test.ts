@@ -28,6 +28,8 @@ describe("a register gives the same findings with", () => {
     ["names that run over two rows", `Risk,Current,Next,Risk,Target\nID,status,step,owner,date\n${ROWS}`],
     ["a row of units", `${HEADER}-,(open/closed),text,,YYYY-MM-DD\n${ROWS}`],
     ["a row of guidance", `${HEADER}A unique number,Select from the list,What is to be done?,,Enter a date\n${ROWS}`],
+    ["units in words of its own", `Risk ID,Status,Cost,Owner,Due date\n,,£'000,,\n${ROWS.replace("Train", "12")}`],
+    ["an owner to be confirmed", HEADER + ROWS.replace(",,", ",To be confirmed,")],
     ["unused rows", `${HEADER}${ROWS},0,0,,#N/A\n[ID],Choose an item.,<description>,[Owner name],dd/mm/yyyy\n`],
     ["rows numbered in advance", `${HEADER}${ROWS}R3,,0,,\nR4,,0,,\n`],
     ["a legend below", `${HEADER}${ROWS}\nStatus key,Meaning\nOpen,Not yet treated\n`],
@@ -75,6 +77,17 @@ it("tells a closed status from one that only begins like it", () => {
   expect([...open, "Closed, reopened", "Completed 20%", ...closed].filter(isClosedStatus)).toEqual(closed);
 });
 
+it.each([
+  ["is named Total", "Vendor,Owner,Status\nAcme,IT,Open\nTotal,,Open\nTotal,,2", 1],
+  ["begins as a total does", "Risk,A,B,C,Owner,Due\nFire,1,2,3,IT,2099-01-01\nTotal loss of power,,,,,2020-01-01", 1],
+  ["asks questions", "ID,Question,Follow-up,Owner\nQ1,Is MFA on?,Who checks it?,\nQ2,Are logs kept?,Where?,IT", 1],
+  ["is a later question", "Question,Follow-up,Owner\nIs MFA on?,Who checks it?,IT\nAre logs kept?,Where?,", 1],
+  ["ends a table of two columns", "ID,Owner\nR1,IT\nR2,\nR3,", 2],
+  ["has only an id with a space", `${HEADER}R 1,,,,\nR 2,Open,Train,IT,2099-01-31`, 1],
+  ["is in a narrow table above", `ID,Owner\nA1,\n\n${CLEAN}`, 1],
+  ["follows a header in another order", `${CLEAN}Risk ID,Status,Owner,Action,Due date\nR2,Open,,Test,2099-01-31`, 1],
+])("checks an item that %s", (_, csv, unowned) => expect(inspect(csv).unowned.count).toBe(unowned));
+
 describe("what a check did not judge", () => {
   it("is nothing in a whole register", () => {
     const report = inspect(CLEAN);
@@ -91,6 +104,11 @@ describe("what a check did not judge", () => {
     expect(passedOver(report, "id")).toEqual([loose, "row 3, which has no id", foreign]);
     expect(passedOver(report, "due")).toEqual([loose, "row 3, which is open and has no date", foreign]);
     expect(report.gaps).toEqual([]);
+  });
+
+  it("includes a first row that may be guidance or an item", () => {
+    const report = inspect("Control,Test,Owner\nUnique user ids,Select a sample of users,\nLogs,Read them,IT");
+    expect(passedOver(report, "owner")).toEqual(["row 2, which reads as guidance"]);
   });
 
   it("is a warning where a second register lacks a column", () => {

@@ -10,7 +10,8 @@ import { namedColumn, type Role, roleCount } from "./roles.ts";
 import { isClosedStatus } from "./statuses.ts";
 import { nameKey, type Row, type Table } from "./table.ts";
 
-const PLACEHOLDER = /^(|#?na|none|null|nil|tb[acd]|todo|unassigned|notassigned|unknown|nobody|vacant|#ref|#value|0)$/;
+const PLACEHOLDER =
+  /^(|#?na|none|null|nil|tb[acd]|todo|tobe(assigned|confirmed|decided|determined|agreed|advised)|x{3,}|noowner|noone|unassigned|not(yet)?(assigned|set)|unknown|nobody|vacant|#ref|#value|0)$/;
 const OUT_OF_SCOPE = /^(na|notapplicable|excluded|outofscope)$/;
 // These ids may repeat, because a scanner lists a weakness once for each place where it is found.
 const ADVISORY = /^(CVE|GHSA|CWE)-/i;
@@ -138,7 +139,7 @@ const CHECKS: Record<TableCheck, (subject: Subject, report: Report) => boolean> 
 };
 
 function subjectOf(table: Table, register: Register, report: Report): Subject {
-  const { header, columns } = register;
+  const { header, columns, doubtful } = register;
   const cell = ({ cells, inherited }: Row, role: Role): string =>
     (cells[columns[role] ?? -1] || inherited?.[columns[role] ?? -1] || "").trim();
   const place = ({ number }: Row): string => `${table.unit ?? "row"} ${number}${table.name ? ` of ${table.name}` : ""}`;
@@ -148,6 +149,7 @@ function subjectOf(table: Table, register: Register, report: Report): Subject {
   for (const check of TABLE_CHECKS.filter((each) => columns[each] !== undefined)) {
     for (const row of overlong) gap(report, check, `${place(row)} has more cells than the header`);
     for (const row of stray) passOver(report, check, () => `${place(row)}, which has one cell`);
+    if (doubtful) passOver(report, check, () => `${place(doubtful)}, which reads as guidance`);
   }
   return { header, columns, rows: items, cell, place, where };
 }

@@ -1,4 +1,5 @@
 import type { Register } from "./columns.ts";
+import { readingsOf } from "./dates.ts";
 import { isFiller } from "./filler.ts";
 import { filledCount, nameKey, type Row } from "./table.ts";
 
@@ -20,6 +21,14 @@ export function sortRows({ header, columns, rows }: Register): SortedRows {
   const firstColumn = header.findIndex((name) => name.trim());
   const isNarrow = filledCount({ cells: header }) < 3;
   const idOf = ({ cells }: Row): string => cells[columns.id ?? -1]?.trim() ?? "";
+  // A sum or a count is a bare number. A status in words, or a date, makes "Total loss of power" an item.
+  const isTracked = (cells: string[], first: number): boolean => {
+    const [status = "", due = ""] = [columns.status, columns.due].map((at) => (at === first ? "" : cells[at ?? -1]));
+    return (
+      (/^\P{N}+$/u.test(status) && !isFiller(status) && status.length < 30) ||
+      (/\D/.test(due) && readingsOf(due, undefined).length > 0)
+    );
+  };
   let numbered = 0;
   for (const row of rows) {
     const cells = row.cells.map((cell) => cell.trim());
@@ -27,16 +36,18 @@ export function sortRows({ header, columns, rows }: Register): SortedRows {
     const [column] = filled;
     if (column === undefined) continue;
     const first = cells[column] as string;
-    if (first.length < 20 && TOTAL.test(nameKey(first))) continue;
-    if (TOTAL_OR_FOOTNOTE.test(first) && filled.length <= filledCount({ cells: header }) * 0.4) continue;
-    const isOnlyId = filled.length === 1 && column === columns.id && /^\S*\d\S*$/.test(idOf(row));
+    const looksLikeTotal =
+      (first.length < 20 && TOTAL.test(nameKey(first))) ||
+      (TOTAL_OR_FOOTNOTE.test(first) && filled.length <= filledCount({ cells: header }) * 0.4);
+    if (looksLikeTotal && !isTracked(cells, column)) continue;
+    const isOnlyId = filled.length === 1 && column === columns.id && /^(\p{L}{1,4} )?\S*\d\S*$/u.test(idOf(row));
     if ((filled.at(-1) as number) >= header.length) sorted.overlong.push(row);
     else if (filled.length > 1 || isNarrow || isOnlyId) {
       sorted.items.push(row);
-      numbered = isOnlyId ? numbered + 1 : 0;
+      numbered = isOnlyId && !isNarrow ? numbered + 1 : 0;
     } else if (column > firstColumn && !row.inherited?.some(Boolean)) sorted.stray.push(row);
   }
-  // A template numbers its last rows before anyone fills them in.
+  // A template numbers its last rows before anyone fills them in. In two columns, such rows may only lack their owners.
   if (numbered > 1) sorted.items.length -= numbered;
   return sorted;
 }

@@ -8,7 +8,7 @@ const STAGE_DONE =
 const UNDER_WAY = /progress|pending|partial|partly|ongoing|waiting|re-?opened|(?<![\d.,])\d{1,2}([.,]\d+)? ?%/i;
 
 const TO_COME =
-  /\b(not\b(?! (required|needed|applicable))|yet|unstarted|(?<!as )(planned|scheduled)|on.hold|open|delayed|deferred|blocked|outstanding|incomplete|in.part|to.?do|to.(be|start)|for.\w+(tion|ment)|under.?way|(in|under).(review|test)|ready|backlog|queued)/i;
+  /\b(not\b(?! (required|needed|applicable))|yet|no$|due\b(?! (to|diligence))|unstarted|(?<!as )(planned|scheduled)|on.hold|open|delayed|deferred|blocked|outstanding|incomplete|in.part|to.?do|to.(be|start)|for.\w+(tion|ment)|under.?way|(in|under).(review|test)|ready|backlog|queued)/i;
 
 /** Whether a status says that nothing is left to do. */
 export const isClosedStatus = (status: string): boolean =>
