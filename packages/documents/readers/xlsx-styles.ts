@@ -7,6 +7,7 @@ import { child, isOn, parseXml, type XmlNode } from "./xml.ts";
 export interface Look {
   struck?: boolean;
   bold?: boolean;
+  raised?: boolean;
   tiny?: boolean;
   colour?: string;
   background?: string;
@@ -45,6 +46,7 @@ export function fontLook(font: XmlNode | undefined): Look {
   for (const node of font?.children ?? []) {
     const { val = "1" } = node.attributes;
     if (node.name === "strike") look.struck = isOn(val);
+    if (node.name === "vertAlign") look.raised = val === "superscript";
     if (node.name === "b") look.bold = isOn(val);
     if (node.name === "sz") look.tiny = Number(node.attributes.val) <= TINY_POINTS;
     if (node.name === "color") look.colour = colourOf(node);

@@ -43,15 +43,19 @@ export function cellText(cell: Cell, conditional: Look | undefined, showsZeros: 
   const runs: Run[] = cell.runs && shown.trim() === stored.trim() ? cell.runs : [{ text: shown }];
   const pieces: Piece[] = [];
   let concealed = "";
-  for (const { text, look: font } of runs) {
+  let standing = "";
+  for (const [at, { text: typed, look: font }] of runs.entries()) {
+    // Run together, "10" and a raised "3" would read as 103. The checks take the cell without a raised figure.
+    const isFigure = font?.raised && at > 0 && /^[-−]?\d+$/.test(typed.trim());
+    const text = isFigure && !runs[at - 1]?.look?.raised ? `^${typed}` : typed;
     const own = font ? { background: look.background, ...font, ...conditional } : look;
     const colour = format.colour?.(value) ?? own.colour;
     if (isConcealed(colour === own.colour ? own : { ...own, colour })) concealed += text;
+    if (!own.struck && !isFigure) standing += text;
     const last = pieces.at(-1);
     if (last?.struck === Boolean(own.struck)) last.text += text;
     else pieces.push({ text, struck: Boolean(own.struck) });
   }
-  if (!pieces.some(({ struck }) => struck)) return { plain: shown, live: shown, markdown: escaped(shown), concealed };
-  const live = pieces.flatMap(({ text, struck }) => (struck ? [] : text)).join("");
-  return { plain: shown, live: live.trim(), markdown: inlineMarkdown(pieces), concealed };
+  if (standing === shown) return { plain: shown, live: shown, markdown: escaped(shown), concealed };
+  return { plain: shown, live: standing.trim(), markdown: inlineMarkdown(pieces), concealed };
 }

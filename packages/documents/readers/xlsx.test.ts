@@ -307,3 +307,14 @@ it.each([
     text: expect.stringContaining("| R1 |"),
   });
 });
+
+it("keeps a raised figure apart from the number before it, and out of the checks", async () => {
+  const raised = (text, figure) =>
+    `<c t="inlineStr"><is><r><t>${text}</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>${figure}</t></r></is></c>`;
+  const cells = (...texts) => texts.map((text) => `<c t="inlineStr"><is><t>${text}</t></is></c>`).join("");
+  const xml = `<worksheet><sheetData><row>${cells("Status", "Loss", "Due")}</row>
+    <row>${cells("Open")}${raised(10, 3)}${raised("2020-01-31", 1)}</row></sheetData></worksheet>`;
+  const { text, tableReport } = await readSheet([], { parts: { "xl/worksheets/sheet0.xml": xml } });
+  expect(text).toContain("| Open | 10^3 | 2020-01-31^1 |");
+  expect(tableReport.openByDay).toEqual({ "2020-01-31": 1 });
+});

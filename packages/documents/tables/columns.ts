@@ -38,7 +38,10 @@ function registerOf(
   const columns = columnsOf(labels, settings, rows);
   // Two columns that start with "Owner" are a form: labels on the left, and their values on the right.
   const isForm = filledCount({ cells: names }) === 2 && roleCount(columns) === 1 && columns.owner === 0;
-  return { header: names, columns: isForm && !settings.ownerColumn ? {} : columns, rows };
+  // So is a table that runs sideways, with "Owner" and "Status" under "ID".
+  const under = rows.slice(0, 30).map(({ cells }) => cells[columns.id ?? -1] ?? "");
+  const isSideways = roleCount(columns) === 1 && rolesIn({ number: 0, cells: under }, settings) > 1;
+  return { header: names, columns: (isForm && !settings.ownerColumn) || isSideways ? {} : columns, rows };
 }
 
 function registersIn(rows: Row[], settings: CheckSettings): Register[] {

@@ -30,6 +30,8 @@ describe("a register gives the same findings with", () => {
     ["a row of guidance", `${HEADER}A unique number,Select from the list,What is to be done?,,Enter a date\n${ROWS}`],
     ["units in words of its own", `Risk ID,Status,Cost,Owner,Due date\n,,£'000,,\n${ROWS.replace("Train", "12")}`],
     ["an owner to be confirmed", HEADER + ROWS.replace(",,", ",To be confirmed,")],
+    ["a numbered section's title", `${HEADER}A.5,,Organisation,,\nA.5.1,Closed,Write,IT,2020-01-31\n${ROWS}`],
+    ["a sign-off and a count below", `${HEADER}${ROWS}Prepared by: IT,,Checked by: HR,,\nOpen items,2,,,\n`],
     ["unused rows", `${HEADER}${ROWS},0,0,,#N/A\n[ID],Choose an item.,<description>,[Owner name],dd/mm/yyyy\n`],
     ["rows numbered in advance", `${HEADER}${ROWS}R3,,0,,\nR4,,0,,\n`],
     ["a legend below", `${HEADER}${ROWS}\nStatus key,Meaning\nOpen,Not yet treated\n`],
@@ -109,6 +111,16 @@ describe("what a check did not judge", () => {
   it("includes a first row that may be guidance or an item", () => {
     const report = inspect("Control,Test,Owner\nUnique user ids,Select a sample of users,\nLogs,Read them,IT");
     expect(passedOver(report, "owner")).toEqual(["row 2, which reads as guidance"]);
+  });
+
+  it("includes a note among the items, and all of a table that runs sideways", () => {
+    expect(passedOver(inspect(`${CLEAN}Open items,1,,,`), "owner")).toEqual(["row 3, which reads as a note"]);
+    expect(inspect("ID,R1,R1\nOwner,IT,\nStatus,Open,Open").ran).toEqual([]);
+  });
+
+  it("is said once for tables that have the same fault", () => {
+    const table = { rows: [], fault: "page 1 has no borders" };
+    expect(inspectTables([table, table], {}).gaps).toHaveLength(3);
   });
 
   it("is a warning where a second register lacks a column", () => {

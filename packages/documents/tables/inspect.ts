@@ -46,7 +46,8 @@ function ran(report: Report, check: TableCheck): void {
 }
 
 function gap(report: Report, check: TableCheck, reason: string): void {
-  if (report.gaps.filter((other) => other.check === check).length < MAX_FINDINGS_PER_CHECK) {
+  const others = report.gaps.filter((other) => other.check === check);
+  if (others.length < MAX_FINDINGS_PER_CHECK && !others.some((other) => other.reason === reason)) {
     report.gaps.push({ check, reason });
   }
 }
@@ -145,10 +146,11 @@ function subjectOf(table: Table, register: Register, report: Report): Subject {
   const place = ({ number }: Row): string => `${table.unit ?? "row"} ${number}${table.name ? ` of ${table.name}` : ""}`;
   const where = (row: Row): string => (cell(row, "id") ? `${place(row)} (${clip(cell(row, "id"), 60)})` : place(row));
   if (table.header) return { ...register, cell, place, where };
-  const { items, overlong, stray } = sortRows(register);
+  const { items, overlong, stray, remarks } = sortRows(register);
   for (const check of TABLE_CHECKS.filter((each) => columns[each] !== undefined)) {
     for (const row of overlong) gap(report, check, `${place(row)} has more cells than the header`);
     for (const row of stray) passOver(report, check, () => `${place(row)}, which has one cell`);
+    for (const row of remarks) passOver(report, check, () => `${place(row)}, which reads as a note`);
     if (doubtful) passOver(report, check, () => `${place(doubtful)}, which reads as guidance`);
   }
   return { header, columns, rows: items, cell, place, where };

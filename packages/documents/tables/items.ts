@@ -13,11 +13,16 @@ export interface SortedRows {
   overlong: Row[];
   /** Rows with one cell, where no title or note would stand. */
   stray: Row[];
+  /** Rows with two cells and words where the others have an id, such as "Prepared by". */
+  remarks: Row[];
 }
+
+const isWithin = (id: string, section: string): boolean =>
+  id !== section && id.startsWith(`${section.replace(/\.$/, "")}.`);
 
 /** Tells a register's items from its totals, notes, section titles and a template's unused rows. */
 export function sortRows({ header, columns, rows }: Register): SortedRows {
-  const sorted: SortedRows = { items: [], overlong: [], stray: [] };
+  const sorted: SortedRows = { items: [], overlong: [], stray: [], remarks: [] };
   const firstColumn = header.findIndex((name) => name.trim());
   const isNarrow = filledCount({ cells: header }) < 3;
   const idOf = ({ cells }: Row): string => cells[columns.id ?? -1]?.trim() ?? "";
@@ -30,7 +35,7 @@ export function sortRows({ header, columns, rows }: Register): SortedRows {
     );
   };
   let numbered = 0;
-  for (const row of rows) {
+  for (const [index, row] of rows.entries()) {
     const cells = row.cells.map((cell) => cell.trim());
     const filled = cells.flatMap((cell, column) => (isFiller(cell) ? [] : column));
     const [column] = filled;
@@ -40,6 +45,15 @@ export function sortRows({ header, columns, rows }: Register): SortedRows {
       (first.length < 20 && TOTAL.test(nameKey(first))) ||
       (TOTAL_OR_FOOTNOTE.test(first) && filled.length <= filledCount({ cells: header }) * 0.4);
     if (looksLikeTotal && !isTracked(cells, column)) continue;
+    const isUntracked = filled.length === 2 && column === columns.id && !isNarrow && !isTracked(cells, column);
+    const hasOwner = filled.includes(columns.owner ?? -1);
+    const next = rows[index + 1];
+    // "A.5, Organisational controls" above A.5.1 is a section's title.
+    if (isUntracked && !hasOwner && next && isWithin(idOf(next), first)) continue;
+    if (isUntracked && /^\D+ \D+$/.test(first) && /\d/.test(idOf(sorted.items.at(-1) ?? row))) {
+      sorted.remarks.push(row);
+      continue;
+    }
     const isOnlyId = filled.length === 1 && column === columns.id && /^(\p{L}{1,4} )?\S*\d\S*$/u.test(idOf(row));
     if ((filled.at(-1) as number) >= header.length) sorted.overlong.push(row);
     else if (filled.length > 1 || isNarrow || isOnlyId) {
