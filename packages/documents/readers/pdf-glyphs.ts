@@ -141,6 +141,13 @@ function fragmentOf(run: Glyph[]): Fragment[] {
   return [{ text: marked(inReadingOrder(run)), left, right: levelled(last)[0] + last.width, y, size: first.size }];
 }
 
+/** Run together, "10" and a raised "3" would read as 103. */
+const isRaisedAfter = (before: Glyph, glyph: Glyph, rise: number): boolean =>
+  /^\d[-−\d]$/.test(before.text + glyph.text) &&
+  glyph.size < before.size * 0.9 &&
+  rise > before.size * 0.15 &&
+  rise < before.size * 0.7;
+
 /** In ems: the least gap between words, and the most with no space typed, with one, and with one in a justified line. */
 const GAP = { least: 0.13, untyped: 0.65, typed: 0.9, justified: 3 };
 
@@ -164,7 +171,10 @@ export function fragmentsOf(glyphs: Glyph[]): Fragment[] {
       const struck = Boolean(before.struck && glyph.struck);
       if (gap > (spaces ? 0.03 : GAP.least)) run.glyphs.push({ ...glyph, text: " ", struck });
       run.glyphs.push(glyph);
-    } else runs.push({ glyphs: [glyph], breaks: [] });
+    } else {
+      const isPower = before && spaces === 0 && Math.abs(gap) < 0.4 && isRaisedAfter(before, glyph, fromY - y);
+      runs.push({ glyphs: [isPower ? { ...glyph, text: `^${glyph.text}` } : glyph], breaks: [] });
+    }
     [before, spaces] = [glyph, 0];
   }
   return runs.flatMap(({ glyphs: run, breaks }) => {

@@ -1,4 +1,5 @@
-import { markdownTable, type Table } from "../tables/table.ts";
+import { headerOf } from "../tables/header.ts";
+import { markdownTable, type Row, type Table } from "../tables/table.ts";
 import type { Fragment } from "./pdf-glyphs.ts";
 import { UNKNOWN, type Words, WRAP } from "./pdf-words.ts";
 
@@ -122,6 +123,20 @@ function inColumnsOf(table: PageTable, next: PageTable): PageTable | undefined {
   return { ...next, rows };
 }
 
+const spansOf = (row: Cell[]): number[] =>
+  row.map((_, column) => 1 + [...row.slice(column + 1), empty()].findIndex(({ merged }) => merged !== ""));
+
+/** Makes one row of a header that has merged cells over several, since Markdown and a later part have only one. */
+function withOneHeader(rows: Row[]): Pick<Row, "cells">[] {
+  if (!rows[0]?.spans?.some((span) => span > 1)) return rows;
+  const { index, depth, names } = headerOf(rows);
+  // A name that two rows repeat would be served once, and the other reported as left out.
+  const repeats = rows
+    .slice(1, depth)
+    .some(({ cells }, at) => cells.some((cell, column) => cell && cell === rows[at]?.cells[column]));
+  return index > 0 || repeats ? rows : [{ cells: names }, ...rows.slice(depth)];
+}
+
 /** A table, over all of its pages. */
 export class PdfTable {
   readonly #whole: PageTable;
@@ -193,7 +208,13 @@ export class PdfTable {
   /** Its Markdown, and its rows for the checks. A doubtful table gives them only the reason. */
   write(words: Words): { markdown: string; checked: Table[] } {
     const rows = this.#mend();
-    const markdown = markdownTable(rows.map((row) => ({ cells: row.map(({ text }) => words.markdown(text)) })));
+    const shown = rows.map((row, at) => ({
+      number: at + 1,
+      cells: row.map(({ text }) => words.markdown(text)),
+      spans: spansOf(row),
+      inherited: row.map(({ merged = "" }) => merged),
+    }));
+    const markdown = markdownTable(withOneHeader(shown));
     const name = `the table on ${this.#lastPage > this.page ? `pages ${this.page} to ${this.#lastPage}` : `page ${this.page}`}`;
     const unknown = markdown.includes(UNKNOWN) ? "some of its characters are not known" : undefined;
     const doubt = this.#whole.doubt ?? unknown;
@@ -206,7 +227,7 @@ export class PdfTable {
     const numbered = rows.map((row, at) => ({
       number: at + 1,
       cells: row.map(({ text }) => words.live(text)),
-      spans: row.map((_, column) => 1 + [...row.slice(column + 1), empty()].findIndex(({ merged }) => merged !== "")),
+      spans: spansOf(row),
       inherited: row.map(({ merged = "" }) => words.live(merged)),
     }));
     return { markdown, checked: [{ name, rows: numbered }] };

@@ -199,3 +199,24 @@ describe("a PDF's table", () => {
     expect(tableReport.gaps[0].reason).toContain("the table on page 1 could not be read");
   });
 });
+
+it("keeps a raised figure apart from the number before it", async () => {
+  const raised = "BT /F 6 Tf 92 704 Td (12) Tj ET ";
+  expect(await readPages([text("Over 10") + raised + text("rows", 105)])).toMatchObject({
+    text: "Over 10^12 rows",
+    notices: [],
+  });
+});
+
+it("makes one row of a header with merged cells", async () => {
+  const box = (words, x, y, width, height) =>
+    `${x} ${y - height} ${width} ${height} re S ${text(words, x + 4, y - 12)}`;
+  const header =
+    box("ID", 50, 760, 120, 60) +
+    box("Plan", 170, 760, 240, 30) +
+    box("Owner", 170, 730, 120, 30) +
+    box("Due", 290, 730, 120, 30);
+  const read = await readPages([header + table([["R1", "IT", "2020-01-31"]])]);
+  expect(read.text).toBe("| ID | Plan / Owner | Plan / Due |\n| --- | --- | --- |\n| R1 | IT | 2020-01-31 |");
+  expect(read.notices).toEqual([]);
+});
