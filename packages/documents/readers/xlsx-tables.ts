@@ -87,16 +87,14 @@ export function tablesOf(rows: SheetRow[], tables: XmlNode[]): SheetRow[][] {
   });
 }
 
-/** What the checks get. They cannot pass a table in which an id, an owner or the like is a formula with no result. */
+/** What the checks get. */
 export function checkedTable(name: string, sheetRows: SheetRow[]): Table {
-  const rows = sheetRows.map(({ number, cells, inherited, spans }): Row => ({ number, cells, inherited, spans }));
-  const lacksResult = ({ stored, cells }: SheetRow, column: number): boolean =>
-    Boolean(cells[column]) && stored[column]?.value === undefined;
-  const lacking = sheetRows.filter((row) => row.cells.some((_, column) => lacksResult(row, column)));
-  if (lacking.length === 0) return { name, rows };
-  const judged = registersOf({ rows }, {}).flatMap(({ columns }) => Object.values(columns));
-  const first = lacking.find((row) => judged.some((column) => lacksResult(row, column)));
-  return { name, rows, fault: first && `row ${first.number} of ${name} has a formula with no stored result` };
+  const rows = sheetRows.map(({ number, cells, stored, inherited, spans }): Row => {
+    const lacksResult = (cell: string, column: number): boolean => cell !== "" && stored[column]?.value === undefined;
+    const row = { number, cells, inherited, spans };
+    return cells.some(lacksResult) ? { ...row, uncomputed: cells.map(lacksResult) } : row;
+  });
+  return { name, rows };
 }
 
 /** A row after an empty one that looks like a header: words alone, in bold above plain cells or above numbers. */

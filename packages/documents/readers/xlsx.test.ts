@@ -1,6 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { DXF, relations, rule, workbook } from "../../../test/support/compliance/workbook.ts";
+import { Notices } from "../notices.ts";
 import { read } from "../read.ts";
+import { inspectTables } from "../tables/inspect.ts";
+import { readXlsx } from "./xlsx.ts";
 
 const readSheet = (sheet, options?) => read({ bytes: workbook({ Risks: sheet }, options), filename: "a.xlsx" }, {});
 const lines = (text: string) => text.split("\n").filter((line) => line && !/^(## |\| ---)/.test(line));
@@ -189,6 +192,16 @@ describe("what a workbook holds outside its cells", () => {
     expect([told(score), score.tableReport.gaps]).toEqual([[["text_left_out", "=1+2"]], []]);
     const owner = await readSheet([HEADER, ["R1", "Fire", { formula: "People!A1" }, 3]]);
     expect(owner.tableReport.gaps).toContainEqual({ check: "owner", reason: expect.stringContaining("row 2") });
+    const { tables } = readXlsx(
+      workbook({
+        Risks: [
+          ["ID", "Lead"],
+          ["R1", { formula: "People!A1" }],
+        ],
+      }),
+      new Notices(),
+    );
+    expect(inspectTables(tables, { ownerColumn: "Lead" }).gaps).toMatchObject([{ check: "owner" }]);
   });
 });
 

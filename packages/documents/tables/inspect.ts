@@ -153,6 +153,13 @@ function subjectOf(table: Table, register: Register, report: Report): Subject {
     for (const row of remarks) passOver(report, check, () => `${place(row)}, which reads as a note`);
     if (doubtful) passOver(report, check, () => `${place(doubtful)}, which reads as guidance`);
   }
+  for (const check of TABLE_CHECKS) {
+    const roles = check === "due" ? (["status", "due", "opened", "closed"] as const) : [check];
+    const row = register.rows.find(
+      ({ uncomputed }) => uncomputed && roles.some((role) => uncomputed[columns[role] ?? -1]),
+    );
+    if (row) gap(report, check, `${place(row)} has a formula with no stored result`);
+  }
   return { header, columns, rows: items, cell, place, where };
 }
 

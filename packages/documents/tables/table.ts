@@ -8,6 +8,8 @@ export interface Row {
   inherited?: string[];
   /** By column, the width of a merged cell that starts there. */
   spans?: number[];
+  /** By column, whether the cell is a formula with no stored result. */
+  uncomputed?: boolean[];
 }
 
 export interface Table {
