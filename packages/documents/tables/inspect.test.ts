@@ -28,7 +28,7 @@ describe("a register gives the same findings with", () => {
     ["names that run over two rows", `Risk,Current,Next,Risk,Target\nID,status,step,owner,date\n${ROWS}`],
     ["a row of units", `${HEADER}-,(open/closed),text,,YYYY-MM-DD\n${ROWS}`],
     ["a row of guidance", `${HEADER}A unique number,Select from the list,What is to be done?,,Enter a date\n${ROWS}`],
-    ["units in words of its own", `Risk ID,Status,Cost,Owner,Due date\n,,£'000,,\n${ROWS.replace("Train", "12")}`],
+    ["units in words of its own", `Risk ID,Status,Cost,Owner,Due date\n,list,£'000,,\n${ROWS.replace("Train", "12")}`],
     ["an owner to be confirmed", HEADER + ROWS.replace(",,", ",To be confirmed,")],
     ["a numbered section's title", `${HEADER}A.5,,Organisation,,\nA.5.1,Closed,Write,IT,2020-01-31\n${ROWS}`],
     ["a sign-off and a count below", `${HEADER}${ROWS}Prepared by: IT,,Checked by: HR,,\nOpen items,2,,,\n`],
