@@ -310,7 +310,8 @@ CREATE TABLE directory.tenants (
     name text NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
     suspended_at timestamp(3) with time zone,
-    limits jsonb DEFAULT '{}'::jsonb NOT NULL
+    limits jsonb DEFAULT '{}'::jsonb NOT NULL,
+    has_first_sections boolean DEFAULT false NOT NULL
 );
 
 CREATE TABLE directory.throttles (
@@ -415,6 +416,14 @@ CREATE TABLE tenant.document_removals (
 );
 
 ALTER TABLE ONLY tenant.document_removals FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.draft_authorships (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    draft_id uuid NOT NULL,
+    sections jsonb NOT NULL
+);
+
+ALTER TABLE ONLY tenant.draft_authorships FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.dual_control (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -1058,6 +1067,9 @@ ALTER TABLE ONLY tenant.document_versions
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
+ALTER TABLE ONLY tenant.draft_authorships
+    ADD CONSTRAINT draft_authorships_pkey PRIMARY KEY (tenant_id, draft_id);
+
 ALTER TABLE ONLY tenant.drafts
     ADD CONSTRAINT drafts_pkey PRIMARY KEY (tenant_id, id);
 
@@ -1362,6 +1374,12 @@ ALTER TABLE ONLY tenant.document_versions
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_tenant_id_uploaded_by_fkey FOREIGN KEY (tenant_id, uploaded_by) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.draft_authorships
+    ADD CONSTRAINT draft_authorships_tenant_id_draft_id_fkey FOREIGN KEY (tenant_id, draft_id) REFERENCES tenant.drafts(tenant_id, id);
+
+ALTER TABLE ONLY tenant.draft_authorships
+    ADD CONSTRAINT draft_authorships_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.drafts
     ADD CONSTRAINT drafts_tenant_id_amends_fkey FOREIGN KEY (tenant_id, amends) REFERENCES tenant.filings(tenant_id, id);
 
@@ -1584,6 +1602,8 @@ CREATE POLICY any_row ON tenant.document_removals USING (true);
 
 CREATE POLICY any_row ON tenant.document_versions USING (true);
 
+CREATE POLICY any_row ON tenant.draft_authorships USING (true);
+
 CREATE POLICY any_row ON tenant.drafts USING (true);
 
 CREATE POLICY any_row ON tenant.dual_control USING (true);
@@ -1712,6 +1732,8 @@ ALTER TABLE tenant.document_removals ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.document_versions ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.draft_authorships ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.drafts ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.dual_control ENABLE ROW LEVEL SECURITY;
@@ -1795,6 +1817,8 @@ CREATE POLICY own_tenant ON tenant.document_readings AS RESTRICTIVE USING ((tena
 CREATE POLICY own_tenant ON tenant.document_removals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.document_versions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.draft_authorships AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.drafts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -2069,6 +2093,8 @@ GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
 GRANT SELECT,INSERT ON TABLE tenant.dismissals TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.document_removals TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.draft_authorships TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.dual_control TO countersign_app;
 

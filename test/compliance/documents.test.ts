@@ -116,13 +116,18 @@ describe("the pack", () => {
     const draft = await assemble(host, { narrative });
     const pack = await read(draft.uri);
     const titles = [...pack.matchAll(/^## (.*)/gm)].map(([, title]) => title);
-    const structure = await read("compliance://structure");
-    expect(titles).toEqual([...structure.matchAll(/^\d+\. (.*)/gm)].map(([, title]) => title));
-    expect(titles).toHaveLength(15);
+    expect(titles.filter((title) => title !== "Citations")).toEqual([
+      "Summary",
+      "Documents",
+      "Risk register",
+      "Findings",
+      "Sources",
+    ]);
     const section = (title) => pack.split(`\n## ${title}\n`)[1].split("\n## ")[0];
     expect(section("Summary")).toMatch(/> \*\*Model-written.*> Opening words\..*> ## Weather\n> Rain\./s);
-    expect(section("Risk register")).toMatch(/Version 1.*> Two risks\..*> ## Sources/s);
-    expect(section("Changes in context").trim()).toBe("Not provided");
+    expect(section("Risk register")).toMatch(/> Two risks\..*> ## Sources/s);
+    expect(section("Documents")).toContain("| Risk register | 1 |");
+    expect(pack).toMatch(/^Not provided: Actions from the last review; Changes in context; .*Audit results; /m);
     expect(section("Findings")).toMatch(/not checked.*> All passed\./s);
     expect(draft.unplaced_headings).toEqual(["Weather"]);
   });

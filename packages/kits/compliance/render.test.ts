@@ -49,7 +49,8 @@ it("keeps any narrative inside its marked blocks, and loses no word of it", () =
   const property = fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => {
     const narrative = pieces.join("");
     const pack = render(narrative);
-    expect(ownText(pack)).toEqual(ownText(render("")));
+    const placed = [...placeNarrative(narrative, structure).sections.keys()];
+    expect(ownText(pack)).toEqual(ownText(render(placed.map((title) => `## ${title}\ntext\n`).join(""))));
     const quoted = pack.split("\n").filter((line) => line.startsWith(">"));
     expect(quoted.join("\n").split("word")).toHaveLength(narrative.split("word").length);
   });

@@ -1,7 +1,7 @@
 import { FINDINGS, SOURCES, type Structure } from "#api";
-import { oneLine } from "#core";
 import { type Baseline, type Checked, findingsOf } from "./findings.ts";
-import type { ListedDocument } from "./library.ts";
+import { plain, quoted, table } from "./markdown.ts";
+import { DOCUMENTS } from "./structure.ts";
 import type { Finding, Verdict } from "./verdict.ts";
 
 export interface PackParts {
@@ -13,26 +13,22 @@ export interface PackParts {
   checked: Checked[];
   baseline: Baseline | undefined;
   narrative: Map<string, string>;
-  amendment: { filingId: string; reason: string } | undefined;
+  /** Who wrote each section's text, by its title. */
+  authorship?: Map<string, string>;
+  /** Markdown blocks of what code worked out from the registers. */
+  facts?: string[];
+  /** Markdown blocks of the last pack's decisions. */
+  openActions?: string[];
+  amendment: { filingId: string; reason: string; authorship?: string } | undefined;
 }
 
-export const MODEL_MARK = "**Model-written text**, not checked by Countersign:";
-
-/** A name or a value from a document, made inert in Markdown. */
-const plain = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|&~#]/g, "\\$&");
-
-/** Every line is quoted, so nothing that a model wrote can end the block and pass for the pack's own text. */
-const modelWritten = (text: string): string =>
-  [MODEL_MARK, "", ...text.split(/\r\n?|[\n\v\f\u0085\u2028\u2029]/)]
-    .map((line) => (line ? `> ${line}` : ">"))
-    .join("\n");
-
-const table = (header: string[], rows: string[][]): string =>
-  [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-
-function sourceLine({ current, reviewDue }: ListedDocument): string {
-  if (!current) return "This document is missing.";
-  return `Version ${current.version}, as of ${current.asOf}, due for review on ${reviewDue}.`;
+function documentsTable(checked: Checked[]): string {
+  const rows = checked.map(({ document: { title, current, reviewDue } }) =>
+    current
+      ? [plain(title), String(current.version), current.asOf, reviewDue ?? ""]
+      : [plain(title), "missing", "", ""],
+  );
+  return table(["Document", "Version", "As of", "Review due"], rows);
 }
 
 const SEVERITY: Record<Finding["severity"], string> = { blocking: "Blocks filing", warning: "Warning", note: "Note" };
@@ -66,29 +62,39 @@ function sourcesTable(checked: Checked[]): string {
 
 /** The pack as Markdown. These are the bytes that are approved and filed. */
 export function renderPack(parts: PackParts): string {
-  const { structure, checked, narrative, amendment, author } = parts;
+  const { structure, checked, narrative, authorship, facts = [], openActions = [], amendment, author } = parts;
   const written = (title: string): string[] => {
     const text = narrative.get(title);
-    return text === undefined ? [] : [modelWritten(text)];
+    return text === undefined ? [] : [quoted(text, authorship?.get(title))];
   };
-  const section = (title: string, ...facts: string[]): string[] => [
-    `## ${plain(title)}`,
-    ...facts,
-    written(title)[0] ?? "Not provided",
-  ];
+  const actionsTitle = structure.opening.find((title) => /\bactions?\b/i.test(title)) ?? structure.opening[0];
+  const bodyOf = (title: string): string[] => [...(title === actionsTitle ? openActions : []), ...written(title)];
+  const sections = (titles: string[]): string[] =>
+    titles.flatMap((title) => (bodyOf(title).length > 0 ? [`## ${plain(title)}`, ...bodyOf(title)] : []));
+  const unwritten = (titles: string[]): string[] => {
+    const empty = titles.filter((title) => bodyOf(title).length === 0);
+    return empty.length > 0 ? [`Not provided: ${empty.map(plain).join("; ")}.`] : [];
+  };
   const blocks = [
     `# Compliance pack ${parts.period}: ${plain(parts.organisation)}`,
     `Assembled on ${parts.today} for ${plain(author.name)} (${plain(author.email)}). ` +
-      "Quoted blocks came from the author's host. Everything else was written by code from the sources.",
+      "Each quoted block says who wrote it. Everything else was written by code from the sources.",
     ...(amendment
-      ? [`This pack amends filing ${amendment.filingId}. The reason given:`, modelWritten(amendment.reason)]
+      ? [
+          `This pack amends filing ${amendment.filingId}. The reason given:`,
+          quoted(amendment.reason, amendment.authorship),
+        ]
       : []),
-    ...structure.opening.flatMap((title) => section(title)),
-    ...checked.flatMap(({ document }) => section(document.title, sourceLine(document))),
+    ...unwritten([...structure.opening, ...structure.closing]),
+    ...sections(structure.opening),
+    `## ${DOCUMENTS}`,
+    documentsTable(checked),
+    ...facts,
+    ...sections(structure.documents.map(({ title }) => title)),
     `## ${FINDINGS}`,
     ...findingsSection(parts),
     ...written(FINDINGS),
-    ...structure.closing.flatMap((title) => section(title)),
+    ...sections(structure.closing),
     `## ${SOURCES}`,
     sourcesTable(checked),
     ...written(SOURCES),

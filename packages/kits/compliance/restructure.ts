@@ -4,7 +4,7 @@ import { type Actor, digestOf, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { controlCommand } from "#invoke";
 import { appendRecord, type Evidence, type WriteTx } from "#ledger";
-import { DEFAULT_STRUCTURE, STRUCTURE_URI } from "./structure.ts";
+import { DEFAULT_STRUCTURE, FIRST_STRUCTURE, STRUCTURE_URI } from "./structure.ts";
 
 export const STRUCTURE_EVIDENCE: Evidence<"structure.changed"> = {
   type: "structure.changed",
@@ -15,7 +15,11 @@ export const STRUCTURE_EVIDENCE: Evidence<"structure.changed"> = {
 export async function readStructure(tx: Tx): Promise<Structure> {
   const newest = await tx.maybeOne<{ structure: Structure }>(sql`
     select structure from tenant.pack_structures order by revision desc limit 1`);
-  return newest?.structure ?? DEFAULT_STRUCTURE;
+  if (newest) return newest.structure;
+  const { hasFirstSections } = await tx.one<{ hasFirstSections: boolean }>(
+    sql`select has_first_sections from directory.tenants where id = ${tx.tenantId}`,
+  );
+  return hasFirstSections ? FIRST_STRUCTURE : DEFAULT_STRUCTURE;
 }
 
 /** Each way in which the new structure asks less of a pack. Any change of checks counts, as it may hide a finding. */

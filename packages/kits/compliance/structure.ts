@@ -5,8 +5,23 @@ export const STRUCTURE_URI = "compliance://structure";
 const QUARTER = 92;
 const YEAR = 366;
 
+/** The section that lists the documents. Code writes all of it. */
+export const DOCUMENTS = "Documents";
+
+/** The topics of a management review: ISO/IEC 27001:2022, clauses 9.3.2 and 9.3.3. */
 export const DEFAULT_STRUCTURE: Structure = {
-  opening: ["Summary", "Actions from the last review", "Changes in context"],
+  opening: [
+    "Summary",
+    "Actions from the last review",
+    "Changes in context",
+    "Needs of interested parties",
+    "Nonconformities and corrective actions",
+    "Monitoring and measurement",
+    "Audit results",
+    "Security objectives",
+    "Feedback from interested parties",
+    "Risks and their treatment",
+  ],
   documents: [
     { slug: "information-security-policy", title: "Information security policy", reviewDays: YEAR },
     { slug: "risk-register", title: "Risk register", reviewDays: QUARTER },
@@ -18,6 +33,13 @@ export const DEFAULT_STRUCTURE: Structure = {
     { slug: "business-continuity-test", title: "Business continuity test", reviewDays: YEAR },
     { slug: "training-records", title: "Training records", reviewDays: YEAR },
   ],
+  closing: ["Opportunities for improvement", "Decisions and improvements"],
+};
+
+/** The default of the tenants that release 0.1.0 made. */
+export const FIRST_STRUCTURE: Structure = {
+  opening: DEFAULT_STRUCTURE.opening.slice(0, 3),
+  documents: DEFAULT_STRUCTURE.documents,
   closing: ["Decisions and improvements"],
 };
 
@@ -29,7 +51,7 @@ export function describeStructure(structure: Structure): string {
   return [
     "# The structure of a compliance pack",
     "Write the narrative in Markdown, with one `##` heading for each section that you have text for. " +
-      'A section with no text says "Not provided". Findings and Sources are written by code.',
+      "Sections with no text are named in one line, and a document needs no section of its own. Findings and Sources are written by code.",
     "## Sections",
     sectionTitles(structure)
       .map((title, index) => `${index + 1}. ${title}`)
