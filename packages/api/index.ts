@@ -26,4 +26,5 @@ export * from "./providers.ts";
 export * from "./rules.ts";
 export * from "./settings.ts";
 export * from "./structure.ts";
+export * from "./trends.ts";
 export * from "./workflows.ts";

@@ -58,6 +58,14 @@ export const MAX_TEXT_CHARS = 32 * MIB;
 export const MAX_NOTICES_PER_KIND = 5;
 export const MAX_EXCERPT_CHARS = 400;
 export const MAX_FINDINGS_PER_CHECK = 10;
+/** For the facts of one document: its registers, the statuses or severities of each, and the rows that are compared. */
+export const MAX_TALLIED_REGISTERS = 8;
+export const MAX_TALLIED_VALUES = 12;
+export const MAX_COMPARED_ROWS = 20_000;
+export const MAX_TREND_FILINGS = 5;
+export const MAX_BRIEF_TOKENS = 8_000;
+export const MAX_PASSAGES = 8;
+export const MAX_PASSAGE_CHARS = 700;
 
 // The pack
 export const MAX_PACK_DOCUMENTS = 50;

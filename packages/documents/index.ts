@@ -6,10 +6,18 @@ export { listReadings, READING_EVIDENCE, storeReading } from "./readings.ts";
 export { bestPart, INDEX_JOB, indexLongText, searchable, searchDocuments, snippetOf } from "./search.ts";
 export { withdrawVersions } from "./served.ts";
 export { addDays } from "./tables/dates.ts";
-export { type Listed, type TableCheck, type TableReport, uncheckedReport } from "./tables/report.ts";
+export {
+  type ByQuarter,
+  type Listed,
+  ROW_HASH_CHARS,
+  type TableCheck,
+  type TableReport,
+  type Tally,
+  uncheckedReport,
+} from "./tables/report.ts";
+export { storedReports } from "./tables/stored.ts";
 export { DocumentTexts, requireTextVersion } from "./texts.ts";
 export {
-  currentTableReports,
   currentVersions,
   DOCUMENT_EVIDENCE,
   type DocumentVersion,

@@ -26,8 +26,20 @@ export function listReadings(tx: Tx, { slug, version }: DocumentVersion): Promis
 }
 
 /** What a report makes a pack say. */
-const findingsIn = ({ settings: _, ran, passedOver, ...found }: TableReport): string =>
-  digestOf({ ...found, ran: ran.toSorted(), passedOver: ran.flatMap((check) => passedOver?.[check].first ?? []) });
+const findingsIn = ({
+  settings: _,
+  ran,
+  passedOver,
+  registers = [],
+  untallied: _more,
+  ...found
+}: TableReport): string =>
+  digestOf({
+    ...found,
+    ran: ran.toSorted(),
+    passedOver: ran.flatMap((check) => passedOver?.[check].first ?? []),
+    controls: registers.flatMap(({ controls }) => controls?.missing.first ?? []),
+  });
 
 /** Records a later reader's text beside a version's earlier ones, and says whether it, or anything found in it, differs. */
 export async function storeReading(

@@ -7,7 +7,6 @@ import { type Extracted, READER_VERSION, type Upload } from "./reader.ts";
 import { indexText } from "./search.ts";
 import { SERVED_VERSIONS, STORED_VERSIONS } from "./served.ts";
 import { readSlices } from "./slices.ts";
-import type { TableReport } from "./tables/report.ts";
 
 export interface DocumentVersion extends VersionView {
   slug: string;
@@ -51,13 +50,6 @@ export function currentVersions(tx: Tx, slug?: string): Promise<DocumentVersion[
   return tx.all<DocumentVersion>(sql`
     select distinct on (slug) ${COLUMNS} from ${SERVED_VERSIONS}
     ${slug === undefined ? NOTHING : sql`where slug = ${slug}`} order by slug, version desc`);
-}
-
-/** What the checks found in each document's newest version when it was last read, by slug. */
-export async function currentTableReports(tx: Tx): Promise<Map<string, TableReport>> {
-  const rows = await tx.all<{ slug: string; tableReport: TableReport }>(sql`
-    select distinct on (slug) slug, table_report from ${SERVED_VERSIONS} order by slug, version desc`);
-  return new Map(rows.map(({ slug, tableReport }) => [slug, tableReport]));
 }
 
 export async function listVersions(

@@ -1,6 +1,8 @@
 import type { Token } from "markdown-it";
 import { createElement, Fragment, type ReactNode } from "react";
+import { readTrends } from "#api";
 import { Marked, Verbatim } from "../ui/text.tsx";
+import { Trends } from "./trends.tsx";
 
 const PLAIN_TAGS = new Set(["p", "ul", "ol", "blockquote", "strong", "em", "s", "thead", "tbody", "tr", "th", "td"]);
 /** The page has the h1, and the card that holds the pack an h2. */
@@ -26,6 +28,8 @@ function container({ type, tag, info, hidden }: Token, children: ReactNode[], mo
 }
 
 function leaf({ type, info, content, children }: Token, modelWritten: boolean): ReactNode {
+  const trends = type === "fence" && !modelWritten && readTrends(info, content);
+  if (trends) return <Trends trends={trends} />;
   switch (type) {
     case "inline":
       return elementsOf(children ?? [], modelWritten);

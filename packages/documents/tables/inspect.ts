@@ -5,10 +5,18 @@ import { type Register, registersOf } from "./columns.ts";
 import { addDays, orderShownBy, readingsOf } from "./dates.ts";
 import { isPrompt } from "./filler.ts";
 import { sortRows } from "./items.ts";
-import { emptyReport, type Listed, TABLE_CHECKS, type TableCheck, type TableReport } from "./report.ts";
+import {
+  emptyReport,
+  type Listed,
+  type Checks as Report,
+  TABLE_CHECKS,
+  type TableCheck,
+  type TableReport,
+} from "./report.ts";
 import { namedColumn, type Role, roleCount } from "./roles.ts";
 import { isClosedStatus } from "./statuses.ts";
 import { nameKey, type Row, type Table } from "./table.ts";
+import { type Items, tallyRegisters } from "./tally.ts";
 
 const PLACEHOLDER =
   /^(|#?na|none|null|nil|tb[acd]|todo|tobe(assigned|confirmed|decided|determined|agreed|advised)|x{3,}|noowner|noone|unassigned|not(yet)?(assigned|set)|unknown|nobody|vacant|#ref|#value|0)$/;
@@ -30,11 +38,12 @@ interface Subject extends Register {
   place(row: Row): string;
   /** The row's place, with its id. */
   where(row: Row): string;
+  hasUnreadRows?: boolean;
+  /** When each open item is due. The check on deadlines leaves this for the tally. */
+  deadlines?: string[];
 }
 
 const isBlank = (cell: string): boolean => PLACEHOLDER.test(nameKey(cell)) || isPrompt(cell);
-
-type Report = Required<TableReport>;
 
 function note<T>(listed: Listed<T>, item: () => T): void {
   listed.count += 1;
@@ -127,6 +136,7 @@ function checkDeadlines(subject: Subject, report: Report): boolean {
     open.push({ row, due });
     report.openByDay[due] = (report.openByDay[due] ?? 0) + 1;
   }
+  subject.deadlines = open.map(({ due }) => due);
   const soonest = <T extends { due: string }>(items: T[]): T[] =>
     items.sort((a, b) => Number(a.due > b.due) - Number(a.due < b.due)).slice(0, MAX_FINDINGS_PER_CHECK);
   report.open = soonest([...report.open, ...soonest(open).map(({ row, due }) => ({ where: where(row), due }))]);
@@ -160,7 +170,7 @@ function subjectOf(table: Table, register: Register, report: Report): Subject {
     );
     if (row) gap(report, check, `${place(row)} has a formula with no stored result`);
   }
-  return { header, columns, rows: items, cell, place, where };
+  return { header, columns, rows: items, cell, place, where, hasUnreadRows: overlong.length > 0 };
 }
 
 /** Why a person would expect a check to have run on a table that lacks its columns, if they would. */
@@ -178,6 +188,7 @@ export function inspectTables(tables: Table[], settings: CheckSettings, unread?:
   const report = emptyReport(settings);
   const found = new Set<string>();
   const lacking: [TableCheck, string, string | undefined][] = [];
+  const counted: Items[] = [];
   for (const table of tables) {
     if (table.fault) for (const check of TABLE_CHECKS) gap(report, check, table.fault);
     for (const register of registersOf(table, settings)) {
@@ -189,6 +200,8 @@ export function inspectTables(tables: Table[], settings: CheckSettings, unread?:
         if (CHECKS[check](subject, report)) ran(report, check);
         else lacking.push([check, `the table from ${subject.place(first)}`, expectationOf(check, subject)]);
       }
+      const isPartial = Boolean(table.fault || subject.hasUnreadRows);
+      counted.push({ ...subject, name: table.name, isPartial, isOpen: (row) => isOpen(subject, row, settings) });
     }
   }
   for (const [check, table, expectation] of lacking) {
@@ -207,5 +220,5 @@ export function inspectTables(tables: Table[], settings: CheckSettings, unread?:
   if (timed && !settings.statusColumn && !found.has("status") && !found.has("closed")) {
     gap(report, "due", "no table has a column that tells whether an item is open");
   }
-  return report;
+  return { ...report, ...tallyRegisters(counted, settings.dateOrder) };
 }

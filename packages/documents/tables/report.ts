@@ -14,6 +14,36 @@ export interface Listed<T> {
   count: number;
 }
 
+export interface ByQuarter {
+  quarters: Record<string, number>;
+  /** Rows whose date is missing, unreadable, or may be in either of two quarters. */
+  undated: number;
+}
+
+export const ROW_HASH_CHARS = 8;
+
+/** The counts of one register. A count is absent if the table lacks the columns for it. */
+export interface Tally {
+  name: string;
+  /** A hash of its columns' names. */
+  shape: string;
+  rows: number;
+  /** Some rows could not be read. */
+  isPartial?: true;
+  byStatus?: [string, number][];
+  bySeverity?: [string, number][];
+  open?: number;
+  opened?: ByQuarter;
+  closed?: ByQuarter;
+  openByDay?: Record<string, number>;
+  /** `excluded` counts those of the missing that are marked as not applicable. */
+  controls?: { missing: Listed<Place>; excluded: number; partly: number; unstated: number };
+  /** For each row, its hash and then its id. Absent from a very long register. */
+  marks?: string[];
+  /** The column that tells rows apart. */
+  key?: string;
+}
+
 /** What a version's tables hold under one set of settings. It does not depend on the day, so it can be stored. */
 export interface TableReport {
   settings: CheckSettings;
@@ -31,9 +61,15 @@ export interface TableReport {
   open: (Place & { due: string })[];
   /** How many open items are due on each day. */
   openByDay: Record<string, number>;
+  /** Absent if nothing was counted, as by the first reader. */
+  registers?: Tally[];
+  /** How many smaller registers were left out. */
+  untallied?: number;
 }
 
-export function emptyReport(settings: CheckSettings): Required<TableReport> {
+export type Checks = Required<Omit<TableReport, "registers" | "untallied">>;
+
+export function emptyReport(settings: CheckSettings): Checks {
   return {
     settings,
     ran: [],

@@ -5,6 +5,9 @@ import { requireStorage, sql } from "#db";
 import { tenantById } from "#identity";
 import { appendRecord, type WriteTx } from "#ledger";
 import { DRAFT_EVIDENCE, draftUri, requireDraft, type Source } from "./drafts.ts";
+import { openActions } from "./facts/actions.ts";
+import { factsOf } from "./facts/facts.ts";
+import { printFacts } from "./facts/print.ts";
 import { lastFiling } from "./filings.ts";
 import { checkDocument, findingsOf } from "./findings.ts";
 import { listDocuments } from "./library.ts";
@@ -47,6 +50,7 @@ export async function assemble(
   const today = tx.now.toISOString().slice(0, 10);
   const inspected = await inspections(tx, documents, rechecked);
   const checked = documents.map((document) => checkDocument(document, inspected.get(document.slug), today, baseline));
+  const facts = factsOf(documents, inspected, rechecked.past, period, today);
   const findings = blockingFirst(findingsOf(checked));
   if (filed && !amendment) {
     const message = `${period} already has a filing. To amend it, assemble again with an amendment_reason.`;
@@ -67,6 +71,8 @@ export async function assemble(
     checked,
     baseline,
     narrative: sections,
+    facts: printFacts(facts),
+    openActions: openActions(rechecked.past),
     amendment,
   });
   await requireStorage(tx, "No draft was made", Buffer.byteLength(content));

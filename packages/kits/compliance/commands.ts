@@ -8,7 +8,7 @@ import { draftUri } from "./drafts.ts";
 import { file, filingSubject } from "./file.ts";
 import { filingUri } from "./filings.ts";
 import { period } from "./period.ts";
-import { Rechecks } from "./recheck.ts";
+import type { Rechecks } from "./recheck.ts";
 import { setPackStructure } from "./restructure.ts";
 import { Finding } from "./verdict.ts";
 
@@ -42,7 +42,7 @@ const assemblePack = (rechecks: Rechecks): Command =>
         .describe("Headings that name no section. Their text went to the first one."),
     }),
     storedText: ["findings.message", "unplaced_headings"],
-    prepare: (by) => rechecks.of(by.tenantId),
+    prepare: (by, { period }) => rechecks.of(by.tenantId, period),
     async run(tx, by, { period, narrative = "", amendment_reason }, rechecked) {
       const amendmentReason = amendment_reason?.trim() || undefined;
       const { id, digest, findings, unplaced } = await assemble(
@@ -79,6 +79,6 @@ const filePack = ({ signer }: KitContext): Command =>
     },
   });
 
-export function complianceCommands(context: KitContext): Command[] {
-  return [assemblePack(new Rechecks(context.ledger)), filePack(context), setPackStructure];
+export function complianceCommands(context: KitContext, rechecks: Rechecks): Command[] {
+  return [assemblePack(rechecks), filePack(context), setPackStructure];
 }

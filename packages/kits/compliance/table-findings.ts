@@ -1,3 +1,4 @@
+import { MAX_FINDINGS_PER_CHECK } from "#core";
 import type { Listed, TableCheck, TableReport } from "#documents";
 import type { Finding, Verdict } from "./verdict.ts";
 
@@ -20,6 +21,35 @@ export function passedOverIn(title: string, report: TableReport | undefined): st
     ];
     return count > 0 ? `${title}, for ${SUBJECT[check]}: ${places.join("; ")}.` : [];
   });
+}
+
+function controlsVerdict(title: string, report: TableReport | undefined): Verdict {
+  const tables = (report?.registers ?? []).flatMap(({ controls, isPartial }) =>
+    controls ? { ...controls, isPartial } : [],
+  );
+  if (tables.length === 0) return "not checked";
+  const total = (of: (table: (typeof tables)[number]) => number): number =>
+    tables.reduce((sum, table) => sum + of(table), 0);
+  const [missing, excluded, partly] = [total((t) => t.missing.count), total((t) => t.excluded), total((t) => t.partly)];
+  const controls = (count: number): string => `${title}: ${count} ${count === 1 ? "control is" : "controls are"}`;
+  const found: Found[] = [];
+  if (missing > 0) {
+    const places = tables
+      .flatMap((table) => table.missing.first.map(({ where }) => where))
+      .slice(0, MAX_FINDINGS_PER_CHECK);
+    const more = missing > places.length ? `; and ${missing - places.length} more` : "";
+    const aside = excluded > 0 ? ` (${excluded} of them marked as not applicable)` : "";
+    const message = `${controls(missing)} not implemented${aside}: ${places.join("; ")}${more}.`;
+    found.push({ code: "control_not_implemented", severity: "warning", message });
+  }
+  if (partly > 0)
+    found.push({
+      code: "control_partly_implemented",
+      severity: "note",
+      message: `${controls(partly)} only partly implemented.`,
+    });
+  if (found.length > 0) return found;
+  return tables.some(({ unstated, isPartial }) => unstated > 0 || isPartial) ? "partly checked" : "passed";
 }
 
 /** How a document fared in each check on tables, by the check's name in the pack. */
@@ -73,5 +103,6 @@ export function tableVerdicts(title: string, report: TableReport | undefined, to
         ({ where, value }) => `${where} was not checked: "${value}" cannot be read as a date. Write it as YYYY-MM-DD.`,
       ),
     ]),
+    "Controls in place": controlsVerdict(title, report),
   };
 }

@@ -1,7 +1,9 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import type { Content, ContentText } from "pdfmake/interfaces";
+import { readTrends } from "#api";
 import type { PrintableText } from "./printable-text.ts";
 import { CELL_PADDING, COLOUR, RULED } from "./theme.ts";
+import { drawTrends } from "./trends.ts";
 
 export interface Setting {
   printable: PrintableText;
@@ -154,8 +156,10 @@ function blocks(tree: Block[], setting: Setting): Content[] {
         return table(block, setting);
       case "hr":
         return { text: "* * *", alignment: "center", color: COLOUR.soft, style: "block" };
-      default:
-        return verbatim(info ? `${info}\n${content}` : content, setting);
+      default: {
+        const trends = setting.modelWritten ? undefined : readTrends(info, content);
+        return trends ? drawTrends(trends, setting.width) : verbatim(info ? `${info}\n${content}` : content, setting);
+      }
     }
   });
 }
