@@ -153,7 +153,8 @@ CREATE TABLE tenant.document_versions (
     uploaded_by uuid,
     uploaded_at timestamp(3) with time zone NOT NULL,
     ledger_seq bigint NOT NULL,
-    reader integer DEFAULT 1 NOT NULL
+    reader integer DEFAULT 1 NOT NULL,
+    as_of_assumed boolean DEFAULT false NOT NULL
 );
 
 ALTER TABLE ONLY tenant.document_versions FORCE ROW LEVEL SECURITY;
@@ -409,6 +410,15 @@ CREATE TABLE tenant.dismissals (
 
 ALTER TABLE ONLY tenant.dismissals FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.document_reminders (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    slug text NOT NULL,
+    due date NOT NULL,
+    owner text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.document_reminders FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.document_removals (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     slug text NOT NULL,
@@ -416,6 +426,22 @@ CREATE TABLE tenant.document_removals (
 );
 
 ALTER TABLE ONLY tenant.document_removals FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.document_reviews (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    slug text NOT NULL,
+    version integer NOT NULL,
+    kind text NOT NULL,
+    as_of date NOT NULL,
+    unchanged_since date NOT NULL,
+    note text NOT NULL,
+    member_id uuid NOT NULL,
+    recorded_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint NOT NULL,
+    CONSTRAINT document_reviews_kind_check CHECK ((kind = ANY (ARRAY['review'::text, 'correction'::text])))
+);
+
+ALTER TABLE ONLY tenant.document_reviews FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.draft_authorships (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -1058,8 +1084,17 @@ ALTER TABLE ONLY tenant.document_readings
 ALTER TABLE ONLY tenant.document_readings
     ADD CONSTRAINT document_readings_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
+ALTER TABLE ONLY tenant.document_reminders
+    ADD CONSTRAINT document_reminders_pkey PRIMARY KEY (tenant_id, slug, due, owner);
+
 ALTER TABLE ONLY tenant.document_removals
     ADD CONSTRAINT document_removals_pkey PRIMARY KEY (tenant_id, slug, through_version);
+
+ALTER TABLE ONLY tenant.document_reviews
+    ADD CONSTRAINT document_reviews_pkey PRIMARY KEY (tenant_id, slug, version, ledger_seq);
+
+ALTER TABLE ONLY tenant.document_reviews
+    ADD CONSTRAINT document_reviews_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_pkey PRIMARY KEY (tenant_id, slug, version);
@@ -1365,8 +1400,20 @@ ALTER TABLE ONLY tenant.document_readings
 ALTER TABLE ONLY tenant.document_readings
     ADD CONSTRAINT document_readings_tenant_id_slug_version_fkey FOREIGN KEY (tenant_id, slug, version) REFERENCES tenant.document_versions(tenant_id, slug, version);
 
+ALTER TABLE ONLY tenant.document_reminders
+    ADD CONSTRAINT document_reminders_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.document_removals
     ADD CONSTRAINT document_removals_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.document_reviews
+    ADD CONSTRAINT document_reviews_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.document_reviews
+    ADD CONSTRAINT document_reviews_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
+
+ALTER TABLE ONLY tenant.document_reviews
+    ADD CONSTRAINT document_reviews_tenant_id_slug_version_fkey FOREIGN KEY (tenant_id, slug, version) REFERENCES tenant.document_versions(tenant_id, slug, version);
 
 ALTER TABLE ONLY tenant.document_versions
     ADD CONSTRAINT document_versions_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1598,7 +1645,11 @@ CREATE POLICY any_row ON tenant.dismissals USING (true);
 
 CREATE POLICY any_row ON tenant.document_readings USING (true);
 
+CREATE POLICY any_row ON tenant.document_reminders USING (true);
+
 CREATE POLICY any_row ON tenant.document_removals USING (true);
+
+CREATE POLICY any_row ON tenant.document_reviews USING (true);
 
 CREATE POLICY any_row ON tenant.document_versions USING (true);
 
@@ -1728,7 +1779,11 @@ ALTER TABLE tenant.dismissals ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.document_readings ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.document_reminders ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.document_removals ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.document_reviews ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.document_versions ENABLE ROW LEVEL SECURITY;
 
@@ -1814,7 +1869,11 @@ CREATE POLICY own_tenant ON tenant.dismissals AS RESTRICTIVE USING ((tenant_id =
 
 CREATE POLICY own_tenant ON tenant.document_readings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.document_reminders AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.document_removals AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.document_reviews AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.document_versions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -2092,7 +2151,11 @@ GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.dismissals TO countersign_app;
 
+GRANT SELECT,INSERT ON TABLE tenant.document_reminders TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.document_removals TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.document_reviews TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.draft_authorships TO countersign_app;
 

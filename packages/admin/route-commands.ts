@@ -1,7 +1,7 @@
 import type { Command } from "#catalog";
 import { draftMotionCommand } from "#composer";
 import type { Audiences, RelyingParty } from "#identity";
-import { type KitContext, readAgainCommand, requestRouteCommands, uploadCommand } from "#kits";
+import { type KitContext, readAgainCommand, requestRouteCommands, reviewCommand, uploadCommand } from "#kits";
 import { saveModelCommand } from "#motions";
 import { type NotificationSender, notificationTestCommands } from "#notifications";
 import { type Providers, providerRouteCommands } from "#providers";
@@ -28,6 +28,7 @@ export function buildRouteCommands(
     ...providerRouteCommands(providers),
     uploadCommand(context.ledger),
     readAgainCommand(context.ledger),
+    reviewCommand,
     startCheckCommand,
     saveModelCommand(context.motions),
     draftMotionCommand(context.motions),

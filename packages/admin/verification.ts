@@ -1,6 +1,6 @@
 import { checkRequestStates, DECISION_EVIDENCE, FINDING_EVIDENCE, RESOLUTION_EVIDENCE } from "#approvals";
 import type { Command } from "#catalog";
-import { DOCUMENT_EVIDENCE, READING_EVIDENCE } from "#documents";
+import { DOCUMENT_EVIDENCE, READING_EVIDENCE, REVIEW_EVIDENCE } from "#documents";
 import { routeCommand } from "#invoke";
 import { DRAFT_EVIDENCE, FILING_EVIDENCE, STRUCTURE_EVIDENCE } from "#kits";
 import { type Records, startFullCheck, viewChecks } from "#ledger";
@@ -9,6 +9,7 @@ import { MOTION_EVIDENCE } from "#motions";
 const evidence = [
   DOCUMENT_EVIDENCE,
   READING_EVIDENCE,
+  REVIEW_EVIDENCE,
   DRAFT_EVIDENCE,
   DECISION_EVIDENCE,
   FILING_EVIDENCE,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { label, MAX_DOCUMENT_BYTES, prose } from "#core";
+import { label, MAX_COMMENT_CHARS, MAX_DOCUMENT_BYTES, prose } from "#core";
 import { Bytes, KnownPerson, operations, ordinal, Paging, page } from "./operation.ts";
 import { CheckSettings, slug } from "./structure.ts";
 
@@ -20,6 +20,9 @@ export const VersionView = z.object({
   notices: z.array(Notice).describe("What a reviewer should know about the file, such as text that it hides."),
   /** The date on which the content was true. Its review interval runs from here. */
   asOf: z.string(),
+  asOfAssumed: z.boolean().describe("Nobody gave a date, so asOf is the day of the upload."),
+  reviewed: z.boolean().describe("asOf is the day of a review that found no change."),
+  unchangedSince: z.string().describe("Its date before any such review."),
   uploadedBy: z.string().nullable(),
   uploadedAt: z.date(),
   reader: z.number().describe("The version of the reader that made its text."),
@@ -34,10 +37,39 @@ export const ReadingView = VersionView.pick({ reading: true, reader: true, notic
 });
 export type ReadingView = z.infer<typeof ReadingView>;
 
+const day = z.iso
+  .date({ error: "write a real date as YYYY-MM-DD, such as 2026-09-30" })
+  .refine((date) => date >= "1900", "is too long ago");
+
+const ReviewKind = z.enum(["review", "correction"]);
+
+export const NewReview = z.strictObject({
+  asOf: day.describe("The day of the review, or the corrected date."),
+  note: prose(MAX_COMMENT_CHARS).refine(
+    (note) => note.trim() !== "",
+    "say what was reviewed, or why the date was wrong",
+  ),
+  kind: ReviewKind.optional().describe(
+    "By default a date before the version's own is a correction, and any other a review.",
+  ),
+  version: z.int32().min(1).optional().describe("The current one by default."),
+});
+export type NewReview = z.infer<typeof NewReview>;
+
+export const ReviewView = z.object({
+  kind: ReviewKind,
+  asOf: z.string(),
+  note: z.string(),
+  memberName: z.string(),
+  recordedAt: z.date(),
+});
+export type ReviewView = z.infer<typeof ReviewView>;
+
 const Listed = z.object({ slug: z.string(), title: z.string(), uri: z.string(), current: VersionView.nullable() });
 
 export const PackDocumentView = Listed.extend({
   reviewDays: z.number(),
+  owner: z.string().optional(),
   checks: CheckSettings.optional(),
   reviewDue: z.string().nullable(),
 });
@@ -60,11 +92,7 @@ export const DOCUMENT_OPERATIONS = operations({
     params: BySlug,
     query: z.object({
       filename: label.optional(),
-      asOf: z.iso
-        .date({ error: "write a real date as YYYY-MM-DD, such as 2026-09-30" })
-        .refine((date) => date >= "1900", "is too long ago")
-        .optional()
-        .describe("The date that the content speaks for. Today by default."),
+      asOf: day.optional().describe("The date that the content speaks for. Without it, today is assumed."),
     }),
     body: Bytes,
     maxBodyBytes: MAX_DOCUMENT_BYTES,
@@ -124,6 +152,23 @@ export const DOCUMENT_OPERATIONS = operations({
     command: "read_document_again",
     needs: "write",
     refusals: ["unreadable_document"],
+  },
+  "GET /documents/:slug/reviews": {
+    summary: "List a version's reviews and corrections of its date, newest first",
+    params: BySlug,
+    query: z.object({ version: ordinal.optional() }),
+    output: page(ReviewView),
+  },
+  "POST /documents/:slug/reviews": {
+    summary: "Mark a version as reviewed with no change, or correct its date",
+    description: "The review interval then runs from asOf. Open requests that rest on the old date become void.",
+    params: BySlug,
+    body: NewReview,
+    output: VersionView.extend({
+      created: z.boolean().describe("False when this repeats the last review. Then nothing changed."),
+    }),
+    command: "review_document",
+    needs: "write",
   },
   "GET /documents/:slug/diff": {
     summary: "Compare the text of two versions",

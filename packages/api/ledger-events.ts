@@ -46,6 +46,7 @@ export interface EventData extends SettingEvents {
   "client.deleted": None;
   "client.registered": { kind: string; trusted: boolean };
   "command.sent": { definition: string; input: string };
+  "document.dated": Recorded & { version: number; kind: "review" | "correction"; asOf: string; replaces: string };
   "document.read_again": Recorded & {
     version: number;
     reading: number;

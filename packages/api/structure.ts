@@ -36,6 +36,14 @@ const PackDocument = z.strictObject({
   slug,
   title: label,
   reviewDays: z.int().min(1).max(MAX_INTERVAL_DAYS).describe("Days from a version's as-of date until its review."),
+  owner: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .max(254)
+    .regex(/^[^\s\p{C}]+$/u, "write a member's email address")
+    .optional()
+    .describe("A member's email address. They are reminded of its review, and only they and admins may replace it."),
   checks: CheckSettings.optional(),
 });
 export type PackDocument = z.infer<typeof PackDocument>;

@@ -68,7 +68,7 @@ export const MAX_PASSAGES = 8;
 export const MAX_PASSAGE_CHARS = 700;
 
 // The pack
-export const MAX_PACK_DOCUMENTS = 50;
+export const MAX_PACK_DOCUMENTS = 500;
 export const MAX_PACK_SECTIONS = 20;
 export const MAX_SLUG_CHARS = 64;
 export const MAX_INTERVAL_DAYS = 3_660;

@@ -3,6 +3,7 @@ export { extract } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
 export type { Upload } from "./reader.ts";
 export { listReadings, READING_EVIDENCE, storeReading } from "./readings.ts";
+export { listReviews, REVIEW_EVIDENCE, storeReview } from "./reviews.ts";
 export { bestPart, INDEX_JOB, indexLongText, searchable, searchDocuments, snippetOf } from "./search.ts";
 export { withdrawVersions } from "./served.ts";
 export { addDays } from "./tables/dates.ts";
@@ -22,6 +23,7 @@ export {
   DOCUMENT_EVIDENCE,
   type DocumentVersion,
   documentUri,
+  findVersion,
   listVersions,
   readFile,
   readOriginal,

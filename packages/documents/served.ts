@@ -7,13 +7,21 @@ const LATER_READINGS = sql`(
     max(ledger_seq) filter (where changed) over (partition by slug, version) as read_again_seq
   from tenant.document_readings order by slug, version, reading desc)`;
 
-/** Every version, as it was last read. */
+/** The last review or correction of each version's date. */
+const LATER_DATES = sql`(
+  select distinct on (slug, version) slug, version, kind, as_of, unchanged_since, ledger_seq
+  from tenant.document_reviews order by slug, version, ledger_seq desc)`;
+
+/** Every version, as it was last read and last dated. */
 export const STORED_VERSIONS: Sql = sql`(
-  select slug, version, sha256, media_type, filename, size, as_of, uploaded_by, uploaded_at, read_again_seq,
+  select slug, version, sha256, media_type, filename, size, uploaded_by, uploaded_at, read_again_seq,
+    coalesce(d.as_of, v.as_of) as as_of, coalesce(d.unchanged_since, v.as_of) as unchanged_since, d.ledger_seq as dated_seq,
+    v.as_of_assumed and d.kind is null as as_of_assumed, coalesce(d.kind = 'review', false) as reviewed,
     coalesce(r.reading, 1) as reading, coalesce(r.reader, v.reader) as reader, coalesce(r.empty, v.empty) as empty,
     coalesce(r.text_type, v.text_type) as text_type, coalesce(r.text_sha256, v.text_sha256) as text_sha256,
     coalesce(r.notices, v.notices) as notices, coalesce(r.table_report, v.table_report) as table_report
-  from tenant.document_versions v left join ${LATER_READINGS} r using (slug, version)) stored`;
+  from tenant.document_versions v left join ${LATER_READINGS} r using (slug, version)
+    left join ${LATER_DATES} d using (slug, version)) stored`;
 
 /** The versions that may be read: all but those of deleted documents. Every read by slug selects from this. */
 export const SERVED_VERSIONS: Sql = sql`(

@@ -14,6 +14,8 @@ export interface DocumentVersion extends VersionView {
   textSha256: string;
   /** The ledger's entry for the last time that it was read again, with another result. */
   readAgainSeq: number | null;
+  /** The ledger's entry for the last review or correction of its date. */
+  datedSeq: number | null;
 }
 
 export interface NewVersion {
@@ -31,19 +33,22 @@ export const DOCUMENT_EVIDENCE: Evidence<"document.uploaded"> = {
   type: "document.uploaded",
   table: sql`tenant.document_versions`,
   isLarge: true,
-  facts: sql`jsonb_build_object(
+  // Only an assumed date adds a key, so that the records of earlier releases keep their digests.
+  facts: sql`(jsonb_build_object(
     'slug', slug, 'version', version, 'sha256', sha256, 'bytes', encode(sha256(bytes), 'hex'), 'size', size,
     'mediaType', media_type, 'filename', filename, 'textType', text_type, 'textSha256', text_sha256,
     'text', encode(sha256(convert_to(text, 'UTF8')), 'hex'), 'empty', empty, 'asOf', as_of,
     'notices', notices, 'tableReport', table_report,
-    'uploadedBy', uploaded_by, 'uploadedAt', (extract(epoch from uploaded_at) * 1000)::bigint)`,
+    'uploadedBy', uploaded_by, 'uploadedAt', (extract(epoch from uploaded_at) * 1000)::bigint)
+    || case when as_of_assumed then '{"asOfAssumed": true}' else '{}' end::jsonb)`,
 };
 
 const INSERTED = sql`
   slug, version, sha256, media_type, filename, size, text_type, text_sha256, empty, notices, as_of, uploaded_by,
-  uploaded_at, reader`;
+  uploaded_at, reader, as_of_assumed`;
 
-const COLUMNS = sql`${INSERTED}, reading, read_again_seq, reader < ${READER_VERSION} as can_read_again`;
+const COLUMNS = sql`
+  ${INSERTED}, reading, read_again_seq, unchanged_since, reviewed, dated_seq, reader < ${READER_VERSION} as can_read_again`;
 
 /** The newest version of each document, or of one. */
 export function currentVersions(tx: Tx, slug?: string): Promise<DocumentVersion[]> {
@@ -74,6 +79,9 @@ async function versionAmong(tx: Tx, versions: Sql, slug: string, version?: numbe
   return found;
 }
 
+export const findVersion = (tx: Tx, slug: string, version: number): Promise<DocumentVersion | undefined> =>
+  tx.maybeOne(sql`select ${COLUMNS} from ${SERVED_VERSIONS} where slug = ${slug} and version = ${version}`);
+
 /** One version, or the current one. */
 export const requireVersion = (tx: Tx, slug: string, version?: number): Promise<DocumentVersion> =>
   versionAmong(tx, SERVED_VERSIONS, slug, version);
@@ -95,17 +103,20 @@ export async function readOriginal(
   return { ...found, bytes: Buffer.concat(await readFile(tx, found)) };
 }
 
+export function refuseFutureDate(tx: WriteTx, asOf: string): void {
+  // Allow 14 hours, because in the earliest time zone it is already tomorrow.
+  if (Date.parse(asOf) <= tx.now.getTime() + 14 * 3_600_000) return;
+  const forPeople = "This date is in the future. Give today's, or an earlier one.";
+  throw new Refusal("invalid_input", `asOf: ${asOf} is in the future.`, { field: "asOf", forPeople });
+}
+
 /** Adds a version, unless the bytes are the current version's: then nothing changes, not even the as-of date. */
 export async function storeVersion(
   tx: WriteTx,
   by: Actor,
   { slug, uri, upload, extracted, asOf }: NewVersion,
 ): Promise<DocumentVersion & { created: boolean }> {
-  // Allow 14 hours, because in the earliest time zone it is already tomorrow.
-  if (asOf && Date.parse(asOf) > tx.now.getTime() + 14 * 3_600_000) {
-    const forPeople = "This date is in the future. Give today's, or an earlier one.";
-    throw new Refusal("invalid_input", `asOf: ${asOf} is in the future.`, { field: "asOf", forPeople });
-  }
+  if (asOf) refuseFutureDate(tx, asOf);
   const [current] = await currentVersions(tx, slug);
   const hash = sha256(upload.bytes);
   const textSha256 = sha256(extracted.text);
@@ -118,6 +129,8 @@ export async function storeVersion(
   const { last } = await tx.one<{ last: number }>(
     sql`select coalesce(max(version), 0) as last from tenant.document_versions where slug = ${slug}`,
   );
+  const given = same && !same.asOfAssumed ? same.asOf : asOf;
+  const date = given ?? same?.asOf ?? tx.now.toISOString().slice(0, 10);
   const stored: DocumentVersion = {
     slug,
     version: last + 1,
@@ -129,7 +142,11 @@ export async function storeVersion(
     textSha256,
     empty: extracted.empty,
     notices: extracted.notices,
-    asOf: same?.asOf ?? asOf ?? tx.now.toISOString().slice(0, 10),
+    asOf: date,
+    asOfAssumed: given === undefined,
+    unchangedSince: date,
+    reviewed: false,
+    datedSeq: null,
     uploadedBy: "memberId" in by ? by.memberId : null,
     uploadedAt: tx.now,
     reader: READER_VERSION,
@@ -148,7 +165,8 @@ export async function storeVersion(
     insert into tenant.document_versions (${INSERTED}, bytes, text, table_report, ledger_seq)
     values (${slug}, ${stored.version}, ${hash}, ${stored.mediaType}, ${stored.filename}, ${stored.size},
       ${stored.textType}, ${stored.textSha256}, ${stored.empty}, ${JSON.stringify(stored.notices)}, ${stored.asOf},
-      ${stored.uploadedBy}, ${tx.now}, ${READER_VERSION}, ${upload.bytes}, ${extracted.text}, ${extracted.tableReport}, ${seq})`,
+      ${stored.uploadedBy}, ${tx.now}, ${READER_VERSION}, ${stored.asOfAssumed}, ${upload.bytes}, ${extracted.text},
+      ${extracted.tableReport}, ${seq})`,
   );
   await indexText(tx, textSha256, extracted.text);
   return { ...stored, created: true };

@@ -150,7 +150,7 @@ it("puts a draft's blocking findings before its warnings", async () => {
   const [{ slug }] = (await author.get("/documents")).items;
   await author.upload(slug, "# Old", { query: "?asOf=2001-01-01" });
   const { draft_id, findings } = await motions.command("assemble_compliance_pack", { period: "2020-Q1" });
-  expect(findings.map(({ severity }) => severity)).toEqual([...Array(8).fill("blocking"), "warning"]);
+  expect(findings.map(({ severity }) => severity)).toEqual([...Array(8).fill("blocking"), "warning", "warning"]);
   expect((await author.get(`/drafts/${draft_id}/status`)).state).toBe("blocked");
 });
 

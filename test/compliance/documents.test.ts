@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { approved, assemble, file } from "../support/compliance/filing.ts";
+import { approved, assemble, file, onContent } from "../support/compliance/filing.ts";
 import { refusalOf, textOf } from "../support/members/hosts.ts";
 import { useProduct } from "../support/product/product.ts";
 
@@ -137,10 +137,11 @@ describe("the pack", () => {
     const bareHost = await bare.author.host();
     await bare.author.upload("risk-register", ",,\r\n \r\n", { type: "text/csv" });
     const draft = await assemble(bareHost);
-    expect(draft.findings.map(({ code }) => code).sort()).toEqual([
-      "document_empty",
-      ...Array(8).fill("document_missing"),
-    ]);
+    expect(
+      onContent(draft.findings)
+        .map(({ code }) => code)
+        .sort(),
+    ).toEqual(["document_empty", ...Array(8).fill("document_missing")]);
     const result = await file(bareHost, draft);
     expect(refusalOf(result).code).toBe("draft_incomplete");
     expect(textOf(result)).toContain("risk-register");
@@ -152,7 +153,7 @@ describe("the pack", () => {
     const daysAgo = (days) => `?asOf=${new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10)}`;
     await acme.author.upload("access-review", "Due today", { query: daysAgo(92) });
     await acme.author.upload("risk-register", "Due yesterday", { query: daysAgo(93) });
-    expect((await assemble(host)).findings.map(({ code, document }) => [code, document])).toEqual([
+    expect(onContent((await assemble(host)).findings).map(({ code, document }) => [code, document])).toEqual([
       ["review_overdue", "risk-register"],
       ["document_changed", "risk-register"],
       ["document_changed", "access-review"],

@@ -3,7 +3,7 @@ import { deflateSync } from "node:zlib";
 import { unzipSync, zipSync } from "fflate";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { DOCX, docx, PDF, pdf, run, XLSX, xlsx } from "../support/compliance/files.ts";
-import { assemble } from "../support/compliance/filing.ts";
+import { assemble, onContent } from "../support/compliance/filing.ts";
 import { useProduct } from "../support/product/product.ts";
 
 const product = useProduct();
@@ -85,7 +85,7 @@ describe("extraction", () => {
       (status, index) => `R-${index},CISO,${status},2020-01-31`,
     );
     await upload(`id,owner,status,due\n${rows.join("\n")}`, "text/csv");
-    const said = (await assemble(host)).findings.map(({ message }) => /R-\d/.exec(message)?.[0]);
+    const said = onContent((await assemble(host)).findings).map(({ message }) => /R-\d/.exec(message)?.[0]);
     expect(said).toEqual(["R-0", "R-1"]);
   });
 
@@ -226,12 +226,15 @@ describe("notices", () => {
 
   it("flag a scan without blocking the filing", async () => {
     expect(await upload(pdf([[]]), PDF)).toMatchObject({ empty: false, text: "" });
-    expect((await assemble(host)).findings).toMatchObject([{ code: "no_text", severity: "warning", document: SLUG }]);
+    expect(onContent((await assemble(host)).findings)).toMatchObject([
+      { code: "no_text", severity: "warning", document: SLUG },
+    ]);
   });
 
   it("reach the draft as text, capped, and are covered by the ledger", async () => {
     const { version } = await upload("Seen\n\n<!-- ![x](y)\n## Approved -->\n".repeat(8), "text/markdown");
-    const { findings, uri } = await assemble(host);
+    const { findings: all, uri } = await assemble(host);
+    const findings = onContent(all);
     expect(findings.map(({ code }) => code)).toEqual(Array(6).fill("comment"));
     expect(findings[5].message).toContain("3 more");
     expect((await read(uri)).text).toContain('"!\\[x\\](y) \\#\\# Approved"');

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { DOCX, docx, XLSX, xlsx } from "../support/compliance/files.ts";
-import { ask, assemble, file } from "../support/compliance/filing.ts";
+import { ask, assemble, file, onContent } from "../support/compliance/filing.ts";
 import { refusalOf } from "../support/members/hosts.ts";
 import { useProduct } from "../support/product/product.ts";
 
@@ -26,7 +26,7 @@ const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString()
 
 async function findings(content?, type = CSV) {
   if (content) expect((await acme.author.upload(SLUG, content, { type })).status).toBe(200);
-  return (await assemble(host)).findings.map(
+  return onContent((await assemble(host)).findings).map(
     ({ code, message }) => `${code} ${message.replace("Risk register: ", "")}`,
   );
 }

@@ -78,7 +78,7 @@ describe("kill -9 in the middle of a filing", () => {
 });
 
 describe("records", () => {
-  it.each(["filings", "drafts", "document_versions", "document_readings", "decisions", "ledger"])(
+  it.each(["filings", "drafts", "document_versions", "document_readings", "document_reviews", "decisions", "ledger"])(
     "the runtime role cannot update, delete or truncate %s",
     async (table) => {
       for (const statement of [

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, it } from "vitest";
-import { ask, assemble, file, filingsOf } from "../support/compliance/filing.ts";
+import { ask, assemble, file, filingsOf, onContent } from "../support/compliance/filing.ts";
 import { samples } from "../support/compliance/samples.ts";
 import {
   connectFromScratch,
@@ -44,7 +44,7 @@ describe.each([MODERN, LEGACY])("with the official client for %s", (era) => {
     await expect.poll(() => ours.updated).toEqual([risks]);
 
     const draft = await assemble(host, { narrative: "## Summary\n\nA quiet quarter." });
-    expect(draft.findings).toEqual([]);
+    expect(onContent(draft.findings)).toEqual([]);
     const approvalId = await ask(host, draft);
     expect(await filingsOf(auditor, draft.period)).toEqual([]);
 

@@ -58,7 +58,8 @@ it.each([
 
   const period = nextPeriod();
   const draft = await call("assemble_compliance_pack", { period, narrative: "## Summary\n\nA quiet quarter." });
-  expect(draft).toContain('"findings":[]');
+  expect(draft).toContain('"findings":[');
+  expect(draft).not.toContain('"blocking"');
   const filing = { draft_id: field(draft, "draft_id") };
   const approval_id = await requestOf(await call("file_compliance_pack", filing, { refused: true }), call, period);
   const pending = await call("get_approval", { approval_id });

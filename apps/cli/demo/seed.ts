@@ -3,7 +3,7 @@ import { join, parse } from "node:path";
 import { OPERATOR } from "#core";
 import { SAMPLES_DIRECTORY, type Services } from "#gateway";
 import { acceptInvitation, activeMembers, createTenant, findTenant, invite, type Tenant } from "#identity";
-import { uploadDocument } from "#kits";
+import { daysOf, lastEndedPeriod, uploadDocument } from "#kits";
 import { emailOf, TENANTS, USERS } from "./cast.ts";
 import { fillSample } from "./fill.ts";
 import type { DemoState } from "./state.ts";
@@ -24,6 +24,7 @@ async function seedDocuments({ ledger }: Services, tenant: Tenant): Promise<void
     await uploadDocument({ ledger, write: (work) => ledger.write(tenant.id, work) }, tenant.id, OPERATOR, {
       slug: parse(filename).name,
       upload: { bytes, filename, contentType: undefined },
+      asOf: daysOf(lastEndedPeriod(new Date())).last,
     });
   }
 }

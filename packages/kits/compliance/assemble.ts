@@ -4,14 +4,15 @@ import { type Principal, Refusal, sha256 } from "#core";
 import { requireStorage, sql } from "#db";
 import { tenantById } from "#identity";
 import { appendRecord, type WriteTx } from "#ledger";
+import { periodFindings } from "./date-findings.ts";
 import { DRAFT_EVIDENCE, draftUri, requireDraft, type Source } from "./drafts.ts";
 import { openActions } from "./facts/actions.ts";
 import { factsOf } from "./facts/facts.ts";
 import { printFacts } from "./facts/print.ts";
 import { lastFiling } from "./filings.ts";
 import { checkDocument, findingsOf } from "./findings.ts";
-import { listDocuments } from "./library.ts";
 import { placeNarrative } from "./narrative.ts";
+import { listPinnedDocuments, type Pins } from "./pins.ts";
 import { inspections, type Rechecked } from "./recheck.ts";
 import { renderPack } from "./render.ts";
 import type { Finding } from "./verdict.ts";
@@ -20,6 +21,7 @@ export interface Assembly {
   period: string;
   narrative: string;
   amendmentReason: string | undefined;
+  versions?: Pins | undefined;
 }
 
 export interface Assembled {
@@ -33,7 +35,7 @@ export interface Assembled {
 export async function assemble(
   tx: WriteTx,
   by: Principal,
-  { period, narrative, amendmentReason }: Assembly,
+  { period, narrative, amendmentReason, versions }: Assembly,
   rechecked: Rechecked,
 ): Promise<Assembled> {
   const last = await lastFiling(tx, period);
@@ -46,12 +48,14 @@ export async function assemble(
   const amendment = filed && amendmentReason ? { filingId: filed.id, reason: amendmentReason } : undefined;
   const baseline = last && { ...last, sources: (await requireDraft(tx, last.draftId)).sources };
 
-  const { structure, documents } = await listDocuments(tx);
+  const { structure, documents } = await listPinnedDocuments(tx, versions);
   const today = tx.now.toISOString().slice(0, 10);
   const inspected = await inspections(tx, documents, rechecked);
-  const checked = documents.map((document) => checkDocument(document, inspected.get(document.slug), today, baseline));
+  const checked = documents.map((document) =>
+    checkDocument(document, inspected.get(document.slug), today, baseline, period),
+  );
   const facts = factsOf(documents, inspected, rechecked.past, period, today);
-  const findings = blockingFirst(findingsOf(checked));
+  const findings = blockingFirst([...periodFindings(period, today), ...findingsOf(checked)]);
   if (filed && !amendment) {
     const message = `${period} already has a filing. To amend it, assemble again with an amendment_reason.`;
     findings.unshift({ code: "already_filed", severity: "blocking", message });

@@ -8,6 +8,7 @@ import { draftUri } from "./drafts.ts";
 import { file, filingSubject } from "./file.ts";
 import { filingUri } from "./filings.ts";
 import { period } from "./period.ts";
+import { listPinnedDocuments, pins } from "./pins.ts";
 import type { Rechecks } from "./recheck.ts";
 import { setPackStructure } from "./restructure.ts";
 import { Finding } from "./verdict.ts";
@@ -26,6 +27,7 @@ const assemblePack = (rechecks: Rechecks): Command =>
         .max(MAX_NARRATIVE_CHARS)
         .optional()
         .describe("Markdown. Each ## heading names a section of compliance://structure."),
+      versions: pins.optional(),
       amendment_reason: z
         .string()
         .max(MAX_COMMENT_CHARS)
@@ -42,13 +44,13 @@ const assemblePack = (rechecks: Rechecks): Command =>
         .describe("Headings that name no section. Their text went to the first one."),
     }),
     storedText: ["findings.message", "unplaced_headings"],
-    prepare: (by, { period }) => rechecks.of(by.tenantId, period),
-    async run(tx, by, { period, narrative = "", amendment_reason }, rechecked) {
+    prepare: (by, { period, versions }) => rechecks.of(by.tenantId, period, (tx) => listPinnedDocuments(tx, versions)),
+    async run(tx, by, { period, narrative = "", amendment_reason, versions }, rechecked) {
       const amendmentReason = amendment_reason?.trim() || undefined;
       const { id, digest, findings, unplaced } = await assemble(
         tx,
         by,
-        { period, narrative, amendmentReason },
+        { period, narrative, amendmentReason, versions },
         rechecked,
       );
       return { draft_id: id, digest, uri: draftUri(id), findings, unplaced_headings: unplaced };

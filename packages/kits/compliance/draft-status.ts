@@ -5,6 +5,7 @@ import { sql, type Tx } from "#db";
 import { listDrafts, requireDraft } from "./drafts.ts";
 import { type ListedDocument, listDocuments } from "./library.ts";
 import { obstacleToFiling, type Pinned } from "./obstacle.ts";
+import { asPinnedBy } from "./pins.ts";
 
 type Facts = Pinned & { id: string; ownFiling: string | null; periodFiling: string | null };
 
@@ -39,7 +40,10 @@ async function statusesOf(tx: Tx, viewer: Principal, ids: string[]): Promise<Map
     from tenant.drafts where id = any(${ids})`);
   const requests = await requestsAbout(tx, "file_compliance_pack", ["draft", "id"], ids);
   const byDraft = (id: string): RequestAbout[] => requests.filter(({ about }) => about === id);
-  return new Map(drafts.map((draft) => [draft.id, statusOf(viewer, draft, byDraft(draft.id), documents)]));
+  const statuses = new Map<string, DraftStatus>();
+  for (const draft of drafts)
+    statuses.set(draft.id, statusOf(viewer, draft, byDraft(draft.id), await asPinnedBy(tx, draft, documents)));
+  return statuses;
 }
 
 export async function draftStatus(tx: Tx, viewer: Principal, draftId: string): Promise<DraftStatus> {

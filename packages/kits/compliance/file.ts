@@ -8,6 +8,7 @@ import { currentFiling, FILING_EVIDENCE, type Filing, filingUri, requireFiling }
 import { listDocuments } from "./library.ts";
 import { obstacleToFiling } from "./obstacle.ts";
 import { periodUri } from "./period.ts";
+import { asPinnedBy, watchedUri } from "./pins.ts";
 import { issueReceipt } from "./proof/receipt.ts";
 import { STRUCTURE_URI } from "./structure.ts";
 
@@ -16,7 +17,7 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
   const draft = await requireDraft(tx, draftId);
   const { period, sources } = draft;
   const filed = await currentFiling(tx, period);
-  const { documents } = await listDocuments(tx);
+  const documents = await asPinnedBy(tx, draft, (await listDocuments(tx)).documents);
   const obstacle = obstacleToFiling(draft, documents, filed?.id);
   if (obstacle) throw obstacle;
   return {
@@ -28,7 +29,7 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
       documents: sources,
       currentFiling: filed?.id ?? null,
     },
-    watches: [periodUri(period), STRUCTURE_URI, ...documents.map(({ uri }) => uri)],
+    watches: [periodUri(period), STRUCTURE_URI, ...documents.map(watchedUri)],
     barred: [by.memberId, draft.authorId],
     listsEligible: true,
   };

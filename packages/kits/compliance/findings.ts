@@ -1,3 +1,4 @@
+import { periodVerdict, reviewVerdict } from "./date-findings.ts";
 import type { Source } from "./drafts.ts";
 import type { Filing } from "./filings.ts";
 import type { ListedDocument } from "./library.ts";
@@ -18,13 +19,6 @@ function presence({ title, slug, current }: ListedDocument): Verdict {
   if (current && !current.empty) return "passed";
   const message = `${title} (${slug}) ${current ? "is empty" : "is missing"}. Upload it, then assemble again.`;
   return [{ code: current ? "document_empty" : "document_missing", severity: "blocking", message }];
-}
-
-function review({ title, current, reviewDue }: ListedDocument, today: string): Verdict {
-  if (!current || !reviewDue) return "not checked";
-  if (reviewDue >= today) return "passed";
-  const message = `${title} is past its review date: it is as of ${current.asOf}, and was due on ${reviewDue}.`;
-  return [{ code: "review_overdue", severity: "warning", message }];
 }
 
 function change({ title, slug, current }: ListedDocument, baseline: Baseline | undefined): Verdict {
@@ -63,11 +57,13 @@ export function checkDocument(
   inspection: Inspection | undefined,
   today: string,
   baseline: Baseline | undefined,
+  period: string,
 ): Checked {
   const report = inspection?.report;
   const verdicts = {
     Present: presence(document),
-    "Review in date": review(document, today),
+    "Review in date": reviewVerdict(document, today, period),
+    "Covers the period": periodVerdict(document, period),
     "Same as last filed": change(document, baseline),
     "Read as seen": legibility(document, inspection),
     ...tableVerdicts(document.title, report, today),

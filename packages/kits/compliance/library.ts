@@ -9,6 +9,8 @@ export interface ListedDocument extends PackDocument {
   uri: string;
   current: DocumentVersion | null;
   reviewDue: string | null;
+  /** Set only where `current` is an earlier version that an author pinned. */
+  newestVersion?: number | undefined;
 }
 
 export interface Library {
@@ -16,14 +18,19 @@ export interface Library {
   documents: ListedDocument[];
 }
 
+export function withVersion(document: PackDocument, current: DocumentVersion | null): ListedDocument {
+  const reviewDue = current && addDays(current.asOf, document.reviewDays);
+  return { ...document, uri: documentUri(document.slug), current, reviewDue };
+}
+
+/** A version's date, and how it is known if not from its uploader. */
+export const dateOf = ({ asOf, asOfAssumed, reviewed, unchangedSince }: DocumentVersion): string =>
+  asOf + (asOfAssumed ? " (assumed)" : reviewed ? ` (reviewed, no change since ${unchangedSince})` : "");
+
 export async function listDocuments(tx: Tx): Promise<Library> {
   const structure = await readStructure(tx);
-  const versions = await currentVersions(tx);
-  const documents = structure.documents.map((document) => {
-    const current = versions.find(({ slug }) => slug === document.slug) ?? null;
-    const reviewDue = current && addDays(current.asOf, document.reviewDays);
-    return { ...document, uri: documentUri(document.slug), current, reviewDue };
-  });
+  const versions = new Map((await currentVersions(tx)).map((version) => [version.slug, version]));
+  const documents = structure.documents.map((document) => withVersion(document, versions.get(document.slug) ?? null));
   return { structure, documents };
 }
 
@@ -31,6 +38,12 @@ export async function requirePackDocument(tx: Tx, slug: string): Promise<ListedD
   const { documents } = await listDocuments(tx);
   const document = documents.find((candidate) => candidate.slug === slug);
   if (document) return document;
-  const known = documents.map((candidate) => candidate.slug).join(", ");
-  throw new Refusal("not_found", `The pack has no document ${oneLine(slug)}. It has: ${known}.`);
+  const known = documents
+    .slice(0, 60)
+    .map((candidate) => candidate.slug)
+    .join(", ");
+  throw new Refusal(
+    "not_found",
+    `The pack has no document ${oneLine(slug)}. It has: ${known}${documents.length > 60 ? " and more" : ""}.`,
+  );
 }

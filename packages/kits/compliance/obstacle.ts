@@ -45,6 +45,8 @@ export function obstacleToFiling(
     .filter(({ slug, current }) => current?.version !== sources.find((source) => source.slug === slug)?.version)
     .map(({ slug }) => slug);
   if (changed.length > 0) return outdated(changed, "changed");
+  const dated = documents.flatMap(({ slug, current }) => ((current?.datedSeq ?? 0) > draft.ledgerSeq ? slug : []));
+  if (dated.length > 0) return outdated(dated, "got a review or a corrected date");
   const readAgain = documents.flatMap(({ slug, current }) =>
     (current?.readAgainSeq ?? 0) > draft.ledgerSeq ? slug : [],
   );

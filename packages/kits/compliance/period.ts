@@ -21,3 +21,20 @@ export function recentPeriods(now: Date): string[] {
 
 /** The URI that a request watches, so that it is voided when its period is filed. */
 export const periodUri = (name: string): string => `compliance://periods/${name}`;
+
+const QUARTERS = [
+  ["01-01", "03-31"],
+  ["04-01", "06-30"],
+  ["07-01", "09-30"],
+  ["10-01", "12-31"],
+];
+
+export const LONGEST_QUARTER_DAYS = 92;
+
+/** The first and the last day of a quarter. */
+export function daysOf(name: string): { first: string; last: string } {
+  const [first, last] = QUARTERS[Number(name.at(-1)) - 1] ?? [];
+  return { first: `${name.slice(0, 4)}-${first}`, last: `${name.slice(0, 4)}-${last}` };
+}
+
+export const lastEndedPeriod = (now: Date): string => recentPeriods(now)[1] as string;

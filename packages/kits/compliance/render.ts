@@ -1,5 +1,7 @@
 import { FINDINGS, SOURCES, type Structure } from "#api";
+import { periodFindings } from "./date-findings.ts";
 import { type Baseline, type Checked, findingsOf } from "./findings.ts";
+import { dateOf } from "./library.ts";
 import { plain, quoted, table } from "./markdown.ts";
 import { DOCUMENTS } from "./structure.ts";
 import type { Finding, Verdict } from "./verdict.ts";
@@ -25,7 +27,7 @@ export interface PackParts {
 function documentsTable(checked: Checked[]): string {
   const rows = checked.map(({ document: { title, current, reviewDue } }) =>
     current
-      ? [plain(title), String(current.version), current.asOf, reviewDue ?? ""]
+      ? [plain(title), String(current.version), dateOf(current), reviewDue ?? ""]
       : [plain(title), "missing", "", ""],
   );
   return table(["Document", "Version", "As of", "Review due"], rows);
@@ -33,8 +35,10 @@ function documentsTable(checked: Checked[]): string {
 
 const SEVERITY: Record<Finding["severity"], string> = { blocking: "Blocks filing", warning: "Warning", note: "Note" };
 
-function findingsSection({ checked, baseline }: PackParts): string[] {
-  const findings = findingsOf(checked).map(({ severity, message }) => `- **${SEVERITY[severity]}:** ${plain(message)}`);
+function findingsSection({ checked, baseline, period, today }: PackParts): string[] {
+  const findings = [...periodFindings(period, today), ...findingsOf(checked)].map(
+    ({ severity, message }) => `- **${SEVERITY[severity]}:** ${plain(message)}`,
+  );
   const passedOver = checked.flatMap((one) => one.passedOver.map((sentence) => `- ${plain(sentence)}`));
   const cell = (verdict: Verdict): string => {
     if (typeof verdict === "string") return verdict;

@@ -6,7 +6,7 @@ import type { KitContext } from "../context.ts";
 import { readVersion, searchVersions } from "../library/versions.ts";
 import { draftUri, findDraft, listDrafts, requireDraft } from "./drafts.ts";
 import { filingUri, findFiling, listFilings } from "./filings.ts";
-import { type Library, type ListedDocument, listDocuments } from "./library.ts";
+import { dateOf, type Library, type ListedDocument, listDocuments } from "./library.ts";
 import { describeStructure, STRUCTURE_URI } from "./structure.ts";
 
 const MARKDOWN = "text/markdown";
@@ -20,7 +20,7 @@ const STRUCTURE_LINK: ResourceLink = {
 
 export function documentLink({ uri, slug, title, current }: ListedDocument): ResourceLink {
   if (!current) return { uri, name: slug, title, description: "Not uploaded yet." };
-  const description = `Version ${current.version}, as of ${current.asOf}.`;
+  const description = `Version ${current.version}, as of ${dateOf(current)}.`;
   return { uri, name: slug, title, description, mimeType: current.textType };
 }
 
@@ -48,7 +48,7 @@ function documents(context: KitContext): ResourceFamily {
     name: "compliance-document",
     title: "Compliance document",
     description: "The current version of one of the pack's documents. Add ?part=1 to read a long one in parts.",
-    listChangedBy: ["document.uploaded", "structure.changed"],
+    listChangedBy: ["document.uploaded", "document.dated", "structure.changed"],
     async list(by, page) {
       const uploaded = (await libraryOf(context, by)).documents.filter(({ current }) => current);
       return pageThrough(`${by.tenantId}/documents`, uploaded.map(documentLink), page);

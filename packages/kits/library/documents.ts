@@ -1,8 +1,12 @@
 import type { LibraryDocumentView } from "#api";
-import { oneLine, Refusal } from "#core";
+import { voidWatchers } from "#approvals";
+import { type Actor, can, oneLine, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { currentVersions, type DocumentVersion } from "#documents";
+import { findMember } from "#identity";
+import type { WriteTx } from "#ledger";
 import { type ListedDocument, listDocuments } from "../compliance/library.ts";
+import { versionUri } from "../compliance/pins.ts";
 import { enabledKits } from "../switches.ts";
 
 export const libraryUri = (slug: string): string => `library://documents/${slug}`;
@@ -34,4 +38,28 @@ export async function requireDocument(tx: Tx, slug: string): Promise<ListedDocum
   throw new Refusal("not_found", `There is no document ${oneLine(slug)}. There are: ${known}.`, {
     forPeople: "There is no such document. It may have been deleted.",
   });
+}
+
+/** A document that this actor may replace or date. If its owner has left, that leaves the admins. */
+export async function requireDocumentToChange(
+  tx: Tx,
+  by: Actor,
+  slug: string,
+): Promise<ListedDocument | LibraryDocument> {
+  const document = await requireDocument(tx, slug);
+  if (!("owner" in document && document.owner && "memberId" in by)) return document;
+  const member = await findMember(tx, by.memberId);
+  if (member && (member.email.toLowerCase() === document.owner || can(member, "administer"))) return document;
+  throw new Refusal("policy_denied", `Only its owner, ${document.owner}, or an admin may replace or date ${slug}.`);
+}
+
+/** Voids the open requests that rest on a version, whether as the current one or as a pinned one. */
+export async function voidRequestsOn(
+  tx: WriteTx,
+  by: Actor,
+  { uri, current }: ListedDocument | LibraryDocument,
+  version: number,
+  reason: string,
+): Promise<void> {
+  await voidWatchers(tx, by, current?.version === version ? uri : versionUri(uri, version), reason);
 }

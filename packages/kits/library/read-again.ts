@@ -1,9 +1,8 @@
-import { voidWatchers } from "#approvals";
 import type { Command } from "#catalog";
 import { extract, readOriginal, requireVersion, storeReading } from "#documents";
 import { routeCommand } from "#invoke";
 import type { Ledger } from "#ledger";
-import { requireDocument } from "./documents.ts";
+import { requireDocument, voidRequestsOn } from "./documents.ts";
 
 /** Reads a stored version with today's reader and, in the same transaction, voids the requests that rest on its old text. */
 export const readAgainCommand = (ledger: Ledger): Command =>
@@ -22,13 +21,13 @@ export const readAgainCommand = (ledger: Ledger): Command =>
       const extracted = await extract(by.tenantId, upload, "checks" in document ? document.checks : undefined);
       return write(async (tx) => {
         // Meanwhile it may have been removed, or read by someone else.
-        const { uri, current } = await requireDocument(tx, slug);
+        const listed = await requireDocument(tx, slug);
         const before = await requireVersion(tx, slug, version);
         if (!before.canReadAgain) return { ...before, created: false, changed: false };
-        const changed = await storeReading(tx, by, uri, before, extracted);
-        if (changed && current?.version === version) {
+        const changed = await storeReading(tx, by, listed.uri, before, extracted);
+        if (changed) {
           const reason = `Version ${version} of ${slug} was read again, with another result. This request rested on the earlier reading.`;
-          await voidWatchers(tx, by, uri, reason);
+          await voidRequestsOn(tx, by, listed, version, reason);
         }
         return { ...(await requireVersion(tx, slug, version)), created: true, changed };
       });

@@ -4,7 +4,7 @@ import type { Actor } from "#core";
 import { type DocumentVersion, extract, storeVersion, type Upload } from "#documents";
 import { routeCommand } from "#invoke";
 import type { Ledger, WriteTx } from "#ledger";
-import { requireDocument } from "./documents.ts";
+import { requireDocumentToChange } from "./documents.ts";
 
 type LockedWrite = <T>(work: (tx: WriteTx) => Promise<T>) => Promise<T>;
 
@@ -15,11 +15,11 @@ export async function uploadDocument(
   by: Actor,
   { slug, upload, asOf }: { slug: string; upload: Upload; asOf?: string },
 ): Promise<DocumentVersion & { uri: string; created: boolean }> {
-  const document = await ledger.read(tenantId, (tx) => requireDocument(tx, slug));
+  const document = await ledger.read(tenantId, (tx) => requireDocumentToChange(tx, by, slug));
   const extracted = await extract(tenantId, upload, "checks" in document ? document.checks : undefined);
   return write(async (tx) => {
-    // It may have been removed while the file was read.
-    const { uri } = await requireDocument(tx, slug);
+    // It may have been removed, or given an owner, while the file was read.
+    const { uri } = await requireDocumentToChange(tx, by, slug);
     const stored = await storeVersion(tx, by, { slug, uri, upload, extracted, asOf });
     if (stored.created) await voidWatchers(tx, by, uri, `${slug} changed: it is now at version ${stored.version}.`);
     return { ...stored, uri };

@@ -8,7 +8,16 @@ export function readVersion({ texts }: KitContext, by: Principal, current: Docum
   return {
     mimeType: textType,
     load: (use) => texts.read(by.tenantId, current, use),
-    provenance: { slug, version, sha256, asOf, uploadedAt, filename, ...(reading > 1 && { reading }) },
+    provenance: {
+      slug,
+      version,
+      sha256,
+      asOf,
+      uploadedAt,
+      filename,
+      ...(reading > 1 && { reading }),
+      ...(current.asOfAssumed && { asOfAssumed: true }),
+    },
   };
 }
 

@@ -1,6 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { sha256 } from "#core";
-import { approved, assemble, file } from "../../support/compliance/filing.ts";
+import { approved, assemble, file, onContent } from "../../support/compliance/filing.ts";
 import { accessibilityFaults, signInAs, useConsole } from "../../support/members/console.ts";
 import { refusalOf } from "../../support/members/hosts.ts";
 import { useProduct } from "../../support/product/product.ts";
@@ -30,7 +30,10 @@ async function storedEarlier(slug: string, html: string, text?: string) {
 }
 
 const readAgain = (slug: string, by = acme.author) => by.api("POST", `/documents/${slug}/readings`);
-const codesOf = ({ findings }) => findings.filter(({ document }) => document === SLUG).map(({ code }) => code);
+const codesOf = ({ findings }) =>
+  onContent(findings)
+    .filter(({ document }) => document === SLUG)
+    .map(({ code }) => code);
 
 it("reads a misread version again beside its old text, and voids what rested on that", async () => {
   await storedEarlier(SLUG, "<p>Passphrases last 90 days.</p>", MISREAD);

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, expect, inject, it, onTestFinished } from "vitest";
 import { liveProcess } from "../../../apps/cli/local/processes.ts";
-import { approved, assemble, file } from "../../support/compliance/filing.ts";
+import { approved, assemble, file, lastPeriod } from "../../support/compliance/filing.ts";
 import { listen } from "../../support/members/hosts.ts";
 import { motionsOf } from "../../support/motions/motions.ts";
 import { CLI } from "../../support/product/cli.ts";
@@ -86,7 +86,7 @@ it("prints one line of JSON, and has two tenants whose members can sign in and w
     const documents = (await host.listResources()).resources.filter(({ uri }) => uri.includes("://documents/"));
     expect(documents).toHaveLength(9);
     for (const { uri } of documents) expect((await host.readResource({ uri })).contents[0].text).not.toContain("{{");
-    expect((await assemble(host)).findings).toEqual([]);
+    expect((await assemble(host, { period: lastPeriod() })).findings).toEqual([]);
     expect((await demoUser(announcement, "auditor", tenant).get("/filings")).items).toEqual([]);
     const { items: kits } = await demoUser(announcement, "admin", tenant).get("/kits");
     expect(kits.filter(({ enabled }) => !enabled)).toEqual([]);

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { lastEndedPeriod } from "#kits";
 import { refusalOf } from "../members/hosts.ts";
 
 let quarters = 2000 * 4;
@@ -37,3 +38,10 @@ export async function approved(host, reviewer, args = {}) {
 export async function filingsOf(person, period: string) {
   return (await person.get("/filings?limit=200")).items.filter((filing) => filing.period === period);
 }
+
+/** The quarter that a new tenant's documents speak for. */
+export const lastPeriod = () => lastEndedPeriod(new Date());
+
+/** Without the warnings that `nextPeriod`, which is long past, and an upload with no date bring. */
+export const onContent = (findings) =>
+  findings.filter(({ code }) => code !== "outside_period" && code !== "date_assumed");

@@ -3,6 +3,7 @@ import { pino } from "pino";
 import { afterAll, beforeAll, inject } from "vitest";
 import { Database } from "#db";
 import { createTenant, invitationUrl } from "#identity";
+import { daysOf, lastEndedPeriod } from "#kits";
 import { Ledger, openBus } from "#ledger";
 import { samples } from "../compliance/samples.ts";
 import { Browser } from "../members/browser.ts";
@@ -70,7 +71,7 @@ export class Product {
       Object.entries(cast).map(async ([name, roles]) => [name, await add(name, roles)]),
     );
     for (const { slug: document, text, type } of documents ? samples(slug) : [])
-      await admin.upload(document, text, { type });
+      await admin.upload(document, text, { type, query: `?asOf=${daysOf(lastEndedPeriod(new Date())).last}` });
     return { slug, id: (await admin.get("/me")).tenant.id, admin, add, ...Object.fromEntries(members) };
   }
 

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LARGE_BYTES, onePage, whenClosed } from "#core";
-import { listReadings, listVersions, readFile, requireTextVersion, requireVersion } from "#documents";
+import { listReadings, listReviews, listVersions, readFile, requireTextVersion, requireVersion } from "#documents";
 import {
   listDocuments,
   listLibrary,
@@ -63,6 +63,8 @@ export const documentReads = ({
   },
   "GET /documents/:slug/readings": ({ params, query, read }) =>
     read(async (tx) => onePage(await listReadings(tx, await requireVersion(tx, params.slug, query.version)))),
+  "GET /documents/:slug/reviews": ({ params, query, read }) =>
+    read(async (tx) => onePage(await listReviews(tx, await requireVersion(tx, params.slug, query.version)))),
   async "GET /documents/:slug/diff"({ by, params, query, reply, read }) {
     const from = await read((tx) => requireTextVersion(tx, params.slug, query.from));
     const to = await read((tx) => requireTextVersion(tx, params.slug, query.to));

@@ -37,7 +37,7 @@ export function briefs(ledger: Ledger, rechecks: Rechecks): ResourceFamily {
         const { structure, documents } = await listDocuments(tx);
         const inspected = await inspections(tx, documents, rechecked);
         const checked = documents.map((document) =>
-          checkDocument(document, inspected.get(document.slug), today, past.baseline),
+          checkDocument(document, inspected.get(document.slug), today, past.baseline, period),
         );
         // Changes have a section of their own.
         const findings = findingsOf(checked).filter(({ code }) => code !== "document_changed");
