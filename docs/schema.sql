@@ -177,14 +177,19 @@ CREATE TABLE tenant.drafts (
     created_at timestamp(3) with time zone NOT NULL,
     ledger_seq bigint NOT NULL,
     narrative text,
-    CONSTRAINT drafts_check CHECK (((amends IS NULL) = (amendment_reason IS NULL)))
+    kind text DEFAULT 'pack'::text NOT NULL,
+    title text,
+    answers jsonb,
+    citations jsonb,
+    CONSTRAINT drafts_check CHECK (((amends IS NULL) = (amendment_reason IS NULL))),
+    CONSTRAINT drafts_kind_check CHECK ((kind = ANY (ARRAY['pack'::text, 'audit-response'::text, 'board-pack'::text])))
 );
 
 ALTER TABLE ONLY tenant.drafts FORCE ROW LEVEL SECURITY;
 
 CREATE FUNCTION tenant.stored_bytes(stored tenant.drafts) RETURNS bigint
     LANGUAGE sql STABLE
-    RETURN (octet_length((stored).content) + COALESCE(octet_length((stored).narrative), 0));
+    RETURN (((octet_length((stored).content) + COALESCE(octet_length((stored).narrative), 0)) + COALESCE(octet_length(((stored).answers)::text), 0)) + COALESCE(octet_length(((stored).citations)::text), 0));
 
 CREATE TABLE tenant.motion_runs (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -468,7 +473,9 @@ CREATE TABLE tenant.filings (
     approval_id uuid NOT NULL,
     filed_by uuid NOT NULL,
     filed_at timestamp(3) with time zone NOT NULL,
-    ledger_seq bigint NOT NULL
+    ledger_seq bigint NOT NULL,
+    kind text DEFAULT 'pack'::text NOT NULL,
+    CONSTRAINT filings_kind_check CHECK ((kind = ANY (ARRAY['pack'::text, 'audit-response'::text, 'board-pack'::text])))
 );
 
 ALTER TABLE ONLY tenant.filings FORCE ROW LEVEL SECURITY;
@@ -1126,9 +1133,6 @@ ALTER TABLE ONLY tenant.filings
 ALTER TABLE ONLY tenant.filings
     ADD CONSTRAINT filings_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
-ALTER TABLE ONLY tenant.filings
-    ADD CONSTRAINT filings_tenant_id_period_revision_key UNIQUE (tenant_id, period, revision);
-
 ALTER TABLE ONLY tenant.grants
     ADD CONSTRAINT grants_pkey PRIMARY KEY (tenant_id, id);
 
@@ -1316,6 +1320,8 @@ CREATE INDEX approvals_tenant_id_expr_idx ON tenant.approvals USING btree (tenan
 CREATE INDEX approvals_tenant_id_requester_id_ledger_seq_idx ON tenant.approvals USING btree (tenant_id, requester_id, ledger_seq);
 
 CREATE INDEX approvals_tenant_id_state_ledger_seq_idx ON tenant.approvals USING btree (tenant_id, state, ledger_seq);
+
+CREATE UNIQUE INDEX filings_one_pack ON tenant.filings USING btree (tenant_id, period, revision) WHERE (kind = 'pack'::text);
 
 CREATE INDEX grants_tenant_id_member_id_idx ON tenant.grants USING btree (tenant_id, member_id);
 

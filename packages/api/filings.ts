@@ -1,9 +1,21 @@
 import { z } from "zod";
 import { APPROVAL_STATES } from "./approvals.ts";
+import { CitationView, ClaimView } from "./citations.ts";
 import { ById, operations, Paging, page } from "./operation.ts";
+
+export const RecordKind = z.enum(["pack", "audit-response", "board-pack"]);
+export type RecordKind = z.infer<typeof RecordKind>;
+
+const RECORD_NAMES: Record<string, string> = { "audit-response": "Audit response", "board-pack": "Board briefing" };
+
+/** What people call a kind of record. A receipt that names no kind is a pack's. */
+export const recordName = (kind = "pack"): string => RECORD_NAMES[kind] ?? "Compliance pack";
+
+const Kinded = { kind: RecordKind, title: z.string().nullable().describe("Only an audit response has one.") };
 
 export const DraftSummaryView = z.object({
   id: z.string(),
+  ...Kinded,
   period: z.string(),
   digest: z.string(),
   authorId: z.string(),
@@ -40,6 +52,7 @@ export type DraftStatus = z.infer<typeof DraftStatus>;
 
 export const FilingView = z.object({
   id: z.string(),
+  ...Kinded,
   period: z.string(),
   /** 1 for the period's filing, and one more for each amendment. */
   revision: z.number(),
@@ -68,6 +81,11 @@ export const FILING_OPERATIONS = operations({
     params: ById,
     output: z.object({ narrative: z.string().nullable().describe("Null for a draft from a release that kept none.") }),
   },
+  "GET /drafts/:id/citations": {
+    summary: "Read a draft's claims, and the passage that each of its citations was found in",
+    params: ById,
+    output: z.object({ claims: z.array(ClaimView), citations: z.array(CitationView) }),
+  },
   "GET /drafts/:id/changes": {
     summary: "The documents whose bytes differ from the last filing before the draft",
     params: ById,
@@ -76,7 +94,11 @@ export const FILING_OPERATIONS = operations({
       items: z.array(z.object({ slug: z.string(), from: z.number().nullable(), to: z.number() })),
     }),
   },
-  "GET /filings": { summary: "List filings, newest first", query: Paging, output: page(FilingView) },
+  "GET /filings": {
+    summary: "List the filings of one kind, newest first",
+    query: Paging.extend({ kind: RecordKind.optional().describe("Packs by default.") }),
+    output: page(FilingView),
+  },
   "GET /filings/:id": {
     summary: "Read a filing. Its text is its draft's",
     params: ById,

@@ -1,4 +1,5 @@
 export * from "./approvals.ts";
+export * from "./citations.ts";
 export * from "./client.ts";
 export * from "./clients.ts";
 export * from "./commands.ts";

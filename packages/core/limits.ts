@@ -12,6 +12,15 @@ export const MAX_JSON_DEPTH = 64;
 export const MAX_BATCH_MESSAGES = 20;
 export const MAX_NARRATIVE_CHARS = 200_000;
 export const MAX_NARRATIVE_LINES = 5_000;
+export const MAX_CITATIONS = 2_000;
+export const MAX_QUOTE_CHARS = 2_000;
+/** A bundle holds the text of each, and 0.1.0's verifier takes 1,000 files. */
+export const MAX_CITED_DOCUMENTS = 400;
+export const MAX_QUESTIONS = 1_000;
+export const MAX_QUESTION_CHARS = 4_000;
+/** A cell of Excel holds 32,767. */
+export const MAX_ANSWER_CHARS = 20_000;
+export const MAX_QUESTIONNAIRE_BYTES = 10 * MIB;
 export const MAX_COMMENT_CHARS = 4_000;
 export const MAX_PROMPT_ARGUMENT_CHARS = 20_000;
 export const MAX_LABEL_CHARS = 200;

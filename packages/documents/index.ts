@@ -1,6 +1,8 @@
 export { decode } from "./decode.ts";
 export { extract } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
+export { findQuotations, nearestPassages, type Span } from "./quotations/find.ts";
+export { liveText } from "./quotations/words.ts";
 export type { Upload } from "./reader.ts";
 export { listReadings, READING_EVIDENCE, storeReading } from "./readings.ts";
 export { listReviews, REVIEW_EVIDENCE, storeReview } from "./reviews.ts";
@@ -17,7 +19,7 @@ export {
   uncheckedReport,
 } from "./tables/report.ts";
 export { storedReports } from "./tables/stored.ts";
-export { DocumentTexts, requireTextVersion } from "./texts.ts";
+export { DocumentTexts, readTextSlices, requireTextVersion } from "./texts.ts";
 export {
   currentVersions,
   DOCUMENT_EVIDENCE,

@@ -109,3 +109,6 @@ export async function requireTextVersion(
   if (!earlier) throw new Refusal("not_found", "This version has no such reading.");
   return earlier;
 }
+
+/** One reading of a version, in slices of UTF-8. It is given even if the document was deleted. */
+export const readTextSlices = (tx: Tx, pointer: Pointer): Promise<Buffer[]> => readSlices(tx, "text", rowOf(pointer));

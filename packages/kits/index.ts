@@ -1,6 +1,7 @@
 export { requestRouteCommands } from "./approvals/decisions.ts";
 export { BuiltIn } from "./built-in.ts";
 export { changesOf } from "./compliance/changes.ts";
+export { viewClaims } from "./compliance/citations/cited.ts";
 export { draftStatus, viewDrafts } from "./compliance/draft-status.ts";
 export { DRAFT_EVIDENCE, narrativeOf, requireDraft } from "./compliance/drafts.ts";
 export { FILING_EVIDENCE, type Filing, listFilings, requireFiling } from "./compliance/filings.ts";

@@ -28,13 +28,16 @@ export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";
 export {
   BUNDLE_PATHS,
+  CITATIONS_PATH,
   decisionPath,
   documentStem,
   MANIFEST,
   type Manifest,
   PinnedDocument,
+  Quotation,
   RECEIPT,
   type Receipt,
+  textPath,
 } from "./proof-format.ts";
 export { openStatement, type Signer, type Statement } from "./signature.ts";
 export { checkLink, type Failure, type Records, type SeqRange } from "./verify.ts";

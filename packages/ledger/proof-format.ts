@@ -20,6 +20,21 @@ const numbered = (index: number): string => String(index + 1).padStart(2, "0");
 /** A document's path, less its extension. The number keeps a slug like `aux` from being a Windows device name. */
 export const documentStem = (index: number, slug: string): string => `documents/${numbered(index)}-${slug}`;
 
+/** Only a filing with citations has this file, and the text of each document that it cites. */
+export const CITATIONS_PATH = "citations.json";
+
+export const textPath = (index: number, slug: string): string => `texts/${numbered(index)}-${slug}.txt`;
+
+export const Quotation = z.object({
+  id: z.string(),
+  quote: z.string(),
+  slug: z.string(),
+  version: z.int(),
+  textSha256: z.string(),
+  textType: z.string(),
+});
+export type Quotation = z.infer<typeof Quotation>;
+
 export const decisionPath = (index: number): string => `decisions/${numbered(index)}.json`;
 
 export const PinnedDocument = z.object({ slug: z.string(), version: z.int(), sha256: z.string(), asOf: z.string() });
@@ -28,11 +43,16 @@ const Receipt = z.object({
   tenant: z.string(),
   organisation: z.string(),
   filing: z.string(),
+  /** Absent for a pack. */
+  kind: z.string().optional(),
+  title: z.string().optional(),
   period: z.string(),
   revision: z.int(),
   amends: z.string().nullable(),
   digest: z.string(),
   documents: z.array(PinnedDocument),
+  /** The digest of citations.json. */
+  citations: z.string().optional(),
   request: z.object({ id: z.string(), digest: z.string() }),
   rule: z.looseObject({ quorum: z.int().min(1), expiresInSeconds: z.number(), requirePasskey: z.boolean().optional() }),
   decisions: z.array(z.object({ member: z.string(), seq: z.int(), record: z.string() })),

@@ -1,6 +1,7 @@
 import { access } from "node:fs/promises";
 import type { JSONWebKeySet } from "jose";
 import { z } from "zod";
+import { recordName } from "#api";
 import { EXIT, Failure } from "../member/failure.ts";
 import { inertLine } from "../member/terminal/inert.ts";
 import { columns, moment, person, quoted } from "../member/terminal/layout.ts";
@@ -34,12 +35,19 @@ function describeDecision(decision: Decision): string {
   ].join("\n");
 }
 
-function describe({ receipt, decisions, checkpoint }: Proven, kept: number): string {
+function describe({ receipt, decisions, checkpoint, quotations }: Proven, kept: number): string {
   const facts = columns([
-    ["Pack", `${receipt.period}, revision ${receipt.revision}, of ${receipt.organisation}`],
+    [
+      receipt.kind ? recordName(receipt.kind) : "Pack",
+      `${receipt.period}, revision ${receipt.revision}, of ${receipt.organisation}`,
+    ],
     ["Filed", `${moment(receipt.filedAt)}, as ${receipt.filing}`],
     ["SHA-256", receipt.digest],
     ["Documents", `${receipt.documents.length} originals`],
+    [
+      "Quotations",
+      quotations > 0 ? `${quotations}, all present. Whether they support the claims is not checked` : "none",
+    ],
     ["Rule", `${receipt.rule.quorum} to approve${receipt.rule.requirePasskey ? ", by passkey" : ""}`],
     ["Dual control", receipt.dualControl ? "on" : "off"],
     ["Ledger", `${checkpoint.seq} entries, up to ${moment(checkpoint.at)}`],

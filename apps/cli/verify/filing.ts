@@ -23,6 +23,9 @@ const FilingRequest = z.object({
     draft: z.object({ id: z.string(), digest: z.string(), author: z.string() }),
     documents: z.array(PinnedDocument),
     currentFiling: z.string().nullable(),
+    kind: z.string().optional(),
+    title: z.string().optional(),
+    citations: z.string().optional(),
   }),
 });
 export type FilingRequest = z.infer<typeof FilingRequest>;
@@ -46,6 +49,12 @@ export async function checkRequest({ bundle, receipt, flaws }: Case): Promise<Fi
   const { period, draft, documents, currentFiling } = request.subject;
   flaws.unless(digest === receipt.request.digest, path, "It is not the request that the receipt names.");
   flaws.unless(request.command === "file_compliance_pack", path, "It asks for another command.");
+  const { kind, title } = request.subject;
+  flaws.unless(
+    kind === receipt.kind && title === receipt.title,
+    path,
+    "It is for another kind of record, or another title.",
+  );
   flaws.unless(request.tenant === receipt.tenant, path, "It is another tenant's.");
   flaws.unless(
     period === receipt.period && currentFiling === receipt.amends,

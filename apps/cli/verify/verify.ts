@@ -14,6 +14,7 @@ import { Bundle, listBundle } from "./files.ts";
 import { checkContent, checkRecorded, checkRequest } from "./filing.ts";
 import { Flaw, Flaws } from "./flaws.ts";
 import { type NamedCheckpoint, readHistory } from "./history.ts";
+import { checkQuotations } from "./quotations.ts";
 
 /** A checkpoint that was kept apart from the bundle. */
 export interface KeptCheckpoint {
@@ -25,6 +26,8 @@ export interface Proven {
   receipt: Receipt;
   decisions: Decision[];
   checkpoint: NamedCheckpoint;
+  /** How many were found in their documents. */
+  quotations: number;
 }
 
 /** A bundle's contents are reported only if every check passed. */
@@ -80,9 +83,10 @@ async function examine(
   if (!request || !history) return undefined;
   checkRecorded(matter, request, history.entries);
   const decisions = await checkDecisions(matter, request, history.entries);
-  if (!checkpoint) return undefined;
+  const quotations = await flaws.from(() => checkQuotations(matter, request));
+  if (!checkpoint || quotations === undefined) return undefined;
   flaws.unless(history.length <= checkpoint.seq, BUNDLE_PATHS.ledger, "It goes on after its checkpoint.");
-  return { receipt, decisions, checkpoint };
+  return { receipt, decisions, checkpoint, quotations };
 }
 
 /** Checks a zip or a folder. It trusts the keys, and nothing in the bundle. */

@@ -4,10 +4,14 @@ import { type Principal, Refusal, sha256 } from "#core";
 import { requireStorage, sql } from "#db";
 import { tenantById } from "#identity";
 import { appendRecord, type WriteTx } from "#ledger";
+import { type Cited, checkClaims } from "./citations/check.ts";
+import { storedCitations } from "./citations/cited.ts";
+import { requireSameTexts } from "./citations/locate.ts";
 import { periodFindings } from "./date-findings.ts";
 import { DRAFT_EVIDENCE, draftUri, requireDraft, type Source } from "./drafts.ts";
 import { openActions } from "./facts/actions.ts";
 import { factsOf } from "./facts/facts.ts";
+import { figuresIn } from "./facts/figures.ts";
 import { printFacts } from "./facts/print.ts";
 import { lastFiling } from "./filings.ts";
 import { checkDocument, findingsOf } from "./findings.ts";
@@ -22,6 +26,7 @@ export interface Assembly {
   narrative: string;
   amendmentReason: string | undefined;
   versions?: Pins | undefined;
+  cited: Cited;
 }
 
 export interface Assembled {
@@ -35,7 +40,7 @@ export interface Assembled {
 export async function assemble(
   tx: WriteTx,
   by: Principal,
-  { period, narrative, amendmentReason, versions }: Assembly,
+  { period, narrative, amendmentReason, versions, cited }: Assembly,
   rechecked: Rechecked,
 ): Promise<Assembled> {
   const last = await lastFiling(tx, period);
@@ -55,7 +60,11 @@ export async function assemble(
     checkDocument(document, inspected.get(document.slug), today, baseline, period),
   );
   const facts = factsOf(documents, inspected, rechecked.past, period, today);
-  const findings = blockingFirst([...periodFindings(period, today), ...findingsOf(checked)]);
+  const { citations = [] } = cited;
+  requireSameTexts(citations, documents);
+  const known = [period, today, baseline?.period ?? "", ...figuresIn(facts)];
+  const textFindings = checkClaims(cited, documents, known);
+  const findings = blockingFirst([...periodFindings(period, today), ...findingsOf(checked), ...textFindings]);
   if (filed && !amendment) {
     const message = `${period} already has a filing. To amend it, assemble again with an amendment_reason.`;
     findings.unshift({ code: "already_filed", severity: "blocking", message });
@@ -78,6 +87,8 @@ export async function assemble(
     facts: printFacts(facts),
     openActions: openActions(rechecked.past),
     amendment,
+    citations,
+    textFindings,
   });
   await requireStorage(tx, "No draft was made", Buffer.byteLength(content));
   const id = randomUUID();
@@ -89,8 +100,8 @@ export async function assemble(
     { subject: draftUri(id), data: { period, digest } },
     (seq) => sql`
     insert into tenant.drafts
-      (id, period, narrative, content, digest, sources, findings, amends, amendment_reason, author_id, created_at, ledger_seq)
-    values (${id}, ${period}, ${narrative}, ${content}, ${digest}, ${JSON.stringify(sources)}, ${JSON.stringify(findings)},
+      (id, period, narrative, citations, content, digest, sources, findings, amends, amendment_reason, author_id, created_at, ledger_seq)
+    values (${id}, ${period}, ${narrative}, ${storedCitations(cited)}, ${content}, ${digest}, ${JSON.stringify(sources)}, ${JSON.stringify(findings)},
       ${amendment?.filingId}, ${amendment?.reason}, ${by.memberId}, ${tx.now}, ${seq})`,
   );
   return { id, digest, findings, unplaced };

@@ -11,7 +11,7 @@ export async function changesOf(tx: Tx, draftId: string): Promise<Changes> {
   const { period, sources } = await requireDraft(tx, draftId);
   const last = await tx.maybeOne<{ id: string; period: string; sources: Source[] }>(sql`
     select f.id, f.period, d.sources from tenant.filings f join tenant.drafts d on d.id = draft_id
-    where f.period <= ${period} and f.ledger_seq < (select ledger_seq from tenant.drafts where id = ${draftId})
+    where f.kind = 'pack' and f.period <= ${period} and f.ledger_seq < (select ledger_seq from tenant.drafts where id = ${draftId})
     order by f.period desc, revision desc limit 1`);
   if (!last) return { baseline: null, items: [] };
   const items = sources.flatMap(({ slug, version, sha256 }) => {

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { Citations } from "#api";
 import type { Command } from "#catalog";
 import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
 import { consequentialCommand, writeCommand } from "#invoke";
 import type { KitContext } from "../context.ts";
 import { assemble } from "./assemble.ts";
+import { readCited } from "./citations/cited.ts";
 import { draftUri } from "./drafts.ts";
 import { file, filingSubject } from "./file.ts";
 import { filingUri } from "./filings.ts";
@@ -13,7 +15,7 @@ import type { Rechecks } from "./recheck.ts";
 import { setPackStructure } from "./restructure.ts";
 import { Finding } from "./verdict.ts";
 
-const assemblePack = (rechecks: Rechecks): Command =>
+const assemblePack = (context: KitContext, rechecks: Rechecks): Command =>
   writeCommand({
     name: "assemble_compliance_pack",
     title: "Assemble a compliance pack",
@@ -26,7 +28,10 @@ const assemblePack = (rechecks: Rechecks): Command =>
         .string()
         .max(MAX_NARRATIVE_CHARS)
         .optional()
-        .describe("Markdown. Each ## heading names a section of compliance://structure."),
+        .describe(
+          "Markdown. Each ## heading names a section of compliance://structure. Mark each claim's citation with [^id].",
+        ),
+      citations: Citations.optional(),
       versions: pins.optional(),
       amendment_reason: z
         .string()
@@ -44,13 +49,16 @@ const assemblePack = (rechecks: Rechecks): Command =>
         .describe("Headings that name no section. Their text went to the first one."),
     }),
     storedText: ["findings.message", "unplaced_headings"],
-    prepare: (by, { period, versions }) => rechecks.of(by.tenantId, period, (tx) => listPinnedDocuments(tx, versions)),
-    async run(tx, by, { period, narrative = "", amendment_reason, versions }, rechecked) {
+    prepare: async ({ tenantId }, input) => ({
+      rechecked: await rechecks.of(tenantId, input.period, (tx) => listPinnedDocuments(tx, input.versions)),
+      cited: await readCited(context, tenantId, [input.narrative ?? ""], input),
+    }),
+    async run(tx, by, { period, narrative = "", amendment_reason, versions }, { rechecked, cited }) {
       const amendmentReason = amendment_reason?.trim() || undefined;
       const { id, digest, findings, unplaced } = await assemble(
         tx,
         by,
-        { period, narrative, amendmentReason, versions },
+        { period, narrative, amendmentReason, versions, cited },
         rechecked,
       );
       return { draft_id: id, digest, uri: draftUri(id), findings, unplaced_headings: unplaced };
@@ -82,5 +90,5 @@ const filePack = ({ signer }: KitContext): Command =>
   });
 
 export function complianceCommands(context: KitContext, rechecks: Rechecks): Command[] {
-  return [assemblePack(rechecks), filePack(context), setPackStructure];
+  return [assemblePack(context, rechecks), filePack(context), setPackStructure];
 }

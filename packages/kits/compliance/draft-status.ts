@@ -34,9 +34,10 @@ function statusOf(viewer: Principal, draft: Facts, requests: RequestAbout[], doc
 async function statusesOf(tx: Tx, viewer: Principal, ids: string[]): Promise<Map<string, DraftStatus>> {
   const { documents } = await listDocuments(tx);
   const drafts = await tx.all<Facts>(sql`
-    select id, period, amends, sources, findings, ledger_seq,
+    select id, kind, period, amends, sources, findings, ledger_seq,
       (select f.id from tenant.filings f where f.draft_id = drafts.id) as own_filing,
-      (select f.id from tenant.filings f where f.period = drafts.period order by revision desc limit 1) as period_filing
+      (select f.id from tenant.filings f where f.period = drafts.period and f.kind = 'pack' and drafts.kind = 'pack'
+        order by revision desc limit 1) as period_filing
     from tenant.drafts where id = any(${ids})`);
   const requests = await requestsAbout(tx, "file_compliance_pack", ["draft", "id"], ids);
   const byDraft = (id: string): RequestAbout[] => requests.filter(({ about }) => about === id);

@@ -21,10 +21,13 @@ export const DRAFT_EVIDENCE: Evidence<"draft.assembled"> = {
   facts: sql`jsonb_build_object(
     'id', id, 'period', period, 'digest', digest, 'content', encode(sha256(convert_to(content, 'UTF8')), 'hex'),
     'sources', sources, 'findings', findings, 'amends', amends, 'amendmentReason', amendment_reason,
-    'authorId', author_id, 'createdAt', (extract(epoch from created_at) * 1000)::bigint)`,
+    'authorId', author_id, 'createdAt', (extract(epoch from created_at) * 1000)::bigint)
+    || jsonb_strip_nulls(jsonb_build_object(
+      'kind', nullif(kind, 'pack'), 'title', title, 'answers', encode(sha256(convert_to(answers::text, 'UTF8')), 'hex'),
+      'citations', encode(sha256(convert_to(citations::text, 'UTF8')), 'hex')))`,
 };
 
-const SUMMARY = sql`id, period, digest, author_id, amends, created_at`;
+const SUMMARY = sql`id, kind, title, period, digest, author_id, amends, created_at`;
 
 export async function findDraft(tx: Tx, id: string): Promise<Draft | undefined> {
   if (!isId(id)) return undefined;

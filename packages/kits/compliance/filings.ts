@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { FilingView } from "#api";
+import type { FilingView, RecordKind } from "#api";
 import { isId, type Page, type PageRequest, pageOf, Refusal, readCursor } from "#core";
 import { NOTHING, type Sql, sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
@@ -17,12 +17,13 @@ export const FILING_EVIDENCE: Evidence<"filing.filed"> = {
   table: sql`tenant.filings`,
   facts: sql`jsonb_build_object(
     'id', id, 'period', period, 'revision', revision, 'draftId', draft_id, 'digest', digest,
-    'approvalId', approval_id, 'filedBy', filed_by, 'filedAt', (extract(epoch from filed_at) * 1000)::bigint)`,
+    'approvalId', approval_id, 'filedBy', filed_by, 'filedAt', (extract(epoch from filed_at) * 1000)::bigint)
+    || jsonb_strip_nulls(jsonb_build_object('kind', nullif(kind, 'pack')))`,
 };
 
 function selectFilings(tx: Tx, clauses: Sql): Promise<Filing[]> {
   return tx.all<Filing>(sql`
-    select f.id, f.period, revision, amends, amendment_reason, draft_id, f.digest, approval_id, filed_by, filed_at, f.ledger_seq,
+    select f.id, f.kind, title, f.period, revision, amends, amendment_reason, draft_id, f.digest, approval_id, filed_by, filed_at, f.ledger_seq,
       (select coalesce(jsonb_agg(jsonb_build_object('name', name, 'email', email) order by d.ledger_seq), '[]')
         from tenant.decisions d where d.approval_id = f.approval_id) as approvers,
       (select max(decided_at) from tenant.decisions d where d.approval_id = f.approval_id) as approved_at,
@@ -40,9 +41,14 @@ export async function requireFiling(tx: Tx, id: string): Promise<Filing> {
   return filing;
 }
 
-/** The filing in force for a period or, if it has none, for the nearest period before it. */
+/** The pack in force for a period or, if it has none, for the nearest period before it. */
 export async function lastFiling(tx: Tx, period: string): Promise<Filing | undefined> {
-  return (await selectFilings(tx, sql`where f.period <= ${period} order by f.period desc, revision desc limit 1`))[0];
+  return (
+    await selectFilings(
+      tx,
+      sql`where f.kind = 'pack' and f.period <= ${period} order by f.period desc, revision desc limit 1`,
+    )
+  )[0];
 }
 
 export async function currentFiling(tx: Tx, period: string): Promise<Filing | undefined> {
@@ -51,10 +57,13 @@ export async function currentFiling(tx: Tx, period: string): Promise<Filing | un
 }
 
 /** Newest first. */
-export async function listFilings(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<Filing>> {
+export async function listFilings(
+  tx: Tx,
+  { cursor, limit, kind = "pack" }: PageRequest & { kind?: RecordKind | "any" | undefined },
+): Promise<Page<Filing>> {
   const list = `${tx.tenantId}/filings`;
   const before = readCursor(list, cursor, z.int());
-  const where = before === undefined ? NOTHING : sql`where f.ledger_seq < ${before}`;
+  const where = sql`where ${kind} in (f.kind, 'any') ${before === undefined ? NOTHING : sql`and f.ledger_seq < ${before}`}`;
   const filings = await selectFilings(tx, sql`${where} order by f.ledger_seq desc limit ${limit + 1}`);
   return pageOf(list, filings, limit, (filing) => filing.ledgerSeq);
 }

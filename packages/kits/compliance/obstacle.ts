@@ -2,15 +2,19 @@ import { Refusal } from "#core";
 import type { Draft } from "./drafts.ts";
 import type { ListedDocument } from "./library.ts";
 
-export type Pinned = Pick<Draft, "period" | "amends" | "sources" | "findings" | "ledgerSeq">;
+export type Pinned = Pick<Draft, "kind" | "period" | "amends" | "sources" | "findings" | "ledgerSeq">;
 
-function joinedOrLeft({ sources, findings }: Pinned, documents: ListedDocument[]): string[] {
+/** The documents that a draft rests on: all for a pack, and for another record only those that it pinned. */
+export const evidenceOf = ({ kind, sources }: Pinned, documents: ListedDocument[]): ListedDocument[] =>
+  documents.filter(({ slug }) => kind === "pack" || sources.some((source) => source.slug === slug));
+
+function joinedOrLeft({ kind, sources, findings }: Pinned, documents: ListedDocument[]): string[] {
   const now = documents.map(({ slug }) => slug);
   const then = [
     ...sources.map(({ slug }) => slug),
     ...findings.flatMap(({ code, document }) => (code === "document_missing" && document ? document : [])),
   ];
-  return [...now, ...then].filter((slug) => now.includes(slug) !== then.includes(slug));
+  return [...(kind === "pack" ? now : []), ...then].filter((slug) => now.includes(slug) !== then.includes(slug));
 }
 
 /** Why a draft cannot be filed, given the pack's documents and the filing that its period has now. */
@@ -38,17 +42,16 @@ export function obstacleToFiling(
   const blocking = findings.filter(({ severity }) => severity === "blocking");
   if (blocking.length > 0) {
     const forPeople = blocking.map(({ message }) => message).join(" ");
-    const details = { documents: blocking.map(({ document }) => document), forPeople };
+    const details = { documents: blocking.flatMap(({ document }) => document ?? []), forPeople };
     return new Refusal("draft_incomplete", `Nothing was filed. ${forPeople}`, details);
   }
-  const changed = documents
+  const pinned = evidenceOf(draft, documents);
+  const changed = pinned
     .filter(({ slug, current }) => current?.version !== sources.find((source) => source.slug === slug)?.version)
     .map(({ slug }) => slug);
   if (changed.length > 0) return outdated(changed, "changed");
-  const dated = documents.flatMap(({ slug, current }) => ((current?.datedSeq ?? 0) > draft.ledgerSeq ? slug : []));
+  const dated = pinned.flatMap(({ slug, current }) => ((current?.datedSeq ?? 0) > draft.ledgerSeq ? slug : []));
   if (dated.length > 0) return outdated(dated, "got a review or a corrected date");
-  const readAgain = documents.flatMap(({ slug, current }) =>
-    (current?.readAgainSeq ?? 0) > draft.ledgerSeq ? slug : [],
-  );
+  const readAgain = pinned.flatMap(({ slug, current }) => ((current?.readAgainSeq ?? 0) > draft.ledgerSeq ? slug : []));
   return readAgain.length > 0 ? outdated(readAgain, "got a corrected reading") : undefined;
 }

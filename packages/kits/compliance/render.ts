@@ -1,4 +1,5 @@
-import { FINDINGS, SOURCES, type Structure } from "#api";
+import { type CitationView, FINDINGS, SOURCES, type Structure } from "#api";
+import { citationsSection } from "./citations/section.ts";
 import { periodFindings } from "./date-findings.ts";
 import { type Baseline, type Checked, findingsOf } from "./findings.ts";
 import { dateOf } from "./library.ts";
@@ -21,6 +22,9 @@ export interface PackParts {
   facts?: string[];
   /** Markdown blocks of the last pack's decisions. */
   openActions?: string[];
+  citations?: CitationView[];
+  /** The findings about the narrative and its citations. */
+  textFindings?: Finding[];
   amendment: { filingId: string; reason: string; authorship?: string } | undefined;
 }
 
@@ -35,8 +39,8 @@ function documentsTable(checked: Checked[]): string {
 
 const SEVERITY: Record<Finding["severity"], string> = { blocking: "Blocks filing", warning: "Warning", note: "Note" };
 
-function findingsSection({ checked, baseline, period, today }: PackParts): string[] {
-  const findings = [...periodFindings(period, today), ...findingsOf(checked)].map(
+function findingsSection({ checked, baseline, period, today, textFindings = [] }: PackParts): string[] {
+  const findings = [...periodFindings(period, today), ...findingsOf(checked), ...textFindings].map(
     ({ severity, message }) => `- **${SEVERITY[severity]}:** ${plain(message)}`,
   );
   const passedOver = checked.flatMap((one) => one.passedOver.map((sentence) => `- ${plain(sentence)}`));
@@ -99,6 +103,7 @@ export function renderPack(parts: PackParts): string {
     ...findingsSection(parts),
     ...written(FINDINGS),
     ...sections(structure.closing),
+    ...citationsSection(parts.citations ?? []),
     `## ${SOURCES}`,
     sourcesTable(checked),
     ...written(SOURCES),

@@ -44,8 +44,9 @@ export function bundleDownload({ origin, ledger, keyring, inFlight }: Services):
       clearTimeout(deadline);
       endTurn();
     });
-    const { period, revision } = parts.receipt;
-    reply.header("content-disposition", `attachment; filename="${by.tenantSlug}-${period}-r${revision}.zip"`);
+    const { kind, filing, period, revision } = parts.receipt;
+    const which = kind ? `${kind}-${filing.slice(0, 8)}` : `r${revision}`;
+    reply.header("content-disposition", `attachment; filename="${by.tenantSlug}-${period}-${which}.zip"`);
     return body;
   };
 }

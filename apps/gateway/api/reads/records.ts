@@ -1,7 +1,16 @@
 import { Readable } from "node:stream";
 import { EXPORT_BUFFER_BYTES, onePage, whenClosed } from "#core";
 import { knownPeople } from "#identity";
-import { changesOf, draftStatus, listFilings, narrativeOf, requireDraft, requireFiling, viewDrafts } from "#kits";
+import {
+  changesOf,
+  draftStatus,
+  listFilings,
+  narrativeOf,
+  requireDraft,
+  requireFiling,
+  viewClaims,
+  viewDrafts,
+} from "#kits";
 import { entriesAsCsv, listEntries, openCheckpoints, scanEntries, viewChecks } from "#ledger";
 import type { Services } from "../../services.ts";
 import { bundleDownload } from "./bundle.ts";
@@ -15,6 +24,7 @@ export function recordReads(services: Services): ReadsUnder<"drafts" | "filings"
     "GET /drafts/:id": ({ params, read }) => read((tx) => requireDraft(tx, params.id)),
     "GET /drafts/:id/status": ({ by, params, read }) => read((tx) => draftStatus(tx, by, params.id)),
     "GET /drafts/:id/narrative": ({ params, read }) => read((tx) => narrativeOf(tx, params.id)),
+    "GET /drafts/:id/citations": ({ params, read }) => read((tx) => viewClaims(tx, params.id)),
     "GET /drafts/:id/changes": ({ params, read }) => read((tx) => changesOf(tx, params.id)),
     "GET /filings": ({ query, read }) => read((tx) => listFilings(tx, query)),
     "GET /filings/:id": ({ params, read }) => read((tx) => requireFiling(tx, params.id)),

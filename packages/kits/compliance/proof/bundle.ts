@@ -3,23 +3,28 @@ import { decodeJwt } from "jose";
 import { type Approval, findApproval } from "#approvals";
 import { canonicalJson, MAX_BUNDLE_BYTES, Refusal } from "#core";
 import type { Tx } from "#db";
-import { type DocumentVersion, declaredFormat, readFile, requirePinnedVersion } from "#documents";
+import { type DocumentVersion, declaredFormat, readFile, readTextSlices, requirePinnedVersion } from "#documents";
 import {
   BUNDLE_PATHS,
+  CITATIONS_PATH,
   decisionPath,
   documentStem,
   MANIFEST,
   type Manifest,
+  type Quotation,
   RECEIPT,
   type Receipt,
   type SignedCheckpoint,
   scanEntries,
   signCheckpoint,
+  textPath,
 } from "#ledger";
 import type { KitContext } from "../../context.ts";
+import { citationsOf } from "../citations/cited.ts";
 import { requireDraft } from "../drafts.ts";
 import { requireFiling } from "../filings.ts";
 import { printPack } from "./pdf/print.ts";
+import { quotationsOf } from "./quotations.ts";
 import { readme } from "./readme.ts";
 import { type DecisionRecord, decisionRecords } from "./receipt.ts";
 import { type ZipEntry, zip } from "./zip.ts";
@@ -32,6 +37,7 @@ export interface BundleParts {
   receipt: Receipt;
   pack: string;
   documents: DocumentVersion[];
+  quotations: Quotation[];
   approval: Approval;
   decisions: DecisionRecord[];
   head: SignedCheckpoint;
@@ -53,6 +59,7 @@ export async function readBundleParts(tx: Tx, { signer }: Context, filingId: str
     receipt: payload,
     documents,
     pack: (await requireDraft(tx, draftId)).content,
+    quotations: quotationsOf(await citationsOf(tx, draftId)),
     approval,
     decisions: await decisionRecords(tx, approvalId),
     head: await signCheckpoint(tx, signer),
@@ -76,6 +83,10 @@ async function* fileSlices(
   yield* await ledger.read(tenantId, (tx) => readFile(tx, version));
 }
 
+async function* textSlices({ ledger }: Context, tenantId: string, cited: Quotation): AsyncGenerator<Uint8Array> {
+  yield* await ledger.read(tenantId, (tx) => readTextSlices(tx, cited));
+}
+
 async function* ledgerLines({ ledger }: Context, tenantId: string, lastSeq: number): AsyncGenerator<Uint8Array> {
   for await (const entries of scanEntries(ledger, tenantId, { order: "asc" }, lastSeq)) {
     yield Buffer.from(entries.map((line) => `${canonicalJson(line)}\n`).join(""));
@@ -91,7 +102,10 @@ async function* contents(context: Context, parts: BundleParts, pdf: Uint8Array):
     // The uploaded file name is not used, because it could hold a path or an executable extension.
     const path = documentStem(index, version.slug) + declaredFormat(version.mediaType).extensions[0];
     yield { path, chunks: fileSlices(context, receipt.tenant, version) };
+    const cited = parts.quotations.find(({ slug }) => slug === version.slug);
+    if (cited) yield { path: textPath(index, version.slug), chunks: textSlices(context, receipt.tenant, cited) };
   }
+  if (parts.quotations.length > 0) yield json(CITATIONS_PATH, parts.quotations);
   yield json(BUNDLE_PATHS.request, approval.request);
   yield json(BUNDLE_PATHS.definition, approval.definition);
   for (const [index, { facts }] of decisions.entries()) yield json(decisionPath(index), facts);

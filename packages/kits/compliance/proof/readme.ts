@@ -1,3 +1,4 @@
+import { recordName } from "#api";
 import { oneLine } from "#core";
 import type { Receipt } from "#ledger";
 import type { DecisionRecord } from "./receipt.ts";
@@ -6,7 +7,10 @@ export function readme(receipt: Receipt, decisions: DecisionRecord[], origin: st
   const approvers = decisions.map(
     ({ facts }) => `  ${oneLine(`${facts.name} <${facts.email}>`)}, ${new Date(facts.decidedAt).toISOString()}`,
   );
-  return `Compliance pack ${receipt.period}, revision ${receipt.revision}: ${oneLine(receipt.organisation)}
+  const cited = `
+  citations.json   The quotations. Verifying checks that each is present, not that it supports its claim.
+  texts/           The text that the server read from each cited original.`;
+  return `${recordName(receipt.kind)} ${receipt.period}, revision ${receipt.revision}: ${oneLine(receipt.organisation)}
 
 Filed ${receipt.filedAt} as ${receipt.filing}, and approved by:
 ${approvers.join("\n")}
@@ -20,7 +24,7 @@ This one published them at ${origin}/.well-known/countersign-receipt-keys.json
 
   pack.md          The pack: the bytes that were approved and filed.
   pack.pdf         The same, laid out for reading.
-  documents/       The original of each document version in the pack.
+  documents/       The original of each document version in the pack.${receipt.citations ? cited : ""}
   request.json     What the reviewers were asked to approve.
   definition.json  The command that the request would run.
   decisions/       Who decided, when, what it meant, and how they signed in.

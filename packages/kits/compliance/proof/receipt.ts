@@ -3,7 +3,9 @@ import { type Approval, DECISION_EVIDENCE, dualControlIsOn } from "#approvals";
 import { digestOf } from "#core";
 import { sql, type Tx } from "#db";
 import { RECEIPT, type Receipt, type Signer, type WriteTx } from "#ledger";
+import { citationsOf } from "../citations/cited.ts";
 import type { Draft } from "../drafts.ts";
+import { quotationsOf } from "./quotations.ts";
 
 /** A decision in the form whose digest its ledger entry holds. */
 export interface DecisionRecord {
@@ -15,6 +17,19 @@ export function decisionRecords(tx: Tx, approvalId: string): Promise<DecisionRec
   return tx.all<DecisionRecord>(sql`
     select ledger_seq as seq, ${DECISION_EVIDENCE.facts} as facts from ${DECISION_EVIDENCE.table}
     where approval_id = ${approvalId} order by ledger_seq`);
+}
+
+/** What a request and its receipt say of a draft besides. A pack with no citations has none of it, as in 0.1.0. */
+export async function additionsOf(
+  tx: Tx,
+  { id, kind, title }: Draft,
+): Promise<Pick<Receipt, "kind" | "title" | "citations">> {
+  const quotations = quotationsOf(await citationsOf(tx, id));
+  return {
+    ...(kind !== "pack" && { kind }),
+    ...(title !== null && { title }),
+    ...(quotations.length > 0 && { citations: digestOf(quotations) }),
+  };
 }
 
 interface Filed {
@@ -47,6 +62,7 @@ export async function issueReceipt(
     entry: { seq: entry.seq, hash: entry.hash },
     dualControl: await dualControlIsOn(tx),
     filedAt: entry.at,
+    ...(await additionsOf(tx, draft)),
   };
   const jws = await signer.sign(tx, RECEIPT.type, receipt);
   await tx.run(sql`insert into tenant.receipts (filing_id, jws) values (${id}, ${jws})`);
