@@ -23,7 +23,7 @@ const BUILD_SCRIPTS = ["scripts/dist.mjs", "scripts/licences.mjs"];
 // Node spends longer finding a library's many files than running them, so libraries are bundled.
 // These are not: they load native code, a program, a worker or data from beside their own files.
 // `import()` of a bundled CommonJS library gives only `default`: to load one late, import a file of ours that names it.
-const UNBUNDLED = ["@node-rs/argon2", "node-pg-migrate", "open", "pdfmake", "piscina", "unpdf"];
+const UNBUNDLED = ["@node-rs/argon2", "fontkit", "node-pg-migrate", "open", "pdfmake", "piscina", "unpdf"];
 // CommonJS libraries reach Node's own modules through `require`, which an ES module lacks.
 const REQUIRE =
   'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);';

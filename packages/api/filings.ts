@@ -58,6 +58,7 @@ export const FilingView = z.object({
   revision: z.number(),
   amends: z.string().nullable(),
   amendmentReason: z.string().nullable(),
+  amendedBy: z.string().nullable().describe("The filing that has taken its place."),
   draftId: z.string(),
   digest: z.string(),
   approvalId: z.string(),
@@ -67,6 +68,12 @@ export const FilingView = z.object({
   filedAt: z.date(),
 });
 export type FilingView = z.infer<typeof FilingView>;
+
+export const EarlierDrafts = z.object({
+  amended: z.string().nullable().describe("The draft of the filing that it amends."),
+  rejected: z.string().nullable().describe("The last draft before it, for the same filing, that a reviewer rejected."),
+});
+export type EarlierDrafts = z.infer<typeof EarlierDrafts>;
 
 export const FILING_OPERATIONS = operations({
   "GET /drafts": {
@@ -85,6 +92,22 @@ export const FILING_OPERATIONS = operations({
     summary: "Read a draft's claims, and the passage that each of its citations was found in",
     params: ById,
     output: z.object({ claims: z.array(ClaimView), citations: z.array(CitationView) }),
+  },
+  "GET /drafts/:id/earlier": {
+    summary: "Name the drafts to compare a draft with",
+    params: ById,
+    output: EarlierDrafts,
+  },
+  "GET /drafts/:id/pdf": {
+    summary: "Download a draft as a PDF that says it is not approved",
+    params: ById,
+    output: { file: "application/pdf" },
+  },
+  "GET /filings/:id/pdf": {
+    summary: "Download a filing as a PDF, with who approved it",
+    params: ById,
+    output: { file: "application/pdf" },
+    refusals: ["conflict"],
   },
   "GET /drafts/:id/changes": {
     summary: "The documents whose bytes differ from the last filing before the draft",

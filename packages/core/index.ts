@@ -1,3 +1,4 @@
+export { unquote } from "./authorship-mark.ts";
 export { bytesOf, type CacheOptions, TenantCache } from "./cache.ts";
 export { canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { inexactNumbers, keepsValue, markInexact, parseMarkingInexact } from "./exact-json.ts";

@@ -161,7 +161,7 @@ describe("a bundle", () => {
     const text = pages.join(" ").replace(/\s+/g, " ");
     for (const shown of [
       "MODEL-WRITTEN TEXT",
-      "Zoë met [U+738B] and left.[U+202E]",
+      "Zoë met 王 and left.[U+202E]",
       "by code point",
       "chart.png",
       "surplus",

@@ -211,6 +211,12 @@ export function addMemberCommands(program: Command): void {
 
   const filings = add(program, "filings", "read the record of filings");
   answer(add(filings, "list", "list filings, newest first"), async () => (await import("./filings.ts")).list());
+  answer(
+    add(filings, "pdf <id>", "save a filing, or a draft, as a PDF")
+      .option("--draft", "the id is a draft's")
+      .requiredOption("-o, --output <file>", "where to write it"),
+    async (id, options) => (await import("./filings.ts")).pdf(id, options),
+  );
 
   const ledger = add(program, "ledger", "check the audit trail");
   const kept = (): Option => new Option("--checkpoint <file...>", "checkpoints that the ledger must still contain");

@@ -1,3 +1,4 @@
+import { writeNamedFile } from "./files.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { moment, table } from "./terminal/layout.ts";
 import type { Answer } from "./terminal/print.ts";
@@ -13,4 +14,13 @@ export async function list(): Promise<Answer> {
   ]);
   const header = ["ID", "PERIOD", "REVISION", "FILED", "APPROVED BY"];
   return { json: { items }, text: table(header, rows, "Nothing has been filed.") };
+}
+
+export async function pdf(id: string, { draft, output }: { draft?: boolean; output: string }): Promise<Answer> {
+  const response = await (await signedIn()).send(draft ? "GET /drafts/:id/pdf" : "GET /filings/:id/pdf", {
+    params: { id },
+  });
+  const bytes = Buffer.from(await response.arrayBuffer());
+  await writeNamedFile(output, bytes);
+  return { json: { file: output, size: bytes.length }, text: `Wrote ${bytes.length} bytes to ${output}.` };
 }

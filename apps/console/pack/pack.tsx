@@ -6,7 +6,7 @@ import { hasUnseen, Marked, Verbatim } from "../ui/text.tsx";
 import { elementsOf } from "./elements.tsx";
 import { type Passage, parsePack, splitByAuthor } from "./parse.ts";
 
-function PassageView({ modelWritten, source, tokens }: Passage): ReactNode {
+function PassageView({ modelWritten, authorship = "", source, tokens }: Passage): ReactNode {
   const body = tokens ? elementsOf(tokens, modelWritten) : <Verbatim>{source}</Verbatim>;
   if (!modelWritten) return body;
   return (
@@ -14,7 +14,10 @@ function PassageView({ modelWritten, source, tokens }: Passage): ReactNode {
       <figcaption>
         <Icon name="quote" />
         <span>
-          <strong>Model-written text</strong>, not checked by Countersign
+          <strong>
+            <Marked>{authorship}</Marked>
+          </strong>
+          , not checked by Countersign
         </span>
       </figcaption>
       <blockquote>{body}</blockquote>
@@ -33,7 +36,9 @@ const Formatted = memo(({ content }: { content: string }) => (
 /** Quoted lines keep their colour here too, since a long one wraps and its `>` scrolls out of sight. */
 const Exact = memo(({ content }: { content: string }) => (
   <>
-    <p className="aside">The shaded lines, which begin with &gt;, are model-written.</p>
+    <p className="aside">
+      The shaded lines, which begin with &gt;, were not written by code. The first of each block says who wrote it.
+    </p>
     <pre className="exact">
       {splitByAuthor(content).map(({ line, modelWritten, text }) => (
         <span key={line} className={modelWritten ? "quoted" : undefined}>
@@ -45,7 +50,7 @@ const Exact = memo(({ content }: { content: string }) => (
 ));
 
 /** A draft or a filing, formatted or as the exact text that its digest covers. */
-export function Pack({ title, content }: { title: string; content: string }): ReactNode {
+export function Pack({ title, content, pdf }: { title: string; content: string; pdf?: ReactNode }): ReactNode {
   const [exact, setExact] = useState(false);
   const views = (
     <div className="segments">
@@ -64,6 +69,7 @@ export function Pack({ title, content }: { title: string; content: string }): Re
           <p>Each is shown where it stands, as its highlighted code point.</p>
         </Notice>
       )}
+      {pdf && <div className="actions">{pdf}</div>}
       {exact ? <Exact content={content} /> : <Formatted content={content} />}
     </Card>
   );

@@ -1,4 +1,5 @@
 import MarkdownIt, { type StateInline, type Token } from "markdown-it";
+import { unquote } from "#core";
 import { raggedTable } from "./ragged-table.ts";
 
 /** Neighbouring lines of a pack that have one author. */
@@ -9,14 +10,14 @@ export interface Run {
 }
 
 export interface Passage extends Run {
+  /** Who wrote a quoted passage. The console shows it as the block's label. */
+  authorship?: string;
   /** The text without its quote marks. */
   source: string;
   /** Absent if formatting would lose something, and then the source is shown. */
   tokens: Token[] | undefined;
 }
 
-/** The line that opens each quoted block of a pack. The console shows the same words as the block's label. */
-const MODEL_MARK = /^\*\*Model-written text\*\*, not checked by Countersign:(?:\n|$)/;
 const MAX_NESTING = 12;
 /** Markdown's own characters, which formatting may remove. Every other character must appear on the page. */
 const SYNTAX = /[ \t\n>#*_`~|:+\-=\\.)]/g;
@@ -64,7 +65,7 @@ export function splitByAuthor(content: string): Run[] {
 
 export function parsePack(content: string): Passage[] {
   return splitByAuthor(content).map((run) => {
-    const source = run.modelWritten ? run.text.replace(/(?<=^|\n)> ?/g, "").replace(MODEL_MARK, "") : run.text;
-    return { ...run, source, tokens: faithfulTokens(source) };
+    const said = run.modelWritten ? unquote(run.text) : { source: run.text };
+    return { ...run, ...said, tokens: faithfulTokens(said.source) };
   });
 }

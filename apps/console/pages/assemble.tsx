@@ -5,7 +5,7 @@ import { api } from "../api/client.ts";
 import { useAll, useChange, useResource } from "../api/queries.ts";
 import { AUTHORS } from "../session/member.ts";
 import { Card } from "../ui/card.tsx";
-import { Field, Lines } from "../ui/field.tsx";
+import { Check, Field, Lines } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
 import { Back, useAddress, useGo } from "../ui/go.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
@@ -17,6 +17,8 @@ const PERIOD = /^\d{4}-Q[1-4]$/;
 
 /** What the fields start with. */
 interface Start {
+  /** The draft that they come from. */
+  id?: string;
   period?: string;
   narrative?: string | null;
   amendmentReason?: string | null;
@@ -35,14 +37,19 @@ async function startFrom(id: string | undefined): Promise<Start> {
     api.call("GET /drafts/:id/status", { params: { id } }),
   ]);
   // An amendment of a filed amendment has a reason of its own.
-  return { period, narrative, amendmentReason: state === "filed" ? null : amendmentReason };
+  return { id, period, narrative, amendmentReason: state === "filed" ? null : amendmentReason };
 }
 
 function PeriodForm({ period, filed, start }: { period: string; filed: boolean; start: Start }): ReactNode {
   const go = useGo();
   const assemble = useChange((form: FormData) => {
-    const given = ["narrative", "amendment_reason"].map((name) => [name, textIn(form, name) || undefined]);
-    const body = { period, ...Object.fromEntries(given) };
+    const body = {
+      period,
+      narrative: textIn(form, "narrative"),
+      amendment_reason: textIn(form, "amendment_reason") || undefined,
+      based_on: start.id,
+      adopt: form.has("adopt") || undefined,
+    };
     return api.call("POST /commands/:name", { params: { name: "assemble_compliance_pack" }, body });
   });
   return (
@@ -60,12 +67,13 @@ function PeriodForm({ period, filed, start }: { period: string; filed: boolean; 
       )}
       <Lines
         label="Narrative"
-        hint="Optional Markdown. The pack marks every narrative as model-written, since no code has checked it."
+        hint="Optional Markdown. The pack says who wrote and who edited each section. None of them can approve it."
         name="narrative"
         rows={12}
         maxLength={MAX_NARRATIVE_CHARS}
         defaultValue={start.narrative ?? ""}
       />
+      {start.narrative && <Check name="adopt" label="I have read this text, and adopt it as mine" />}
     </Form>
   );
 }
@@ -76,7 +84,9 @@ function Assembly(): ReactNode {
   const period = address.period && PERIOD.test(address.period) ? address.period : lastQuarter(new Date());
   const [entered, setEntered] = useState<string>();
   const filings = useAll("GET /filings");
-  const starting = useQuery({ queryKey: ["assemble from", address.from], queryFn: () => startFrom(address.from) });
+  // An amendment starts from the filed text.
+  const from = address.from ?? filings.data?.find((filing) => filing.period === period)?.draftId;
+  const starting = useQuery({ queryKey: ["assemble from", from], queryFn: () => startFrom(from) });
   function choose(typed: string): void {
     setEntered(typed);
     if (PERIOD.test(typed)) setAddress({ ...address, period: typed }, { replace: true });
@@ -119,7 +129,7 @@ function Sections(): ReactNode {
   ];
   return (
     <Card title="Sections">
-      <p className="aside">These headings place the narrative's text. A section with none says “Not provided”.</p>
+      <p className="aside">These headings place the narrative's text. Those with none are named in one line.</p>
       <ul className="plain-list">
         {sections?.map((title) => (
           <li key={title}>

@@ -5,7 +5,9 @@ import { ApiError, api } from "../api/client.ts";
 import { useChange, useUnchanging } from "../api/queries.ts";
 import { AssembleAgain, DRAFT_STATES, DraftBadge, Obstacle, useDraftStatus } from "../filings/draft-status.tsx";
 import { Pack } from "../pack/pack.tsx";
+import { PdfDownload } from "../pack/pdf.tsx";
 import { Changes } from "../review/changes.tsx";
+import { EarlierText } from "../review/earlier.tsx";
 import { Findings } from "../review/evidence.tsx";
 import { StateBadge } from "../review/states.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
@@ -87,7 +89,8 @@ export function DraftPage(): ReactNode {
             <div className="review">
               <div className="stack">
                 <Findings findings={draft.findings} />
-                <Pack title="The draft" content={draft.content} />
+                <EarlierText draft={draft} />
+                <Pack title="The draft" content={draft.content} pdf={<PdfDownload of="draft" {...draft} />} />
               </div>
               <Changes draft={draft} />
             </div>

@@ -5,6 +5,7 @@ import { useResource, useUnchanging } from "../api/queries.ts";
 import { AssembleAgain } from "../filings/draft-status.tsx";
 import { Proof } from "../filings/proof.tsx";
 import { Pack } from "../pack/pack.tsx";
+import { PdfDownload } from "../pack/pdf.tsx";
 import { AUDITORS, isAmong, useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Fact } from "../ui/card.tsx";
@@ -21,6 +22,13 @@ function Filed({ filing }: { filing: Output<"GET /filings/:id"> }): ReactNode {
   const draft = useUnchanging("GET /drafts/:id", { params: { id: draftId } });
   return (
     <>
+      {filing.amendedBy && (
+        <Notice tone="warning" title="This filing was amended">
+          <p>
+            It stays on the record. <Go to={`filings/${filing.amendedBy}`}>Open the amendment</Go>
+          </p>
+        </Notice>
+      )}
       {amends && (
         <Notice tone="info" title="This is an amendment">
           <p className="comment">
@@ -60,7 +68,7 @@ function Filed({ filing }: { filing: Output<"GET /filings/:id"> }): ReactNode {
       <div className="sidebar">
         <Proof {...filing} />
         <Loaded query={draft} noun="the pack">
-          {({ content }) => <Pack title="The pack" content={content} />}
+          {({ content }) => <Pack title="The pack" content={content} pdf={<PdfDownload of="filing" {...filing} />} />}
         </Loaded>
       </div>
     </>

@@ -4,9 +4,11 @@ import { UNSETTLED_STATES } from "#api";
 import { ApiError } from "../api/client.ts";
 import { MotionRequest } from "../motions/request.tsx";
 import { Pack } from "../pack/pack.tsx";
+import { PdfDownload } from "../pack/pdf.tsx";
 import { HeldChange } from "../providers/change.tsx";
 import { Changes } from "../review/changes.tsx";
 import { DecisionPanel, mayDecide } from "../review/decision-panel.tsx";
+import { EarlierText } from "../review/earlier.tsx";
 import { ExactRequest, Findings } from "../review/evidence.tsx";
 import { type Review, useReview } from "../review/load.ts";
 import { NextStep } from "../review/next-step.tsx";
@@ -56,7 +58,8 @@ function Columns({ review }: { review: Review }): ReactNode {
           </Card>
         )}
         {draft && <Findings findings={draft.findings} />}
-        {draft && <Pack title="The draft" content={draft.content} />}
+        {draft && <EarlierText draft={draft} />}
+        {draft && <Pack title="The draft" content={draft.content} pdf={<PdfDownload of="draft" {...draft} />} />}
         {!draft && <Asked approval={approval} />}
         {command === "accept_provider_change" && isOpen(approval.state) && (
           <HeldChange name={String(input.name)} asked={String(input.digest)} />

@@ -4,11 +4,13 @@ import { type Principal, Refusal, sha256 } from "#core";
 import { requireStorage, sql } from "#db";
 import { tenantById } from "#identity";
 import { appendRecord, type WriteTx } from "#ledger";
+import { attribute, describeHands, handOf, labelsOf, storeAuthorship } from "./authorship.ts";
 import { type Cited, checkClaims } from "./citations/check.ts";
 import { storedCitations } from "./citations/cited.ts";
 import { requireSameTexts } from "./citations/locate.ts";
 import { periodFindings } from "./date-findings.ts";
 import { DRAFT_EVIDENCE, draftUri, requireDraft, type Source } from "./drafts.ts";
+import { baseOf } from "./earlier-drafts.ts";
 import { openActions } from "./facts/actions.ts";
 import { factsOf } from "./facts/facts.ts";
 import { figuresIn } from "./facts/figures.ts";
@@ -27,6 +29,9 @@ export interface Assembly {
   amendmentReason: string | undefined;
   versions?: Pins | undefined;
   cited: Cited;
+  /** The draft whose text was edited. For an amendment it is the filed one by default. */
+  basedOn?: string | undefined;
+  adopt?: boolean | undefined;
 }
 
 export interface Assembled {
@@ -40,7 +45,7 @@ export interface Assembled {
 export async function assemble(
   tx: WriteTx,
   by: Principal,
-  { period, narrative, amendmentReason, versions, cited }: Assembly,
+  { period, narrative, amendmentReason, versions, cited, basedOn, adopt }: Assembly,
   rechecked: Rechecked,
 ): Promise<Assembled> {
   const last = await lastFiling(tx, period);
@@ -50,7 +55,10 @@ export async function assemble(
       forPeople: `${period} has no filing to amend.`,
     });
   }
-  const amendment = filed && amendmentReason ? { filingId: filed.id, reason: amendmentReason } : undefined;
+  const amendment =
+    filed && amendmentReason
+      ? { filingId: filed.id, reason: amendmentReason, authorship: describeHands([handOf(by)]) }
+      : undefined;
   const baseline = last && { ...last, sources: (await requireDraft(tx, last.draftId)).sources };
 
   const { structure, documents } = await listPinnedDocuments(tx, versions);
@@ -74,6 +82,9 @@ export async function assemble(
   );
 
   const { sections, unplaced } = placeNarrative(narrative, structure);
+  const baseId = basedOn ?? (amendment && filed?.draftId);
+  const base = baseId ? await baseOf(tx, baseId, structure) : undefined;
+  const authorship = await attribute(tx, by, { period, sections, base, adopt });
   const { name: organisation } = await tenantById(tx, tx.tenantId);
   const content = renderPack({
     organisation,
@@ -86,6 +97,7 @@ export async function assemble(
     narrative: sections,
     facts: printFacts(facts),
     openActions: openActions(rechecked.past),
+    authorship: labelsOf(authorship),
     amendment,
     citations,
     textFindings,
@@ -104,5 +116,6 @@ export async function assemble(
     values (${id}, ${period}, ${narrative}, ${storedCitations(cited)}, ${content}, ${digest}, ${JSON.stringify(sources)}, ${JSON.stringify(findings)},
       ${amendment?.filingId}, ${amendment?.reason}, ${by.memberId}, ${tx.now}, ${seq})`,
   );
+  await storeAuthorship(tx, id, authorship);
   return { id, digest, findings, unplaced };
 }

@@ -7,6 +7,7 @@ import type { KitContext } from "../context.ts";
 import { assemble } from "./assemble.ts";
 import { readCited } from "./citations/cited.ts";
 import { draftUri } from "./drafts.ts";
+import { startingText } from "./earlier-drafts.ts";
 import { file, filingSubject } from "./file.ts";
 import { filingUri } from "./filings.ts";
 import { period } from "./period.ts";
@@ -37,7 +38,15 @@ const assemblePack = (context: KitContext, rechecks: Rechecks): Command =>
         .string()
         .max(MAX_COMMENT_CHARS)
         .optional()
-        .describe("Only for a period that is already filed: why the filing must be amended."),
+        .describe(
+          "Only for a period that is already filed: why the filing must be amended. With no narrative, the filed one is kept.",
+        ),
+      based_on: z
+        .string()
+        .max(100)
+        .optional()
+        .describe("The draft whose narrative you edited. Its narrative and citations are kept unless you give others."),
+      adopt: z.boolean().optional().describe("For the console alone: a person stands behind the text."),
     }),
     output: z.object({
       draft_id: z.string(),
@@ -49,18 +58,18 @@ const assemblePack = (context: KitContext, rechecks: Rechecks): Command =>
         .describe("Headings that name no section. Their text went to the first one."),
     }),
     storedText: ["findings.message", "unplaced_headings"],
-    prepare: async ({ tenantId }, input) => ({
-      rechecked: await rechecks.of(tenantId, input.period, (tx) => listPinnedDocuments(tx, input.versions)),
-      cited: await readCited(context, tenantId, [input.narrative ?? ""], input),
-    }),
-    async run(tx, by, { period, narrative = "", amendment_reason, versions }, { rechecked, cited }) {
+    async prepare({ tenantId }, input) {
+      const text = await context.ledger.read(tenantId, (tx) => startingText(tx, input));
+      return {
+        narrative: text.narrative,
+        rechecked: await rechecks.of(tenantId, input.period, (tx) => listPinnedDocuments(tx, input.versions)),
+        cited: await readCited(context, tenantId, [text.narrative], { ...input, ...text }),
+      };
+    },
+    async run(tx, by, { period, amendment_reason, versions, based_on: basedOn, adopt }, { rechecked, ...text }) {
       const amendmentReason = amendment_reason?.trim() || undefined;
-      const { id, digest, findings, unplaced } = await assemble(
-        tx,
-        by,
-        { period, narrative, amendmentReason, versions, cited },
-        rechecked,
-      );
+      const assembly = { period, amendmentReason, versions, basedOn, adopt, ...text };
+      const { id, digest, findings, unplaced } = await assemble(tx, by, assembly, rechecked);
       return { draft_id: id, digest, uri: draftUri(id), findings, unplaced_headings: unplaced };
     },
   });

@@ -4,6 +4,7 @@ import { type Approval, type Subject, voidWatchers } from "#approvals";
 import { type Principal, sha256 } from "#core";
 import { sql } from "#db";
 import { appendRecord, type Signer, type WriteTx } from "#ledger";
+import { writersOf } from "./authorship.ts";
 import { draftUri, requireDraft } from "./drafts.ts";
 import { currentFiling, FILING_EVIDENCE, type Filing, filingUri, requireFiling } from "./filings.ts";
 import { listDocuments } from "./library.ts";
@@ -33,7 +34,7 @@ export async function filingSubject(tx: WriteTx, by: Principal, draftId: string)
       ...(await additionsOf(tx, draft)),
     },
     watches: [...(isPack ? [periodUri(period)] : []), STRUCTURE_URI, ...evidenceOf(draft, documents).map(watchedUri)],
-    barred: [by.memberId, draft.authorId],
+    barred: [...new Set([by.memberId, draft.authorId, ...(await writersOf(tx, draft.id))])],
     listsEligible: true,
   };
 }

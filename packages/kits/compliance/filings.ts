@@ -27,6 +27,8 @@ function selectFilings(tx: Tx, clauses: Sql): Promise<Filing[]> {
       (select coalesce(jsonb_agg(jsonb_build_object('name', name, 'email', email) order by d.ledger_seq), '[]')
         from tenant.decisions d where d.approval_id = f.approval_id) as approvers,
       (select max(decided_at) from tenant.decisions d where d.approval_id = f.approval_id) as approved_at,
+      (select later.id from tenant.filings later join tenant.drafts amending on amending.id = later.draft_id
+        where later.period = f.period and amending.amends = f.id) as amended_by,
       (select jws from tenant.receipts where filing_id = f.id) as receipt
     from tenant.filings f join tenant.drafts on drafts.id = draft_id ${clauses}`);
 }

@@ -4,6 +4,7 @@ import { knownPeople } from "#identity";
 import {
   changesOf,
   draftStatus,
+  earlierDrafts,
   listFilings,
   narrativeOf,
   requireDraft,
@@ -14,6 +15,7 @@ import {
 import { entriesAsCsv, listEntries, openCheckpoints, scanEntries, viewChecks } from "#ledger";
 import type { Services } from "../../services.ts";
 import { bundleDownload } from "./bundle.ts";
+import { pdfDownloads } from "./pdf.ts";
 import type { ReadsUnder } from "./request.ts";
 
 /** Drafts, filings and the ledger. */
@@ -25,6 +27,8 @@ export function recordReads(services: Services): ReadsUnder<"drafts" | "filings"
     "GET /drafts/:id/status": ({ by, params, read }) => read((tx) => draftStatus(tx, by, params.id)),
     "GET /drafts/:id/narrative": ({ params, read }) => read((tx) => narrativeOf(tx, params.id)),
     "GET /drafts/:id/citations": ({ params, read }) => read((tx) => viewClaims(tx, params.id)),
+    "GET /drafts/:id/earlier": ({ params, read }) => read((tx) => earlierDrafts(tx, params.id)),
+    ...pdfDownloads(),
     "GET /drafts/:id/changes": ({ params, read }) => read((tx) => changesOf(tx, params.id)),
     "GET /filings": ({ query, read }) => read((tx) => listFilings(tx, query)),
     "GET /filings/:id": ({ params, read }) => read((tx) => requireFiling(tx, params.id)),

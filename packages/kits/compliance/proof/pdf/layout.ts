@@ -1,17 +1,23 @@
 import type { Content, Node, TDocumentDefinitions } from "pdfmake/interfaces";
+import { unquote } from "#core";
 import type { Receipt } from "#ledger";
 import { typeset } from "./markdown.ts";
 import type { PrintableText } from "./printable-text.ts";
+import { inTheirScripts } from "./scripts.ts";
 import { BLOCK_PADDING, CELL_PADDING, COLOUR, MODEL_BLOCK, PAGE_MARGIN, RULED, STYLES, TEXT_WIDTH } from "./theme.ts";
 
 export interface FiledPack {
   receipt: Receipt;
   pack: string;
   approvers: { name: string; email: string; decidedAt: number }[];
+  amendedBy?: string | null;
 }
 
-/** The mark as filed packs spell it. It is replaced by the block's label, which repeats on every page. */
-const MODEL_MARK = /^\*\*Model-written text\*\*, not checked by Countersign:\n*/;
+export type PrintedPack =
+  FiledPack | { pack: string; draft: { id: string; period: string; digest: string; createdAt: string } };
+
+/** A shorter record is read at a glance, and gets no contents page. */
+const MIN_SECTIONS_FOR_CONTENTS = 4;
 const LABEL_WIDTH = 80;
 const MAX_FINELY_SET_CHARS = 30_000;
 
@@ -21,10 +27,11 @@ const isStrandedHeading = ({ headlineLevel, startPosition }: Node): boolean =>
 const moment = (time: string | number): string => `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
 function modelBlock(quoted: string, printable: PrintableText): Content {
-  const source = quoted.replace(/(^|\n)> ?/g, "$1").replace(MODEL_MARK, "");
+  // The line that says who wrote it becomes the block's label, which repeats on every page.
+  const { authorship, source } = unquote(quoted);
   const width = TEXT_WIDTH - 2 * BLOCK_PADDING - 2;
   const label = {
-    text: "MODEL-WRITTEN TEXT, NOT CHECKED BY COUNTERSIGN",
+    text: printable.of(`${authorship}, not checked by Countersign`.toUpperCase()),
     fontSize: 7,
     bold: true,
     color: COLOUR.model,
@@ -44,15 +51,29 @@ function passages(pack: string, printable: PrintableText): Content[] {
     );
 }
 
-function filingFacts({ receipt, approvers }: FiledPack, printable: PrintableText): Content {
+function standingOf(printed: PrintedPack): Record<string, string> {
+  if ("draft" in printed) {
+    const { id, createdAt, digest } = printed.draft;
+    return {
+      Standing: "A draft. This copy shows no approval.",
+      Assembled: moment(createdAt),
+      Draft: id,
+      "SHA-256": digest,
+    };
+  }
+  const { receipt, approvers, amendedBy } = printed;
   const people = approvers.map(({ name, email, decidedAt }) => `${name} (${email}), ${moment(decidedAt)}`);
-  const facts = {
+  return {
+    ...(amendedBy && { Amended: `Filing ${amendedBy} has taken this one's place.` }),
     Filed: `${moment(receipt.filedAt)}, revision ${receipt.revision}`,
     "Approved by": people.join("\n"),
     "Dual control": receipt.dualControl ? "On" : "Off",
     Filing: receipt.filing,
-    "Pack's SHA-256": receipt.digest,
+    "SHA-256": receipt.digest,
   };
+}
+
+function factsTable(facts: Record<string, string>, printable: PrintableText): Content {
   const body = Object.entries(facts).map(([label, value]) => [
     { text: label, color: COLOUR.soft },
     printable.of(value),
@@ -61,33 +82,43 @@ function filingFacts({ receipt, approvers }: FiledPack, printable: PrintableText
   return { table: { body, widths }, layout: RULED, style: "table" };
 }
 
-function provenance({ spelled }: PrintableText): Content {
+function provenance({ spelled }: PrintableText, isDraft: boolean): Content {
   const spelling =
-    ` ${spelled} ${spelled === 1 ? "character that is invisible or that this font lacks is" : "characters that are invisible or that this font lacks are"}` +
+    ` ${spelled} ${spelled === 1 ? "character that is invisible or that the fonts lack is" : "characters that are invisible or that the fonts lack are"}` +
     " shown by code point, as [U+XXXX]. pack.md has the text as it was written.";
-  const text = `This is a rendering of pack.md, which holds the bytes that were approved.${spelled > 0 ? spelling : ""}`;
+  const text = `This is a rendering of pack.md, which holds the bytes that ${isDraft ? "a reviewer would approve" : "were approved"}.${spelled > 0 ? spelling : ""}`;
   return { text, style: "small", marginBottom: 12 };
 }
 
-export function layOut(filed: FiledPack, printable: PrintableText): TDocumentDefinitions {
-  const { period, organisation, digest, filedAt } = filed.receipt;
-  const [title = "", ...rest] = passages(filed.pack, printable);
-  const facts = filingFacts(filed, printable);
+function contentsPage(pack: string): Content[] {
+  if ((pack.match(/^## /gm)?.length ?? 0) < MIN_SECTIONS_FOR_CONTENTS) return [];
+  return [{ toc: { title: { text: "Contents", style: "h2" }, textMargin: [0, 3, 0, 0] }, pageBreak: "after" }];
+}
+
+export function layOut(printed: PrintedPack, printable: PrintableText): TDocumentDefinitions {
+  const isDraft = "draft" in printed;
+  const { period, digest } = isDraft ? printed.draft : printed.receipt;
+  const [title = "", ...rest] = passages(printed.pack, printable);
+  const facts = factsTable(standingOf(printed), printable);
+  const content = [title, facts, provenance(printable, isDraft), ...contentsPage(printed.pack), ...rest];
   return {
     info: {
-      title: `Compliance pack ${period}: ${organisation}`,
+      title: /^# (.*)/.exec(printed.pack)?.[1]?.replace(/\\(.)/g, "$1"),
       creator: "Countersign",
-      creationDate: new Date(filedAt),
+      creationDate: new Date(isDraft ? printed.draft.createdAt : printed.receipt.filedAt),
     },
     pageSize: "A4",
     pageMargins: [PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN, PAGE_MARGIN + 8],
     defaultStyle: { fontSize: 10, lineHeight: 1.2, color: COLOUR.ink },
     styles: STYLES,
-    content: [title, facts, provenance(printable), ...rest],
+    content: inTheirScripts(content, { width: TEXT_WIDTH, fontSize: 10 }),
     // Each forced page break lays the whole document out again, so only short packs avoid stranded headings.
-    ...(filed.pack.length <= MAX_FINELY_SET_CHARS && { pageBreakBefore: isStrandedHeading }),
+    ...(printed.pack.length <= MAX_FINELY_SET_CHARS && { pageBreakBefore: isStrandedHeading }),
     footer: (page, pages) => ({
-      columns: [`${period}   SHA-256 ${digest}`, { text: `Page ${page} of ${pages}`, alignment: "right", width: 80 }],
+      columns: [
+        `${isDraft ? "DRAFT   " : ""}${period}   SHA-256 ${digest}`,
+        { text: `Page ${page} of ${pages}`, alignment: "right", width: 80 },
+      ],
       style: "small",
       margin: [PAGE_MARGIN, 24, PAGE_MARGIN, 0],
     }),

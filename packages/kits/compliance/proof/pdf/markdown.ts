@@ -136,6 +136,9 @@ function blocks(tree: Block[], setting: Setting): Content[] {
     switch (type) {
       case "heading_open": {
         const major = !setting.modelWritten && (tag === "h1" || tag === "h2");
+        // The contents page takes only a heading that is one piece of text.
+        if (major && tag === "h2")
+          return { text: setting.printable.of(textOf(block)), style: tag, headlineLevel: 1, tocItem: true };
         return {
           stack: inline(block, setting),
           ...(major ? { style: tag, headlineLevel: 1 } : { style: "minorHeading" }),

@@ -1,6 +1,6 @@
 import type { CustomTableLayout, StyleDictionary } from "pdfmake/interfaces";
 
-/** The console's light colours. Violet is for model-written text and nothing else. */
+/** The console's light colours. Violet is for text that code did not write, and for nothing else. */
 export const COLOUR = {
   ink: "#1a2230",
   soft: "#525e70",
