@@ -18,6 +18,10 @@ export interface SearchHit extends ResourceLink {
   /** The part that matches, and some of its text. */
   part: number;
   snippet: string;
+  /** It lacks some of the words. */
+  isPartial: boolean;
+  /** Scores compare across the hits of one query. */
+  passages: { version: number; heading: string; line: number; text: string; score: number }[];
 }
 
 export interface ResourceContent {

@@ -74,6 +74,8 @@ export const MAX_COMPARED_ROWS = 20_000;
 export const MAX_TREND_FILINGS = 5;
 export const MAX_BRIEF_TOKENS = 8_000;
 export const MAX_PASSAGES = 8;
+export const MAX_QUERY_CHARS = 500;
+export const MAX_PROMPT_DOCUMENT_LINKS = 20;
 export const MAX_PASSAGE_CHARS = 700;
 
 // The pack

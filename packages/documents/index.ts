@@ -1,12 +1,14 @@
 export { decode } from "./decode.ts";
 export { extract } from "./extract.ts";
 export { declaredFormat } from "./formats.ts";
+export { passagesIn } from "./passages.ts";
 export { findQuotations, nearestPassages, type Span } from "./quotations/find.ts";
 export { liveText } from "./quotations/words.ts";
 export type { Upload } from "./reader.ts";
 export { listReadings, READING_EVIDENCE, storeReading } from "./readings.ts";
 export { listReviews, REVIEW_EVIDENCE, storeReview } from "./reviews.ts";
-export { bestPart, INDEX_JOB, indexLongText, searchable, searchDocuments, snippetOf } from "./search.ts";
+export { type Hit, INDEX_JOB, indexLongText, scoreTexts, searchBlocks, snippetOf } from "./search.ts";
+export { isQuestion, searchable, type Term, termsOf } from "./search-terms.ts";
 export { withdrawVersions } from "./served.ts";
 export { addDays } from "./tables/dates.ts";
 export {

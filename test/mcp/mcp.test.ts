@@ -62,7 +62,7 @@ describe.each([MODERN, LEGACY])("for a %s host", (era) => {
   });
 
   it.each(Object.keys(PROMPTS))(
-    "%s is short, links the nine documents and names no consequential tool",
+    "%s is short, links the brief and the nine documents, and names no consequential tool",
     async (name) => {
       const contents = (await host.getPrompt({ name, arguments: PROMPTS[name] })).messages.map(
         ({ content }) => content,
@@ -71,12 +71,13 @@ describe.each([MODERN, LEGACY])("for a %s host", (era) => {
       expect(text.split(/\s+/).length).toBeLessThan(300);
       expect(text).toMatch(/<(data-\w+)>\n2026-Q3\n<\/\1>/);
       expect(text).not.toContain("file_compliance_pack");
-      expect(links.map(({ type }) => type)).toEqual(Array(9).fill("resource_link"));
+      expect(links.map(({ type }) => type)).toEqual(Array(10).fill("resource_link"));
+      expect(links[0].uri).toBe("compliance://briefs/2026-Q3");
       for (const { uri } of links) expect((await host.readResource({ uri })).contents[0].text).not.toBe("");
 
       const template = await host.callTool({ name: "get_workflow_template", arguments: { name } });
-      expect(text).toContain(template.structuredContent.instructions);
-      expect(textOf(template)).toContain(links[0].uri);
+      expect(text).toContain(template.structuredContent.instructions.split("Resources:")[0]);
+      expect(textOf(template)).toContain(links[1].uri);
     },
   );
 

@@ -1,6 +1,15 @@
 import { z } from "zod";
-import type { Command, Prompt, Source } from "#catalog";
-import { fence, holdsWords, MAX_LABEL_CHARS, MAX_PAGE_ITEMS, MAX_URL_CHARS } from "#core";
+import type { Command, Prompt, SearchHit, Source } from "#catalog";
+import {
+  fence,
+  holdsWords,
+  MAX_LABEL_CHARS,
+  MAX_PAGE_ITEMS,
+  MAX_PASSAGES,
+  MAX_QUERY_CHARS,
+  MAX_URL_CHARS,
+} from "#core";
+import { isQuestion } from "#documents";
 import { readCommand } from "#invoke";
 
 const Link = z.object({ uri: z.string(), title: z.string(), description: z.string().optional() });
@@ -54,33 +63,63 @@ const Found = Link.extend({
   snippet: z.string().optional().describe("The words around the match, fenced as data."),
 });
 
+const Passage = z.object({
+  uri: z.string(),
+  version: z.number(),
+  heading: z.string(),
+  line: z.number(),
+  text: z.string().describe("The document's exact words, fenced as data."),
+});
+
+/** A passage that scores under this share of the best is noise. */
+const WORTH_SHOWING = 0.3;
+
+function bestPassages(hits: SearchHit[]): z.infer<typeof Passage>[] {
+  const all = hits.flatMap(({ uri, passages }) => passages.map((passage) => ({ ...passage, uri })));
+  const best = all.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES);
+  return best
+    .filter(({ score }) => score >= WORTH_SHOWING * (best[0]?.score ?? 0))
+    .map((passage) => Passage.parse({ ...passage, text: fence(`a passage of ${passage.uri}`, passage.text) }));
+}
+
 const findResources = readCommand({
   name: "find_resources",
   title: "Find resources",
   description:
-    "Searches the text of the documents, and the titles of drafts, filings and approval requests. Gives URIs for " +
-    "read_resource. Use it to find where something is said, or when you cannot list resources yourself.",
+    "Searches the text of the documents, and the titles of drafts, filings and approval requests. Gives the best " +
+    "passages, and URIs for read_resource. Use it to find where something is said, or when you cannot list resources yourself.",
   input: z.strictObject({
     query: z
       .string()
-      .max(MAX_LABEL_CHARS)
+      .max(MAX_QUERY_CHARS)
       .optional()
-      .describe('Words or a "quoted phrase". Leave it out to list everything.'),
+      .describe('Words, a question or a "quoted phrase". Leave it out to list everything.'),
     cursor: z.string().max(1_000).optional().describe("next_cursor from the last answer."),
   }),
-  output: z.object({ resources: z.array(Found), next_cursor: z.string().optional() }),
-  storedText: ["resources.title", "resources.description"],
+  output: z.object({
+    resources: z.array(Found),
+    passages: z.array(Passage).describe("Best first."),
+    next_cursor: z.string().optional(),
+  }),
+  storedText: ["resources.title", "resources.description", "passages.heading"],
   async run(by, { query = "", cursor }, catalog) {
     const searching = query.trim() !== "";
     const { items, nextCursor } = await catalog.listResources(by, cursor, searching ? MAX_PAGE_ITEMS : undefined);
     const named = items.filter(({ uri, title }) => holdsWords(`${uri} ${title}`, query));
-    const hits = (searching && !cursor ? await catalog.search(by, query) : []).map((hit) => ({
-      ...hit,
-      snippet: fence(`an excerpt of ${hit.uri}`, hit.snippet),
-    }));
+    const all = searching && !cursor ? await catalog.search(by, query) : [];
+    const passages = bestPassages(all);
+    // No document need have every word of a question.
+    const answers = ({ uri }: SearchHit): boolean =>
+      isQuestion(query) && passages.some((passage) => passage.uri === uri);
+    const hits = all
+      .filter((hit) => !hit.isPartial || answers(hit))
+      .map((hit) => ({
+        ...hit,
+        snippet: fence(`an excerpt of ${hit.uri}`, hit.snippet),
+      }));
     // A resource that matches by both title and text keeps its title's rank, and gains the snippet.
     const found = new Map([...named, ...hits].map((link) => [link.uri, Found.parse(link)]));
-    return { resources: [...found.values()], next_cursor: nextCursor ?? undefined };
+    return { resources: [...found.values()], passages, next_cursor: nextCursor ?? undefined };
   },
 });
 
