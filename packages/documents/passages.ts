@@ -12,7 +12,7 @@ export interface Passage {
 
 const HEADING = /^ {0,3}#{1,6}[ \t]+(.*)/;
 const UNDERLINE = /^ {0,3}(={3,}|-{3,})\s*$/;
-const CODE_FENCE = /^ {0,3}(```|~~~)/;
+const CODE_FENCE = /^\s*(?:[-*+] +)?(`{3,}[^`]*$|~~~)/;
 /** How plain text and PDFs write one: "4.2 Access reviews". */
 const NUMBERED_HEADING = /^\d{1,2}(\.\d{1,2})*\.? +\p{Lu}[^.:;,|]{2,60}$/u;
 const STANDS_ALONE = /^\s*(\||[-*+] |\d+[.)] )/;

@@ -45,6 +45,17 @@ it("states facts, changes and the last decisions in the brief and the pack, unde
   await expect(read("compliance://briefs/soon")).rejects.toMatchObject({ code: -32602 });
 });
 
+it("compares with a filed version that the first reader stored without counts", async () => {
+  await upload("incident-log", "ID,Status\nI1,Open\n");
+  await file(host, await approved(host, acme.reviewer, { period: "2026-Q2" }));
+  await product.sql(
+    "update tenant.document_versions set reader = 1, table_report = table_report - 'registers' where tenant_id = $1 and slug = 'incident-log'",
+    [acme.id],
+  );
+  await upload("incident-log", "ID,Status\nI2,Open\n");
+  expect(await read("compliance://briefs/2026-Q3")).toContain("1 added (I2), 0 changed, 1 removed (I1)");
+});
+
 describe("search", () => {
   const POLICY = "compliance://documents/information-security-policy";
   const VENDORS = "compliance://documents/vendor-register";

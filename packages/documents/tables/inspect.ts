@@ -201,7 +201,12 @@ export function inspectTables(tables: Table[], settings: CheckSettings, unread?:
         else lacking.push([check, `the table from ${subject.place(first)}`, expectationOf(check, subject)]);
       }
       const isPartial = Boolean(table.fault || subject.hasUnreadRows);
-      counted.push({ ...subject, name: table.name, isPartial, isOpen: (row) => isOpen(subject, row, settings) });
+      counted.push({
+        ...subject,
+        name: table.name ?? (table.unit === "line" ? `the table from ${subject.place(first)}` : undefined),
+        isPartial,
+        isOpen: (row) => isOpen(subject, row, settings),
+      });
     }
   }
   for (const [check, table, expectation] of lacking) {

@@ -40,12 +40,18 @@ const labelOf = (cell?: string): string => clip(tidy(cell).replaceAll("\0", ""),
 const severityColumn = (keys: string[]): number | undefined =>
   SEVERITY.map((pattern) => keys.findIndex((key) => pattern.test(key))).find((column) => column >= 0);
 
-/** A policy's table of revisions or of terms is no register. A CSV file, which has no name for its table, always is. */
-function isRegister({ name, header, columns }: Items): boolean {
+/** A policy's table of revisions or of terms is no register. A CSV file, whose table has no name, or a lone sheet always is. */
+function isRegister({ name, header, columns }: Items, isAlone: boolean): boolean {
   const keys = keysOf(header);
   if (/^(version|revision|rev)(no|number)?$/.test(keys[0] ?? "")) return false;
   const tracked = [columns.id, columns.status, columns.due, severityColumn(keys)].some((at) => at !== undefined);
-  return tracked || !name || NAMES_ITEMS.test(keys[0] ?? "") || keys.some((key) => key.endsWith("implemented"));
+  return (
+    tracked ||
+    !name ||
+    (isAlone && name.startsWith("sheet ")) ||
+    NAMES_ITEMS.test(keys[0] ?? "") ||
+    keys.some((key) => key.endsWith("implemented"))
+  );
 }
 
 /** Commonest first. Spellings that differ in case or punctuation are one value, and the rarest values are summed. */
@@ -146,7 +152,7 @@ function marksOf(keys: string[], rows: Row[], idColumn: number | undefined): Pic
 /** The counts of a file's largest registers, in the file's order, and how many more it has. */
 export function tallyRegisters(tables: Items[], dateOrder: DateOrder): { registers: Tally[]; untallied: number } {
   const groups = new Map<string, [Items, ...Items[]]>();
-  for (const table of tables.filter(isRegister)) {
+  for (const table of tables.filter((each) => isRegister(each, tables.length === 1))) {
     const shape = JSON.stringify([keysOf(table.header), table.columns]);
     const group = groups.get(shape);
     if (group) group.push(table);

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { encode } from "gpt-tokenizer/encoding/cl100k_base";
 import { describe, expect, it } from "vitest";
 import { readTrends } from "#api";
+import { read } from "../../../documents/read.ts";
 import { readCsv } from "../../../documents/readers/csv.ts";
 import { inspectTables } from "../../../documents/tables/inspect.ts";
 import { DEFAULT_STRUCTURE } from "../structure.ts";
@@ -74,6 +75,14 @@ it.each([
 ])("gives no zero for a register with %s", (_, csv) => {
   expect(printed(csv)).not.toContain("| 0 |");
   expect(printed(csv)).toMatch(/Not worked out:.*opened in 2026-Q3.*closed in 2026-Q3.*overdue.*no earlier filing/);
+});
+
+it("tells a Markdown file's registers apart, and takes a policy's other tables for none", async () => {
+  const tables = ["Term | Meaning", "Version | Status", "ID | Status", "Vendor | Country"].map(
+    (names) => `| ${names} |\n|-|-|\n| a1 | b |\n`,
+  );
+  const { tableReport } = await read({ bytes: Buffer.from(tables.join("\n")), contentType: "text/markdown" }, {});
+  expect(tableReport.registers.map(({ name }) => name)).toEqual(["the table from line 11", "the table from line 15"]);
 });
 
 describe("controls that are not implemented", () => {
