@@ -234,3 +234,11 @@ it("starts from npm with a folder relative to the user's, and stops when npm is 
   await npm.stop("SIGTERM");
   expect([liveProcess(pid), liveProcess(postgres)]).toEqual([undefined, undefined]);
 });
+
+it("assembles the example pack with every claim cited, and finds an invented figure", async () => {
+  const host = await hostOf(await announcementOf(startDemo()), "author", "globex");
+  const codesOf = async (input) =>
+    (await assemble(host, input)).findings.map(({ code }) => code).filter((code) => /cit|figure/.test(code));
+  expect(await codesOf(JSON.parse(await readFile("examples/pack.json", "utf8")))).toEqual([]);
+  expect(await codesOf({ narrative: "All 40 risks are closed." })).toEqual(["figure_unsupported", "uncited"]);
+});

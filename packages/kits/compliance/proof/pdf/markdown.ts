@@ -24,6 +24,8 @@ const MAX_DEPTH = 10;
 const MAX_COLUMNS = 10;
 const MAX_REPEATED_HEADER_CHARS = 300;
 const INDENT = 18;
+/** In points, a little over the average in a table. */
+const LETTER_WIDTH = 4.7;
 /** pdfmake's time grows with the square of a word's length, and of a paragraph's, so both are cut. */
 const PIECE = /[\s\S]{1,1500}(?:\s|$)|[\s\S]{1,500}/gu;
 const MAX_PARAGRAPH_CHARS = 4_000;
@@ -97,21 +99,34 @@ function verbatim(text: string, setting: Setting): Content {
   return { stack, style: "verbatim" };
 }
 
+/** Each column gets room for its longest word, as far as there is any, and the rest goes by the length of its cells. */
+function columnWidths(rows: string[][], room: number): number[] {
+  const longest = (column: number, cap: number, pieces: (cell: string) => string[]): number =>
+    rows.reduce(
+      (most, row) => pieces(row[column] ?? "").reduce((n, { length }) => Math.max(n, Math.min(length, cap)), most),
+      1,
+    );
+  const columns = [...(rows[0] ?? []).keys()];
+  const least = columns.map((column) => LETTER_WIDTH * longest(column, 12, (cell) => cell.split(/\s/)));
+  const wishes = columns.map((column) => longest(column, 70, (cell) => [cell]));
+  const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
+  const spare = room - sum(least);
+  const shares = spare < 0 ? least : wishes;
+  return least.map((width, column) => width + (spare * (shares[column] ?? 0)) / sum(shares));
+}
+
 function table({ children }: Block, setting: Setting): Content {
   const rows = children.flatMap((group) => group.children.map((row) => row.children));
   const header = rows[0] ?? [];
-  const needs = header.map((_, column) => {
-    const longest = rows.reduce((most, row) => Math.max(most, row[column] ? textOf(row[column]).length : 0), 0);
-    return Math.min(longest, 70) + 3;
-  });
-  const total = needs.reduce((sum, need) => sum + need, 0);
   const room = setting.width - header.length * 2 * CELL_PADDING;
   const body = rows.map((row, index) =>
     row.map((cell) => ({ stack: inline(cell, setting), ...(index === 0 && { bold: true, fillColor: COLOUR.well }) })),
   );
   const headerRows = header.map(textOf).join("").length <= MAX_REPEATED_HEADER_CHARS ? 1 : 0;
-  // Every column gets a share of the room, however long its neighbours are.
-  const widths = needs.map((need) => room * (0.15 / needs.length + (0.85 * need) / total));
+  const widths = columnWidths(
+    rows.map((row) => row.map(textOf)),
+    room,
+  );
   return { table: { body, headerRows, widths }, layout: RULED, style: "table" };
 }
 
@@ -141,7 +156,8 @@ function blocks(tree: Block[], setting: Setting): Content[] {
           return { text: setting.printable.of(textOf(block)), style: tag, headlineLevel: 1, tocItem: true };
         return {
           stack: inline(block, setting),
-          ...(major ? { style: tag, headlineLevel: 1 } : { style: "minorHeading" }),
+          style: major ? tag : "minorHeading",
+          ...(!setting.modelWritten && { headlineLevel: 1 }),
         };
       }
       case "paragraph_open":
