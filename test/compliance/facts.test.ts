@@ -60,7 +60,7 @@ describe("search", () => {
   const POLICY = "compliance://documents/information-security-policy";
   const VENDORS = "compliance://documents/vendor-register";
   const filler = "Nothing of note is said in this line.\n\n".repeat(1_000);
-  const policy = `# Policy\n\n${filler}## Zebra keys\n\nThey are rotated every 90 days.\n\n## Suppliers\n\nWe list our sub-processors,\nand check their on-boarding.\n\nThe board meets.\n`;
+  const policy = `# Policy\n\n\`\`\`code\`\`\`\n\n${filler}## Zebra keys\n\nThey are rotated every 90 days.\n\n## Suppliers\n\nWe list our sub-processors,\nand check their on-boarding.\n\nThe board meets.\n`;
   const call = (query: string) => host.callTool({ name: "find_resources", arguments: { query } });
   const find = async (query: string) => (await call(query)).structuredContent;
 

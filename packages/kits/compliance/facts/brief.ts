@@ -63,8 +63,7 @@ function factLine(register: RegisterFacts, facts: Facts): string {
       .toLowerCase();
   const known = statements.flatMap((each) => ("text" in each ? `${name(each.label)} ${short(each.text, 200)}` : []));
   const unknown = statements.flatMap((each) => ("why" in each ? name(each.label) : []));
-  const isOneOfSeveral = facts.registers.some((other) => other !== register && other.slug === register.slug);
-  const table = isOneOfSeveral ? `, ${short(register.tally.name, 50)}` : "";
+  const table = register.table ? `, ${short(register.table, 50)}` : "";
   return `- ${register.slug}${table}: ${known.join("; ")}.${unknown.length > 0 ? ` Unknown: ${unknown.join(", ")}.` : ""}`;
 }
 

@@ -13,6 +13,8 @@ export interface Counts {
   notImplemented?: Count;
 }
 
+export const NO_COLUMN = "the table lacks the columns";
+
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 /** To find none while some rows could not be judged is not to know. */
@@ -22,10 +24,10 @@ function counted(value: number, unjudged: number, lack: string): Count {
 }
 
 const inQuarter = (dated: ByQuarter | undefined, period: string): Count =>
-  dated ? counted(dated.quarters[period] ?? 0, dated.undated, "readable date") : { why: "no column of such dates" };
+  dated ? counted(dated.quarters[period] ?? 0, dated.undated, "readable date") : { why: NO_COLUMN };
 
 function overdue({ open = 0, openByDay }: Tally, dueBefore: string): Count {
-  if (!openByDay) return { why: "needs a status and a due date" };
+  if (!openByDay) return { why: NO_COLUMN };
   const late = sum(Object.entries(openByDay).map(([day, items]) => (day < dueBefore ? items : 0)));
   return counted(late, Math.max(0, open - sum(Object.values(openByDay))), "readable due date");
 }
@@ -45,7 +47,7 @@ export function countsOf(tally: Tally, period: string, today: string): Counts {
   const { rows, open, controls, isPartial } = tally;
   const counts: Counts = {
     rows: { value: rows, unjudged: 0 },
-    open: open === undefined ? { why: "no column says what is open" } : { value: open, unjudged: 0 },
+    open: open === undefined ? { why: NO_COLUMN } : { value: open, unjudged: 0 },
     opened: inQuarter(tally.opened, period),
     closed: inQuarter(tally.closed, period),
     overdue: overdue(tally, cutOff(period, today)),

@@ -10,6 +10,7 @@ export interface RegisterFacts {
   slug: string;
   /** The document's, with the table's name if the document has several registers. */
   title: string;
+  table?: string;
   version: number;
   tally: Tally;
   counts: Counts;
@@ -84,11 +85,14 @@ export function factsOf(
     if (!current || !report) continue;
     const { registers = [] } = report;
     if (!why && registers.length === 0) facts.others += 1;
-    for (const tally of registers) {
+    for (const [index, tally] of registers.entries()) {
+      const isNamed = tally.name && registers.filter(({ name }) => name === tally.name).length === 1;
+      const table = isNamed ? tally.name : `${tally.name} register ${index + 1}`.trim();
       const counts = countsOf(tally, period, today);
       facts.registers.push({
         slug,
-        title: registers.length > 1 && tally.name ? `${title}, ${tally.name}` : title,
+        title: registers.length > 1 ? `${title}, ${table}` : title,
+        ...(registers.length > 1 && { table }),
         version: current.version,
         tally,
         counts,

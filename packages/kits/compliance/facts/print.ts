@@ -6,9 +6,12 @@ import { statementsOf } from "./statements.ts";
 function printRegister(register: RegisterFacts, facts: Facts): string[] {
   const statements = statementsOf(register, facts);
   const known = statements.flatMap((each) => ("text" in each ? [[each.label, plain(each.text)]] : []));
-  const unknown = statements.flatMap((each) =>
-    "why" in each ? `${each.label.replace(/^./, (first) => first.toLowerCase())} (${plain(each.why)})` : [],
-  );
+  const byReason = new Map<string, string[]>();
+  for (const each of statements) {
+    const label = each.label.replace(/^./, (first) => first.toLowerCase());
+    if ("why" in each) byReason.set(each.why, [...(byReason.get(each.why) ?? []), label]);
+  }
+  const unknown = [...byReason].map(([why, labels]) => `${labels.join(", ")} (${plain(why)})`);
   return [
     `### ${plain(register.title)}`,
     table(["Worked out by code", `Version ${register.version}`], known),

@@ -1,5 +1,5 @@
 import type { Compared } from "./compare.ts";
-import type { Count } from "./count.ts";
+import { type Count, NO_COLUMN } from "./count.ts";
 import type { Facts, RegisterFacts } from "./facts.ts";
 
 /** One fact in words, or why it could not be worked out. */
@@ -16,7 +16,7 @@ function count(counted: Count): Said {
 }
 
 const spread = (values: [string, number][] | undefined): Said =>
-  values ? { text: values.map(([label, rows]) => `${label}: ${rows}`).join(", ") } : { why: "no such column" };
+  values ? { text: values.map(([label, rows]) => `${label}: ${rows}`).join(", ") } : { why: NO_COLUMN };
 
 function difference(compared: Compared, named: number): Said {
   if ("why" in compared) return compared;
