@@ -30,25 +30,16 @@ function controlsVerdict(title: string, report: TableReport | undefined): Verdic
   if (tables.length === 0) return "not checked";
   const total = (of: (table: (typeof tables)[number]) => number): number =>
     tables.reduce((sum, table) => sum + of(table), 0);
-  const [missing, excluded, partly] = [total((t) => t.missing.count), total((t) => t.excluded), total((t) => t.partly)];
-  const controls = (count: number): string => `${title}: ${count} ${count === 1 ? "control is" : "controls are"}`;
-  const found: Found[] = [];
+  const [missing, excluded] = [total((table) => table.missing.count), total((table) => table.excluded)];
   if (missing > 0) {
     const places = tables
       .flatMap((table) => table.missing.first.map(({ where }) => where))
       .slice(0, MAX_FINDINGS_PER_CHECK);
     const more = missing > places.length ? `; and ${missing - places.length} more` : "";
     const aside = excluded > 0 ? ` (${excluded} of them marked as not applicable)` : "";
-    const message = `${controls(missing)} not implemented${aside}: ${places.join("; ")}${more}.`;
-    found.push({ code: "control_not_implemented", severity: "warning", message });
+    const message = `${title}: ${missing} ${missing === 1 ? "control is" : "controls are"} not implemented${aside}: ${places.join("; ")}${more}.`;
+    return [{ code: "control_not_implemented", severity: "warning", message }];
   }
-  if (partly > 0)
-    found.push({
-      code: "control_partly_implemented",
-      severity: "note",
-      message: `${controls(partly)} only partly implemented.`,
-    });
-  if (found.length > 0) return found;
   return tables.some(({ unstated, isPartial }) => unstated > 0 || isPartial) ? "partly checked" : "passed";
 }
 
@@ -103,6 +94,6 @@ export function tableVerdicts(title: string, report: TableReport | undefined, to
         ({ where, value }) => `${where} was not checked: "${value}" cannot be read as a date. Write it as YYYY-MM-DD.`,
       ),
     ]),
-    "Controls in place": controlsVerdict(title, report),
+    "No control missing": controlsVerdict(title, report),
   };
 }

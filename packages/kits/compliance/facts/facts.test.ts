@@ -86,7 +86,7 @@ it("tells a Markdown file's registers apart, and takes a policy's other tables f
 });
 
 describe("controls that are not implemented", () => {
-  const verdict = (csv: string) => tableVerdicts("Controls", reportOf(csv), TODAY)["Controls in place"];
+  const verdict = (csv: string) => tableVerdicts("Controls", reportOf(csv), TODAY)["No control missing"];
   it.each([
     "Ref,Name,Status\nA1,Keys,Not Implemented\nA2,Logs,Implemented\n",
     "control_id,name,status\nA1,Keys,not_implemented\nA2,Logs,implemented\n",

@@ -1,5 +1,6 @@
 import type { ResourceFamily, ResourceLink } from "#catalog";
 import type { Ledger } from "#ledger";
+import { periodFindings } from "../date-findings.ts";
 import { checkDocument, findingsOf } from "../findings.ts";
 import { listDocuments } from "../library.ts";
 import { period as periodSchema, recentPeriods } from "../period.ts";
@@ -40,7 +41,9 @@ export function briefs(ledger: Ledger, rechecks: Rechecks): ResourceFamily {
           checkDocument(document, inspected.get(document.slug), today, past.baseline, period),
         );
         // Changes have a section of their own.
-        const findings = findingsOf(checked).filter(({ code }) => code !== "document_changed");
+        const findings = [...periodFindings(period, today), ...findingsOf(checked)].filter(
+          ({ code }) => code !== "document_changed",
+        );
         const facts = factsOf(documents, inspected, past, period, today);
         return {
           mimeType,
