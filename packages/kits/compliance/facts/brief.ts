@@ -53,6 +53,18 @@ function findingLines(findings: Finding[]): string[] {
 const troubleIn = ({ counts: { overdue, notImplemented } }: RegisterFacts): number =>
   [overdue, notImplemented].reduce((sum, count) => sum + (count && "value" in count ? count.value : 0), 0);
 
+const nameOf = ({ slug, table }: RegisterFacts): string => (table ? `${slug}, ${short(table, 50)}` : slug);
+
+function shortFactLine(register: RegisterFacts): string {
+  const { rows, open, overdue, notImplemented } = register.counts;
+  const stated = Object.entries({ rows, open, overdue, "not implemented": notImplemented }).flatMap(([name, count]) => {
+    if (!count) return [];
+    if ("why" in count) return `${name} unknown`;
+    return `${name} ${count.unjudged > 0 || register.tally.isPartial ? "at least " : ""}${count.value}`;
+  });
+  return `- ${nameOf(register)}: ${stated.join("; ")}`;
+}
+
 function factLine(register: RegisterFacts, facts: Facts): string {
   // With no earlier filing, that is said once, under the changes.
   const statements = statementsOf(register, facts, IDS_NAMED).slice(0, facts.baselinePeriod ? undefined : -1);
@@ -63,8 +75,7 @@ function factLine(register: RegisterFacts, facts: Facts): string {
       .toLowerCase();
   const known = statements.flatMap((each) => ("text" in each ? `${name(each.label)} ${short(each.text, 200)}` : []));
   const unknown = statements.flatMap((each) => ("why" in each ? name(each.label) : []));
-  const table = register.table ? `, ${short(register.table, 50)}` : "";
-  return `- ${register.slug}${table}: ${known.join("; ")}.${unknown.length > 0 ? ` Unknown: ${unknown.join(", ")}.` : ""}`;
+  return `- ${nameOf(register)}: ${known.join("; ")}.${unknown.length > 0 ? ` Unknown: ${unknown.join(", ")}.` : ""}`;
 }
 
 function changeLines(documents: ListedDocument[], { baseline }: Past): string[] {
@@ -89,13 +100,13 @@ export function writeBrief({ today, structure, documents, findings, facts, past 
       `"Opened" and "closed" are within the period. "Overdue" is open and due before ${facts.dueBefore}. ` +
       '"Unknown" could not be worked out, and is not zero. A line that ends in … was shortened.',
   ];
+  const registers = facts.registers.toSorted((a, b) => troubleIn(b) - troubleIn(a));
+  const gaps = facts.gaps.map(({ title, why }) => `- Unknown for ${short(title, 80)}: ${short(why, 160)}.`);
   const sections = [
     {
       heading: "Facts",
-      lines: [
-        ...facts.registers.toSorted((a, b) => troubleIn(b) - troubleIn(a)).map((register) => factLine(register, facts)),
-        ...facts.gaps.map(({ title, why }) => `- Unknown for ${short(title, 80)}: ${short(why, 160)}.`),
-      ],
+      lines: [...registers.map((register) => factLine(register, facts)), ...gaps],
+      shorter: [...registers.map(shortFactLine), ...gaps],
       weight: 8,
       rest: IN_A_DRAFT,
     },

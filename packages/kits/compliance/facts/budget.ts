@@ -2,6 +2,8 @@
 export interface Section {
   heading: string;
   lines: string[];
+  /** A short form of each line. No line is cut while another could still be shortened. */
+  shorter?: string[];
   /** Its share of the room, when not all can be whole. */
   weight: number;
   /** Where to find what was cut. */
@@ -9,7 +11,7 @@ export interface Section {
 }
 
 const PIECE = /[A-Z]?[a-z]{1,4}|[A-Z]{1,2}| ?\d{1,3}|[^ ]/gu;
-const NOTE_TOKENS = 60;
+const NOTE_TOKENS = 75;
 
 /** More than real tokenizers count for prose, ids and hashes. Loading one would stall the replica. */
 export function estimateTokens(text: string): number {
@@ -23,28 +25,48 @@ export function estimateTokens(text: string): number {
 
 const costOf = (line: string): number => estimateTokens(line) + 1;
 
+const total = (lines: string[]): number => lines.reduce((sum, line) => sum + costOf(line), 0);
+
+/** As many lines as fit in their short form, and then as many of those as fit whole. */
+function linesWithin({ lines, shorter = lines }: Section, share: number): string[] {
+  const kept: string[] = [];
+  let room = share;
+  for (const line of shorter) {
+    if (costOf(line) > room) return kept;
+    room -= costOf(line);
+    kept.push(line);
+  }
+  return kept.map((short, index) => {
+    const whole = lines[index] ?? short;
+    const extra = costOf(whole) - costOf(short);
+    if (extra > room) return short;
+    room -= extra;
+    return whole;
+  });
+}
+
+function noteOnCuts({ lines, rest }: Section, kept: string[]): string[] {
+  const shortened = kept.filter((line, index) => line !== lines[index]).length;
+  const cuts = [
+    ...(kept.length < lines.length ? [`${lines.length - kept.length} of ${lines.length} lines`] : []),
+    ...(shortened > 0 ? [`the details of ${shortened} lines`] : []),
+  ];
+  return cuts.length > 0 ? [`Cut to fit: ${cuts.join(", and ")}. ${rest}`] : [];
+}
+
 /** Markdown blocks. A section that needs less than its share leaves the rest to the others. Each says what it cut. */
 export function fitSections(sections: Section[], tokens: number): string[] {
-  const sized = sections.map((section) => {
-    const costs = section.lines.map(costOf);
-    return { ...section, costs, need: costs.reduce((sum, cost) => sum + cost, 0), kept: 0 };
-  });
+  const sized = sections.map((section) => ({ ...section, need: total(section.lines), kept: [] as string[] }));
   let room = tokens - sections.reduce((sum, { heading }) => sum + costOf(heading) + NOTE_TOKENS, 0);
   let weights = sections.reduce((sum, { weight }) => sum + weight, 0);
   for (const section of sized.toSorted((a, b) => a.need / a.weight - b.need / b.weight)) {
-    let share = (room * section.weight) / weights;
-    for (const cost of section.costs) {
-      if (cost > share) break;
-      share -= cost;
-      room -= cost;
-      section.kept += 1;
-    }
+    section.kept = linesWithin(section, (room * section.weight) / weights);
+    room -= total(section.kept);
     weights -= section.weight;
   }
-  return sized.flatMap(({ heading, lines, kept, rest }) => [
-    `## ${heading}`,
-    ...(kept > 0 ? [lines.slice(0, kept).join("\n")] : []),
-    ...(kept < lines.length ? [`Cut to fit: ${lines.length - kept} of ${lines.length} lines. ${rest}`] : []),
-    ...(lines.length === 0 ? ["None."] : []),
+  return sized.flatMap(({ kept, ...section }) => [
+    `## ${section.heading}`,
+    ...(kept.length > 0 ? [kept.join("\n")] : []),
+    ...(section.lines.length > 0 ? noteOnCuts(section, kept) : ["None."]),
   ]);
 }

@@ -129,6 +129,8 @@ it.each([
   const brief = writeBrief({ ...all, findings, today: TODAY, structure: DEFAULT_STRUCTURE });
   expect(findings.length).toBeGreaterThan(1_000);
   expect(encode(brief).length).toBeLessThan(8_000);
+  expect(brief.match(/: rows 30; /g)).toHaveLength(50);
+  expect(brief).toContain("Cut to fit: the details of");
   expect(brief).toMatch(/Cut to fit: \d+ of \d+ lines/);
   for (const kept of [
     "rows 30",
