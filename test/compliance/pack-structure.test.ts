@@ -178,7 +178,7 @@ describe("the structure", () => {
     expect((await acme.author.upload(SLUG, "x")).status).toBe(404);
     expect((await acme.author.api("GET", `/documents/${SLUG}/content?version=1`)).status).toBe(200);
     const { text } = (await host.readResource({ uri: (await assemble(host)).uri })).contents[0];
-    expect(text.match(/(?<=^## ).*/gm)).toEqual(["Overview", "Information security policy", "Findings", "Sources"]);
+    expect(text.match(/(?<=^## ).*/gm)).toEqual(["Documents", "Findings", "Sources"]);
     expect((await acme.admin.get("/ledger/verification")).ok).toBe(true);
   });
 

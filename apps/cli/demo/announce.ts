@@ -1,4 +1,5 @@
 import type { Config } from "#gateway";
+import { lastEndedPeriod } from "#kits";
 import { emailOf, TENANTS, USERS } from "./cast.ts";
 import type { DemoState } from "./state.ts";
 
@@ -33,8 +34,7 @@ export function welcome(config: Config, { passwords }: DemoState, dir: string): 
     const email = emailOf(user, "acme");
     return `  ${email.padEnd(24)}${passwords[email]}  ${roles.join(", ")}`;
   });
-  const now = new Date();
-  const period = `${now.getUTCFullYear()}-Q${Math.floor(now.getUTCMonth() / 3) + 1}`;
+  const period = lastEndedPeriod(new Date());
   return `
 Countersign is running. Give your AI host this URL:
 

@@ -19,12 +19,14 @@ async function seedMembers({ ledger }: Services, tenant: Tenant, passwords: Demo
 }
 
 async function seedDocuments({ ledger }: Services, tenant: Tenant): Promise<void> {
+  const asOf = daysOf(lastEndedPeriod(new Date())).last;
   for (const filename of await readdir(SAMPLES_DIRECTORY)) {
-    const bytes = Buffer.from(fillSample(await readFile(join(SAMPLES_DIRECTORY, filename), "utf8"), tenant.name));
+    const sample = await readFile(join(SAMPLES_DIRECTORY, filename), "utf8");
+    const bytes = Buffer.from(fillSample(sample, tenant.name, new Date(asOf)));
     await uploadDocument({ ledger, write: (work) => ledger.write(tenant.id, work) }, tenant.id, OPERATOR, {
       slug: parse(filename).name,
       upload: { bytes, filename, contentType: undefined },
-      asOf: daysOf(lastEndedPeriod(new Date())).last,
+      asOf,
     });
   }
 }
