@@ -1,6 +1,7 @@
 import { SWEEP_BATCH_ROWS } from "#core";
 import { enqueue, sweepFailedJobs, type Tx } from "#db";
 import { allTenantIds, isSuspended, sweepDirectory, sweepKeptAnswers } from "#identity";
+import { kitIsOn, listDocuments } from "#kits";
 import { sweepAccessLog } from "#ledger";
 import { sweepPromptUse, sweepSubscriptions, sweepTasks } from "#mcp";
 import { sweepRuns } from "#motions";
@@ -10,6 +11,9 @@ import type { Services } from "./services.ts";
 /** What is done each hour for a tenant that is not suspended, each in a transaction of its own. */
 const choresOf = ({ planner, providers }: Services): Record<string, (tx: Tx) => Promise<unknown>> => ({
   checkpoints: (tx) => planner.checkpoints(tx),
+  async reminders(tx) {
+    if (await kitIsOn(tx, "compliance")) await planner.remindOwners(tx, (await listDocuments(tx)).documents);
+  },
   subscriptions: sweepSubscriptions,
   tasks: sweepTasks,
   "prompt use": sweepPromptUse,

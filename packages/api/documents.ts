@@ -92,6 +92,10 @@ export const DOCUMENT_OPERATIONS = operations({
     params: BySlug,
     query: z.object({
       filename: label.optional(),
+      asEvidence: z
+        .enum(["true", "false"])
+        .optional()
+        .describe("Keep a file that cannot be read, such as a screenshot, with no text."),
       asOf: day.optional().describe("The date that the content speaks for. Without it, today is assumed."),
     }),
     body: Bytes,

@@ -80,6 +80,8 @@ export const MAX_PASSAGE_CHARS = 700;
 
 // The pack
 export const MAX_PACK_DOCUMENTS = 500;
+/** How long before a review its owner is reminded, unless a quarter of the interval is less. */
+export const DOCUMENT_REMINDER_DAYS = 14;
 export const MAX_PACK_SECTIONS = 20;
 export const MAX_SLUG_CHARS = 64;
 export const MAX_INTERVAL_DAYS = 3_660;

@@ -1,7 +1,8 @@
 import type { CheckSettings } from "#api";
-import { READER_IDLE_SECONDS } from "#core";
+import { READER_IDLE_SECONDS, Refusal } from "#core";
 import { ReadQueue } from "./read-queue.ts";
 import { type Extracted, Reader, type Upload } from "./reader.ts";
+import { keptUnread } from "./unread.ts";
 
 /** A reader process is not reused after a file this large: it keeps much of the memory, which the next file needs. */
 const LARGE = 2 ** 20;
@@ -27,6 +28,12 @@ export function extract(tenantId: string, upload: Upload, settings: CheckSetting
       const extracted = await reader.read({ upload, settings });
       if (upload.bytes.length > LARGE || extracted.text.length > LARGE) reader.stop();
       return extracted;
+    } catch (error) {
+      // Text in another charset can be read once that is named, so it is still refused.
+      const isUnreadable =
+        error instanceof Refusal && error.code === "unreadable_document" && !error.details.misencoded;
+      if (upload.asEvidence && isUnreadable) return keptUnread(upload, settings);
+      throw error;
     } finally {
       idle.set(reader, setTimeout(() => reader.stop(), READER_IDLE_SECONDS * 1000).unref());
     }

@@ -70,7 +70,7 @@ const VAGUE = [
 
 const LISTED = FORMATS.filter(({ name }, index) => name !== FORMATS[index - 1]?.name);
 
-const CHOOSE_ANOTHER = `This kind of file cannot be read. Choose one of these: ${LISTED.map(({ name, extensions }) => `${name} (${extensions[0]})`).join(", ")}.`;
+const CHOOSE_ANOTHER = `This kind of file cannot be read. Choose one of these: ${LISTED.map(({ name, extensions }) => `${name} (${extensions[0]})`).join(", ")}. Or keep it as evidence, with no text.`;
 
 function parseType(contentType: string): MIMEType {
   try {
@@ -81,16 +81,21 @@ function parseType(contentType: string): MIMEType {
 }
 
 /** The format that an upload declares: by its type or, when that says nothing, by its file name. */
-export function declaredFormat(contentType: string | undefined, filename = ""): Format & { charset: string | null } {
-  const { essence, params } = parseType(contentType || "application/octet-stream");
-  const format = VAGUE.includes(essence)
+export function findFormat(contentType: string | undefined, filename = ""): Format | undefined {
+  const { essence } = parseType(contentType || "application/octet-stream");
+  return VAGUE.includes(essence)
     ? FORMATS.find(({ extensions }) => extensions.includes(extname(filename).toLowerCase()))
     : FORMATS.find(({ mediaType, aliases }) => mediaType === essence || aliases?.includes(essence));
+}
+
+export function declaredFormat(contentType: string | undefined, filename = ""): Format & { charset: string | null } {
+  const { essence, params } = parseType(contentType || "application/octet-stream");
+  const format = findFormat(contentType, filename);
   if (!format) {
     const known = LISTED.map(({ name, mediaType }) => `${name} (${mediaType})`).join(", ");
     throw new Refusal(
       "unreadable_document",
-      `Cannot read a document of type ${oneLine(essence)}. Send one of these with its Content-Type or a ?filename=: ${known}.`,
+      `Cannot read a document of type ${oneLine(essence)}. Send one of these with its Content-Type or a ?filename=: ${known}. To keep it as evidence with no text, add ?asEvidence=true.`,
       { forPeople: CHOOSE_ANOTHER },
     );
   }

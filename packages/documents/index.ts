@@ -1,6 +1,6 @@
 export { decode } from "./decode.ts";
 export { extract } from "./extract.ts";
-export { declaredFormat } from "./formats.ts";
+export { declaredFormat, findFormat } from "./formats.ts";
 export { passagesIn } from "./passages.ts";
 export { findQuotations, nearestPassages, type Span } from "./quotations/find.ts";
 export { liveText } from "./quotations/words.ts";
@@ -22,6 +22,7 @@ export {
 } from "./tables/report.ts";
 export { storedReports } from "./tables/stored.ts";
 export { DocumentTexts, readTextSlices, requireTextVersion } from "./texts.ts";
+export { extensionOf, isUnread, KEPT_UNREAD } from "./unread.ts";
 export {
   currentVersions,
   DOCUMENT_EVIDENCE,

@@ -11,6 +11,8 @@ export interface Upload {
   bytes: Uint8Array;
   contentType: string | undefined;
   filename: string | undefined;
+  /** Keep a file that cannot be read, and do not refuse it. */
+  asEvidence?: boolean;
 }
 
 export interface Extracted {

@@ -8,6 +8,7 @@ export const HEADLINES = {
   "request.unknown": "The outcome of an approved call was lost, and a reviewer must resolve it",
   "request.corrected": "A service answered late, and not as the reviewers of the lost call had found",
   "filing.filed": "A compliance pack was filed",
+  "document.due": "A document is due for review",
   "motion.failed": "A run of a motion failed",
   "motion.unknown": "The outcome of a motion's step was lost",
   "motion.paused": "A motion was paused",
@@ -20,7 +21,7 @@ export type EventType = keyof typeof HEADLINES;
 /** One event for one recipient. As a string it is the id of the job and the message, so a retry repeats it. */
 export interface Delivery {
   event: EventType | "ledger.checkpoint";
-  /** The request, motion or run that it is about. A checkpoint has none. */
+  /** The request, document, motion or run that it is about. A checkpoint has none. */
   about: string;
   /** When it happened, in milliseconds. */
   at: number;

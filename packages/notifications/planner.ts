@@ -3,6 +3,7 @@ import { type Approval, decisionsOf, findApproval, REMINDER_JOB, resolutionTerms
 import { REMINDER_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { listChannels } from "./channels.ts";
+import { type OwnedDocument, takeDueReminders } from "./documents.ts";
 import { type Delivery, deliveryId, type EventType } from "./events.ts";
 import { motionNewsIn } from "./motions.ts";
 
@@ -68,6 +69,13 @@ export class NotificationPlanner {
     const approval = await findApproval(tx, approvalId);
     if (approval?.state === "pending" || approval?.state === "approved")
       await this.#announce(tx, "request.expiring", approval, Date.now());
+  }
+
+  /** Reminds each owner once for each date on which their document is due. */
+  async remindOwners(tx: Tx, documents: OwnedDocument[]): Promise<void> {
+    const at = Date.now();
+    for (const { slug, members } of await takeDueReminders(tx, documents, at))
+      await this.#tell(tx, { event: "document.due", about: slug, at }, members);
   }
 
   /** Queues a checkpoint for each webhook that has not been sent the ledger's current head. */

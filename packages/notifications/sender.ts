@@ -88,10 +88,12 @@ export class NotificationSender {
     const said =
       type === "motion.message" && (await db.withTenant(tenantId, "read", (tx) => findMotionMessage(tx, about)));
     if (said === undefined) return;
-    const headline = said ? said.headline : HEADLINES[type];
+    const headline = said ? said.headline : HEADLINES[type] + (type === "document.due" ? `: ${about}` : "");
     const data = type.startsWith("motion.")
       ? { ...motionData(origin, tenant.slug, about), ...(said && { message: said.text }) }
-      : { approvalId: about, url: reviewUrl(origin, tenant.slug, about) };
+      : type === "document.due"
+        ? { document: about, url: `${origin}/t/${tenant.slug}/documents/${about}` }
+        : { approvalId: about, url: reviewUrl(origin, tenant.slug, about) };
     if (via === "channel") return this.#notifyChannel(tenant, to, { id, type, at, headline, data });
     await this.#mailMember(tenant, to, headline, async () => mailText(headline, data));
   }

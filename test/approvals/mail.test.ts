@@ -164,3 +164,34 @@ it("looks after channels from the command line and the set-up file", async () =>
   await cli("notifications", "remove", "Room");
   expect((await status(admin)).channels.map(({ name }) => name)).toEqual(["Audit"]);
 });
+
+it("reminds a document's owner once before it is due, and the admins if the owner has left", async () => {
+  const { admin, stays, leaves } = await product.tenant({
+    documents: false,
+    cast: { stays: ["author"], leaves: ["author"] },
+  });
+  const owners = { soon: stays, later: stays, orphan: leaves, last: stays };
+  const documents = Object.entries(owners).map(([slug, { email }]) => ({
+    slug,
+    title: slug,
+    reviewDays: 100,
+    owner: email,
+  }));
+  await admin.api("PUT", "/structure", { opening: ["Summary"], documents, closing: [] });
+  const upload = (slug, age) =>
+    admin.upload(slug, "Text", {
+      query: `?asOf=${new Date(Date.now() - age * 86_400_000).toISOString().slice(0, 10)}`,
+    });
+  for (const [slug, age] of Object.entries({ soon: 87, later: 84, orphan: 99 })) await upload(slug, age);
+  await admin.api("DELETE", `/members/${(await leaves.get("/me")).id}`);
+  const reminded = ({ email }) =>
+    mailsTo(email).flatMap(({ subject }) => /due for review: (.*)/.exec(subject)?.[1] ?? []);
+  async function hourPasses(until) {
+    await product.sql("select graphile_worker.add_job('hourly')");
+    await vi.waitUntil(until, { timeout: 30_000 });
+  }
+  await hourPasses(() => reminded(stays).length > 0 && reminded(admin).length > 0);
+  await upload("last", 95);
+  await hourPasses(() => reminded(stays).includes("last"));
+  expect([stays, admin, leaves].map(reminded)).toEqual([["soon", "last"], ["orphan"], []]);
+});

@@ -1,5 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { join, parse } from "node:path";
+import type { FileFacts } from "./documents-file-facts.ts";
 import { refuse } from "./files.ts";
 
 export interface Named {
@@ -9,14 +10,14 @@ export interface Named {
 
 /** Paths are relative to the folder. */
 export interface Plan {
-  uploads: { slug: string; file: string }[];
+  uploads: { slug: string; file: string; date?: FileFacts["date"] }[];
   skipped: { file: string; reason: string }[];
 }
 
 /** Dot files, Office's lock files and the files that Windows leaves in a folder. */
 const CLUTTER = /^(\.|~\$|thumbs\.db$|desktop\.ini$|__MACOSX$)|\.tmp$/i;
 
-const wordsOf = (name: string): string[] =>
+export const wordsOf = (name: string): string[] =>
   name
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
@@ -35,7 +36,7 @@ function documentsNamed(name: string, documents: Named[]): Named[] {
   return exact.length > 0 ? exact : among(runs);
 }
 
-async function entriesOf(folder: string): Promise<{ name: string; isFolder: boolean }[]> {
+export async function entriesOf(folder: string): Promise<{ name: string; isFolder: boolean }[]> {
   const names = (await readdir(folder).catch(refuse("read", folder))).filter((name) => !CLUTTER.test(name)).sort();
   // A broken link counts as a file, and fails when it is read.
   const isFolder = (name: string): Promise<boolean> =>

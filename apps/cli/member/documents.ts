@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { MIMEType } from "node:util";
 import { TextDecoder } from "@exodus/bytes/encoding.js";
-import type { Output } from "#api";
+import type { Output, PackDocument, Structure } from "#api";
 import { MAX_DOCUMENT_BYTES, sha256 } from "#core";
 import type { Api } from "./api.ts";
 import { Failure } from "./failure.ts";
@@ -14,31 +14,44 @@ import type { Answer } from "./terminal/print.ts";
 export type Stored = Output<"PUT /documents/:slug">;
 
 export interface UploadOptions {
-  asOf?: string;
+  asOf?: string | undefined;
+  asEvidence?: boolean;
   charset?: string;
 }
 
 const UNKNOWN_TYPE = "application/octet-stream";
 
+export const dateText = ({ asOf, asOfAssumed, reviewed }: Pick<Stored, "asOf" | "asOfAssumed" | "reviewed">): string =>
+  asOf + (asOfAssumed ? " (assumed)" : reviewed ? " (reviewed)" : "");
+
 export async function list(): Promise<Answer> {
   const items = await (await signedIn()).list("GET /documents");
-  const rows = items.map(({ slug, title, current, reviewDue }) => [
+  const rows = items.map(({ slug, title, current, reviewDue, owner }) => [
     slug,
     String(current?.version ?? "missing"),
-    current?.asOf ?? "",
+    current ? dateText(current) : "",
     reviewDue ?? "",
+    owner ?? "",
     title,
   ]);
-  const header = ["SLUG", "VERSION", "AS OF", "REVIEW DUE", "TITLE"];
+  const header = ["SLUG", "VERSION", "AS OF", "REVIEW DUE", "OWNER", "TITLE"];
   return { json: { items }, text: table(header, rows, "There are no documents.") };
 }
 
-export async function upload(api: Api, slug: string, file: string, { asOf, charset }: UploadOptions): Promise<Stored> {
+export async function upload(
+  api: Api,
+  slug: string,
+  file: string,
+  { asOf, charset, asEvidence }: UploadOptions,
+): Promise<Stored> {
   const content = await readNamedFile(file, MAX_DOCUMENT_BYTES);
   // The server chooses the format from the file's name, so the CLI needs no list of formats.
   const type = new MIMEType(UNKNOWN_TYPE);
   if (charset) type.params.set("charset", charset);
-  const [query, headers] = [{ filename: basename(file), asOf }, { "content-type": String(type) }];
+  const [query, headers] = [
+    { filename: basename(file), asOf, asEvidence: asEvidence ? ("true" as const) : undefined },
+    { "content-type": String(type) },
+  ];
   return api.call("PUT /documents/:slug", { params: { slug }, query, headers, body: content });
 }
 
@@ -50,9 +63,43 @@ export function noticeLines({ notices }: Pick<Stored, "notices">): string[] {
 
 export async function put(slug: string, file: string, options: UploadOptions): Promise<Answer> {
   const stored = await upload(await signedIn(), slug, file, options);
-  const version = `version ${stored.version} of ${slug}, as of ${stored.asOf}`;
+  const version = `version ${stored.version} of ${slug}, as of ${dateText(stored)}`;
   const text = stored.created ? `Stored ${version}.` : `Nothing changed: these bytes are already ${version}.`;
-  return { json: stored, text: [text, `SHA-256 ${stored.sha256}`, ...noticeLines(stored)].join("\n") };
+  const isUndone =
+    !stored.created && options.asOf !== undefined && (options.asOf !== stored.asOf || stored.asOfAssumed);
+  const advice = isUndone ? [`To give it this date: countersign documents date ${slug} ${options.asOf}`] : [];
+  return { json: stored, text: [text, ...advice, `SHA-256 ${stored.sha256}`, ...noticeLines(stored)].join("\n") };
+}
+
+interface ReviewOptions {
+  asOf?: string;
+  note: string;
+  version?: string;
+}
+
+export async function review(slug: string, kind: "review" | "correction", options: ReviewOptions): Promise<Answer> {
+  const { asOf = new Date().toISOString().slice(0, 10), note, version } = options;
+  const body = { kind, asOf, note, version: version === undefined ? undefined : Number(version) };
+  const json = await (await signedIn()).call("POST /documents/:slug/reviews", { params: { slug }, body });
+  return { json, text: `Version ${json.version} of ${slug} is as of ${dateText(json)}.` };
+}
+
+/** Saves a change to the pack's list of documents, unless somebody else has changed the structure meanwhile. */
+export async function changeDocuments(api: Api, change: (documents: PackDocument[]) => PackDocument[]): Promise<void> {
+  const response = await api.send("GET /structure");
+  const structure = (await response.json()) as Structure;
+  const headers = { "if-match": response.headers.get("etag") ?? "*" };
+  await api.call("PUT /structure", { headers, body: { ...structure, documents: change(structure.documents) } });
+}
+
+export async function setOwner(slug: string, owner: string | undefined, { none }: { none?: boolean }): Promise<Answer> {
+  if (owner && none) throw new Failure("invalid_input", "Give an email address or --none, not both.");
+  const api = await signedIn();
+  const { owner: held } = await api.call("GET /documents/:slug", { params: { slug } });
+  if (owner || none)
+    await changeDocuments(api, (documents) => documents.map((one) => (one.slug === slug ? { ...one, owner } : one)));
+  const now = none ? undefined : (owner?.toLowerCase() ?? held);
+  return { json: { slug, owner: now ?? null }, text: now ? `${now} owns ${slug}.` : `${slug} has no owner.` };
 }
 
 function readable(bytes: Uint8Array, mediaType: string): string {

@@ -30,10 +30,12 @@ const HANDLING: Record<string, { exit: number; advice?: string }> = {
   too_large: { exit: EXIT.badInput },
   unreadable_document: {
     exit: EXIT.badInput,
-    advice: "The file's extension gives its format, and --charset gives its encoding.",
+    advice:
+      "The file's extension gives its format, and --charset gives its encoding. A document can be kept unread with --as-evidence.",
   },
   unauthenticated: { exit: EXIT.signedOut, advice: "Sign in with: countersign login" },
   sign_in_failed: { exit: EXIT.signedOut, advice: "Run the command again to start a new sign-in." },
+  client_refused: { exit: EXIT.signedOut },
   approval_required: { exit: EXIT.awaitsApproval, advice: "Run the same command again once it is approved." },
   approval_rejected: { exit: EXIT.failed, advice: "To open a new request: countersign approvals ask-again ID" },
   unreachable: {

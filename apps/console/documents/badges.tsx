@@ -3,19 +3,33 @@ import type { ListedDocument, Version } from "../api/shapes.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
-import { count } from "../ui/time.tsx";
+import { count, Day } from "../ui/time.tsx";
 
 /** In UTC, as in the server's checks. */
-const today = (): string => new Date().toISOString().slice(0, 10);
+export const today = (): string => new Date().toISOString().slice(0, 10);
 
 function State({ current, reviewDue }: ListedDocument): ReactNode {
   if (!current) return <Badge tone="bad">Missing</Badge>;
   if (current.empty) return <Badge tone="bad">Empty</Badge>;
-  return reviewDue && reviewDue < today() ? <Badge tone="warning">Overdue</Badge> : <Badge tone="good">Current</Badge>;
+  if (reviewDue && reviewDue < today()) return <Badge tone="warning">Overdue</Badge>;
+  return current.asOfAssumed ? <Badge tone="warning">No date given</Badge> : <Badge tone="good">Current</Badge>;
 }
 
+export function AsOf({ asOf, asOfAssumed, reviewed }: Pick<Version, "asOf" | "asOfAssumed" | "reviewed">): ReactNode {
+  return (
+    <>
+      <Day on={asOf} />
+      {(asOfAssumed || reviewed) && <span className="aside"> ({asOfAssumed ? "assumed" : "reviewed"})</span>}
+    </>
+  );
+}
+
+/** That a file was kept unread is no fault, and its page says that it has no text. */
+const faultsIn = (notices: Version["notices"] = []): Version["notices"] =>
+  notices.filter(({ code }) => code !== "kept_unread");
+
 export function DocumentBadges({ document }: { document: ListedDocument }): ReactNode {
-  const notices = document.current?.notices.length ?? 0;
+  const notices = faultsIn(document.current?.notices).length;
   return (
     <span className="badges">
       <State {...document} />
@@ -25,7 +39,7 @@ export function DocumentBadges({ document }: { document: ListedDocument }): Reac
 }
 
 export function Notices({ notices }: Pick<Version, "notices">): ReactNode {
-  if (notices.length === 0) return null;
+  if (faultsIn(notices).length === 0) return null;
   return (
     <Notice tone="warning" title="What a reviewer should know about this file">
       <ul className="plain-list">

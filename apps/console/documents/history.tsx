@@ -8,7 +8,8 @@ import { nameOf } from "../ui/person.tsx";
 import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
-import { Day, Moment } from "../ui/time.tsx";
+import { Moment } from "../ui/time.tsx";
+import { AsOf } from "./badges.tsx";
 import { Diff } from "./diff.tsx";
 
 export function History({ slug, page }: { slug: string; page: string }): ReactNode {
@@ -23,7 +24,7 @@ export function History({ slug, page }: { slug: string; page: string }): ReactNo
       ),
     },
     { heading: "File", cell: ({ filename }) => <Text>{filename ?? "No name"}</Text> },
-    { heading: "As of", cell: ({ asOf }) => <Day on={asOf} /> },
+    { heading: "As of", cell: (version) => <AsOf {...version} /> },
     { heading: "Uploaded by", cell: ({ uploader }) => <Text>{uploader ? nameOf(uploader) : "The operator"}</Text> },
     { heading: "Uploaded", cell: ({ uploadedAt }) => <Moment at={uploadedAt} /> },
   ];

@@ -5,7 +5,7 @@ import { useChange } from "../api/queries.ts";
 import type { Version } from "../api/shapes.ts";
 import { FieldError } from "../saving/faults.ts";
 import { Card } from "../ui/card.tsx";
-import { Input, Select } from "../ui/field.tsx";
+import { Check, Input, Select } from "../ui/field.tsx";
 import { Form, textIn } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -28,7 +28,11 @@ async function upload(slug: string, form: FormData): Promise<Version & { created
     throw new Error("The file is larger than 25 MiB. Split it, or shrink its images.");
   const [asOf, charset] = [textIn(form, "asOf"), textIn(form, "charset")];
   const type = (file.type || "application/octet-stream") + (charset && `; charset=${charset}`);
-  const query = { filename: file.name, asOf: asOf || undefined };
+  const query = {
+    filename: file.name,
+    asOf: asOf || undefined,
+    asEvidence: form.has("asEvidence") ? ("true" as const) : undefined,
+  };
   return api.call("PUT /documents/:slug", { params: { slug }, query, body: new Blob([file], { type }) });
 }
 
@@ -98,10 +102,17 @@ export function Upload({ slug, inPack, onStored }: UploadProps): ReactNode {
         </label>
         <Input
           label="As of"
-          hint="The date that the content speaks for. Today if left empty."
+          hint="The date that the content speaks for. If left empty, today is assumed."
           type="date"
           name="asOf"
         />
+        {inPack && (
+          <Check
+            label="Keep it as evidence if it cannot be read"
+            hint="For a screenshot, for example. It then has no text."
+            name="asEvidence"
+          />
+        )}
         {askEncoding && (
           <Select label="Encoding" hint="Afterwards, check that accents and symbols read correctly." name="charset">
             {Object.entries(ENCODINGS).map(([charset, label]) => (

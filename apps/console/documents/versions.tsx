@@ -9,22 +9,24 @@ import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
-import { Day } from "../ui/time.tsx";
-import { Notices } from "./badges.tsx";
+import { AsOf, Notices } from "./badges.tsx";
 import { Content } from "./content.tsx";
 import { Comparison, History } from "./history.tsx";
 import { ReadAgain, ReadingChoice } from "./readings.tsx";
+import { Reviews } from "./reviews.tsx";
 
 interface Place {
   slug: string;
   /** The document's address in the console. */
   page: string;
+  /** For a document of the pack: whether this member may date it. */
+  mayDate?: boolean | undefined;
 }
 
 const VIEWS = ["Text", "Exact text", "Changes"] as const;
 
-function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNode {
-  const { version, filename, asOf, size, sha256, notices } = shown;
+function VersionView({ slug, shown, mayDate }: Omit<Place, "page"> & { shown: Version }): ReactNode {
+  const { version, filename, size, sha256, notices } = shown;
   const [view, setView] = useState<(typeof VIEWS)[number]>("Text");
   const [reading, setReading] = useState(shown.reading);
   const views = (
@@ -50,6 +52,7 @@ function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNo
           </>
         )}
       </Card>
+      {mayDate !== undefined && <Reviews slug={slug} shown={shown} mayChange={mayDate} />}
       <Card
         title="The original file"
         beside={
@@ -67,7 +70,7 @@ function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNo
             <span className="aside">{Math.ceil(size / 1024).toLocaleString()} KiB</span>
           </Fact>
           <Fact name="As of">
-            <Day on={asOf} />
+            <AsOf {...shown} />
           </Fact>
           <Fact name="SHA-256">
             <Code>{sha256}</Code>
@@ -78,7 +81,7 @@ function VersionView({ slug, shown }: { slug: string; shown: Version }): ReactNo
   );
 }
 
-function OlderVersion({ slug, page, version }: Place & { version: number }): ReactNode {
+function OlderVersion({ slug, page, version, mayDate }: Place & { version: number }): ReactNode {
   const current = <Go to={page}>Read the current version</Go>;
   return (
     <Loaded query={useAll("GET /documents/:slug/versions", { params: { slug } })} noun="the version">
@@ -89,7 +92,7 @@ function OlderVersion({ slug, page, version }: Place & { version: number }): Rea
             <Notice tone="info" title={shown ? "This is an older version" : "There is no such version"}>
               <p>{current}</p>
             </Notice>
-            {shown && <VersionView key={`${version} ${shown.reading}`} slug={slug} shown={shown} />}
+            {shown && <VersionView key={`${version} ${shown.reading}`} slug={slug} shown={shown} mayDate={mayDate} />}
           </>
         );
       }}
@@ -97,15 +100,15 @@ function OlderVersion({ slug, page, version }: Place & { version: number }): Rea
   );
 }
 
-export function Versions({ slug, page, current }: Place & { current: Version }): ReactNode {
+export function Versions({ slug, page, current, mayDate }: Place & { current: Version }): ReactNode {
   const search: { version?: unknown } = useSearch({ strict: false });
   const version = Number(search.version ?? current.version);
   return (
     <div className="stack">
       {version === current.version ? (
-        <VersionView key={`${version} ${current.reading}`} slug={slug} shown={current} />
+        <VersionView key={`${version} ${current.reading}`} slug={slug} shown={current} mayDate={mayDate} />
       ) : (
-        <OlderVersion slug={slug} page={page} version={version} />
+        <OlderVersion slug={slug} page={page} version={version} mayDate={mayDate} />
       )}
       <History slug={slug} page={page} />
     </div>

@@ -9,9 +9,10 @@ import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Back, useGo } from "../ui/go.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
+import { Text } from "../ui/text.tsx";
 
-function Stored({ slug, current }: ListedDocument): ReactNode {
-  if (current) return <Versions slug={slug} page={`documents/${slug}`} current={current} />;
+function Stored({ slug, current, mayChange }: ListedDocument & { mayChange: boolean }): ReactNode {
+  if (current) return <Versions slug={slug} page={`documents/${slug}`} current={current} mayDate={mayChange} />;
   return (
     <div className="card">
       <Empty icon="file" title="Nothing is uploaded yet">
@@ -26,6 +27,8 @@ export function DocumentPage(): ReactNode {
   const { me } = useSession();
   const go = useGo();
   const query = useResource("GET /documents/:slug", { params: { slug } });
+  const owner = query.data?.owner;
+  const mayChange = isAmong(me, AUTHORS) && (!owner || owner === me.email.toLowerCase() || me.roles.includes("admin"));
   return (
     <Page
       key={slug}
@@ -33,15 +36,20 @@ export function DocumentPage(): ReactNode {
       before={<Back to="documents">Documents</Back>}
       beside={query.data && <DocumentBadges document={query.data} />}
     >
+      {owner && (
+        <p className="aside">
+          Only its owner, <Text>{owner}</Text>, and admins can replace or date it.
+        </p>
+      )}
       <Loaded query={query} noun="the document">
         {(document) =>
-          isAmong(me, AUTHORS) ? (
+          mayChange ? (
             <div className="sidebar">
               <Upload slug={slug} inPack onStored={() => go(`documents/${slug}`)} />
-              <Stored {...document} />
+              <Stored {...document} mayChange />
             </div>
           ) : (
-            <Stored {...document} />
+            <Stored {...document} mayChange={false} />
           )
         }
       </Loaded>

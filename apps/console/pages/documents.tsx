@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { useAll } from "../api/queries.ts";
 import type { ListedDocument } from "../api/shapes.ts";
-import { DocumentBadges } from "../documents/badges.tsx";
+import { AsOf, DocumentBadges } from "../documents/badges.tsx";
 import { AssembleLink } from "../filings/assemble-link.tsx";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Card } from "../ui/card.tsx";
@@ -23,9 +23,11 @@ const COLUMNS: Column<ListedDocument>[] = [
   },
   { heading: "State", cell: (document) => <DocumentBadges document={document} /> },
   { heading: "Version", cell: ({ current }) => current?.version ?? "–" },
-  { heading: "As of", cell: ({ current }) => (current ? <Day on={current.asOf} /> : "–") },
+  { heading: "As of", cell: ({ current }) => (current ? <AsOf {...current} /> : "–") },
   { heading: "Review by", cell: ({ reviewDue }) => (reviewDue ? <Day on={reviewDue} /> : "–") },
 ];
+
+const OWNER: Column<ListedDocument> = { heading: "Owner", cell: ({ owner }) => <Text>{owner ?? "–"}</Text> };
 
 export function DocumentsPage(): ReactNode {
   const { me } = useSession();
@@ -35,7 +37,14 @@ export function DocumentsPage(): ReactNode {
     <Page title="Documents" actions={<AssembleLink />}>
       <Card title="In the pack" beside={hint}>
         <Loaded query={documents} noun="the documents">
-          {(rows) => <Table label="Documents" columns={COLUMNS} rows={rows} keyOf={({ slug }) => slug} />}
+          {(rows) => (
+            <Table
+              label="Documents"
+              columns={rows.some(({ owner }) => owner) ? [...COLUMNS, OWNER] : COLUMNS}
+              rows={rows}
+              keyOf={({ slug }) => slug}
+            />
+          )}
         </Loaded>
       </Card>
     </Page>

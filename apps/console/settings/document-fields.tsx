@@ -26,6 +26,7 @@ export function documentIn(form: FormData, row: string): PackDocument {
     slug: text("slug") ?? "",
     title: text("title") ?? "",
     reviewDays: Number(text("reviewDays")),
+    owner: text("owner"),
     checks: Object.values(checks).some((value) => value !== undefined) ? checks : undefined,
   };
 }
@@ -63,6 +64,12 @@ export function DocumentFields({ row, index, stored }: DocumentFieldsProps): Rea
           min={1}
           required
           defaultValue={stored?.reviewDays ?? 92}
+        />
+        <Input
+          label="Document's owner"
+          hint="Optional: an author's email address."
+          {...field("owner")}
+          defaultValue={stored?.owner}
         />
       </div>
       <details>

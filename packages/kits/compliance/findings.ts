@@ -1,3 +1,4 @@
+import { KEPT_UNREAD } from "#documents";
 import { periodVerdict, reviewVerdict } from "./date-findings.ts";
 import type { Source } from "./drafts.ts";
 import type { Filing } from "./filings.ts";
@@ -34,7 +35,7 @@ function legibility({ title, slug, current }: ListedDocument, inspection: Inspec
   if (!current || !inspection) return "not checked";
   const warning = (code: string, text: string): Omit<Finding, "document"> => ({
     code,
-    severity: "warning",
+    severity: code === KEPT_UNREAD ? "note" : "warning",
     message: `${title}: ${text}`,
   });
   const found = inspection.notices.map(({ code, message, excerpt }) =>

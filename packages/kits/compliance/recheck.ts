@@ -1,7 +1,7 @@
 import type { CheckSettings, Notice } from "#api";
 import { digestOf, RECHECK_CACHE_BYTES, Refusal, sha256, TenantCache } from "#core";
 import type { Tx } from "#db";
-import { extract, readOriginal, storedReports, type TableReport, uncheckedReport } from "#documents";
+import { extract, isUnread, readOriginal, storedReports, type TableReport, uncheckedReport } from "#documents";
 import type { Ledger } from "#ledger";
 import { type Past, pastOf, type Wanted } from "./facts/past.ts";
 import { type Library, type ListedDocument, listDocuments } from "./library.ts";
@@ -40,8 +40,13 @@ export class Rechecks {
   constructor(private readonly ledger: Ledger) {}
 
   async #read(tenantId: string, { slug, version, checks }: Wanted): Promise<Inspection> {
-    const { bytes, mediaType } = await this.ledger.read(tenantId, (tx) => readOriginal(tx, slug, version));
-    const upload = { bytes, contentType: mediaType, filename: undefined };
+    const stored = await this.ledger.read(tenantId, (tx) => readOriginal(tx, slug, version));
+    const upload = {
+      bytes: stored.bytes,
+      contentType: stored.mediaType,
+      filename: undefined,
+      asEvidence: isUnread(stored),
+    };
     const { tableReport, notices, text } = await extract(tenantId, upload, checks);
     return { report: tableReport, notices, textSha256: sha256(text) };
   }

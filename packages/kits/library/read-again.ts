@@ -1,5 +1,5 @@
 import type { Command } from "#catalog";
-import { extract, readOriginal, requireVersion, storeReading } from "#documents";
+import { extract, isUnread, readOriginal, requireVersion, storeReading } from "#documents";
 import { routeCommand } from "#invoke";
 import type { Ledger } from "#ledger";
 import { requireDocument, voidRequestsOn } from "./documents.ts";
@@ -17,7 +17,7 @@ export const readAgainCommand = (ledger: Ledger): Command =>
       if (!stored.canReadAgain) return { ...stored, created: false, changed: false };
       const { version, mediaType } = stored;
       const { bytes } = await ledger.read(by.tenantId, (tx) => readOriginal(tx, slug, version));
-      const upload = { bytes, contentType: mediaType, filename: undefined };
+      const upload = { bytes, contentType: mediaType, filename: undefined, asEvidence: isUnread(stored) };
       const extracted = await extract(by.tenantId, upload, "checks" in document ? document.checks : undefined);
       return write(async (tx) => {
         // Meanwhile it may have been removed, or read by someone else.

@@ -32,6 +32,7 @@ export const uploadCommand = (ledger: Ledger): Command =>
       bytes: (body as Buffer | undefined) ?? Buffer.alloc(0),
       contentType: headers["content-type"],
       filename: query.filename,
+      asEvidence: query.asEvidence === "true",
     };
     const version = { slug: params.slug, upload, asOf: query.asOf };
     return uploadDocument({ ledger, write }, by.tenantId, by, version);

@@ -53,14 +53,20 @@ export class Issuer {
     private readonly config: oauth.Configuration,
   ) {}
 
-  static async discover(origin: string, clientId: string = CLIENT_ID): Promise<Issuer> {
+  static async discover(origin: string, clientId: string = CLIENT_ID, secret?: string): Promise<Issuer> {
     const notOurs = (cause: string): Failure =>
       new Failure("unexpected_answer", `${origin} does not answer as Countersign does (${cause}). Check the URL.`);
     const config = await oauth
-      .discovery(new URL("/.well-known/oauth-authorization-server", origin), clientId, undefined, oauth.None(), {
-        [oauth.customFetch]: (url, init) => reach(url, init as RequestInit),
-        execute: isLoopback(origin) ? [oauth.allowInsecureRequests] : [],
-      })
+      .discovery(
+        new URL("/.well-known/oauth-authorization-server", origin),
+        clientId,
+        undefined,
+        secret ? oauth.ClientSecretBasic(secret) : oauth.None(),
+        {
+          [oauth.customFetch]: (url, init) => reach(url, init as RequestInit),
+          execute: isLoopback(origin) ? [oauth.allowInsecureRequests] : [],
+        },
+      )
       .catch(failing(notOurs));
     const { issuer } = config.serverMetadata();
     // RFC 8414 §3.3, except that on loopback `localhost` and another replica's port are the same server.
@@ -99,6 +105,15 @@ export class Issuer {
     tell(`In a browser on any machine, open\n\n  ${inertLine(started.verification_uri)}\n`);
     tell(`and enter the code\n\n  ${inertLine(started.user_code)}\n`);
     return oauth.pollDeviceAuthorizationGrant(this.config, started, { resource }).then(tokensOf, unfinished);
+  }
+
+  /** RFC 6749 §4.4, for a service account. */
+  signInAsService(): Promise<Tokens> {
+    const advice = "Check COUNTERSIGN_CLIENT_ID and COUNTERSIGN_CLIENT_SECRET.";
+    return oauth.clientCredentialsGrant(this.config, { resource: `${this.origin}/api` }).then(
+      tokensOf,
+      failing(() => new Failure("client_refused", `${this.origin} refused the service account. ${advice}`)),
+    );
   }
 
   refresh(refreshToken: string): Promise<Tokens> {

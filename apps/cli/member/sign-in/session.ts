@@ -1,3 +1,4 @@
+import { parseAddress } from "../address.ts";
 import { Api } from "../api.ts";
 import { Failure } from "../failure.ts";
 import { tell } from "../terminal/print.ts";
@@ -19,8 +20,24 @@ async function renew(credentials: Credentials, login: Login): Promise<Login> {
   return renewed;
 }
 
-/** The API as the person who ran `login`. */
+/** The service account that the environment names, if it names one. Its token stays in memory. */
+async function asService(): Promise<Api | undefined> {
+  const names = ["COUNTERSIGN_URL", "COUNTERSIGN_CLIENT_ID", "COUNTERSIGN_CLIENT_SECRET"];
+  const [url, id, secret] = names.map((name) => process.env[name]?.trim());
+  if (!id && !secret) return undefined;
+  if (!url || !id || !secret) {
+    const unset = names.filter((name) => !process.env[name]?.trim());
+    throw new Failure("invalid_input", `To run as a service account, also set ${unset.join(" and ")}.`);
+  }
+  const issuer = await (await import("./issuer.ts")).Issuer.discover(parseAddress(url).origin, id, secret);
+  const newToken = async (): Promise<string> => (await issuer.signInAsService()).accessToken;
+  return new Api(issuer.origin, await newToken(), newToken);
+}
+
+/** The API as the environment's service account, or else as the person who ran `login`. */
 export async function signedIn(): Promise<Api> {
+  const service = await asService();
+  if (service) return service;
   const credentials = await loadCredentials();
   if (!credentials?.login) throw new Failure("unauthenticated", "You are not signed in.");
   let { login } = credentials;

@@ -3,7 +3,7 @@ import { decodeJwt } from "jose";
 import { type Approval, findApproval } from "#approvals";
 import { canonicalJson, MAX_BUNDLE_BYTES, Refusal } from "#core";
 import type { Tx } from "#db";
-import { type DocumentVersion, declaredFormat, readFile, readTextSlices, requirePinnedVersion } from "#documents";
+import { type DocumentVersion, extensionOf, readFile, readTextSlices, requirePinnedVersion } from "#documents";
 import {
   BUNDLE_PATHS,
   CITATIONS_PATH,
@@ -99,8 +99,7 @@ async function* contents(context: Context, parts: BundleParts, pdf: Uint8Array):
   yield entry(BUNDLE_PATHS.pack, parts.pack);
   yield entry(BUNDLE_PATHS.pdf, pdf);
   for (const [index, version] of parts.documents.entries()) {
-    // The uploaded file name is not used, because it could hold a path or an executable extension.
-    const path = documentStem(index, version.slug) + declaredFormat(version.mediaType).extensions[0];
+    const path = documentStem(index, version.slug) + extensionOf(version.mediaType);
     yield { path, chunks: fileSlices(context, receipt.tenant, version) };
     const cited = parts.quotations.find(({ slug }) => slug === version.slug);
     if (cited) yield { path: textPath(index, version.slug), chunks: textSlices(context, receipt.tenant, cited) };
