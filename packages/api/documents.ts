@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { label, MAX_COMMENT_CHARS, MAX_DOCUMENT_BYTES, prose } from "#core";
+import { label, MAX_COMMENT_CHARS, MAX_DOCUMENT_BYTES, MAX_INTERVAL_DAYS, prose } from "#core";
 import { Bytes, KnownPerson, operations, ordinal, Paging, page } from "./operation.ts";
 import { CheckSettings, slug } from "./structure.ts";
 
@@ -92,6 +92,16 @@ export const DOCUMENT_OPERATIONS = operations({
     params: BySlug,
     query: z.object({
       filename: label.optional(),
+      title: label
+        .optional()
+        .describe("If no document has this slug, the upload adds one with this title to the pack."),
+      reviewDays: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .max(MAX_INTERVAL_DAYS)
+        .optional()
+        .describe("For a document that title adds. 366 by default."),
       asEvidence: z
         .enum(["true", "false"])
         .optional()

@@ -1,12 +1,13 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { download } from "../support/compliance/bundle.ts";
 import { pdf } from "../support/compliance/files.ts";
 import { approved, file } from "../support/compliance/filing.ts";
+import { Browser } from "../support/members/browser.ts";
 import { button, sees, signInAs, useConsole } from "../support/members/console.ts";
-import { runCli } from "../support/product/cli.ts";
+import { runCli, startCli } from "../support/product/cli.ts";
 import { useProduct } from "../support/product/product.ts";
 
 const product = useProduct();
@@ -15,11 +16,17 @@ const folder = mkdtempSync(join(tmpdir(), "countersign-create-"));
 const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
 let acme;
 let env;
+const home = mkdtempSync(join(tmpdir(), "countersign-home-"));
+const asAdmin = { HOME: home, XDG_CONFIG_HOME: home };
 
 beforeAll(async () => {
   acme = await product.tenant({ documents: false, cast: { author: ["author"], reviewer: ["reviewer"] } });
-  const { body } = await acme.admin.api("POST", "/clients", { kind: "service", name: "Nightly", roles: ["admin"] });
+  const { body } = await acme.admin.api("POST", "/clients", { kind: "service", name: "Nightly", roles: ["author"] });
   env = { COUNTERSIGN_URL: product.origin, COUNTERSIGN_CLIENT_ID: body.id, COUNTERSIGN_CLIENT_SECRET: body.secret };
+  const login = startCli(["login", acme.admin.mcpUrl(), "--no-browser"], asAdmin);
+  const [url] = await vi.waitUntil(() => /http\S+\/authorize\?\S+(?=\n)/.exec(login.stderr), { timeout: 60_000 });
+  await fetch(await new Browser().authorize(new URL(url), acme.admin));
+  await login.exited;
   const files = {
     "access/index.md": "---\ntitle: Access policy\nlast_updated: 2024-01-12\n---\nAsk first.",
     "03 Risk Register 2024-03-29 (final).csv": "id,owner\nR1,Security",
@@ -39,7 +46,9 @@ beforeAll(async () => {
   symlinkSync(folder, join(folder, "shots", "up"));
 });
 
-afterAll(() => rmSync(folder, { recursive: true }));
+afterAll(() => {
+  for (const path of [folder, home]) rmSync(path, { recursive: true });
+});
 
 const push = (...flags) => runCli(["documents", "push", folder, "--create", ...flags], env);
 const documents = async () =>
@@ -56,9 +65,7 @@ it("refuses a wrong secret, and names a variable that is missing", async () => {
 it("loads a folder with its own dates, names what it left, and says how to go on", async () => {
   const { code, stdout, stderr } = await push();
   expect(code, stderr).toBe(1);
-  expect(stdout).toMatch(
-    /^6 stored, 0 unchanged, 1 failed, 4 skipped\. 5 added.*no content: locked\..*--drop-missing/s,
-  );
+  expect(stdout).toMatch(/^6 stored, 0 unchanged, 1 failed, 4 skipped\. 5 added.*--drop-missing/s);
   for (const said of ["mfa_20240301.png, unknown type", "nothing.md, empty", "12-29.csv, superseded", "up, repeated"])
     expect(stderr).toContain(said);
   expect(await documents()).toMatchObject({
@@ -70,13 +77,37 @@ it("loads a folder with its own dates, names what it left, and says how to go on
   });
 });
 
+it("adds no document for a file that is refused or blank, or under a title that is taken", async () => {
+  for (const [text, query] of [
+    [" ", "?title=Blank"],
+    ["Text", "?title=Access%20policy"],
+    ["Text", "?title=Findings"],
+  ])
+    expect((await acme.author.upload("fresh", text, { query })).body.code).toBe("invalid_input");
+  expect((await acme.reviewer.upload("fresh", "Text", { query: "?title=Fresh" })).status).toBe(403);
+  expect(Object.keys(await documents()).filter((slug) => ["fresh", "locked"].includes(slug))).toEqual([]);
+});
+
 it("keeps any file when asked, and files a pack whose bundle holds it", async () => {
   expect((await acme.author.upload("access", PNG, { type: "image/png" })).body.code).toBe("unreadable_document");
-  const { code, stdout, stderr } = await push("--as-evidence", "--drop-missing", "--as-of", "2024-02-02");
+  const { code, stdout, stderr } = await push("--as-evidence", "--as-of", "2024-02-02");
   expect([code, stdout], stderr).toEqual([0, expect.stringMatching(/^2 stored, 6 unchanged/)]);
   expect(await documents()).toMatchObject({
     mfa: { current: { asOf: "2024-03-01", mediaType: "image/png", empty: false } },
     "hr-policy": { current: { version: 1, asOf: "2024-02-02", asOfAssumed: false } },
+  });
+  expect(await push("--as-evidence", "--drop-missing")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("No document was dropped"),
+  });
+  const dropping = await runCli(
+    ["documents", "push", folder, "--create", "--as-evidence", "--drop-missing", "--json"],
+    asAdmin,
+  );
+  expect(JSON.parse(dropping.stdout), dropping.stderr).toMatchObject({
+    dropped: { length: 8 },
+    missing: [],
+    added: [],
   });
   const host = await acme.author.host();
   const draft = await approved(host, acme.reviewer, { period: "2024-Q1" });
@@ -86,8 +117,8 @@ it("keeps any file when asked, and files a pack whose bundle holds it", async ()
   expect(Object.entries(files).find(([path]) => path.endsWith("-mfa.png"))[1]).toEqual(PNG);
 });
 
-it("lets an owner record a review in the console", async () => {
-  expect((await runCli(["documents", "owner", "access", acme.author.email], env)).code).toBe(0);
+it("lets an owner record a review, and pin a version, in the console", async () => {
+  expect((await runCli(["documents", "owner", "access", acme.author.email], asAdmin)).code).toBe(0);
   const page = await open(`${product.origin}/t/${acme.slug}/documents/access`);
   await signInAs(page, acme.author);
   await button(page, "Mark as reviewed").click();
@@ -96,4 +127,11 @@ it("lets an owner record a review in the console", async () => {
   await sees(page, "Reviewed, no change");
   expect((await documents()).access).toMatchObject({ owner: acme.author.email, current: { reviewed: true } });
   await page.screenshot({ path: "/tmp/dates-shot.png", fullPage: true }); // TEMP
+
+  await acme.author.upload("access", "Ask twice.");
+  await page.goto(`${product.origin}/t/${acme.slug}/assemble?period=2024-Q2`);
+  await page.getByText("Use earlier versions").click();
+  await page.getByLabel("Access policy").fill("1");
+  await button(page, "Assemble").click();
+  await page.getByText("the author pinned version 1").first().waitFor();
 });

@@ -1,17 +1,12 @@
 import { realpath, stat } from "node:fs/promises";
 import { dirname, extname, join, parse } from "node:path";
-import { FINDINGS, headingKey, type PackDocument, SOURCES, type Structure } from "#api";
+import { FINDINGS, headingKey, SOURCES, type Structure } from "#api";
 import { label, MAX_DOCUMENT_BYTES, MAX_PACK_DOCUMENTS, MAX_SLUG_CHARS, sha256 } from "#core";
 import { findFormat } from "#documents";
 import { DATE_IN_NAME, dateIn, type FileFacts, factsOfFile } from "./documents-file-facts.ts";
 import { entriesOf, type Plan, wordsOf } from "./documents-folder.ts";
 import { Failure } from "./failure.ts";
 import { readNamedFile } from "./files.ts";
-
-export interface CreatePlan extends Plan {
-  /** The documents that the pack must get first. */
-  added: PackDocument[];
-}
 
 export interface CreateOptions {
   asEvidence?: boolean | undefined;
@@ -113,9 +108,9 @@ async function inspect(folder: string, file: string, { asEvidence }: CreateOptio
 }
 
 /** Pairs each file under a folder with the document that has its name, or with a new one. */
-export async function planCreate(folder: string, structure: Structure, options: CreateOptions): Promise<CreatePlan> {
+export async function planCreate(folder: string, structure: Structure, options: CreateOptions): Promise<Plan> {
   const { opening, documents, closing } = structure;
-  const plan: CreatePlan = { uploads: [], skipped: [], added: [] };
+  const plan: Plan = { uploads: [], skipped: [] };
   const files: Found[] = [];
   for await (const file of filesUnder(folder, "", plan.skipped, new Set())) {
     const found = await inspect(folder, file, options);
@@ -129,7 +124,7 @@ export async function planCreate(folder: string, structure: Structure, options: 
   ]);
   const heldFor = (name: string): string | undefined => known.get(keyOf(slugOf(name))) ?? known.get(keyOf(name));
   const wanted = new Set(named.map(({ name }) => heldFor(name)));
-  const room = MAX_PACK_DOCUMENTS - documents.filter(({ slug }) => wanted.has(slug) || options.stays(slug)).length;
+  let room = MAX_PACK_DOCUMENTS - documents.filter(({ slug }) => wanted.has(slug) || options.stays(slug)).length;
   const titles = new Set(
     ["", FINDINGS, SOURCES, ...opening, ...closing, ...documents.map(({ title }) => title)].map(headingKey),
   );
@@ -145,13 +140,14 @@ export async function planCreate(folder: string, structure: Structure, options: 
     else if (held) plan.uploads.push({ slug, file, date });
     else if (!title || options.reserved.includes(slug))
       plan.skipped.push({ file, reason: `taken: the library or a section has the name ${slug}. Rename it` });
-    else if (plan.added.length >= room)
+    else if (room <= 0)
       plan.skipped.push({ file, reason: `no room: a pack has up to ${MAX_PACK_DOCUMENTS} documents` });
     else {
       const isRegister = /^\.([ct]sv|xl..)$/i.test(extname(file));
       titles.add(headingKey(title));
-      plan.added.push({ slug, title, reviewDays: options.reviewDays ?? (isRegister ? QUARTER_DAYS : YEAR_DAYS) });
-      plan.uploads.push({ slug, file, date });
+      room -= 1;
+      const reviewDays = options.reviewDays ?? (isRegister ? QUARTER_DAYS : YEAR_DAYS);
+      plan.uploads.push({ slug, file, date, adding: { title, reviewDays } });
     }
   }
   return plan;

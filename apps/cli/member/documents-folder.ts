@@ -1,5 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { join, parse } from "node:path";
+import type { UploadOptions } from "./documents.ts";
 import type { FileFacts } from "./documents-file-facts.ts";
 import { refuse } from "./files.ts";
 
@@ -10,7 +11,7 @@ export interface Named {
 
 /** Paths are relative to the folder. */
 export interface Plan {
-  uploads: { slug: string; file: string; date?: FileFacts["date"] }[];
+  uploads: { slug: string; file: string; date?: FileFacts["date"]; adding?: UploadOptions["adding"] }[];
   skipped: { file: string; reason: string }[];
 }
 

@@ -16,6 +16,8 @@ export type Stored = Output<"PUT /documents/:slug">;
 export interface UploadOptions {
   asOf?: string | undefined;
   asEvidence?: boolean;
+  /** The document to add to the pack for this file. */
+  adding?: Pick<PackDocument, "title" | "reviewDays"> | undefined;
   charset?: string;
 }
 
@@ -42,14 +44,14 @@ export async function upload(
   api: Api,
   slug: string,
   file: string,
-  { asOf, charset, asEvidence }: UploadOptions,
+  { asOf, charset, asEvidence, adding }: UploadOptions,
 ): Promise<Stored> {
   const content = await readNamedFile(file, MAX_DOCUMENT_BYTES);
   // The server chooses the format from the file's name, so the CLI needs no list of formats.
   const type = new MIMEType(UNKNOWN_TYPE);
   if (charset) type.params.set("charset", charset);
   const [query, headers] = [
-    { filename: basename(file), asOf, asEvidence: asEvidence ? ("true" as const) : undefined },
+    { ...adding, filename: basename(file), asOf, asEvidence: asEvidence ? ("true" as const) : undefined },
     { "content-type": String(type) },
   ];
   return api.call("PUT /documents/:slug", { params: { slug }, query, headers, body: content });

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
 import { api } from "../api/client.ts";
 import { useAll, useChange, useResource } from "../api/queries.ts";
+import { PinFields, pinsIn } from "../documents/pins.tsx";
 import { AUTHORS } from "../session/member.ts";
 import { Card } from "../ui/card.tsx";
 import { Check, Field, Lines } from "../ui/field.tsx";
@@ -47,6 +48,7 @@ function PeriodForm({ period, filed, start }: { period: string; filed: boolean; 
       period,
       narrative: textIn(form, "narrative"),
       amendment_reason: textIn(form, "amendment_reason") || undefined,
+      versions: pinsIn(form),
       based_on: start.id,
       adopt: form.has("adopt") || undefined,
     };
@@ -74,6 +76,7 @@ function PeriodForm({ period, filed, start }: { period: string; filed: boolean; 
         defaultValue={start.narrative ?? ""}
       />
       {start.narrative && <Check name="adopt" label="I have read this text, and adopt it as mine" />}
+      <PinFields />
     </Form>
   );
 }

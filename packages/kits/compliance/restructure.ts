@@ -1,6 +1,6 @@
-import { declaredBy, type Structure } from "#api";
+import { declaredBy, NewStructure, type PackDocument, type Structure } from "#api";
 import { voidWatchers } from "#approvals";
-import { type Actor, can, digestOf, Refusal } from "#core";
+import { type Actor, can, digestOf, MAX_PACK_DOCUMENTS, Refusal } from "#core";
 import { sql, type Tx } from "#db";
 import { activeMembers } from "#identity";
 import { controlCommand } from "#invoke";
@@ -66,6 +66,19 @@ async function changeStructure(tx: WriteTx, by: Actor, structure: Structure): Pr
     values ((select coalesce(max(revision), 0) + 1 from tenant.pack_structures), ${structure}, ${seq})`,
   );
   await voidWatchers(tx, by, STRUCTURE_URI, "The structure of the pack changed.");
+}
+
+/** Any author may do this, since it only asks more of a pack. */
+export async function addDocument(tx: WriteTx, by: Actor, document: PackDocument): Promise<void> {
+  const before = await readStructure(tx);
+  const { data, error } = NewStructure.safeParse({ ...before, documents: [...before.documents, document] });
+  if (data) return changeStructure(tx, by, data);
+  const [issue] = error.issues;
+  const isFull = before.documents.length >= MAX_PACK_DOCUMENTS;
+  const why = isFull
+    ? `a pack has up to ${MAX_PACK_DOCUMENTS} documents`
+    : `${String(issue?.path.at(-1))}: ${issue?.message}`;
+  throw new Refusal("invalid_input", `The document was not added: ${why}.`);
 }
 
 export const setPackStructure = controlCommand({

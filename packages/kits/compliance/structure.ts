@@ -3,7 +3,7 @@ import { FINDINGS, SOURCES, type Structure } from "#api";
 export const STRUCTURE_URI = "compliance://structure";
 
 const QUARTER = 92;
-const YEAR = 366;
+export const YEAR = 366;
 
 /** The section that lists the documents. Code writes all of it. */
 export const DOCUMENTS = "Documents";

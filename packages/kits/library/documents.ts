@@ -26,9 +26,14 @@ export async function listLibrary(tx: Tx): Promise<LibraryDocument[]> {
   return [...ofKits, ...own].map((document) => ({ ...document, current: versions.get(document.slug) ?? null }));
 }
 
-/** Any document that can be uploaded. They share one set of slugs, in which the pack's come first. */
+/** Every document that can be uploaded. They share one set of slugs, in which the pack's come first. */
+export const allDocuments = async (tx: Tx): Promise<(ListedDocument | LibraryDocument)[]> => [
+  ...(await listDocuments(tx)).documents,
+  ...(await listLibrary(tx)),
+];
+
 export async function requireDocument(tx: Tx, slug: string): Promise<ListedDocument | LibraryDocument> {
-  const documents = [...(await listDocuments(tx)).documents, ...(await listLibrary(tx))];
+  const documents = await allDocuments(tx);
   const document = documents.find((candidate) => candidate.slug === slug);
   if (document) return document;
   const known = documents
