@@ -126,10 +126,9 @@ it("lets an owner record a review, and pin a version, in the console", async () 
   await button(page, "Record").click();
   await sees(page, "Reviewed, no change");
   expect((await documents()).access).toMatchObject({ owner: acme.author.email, current: { reviewed: true } });
-  await page.screenshot({ path: "/tmp/dates-shot.png", fullPage: true }); // TEMP
 
   await acme.author.upload("access", "Ask twice.");
-  await page.goto(`${product.origin}/t/${acme.slug}/assemble?period=2024-Q2`);
+  await page.goto(`${product.origin}/t/${acme.slug}/drafts/new?period=2024-Q2`);
   await page.getByText("Use earlier versions").click();
   await page.getByLabel("Access policy").fill("1");
   await button(page, "Assemble").click();
