@@ -2,6 +2,7 @@ import { createRootRoute, createRoute, createRouter, RouterProvider } from "@tan
 import { type ReactNode, useState } from "react";
 import { AccountPage } from "./pages/account.tsx";
 import { AssemblePage } from "./pages/assemble.tsx";
+import { AuditResponsePage, BoardPackPage } from "./pages/assemble-record.tsx";
 import { ComposePage, EditMotionPage } from "./pages/compose.tsx";
 import { ConnectPage } from "./pages/connect.tsx";
 import { ConnectionPage, ConnectionsPage } from "./pages/connections.tsx";
@@ -41,6 +42,8 @@ const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: "/t/$tenant/filings", component: FilingsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/filings/$id", component: FilingPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/drafts/new", component: AssemblePage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/drafts/audit-response", component: AuditResponsePage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/drafts/board-pack", component: BoardPackPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/drafts/$id", component: DraftPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/workflows", component: WorkflowsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/workflows/new", component: WorkflowPage }),

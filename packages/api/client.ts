@@ -43,6 +43,7 @@ const READS_BY_POST: string[] = Object.keys({
   "POST /commands/:name/dry-run": true,
   "POST /ledger/verification": true,
   "POST /policy/explanation": true,
+  "POST /questions": true,
   "POST /rules/check": true,
   "POST /workflows/:name/check": true,
 } satisfies Record<Exclude<ReadRoute, `GET ${string}`>, true>);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ANSWER_OPERATIONS } from "./answers.ts";
 import { APPROVAL_OPERATIONS } from "./approvals.ts";
 import { CLIENT_OPERATIONS } from "./clients.ts";
 import { COMMAND_OPERATIONS } from "./commands.ts";
@@ -22,6 +23,7 @@ import { WORKFLOW_OPERATIONS } from "./workflows.ts";
 
 /** Every operation of the API. The routes, the OpenAPI document and the client all come from this. */
 export const OPERATIONS = {
+  ...ANSWER_OPERATIONS,
   ...APPROVAL_OPERATIONS,
   ...CLIENT_OPERATIONS,
   ...COMMAND_OPERATIONS,

@@ -11,6 +11,12 @@ const RECORD_NAMES: Record<string, string> = { "audit-response": "Audit response
 /** What people call a kind of record. A receipt that names no kind is a pack's. */
 export const recordName = (kind = "pack"): string => RECORD_NAMES[kind] ?? "Compliance pack";
 
+/** Such as "Draft for 2026-Q3", which is a pack's, or "Draft for 2026-Q3: Board briefing". */
+export const recordTitle = (
+  stage: "Draft" | "Filing",
+  { kind, title, period }: { kind: RecordKind; title: string | null; period: string },
+): string => `${stage} for ${period}${kind === "pack" ? "" : `: ${recordName(kind)}`}${title ? `, ${title}` : ""}`;
+
 const Kinded = { kind: RecordKind, title: z.string().nullable().describe("Only an audit response has one.") };
 
 export const DraftSummaryView = z.object({

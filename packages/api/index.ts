@@ -1,3 +1,4 @@
+export * from "./answers.ts";
 export * from "./approvals.ts";
 export * from "./citations.ts";
 export * from "./client.ts";

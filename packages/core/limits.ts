@@ -20,6 +20,8 @@ export const MAX_QUESTIONS = 1_000;
 export const MAX_QUESTION_CHARS = 4_000;
 /** A cell of Excel holds 32,767. */
 export const MAX_ANSWER_CHARS = 20_000;
+/** How many of the newest filed answers are searched for ones to offer. */
+export const MAX_EARLIER_ANSWERS = 10_000;
 export const MAX_QUESTIONNAIRE_BYTES = 10 * MIB;
 export const MAX_COMMENT_CHARS = 4_000;
 export const MAX_PROMPT_ARGUMENT_CHARS = 20_000;

@@ -21,6 +21,7 @@ export {
   uncheckedReport,
 } from "./tables/report.ts";
 export { storedReports } from "./tables/stored.ts";
+export { nameKey, type Table } from "./tables/table.ts";
 export { DocumentTexts, readTextSlices, requireTextVersion } from "./texts.ts";
 export { extensionOf, isUnread, KEPT_UNREAD } from "./unread.ts";
 export {

@@ -33,7 +33,10 @@ const READERS: Record<Format["name"], Reader> = {
 };
 
 /** All the parsing that a file gets. It may take any time and memory, so only a reader's own process calls it. */
-export async function read({ bytes, contentType, filename }: Upload, settings: CheckSettings): Promise<Extracted> {
+export async function read(
+  { bytes, contentType, filename, wantsTables }: Upload,
+  settings: CheckSettings,
+): Promise<Extracted> {
   refuseCompoundFile(bytes);
   const { name, mediaType, container, converted, charset } = declaredFormat(contentType, filename);
   requireContainer(bytes, container, name);
@@ -64,6 +67,7 @@ export async function read({ bytes, contentType, filename }: Upload, settings: C
     textType: converted ? "text/markdown" : mediaType,
     empty: blank && !content.pictures,
     notices: notices.list(),
+    ...(wantsTables && { tables: content.tables }),
     tableReport: inspectTables(content.tables, settings, isWhole ? undefined : "what could not be read of the file"),
   };
 }

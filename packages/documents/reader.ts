@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { CheckSettings, Notice } from "#api";
 import { MAX_READ_SECONDS, MAX_READER_MEMORY_BYTES, Refusal } from "#core";
 import type { TableReport } from "./tables/report.ts";
+import type { Table } from "./tables/table.ts";
 
 /** Raise this in a release that reads any file differently, so that versions stored before it can be read again. */
 export const READER_VERSION = 2;
@@ -13,6 +14,8 @@ export interface Upload {
   filename: string | undefined;
   /** Keep a file that cannot be read, and do not refuse it. */
   asEvidence?: boolean;
+  /** Asks for the cells of its tables too. */
+  wantsTables?: boolean;
 }
 
 export interface Extracted {
@@ -24,6 +27,7 @@ export interface Extracted {
   empty: boolean;
   notices: Notice[];
   tableReport: TableReport;
+  tables?: Table[];
 }
 
 export interface Task {

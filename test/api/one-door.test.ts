@@ -18,6 +18,7 @@ const READS_BY_POST = {
   "POST /api/v1/commands/:name/dry-run": ["/commands/assemble_compliance_pack/dry-run", { period: "2026-Q3" }],
   "POST /api/v1/ledger/verification": ["/ledger/verification", { checkpoints: [] }],
   "POST /api/v1/policy/explanation": ["/policy/explanation", { command: "file_compliance_pack" }],
+  "POST /api/v1/questions": ["/questions?filename=q.csv", Buffer.from("Is data encrypted?")],
   "POST /api/v1/rules/check": ["/rules/check", {}],
   "POST /api/v1/workflows/:name/check": ["/workflows/x/check", { title: "X", description: "X", text: "X" }],
 };

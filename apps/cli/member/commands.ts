@@ -223,6 +223,26 @@ function addNotificationCommands(program: Command): void {
   );
 }
 
+function addRecordCommands(program: Command): void {
+  const tasks = (): Promise<typeof import("./records.ts")> => import("./records.ts");
+  answer(
+    add(program, "citations <draft-id>", "show each claim of a draft with the passages that it cites"),
+    async (id) => (await tasks()).showCitations(id),
+  );
+  const answers = add(program, "answers", "import an auditor's questions, and export the answers");
+  answer(
+    add(answers, "import <file>", "list the questions in an XLSX or CSV file, with earlier approved answers").option(
+      "--column <header>",
+      "the header above the questions",
+    ),
+    async (file, options) => (await tasks()).importQuestions(file, options),
+  );
+  answer(
+    add(answers, "export <filing-id> <file>", "save filed answers as XLSX").option("--draft", "the id is a draft's"),
+    async (id, file, options) => (await tasks()).exportAnswers(id, file, options),
+  );
+}
+
 /** The commands that a member runs. They use the public API alone. */
 export function addMemberCommands(program: Command): void {
   addSignInCommands(program);
@@ -235,9 +255,17 @@ export function addMemberCommands(program: Command): void {
   addProviderCommands(program);
   addNotificationCommands(program);
   addConfigCommands(program);
+  addRecordCommands(program);
 
   const filings = add(program, "filings", "read the record of filings");
-  answer(add(filings, "list", "list filings, newest first"), async () => (await import("./filings.ts")).list());
+  const kind = new Option("--kind <kind>", "which records (default: packs)").choices([
+    "pack",
+    "audit-response",
+    "board-pack",
+  ]);
+  answer(add(filings, "list", "list filings, newest first").addOption(kind), async (options) =>
+    (await import("./filings.ts")).list(options),
+  );
   answer(
     add(filings, "pdf <id>", "save a filing, or a draft, as a PDF")
       .option("--draft", "the id is a draft's")

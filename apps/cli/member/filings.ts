@@ -1,18 +1,19 @@
+import type { RecordKind } from "#api";
 import { writeNamedFile } from "./files.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { moment, table } from "./terminal/layout.ts";
 import type { Answer } from "./terminal/print.ts";
 
-export async function list(): Promise<Answer> {
-  const items = await (await signedIn()).list("GET /filings");
-  const rows = items.map(({ id, period, revision, filedAt, approvers }) => [
+export async function list({ kind }: { kind?: RecordKind }): Promise<Answer> {
+  const items = await (await signedIn()).list("GET /filings", { query: { kind } });
+  const rows = items.map(({ id, title, period, revision, filedAt, approvers }) => [
     id,
     period,
-    String(revision),
+    kind === "audit-response" ? (title ?? "") : String(revision),
     moment(filedAt),
     approvers.map(({ email }) => email).join(", "),
   ]);
-  const header = ["ID", "PERIOD", "REVISION", "FILED", "APPROVED BY"];
+  const header = ["ID", "PERIOD", kind === "audit-response" ? "TITLE" : "REVISION", "FILED", "APPROVED BY"];
   return { json: { items }, text: table(header, rows, "Nothing has been filed.") };
 }
 

@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { DraftStatus } from "#api";
+import type { DraftStatus, RecordKind } from "#api";
 import { keepFresh, queryOf } from "../api/queries.ts";
 import { AUTHORS, isAmong, useSession } from "../session/member.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
@@ -35,7 +35,7 @@ export function Obstacle({ obstacle }: DraftStatus): ReactNode {
 }
 
 interface AssembleAgainProps {
-  draft: { id: string; period: string };
+  draft: { id: string; period: string; kind: RecordKind };
   children?: string;
 }
 
@@ -43,7 +43,11 @@ interface AssembleAgainProps {
 export function AssembleAgain({ draft, children = "Assemble again" }: AssembleAgainProps): ReactNode {
   return (
     isAmong(useSession().me, AUTHORS) && (
-      <Go to="drafts/new" search={{ period: draft.period, from: draft.id }} className="button plain">
+      <Go
+        to={`drafts/${draft.kind === "pack" ? "new" : draft.kind}`}
+        search={{ period: draft.period, from: draft.id }}
+        className="button plain"
+      >
         {children}
       </Go>
     )

@@ -8,9 +8,9 @@ import { Download } from "../ui/download.tsx";
 
 const KEYS = "countersign-receipt-keys.json";
 
-export function Proof({ id, period, revision, receipt }: Output<"GET /filings/:id">): ReactNode {
+export function Proof({ id, kind, period, revision, receipt }: Output<"GET /filings/:id">): ReactNode {
   const { me } = useSession();
-  const bundle = `${me.tenant.slug}-${period}-r${revision}.zip`;
+  const bundle = `${me.tenant.slug}-${period}-${kind === "pack" ? `r${revision}` : `${kind}-${id.slice(0, 8)}`}.zip`;
   return (
     <Card title="Proof">
       <p>

@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import type { Citation } from "#api";
 import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
 import { api } from "../api/client.ts";
 import { useAll, useChange, useResource } from "../api/queries.ts";
 import { PinFields, pinsIn } from "../documents/pins.tsx";
+import { CitationsField, citationsIn } from "../records/citations-field.tsx";
 import { AUTHORS } from "../session/member.ts";
 import { Card } from "../ui/card.tsx";
 import { Check, Field, Lines } from "../ui/field.tsx";
@@ -22,6 +24,7 @@ interface Start {
   id?: string;
   period?: string;
   narrative?: string | null;
+  citations?: Citation[];
   amendmentReason?: string | null;
 }
 
@@ -32,13 +35,14 @@ function lastQuarter(now: Date): string {
 
 async function startFrom(id: string | undefined): Promise<Start> {
   if (!id) return {};
-  const [{ period, amendmentReason }, { narrative }, { state }] = await Promise.all([
+  const [{ period, amendmentReason }, { narrative }, { state }, { citations }] = await Promise.all([
     api.call("GET /drafts/:id", { params: { id } }),
     api.call("GET /drafts/:id/narrative", { params: { id } }),
     api.call("GET /drafts/:id/status", { params: { id } }),
+    api.call("GET /drafts/:id/citations", { params: { id } }),
   ]);
   // An amendment of a filed amendment has a reason of its own.
-  return { id, period, narrative, amendmentReason: state === "filed" ? null : amendmentReason };
+  return { id, period, narrative, citations, amendmentReason: state === "filed" ? null : amendmentReason };
 }
 
 function PeriodForm({ period, filed, start }: { period: string; filed: boolean; start: Start }): ReactNode {
@@ -47,6 +51,7 @@ function PeriodForm({ period, filed, start }: { period: string; filed: boolean; 
     const body = {
       period,
       narrative: textIn(form, "narrative"),
+      citations: citationsIn(form),
       amendment_reason: textIn(form, "amendment_reason") || undefined,
       versions: pinsIn(form),
       based_on: start.id,
@@ -75,6 +80,7 @@ function PeriodForm({ period, filed, start }: { period: string; filed: boolean; 
         maxLength={MAX_NARRATIVE_CHARS}
         defaultValue={start.narrative ?? ""}
       />
+      <CitationsField citations={start.citations} />
       {start.narrative && <Check name="adopt" label="I have read this text, and adopt it as mine" />}
       <PinFields />
     </Form>

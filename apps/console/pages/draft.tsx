@@ -1,12 +1,14 @@
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import type { DraftStatus } from "#api";
+import { type DraftStatus, recordTitle } from "#api";
 import { ApiError, api } from "../api/client.ts";
 import { useChange, useUnchanging } from "../api/queries.ts";
 import { AssembleAgain, DRAFT_STATES, DraftBadge, Obstacle, useDraftStatus } from "../filings/draft-status.tsx";
 import { Pack } from "../pack/pack.tsx";
 import { PdfDownload } from "../pack/pdf.tsx";
+import { ExportAnswers } from "../records/other-records.tsx";
 import { Changes } from "../review/changes.tsx";
+import { Claims } from "../review/claims.tsx";
 import { EarlierText } from "../review/earlier.tsx";
 import { Findings } from "../review/evidence.tsx";
 import { StateBadge } from "../review/states.tsx";
@@ -63,6 +65,7 @@ export function DraftPage(): ReactNode {
   const ask = useChange(async () => go(await askToFile(id)));
   const actions = query.data && state && state !== "filed" && (
     <>
+      <ExportAnswers of="drafts" record={query.data} />
       <AssembleAgain draft={query.data} />
       {state === "ready" && isAmong(me, AUTHORS) && (
         <Button kind="primary" busy={ask.isPending} onClick={() => ask.mutate()}>
@@ -73,7 +76,7 @@ export function DraftPage(): ReactNode {
   );
   return (
     <Page
-      title={query.data ? `Draft for ${query.data.period}` : "Draft"}
+      title={query.data ? recordTitle("Draft", query.data) : "Draft"}
       before={<Back to="filings">Filings</Back>}
       beside={standing.data && <DraftBadge {...standing.data} />}
       actions={actions}
@@ -89,10 +92,11 @@ export function DraftPage(): ReactNode {
             <div className="review">
               <div className="stack">
                 <Findings findings={draft.findings} />
+                <Claims draftId={draft.id} />
                 <EarlierText draft={draft} />
                 <Pack title="The draft" content={draft.content} pdf={<PdfDownload of="draft" {...draft} />} />
               </div>
-              <Changes draft={draft} />
+              {draft.kind === "pack" && <Changes draft={draft} />}
             </div>
           </>
         )}

@@ -1,11 +1,13 @@
 import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import type { Output } from "#api";
+import { type Output, recordTitle } from "#api";
 import { useResource, useUnchanging } from "../api/queries.ts";
 import { AssembleAgain } from "../filings/draft-status.tsx";
 import { Proof } from "../filings/proof.tsx";
 import { Pack } from "../pack/pack.tsx";
 import { PdfDownload } from "../pack/pdf.tsx";
+import { ExportAnswers } from "../records/other-records.tsx";
+import { Claims } from "../review/claims.tsx";
 import { AUDITORS, isAmong, useSession } from "../session/member.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Fact } from "../ui/card.tsx";
@@ -68,9 +70,16 @@ function Filed({ filing }: { filing: Output<"GET /filings/:id"> }): ReactNode {
       <div className="sidebar">
         <Proof {...filing} />
         <Loaded query={draft} noun="the pack">
-          {({ content }) => <Pack title="The pack" content={content} pdf={<PdfDownload of="filing" {...filing} />} />}
+          {({ content }) => (
+            <Pack
+              title={filing.kind === "pack" ? "The pack" : "The record"}
+              content={content}
+              pdf={<PdfDownload of="filing" {...filing} />}
+            />
+          )}
         </Loaded>
       </div>
+      <Claims draftId={draftId} />
     </>
   );
 }
@@ -80,11 +89,18 @@ export function FilingPage(): ReactNode {
   const query = useResource("GET /filings/:id", { params: { id } });
   return (
     <Page
-      title={query.data ? `Filing for ${query.data.period}` : "Filing"}
+      title={query.data ? recordTitle("Filing", query.data) : "Filing"}
       before={<Back to="filings">Filings</Back>}
       beside={query.data && <Badge tone="good">Filed</Badge>}
       actions={
-        query.data && <AssembleAgain draft={{ id: query.data.draftId, period: query.data.period }}>Amend</AssembleAgain>
+        query.data && (
+          <>
+            <ExportAnswers of="filings" record={query.data} />
+            <AssembleAgain draft={{ ...query.data, id: query.data.draftId }}>
+              {query.data.kind === "pack" ? "Amend" : "Start another from this"}
+            </AssembleAgain>
+          </>
+        )
       }
     >
       <Loaded query={query} noun="the filing">

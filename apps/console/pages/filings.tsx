@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
-import type { Item } from "#api";
+import { type Item, recordName } from "#api";
 import { usePaged } from "../api/queries.ts";
 import type { Filing } from "../api/shapes.ts";
 import { AssembleLink } from "../filings/assemble-link.tsx";
 import { DraftBadge } from "../filings/draft-status.tsx";
+import { OtherRecords } from "../records/other-records.tsx";
 import { Card } from "../ui/card.tsx";
 import { Go } from "../ui/go.tsx";
 import { Page } from "../ui/page.tsx";
@@ -32,7 +33,10 @@ const FILINGS: Column<Filing>[] = [
 
 const DRAFTS: Column<DraftSummary>[] = [
   periodLink("drafts"),
-  { heading: "Kind", cell: ({ amends }) => (amends ? "Amendment" : "Original") },
+  {
+    heading: "Kind",
+    cell: ({ kind, amends }) => (kind !== "pack" ? recordName(kind) : amends ? "Amendment" : "Original"),
+  },
   { heading: "State", cell: ({ status }) => <DraftBadge {...status} /> },
   { heading: "Assembled", cell: ({ createdAt }) => <Moment at={createdAt} /> },
 ];
@@ -53,6 +57,8 @@ export function FilingsPage(): ReactNode {
           {(rows) => <Table label="Filings" columns={FILINGS} rows={rows} keyOf={({ id }) => id} />}
         </PagedList>
       </Card>
+      <OtherRecords kind="audit-response" columns={FILINGS} />
+      <OtherRecords kind="board-pack" columns={FILINGS} />
       <Card title="Drafts">
         <PagedList list={drafts} noun="drafts" empty={<p className="aside">Nobody has assembled a draft yet.</p>}>
           {(rows) => <Table label="Drafts" columns={DRAFTS} rows={rows} keyOf={({ id }) => id} />}

@@ -7,6 +7,7 @@ import { Pack } from "../pack/pack.tsx";
 import { PdfDownload } from "../pack/pdf.tsx";
 import { HeldChange } from "../providers/change.tsx";
 import { Changes } from "../review/changes.tsx";
+import { Claims } from "../review/claims.tsx";
 import { DecisionPanel, mayDecide } from "../review/decision-panel.tsx";
 import { EarlierText } from "../review/earlier.tsx";
 import { ExactRequest, Findings } from "../review/evidence.tsx";
@@ -58,13 +59,14 @@ function Columns({ review }: { review: Review }): ReactNode {
           </Card>
         )}
         {draft && <Findings findings={draft.findings} />}
+        {draft && <Claims draftId={draft.id} />}
         {draft && <EarlierText draft={draft} />}
         {draft && <Pack title="The draft" content={draft.content} pdf={<PdfDownload of="draft" {...draft} />} />}
         {!draft && <Asked approval={approval} />}
         {command === "accept_provider_change" && isOpen(approval.state) && (
           <HeldChange name={String(input.name)} asked={String(input.digest)} />
         )}
-        {draft && <Changes draft={draft} />}
+        {draft?.kind === "pack" && <Changes draft={draft} />}
         <ExactRequest review={review} />
         {mayDecide(review, me.id) && (
           <div className="jump">

@@ -57,6 +57,7 @@ function routeOf(services: Services, route: Route, handler: Handler): RouteOptio
     output,
     status = 200,
     command,
+    needs = "read",
     maxBodyBytes,
   }: Operation = OPERATIONS[route];
   const [method, url] = route.split(" ") as [Method, string];
@@ -71,11 +72,11 @@ function routeOf(services: Services, route: Route, handler: Handler): RouteOptio
     // Fastify warns of a part that is named and has no schema.
     schema: { summary, ...Object.fromEntries(Object.entries({ ...parts, response }).filter(([, part]) => part)) },
     ...(command && idempotencyHooks(services)),
-    ...(command &&
-      maxBodyBytes && {
-        bodyLimit: maxBodyBytes,
-        onRequest: ({ principal }: FastifyRequest) => services.invoker.requireMayRun(principal, command),
-      }),
+    ...(maxBodyBytes && {
+      bodyLimit: maxBodyBytes,
+      onRequest: async ({ principal }: FastifyRequest) =>
+        command ? services.invoker.requireMayRun(principal, command) : requirePermission(principal, needs, "send this"),
+    }),
   };
 }
 

@@ -13,6 +13,7 @@ import { filingUri } from "./filings.ts";
 import { period } from "./period.ts";
 import { listPinnedDocuments, pins } from "./pins.ts";
 import type { Rechecks } from "./recheck.ts";
+import { recordCommands } from "./records/commands.ts";
 import { setPackStructure } from "./restructure.ts";
 import { Finding } from "./verdict.ts";
 
@@ -82,7 +83,9 @@ const filePack = ({ signer }: KitContext): Command =>
       "Puts a draft on the permanent record. Use it only when the user asks to file. The first call files nothing: it " +
       "opens a request, with a link for a reviewer. After a reviewer has approved there, the same call files the draft, once. " +
       "Later calls file nothing, and say that they are repeats.",
-    input: z.strictObject({ draft_id: z.string().max(100).describe("From assemble_compliance_pack.") }),
+    input: z.strictObject({
+      draft_id: z.string().max(100).describe("From assembling a pack, audit answers or a board briefing."),
+    }),
     output: z.object({
       filing_id: z.string(),
       digest: z.string(),
@@ -99,5 +102,5 @@ const filePack = ({ signer }: KitContext): Command =>
   });
 
 export function complianceCommands(context: KitContext, rechecks: Rechecks): Command[] {
-  return [assemblePack(context, rechecks), filePack(context), setPackStructure];
+  return [assemblePack(context, rechecks), ...recordCommands(context, rechecks), filePack(context), setPackStructure];
 }

@@ -24,7 +24,9 @@ export async function startingText(tx: Tx, given: Given): Promise<Pick<Given, "c
   const earlier = await narrativeOf(tx, id);
   const narrative = given.narrative ?? earlier.narrative ?? "";
   const marked = (await citationsOf(tx, id)).filter((citation) => narrative.includes(`[^${citation.id}]`));
-  return { narrative, citations: given.citations ?? marked.map(({ id, uri, quote }) => ({ id, uri, quote })) };
+  // An empty list would make the ordinary footnotes of an older narrative block it.
+  const kept = marked.length > 0 ? marked.map(({ id, uri, quote }) => ({ id, uri, quote })) : undefined;
+  return { narrative, citations: given.citations ?? kept };
 }
 
 /** A draft that another starts from, with its narrative by section. */

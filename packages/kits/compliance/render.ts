@@ -39,10 +39,10 @@ function documentsTable(checked: Checked[]): string {
 
 const SEVERITY: Record<Finding["severity"], string> = { blocking: "Blocks filing", warning: "Warning", note: "Note" };
 
+export const findingLine = ({ severity, message }: Finding): string => `- **${SEVERITY[severity]}:** ${plain(message)}`;
+
 function findingsSection({ checked, baseline, period, today, textFindings = [] }: PackParts): string[] {
-  const findings = [...periodFindings(period, today), ...findingsOf(checked), ...textFindings].map(
-    ({ severity, message }) => `- **${SEVERITY[severity]}:** ${plain(message)}`,
-  );
+  const findings = [...periodFindings(period, today), ...findingsOf(checked), ...textFindings].map(findingLine);
   const passedOver = checked.flatMap((one) => one.passedOver.map((sentence) => `- ${plain(sentence)}`));
   const cell = (verdict: Verdict): string => {
     if (typeof verdict === "string") return verdict;
@@ -61,7 +61,7 @@ function findingsSection({ checked, baseline, period, today, textFindings = [] }
   ];
 }
 
-function sourcesTable(checked: Checked[]): string {
+export function sourcesTable(checked: Checked[]): string {
   const rows = checked.map(({ document: { slug, current } }) =>
     current ? [slug, String(current.version), current.asOf, `\`${current.sha256}\``] : [slug, "missing", "", ""],
   );

@@ -1,3 +1,4 @@
+import { recordTitle } from "#api";
 import type { ResourceFamily, ResourceLink } from "#catalog";
 import { type PageRequest, type Principal, pageThrough } from "#core";
 import type { Tx } from "#db";
@@ -89,11 +90,16 @@ function filings({ ledger }: KitContext): ResourceFamily {
     description: "A pack on the permanent record.",
     listChangedBy: ["filing.filed"],
     async list(by, page) {
-      const { items, nextCursor } = await pageFrom(ledger, by, "filings", page, listFilings);
-      const links = items.map(({ id, period, revision }) => ({
+      const { items, nextCursor } = await pageFrom(ledger, by, "filings", page, (tx, at) =>
+        listFilings(tx, { ...at, kind: "any" }),
+      );
+      const links = items.map(({ id, kind, title, period, revision }) => ({
         uri: filingUri(id),
-        name: `filing-${period}-${revision}`,
-        title: revision === 1 ? `Filing for ${period}` : `Filing for ${period}, amendment ${revision - 1}`,
+        name: kind === "pack" ? `filing-${period}-${revision}` : `${kind}-${id}`,
+        title:
+          revision === 1
+            ? recordTitle("Filing", { kind, title, period })
+            : `Filing for ${period}, amendment ${revision - 1}`,
         mimeType: MARKDOWN,
       }));
       return { items: links, nextCursor };
@@ -118,10 +124,10 @@ function drafts({ ledger }: KitContext): ResourceFamily {
     listChangedBy: ["draft.assembled"],
     async list(by, page) {
       const { items, nextCursor } = await pageFrom(ledger, by, "drafts", page, listDrafts);
-      const links = items.map(({ id, period, createdAt }) => ({
+      const links = items.map(({ id, kind, title, period, createdAt }) => ({
         uri: draftUri(id),
         name: `draft-${id}`,
-        title: `Draft for ${period}`,
+        title: recordTitle("Draft", { kind, title, period }),
         description: `Assembled at ${createdAt.toISOString()}.`,
         mimeType: MARKDOWN,
       }));

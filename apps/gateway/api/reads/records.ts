@@ -14,12 +14,13 @@ import {
 } from "#kits";
 import { entriesAsCsv, listEntries, openCheckpoints, scanEntries, viewChecks } from "#ledger";
 import type { Services } from "../../services.ts";
+import { answerReads } from "./answers.ts";
 import { bundleDownload } from "./bundle.ts";
 import { pdfDownloads } from "./pdf.ts";
 import type { ReadsUnder } from "./request.ts";
 
 /** Drafts, filings and the ledger. */
-export function recordReads(services: Services): ReadsUnder<"drafts" | "filings" | "ledger"> {
+export function recordReads(services: Services): ReadsUnder<"drafts" | "filings" | "ledger" | "questions"> {
   const { ledger, checks, keyring, inFlight } = services;
   return {
     "GET /drafts": ({ by, query, read }) => read((tx) => viewDrafts(tx, by, query)),
@@ -28,6 +29,7 @@ export function recordReads(services: Services): ReadsUnder<"drafts" | "filings"
     "GET /drafts/:id/narrative": ({ params, read }) => read((tx) => narrativeOf(tx, params.id)),
     "GET /drafts/:id/citations": ({ params, read }) => read((tx) => viewClaims(tx, params.id)),
     "GET /drafts/:id/earlier": ({ params, read }) => read((tx) => earlierDrafts(tx, params.id)),
+    ...answerReads(services),
     ...pdfDownloads(),
     "GET /drafts/:id/changes": ({ params, read }) => read((tx) => changesOf(tx, params.id)),
     "GET /filings": ({ query, read }) => read((tx) => listFilings(tx, query)),

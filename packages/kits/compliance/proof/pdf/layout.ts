@@ -1,6 +1,7 @@
 import type { Content, Node, TDocumentDefinitions } from "pdfmake/interfaces";
 import { unquote } from "#core";
 import type { Receipt } from "#ledger";
+import { type Footnotes, footnotesOf } from "./footnotes.ts";
 import { typeset } from "./markdown.ts";
 import type { PrintableText } from "./printable-text.ts";
 import { inTheirScripts } from "./scripts.ts";
@@ -26,7 +27,7 @@ const isStrandedHeading = ({ headlineLevel, startPosition }: Node): boolean =>
 
 const moment = (time: string | number): string => `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
-function modelBlock(quoted: string, printable: PrintableText): Content {
+function modelBlock(quoted: string, printable: PrintableText, footnotes: Footnotes): Content {
   // The line that says who wrote it becomes the block's label, which repeats on every page.
   const { authorship, source } = unquote(quoted);
   const width = TEXT_WIDTH - 2 * BLOCK_PADDING - 2;
@@ -36,18 +37,19 @@ function modelBlock(quoted: string, printable: PrintableText): Content {
     bold: true,
     color: COLOUR.model,
   };
-  const body = [[label], [{ stack: typeset(source, { printable, width, modelWritten: true }) }]];
+  const body = [[label], [{ stack: typeset(source, { printable, width, modelWritten: true, footnotes }) }]];
   return { table: { body, widths: [width], headerRows: 1 }, layout: MODEL_BLOCK, margin: [0, 2, 0, 8] };
 }
 
 /** Splits the pack by author before parsing (a model's lines begin with ">"), so no Markdown can leave its block. */
 function passages(pack: string, printable: PrintableText): Content[] {
+  const footnotes = footnotesOf(pack);
   return pack
     .split(/((?<=^|\n)(?:>[^\n]*\n?)+)/)
     .flatMap((text, index) =>
       index % 2 === 1
-        ? modelBlock(text, printable)
-        : typeset(text, { printable, width: TEXT_WIDTH, modelWritten: false }),
+        ? modelBlock(text, printable, footnotes)
+        : typeset(text, { printable, width: TEXT_WIDTH, modelWritten: false, footnotes }),
     );
 }
 

@@ -1,6 +1,7 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import type { Content, ContentText } from "pdfmake/interfaces";
 import { readTrends } from "#api";
+import { type Footnotes, withFootnotes } from "./footnotes.ts";
 import type { PrintableText } from "./printable-text.ts";
 import { CELL_PADDING, COLOUR, RULED } from "./theme.ts";
 import { drawTrends } from "./trends.ts";
@@ -11,6 +12,7 @@ export interface Setting {
   width: number;
   /** A model's headings are set small, so that none can pass for a section of the pack. */
   modelWritten: boolean;
+  footnotes?: Footnotes;
 }
 
 type Run = Pick<ContentText, "bold" | "italics" | "decoration" | "color"> & { text: string };
@@ -90,7 +92,10 @@ function inline(block: Block, setting: Setting): Content[] {
       },
     ];
   });
-  return flow(runs, setting);
+  const noted = runs.flatMap((run, index) =>
+    withFootnotes(run, setting.footnotes, index === 0 && !setting.modelWritten),
+  );
+  return flow(noted, setting);
 }
 
 function verbatim(text: string, setting: Setting): Content {
