@@ -379,7 +379,7 @@ export const FULL_CHECK_STEP_MS = 5_000;
 /** A full check that has not moved for this long can be started again. */
 export const STALLED_CHECK_SECONDS = 10 * MINUTE;
 export const MAX_BUNDLE_BYTES = 3 * 1024 * MIB;
-export const MAX_BUNDLE_FILES = 1_000;
+export const MAX_BUNDLE_FILES = 2_000;
 export const MAX_BUNDLE_RECORD_BYTES = 16 * MIB;
 export const MAX_BUNDLE_SECONDS = 30 * MINUTE;
 export const MAX_BUNDLE_EXPORTS = 6;

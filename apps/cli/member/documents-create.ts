@@ -79,7 +79,9 @@ function distinguish(files: Found[], skipped: Plan["skipped"]): Found[] {
   const rivalsIn = (list: Found[], one: Found): Found[] => list.filter(({ name }) => keyOf(name) === keyOf(one.name));
   const placed = files.map((one) => {
     const isAlone = rivalsIn(files, one).every(({ file }) => dirname(file) === dirname(one.file));
-    return isAlone ? one : { ...one, name: `${tidy(parse(one.file).dir.replace(/[\\/]/g, " "))} ${one.name}`.trim() };
+    if (isAlone) return one;
+    const folders = tidy(parse(one.file).dir.replace(/[\\/]/g, " "));
+    return { ...one, name: ` ${folders}`.endsWith(` ${one.name}`) ? folders : `${folders} ${one.name}`.trim() };
   });
   return placed.flatMap((one) => {
     const rivals = rivalsIn(placed, one);

@@ -21,3 +21,11 @@ it.each([
   const { date } = await factsOfFile(name, Buffer.from(content), "2026-01-01");
   expect(date && `${date.asOf} ${date.from}`).toBe(expected);
 });
+
+it.each([
+  ["\n# Roles and Training\r\nText", "Roles and Training"],
+  ["# {{company}} Policy\n", undefined],
+  ["Text\n# Later\n", undefined],
+])("takes a title from the opening heading of %j", async (text, title) => {
+  expect((await factsOfFile("a.md", Buffer.from(text), "2026-01-01")).title).toBe(title);
+});

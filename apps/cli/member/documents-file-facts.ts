@@ -48,6 +48,12 @@ function frontMatter(bytes: Buffer): Map<string, string> {
   }
 }
 
+/** Only a heading of plain words: one with markup or a template's placeholder makes a poor title. */
+function openingHeading(file: string, bytes: Buffer): string | undefined {
+  if (!/^\.(md|markdown)$/i.test(extname(file))) return undefined;
+  return /^\s*# +([^\r\n{}<>[\]*`#\uFFFD]+)\r?\n/.exec(bytes.toString("utf8", 0, 1024))?.[1]?.trim();
+}
+
 async function savedOn(bytes: Buffer): Promise<string | undefined> {
   if (bytes.toString("latin1", 0, 2) === "PK") {
     const [core] = Object.values(
@@ -68,7 +74,7 @@ async function savedOn(bytes: Buffer): Promise<string | undefined> {
 /** A date after `today` is a deadline or a mistake, and is passed over. */
 export async function factsOfFile(file: string, bytes: Buffer, today: string): Promise<FileFacts> {
   const fields = /^\.(md|markdown|txt|html?)$/i.test(extname(file)) ? frontMatter(bytes) : new Map<string, string>();
-  const title = fields.get("title") || undefined;
+  const title = fields.get("title") || openingHeading(file, bytes);
   const isPast = (date: string | undefined): date is string => date !== undefined && date <= today;
   const stated = DATE_KEYS.map((key) => writtenDate(fields.get(key) ?? "")).find(isPast);
   if (stated) return { title, date: { asOf: stated, from: "front matter" } };
