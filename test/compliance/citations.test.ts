@@ -161,7 +161,7 @@ it("takes questions from a workbook to filed answers, offers them again, and exp
 it("lets an author reuse an answer in the console, and shows each claim beside its passage", async () => {
   const page = await open(`${product.origin}/t/${acme.slug}/drafts/audit-response`);
   await signInAs(page, acme.author);
-  const buffer = Buffer.from("Are laptops, all of them, encrypted?\n");
+  const buffer = Buffer.from("Are laptops, all 1,000, encrypted?\n");
   await page.getByLabel("File", { exact: true }).setInputFiles({ name: "q.csv", mimeType: "text/csv", buffer });
   await button(page, "Read the questions").click();
   await button(page, "Use this answer and its citations").click();
@@ -170,6 +170,8 @@ it("lets an author reuse an answer in the console, and shows each claim beside i
   await button(page, "Assemble").click();
   await page.locator(".claim summary").click();
   expect(await page.locator(".claim mark").innerText()).toBe("All laptops are\nencrypted at rest");
+  await sees(page, "1. Are laptops, all 1,000, encrypted?");
+  expect(await page.locator(".written figcaption").innerText()).toContain("Model-written text");
   await sees(page, "Draft for 2026-Q3: Audit response, Customer audit");
 });
 

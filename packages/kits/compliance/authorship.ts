@@ -68,7 +68,14 @@ export async function attribute(
     sections,
     base,
     adopt,
-  }: { period: string; sections: Map<string, string>; base?: Base | undefined; adopt?: boolean | undefined },
+    reused = [],
+  }: {
+    period: string;
+    sections: Map<string, string>;
+    base?: Base | undefined;
+    adopt?: boolean | undefined;
+    reused?: Authorship[string][];
+  },
 ): Promise<Authorship> {
   const hand = handOf(by);
   if (adopt && hand.through !== "console")
@@ -77,7 +84,7 @@ export async function attribute(
   const recent = await tx.all<{ sections: Authorship }>(sql`
     select sections from tenant.draft_authorships join tenant.drafts on id = draft_id
     where period = ${period} order by ledger_seq desc limit ${RECENT_DRAFTS}`);
-  const known = [...before.values(), ...recent.flatMap((draft) => Object.values(draft.sections))];
+  const known = [...before.values(), ...recent.flatMap((draft) => Object.values(draft.sections)), ...reused];
   const attributed = [...sections].map(([title, text]) => {
     const hash = sha256(text);
     const hands = known.find((one) => one.sha256 === hash)?.hands ?? [...(before.get(title)?.hands ?? []), hand];
@@ -85,6 +92,16 @@ export async function attribute(
     return [title, { sha256: hash, hands: adopt && !isOwn ? [...hands, { ...hand, adopts: true }] : hands }];
   });
   return Object.fromEntries(attributed);
+}
+
+/** The hands that these texts went through, if they stand in filed audit answers of any period. */
+export async function reusedAnswers(tx: Tx, texts: string[]): Promise<Authorship[string][]> {
+  const rows = await tx.all<{ value: Authorship[string] }>(sql`
+    select distinct on (value ->> 'sha256') value
+    from tenant.filings join tenant.draft_authorships using (draft_id), jsonb_each(sections)
+    where kind = 'audit-response' and value ->> 'sha256' = any(${texts.map((text) => sha256(text))})
+    order by value ->> 'sha256', ledger_seq desc`);
+  return rows.map(({ value }) => value);
 }
 
 export const labelsOf = (authorship: Authorship): Map<string, string> =>

@@ -3,7 +3,7 @@ import type { Principal } from "#core";
 import type { Tx } from "#db";
 import { tenantById } from "#identity";
 import type { WriteTx } from "#ledger";
-import { attribute, labelsOf, storeAuthorship } from "../authorship.ts";
+import { type Authorship, attribute, labelsOf, storeAuthorship } from "../authorship.ts";
 import { type Cited, checkClaims } from "../citations/check.ts";
 import { requireSameTexts, slugIn } from "../citations/locate.ts";
 import { periodFindings } from "../date-findings.ts";
@@ -56,7 +56,7 @@ export async function assembleRecord(
   tx: WriteTx,
   by: Principal,
   input: RecordInput,
-  { rechecked, cited }: { rechecked: Rechecked; cited: Cited },
+  { rechecked, cited, reused }: { rechecked: Rechecked; cited: Cited; reused: Authorship[string][] },
 ): Promise<{ id: string; digest: string; findings: Finding[] }> {
   const { period } = input;
   const { citations = [] } = cited;
@@ -76,7 +76,7 @@ export async function assembleRecord(
   ]);
   const earlier = input.based_on ? await requireDraft(tx, input.based_on) : undefined;
   const base = earlier && { id: earlier.id, authorId: earlier.authorId, sections: new Map() };
-  const hands = await attribute(tx, by, { period, sections: textsOf(input), base, adopt: input.adopt });
+  const hands = await attribute(tx, by, { period, sections: textsOf(input), base, adopt: input.adopt, reused });
   const { name: organisation } = await tenantById(tx, tx.tenantId);
   const printed = facts.registers.length > 0 ? printFacts(facts) : [];
   const content = renderRecord({

@@ -5,6 +5,7 @@ import { label, MAX_NARRATIVE_CHARS, MAX_NARRATIVE_LINES, MAX_QUESTIONS, type Pr
 import { readCommand, writeCommand } from "#invoke";
 import type { WriteTx } from "#ledger";
 import type { KitContext } from "../../context.ts";
+import { reusedAnswers } from "../authorship.ts";
 import { readCited } from "../citations/cited.ts";
 import { draftUri } from "../drafts.ts";
 import { period } from "../period.ts";
@@ -13,6 +14,7 @@ import type { Rechecks } from "../recheck.ts";
 import { Finding } from "../verdict.ts";
 import { assembleRecord, evidenceFor, type RecordInput } from "./assemble.ts";
 import { withEarlierAnswers } from "./earlier.ts";
+import { textsOf } from "./render.ts";
 
 const QUARTER = period.meta({ description: "The quarter, such as 2026-Q3.", examples: ["2026-Q3"] });
 const SHARED = {
@@ -44,6 +46,7 @@ const assembling = (context: KitContext, rechecks: Rechecks, kind: RecordInput["
     }
     return {
       rechecked: await rechecks.of(tenantId, given.period, (tx) => evidenceFor(tx, { ...given, kind })),
+      reused: await context.ledger.read(tenantId, (tx) => reusedAnswers(tx, [...textsOf(given).values()])),
       cited: await readCited(context, tenantId, texts, given),
     };
   },

@@ -96,20 +96,21 @@ export async function importQuestions(
     throw new Refusal("unreadable_document", `Questions are read from XLSX or CSV, and this is ${name}.`);
   }
   const { tables = [], text, notices } = await extract(tenantId, { ...upload, wantsTables: true });
-  const { questions, notes } = questionsIn(name === "CSV" ? asListIfRagged(tables, text) : tables, column);
+  const { questions, notes } = questionsIn(name === "CSV" ? asListIfProse(tables, text) : tables, column);
   return {
     questions: await withEarlierAnswers(ledger, tenantId, questions),
     notes: [...notes, ...notices.flatMap(({ code, message }) => (code === "no_data" ? [] : message))],
   };
 }
 
-/** In a plain list, a comma belongs to its question: it has a first row of one cell, and no row that is a wider header. */
-function asListIfRagged(tables: Table[], text: string): Table[] {
+/** A plain list has a question a line. It is known by its commas, which all stand as in prose, and by having no wide header. */
+function asListIfProse(tables: Table[], text: string): Table[] {
   const [table] = tables;
-  if (table?.rows[0]?.cells.length !== 1 || /^"/m.test(text)) return tables;
+  if (!table || /^"/m.test(text)) return tables;
   const header = byHeader(table, (key) => QUESTION_HEADERS.some((known) => known.test(key)));
-  const isList = header ? table.rows[header.from - 1]?.cells.length === 1 : /[?？؟]/.test(table.rows[0].cells[0] ?? "");
-  return isList
-    ? [{ rows: text.split(/\r\n?|\n/).map((line, index) => ({ number: index + 1, cells: [line] })) }]
-    : tables;
+  const continues = (cell: string, at: number, cells: string[]): boolean =>
+    at === 0 || cell.startsWith(" ") || (/\d$/.test(cells[at - 1] ?? "") && /^\d{3}\b/.test(cell));
+  const isWide = header && (table.rows[header.from - 1]?.cells.length ?? 0) > 1;
+  if (isWide || !table.rows.every(({ cells }) => cells.every(continues))) return tables;
+  return [{ rows: text.split(/\r\n?|\n/).map((line, index) => ({ number: index + 1, cells: [line] })) }];
 }

@@ -1,4 +1,12 @@
-import { type AuditAnswer, type CitationView, FINDINGS, type RecordKind, recordName, SOURCES } from "#api";
+import {
+  type AuditAnswer,
+  CITATION_MARK,
+  type CitationView,
+  FINDINGS,
+  type RecordKind,
+  recordName,
+  SOURCES,
+} from "#api";
 import { citationsSection } from "../citations/section.ts";
 import type { Checked } from "../findings.ts";
 import { plain, quoted } from "../markdown.ts";
@@ -27,12 +35,14 @@ const BRIEFING = "Briefing";
 
 const nameOf = ({ ref }: AuditAnswer, index: number): string => `Answer ${index + 1}${ref ? ` (${ref})` : ""}`;
 
-/** What the author wrote in a record, by name. */
+/** What the author wrote in a record, by name. Answers lose their marks, since a reused one gets new ids. */
 export const textsOf = ({ narrative, answers = [] }: Pick<RecordParts, "narrative" | "answers">): Map<string, string> =>
   new Map(
     narrative
       ? [[BRIEFING, narrative]]
-      : answers.flatMap((one, index) => (one.answer.trim() ? [[nameOf(one, index), one.answer] as const] : [])),
+      : answers.flatMap((one, index) =>
+          one.answer.trim() ? [[nameOf(one, index), one.answer.replace(CITATION_MARK, "").trim()] as const] : [],
+        ),
   );
 
 function answerBlocks({ ref, question, answer }: AuditAnswer, index: number, authorship?: string): string[] {
