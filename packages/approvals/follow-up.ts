@@ -6,8 +6,8 @@ import { append, type WriteTx } from "#ledger";
 import { approvalUri, stateIn } from "./approval.ts";
 import { findApproval } from "./find.ts";
 
-/** Commands whose input changes when the work is mended, each with the fact of its subject that stays the same. */
-const SAME_WORK = { file_compliance_pack: "period", enable_motion: "name" };
+/** Commands whose input changes when the work is mended, each with the facts of its subject that stay the same. */
+const SAME_WORK = { file_compliance_pack: ["period", "kind", "title"], enable_motion: ["name"] };
 
 /**
  * The `ledger_seq` of each request that took the place of the row `approvals`: one for the same work that its requester
@@ -19,12 +19,13 @@ const SUCCESSORS = ((): Sql => {
     where later.command = approvals.command and later.id <> approvals.id
       and (later.requester_id = approvals.requester_id and later.ledger_seq > approvals.ledger_seq
         or later.state = 'done' and later.closed_at >= coalesce(approvals.closed_at, approvals.expires_at))`;
-  const fact = sql`(${SAME_WORK}::jsonb ->> approvals.command)`;
+  const facts = sql`(${SAME_WORK}::jsonb -> approvals.command)`;
   // Two selects, so that the first can use the index on the input.
   return sql`${later} and later.input_digest = approvals.input_digest
     union all
-    ${later} and ${fact} is not null
-      and later.request -> 'subject' -> ${fact} = approvals.request -> 'subject' -> ${fact}`;
+    ${later} and ${facts} is not null
+      and not exists (select from jsonb_array_elements_text(${facts}) fact
+        where later.request -> 'subject' -> fact is distinct from approvals.request -> 'subject' -> fact)`;
 })();
 
 /** A condition on `tenant.approvals`: the requests that took this one's place. */

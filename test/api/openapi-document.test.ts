@@ -31,7 +31,11 @@ it("has a schema for every JSON answer", () => {
   }
   expect(notJson.sort()).toEqual([
     "GET /documents/:slug/content",
+    "GET /drafts/:id/pdf",
+    "GET /drafts/:id/xlsx",
     "GET /filings/:id/bundle",
+    "GET /filings/:id/pdf",
+    "GET /filings/:id/xlsx",
     "GET /ledger/export",
     "GET /providers/:name/spec",
   ]);

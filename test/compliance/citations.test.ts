@@ -103,7 +103,10 @@ it("prints footnotes, and checks the quotations offline", async () => {
 it("files briefings beside a period's pack, which they neither take the place of nor void", async () => {
   const period = nextPeriod();
   const briefing = () => call("assemble_board_pack", { period, narrative: CLAIM, citations });
+  const rejected = await ask(host, await assemble(host, { period }));
+  await acme.reviewer.decide(rejected, "reject", { comment: "Not yet." });
   const first = await filed(await briefing());
+  expect(JSON.stringify(await acme.author.get("/inbox"))).toContain(rejected);
   const pack = await assemble(host, { period });
   expect((await acme.author.get(`/drafts/${pack.draft_id}/changes`)).baseline?.id).not.toBe(first);
   await acme.reviewer.decide(await ask(host, pack), "approve");

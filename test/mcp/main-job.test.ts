@@ -44,7 +44,7 @@ describe.each([MODERN, LEGACY])("with the official client for %s", (era) => {
     await expect.poll(() => ours.updated).toEqual([risks]);
 
     const draft = await assemble(host, { narrative: "## Summary\n\nA quiet quarter." });
-    expect(onContent(draft.findings)).toEqual([]);
+    expect(onContent(draft.findings)).toMatchObject([{ code: "uncited", severity: "warning" }]);
     const approvalId = await ask(host, draft);
     expect(await filingsOf(auditor, draft.period)).toEqual([]);
 

@@ -33,6 +33,9 @@ describe.each([MODERN, LEGACY])("for a %s host", (era) => {
     const effects = tools.map(({ name, annotations }) => [name, annotations.readOnlyHint, annotations.destructiveHint]);
     expect(effects).toEqual([
       ["assemble_compliance_pack", false, false],
+      ["assemble_audit_response", false, false],
+      ["assemble_board_pack", false, false],
+      ["find_earlier_answers", true, false],
       ["file_compliance_pack", false, true],
       ["get_approval", true, false],
       ["request_again", false, false],

@@ -257,6 +257,24 @@ describe("asking and deciding", () => {
     expect((await reviewer.run("approvals", "list", "--state", "done")).stdout).toContain(approvalId);
   });
 
+  it("imports questions, shows an answer's passage, and exports the answers", async () => {
+    const [list, workbook] = [join(scratch, "questions.csv"), join(scratch, "answers.xlsx")];
+    writeFileSync(list, "Ref,Question\nA-1,Who was trained?\n");
+    const [{ ref, question }] = (await author.json("answers", "import", list)).questions;
+    await acme.author.upload("training-records", "All staff were trained.", { type: "text/plain" });
+    const input = JSON.stringify({
+      period: nextPeriod(),
+      title: "Audit",
+      answers: [{ ref, question, answer: "Everyone.[^a]" }],
+      citations: [{ id: "a", uri: "compliance://documents/training-records", quote: "All staff" }],
+    });
+    const { draft_id } = await author.json("run", "assemble_audit_response", "--input", input);
+    expect((await author.run("citations", draft_id)).stdout).toContain("line 1: All staff were trained.");
+    await author.json("answers", "export", draft_id, workbook, "--draft");
+    expect((await author.run("answers", "import", workbook)).stdout).toContain("A-1 Who was trained?");
+    expect(await author.json("filings", "list", "--kind", "audit-response")).toEqual({ items: [] });
+  });
+
   it("lists each person's next steps, and runs or dismisses a request from that list", async () => {
     const ask = async () => {
       const { body } = await acme.author.api("POST", "/commands/assemble_compliance_pack", { period: nextPeriod() });

@@ -11,7 +11,7 @@ export async function importQuestions(file: string, { column }: { column?: strin
   const [query, headers] = [{ filename: basename(file), column }, { "content-type": "application/octet-stream" }];
   const json = await (await signedIn()).call("POST /questions", { query, headers, body });
   const lines = json.questions.flatMap(({ ref, question, earlier }, index) => [
-    `${ref ?? index + 1}  ${question}`,
+    `${ref ?? index + 1} ${question}`,
     ...earlier.map(({ period, answer, changed }) => {
       const stale = changed.length > 0 ? ` (changed since: ${changed.join(", ")})` : "";
       return `    Approved for ${period}${stale}: ${answer}`;

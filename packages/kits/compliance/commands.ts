@@ -84,7 +84,7 @@ const filePack = ({ signer }: KitContext): Command =>
       "opens a request, with a link for a reviewer. After a reviewer has approved there, the same call files the draft, once. " +
       "Later calls file nothing, and say that they are repeats.",
     input: z.strictObject({
-      draft_id: z.string().max(100).describe("From assembling a pack, audit answers or a board briefing."),
+      draft_id: z.string().max(100).describe("From assemble_compliance_pack."),
     }),
     output: z.object({
       filing_id: z.string(),
