@@ -2,10 +2,10 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { docx, pdf, xlsx } from "../support/compliance/files.ts";
-import { Browser } from "../support/members/browser.ts";
-import { runCli, startCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+import { docx, pdf, xlsx } from "../../support/compliance/files.ts";
+import { Browser } from "../../support/members/browser.ts";
+import { runCli, startCli } from "../../support/product/cli.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 

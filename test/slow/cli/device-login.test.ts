@@ -2,9 +2,9 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { Browser } from "../support/members/browser.ts";
-import { runCli, startCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+import { Browser } from "../../support/members/browser.ts";
+import { runCli, startCli } from "../../support/product/cli.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 

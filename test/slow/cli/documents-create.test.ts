@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { download } from "../support/compliance/bundle.ts";
-import { pdf } from "../support/compliance/files.ts";
-import { approved, file } from "../support/compliance/filing.ts";
-import { Browser } from "../support/members/browser.ts";
-import { button, sees, signInAs, useConsole } from "../support/members/console.ts";
-import { runCli, startCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+import { download } from "../../support/compliance/bundle.ts";
+import { pdf } from "../../support/compliance/files.ts";
+import { approved, file } from "../../support/compliance/filing.ts";
+import { Browser } from "../../support/members/browser.ts";
+import { button, sees, signInAs, useConsole } from "../../support/members/console.ts";
+import { runCli, startCli } from "../../support/product/cli.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 const open = useConsole();

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished, vi } from "vitest";
-import { Browser } from "../support/members/browser.ts";
-import { type ProxyFault, startProxy } from "../support/network/faulty-proxy.ts";
-import { runCli, startCli } from "../support/product/cli.ts";
-import { freePort } from "../support/product/ports.ts";
-import { Product } from "../support/product/product.ts";
+import { Browser } from "../../support/members/browser.ts";
+import { type ProxyFault, startProxy } from "../../support/network/faulty-proxy.ts";
+import { runCli, startCli } from "../../support/product/cli.ts";
+import { freePort } from "../../support/product/ports.ts";
+import { Product } from "../../support/product/product.ts";
 
 const product = new Product();
 let proxy: Awaited<ReturnType<typeof startProxy>>;

@@ -1,8 +1,8 @@
 import pg from "pg";
 import { beforeAll, describe, expect, it } from "vitest";
-import { approved, file, filingsOf } from "../support/compliance/filing.ts";
-import { useOwnProduct } from "../support/product/product.ts";
-import { query } from "../support/services/database.ts";
+import { approved, file, filingsOf } from "../../support/compliance/filing.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
+import { query } from "../../support/services/database.ts";
 
 // The numbers are those of the list in docs/approvals.md.
 const product = useOwnProduct();

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { unzipSync, zipSync } from "fflate";
 import { afterAll, expect, it, onTestFinished, vi } from "vitest";
-import { DOCX, docx, PDF, pdf, XLSX, xlsx } from "../support/compliance/files.ts";
-import { ask, assemble } from "../support/compliance/filing.ts";
+import { DOCX, docx, PDF, pdf, XLSX, xlsx } from "../../support/compliance/files.ts";
+import { ask, assemble } from "../../support/compliance/filing.ts";
 import {
   accessibilityFaults,
   addAuthenticator,
@@ -18,10 +18,10 @@ import {
   signInAs,
   upload,
   useConsole,
-} from "../support/members/console.ts";
-import { runCli } from "../support/product/cli.ts";
-import { useOwnProduct } from "../support/product/product.ts";
-import { startMailbox } from "../support/upstreams/mail.ts";
+} from "../../support/members/console.ts";
+import { runCli } from "../../support/product/cli.ts";
+import { useOwnProduct } from "../../support/product/product.ts";
+import { startMailbox } from "../../support/upstreams/mail.ts";
 
 const mailbox = await startMailbox();
 afterAll(() => mailbox.stop());

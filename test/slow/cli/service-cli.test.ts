@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { parse, stringify } from "yaml";
-import { Browser } from "../support/members/browser.ts";
-import { CLI, runCli, startCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
-import { McpUpstream, said } from "../support/upstreams/mcp-upstream.ts";
-import { startIssuer, startProtectedServer } from "../support/upstreams/protected-server.ts";
-import { HOSTILE, shopSpec, useShop } from "../support/upstreams/shop.ts";
+import { Browser } from "../../support/members/browser.ts";
+import { CLI, runCli, startCli } from "../../support/product/cli.ts";
+import { useProduct } from "../../support/product/product.ts";
+import { McpUpstream, said } from "../../support/upstreams/mcp-upstream.ts";
+import { startIssuer, startProtectedServer } from "../../support/upstreams/protected-server.ts";
+import { HOSTILE, shopSpec, useShop } from "../../support/upstreams/shop.ts";
 
 const product = useProduct();
 const shop = useShop();
