@@ -2,7 +2,7 @@ export { unquote } from "./authorship-mark.ts";
 export { bytesOf, type CacheOptions, TenantCache } from "./cache.ts";
 export { canonicalJson, digestOf, sha256 } from "./digest.ts";
 export { inexactNumbers, keepsValue, markInexact, parseMarkingInexact } from "./exact-json.ts";
-export { fence, oneLine } from "./fence.ts";
+export { fence, oneLine, unfenced } from "./fence.ts";
 export { CallerGone, InFlight, type Lifetime, whenClosed } from "./in-flight.ts";
 export {
   checkDepth,

@@ -1,5 +1,5 @@
 import type { Citation, CitationView } from "#api";
-import { MAX_CITED_DOCUMENTS, Refusal } from "#core";
+import { MAX_CITED_DOCUMENTS, Refusal, unfenced } from "#core";
 import { findQuotations, nearestPassages, type Span } from "#documents";
 import { inTurns } from "#threads";
 import type { KitContext } from "../../context.ts";
@@ -54,7 +54,10 @@ export async function locateCitations(
   { citations, versions }: Cited,
 ): Promise<CitationView[] | undefined> {
   if (!citations) return undefined;
-  const located = citations.map((one): CitationView => ({ ...one, source: null, found: false, passage: null }));
+  // A passage from a search comes in a fence, and may be cited as it came.
+  const located = citations.map(
+    (one): CitationView => ({ ...one, quote: unfenced(one.quote), source: null, found: false, passage: null }),
+  );
   const slugs = new Set(citations.map(({ uri }) => slugIn(uri)));
   if (slugs.size > MAX_CITED_DOCUMENTS) {
     throw new Refusal("invalid_input", `citations: they name more than ${MAX_CITED_DOCUMENTS} documents.`);
