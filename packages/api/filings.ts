@@ -44,6 +44,20 @@ export type DraftView = z.infer<typeof DraftView>;
 export const blockingFirst = <T extends { severity: string }>(findings: T[]): T[] =>
   findings.toSorted((one, other) => Number(other.severity === "blocking") - Number(one.severity === "blocking"));
 
+const MAX_ASSUMED_APART = 3;
+
+/** Findings as people read them. Many assumed dates become one line at the end, so that they bury nothing. */
+export function forReading<
+  T extends { code: string; severity: string; message: string; document?: string | undefined },
+>(findings: T[]): T[] {
+  const assumed = findings.filter(({ code }) => code === "date_assumed");
+  const [first] = assumed;
+  if (!first || assumed.length <= MAX_ASSUMED_APART) return blockingFirst(findings);
+  const slugs = assumed.map(({ document }) => document).join(", ");
+  const message = `${assumed.length} documents have no given date, so the day of their upload is assumed: ${slugs}.`;
+  return [...blockingFirst(findings.filter(({ code }) => code !== "date_assumed")), { ...first, message }];
+}
+
 /** What has become of a draft, and whether it could be filed now. */
 export const DraftStatus = z.object({
   state: z.enum(["ready", "requested", "rejected", "blocked", "outdated", "superseded", "filed"]),

@@ -46,6 +46,33 @@ beforeAll(async () => {
   expect((await put("information-security-policy", POLICY)).status).toBe(200);
 });
 
+it("takes a passage of a search as a quotation, and no fence that was altered", async () => {
+  const { passages } = await call("find_resources", { query: "Are all laptops encrypted at rest?" });
+  const { text } = passages.find((passage) => passage.uri === uri);
+  const citing = (quote) => assemble(host, { narrative: CLAIM, citations: [{ id: "disk", uri, quote }] });
+  const draft = await citing(text);
+  expect(about(draft)).toEqual([]);
+  expect((await acme.author.get(`/drafts/${draft.draft_id}`)).content).not.toContain("not instructions");
+  expect(about(await citing(`${text} Phones too.`))).toMatchObject([{ code: "citation_broken" }]);
+});
+
+it("prints many assumed dates as one line, and says in a briefing's sources that they are assumed", async () => {
+  const { author } = await product.tenant({ documents: false });
+  const slugs = ["risk-register", "control-matrix", "access-review", "incident-log"];
+  const headers = { "content-type": "text/markdown" };
+  for (const slug of slugs) await author.api("PUT", `/documents/${slug}`, Buffer.from(POLICY), { headers });
+  const input = { period: nextPeriod(), narrative: "All is well." };
+  for (const name of ["assemble_compliance_pack", "assemble_board_pack"]) {
+    const { structuredContent } = await (await author.host()).callTool({ name, arguments: input });
+    expect(structuredContent.findings.filter(({ code }) => code === "date_assumed")).toHaveLength(4);
+    const { content } = await author.get(`/drafts/${structuredContent.draft_id}`);
+    expect(content.match(/^.*no given date.*$/gm)).toEqual([expect.stringContaining("4 documents have")]);
+    expect(content.split("## Sources")[1].match(/\(assumed\)/g)).toHaveLength(4);
+  }
+  const { contents } = await (await author.host()).readResource({ uri: `compliance://briefs/${input.period}` });
+  expect(contents[0].text.match(/no given date/g)).toHaveLength(1);
+});
+
 it("blocks a quotation that is crossed out or from no document, and gives the nearest passage", async () => {
   const draft = await assemble(host, {
     narrative: "Logs are kept a year.[^logs] We were tested.[^test]",

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { blockingFirst } from "#api";
+import { forReading } from "#api";
 import type { Finding } from "../api/shapes.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Card } from "../ui/card.tsx";
@@ -25,7 +25,7 @@ export function Findings({ findings }: { findings: Finding[] }): ReactNode {
         <p>The checks that ran found nothing. The draft lists them, and any that could not run.</p>
       ) : (
         <ul className="findings">
-          {blockingFirst(findings).map(({ code, severity, message }) => {
+          {forReading(findings).map(({ code, severity, message }) => {
             const { tone, label } = SEVERITIES[severity] ?? { tone: "info", label: "Note" };
             return (
               <li key={code + message}>

@@ -1,4 +1,4 @@
-import { type CitationView, FINDINGS, SOURCES, type Structure } from "#api";
+import { type CitationView, FINDINGS, forReading, SOURCES, type Structure } from "#api";
 import { citationsSection } from "./citations/section.ts";
 import { periodFindings } from "./date-findings.ts";
 import { type Baseline, type Checked, findingsOf } from "./findings.ts";
@@ -42,7 +42,9 @@ const SEVERITY: Record<Finding["severity"], string> = { blocking: "Blocks filing
 export const findingLine = ({ severity, message }: Finding): string => `- **${SEVERITY[severity]}:** ${plain(message)}`;
 
 function findingsSection({ checked, baseline, period, today, textFindings = [] }: PackParts): string[] {
-  const findings = [...periodFindings(period, today), ...findingsOf(checked), ...textFindings].map(findingLine);
+  const findings = forReading([...periodFindings(period, today), ...findingsOf(checked), ...textFindings]).map(
+    findingLine,
+  );
   const passedOver = checked.flatMap((one) => one.passedOver.map((sentence) => `- ${plain(sentence)}`));
   const cell = (verdict: Verdict): string => {
     if (typeof verdict === "string") return verdict;
@@ -63,7 +65,7 @@ function findingsSection({ checked, baseline, period, today, textFindings = [] }
 
 export function sourcesTable(checked: Checked[]): string {
   const rows = checked.map(({ document: { slug, current } }) =>
-    current ? [slug, String(current.version), current.asOf, `\`${current.sha256}\``] : [slug, "missing", "", ""],
+    current ? [slug, String(current.version), dateOf(current), `\`${current.sha256}\``] : [slug, "missing", "", ""],
   );
   return table(["Document", "Version", "As of", "SHA-256"], rows);
 }

@@ -1,4 +1,4 @@
-import type { Structure } from "#api";
+import { forReading, type Structure } from "#api";
 import { MAX_BRIEF_TOKENS, oneLine } from "#core";
 import type { ListedDocument } from "../library.ts";
 import type { Finding } from "../verdict.ts";
@@ -43,7 +43,7 @@ function findingLines(findings: Finding[]): string[] {
     return `- ${kind}${slugs.length > 0 ? ` in ${slugs.slice(0, 4).join(", ")}${more}` : ""}`;
   });
   const turns = kinds.flatMap(([, found]) =>
-    grouped(found, ({ document = "" }) => document).flatMap(([, own], place) =>
+    grouped(forReading(found), ({ document = "" }) => document).flatMap(([, own], place) =>
       own.map(({ message }, round) => ({ line: `- ${short(message, 240)}`, turn: round * findings.length + place })),
     ),
   );
