@@ -101,6 +101,8 @@ export function layOut(printed: PrintedPack, printable: PrintableText): TDocumen
   const isDraft = "draft" in printed;
   const { period, digest } = isDraft ? printed.draft : printed.receipt;
   const [title = "", ...rest] = passages(printed.pack, printable);
+  // A margin under the last block could run over onto a page of its own.
+  Object.assign(rest.at(-1) ?? {}, { margin: [0, 2, 0, 0] });
   const facts = factsTable(standingOf(printed), printable);
   const content = [title, facts, provenance(printable, isDraft), ...contentsPage(printed.pack), ...rest];
   return {

@@ -25,6 +25,8 @@ interface Block {
 const MAX_DEPTH = 10;
 const MAX_COLUMNS = 10;
 const MAX_REPEATED_HEADER_CHARS = 300;
+/** pdfmake loses a row that must stay whole and is taller than a page, so only short ones must. */
+const MAX_UNBROKEN_CELL_BYTES = 100;
 const INDENT = 18;
 /** In points, a little over the average in a table. */
 const LETTER_WIDTH = 4.7;
@@ -132,7 +134,9 @@ function table({ children }: Block, setting: Setting): Content {
     rows.map((row) => row.map(textOf)),
     room,
   );
-  return { table: { body, headerRows, widths }, layout: RULED, style: "table" };
+  const dontBreakRows =
+    !setting.modelWritten && rows.flat().every((cell) => Buffer.byteLength(textOf(cell)) <= MAX_UNBROKEN_CELL_BYTES);
+  return { table: { body, headerRows, widths, dontBreakRows }, layout: RULED, style: "table" };
 }
 
 function list({ token, children }: Block, setting: Setting): Content {
