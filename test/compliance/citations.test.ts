@@ -73,6 +73,23 @@ it("prints many assumed dates as one line, and says in a briefing's sources that
   expect(contents[0].text.match(/no given date/g)).toHaveLength(1);
 });
 
+it("keeps an edited answer's writer when its question moves", async () => {
+  const given = { period: nextPeriod(), title: "Moved" };
+  const first = await call("assemble_audit_response", {
+    ...given,
+    answers: [{ question: "Keys?", answer: "Rotated." }],
+  });
+  const answers = [
+    { question: "Doors?", answer: "Locked." },
+    { question: "Keys?", answer: "Rotated yearly." },
+  ];
+  await acme.author.api("POST", "/commands/assemble_audit_response", { ...given, answers, based_on: first.draft_id });
+  const [{ id }] = (await acme.author.get("/drafts")).items;
+  const [, doors, keys] = (await acme.author.get(`/drafts/${id}`)).content.split("\n## ");
+  expect(doors).not.toContain("Model-written");
+  expect(keys).toMatch(/Model-written text, edited by/);
+});
+
 it("blocks a quotation that is crossed out or from no document, and gives the nearest passage", async () => {
   const draft = await assemble(host, {
     narrative: "Logs are kept a year.[^logs] We were tested.[^test]",

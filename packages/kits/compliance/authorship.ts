@@ -20,6 +20,8 @@ export interface Base {
   id: string;
   authorId: string;
   sections: Map<string, string>;
+  /** What each text was called in that draft, where names can shift. One that is not listed is new. */
+  formerNames?: Map<string, string> | undefined;
 }
 
 const RECENT_DRAFTS = 50;
@@ -87,7 +89,8 @@ export async function attribute(
   const known = [...before.values(), ...recent.flatMap((draft) => Object.values(draft.sections)), ...reused];
   const attributed = [...sections].map(([title, text]) => {
     const hash = sha256(text);
-    const hands = known.find((one) => one.sha256 === hash)?.hands ?? [...(before.get(title)?.hands ?? []), hand];
+    const former = before.get(base?.formerNames ? (base.formerNames.get(title) ?? "") : title);
+    const hands = known.find((one) => one.sha256 === hash)?.hands ?? [...(former?.hands ?? []), hand];
     const isOwn = hands.every(({ through, memberId }) => through === "console" && memberId === by.memberId);
     return [title, { sha256: hash, hands: adopt && !isOwn ? [...hands, { ...hand, adopts: true }] : hands }];
   });

@@ -16,8 +16,8 @@ import type { Library } from "../library.ts";
 import { listPinnedDocuments, type Pins } from "../pins.ts";
 import { inspections, type Rechecked } from "../recheck.ts";
 import type { Finding } from "../verdict.ts";
-import { renderRecord, textsOf } from "./render.ts";
-import { storeRecord } from "./store.ts";
+import { formerNames, renderRecord, textsOf } from "./render.ts";
+import { answersOf, storeRecord } from "./store.ts";
 
 export interface RecordInput {
   kind: "audit-response" | "board-pack";
@@ -75,7 +75,11 @@ export async function assembleRecord(
     ),
   ]);
   const earlier = input.based_on ? await requireDraft(tx, input.based_on) : undefined;
-  const base = earlier && { id: earlier.id, authorId: earlier.authorId, sections: new Map() };
+  const names =
+    input.answers && earlier?.kind === "audit-response"
+      ? formerNames(input.answers, (await answersOf(tx, earlier.id)).answers)
+      : undefined;
+  const base = earlier && { id: earlier.id, authorId: earlier.authorId, sections: new Map(), formerNames: names };
   const hands = await attribute(tx, by, { period, sections: textsOf(input), base, adopt: input.adopt, reused });
   const { name: organisation } = await tenantById(tx, tx.tenantId);
   const printed = facts.registers.length > 0 ? printFacts(facts) : [];

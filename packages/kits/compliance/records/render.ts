@@ -46,6 +46,26 @@ export const textsOf = ({ narrative, answers = [] }: Pick<RecordParts, "narrativ
         ),
   );
 
+/** By an answer's name, its name among the earlier ones: that of its question, else its ref, else its place if that is free. */
+export function formerNames(answers: AuditAnswer[], earlier: AuditAnswer[]): Map<string, string> {
+  const free = new Map(earlier.entries());
+  const names = new Map<string, string>();
+  const matches: ((one: AuditAnswer, index: number, old: [number, AuditAnswer]) => boolean)[] = [
+    (one, _, [, old]) => one.question === old.question,
+    (one, _, [, old]) => Boolean(one.ref) && one.ref === old.ref,
+    (_, index, [place]) => index === place,
+  ];
+  for (const isSame of matches) {
+    for (const [index, one] of answers.entries()) {
+      const old = names.has(nameOf(one, index)) ? undefined : [...free].find((each) => isSame(one, index, each));
+      if (!old) continue;
+      free.delete(old[0]);
+      names.set(nameOf(one, index), nameOf(old[1], old[0]));
+    }
+  }
+  return names;
+}
+
 function answerBlocks({ ref, question, answer }: AuditAnswer, index: number, authorship?: string): string[] {
   const isLong = question.length > HEADING_CHARS;
   const heading = isLong ? `${question.slice(0, HEADING_CHARS).replace(/\s+\S{0,30}$/, "")}…` : question;
