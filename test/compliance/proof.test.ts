@@ -232,8 +232,8 @@ describe("verification fails, and names the file,", () => {
       expect(await failures({ ...first.files, [path]: extra })).toContain("name is unsafe");
     }
     expect(await failures({ ...first.files, "PACK.md": extra })).toContain("twice");
-    const many = Object.fromEntries(Array.from({ length: 1_001 }, (_, index) => [`file${index}`, extra]));
-    expect(await failures(many)).toContain("more than 1000 files");
+    const many = Object.fromEntries(Array.from({ length: 2_001 }, (_, index) => [`file${index}`, extra]));
+    expect(await failures(many)).toContain("more than 2000 files");
     const link = [first.files["pack.md"], { os: 3, attrs: 0o120777 * 2 ** 16 }];
     expect(await failures({ ...first.files, "pack.md": link })).toContain("link");
     for (const bytes of [
