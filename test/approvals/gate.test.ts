@@ -294,10 +294,10 @@ it("a period has one filing, until an amendment with a reason and its own approv
   expect(await codeOf(file(host, await assemble(host, { period, amendment_reason: " " })))).toBe("already_filed");
   const late = await assemble(host, { period, amendment_reason: "Also wrong" });
   const amendment = await approved(host, acme.reviewer, { period, amendment_reason: "A figure was wrong" });
-  await file(host, amendment);
+  const { filing_id } = (await file(host, amendment)).structuredContent;
   expect(await filingsOf(acme.auditor, period)).toEqual([
     expect.objectContaining({ revision: 2, amends: original.id, amendmentReason: "A figure was wrong" }),
-    original,
+    { ...original, amendedBy: filing_id },
   ]);
   expect(await codeOf(file(host, late))).toBe("already_filed");
 });

@@ -59,7 +59,8 @@ describe.each([MODERN, LEGACY])("for a %s host", (era) => {
         });
       }
     }
-    expect(tools[1].inputSchema).toMatchObject({ type: "object", required: ["draft_id"], additionalProperties: false });
+    const filing = tools.find(({ name }) => name === "file_compliance_pack");
+    expect(filing.inputSchema).toMatchObject({ type: "object", required: ["draft_id"], additionalProperties: false });
     const { tools: readOnly } = await (await acme.auditor.host({ era })).listTools();
     expect(readOnly.every(({ annotations }) => annotations.readOnlyHint)).toBe(true);
   });

@@ -2,7 +2,8 @@ import { expect } from "vitest";
 import { lastEndedPeriod } from "#kits";
 import { refusalOf } from "../members/hosts.ts";
 
-let quarters = 2000 * 4;
+// Long ago, so that every period has ended however many a process uses.
+let quarters = 1900 * 4;
 
 /** A period that no other test in this process has used. */
 export function nextPeriod() {

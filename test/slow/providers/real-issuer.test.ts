@@ -3,9 +3,9 @@ import { createServer } from "node:http";
 import { exportJWK, generateKeyPair } from "jose";
 import Provider from "oidc-provider";
 import { expect, it, onTestFinished } from "vitest";
-import { Browser } from "../support/members/browser.ts";
-import { useGateway } from "../support/product/gateway.ts";
-import { startProtectedServer } from "../support/upstreams/protected-server.ts";
+import { Browser } from "../../support/members/browser.ts";
+import { useGateway } from "../../support/product/gateway.ts";
+import { startProtectedServer } from "../../support/upstreams/protected-server.ts";
 
 const gateway = useGateway();
 

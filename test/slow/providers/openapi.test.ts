@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { countTokens } from "gpt-tokenizer";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { githubDescription, INSTALL_TIMEOUT_MS } from "../support/conformance/outside-tools.ts";
-import { refusalOf, textOf } from "../support/members/hosts.ts";
-import { healthDuring } from "../support/product/health.ts";
-import { useProduct } from "../support/product/product.ts";
-import { startHttpService } from "../support/upstreams/http-service.ts";
+import { githubDescription, INSTALL_TIMEOUT_MS } from "../../support/conformance/outside-tools.ts";
+import { refusalOf, textOf } from "../../support/members/hosts.ts";
+import { healthDuring } from "../../support/product/health.ts";
+import { useProduct } from "../../support/product/product.ts";
+import { startHttpService } from "../../support/upstreams/http-service.ts";
 
-const SHOP = new URL("../support/upstreams/shop.yaml", import.meta.url);
+const SHOP = new URL("../../support/upstreams/shop.yaml", import.meta.url);
 const product = useProduct();
 let service, admin, reviewer;
 
