@@ -21,6 +21,14 @@ export const Rule = z.strictObject({
     .boolean()
     .default(false)
     .describe("Never for a filing, nor for a change that dual control holds back."),
+  // It has no default, so that a rule without it is byte for byte what 0.1.0 stored, signed and verifies.
+  selfConfirm: z
+    .boolean()
+    .optional()
+    .describe(
+      "Requesters may confirm their own call without the reviewer role, as one of its approvals. Off if absent. " +
+        "Never for a filing, a change that dual control holds back, or a service account.",
+    ),
   requirePasskey: z.boolean().default(false),
   runOnApproval: z.boolean().default(false),
 });

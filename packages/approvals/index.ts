@@ -1,4 +1,5 @@
 export { type Approval, approvalUri, reviewUrl, stateIn } from "./approval.ts";
+export { approversUnder, ruleProblem, weakenings } from "./approvers.ts";
 export { verifyDecisionPasskey } from "./assertion.ts";
 export { decide } from "./decide.ts";
 export { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
@@ -39,7 +40,7 @@ export { assertionOptions, listPasskeys, passkeyHolders } from "./passkeys.ts";
 export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
 export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, resolve } from "./resolve.ts";
 export { revalidateOpenRequests, voidIfInvalid } from "./revalidate.ts";
-export { approversUnder, defaultRuleFor, ruleOf, ruleProblem, saveRule, storedRuleNames, weakenings } from "./rules.ts";
+export { defaultRuleFor, ruleOf, saveRule, storedRuleNames } from "./rules.ts";
 export { approversMissing, DEFAULT_RULE, type Roster, readRoster, shortagesIn } from "./shortages.ts";
 export {
   type CallEnding,

@@ -2,10 +2,11 @@ import { digestOf, MAX_OPEN_REQUESTS_PER_MEMBER, type Principal, Refusal } from 
 import { sql } from "#db";
 import { chainLength, type WriteTx } from "#ledger";
 import { type Approval, IS_OPEN } from "./approval.ts";
+import { approversOf } from "./approvers.ts";
 import { DUAL_CONTROL_RULE, OPERATOR_ADVICE } from "./dual-control.ts";
 import { findLastRun } from "./find.ts";
 import { type Call, inputDigestOf, requestOf, type Subject } from "./request.ts";
-import { approversOf, ruleOf } from "./rules.ts";
+import { ruleOf } from "./rules.ts";
 import { open } from "./states.ts";
 
 async function checkOpenCount(tx: WriteTx, by: Principal): Promise<void> {

@@ -3,7 +3,8 @@ import { describe, expect, it } from "vitest";
 import { Rule } from "#api";
 import { sql } from "#db";
 import { addMember, useBareTenants } from "../../test/support/services/bare-tenant.ts";
-import { approversOf, approversUnder, ruleOf, ruleProblem, weakenings } from "./rules.ts";
+import { approversOf, approversUnder, ruleProblem, weakenings } from "./approvers.ts";
+import { ruleOf } from "./rules.ts";
 
 const inTenant = useBareTenants();
 const naming = (people, groups = []) => ({ approvers: { people, groups } });
@@ -72,6 +73,7 @@ describe("a change of rule", () => {
     ["fewer approvals are needed", { quorum: 2 }, { quorum: 1 }],
     ["requests last longer", { expiresInSeconds: 60 }, { expiresInSeconds: 61 }],
     ["the requester may approve", {}, { requesterMayApprove: true }],
+    ["requesters may confirm their own calls", {}, { selfConfirm: true }],
     ["no passkey is needed", { requirePasskey: true }, {}],
     ["it runs as soon as it is approved", {}, { runOnApproval: true }],
   ])("weakens it when %s, and the way back does not (%#)", (way, from, to) => {

@@ -1,6 +1,7 @@
 import type { Tx } from "#db";
 import type { Approval } from "./approval.ts";
-import { approversOf, approversUnder, ruleOf } from "./rules.ts";
+import { approversOf, approversUnder } from "./approvers.ts";
+import { ruleOf } from "./rules.ts";
 
 /** What an open request must meet: for each setting, the stricter of its rule at opening and its rule today. */
 export interface Terms {
