@@ -2,6 +2,7 @@ import { SETTING_NAMES } from "#api";
 import type { Command, Source } from "#catalog";
 import type { KitContext } from "#kits";
 import { clientCommands } from "./clients.ts";
+import { groupCommands } from "./groups.ts";
 import { identityProviderCommands } from "./identity-provider.ts";
 import { kitCommand } from "./kits.ts";
 import { libraryCommands } from "./library.ts";
@@ -18,6 +19,7 @@ export function administrationCommands(context: KitContext, kits: Map<string, So
     ...SETTING_NAMES.map(settingCommand),
     ...identityProviderCommands(context),
     ...ruleCommands(),
+    ...groupCommands(),
     kitCommand(kits),
     ...libraryCommands(),
     ...workflowCommands(context),

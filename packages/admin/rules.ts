@@ -1,9 +1,8 @@
-import { declaredBy, Named, type Rule, type RuleState } from "#api";
+import { declaredBy, type Rule, type RuleState } from "#api";
 import {
   approversMissing,
   approversUnder,
   DUAL_CONTROL_RULE,
-  deleteGroup,
   dualControlIsOn,
   listGroups,
   OPERATOR_ADVICE,
@@ -13,7 +12,6 @@ import {
   revalidateOpenRequests,
   ruleOf,
   ruleProblem,
-  saveGroup,
   saveRule,
   setDualControl,
   shortagesIn,
@@ -22,9 +20,9 @@ import {
 import type { Catalog, Command } from "#catalog";
 import { DEFAULT_PAGE_ITEMS, holdsWords, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
-import { activeMembers, cancelAdminResets, withdrawAllInvitations } from "#identity";
-import { controlCommand, writeCommand } from "#invoke";
-import { warnedOf } from "./warnings.ts";
+import { cancelAdminResets, withdrawAllInvitations } from "#identity";
+import { controlCommand } from "#invoke";
+import { addressesOf } from "./addresses.ts";
 
 /** A provider's command has a rule whatever its effect, since policy may ask for an approval of any call. */
 const takesRule = ({ effect, provider }: Command): boolean => effect === "consequential" || provider !== null;
@@ -69,21 +67,6 @@ export async function describeRules(tx: Tx, commands: Command[], query: string):
     states.push({ name, title, rule, approvers, lackPasskey, problem: problemOf(roster, name, rule) });
   }
   return states;
-}
-
-/** Email addresses by member id, so that a reviewer sees who is meant. Refuses an id that names no member. */
-async function addressesOf(tx: Tx, ids: string[], field: string): Promise<Record<string, string>> {
-  const members = await activeMembers(tx);
-  return Object.fromEntries(
-    ids.map((id) => {
-      const member = members.find((candidate) => candidate.id === id);
-      if (!member)
-        throw new Refusal("invalid_input", `${field}: there is no member ${id}.`, {
-          forPeople: `${field}: one of them is no longer a member. Untick them, and choose who takes their place.`,
-        });
-      return [id, member.email];
-    }),
-  );
 }
 
 /** With too few other approvers, dual control would block every change of this admin's for ever. */
@@ -137,41 +120,6 @@ export function ruleCommands(): Command[] {
       async run(tx, by, { name, rule }) {
         await checkRule(tx, by, name, rule);
         await saveRule(tx, by, name, rule);
-        await revalidateOpenRequests(tx, by);
-        return { name };
-      },
-    }),
-    controlCommand({
-      ...declaredBy("PUT /groups/:name"),
-      title: "Set a group's members",
-      description: "Makes a group, or replaces its members. Rules can name groups.",
-      async loosens(tx, _by, { name, members }) {
-        const membersNow = (await listGroups(tx)).find((group) => group.name === name)?.members ?? [];
-        const added = await addressesOf(
-          tx,
-          members.filter((id) => !membersNow.includes(id)),
-          "members",
-        );
-        const count = Object.keys(added).length;
-        return count > 0
-          ? { title: `Add ${count} member(s) to a group`, facts: { membersNow, added }, gainers: Object.keys(added) }
-          : undefined;
-      },
-      async run(tx, by, group) {
-        await addressesOf(tx, group.members, "members");
-        const warned = await warnedOf(tx, () => saveGroup(tx, by, group));
-        await revalidateOpenRequests(tx, by);
-        return { name: group.name, ...warned };
-      },
-    }),
-    writeCommand({
-      ...declaredBy("DELETE /groups/:name"),
-      title: "Delete a group",
-      description: "Deletes a group that no rule names.",
-      permission: "administer",
-      output: Named,
-      async run(tx, by, { name }) {
-        await deleteGroup(tx, by, name);
         await revalidateOpenRequests(tx, by);
         return { name };
       },

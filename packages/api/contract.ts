@@ -6,6 +6,7 @@ import { COMMAND_OPERATIONS } from "./commands.ts";
 import { COMPOSER_OPERATIONS } from "./composer.ts";
 import { DOCUMENT_OPERATIONS } from "./documents.ts";
 import { FILING_OPERATIONS } from "./filings.ts";
+import { GROUP_OPERATIONS } from "./groups.ts";
 import { IDENTITY_PROVIDER_OPERATIONS } from "./identity-provider.ts";
 import { LEDGER_OPERATIONS } from "./ledger.ts";
 import { MAPPING_OPERATIONS } from "./mappings.ts";
@@ -30,6 +31,7 @@ export const OPERATIONS = {
   ...COMPOSER_OPERATIONS,
   ...DOCUMENT_OPERATIONS,
   ...FILING_OPERATIONS,
+  ...GROUP_OPERATIONS,
   ...IDENTITY_PROVIDER_OPERATIONS,
   ...LEDGER_OPERATIONS,
   ...MAPPING_OPERATIONS,

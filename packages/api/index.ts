@@ -10,6 +10,7 @@ export * from "./credentials.ts";
 export * from "./digest.ts";
 export * from "./documents.ts";
 export * from "./filings.ts";
+export * from "./groups.ts";
 export * from "./identity-provider.ts";
 export * from "./ledger.ts";
 export * from "./ledger-events.ts";

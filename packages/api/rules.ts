@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DEFAULT_APPROVAL_SECONDS, label, MAX_APPROVAL_SECONDS, MAX_QUORUM, MAX_RULE_NAMES, ROLES } from "#core";
-import { HELD_BACK, Named, operations, page, Switch, searchWords, Warned } from "./operation.ts";
+import { memberIds } from "./groups.ts";
+import { HELD_BACK, Named, operations, page, Switch, searchWords } from "./operation.ts";
 
 const set = (item: z.ZodType<string>): z.ZodType<string[]> =>
   z
@@ -44,11 +45,6 @@ export const RuleState = z.object({
 });
 export type RuleState = z.infer<typeof RuleState>;
 
-/** A name for some members, for rules to use. */
-export const Group = z.object({ name: z.string(), members: z.array(z.string()) });
-export type Group = z.infer<typeof Group>;
-
-const memberIds = z.array(z.uuid()).max(MAX_RULE_NAMES);
 const ByName = z.object({ name: label });
 
 export const IntendedChange = z.strictObject({
@@ -83,23 +79,6 @@ export const RULE_OPERATIONS = operations({
     output: Named,
     command: "set_approval_rule",
     refusals: HELD_BACK,
-  },
-  "GET /groups": { summary: "List groups", output: page(Group), needs: "audit" },
-  "GET /groups/:name": { summary: "Read a group", params: ByName, output: Group, needs: "audit" },
-  "PUT /groups/:name": {
-    summary: "Make a group, or replace its members",
-    params: ByName,
-    body: z.object({ members: memberIds.overwrite((ids) => [...new Set(ids)].sort()) }),
-    output: Named.extend(Warned.shape),
-    command: "set_group",
-    refusals: [...HELD_BACK, "conflict"],
-  },
-  "DELETE /groups/:name": {
-    summary: "Delete a group",
-    params: ByName,
-    output: null,
-    command: "delete_group",
-    refusals: ["conflict"],
   },
   "GET /dual-control": { summary: "Whether dual control is on", output: Switch },
   "PUT /dual-control": {

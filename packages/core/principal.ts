@@ -26,6 +26,8 @@ export interface Principal {
   readonly name: string;
   readonly email: string;
   readonly roles: readonly Role[];
+  /** The names of the member's teams, in order. */
+  readonly groups: readonly string[];
   /** `trusted` is false for a client that registered itself, as MCP hosts do. */
   readonly client: { readonly id: string; readonly name: string; readonly trusted: boolean };
   readonly grantId: string;

@@ -85,7 +85,7 @@ export {
 } from "./tenants.ts";
 export { countAttempt } from "./throttle.ts";
 export { Tokens } from "./tokens.ts";
-export { type MemberWrite, writeAs } from "./write-as.ts";
+export { haveSameRights, type MemberWrite, writeAs } from "./write-as.ts";
 
 /** Loaded only by a process that serves sign-ins: oidc-provider is large, and warns on Node 20 as it loads. */
 export const loadAuthorizationServer = (): Promise<typeof import("./oauth/authorization-server.ts")> =>

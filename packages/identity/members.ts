@@ -22,6 +22,15 @@ type ListedMember = Omit<MemberView, "hasPasskey">;
 
 const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where removed_at is null`;
 
+/** The names of the teams of the member `m`, in order. */
+export const GROUPS_OF_M = sql`array(select team.name from tenant.groups team where m.id = any(team.members) order by team.name)`;
+
+export async function groupsOf(tx: Tx, memberId: string): Promise<string[]> {
+  return (
+    await tx.one<{ groups: string[] }>(sql`select ${GROUPS_OF_M} as groups from (select ${memberId}::uuid as id) m`)
+  ).groups;
+}
+
 /** A member who has not been removed. */
 export async function findMember(tx: Tx, id: string): Promise<Member | undefined> {
   return isId(id) ? tx.maybeOne<Member>(sql`${ACTIVE} and id = ${id}`) : undefined;

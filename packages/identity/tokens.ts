@@ -6,7 +6,7 @@ import { sql } from "#db";
 import type { Ledger } from "#ledger";
 import type { Audience, Audiences } from "./audiences.ts";
 import type { Keyring } from "./keyring.ts";
-import { findMember } from "./members.ts";
+import { findMember, GROUPS_OF_M, groupsOf } from "./members.ts";
 import { refuseIfSuspended } from "./suspension.ts";
 import { tenantById } from "./tenants.ts";
 
@@ -22,7 +22,7 @@ type Claims = z.infer<typeof Claims>;
 
 type Bearer = Pick<Principal, "tenantId" | "grantId" | "scopes" | "expiresAt">;
 
-interface GrantRow extends Pick<Principal, "tenantSlug" | "memberId" | "kind" | "name" | "email" | "roles" | "client"> {
+interface GrantRow extends Omit<Principal, keyof Bearer | "signIn" | "head"> {
   signedInAt: Date;
   signInMethods: string[];
 }
@@ -102,6 +102,7 @@ export class Tokens {
       const member = await findMember(tx, memberId);
       if (!member) return undefined;
       const { kind, name, email, roles } = member;
+      const groups = await groupsOf(tx, memberId);
       const { slug: tenantSlug } = await tenantById(tx, tenantId);
       const client: Principal["client"] = { ...job, trusted: false };
       const now = new Date();
@@ -112,7 +113,18 @@ export class Tokens {
         expiresAt: now,
         signIn: { at: now, methods: [] },
       };
-      return { ...unsigned, tenantSlug, memberId, kind, name, email, roles, client, head } as unknown as Principal;
+      return {
+        ...unsigned,
+        tenantSlug,
+        memberId,
+        kind,
+        name,
+        email,
+        roles,
+        groups,
+        client,
+        head,
+      } as unknown as Principal;
     });
   }
 
@@ -127,6 +139,7 @@ export class Tokens {
     const row = await this.ledger.cached({ tenantId, head }, `grant ${grantId}`, (tx) =>
       tx.maybeOne<GrantRow>(sql`
         select t.slug as tenant_slug, member_id, kind, m.name, email, roles, signed_in_at, sign_in_methods,
+          ${GROUPS_OF_M} as groups,
           jsonb_build_object('id', client_id, 'name', client_name, 'trusted', client_trusted) as client
         from tenant.grants g
           join tenant.members m on m.id = member_id
@@ -135,7 +148,7 @@ export class Tokens {
     );
     if (!row) return undefined;
     // Spelt out, because a spread of a row is slow, and every request comes here.
-    const { tenantSlug, memberId, kind, name, email, roles, client } = row;
+    const { tenantSlug, memberId, kind, name, email, roles, groups, client } = row;
     const signIn: Principal["signIn"] = { at: row.signedInAt, methods: row.signInMethods };
     return {
       tenantId,
@@ -150,6 +163,7 @@ export class Tokens {
       name,
       email,
       roles,
+      groups,
       client,
     } as Principal;
   }
