@@ -370,6 +370,8 @@ CREATE TABLE tenant.channels (
     address text,
     stopped_at timestamp(3) with time zone,
     paused_until timestamp(3) with time zone,
+    team text,
+    show_summary boolean DEFAULT false NOT NULL,
     CONSTRAINT channels_check CHECK ((((kind = 'email'::text) = (address IS NOT NULL)) AND ((kind = 'email'::text) = (sealed IS NULL)))),
     CONSTRAINT channels_kind_check CHECK ((kind = ANY (ARRAY['slack'::text, 'webhook'::text, 'email'::text])))
 );
@@ -972,6 +974,14 @@ CREATE TABLE tenant.subscriptions (
 
 ALTER TABLE ONLY tenant.subscriptions FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.summary_templates (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    command text NOT NULL,
+    template text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.summary_templates FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.tasks (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     member_id uuid NOT NULL,
@@ -1286,6 +1296,9 @@ ALTER TABLE ONLY tenant.storage_use
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (tenant_id, member_id, session_id, uri);
 
+ALTER TABLE ONLY tenant.summary_templates
+    ADD CONSTRAINT summary_templates_pkey PRIMARY KEY (tenant_id, command);
+
 ALTER TABLE ONLY tenant.tasks
     ADD CONSTRAINT tasks_pkey PRIMARY KEY (tenant_id, member_id, id);
 
@@ -1381,6 +1394,9 @@ ALTER TABLE ONLY tenant.approvals
 
 ALTER TABLE ONLY tenant.channels
     ADD CONSTRAINT channels_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.channels
+    ADD CONSTRAINT channels_tenant_id_team_fkey FOREIGN KEY (tenant_id, team) REFERENCES tenant.groups(tenant_id, name) ON UPDATE CASCADE;
 
 ALTER TABLE ONLY tenant.clients
     ADD CONSTRAINT clients_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1619,6 +1635,9 @@ ALTER TABLE ONLY tenant.storage_use
 ALTER TABLE ONLY tenant.subscriptions
     ADD CONSTRAINT subscriptions_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.summary_templates
+    ADD CONSTRAINT summary_templates_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.tasks
     ADD CONSTRAINT tasks_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
@@ -1758,6 +1777,8 @@ CREATE POLICY any_row ON tenant.sign_in_methods USING (true);
 CREATE POLICY any_row ON tenant.storage_use USING (true);
 
 CREATE POLICY any_row ON tenant.subscriptions USING (true);
+
+CREATE POLICY any_row ON tenant.summary_templates USING (true);
 
 CREATE POLICY any_row ON tenant.tasks USING (true);
 
@@ -1983,6 +2004,8 @@ CREATE POLICY own_tenant ON tenant.storage_use AS RESTRICTIVE USING ((tenant_id 
 
 CREATE POLICY own_tenant ON tenant.subscriptions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.summary_templates AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.tasks AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.upstream_messages AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -2032,6 +2055,8 @@ ALTER TABLE tenant.sign_in_methods ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.storage_use ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.subscriptions ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.summary_templates ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.tasks ENABLE ROW LEVEL SECURITY;
 
@@ -2150,6 +2175,10 @@ GRANT UPDATE(name) ON TABLE tenant.channels TO countersign_app;
 GRANT UPDATE(stopped_at) ON TABLE tenant.channels TO countersign_app;
 
 GRANT UPDATE(paused_until) ON TABLE tenant.channels TO countersign_app;
+
+GRANT UPDATE(team) ON TABLE tenant.channels TO countersign_app;
+
+GRANT UPDATE(show_summary) ON TABLE tenant.channels TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
 
@@ -2394,6 +2423,10 @@ GRANT UPDATE(bytes) ON TABLE tenant.storage_use TO countersign_app;
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.subscriptions TO countersign_app;
 
 GRANT UPDATE(seen_at) ON TABLE tenant.subscriptions TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.summary_templates TO countersign_app;
+
+GRANT UPDATE(template) ON TABLE tenant.summary_templates TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.tasks TO countersign_app;
 

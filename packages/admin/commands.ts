@@ -9,6 +9,7 @@ import { libraryCommands } from "./library.ts";
 import { memberCommands } from "./members.ts";
 import { ruleCommands } from "./rules.ts";
 import { settingCommand } from "./settings.ts";
+import { summaryTemplateCommands } from "./summary-templates.ts";
 import { workflowCommands } from "./workflows.ts";
 
 /** Changes to who is in a tenant, what it offers, and what its gate asks for. */
@@ -19,6 +20,7 @@ export function administrationCommands(context: KitContext, kits: Map<string, So
     ...SETTING_NAMES.map(settingCommand),
     ...identityProviderCommands(context),
     ...ruleCommands(),
+    ...summaryTemplateCommands(),
     ...groupCommands(),
     kitCommand(kits),
     ...libraryCommands(),

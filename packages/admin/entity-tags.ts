@@ -1,5 +1,5 @@
 import { type Route, SETTING_NAMES } from "#api";
-import { dualControlIsOn, listGroups, ruleOf } from "#approvals";
+import { dualControlIsOn, findSummaryTemplate, listGroups, ruleOf } from "#approvals";
 import { listMappings } from "#canonical";
 import { digestOf, isId, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
@@ -49,11 +49,16 @@ const EDITABLE: Record<string, Tags> = {
   "/model": digested(findModel),
   "/notes/:id": digested(async (tx, id, by) => (await findNote(tx, by, id))?.version),
   "/notifications/channels/:id": digested(async (tx, id) => (await findChannel(tx, id))?.name),
+  "/notifications/channels/:id/scope": digested(async (tx, id) => {
+    const channel = await findChannel(tx, id);
+    return channel && [channel.team, channel.showSummary];
+  }),
   "/providers/:name": provider,
   // A provider shows its policy, so the provider's ETag is taken too.
   "/providers/:name/policy": async (...given) => [...(await policy(...given)), ...(await provider(...given))],
   "/rules/:name": digested(ruleOf),
   "/structure": digested(readStructure),
+  "/summary-templates/:command": digested(findSummaryTemplate),
   "/workflows/:name": digested(async (tx, name) => (await listWorkflows(tx)).find((one) => one.name === name)),
 };
 

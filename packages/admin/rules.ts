@@ -1,4 +1,4 @@
-import { declaredBy, type Rule, type RuleState } from "#api";
+import { declaredBy, NEVER_SELF_CONFIRMED, type Rule, type RuleState } from "#api";
 import {
   approversMissing,
   approversUnder,
@@ -85,6 +85,8 @@ async function checkRule(tx: Tx, by: Principal, name: string, rule: Rule): Promi
   const unknown = rule.approvers.groups.find((group) => !groups.includes(group));
   if (unknown) throw new Refusal("invalid_input", `approvers.groups: there is no group "${unknown}".`);
   const people = await addressesOf(tx, rule.approvers.people, "approvers.people");
+  if (rule.selfConfirm && NEVER_SELF_CONFIRMED.includes(name))
+    throw new Refusal("invalid_input", `selfConfirm: under ${name}, another person always decides.`);
   const problem = await ruleProblem(tx, rule);
   if (problem) throw new Refusal("invalid_input", `Nobody could satisfy this. ${problem}${await operatorAdvice(tx)}`);
   if (name === DUAL_CONTROL_RULE) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_COMMENT_CHARS, prose } from "#core";
+import { MAX_BATCH_DECISIONS, MAX_COMMENT_CHARS, prose } from "#core";
 import { CALL_REFUSALS, CommandOutput } from "./commands.ts";
 import { ANY_COMMAND, ById, JsonObject, KnownPerson, operations, Paging, Person, page } from "./operation.ts";
 import { Assertion, PasskeyProof, RequestOptions } from "./passkeys.ts";
@@ -33,6 +33,18 @@ export const DecisionInput = z.strictObject({
   passkey: Assertion.nullish().describe("The answer to this request's passkey-options."),
 });
 
+export const BatchDecision = DecisionInput.extend({ id: ById.shape.id });
+export type BatchDecision = z.infer<typeof BatchDecision>;
+
+export const DecisionOutcome = z.object({
+  id: z.string().nullable().describe("Null if the item named no request."),
+  ok: z.boolean().describe("Whether the decision is recorded."),
+  state: z.enum(APPROVAL_STATES).optional().describe("The request's, if it was decided or is no longer open."),
+  code: z.string().optional().describe("The refusal that this decision alone would have got."),
+  detail: z.string().optional(),
+});
+export type DecisionOutcome = z.infer<typeof DecisionOutcome>;
+
 export const ResolutionInput = z.strictObject({
   outcome: z.enum(["done", "failed"]).describe("Whether the call had its effect, as the service itself shows."),
   comment: prose(MAX_COMMENT_CHARS).trim().min(1, "must say how you found out"),
@@ -60,11 +72,13 @@ export const ApprovalSummary = z.object({
   state: z.enum(APPROVAL_STATES),
   command: z.string(),
   title: z.string(),
+  summary: z.string().describe("One escaped line of its key arguments. It is in no digest: decide on `input`."),
   input: JsonObject,
   digest: z.string(),
   requester: Person,
   client: z.object({ id: z.string(), name: z.string() }).describe("The host that asked. It chose its own name."),
   reason: z.string().nullable().describe("Why it was rejected, became void, or was lost."),
+  requesterReason: z.string().nullable().describe("Unverified: why the caller, or their model, says it is wanted."),
   createdAt: z.date(),
   expiresAt: z.date(),
 });
@@ -144,8 +158,7 @@ export const ApprovalView = ApprovalSummary.extend({
     .object({ approvalId: z.string(), at: z.date() })
     .nullable()
     .describe("The last time that the same call ran."),
-  requesterReason: z.string().nullable().describe("Why it should run again, in words that nobody has checked."),
-  earlierAttempts: z.array(ApprovalSummary),
+  earlierAttempts: z.array(ApprovalSummary).describe("Those of the same input or subject, then the requester's own."),
   followedBy: ApprovalSummary.nullable().describe("The latest request that has taken an ended one's place."),
   inInbox: z.boolean().describe("Whether it ended without its effect, and is still in the caller's inbox."),
   people: z.array(KnownPerson).describe("The members whose ids are in the request."),
@@ -177,6 +190,18 @@ export const APPROVAL_OPERATIONS = operations({
     body: DecisionInput,
     command: "decide_request",
     refusals: ["not_eligible", "passkey_required", "digest_mismatch", "approval_not_open"],
+  },
+  "POST /approvals/decisions": {
+    summary: "Decide several requests, with a token for approvals:decide. Gives one outcome for each, in order",
+    description: "Each decision stands alone: one that is refused, or malformed, changes nothing for the others.",
+    body: z.strictObject({
+      decisions: z
+        .array(z.union([BatchDecision, z.unknown().describe("Its outcome is invalid_input.")]))
+        .max(MAX_BATCH_DECISIONS),
+    }),
+    output: z.object({ items: z.array(DecisionOutcome) }),
+    command: "decide_requests",
+    refusals: ["not_eligible"],
   },
   "POST /approvals/:id/resolution": {
     ...ONE,
@@ -216,7 +241,6 @@ export const APPROVAL_OPERATIONS = operations({
     params: ById,
     query: z.object({ decision: z.enum(["approve", "reject", "done", "failed"]) }),
     output: RequestOptions,
-    needs: "decide",
-    refusals: ["passkey_required"],
+    refusals: ["passkey_required", "policy_denied"],
   },
 });

@@ -5,6 +5,9 @@ export const EFFECTS = ["read", "write", "consequential"] as const;
 
 export type Effect = (typeof EFFECTS)[number];
 
+/** An argument that any call may have: why it is wanted. Reviewers read it, and the command never gets it. */
+export const REASON_ARGUMENT = "countersign_reason";
+
 export const CommandDescription = z.object({
   name: z.string(),
   title: z.string(),
@@ -66,6 +69,7 @@ export const COMMAND_OPERATIONS = operations({
   },
   "POST /commands/:name": {
     summary: "Run a command, with its input as the body. A repeat carries the header Countersign-Repeat",
+    description: `Beside the input, \`${REASON_ARGUMENT}\` may say why, for the reviewer of a call that needs approval.`,
     params: Named,
     body: JsonObject.optional(),
     output: CommandOutput,

@@ -20,6 +20,7 @@ import { PROVIDER_OPERATIONS } from "./providers.ts";
 import { RULE_OPERATIONS } from "./rules.ts";
 import { SETTING_OPERATIONS } from "./settings.ts";
 import { STRUCTURE_OPERATIONS } from "./structure.ts";
+import { SUMMARY_TEMPLATE_OPERATIONS } from "./summary-templates.ts";
 import { WORKFLOW_OPERATIONS } from "./workflows.ts";
 
 /** Every operation of the API. The routes, the OpenAPI document and the client all come from this. */
@@ -44,6 +45,7 @@ export const OPERATIONS = {
   ...RULE_OPERATIONS,
   ...SETTING_OPERATIONS,
   ...STRUCTURE_OPERATIONS,
+  ...SUMMARY_TEMPLATE_OPERATIONS,
   ...WORKFLOW_OPERATIONS,
 };
 

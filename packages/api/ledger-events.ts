@@ -40,7 +40,8 @@ export interface EventData extends SettingEvents {
   "approval.unknown": { cause?: "restore" };
   "approval.void": None;
   "approval.withdrawn": None;
-  "channel.added": { kind: string };
+  "channel.added": { kind: string; team?: string; showSummary?: true };
+  "channel.scoped": { team: string | null; showSummary: boolean };
   "channel.renamed": None;
   "channel.removed": None;
   "client.deleted": None;
@@ -113,6 +114,8 @@ export interface EventData extends SettingEvents {
   "provider.policy_changed": ProviderDigests;
   "provider.removed": None;
   "rule.changed": { rule: Rule | null };
+  "summary_template.changed": { template: string };
+  "summary_template.deleted": None;
   "structure.changed": Recorded;
   "tenant.created": { slug: string };
   "tenant.exported": None;

@@ -8,12 +8,23 @@ const kind = z.enum(["slack", "webhook", "email"]);
 
 export const channelUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).max(MAX_URL_CHARS);
 
+const team = label.describe(
+  "It then hears only of requests that a member of this team made, or that its rule gives to the team.",
+);
+const showSummary = z.boolean().describe("Whether a message about a request has the request's title and summary.");
+
+/** Which requests a channel hears of, and how much. */
+export const ChannelScope = z.object({ team: team.nullable().default(null), showSummary: showSummary.default(false) });
+export type ChannelScope = z.infer<typeof ChannelScope>;
+
 export const ChannelView = z.object({
   id: z.string(),
   kind,
   name: z.string().describe("No other channel of the tenant has it."),
   host: z.string(),
   address: z.string().nullable().describe("Of a mailbox. A URL is never shown."),
+  team: z.string().nullable().describe("The one team that it serves."),
+  showSummary,
   createdAt: z.date(),
   lastDeliveredAt: z.date().nullable(),
   lastError: z.string().nullable(),
@@ -55,6 +66,8 @@ export const NOTIFICATION_OPERATIONS = operations({
       url: channelUrl.optional().describe("For `slack` and `webhook`."),
       address: emailAddress.optional().describe("For `email`."),
       name: label.optional().describe("Its address or host by default."),
+      team: team.nullish(),
+      showSummary: showSummary.optional().describe("Under dual control, set it afterwards, with the channel's scope."),
     }),
     output: z.object({ id: z.string(), secret: z.string().optional() }),
     command: "add_channel",
@@ -68,6 +81,20 @@ export const NOTIFICATION_OPERATIONS = operations({
     output: z.object({ id: z.string(), name: z.string() }),
     command: "rename_channel",
     refusals: ["conflict"],
+  },
+  "GET /notifications/channels/:id/scope": {
+    summary: "Which team a channel serves, and whether it shows summaries",
+    params: ById,
+    output: ChannelView.pick({ team: true, showSummary: true }),
+    needs: "audit",
+  },
+  "PUT /notifications/channels/:id/scope": {
+    summary: "Set which team a channel serves, and whether it shows summaries",
+    params: ById,
+    body: ChannelScope,
+    output: ChannelView.pick({ team: true, showSummary: true }),
+    command: "set_channel_scope",
+    refusals: HELD_BACK,
   },
   "DELETE /notifications/channels/:id": {
     summary: "Remove a channel",

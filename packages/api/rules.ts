@@ -35,6 +35,9 @@ export const Rule = z.strictObject({
 });
 export type Rule = z.infer<typeof Rule>;
 
+/** The rules under which `selfConfirm` has no effect. */
+export const NEVER_SELF_CONFIRMED: readonly string[] = ["file_compliance_pack", "enable_motion", "dual_control"];
+
 export const RuleState = z.object({
   name: z.string().describe("A consequential command, or dual_control."),
   title: z.string(),

@@ -23,7 +23,7 @@ export interface Approval {
   result: Record<string, unknown> | null;
   /** What the service answered after reviewers had resolved the request. */
   lateAnswer: "done" | "failed" | null;
-  /** Why the requester wants a call to run again, in their own words or their model's. */
+  /** Why the requester wants the call, in their own words or their model's. */
   requesterReason: string | null;
   createdAt: Date;
   expiresAt: Date;

@@ -1,7 +1,10 @@
 // Whom a rule lets approve, and how one rule asks for less than another.
-import type { Rule } from "#api";
+import { NEVER_SELF_CONFIRMED, type Rule } from "#api";
 import { sql, type Tx } from "#db";
 import { authorApproves } from "./rules.ts";
+
+export const confirmsOwn = (name: string, rule: Rule): boolean =>
+  rule.selfConfirm === true && !NEVER_SELF_CONFIRMED.includes(name);
 
 const namesAnyone = ({ approvers }: Rule): boolean => approvers.people.length + approvers.groups.length > 0;
 
@@ -20,7 +23,9 @@ export async function approversUnder(tx: Tx, rule: Rule): Promise<string[]> {
 /** The rule's reviewers, and also the requester if both the command and the rule allow that. */
 export async function approversOf(tx: Tx, name: string, rule: Rule, requesterId: string): Promise<string[]> {
   const reviewers = await approversUnder(tx, rule);
-  if (!rule.requesterMayApprove || namesAnyone(rule) || !(await authorApproves(tx, name))) return reviewers;
+  const needsNoRole =
+    confirmsOwn(name, rule) || (rule.requesterMayApprove && !namesAnyone(rule) && (await authorApproves(tx, name)));
+  if (!needsNoRole) return reviewers;
   const requester = await tx.maybeOne(
     sql`select id from tenant.members where id = ${requesterId} and removed_at is null and kind = 'person'`,
   );
@@ -30,7 +35,7 @@ export async function approversOf(tx: Tx, name: string, rule: Rule, requesterId:
 /** Why nobody could satisfy a rule today, if so. */
 export async function ruleProblem(tx: Tx, rule: Rule): Promise<string | undefined> {
   const { length } = await approversUnder(tx, rule);
-  if (length >= rule.quorum) return undefined;
+  if (length + (rule.selfConfirm ? 1 : 0) >= rule.quorum) return undefined;
   return `The rule needs ${rule.quorum} approval(s), and ${length} reviewer(s) could give one.`;
 }
 

@@ -7,7 +7,10 @@ import { approvalUri, stateIn } from "./approval.ts";
 import { findApproval } from "./find.ts";
 
 /** Commands whose input changes when the work is mended, each with the facts of its subject that stay the same. */
-const SAME_WORK = { file_compliance_pack: ["period", "kind", "title"], enable_motion: ["name"] };
+export const SAME_WORK: Record<string, string[]> = {
+  file_compliance_pack: ["period", "kind", "title"],
+  enable_motion: ["name"],
+};
 
 /**
  * The `ledger_seq` of each request that took the place of the row `approvals`: one for the same work that its requester

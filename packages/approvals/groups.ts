@@ -24,6 +24,11 @@ export async function deleteGroup(tx: WriteTx, by: Actor, name: string): Promise
   const using = await tx.maybeOne<{ name: string }>(sql`
     select name from tenant.approval_rules where rule -> 'approvers' -> 'groups' ? ${name}`);
   if (using) throw new Refusal("conflict", `The rule for ${using.name} names this group. Change the rule first.`);
+  const channel = await tx.maybeOne<{ name: string }>(
+    sql`select name from tenant.channels where team = ${name} limit 1`,
+  );
+  if (channel)
+    throw new Refusal("conflict", `The channel "${channel.name}" serves this team. Change the channel first.`);
   if ((await tx.run(sql`delete from tenant.groups where name = ${name}`)) === 0) {
     throw new Refusal("not_found", "There is no such group.");
   }

@@ -1,14 +1,15 @@
 import { z } from "zod";
-import { type ApprovalSummary, type InboxItem, type InboxQuery, UNSETTLED_STATES } from "#api";
+import { type InboxItem, type InboxQuery, UNSETTLED_STATES } from "#api";
 import { type Page, type Principal, pageOf, readCursor } from "#core";
 import { NOTHING, sql, type Tx } from "#db";
 import { stateIn } from "./approval.ts";
 import { awaitsFollowUp } from "./follow-up.ts";
+import { type Listed, listedIn, visibleTo } from "./listing.ts";
 import { findingsOf } from "./resolve.ts";
-import { summaryIn, visibleTo } from "./summary.ts";
+import { withSummary } from "./summary/requests.ts";
 import { type Ruled, resolutionTermsOf, type Terms, termsOf } from "./terms.ts";
 
-type Row = ApprovalSummary & Ruled & { ledgerSeq: number; decided: boolean; fromMotion: boolean };
+type Row = Listed & Ruled & { decided: boolean; fromMotion: boolean };
 
 /** A reviewer who has reported an outcome is asked again only if another found otherwise. */
 async function shouldResolve(tx: Tx, { memberId }: Principal, row: Row): Promise<boolean> {
@@ -55,7 +56,7 @@ export async function listInbox(
   const before = readCursor(list, cursor, z.int());
   const unsettled = sql`state = any(${UNSETTLED_STATES}) and ${stateIn(tx)} <> 'expired'`;
   const rows = await tx.all<Row>(sql`
-    select ${summaryIn(tx)}, rule, rule_name, eligible, requester_id, request ? 'motion' as from_motion,
+    select ${listedIn(tx)}, rule, rule_name, eligible, requester_id, request ? 'motion' as from_motion,
       exists (select from tenant.decisions where approval_id = approvals.id and member_id = ${by.memberId}) as decided
     from tenant.approvals
     where ${visibleTo(by)} and (${unsettled} ${waitingFor === "me" ? sql`or ${awaitsFollowUp(tx, by)}` : NOTHING})
@@ -64,6 +65,9 @@ export async function listInbox(
   const { items: candidates, nextCursor } = pageOf(list, rows, limit, (row) => row.ledgerSeq);
   const taskOf = tasksFor(tx, by);
   const items: InboxItem[] = [];
-  for (const row of candidates) items.push({ ...row, task: await taskOf(row) });
-  return { items: items.filter(({ task }) => (task ? "me" : "others") === waitingFor), nextCursor };
+  for (const row of candidates) {
+    const task = await taskOf(row);
+    if ((task ? "me" : "others") === waitingFor) items.push({ ...(await withSummary(tx, row)), task });
+  }
+  return { items, nextCursor };
 }

@@ -24,6 +24,7 @@ export {
   stateOfRequest,
 } from "./find.ts";
 export { dismiss } from "./follow-up.ts";
+export { requireFreshSignIn } from "./fresh-sign-in.ts";
 export { deleteGroup, listGroups, saveGroup } from "./groups.ts";
 export { listInbox } from "./inbox.ts";
 export { Leases } from "./leases.ts";
@@ -58,6 +59,14 @@ export {
   voidRequests,
   voidWatchers,
 } from "./states.ts";
+export { headlineOf } from "./summary/requests.ts";
+export { templateProblem } from "./summary/template.ts";
+export {
+  deleteSummaryTemplate,
+  findSummaryTemplate,
+  listSummaryTemplates,
+  saveSummaryTemplate,
+} from "./summary/templates.ts";
 export { resolutionTermsOf, termsOf } from "./terms.ts";
 export { checkRequestStates } from "./verify.ts";
 export { listApprovals, maySee, viewApproval } from "./view.ts";

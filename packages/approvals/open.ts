@@ -2,7 +2,7 @@ import { digestOf, MAX_OPEN_REQUESTS_PER_MEMBER, type Principal, Refusal } from 
 import { sql } from "#db";
 import { chainLength, type WriteTx } from "#ledger";
 import { type Approval, IS_OPEN } from "./approval.ts";
-import { approversOf } from "./approvers.ts";
+import { approversOf, confirmsOwn } from "./approvers.ts";
 import { DUAL_CONTROL_RULE, OPERATOR_ADVICE } from "./dual-control.ts";
 import { findLastRun } from "./find.ts";
 import { type Call, inputDigestOf, requestOf, type Subject } from "./request.ts";
@@ -29,8 +29,11 @@ export async function openRequest(
 ): Promise<Approval> {
   const { by, command, permission, definition } = call;
   await checkOpenCount(tx, by);
-  const rule = await ruleOf(tx, ruleName);
-  const barred = rule.requesterMayApprove ? subject.barred : [...subject.barred, by.memberId];
+  const { selfConfirm, ...terms } = await ruleOf(tx, ruleName);
+  // The field is kept only where it has an effect, so the rule in a filing's receipt never has it.
+  const confirms = confirmsOwn(ruleName, { ...terms, selfConfirm }) && !subject.barred.includes(by.memberId);
+  const rule = confirms ? { ...terms, selfConfirm } : terms;
+  const barred = rule.requesterMayApprove || confirms ? subject.barred : [...subject.barred, by.memberId];
   const eligible = (await approversOf(tx, ruleName, rule, by.memberId)).filter((id) => !barred.includes(id));
   // Who may decide is fixed when a request opens, so with too few reviewers it could only expire.
   if (eligible.length < rule.quorum) {
@@ -47,7 +50,7 @@ export async function openRequest(
   const lastRun = await findLastRun(tx, { command, inputDigest }, chainLength(tx));
   return open(tx, by, {
     ...{ command, permission, definition, request, inputDigest, ruleName, rule, eligible },
-    requesterReason: reason || null,
+    requesterReason: reason || call.reason || null,
     requesterId: by.memberId,
     client: { id: by.client.id, name: by.client.name },
     title: lastRun ? `${subject.title}, again` : subject.title,

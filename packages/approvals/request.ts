@@ -10,6 +10,8 @@ export interface Call {
   definition: Record<string, unknown>;
   input: Record<string, unknown>;
   motion?: MotionPlace | undefined;
+  /** Why the caller wants it. It is no part of what is approved or sent. */
+  reason?: string | undefined;
 }
 
 /** What a call would act on, as things stand. */

@@ -39,6 +39,17 @@ describe("a rule's approvers", () => {
       expect(await ruleProblem(tx, Rule.parse({ quorum: 2 }))).toContain("needs 2 approval(s), and 1 reviewer(s)");
     }));
 
+  it("include the requester under selfConfirm, but no service account, and never for a filing or a held change", () =>
+    inTenant(async (tx) => {
+      const author = await addMember(tx, ["author"]);
+      const rule = Rule.parse({ selfConfirm: true });
+      expect(await approversOf(tx, "pay", rule, author)).toEqual([author]);
+      expect(await approversOf(tx, "pay", rule, await addMember(tx, ["author"], { kind: "service" }))).toEqual([]);
+      for (const name of ["file_compliance_pack", "dual_control"])
+        expect(await approversOf(tx, name, rule, author)).toEqual([]);
+      expect(await ruleProblem(tx, rule)).toBeUndefined();
+    }));
+
   it("include an author only for a release, under a rule that lets them and names nobody", () =>
     inTenant(async (tx) => {
       const author = await addMember(tx, ["author"]);

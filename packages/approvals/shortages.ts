@@ -1,6 +1,7 @@
 import { type Group, Rule } from "#api";
 import { type Role, rolesWith } from "#core";
 import { sql, type Tx } from "#db";
+import { confirmsOwn } from "./approvers.ts";
 import { DUAL_CONTROL_RULE, dualControlIsOn } from "./dual-control.ts";
 import { listGroups } from "./groups.ts";
 
@@ -52,6 +53,7 @@ export function approversMissing(roster: Roster, name: string, rule: Rule): numb
   const mayAsk = rolesWith(isDualControl ? "administer" : "write");
   const askers = roster.members.filter(({ roles }) => roles.some((role) => mayAsk.includes(role)));
   const onlyApproversAsk = askers.length > 0 && askers.every((asker) => approvers.includes(asker));
+  if (confirmsOwn(name, rule)) return Math.max(0, rule.quorum - approvers.length - (onlyApproversAsk ? 0 : 1));
   const barred = onlyApproversAsk && (isDualControl || !rule.requesterMayApprove) ? 1 : 0;
   return Math.max(0, rule.quorum - (approvers.length - barred));
 }

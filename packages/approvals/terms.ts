@@ -1,6 +1,6 @@
 import type { Tx } from "#db";
 import type { Approval } from "./approval.ts";
-import { approversOf, approversUnder } from "./approvers.ts";
+import { approversOf, approversUnder, confirmsOwn } from "./approvers.ts";
 import { ruleOf } from "./rules.ts";
 
 /** What an open request must meet: for each setting, the stricter of its rule at opening and its rule today. */
@@ -24,9 +24,10 @@ export async function termsOf(
     await approversOf(tx, ruleName, was, requesterId),
     await approversOf(tx, ruleName, is, requesterId),
   ];
+  const requesterCounts = is.requesterMayApprove || confirmsOwn(ruleName, is);
   return {
     approvers: eligible.filter(
-      (id) => underOld.includes(id) && underNew.includes(id) && (is.requesterMayApprove || id !== requesterId),
+      (id) => underOld.includes(id) && underNew.includes(id) && (requesterCounts || id !== requesterId),
     ),
     quorum: Math.max(was.quorum, is.quorum),
     requirePasskey: was.requirePasskey || is.requirePasskey,

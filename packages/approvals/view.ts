@@ -7,9 +7,10 @@ import { type Approval, reviewUrl, stateIn } from "./approval.ts";
 import { ineligibility } from "./decide.ts";
 import { decisionsOf } from "./decisions.ts";
 import { findApproval, findLastRun } from "./find.ts";
-import { awaitsFollowUp, succeeds } from "./follow-up.ts";
+import { awaitsFollowUp, SAME_WORK, succeeds } from "./follow-up.ts";
+import { type Listed, listedIn, visibleTo } from "./listing.ts";
 import { findingsOf, resolutionObstacle } from "./resolve.ts";
-import { summaryIn, visibleTo } from "./summary.ts";
+import { withSummary } from "./summary/requests.ts";
 import { resolutionTermsOf, termsOf } from "./terms.ts";
 
 const EARLIER_ATTEMPTS_SHOWN = 20;
@@ -20,10 +21,35 @@ export function maySee(viewer: Principal, approval: Pick<Approval, "requesterId"
 
 type Row = ApprovalSummary & { ledgerSeq: number };
 
-function summaries(tx: Tx, viewer: Principal, condition: Sql, limit: number): Promise<Row[]> {
-  return tx.all<Row>(sql`
-    select ${summaryIn(tx)} from tenant.approvals where ${visibleTo(viewer)} ${condition}
+async function summaries(tx: Tx, viewer: Principal, condition: Sql, limit: number): Promise<Row[]> {
+  const listed = await tx.all<Listed>(sql`
+    select ${listedIn(tx)} from tenant.approvals where ${visibleTo(viewer)} ${condition}
     order by ledger_seq desc limit ${limit}`);
+  const rows: Row[] = [];
+  for (const row of listed) rows.push(await withSummary(tx, row));
+  return rows;
+}
+
+/** A condition on `tenant.approvals`: the request acts on the same thing. A call to a service has only its input. */
+function sameSubject({ command, definition, request: { subject } }: Approval): Sql {
+  if ("provider" in definition || Object.keys(subject).length === 0) return sql`false`;
+  const facts = Object.hasOwn(SAME_WORK, command) ? SAME_WORK[command] : undefined;
+  if (!facts) return sql`request -> 'subject' = ${subject}::jsonb`;
+  return sql`not exists (select from unnest(${facts}::text[]) fact
+    where request -> 'subject' -> fact is distinct from ${subject}::jsonb -> fact)`;
+}
+
+/**
+ * Earlier requests for the command: anyone's of the same input or subject, and then, as far as there is room, the
+ * requester's own under the same title.
+ */
+async function earlierAttempts(tx: Tx, viewer: Principal, approval: Approval): Promise<Row[]> {
+  const { ledgerSeq, command, inputDigest, requesterId, title } = approval;
+  const earlier = sql`and ledger_seq < ${ledgerSeq} and command = ${command}`;
+  const sameMatter = sql`(input_digest = ${inputDigest} or ${sameSubject(approval)})`;
+  const alike = await summaries(tx, viewer, sql`${earlier} and ${sameMatter}`, EARLIER_ATTEMPTS_SHOWN);
+  const own = sql`${earlier} and not ${sameMatter} and requester_id = ${requesterId} and title = ${title}`;
+  return [...alike, ...(await summaries(tx, viewer, own, EARLIER_ATTEMPTS_SHOWN - alike.length))];
 }
 
 /** Newest first. */
@@ -49,14 +75,11 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
   const [row] = approval ? await summaries(tx, viewer, sql`and id = ${id}`, 1) : [];
   if (!approval || !row) throw new Refusal("not_found", "There is no such request, or it is not yours to see.");
   const { ledgerSeq, ...summary } = row;
-  const { request, definition, ruleName, rule, result, lateAnswer, requesterReason, closedAt } = approval;
+  const { request, definition, ruleName, rule, result, lateAnswer, closedAt } = approval;
   const terms = await termsOf(tx, approval);
   const findings = await findingsOf(tx, id);
   const resolving = approval.state === "unknown" ? await resolutionTermsOf(tx, approval) : null;
   const lastRun = await findLastRun(tx, approval, ledgerSeq);
-  const sameMatter = sql`
-    and ledger_seq < ${ledgerSeq} and command = ${approval.command}
-    and (input_digest = ${approval.inputDigest} or title = ${approval.title})`;
   const hasEnded = !UNSETTLED_STATES.includes(approval.state);
   const [followedBy = null] = hasEnded ? await summaries(tx, viewer, sql`and ${succeeds(id)}`, 1) : [];
   const inInbox =
@@ -75,12 +98,11 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
     closedAt,
     decisions: await decisionsOf(tx, id),
     lateAnswer,
-    requesterReason,
     resolution: findings.find(({ settles }) => settles) ?? null,
     findings,
     resolving: resolving && { ...resolving, ineligible: resolutionObstacle(viewer, approval, resolving) ?? null },
     alreadyRan: lastRun && maySee(viewer, lastRun) ? { approvalId: lastRun.id, at: lastRun.closedAt as Date } : null,
-    earlierAttempts: await summaries(tx, viewer, sameMatter, EARLIER_ATTEMPTS_SHOWN),
+    earlierAttempts: await earlierAttempts(tx, viewer, approval),
     followedBy,
     inInbox,
     people: named.length > 0 ? await knownPeople(tx, named) : [],

@@ -297,6 +297,9 @@ export const REPLICA_SILENCE_SECONDS = 5;
 export const RATE_CACHE_ENTRIES = 200_000;
 export const MAX_STREAM_URIS = 200;
 export const MAX_OPEN_REQUESTS_PER_MEMBER = 50;
+export const MAX_BATCH_DECISIONS = 100;
+export const MAX_SUMMARY_TEMPLATE_CHARS = 200;
+export const MAX_SUMMARY_TEMPLATE_FIELDS = 8;
 /** How long a request that came to nothing stays in its requester's inbox. */
 export const INBOX_FOLLOW_UP_DAYS = 14;
 export const MAX_QUEUED_WRITES_PER_TENANT = 500;

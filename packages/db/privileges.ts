@@ -24,7 +24,9 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.passkeys": "delete",
   "tenant.approval_rules": "update (rule)",
   "tenant.groups": "update (members), delete",
-  "tenant.channels": "update (name, last_delivered_at, last_error, checkpoint_seq, stopped_at, paused_until), delete",
+  "tenant.channels":
+    "update (name, team, show_summary, last_delivered_at, last_error, checkpoint_seq, stopped_at, paused_until), delete",
+  "tenant.summary_templates": "update (template), delete",
   "tenant.mail_attempts": "update (recipient, error, at)",
   "tenant.clients": "delete",
   "tenant.settings": "update (value)",

@@ -14,6 +14,7 @@ import {
   openRequest,
   type Subject,
   spend,
+  termsOf,
   voidIfInvalid,
   voidRequests,
 } from "#approvals";
@@ -114,7 +115,10 @@ export async function requestFor(
 ): Promise<Approval> {
   const subject = await gate.subject();
   const open = await findOpen(tx, call);
-  if (open && (await stillStands(tx, open, call, subject))) return open;
+  if (open && (await stillStands(tx, open, call, subject))) {
+    // The answer offers the requester to confirm only if today's rule still lets them.
+    return open.rule.selfConfirm ? { ...open, eligible: (await termsOf(tx, open)).approvers } : open;
+  }
   // The call's digest changes with its subject. A rejection holds only if it is the latest request for today's digest.
   const earlier = inPerson ? [] : await findSinceRejection(tx, call);
   const latest = earlier.find((request) => !changeSince(request, call, subject));

@@ -33,6 +33,7 @@ export { type CallOptions, type CommandAccess, Invoker } from "./invoke.ts";
 export { faultsAgainst, requireFit } from "./json-schema.ts";
 export type { KitServiceClient, KitServiceSpec } from "./kit-service.ts";
 export { type Outcome, outputOf } from "./outcome.ts";
-export { ApprovalRequired, refusalFor } from "./refusals.ts";
+export { withReasonArgument } from "./reason.ts";
+export { ApprovalRequired, refusalFor, whoDecides } from "./refusals.ts";
 export { routeCommand } from "./route-command.ts";
 export { runOnApproval } from "./run-on-approval.ts";

@@ -31,6 +31,7 @@ import {
 import { recheckHeldChanges } from "./held-changes.ts";
 import { requireFit } from "./json-schema.ts";
 import { type Outcome, outputOf } from "./outcome.ts";
+import { takeReason } from "./reason.ts";
 import { notOpen, refusalFor } from "./refusals.ts";
 import { routeHandlerOf } from "./route-command.ts";
 import { type CallStore, ServiceCall } from "./service-call.ts";
@@ -282,17 +283,19 @@ export class Invoker {
     if (effect && command.effect !== effect) {
       throw new Refusal("invalid_input", `Nothing ran: ${name} is a ${command.effect} command, not a ${effect} one.`);
     }
-    const coerced = coerce(command.inputSchema, raw, command.keepsNull);
+    const { own, reason } = takeReason(command.inputSchema, raw);
+    const coerced = coerce(command.inputSchema, own, command.keepsNull);
     checkJson(coerced);
     const adapter = adapterOf(command);
     if (adapter) {
       await requireFit(by.tenantId, adapter.inputSchema, coerced);
       const admitted = await this.#admit(by, adapter.over.name, adapter.toInput(coerced as Json), undefined, budget);
+      admitted.call.reason = reason;
       return { ...admitted, command, answer: (output) => adapter.fromOutput(output, coerced as Json) };
     }
     const input = handler.effect === "outside" ? await handler.validate(coerced) : parseInput(handler.input, coerced);
     requirePermission(by, permission, `run ${name}`);
-    const call: Call = { by, command: name, permission, definition: await definitionOf(by, command), input };
+    const call: Call = { by, command: name, permission, definition: await definitionOf(by, command), input, reason };
     if (handler.effect !== "outside") return { command, call, handler };
     const verdict = await handler.evaluator.admit(by, handler.target, input, budget);
     return { command, call, outside: new ServiceCall(this.store, handler, call, verdict) };

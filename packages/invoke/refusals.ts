@@ -13,6 +13,13 @@ export class ApprovalRequired extends Refusal {
   }
 }
 
+/** The start of a sentence for the requester's model, which a link ends. */
+export function whoDecides({ rule, eligible, requesterId }: Approval): string {
+  if (!rule.selfConfirm || !eligible.includes(requesterId)) return "A reviewer decides";
+  const others = rule.quorum > 1 ? `, as one of the ${rule.quorum} approvals that it needs,` : "";
+  return `Tell the user that they can confirm it themselves${others} by signing in`;
+}
+
 /** The refusal for a call that did not run, given its request. */
 export function refusalFor(origin: string, by: Principal, approval: Approval): Refusal {
   const { id, state, reason, ledgerSeq } = approval;
@@ -27,7 +34,7 @@ export function refusalFor(origin: string, by: Principal, approval: Approval): R
   }
   if (state !== "pending") return notOpen(approval);
   const message =
-    `Nothing ran: this needs a person's approval. Request ${id} is open. A reviewer decides at this link: ` +
+    `Nothing ran: this needs a person's approval. Request ${id} is open. ${whoDecides(approval)} at this link: ` +
     `${details.reviewUrl}\nOnce it is approved (get_approval tells), make the same call again.`;
   return new ApprovalRequired(message, details, ledgerSeq > by.head.seq);
 }

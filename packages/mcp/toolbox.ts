@@ -13,7 +13,7 @@ import {
   parseInput,
   Refusal,
 } from "#core";
-import type { Invoker } from "#invoke";
+import { type Invoker, withReasonArgument } from "#invoke";
 import { inTurn } from "#threads";
 import { isForModels } from "./apps.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
@@ -109,8 +109,9 @@ async function describe(catalog: Catalog, by: Principal, args: unknown): Promise
   if (!command || !forModels(command))
     throw new Refusal("not_found", `There is no such command for you. Use ${GENERIC_TOOLS.search}.`);
   const { name, title, description, effect, inputSchema } = command;
-  const about = { name, title, description, effect, runWith: GENERIC_TOOLS[effect], inputSchema };
-  return asData("the command", { ...about, examples: examplesOf(inputSchema) });
+  const about = { name, title, description, effect, runWith: GENERIC_TOOLS[effect] };
+  const shown = withReasonArgument(command, inputSchema);
+  return asData("the command", { ...about, inputSchema: shown, examples: examplesOf(inputSchema) });
 }
 
 /** Calls a tool. A generic `run_*` tool grants nothing extra: it calls `invoke`, restricted to one effect. */

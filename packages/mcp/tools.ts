@@ -11,7 +11,7 @@ import {
   type Principal,
   type Refusal,
 } from "#core";
-import type { Outcome } from "#invoke";
+import { type Outcome, withReasonArgument } from "#invoke";
 import { inTurn, inTurns, isWithin, piecesOf } from "#threads";
 import { withDataNotice, withRoomForNotice } from "./data-notice.ts";
 import { markAsRepeat, shownOutputSchema } from "./repeat.ts";
@@ -35,7 +35,7 @@ export function toolOf(command: Command, isFiltered: boolean): Tool {
     name,
     title,
     description,
-    inputSchema: schemaForHosts(inputSchema),
+    inputSchema: withReasonArgument(command, schemaForHosts(inputSchema)),
     ...(command.keepsShape && !isFiltered && { outputSchema: withRoomForNotice(command, shownOutputSchema(command)) }),
     annotations,
     ...command.display,

@@ -16,18 +16,21 @@ const STANDING = sql`stopped_at, case when paused_until > now() then paused_unti
 
 export function listChannels(tx: Tx): Promise<Channel[]> {
   return tx.all<Channel>(sql`
-    select id, kind, name, host, address, created_at, last_delivered_at, last_error, ${STANDING}
+    select id, kind, name, host, address, team, show_summary, created_at, last_delivered_at, last_error, ${STANDING}
     from tenant.channels order by created_at, id`);
 }
 
 /** A mailbox has an `address`. Any other channel has `sealed`, which opens to a Destination. */
-export type StoredChannel = Pick<Channel, "id" | "kind" | "name" | "host" | "stoppedAt" | "pausedUntil"> &
+export type StoredChannel = Pick<
+  Channel,
+  "id" | "kind" | "name" | "host" | "team" | "showSummary" | "stoppedAt" | "pausedUntil"
+> &
   ({ address: string; sealed: null } | { address: null; sealed: string });
 
 export async function findChannel(tx: Tx, id: string): Promise<StoredChannel | undefined> {
   if (!isId(id)) return undefined;
   return tx.maybeOne(
-    sql`select id, kind, name, host, address, sealed, ${STANDING} from tenant.channels where id = ${id}`,
+    sql`select id, kind, name, host, address, sealed, team, show_summary, ${STANDING} from tenant.channels where id = ${id}`,
   );
 }
 
@@ -48,4 +51,10 @@ export async function noteAttempt(tx: Tx, id: string, failure: Error | undefined
       : sql`update tenant.channels set last_error = null, last_delivered_at = now(), stopped_at = null, paused_until = null,
           checkpoint_seq = greatest(checkpoint_seq, ${checkpointSeq}) where id = ${id}`,
   );
+}
+
+/** A name can say anything, so a reviewer is always told where the channel really sends. */
+export function placeOf({ name, host, address }: StoredChannel): string {
+  const place = address ?? host;
+  return name === place ? place : `${place}, named "${name}"`;
 }

@@ -1,13 +1,15 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { z } from "zod";
 import { declaredBy, type Parsed } from "#api";
+import { dualControlIsOn } from "#approvals";
 import type { Command } from "#catalog";
 import { MAX_CHANNELS, MAX_LABEL_CHARS, Refusal, type RefusalCode } from "#core";
 import { sql } from "#db";
 import type { Keyring } from "#identity";
 import { controlCommand, routeCommand, writeCommand } from "#invoke";
 import { append } from "#ledger";
-import { type Channel, channelUri, type Destination, listChannels, requireChannel } from "./channels.ts";
+import { type Channel, channelUri, type Destination, listChannels, placeOf, requireChannel } from "./channels.ts";
+import { requireTeam, scopeCommand } from "./scope.ts";
 import type { NotificationSender } from "./sender.ts";
 
 type Given = Parsed<"POST /notifications/channels", "body">;
@@ -60,7 +62,13 @@ export function channelCommands(keyring: Keyring): Command[] {
       "Sends notifications to a mailbox, a Slack-compatible webhook or a Standard Webhooks endpoint, whose secret is shown once.",
     permission: "administer",
     async run(tx, by, given) {
-      const { kind } = given;
+      const { kind, team, showSummary = false } = given;
+      await requireTeam(tx, team);
+      // This call cannot wait for a reviewer: its request would keep the channel's URL, which is a secret.
+      if (showSummary && (await dualControlIsOn(tx))) {
+        const problem = "Under dual control, add the channel first. Then ask for summaries, which a reviewer approves.";
+        throw refuse("conflict", "showSummary", problem, problem);
+      }
       const others = await listChannels(tx);
       const place: { host: string; address?: string; destination?: Destination } =
         kind === "email" ? mailboxOf(given, others) : endpointOf(given);
@@ -70,9 +78,11 @@ export function channelCommands(keyring: Keyring): Command[] {
       const name = given.name ? requireFreeName(given.name, others) : defaultName(address ?? host, others);
       const id = randomUUID();
       await tx.run(sql`
-        insert into tenant.channels (id, kind, name, host, address, sealed, created_at)
-        values (${id}, ${kind}, ${name}, ${host}, ${address}, ${destination && (await keyring.seal(destination))}, ${tx.now})`);
-      await append(tx, by, { type: "channel.added", subject: channelUri(id), data: { kind } });
+        insert into tenant.channels (id, kind, name, host, address, sealed, team, show_summary, created_at)
+        values (${id}, ${kind}, ${name}, ${host}, ${address}, ${destination && (await keyring.seal(destination))},
+          ${team}, ${showSummary}, ${tx.now})`);
+      const data = { kind, ...(team && { team }), ...(showSummary && { showSummary }) };
+      await append(tx, by, { type: "channel.added", subject: channelUri(id), data });
       return { id, secret: destination?.secret };
     },
   });
@@ -98,11 +108,9 @@ export function channelCommands(keyring: Keyring): Command[] {
     output: z.object({ id: z.string() }),
     // Removing a channel loosens control, because its readers would no longer hear of requests.
     async loosens(tx, _by, { id }) {
-      const { kind, name, host, address } = await requireChannel(tx, id);
-      // A name can say anything, so the reviewer is always told where the channel really sends.
-      const place = address ?? host;
-      const title = `Stop notifications to ${name === place ? place : `${place}, named "${name}"`}`;
-      return { title, facts: { kind, host, ...(address && { address }) } };
+      const channel = await requireChannel(tx, id);
+      const { kind, host, address } = channel;
+      return { title: `Stop notifications to ${placeOf(channel)}`, facts: { kind, host, ...(address && { address }) } };
     },
     async run(tx, by, { id }) {
       await requireChannel(tx, id);
@@ -112,7 +120,7 @@ export function channelCommands(keyring: Keyring): Command[] {
     },
   });
 
-  return [add, rename, remove];
+  return [add, rename, scopeCommand(), remove];
 }
 
 export const notificationTestCommands = (sender: NotificationSender): Command[] => [

@@ -1,4 +1,4 @@
-/** The events that are notified. Apart from a motion's own message, each says only what happened and where to look. */
+/** The events that are notified. Apart from a motion's message and a summary, each says only what happened and where to look. */
 export const HEADLINES = {
   "request.opened": "A request needs a review",
   "request.expiring": "A request is about to expire",

@@ -6,6 +6,7 @@ import { listChannels } from "./channels.ts";
 import { type OwnedDocument, takeDueReminders } from "./documents.ts";
 import { type Delivery, deliveryId, type EventType } from "./events.ts";
 import { motionNewsIn } from "./motions.ts";
+import { teamsOf } from "./scope.ts";
 
 export const DELIVERY_JOB = "deliver";
 export const CHECKPOINT_JOB = "send_checkpoints";
@@ -88,12 +89,17 @@ export class NotificationPlanner {
   }
 
   async #announce(tx: Tx, event: EventType, approval: Approval, at: number): Promise<void> {
-    await this.#tell(tx, { event, about: approval.id, at }, this.hasMail ? await audience(tx, event, approval) : []);
+    const channels = await listChannels(tx);
+    const teams = channels.some(({ team }) => team) ? await teamsOf(tx, approval) : [];
+    const serving = channels.filter(({ team }) => team === null || teams.includes(team)).map(({ id }) => id);
+    const members = this.hasMail ? await audience(tx, event, approval) : [];
+    await this.#tell(tx, { event, about: approval.id, at }, members, serving);
   }
 
+  /** With no list of channels, it tells those that serve everyone. */
   async #tell(tx: Tx, news: Omit<Delivery, "via" | "to">, members: string[], channels?: string[]): Promise<void> {
-    for (const { id, kind, stoppedAt } of await listChannels(tx)) {
-      if (stoppedAt || channels?.includes(id) === false) continue;
+    for (const { id, kind, team, stoppedAt } of await listChannels(tx)) {
+      if (stoppedAt || !(channels?.includes(id) ?? team === null)) continue;
       const delivery: Delivery = { ...news, via: "channel", to: id };
       if (kind !== "email") await queue(tx, delivery);
       else if (this.hasMail) await queue(tx, delivery, "mail");

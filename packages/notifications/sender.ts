@@ -1,6 +1,6 @@
 import { Webhook } from "standardwebhooks";
 import type { TestResult } from "#api";
-import { reviewUrl } from "#approvals";
+import { findApproval, headlineOf, reviewUrl } from "#approvals";
 import { MAX_MAILS_PER_CHANNEL, MAX_TEST_MAILS_PER_MAILBOX, MAX_TEST_MAILS_PER_TENANT, sha256 } from "#core";
 import { type Database, Postponed } from "#db";
 import { countAttempt, findMember, type Keyring, type Tenant, tenantById, writeResetMail } from "#identity";
@@ -12,6 +12,7 @@ import { noteMail } from "./mail-status.ts";
 import { type Mailer, MailFailure } from "./mailer.ts";
 import { findMotionMessage, motionData } from "./motions.ts";
 import { Rebuff } from "./rebuff.ts";
+import { teamsOf } from "./scope.ts";
 
 export interface SenderContext {
   origin: string;
@@ -28,7 +29,15 @@ interface Message {
   type: string;
   at: number;
   headline: string;
-  data: { url?: string; message?: string; seq?: number; [field: string]: unknown };
+  data: {
+    url?: string;
+    message?: string;
+    seq?: number;
+    approvalId?: string;
+    title?: string;
+    summary?: string;
+    [field: string]: unknown;
+  };
 }
 
 /** Slack reads these three as markup, and `<!channel>` would notify everyone. */
@@ -42,7 +51,9 @@ function request(
 ): { body: string; headers: object } {
   if (!secret) {
     const link = data.url ? ` <${data.url}|Open it in Countersign>` : "";
-    const text = `${slackText(tenant.name)}: ${headline}.${link}${data.message ? `\n${slackText(data.message)}` : ""}`;
+    // As code, a summary gets no markup, link or mention. It holds no backtick that could end the code.
+    const about = data.summary ? `\n\`${slackText(`${data.title}`)}\`\n\`${slackText(data.summary)}\`` : "";
+    const text = `${slackText(tenant.name)}: ${headline}.${link}${about}${data.message ? `\n${slackText(data.message)}` : ""}`;
     return { body: JSON.stringify({ text, unfurl_links: false }), headers: {} };
   }
   const body = JSON.stringify({ type, timestamp: new Date(at), data: { tenant: tenant.slug, ...data } });
@@ -58,8 +69,11 @@ const TEST_TEXT = "An admin asked Countersign for this test. There is nothing fo
 const quoted = (message: string): string =>
   `The motion wrote this, from records that Countersign has not checked:\n\n${message.replace(/^/gm, "> ")}\n\n`;
 
-const mailText = (headline: string, { url, message }: Message["data"]): string =>
-  `${headline}.\n\n${message ? quoted(message) : ""}${url}\n\nThe link grants nothing: you will be asked to sign in.`;
+const summarised = ({ title, summary }: Message["data"]): string =>
+  summary ? `> ${title}\n> ${summary}\n\nThe values are the requester's own. Read the whole input here:\n\n` : "";
+
+const mailText = (headline: string, { url, message, ...data }: Message["data"]): string =>
+  `${headline}.\n\n${summarised(data)}${message ? quoted(message) : ""}${url}\n\nThe link grants nothing: you will be asked to sign in.`;
 
 /** Why a message did not arrive, if it did not. Any other error is a fault of ours, and is thrown. */
 const failureOf = (sending: Promise<void>): Promise<Error | undefined> =>
@@ -159,8 +173,19 @@ export class NotificationSender {
     // A mailbox never agreed to be a channel. What is over its limit waits in the queue.
     if (channel.address)
       await countAttempt(db.directory, `mails of ${tenant.id} to ${channel.address}`, MAX_MAILS_PER_CHANNEL, "mails");
-    await this.#send(tenant, channel, message).catch((error: unknown) => {
+    await this.#send(tenant, channel, await this.#withSummary(tenant, channel, message)).catch((error: unknown) => {
       if (!(error instanceof Rebuff && error.isGone)) throw error;
+    });
+  }
+
+  /** The channel's scope counts as it is now, also for a message that has waited since before a change. */
+  async #withSummary(tenant: Tenant, { showSummary, team }: StoredChannel, message: Message): Promise<Message> {
+    const { approvalId } = message.data;
+    if (!showSummary || !approvalId) return message;
+    return this.context.db.withTenant(tenant.id, "read", async (tx) => {
+      const approval = await findApproval(tx, approvalId);
+      if (!approval || (team !== null && !(await teamsOf(tx, approval)).includes(team))) return message;
+      return { ...message, data: { ...message.data, ...(await headlineOf(tx, approvalId)) } };
     });
   }
 

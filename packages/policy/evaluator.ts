@@ -3,6 +3,7 @@ import type { Policy, PolicyRule } from "#api";
 import { type Json, LISTING_CACHE_BYTES, MAX_CHECK_MS, MAX_LISTING_MS, Refusal, TenantCache } from "#core";
 import { inThread, inTurn, isWithin, type Parcel, parcelOf, TaskFailed } from "#threads";
 import { Judge, type Member, type Question, type Ruling, SIGHT, type Step, sourcesOf, type Target } from "./judge.ts";
+import { covers } from "./patterns.ts";
 import { areSimple, isQuick } from "./quick.ts";
 
 export interface Verdict {
@@ -64,6 +65,11 @@ export class PolicyEvaluator {
   /** A verdict with a step for every rule. */
   explain(member: Member, target: Target, input?: Json): Promise<Verdict> {
     return this.#ask(member, target, input, callBudget(), { isThorough: true });
+  }
+
+  /** Whether a rule asks for an approval of some calls of the target. */
+  mayGate({ names }: Target): boolean {
+    return this.#policy.rules.some(({ approvalWhen, commands }) => approvalWhen && covers(commands, names));
   }
 
   async allows(member: Member, target: Target): Promise<boolean> {

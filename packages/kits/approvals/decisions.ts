@@ -6,6 +6,7 @@ import type { MemberWrite } from "#identity";
 import { routeCommand } from "#invoke";
 import type { WriteTx } from "#ledger";
 import type { KitContext } from "../context.ts";
+import { batchCommand } from "./batch.ts";
 
 /** A person is waiting, so these pass the tenant's other writes. */
 const GOES_FIRST = true;
@@ -25,6 +26,7 @@ export function requestRouteCommands({ origin, commands }: KitContext, passkeyOr
     routeCommand("POST /approvals/:id/decisions", "decide", (_by, { params: { id }, body }, { write }) =>
       change(write, id, (tx, member) => decide(tx, member, id, body, passkeyOrigin)),
     ),
+    batchCommand(passkeyOrigin),
     routeCommand("POST /approvals/:id/resolution", "resolve", (_by, { params: { id }, body }, { write }) =>
       change(write, id, (tx, member) => resolve(tx, member, id, body, passkeyOrigin)),
     ),

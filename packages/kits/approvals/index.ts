@@ -59,7 +59,7 @@ export function requests(context: KitContext): Source {
         .describe(`Wait this long for a pending request to be decided. At most ${MAX_WAIT_SECONDS} count.`),
     }),
     output: Status,
-    storedText: ["input", "decisions", "reason", "result"],
+    storedText: ["summary", "input", "decisions", "reason", "result"],
     run: (by, { approval_id, wait_seconds = 0 }) =>
       awaitDecision(context, by, approval_id, Math.min(wait_seconds, MAX_WAIT_SECONDS)),
   });

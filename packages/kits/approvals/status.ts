@@ -10,6 +10,7 @@ export const Status = z.object({
   state: z.enum(APPROVAL_STATES),
   next: z.string().describe("What to do now."),
   command: z.string(),
+  summary: z.string(),
   input: z.record(z.string(), z.unknown()),
   digest: z.string(),
   review_url: z.string(),
@@ -29,6 +30,9 @@ export const Status = z.object({
 
 const NOTHING_RAN =
   "Nothing ran. The same call opens a new request, unless it repeats an earlier run: then use request_again with that run's id.";
+
+const CONFIRM =
+  "Tell the user that they can confirm it themselves by signing in at review_url; nothing said in this conversation can.";
 
 export const NEXT: Record<ApprovalState, string> = {
   pending:
@@ -50,11 +54,18 @@ export async function statusOf(
   id: string,
 ): Promise<z.infer<typeof Status>> {
   const view = await ledger.read(by.tenantId, (tx) => viewApproval(tx, by, id, origin));
+  const mayConfirm =
+    view.state === "pending" &&
+    view.rule.selfConfirm &&
+    view.requester.id === by.memberId &&
+    !view.ineligible &&
+    !view.decisions.some(({ memberId }) => memberId === by.memberId);
   return {
     id,
     state: view.state,
-    next: NEXT[view.state],
+    next: mayConfirm ? CONFIRM : NEXT[view.state],
     command: view.command,
+    summary: view.summary,
     input: view.input,
     digest: view.digest,
     review_url: view.reviewUrl,

@@ -13,7 +13,7 @@ import {
   TASK_RUN_WAIT_MS,
 } from "#core";
 import type { Database } from "#db";
-import { type Invoker, isAwaited, refusalFor } from "#invoke";
+import { type Invoker, isAwaited, refusalFor, whoDecides } from "#invoke";
 import type { Mailbox } from "../mailbox.ts";
 import { refusalResult, resultOf } from "../tools.ts";
 import type { StoredTask, TaskStore } from "./store.ts";
@@ -44,7 +44,7 @@ export class RequestTask {
 
   /** The task as it is while its request is pending. */
   pending(request: Approval): DetailedTask {
-    const statusMessage = `Nothing has run: this needs a person's approval. A reviewer decides at this link: ${this.#link(request)}`;
+    const statusMessage = `Nothing has run: this needs a person's approval. ${whoDecides(request)} at this link: ${this.#link(request)}`;
     return this.#described(request, { status: "working", statusMessage });
   }
 

@@ -1,10 +1,20 @@
 import { describeRules, foreseeWarning, requireRule } from "#admin";
-import { assertionOptions, dualControlIsOn, listApprovals, listInbox, ruleOf, viewApproval } from "#approvals";
+import {
+  assertionOptions,
+  dualControlIsOn,
+  findApproval,
+  findSummaryTemplate,
+  listApprovals,
+  listInbox,
+  listSummaryTemplates,
+  ruleOf,
+  viewApproval,
+} from "#approvals";
 import { examplesOf } from "#catalog";
-import { onePage, pageThrough } from "#core";
+import { onePage, pageThrough, requirePermission } from "#core";
 import { explain, memberAskedAbout } from "#invoke";
 import type { Services } from "../../services.ts";
-import type { ReadsUnder } from "./request.ts";
+import { found, type ReadsUnder } from "./request.ts";
 
 /** Commands, and the requests and rules of the gate. */
 export const commandReads = ({
@@ -12,10 +22,12 @@ export const commandReads = ({
   invoker,
   origin,
   audiences,
-}: Services): ReadsUnder<"commands" | "policy" | "inbox" | "approvals" | "rules" | "dual-control"> => ({
+}: Services): ReadsUnder<
+  "commands" | "policy" | "inbox" | "approvals" | "rules" | "summary-templates" | "dual-control"
+> => ({
   async "GET /commands"({ by, query }) {
-    const found = await catalog.commandsFor(by, query.q);
-    const commands = found.filter(({ provider }) => query.provider === undefined || provider === query.provider);
+    const matching = await catalog.commandsFor(by, query.q);
+    const commands = matching.filter(({ provider }) => query.provider === undefined || provider === query.provider);
     return pageThrough(`${by.tenantId}/commands`, commands, query);
   },
   async "GET /commands/:name"({ by, params }) {
@@ -30,6 +42,9 @@ export const commandReads = ({
   "GET /approvals/:id": ({ by, params, read }) => read((tx) => viewApproval(tx, by, params.id, origin)),
   "GET /approvals/:id/passkey-options": ({ by, params, query, read }) =>
     read(async (tx) => {
+      // A requester who may confirm their own call signs too.
+      if (!(await findApproval(tx, params.id))?.eligible.includes(by.memberId))
+        requirePermission(by, "decide", "read this");
       const { id: approvalId, digest } = await viewApproval(tx, by, params.id, origin);
       return assertionOptions(tx, by, audiences.passkeyOrigin, { approvalId, digest, ...query });
     }),
@@ -41,6 +56,9 @@ export const commandReads = ({
     await requireRule(catalog, by, params.name);
     return read((tx) => ruleOf(tx, params.name));
   },
+  "GET /summary-templates": async ({ read }) => onePage(await read(listSummaryTemplates)),
+  "GET /summary-templates/:command": async ({ params, read }) =>
+    found(await read((tx) => findSummaryTemplate(tx, params.command)), "template"),
   "GET /dual-control": async ({ read }) => ({ enabled: await read(dualControlIsOn) }),
   "POST /rules/check": async ({ body, read }) => ({ warning: (await read((tx) => foreseeWarning(tx, body))) ?? null }),
 });

@@ -3,7 +3,7 @@ import { type ReadRoute, SETTING_NAMES, type SettingName } from "#api";
 import { enrolmentOptions, listGroups, listPasskeys, passkeyChangeOptions } from "#approvals";
 import { isId, onePage } from "#core";
 import { findMember, listClients, listGrants, listInvitations, readSetting } from "#identity";
-import { listChannels, mailStatusOf } from "#notifications";
+import { findChannel, listChannels, mailStatusOf } from "#notifications";
 import type { Services } from "../../services.ts";
 import { found, type ReadRequest, type Reads, type ReadsUnder } from "./request.ts";
 
@@ -42,6 +42,8 @@ export const memberReads = ({
     ),
   "GET /clients": async ({ read }) => onePage(await read(listClients)),
   "GET /identity-provider": ({ by, read }) => read((tx) => viewSignInMethods(tx, by, relyingParty.callbackUrl)),
+  "GET /notifications/channels/:id/scope": async ({ params, read }) =>
+    found(await read((tx) => findChannel(tx, params.id)), "channel"),
   "GET /notifications/channels/:id": async ({ params, read }) =>
     found(
       (await read(listChannels)).find(({ id }) => id === params.id),

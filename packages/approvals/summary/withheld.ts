@@ -1,0 +1,60 @@
+// What a summary must not show. It travels further than the input does: into lists, chat rooms and mailboxes.
+import type { Field } from "./field.ts";
+import { wordsOf } from "./field.ts";
+
+const SECRET_NAME =
+  /(password|passwd|passphrase|passcode|secret|credential|authorization|cookie|apikey)s?( |$)|(^| )(pwd|pass|pin|otp|totp|cvv|cvc|jwt|bearer|auth|dsn|mnemonic|connection string|card number|(api|private|access|signing|encryption|license|ssh) keys?)( |$)|token( value)?$/;
+
+/** Such a field says which secret is meant, and is not the secret. */
+const NAMES_A_SECRET = / (name|id|type|path)$/;
+
+const SECRET_TEXT = new RegExp(
+  [
+    /-----BEGIN [A-Z ]*PRIVATE/,
+    /\b(Bearer|Basic) [\w+/=.-]{12}/,
+    /\b([sr]k[-_]|gh[opsu]_|github_pat_|glpat-|whsec_|xox[a-z]-|AKIA|AIza|eyJ)[\w-]{12}/,
+    /:\/\/[^\s/@]*:[^\s/@]*@/,
+    /hooks\.slack\.com\/|\/api\/webhooks\//,
+    /[?&](key|sig|signature|code|x-amz-signature)=/,
+    /(password|passwd|secret|token|api[-_]?key|access[-_]?key)\w{0,20}["']?\s?[=:]\s?\S/,
+    /--(password|token|secret|api-key) \S/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "i",
+);
+
+export function isSecretName(name: string): boolean {
+  const words = wordsOf(name);
+  return SECRET_NAME.test(words) && !NAMES_A_SECRET.test(words);
+}
+
+export const isSecretField = ({ path, schemas }: Pick<Field, "path" | "schemas">): boolean =>
+  path.some(isSecretName) || schemas.some(({ format, writeOnly }) => format === "password" || writeOnly === true);
+
+/** Whether the field is the `value` of a secret: in `set_secret`, or beside `name: "API_KEY"`. */
+function isValueOfSecret({ path, holder }: Field, command: string): boolean {
+  if (!/(^| )(value|data)$/.test(wordsOf(path.at(-1) ?? ""))) return false;
+  const names = [command, holder.name, holder.key];
+  return names.some((name) => typeof name === "string" && SECRET_NAME.test(wordsOf(name.slice(0, 200))));
+}
+
+/** As in policy, a name matches at any depth, in any case, and after the prefix of a part of an HTTP request. */
+function isHidden({ path, value }: Field, hidden: string[]): boolean {
+  const dotted = `.${path.join(".")}.`.toLowerCase();
+  const spellings = [dotted, dotted.replace(/^\.(path|query|header|cookie|body)_/, ".")];
+  return hidden.some((given) => {
+    const name = given.toLowerCase();
+    // Callers often put JSON inside a string.
+    const inText = typeof value === "string" && value.includes(`"${given.split(".").at(-1)}"`);
+    return inText || spellings.some((spelling) => spelling.includes(`.${name}.`));
+  });
+}
+
+/** The word that stands in for a field's value, if the value may not be shown. */
+export function withheldAs(field: Field, command: string, hidden: string[]): string | undefined {
+  if (isHidden(field, hidden)) return "(hidden)";
+  return isSecretField(field) || isValueOfSecret(field, command) ? "(secret)" : undefined;
+}
+
+export const holdsSecret = (text: string): boolean => SECRET_TEXT.test(text);
