@@ -2,9 +2,10 @@ import { SWEEP_BATCH_ROWS } from "#core";
 import { enqueue, sweepFailedJobs, type Tx } from "#db";
 import { allTenantIds, isSuspended, sweepDirectory, sweepKeptAnswers } from "#identity";
 import { kitIsOn, listDocuments } from "#kits";
-import { sweepAccessLog } from "#ledger";
+import { settleOpenCalls, sweepAccessLog } from "#ledger";
 import { sweepPromptUse, sweepSubscriptions, sweepTasks } from "#mcp";
 import { sweepRuns } from "#motions";
+import { reviveSiem } from "#notifications";
 import { CHECK_JOB } from "#providers";
 import type { Services } from "./services.ts";
 
@@ -15,6 +16,8 @@ const choresOf = ({ planner, providers }: Services): Record<string, (tx: Tx) => 
     if (await kitIsOn(tx, "compliance")) await planner.remindOwners(tx, (await listDocuments(tx)).documents);
   },
   subscriptions: sweepSubscriptions,
+  "open calls": settleOpenCalls,
+  siem: reviveSiem,
   tasks: sweepTasks,
   "prompt use": sweepPromptUse,
   runs: sweepRuns,

@@ -5,7 +5,7 @@ import { admitJob, checkIdentity, IDENTITY_CHECK_JOB, RESET_MAIL_JOB } from "#id
 import { AWAIT_JOB, checkAwaitedTask, runOnApproval } from "#invoke";
 import { FULL_CHECK_JOB } from "#ledger";
 import { motionJobs } from "#motions";
-import { CHECKPOINT_JOB, DELIVERY_JOB } from "#notifications";
+import { CHECKPOINT_JOB, DELIVERY_JOB, SIEM_JOB, streamToSiem } from "#notifications";
 import { CHECK_JOB, SESSION_JOB } from "#providers";
 import { maintain } from "./maintenance.ts";
 import type { Services } from "./services.ts";
@@ -18,6 +18,7 @@ export function startWorker(services: Services): Promise<Jobs> {
     tasks: {
       ...motionJobs(services.motions),
       [DELIVERY_JOB]: ({ tenantId, id }) => sender.deliver(tenantId, id),
+      [SIEM_JOB]: ({ tenantId }) => streamToSiem(services, tenantId),
       [RESET_MAIL_JOB]: ({ tenantId, id }) => sender.mailReset(tenantId, id),
       [REMINDER_JOB]: ({ tenantId, id }) => db.withTenant(tenantId, "write", (tx) => planner.remind(tx, id)),
       [CHECKPOINT_JOB]: ({ tenantId }) => db.withTenant(tenantId, "write", (tx) => planner.checkpoints(tx)),

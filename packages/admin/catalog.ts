@@ -4,7 +4,7 @@ import { Catalog, GENERIC_TOOLS, type Source } from "#catalog";
 import type { Tx } from "#db";
 import { BuiltIn, type KitContext } from "#kits";
 import type { AccessLog } from "#ledger";
-import { channelCommands } from "#notifications";
+import { channelCommands, siemCommands } from "#notifications";
 import { listProviders, ProviderPlanner, type Providers, providerCommands, requireProvider } from "#providers";
 import { administrationCommands } from "./commands.ts";
 
@@ -30,6 +30,7 @@ export function buildCatalog(context: KitContext, providers: Providers, accessLo
   const commands = [
     ...administrationCommands(context, builtIn.kits),
     ...channelCommands(context.keyring),
+    ...siemCommands(context.keyring),
     ...providerCommands(planner, (provider) => providers.hangUp(provider)),
     ...mappingCommands(requireProvider, commandNames),
   ];

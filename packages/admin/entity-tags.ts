@@ -7,7 +7,7 @@ import { currentVersions } from "#documents";
 import { activeIdentityProvider, findMember, latestIdentityProvider, readSetting } from "#identity";
 import { findNote, kitIsOn, listLibrary, listWorkflows, readStructure } from "#kits";
 import { findModel } from "#motions";
-import { findChannel } from "#notifications";
+import { findChannel, findSiem } from "#notifications";
 import { findProvider } from "#providers";
 
 /** The tags that name a resource as it is now, with its ETag first. One that does not exist has none. */
@@ -57,6 +57,7 @@ const EDITABLE: Record<string, Tags> = {
   // A provider shows its policy, so the provider's ETag is taken too.
   "/providers/:name/policy": async (...given) => [...(await policy(...given)), ...(await provider(...given))],
   "/rules/:name": digested(ruleOf),
+  "/siem": digested(findSiem),
   "/structure": digested(readStructure),
   "/summary-templates/:command": digested(findSummaryTemplate),
   "/workflows/:name": digested(async (tx, name) => (await listWorkflows(tx)).find((one) => one.name === name)),

@@ -3,7 +3,7 @@ import { draftMotionCommand } from "#composer";
 import type { Audiences, RelyingParty } from "#identity";
 import { type KitContext, readAgainCommand, requestRouteCommands, reviewCommand, uploadCommand } from "#kits";
 import { saveModelCommand } from "#motions";
-import { type NotificationSender, notificationTestCommands } from "#notifications";
+import { type NotificationSender, notificationTestCommands, saveSiemCommand } from "#notifications";
 import { type Providers, providerRouteCommands } from "#providers";
 import { accountRouteCommands } from "./account.ts";
 import { identityProviderRouteCommands } from "./identity-provider-tests.ts";
@@ -31,6 +31,7 @@ export function buildRouteCommands(
     reviewCommand,
     startCheckCommand,
     saveModelCommand(context.motions),
+    saveSiemCommand(context.keyring),
     draftMotionCommand(context.motions),
     ...notificationTestCommands(sender),
   ];

@@ -2,7 +2,7 @@ import { declaredBy, digestOf, SETTINGS, type SettingName, type SettingValue } f
 import type { Command } from "#catalog";
 import type { Json, Principal } from "#core";
 import { grantsBarredBy, readSetting, revokeGrant, saveSetting } from "#identity";
-import { controlCommand, type Loosening } from "#invoke";
+import { controlCommand, fieldKey, type Loosening } from "#invoke";
 import type { WriteTx } from "#ledger";
 
 interface Behaviour<Value> {
@@ -13,6 +13,14 @@ interface Behaviour<Value> {
 }
 
 const BEHAVIOUR: { [N in SettingName]?: Behaviour<SettingValue<N>> } = {
+  "call-arguments": {
+    loosens(now, { keep, blank }) {
+      if (!keep) return undefined;
+      if (!now.keep) return { title: "Keep the arguments of calls to providers", facts: { now } };
+      const shown = now.blank.filter((name) => !blank.map(fieldKey).includes(fieldKey(name)));
+      return shown.length > 0 ? { title: "Blank fewer fields of kept arguments", facts: { shown } } : undefined;
+    },
+  },
   "client-policy": {
     loosens({ allowed: allowedNow }, { allowed }) {
       const widens = allowedNow !== null && (allowed?.some((entry) => !allowedNow.includes(entry)) ?? true);

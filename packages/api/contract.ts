@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ANSWER_OPERATIONS } from "./answers.ts";
 import { APPROVAL_OPERATIONS } from "./approvals.ts";
+import { CALL_OPERATIONS } from "./calls.ts";
 import { CLIENT_OPERATIONS } from "./clients.ts";
 import { COMMAND_OPERATIONS } from "./commands.ts";
 import { COMPOSER_OPERATIONS } from "./composer.ts";
@@ -19,6 +20,7 @@ import { PROMPT_USE_OPERATIONS } from "./prompt-use.ts";
 import { PROVIDER_OPERATIONS } from "./providers.ts";
 import { RULE_OPERATIONS } from "./rules.ts";
 import { SETTING_OPERATIONS } from "./settings.ts";
+import { SIEM_OPERATIONS } from "./siem.ts";
 import { STRUCTURE_OPERATIONS } from "./structure.ts";
 import { SUMMARY_TEMPLATE_OPERATIONS } from "./summary-templates.ts";
 import { WORKFLOW_OPERATIONS } from "./workflows.ts";
@@ -27,6 +29,7 @@ import { WORKFLOW_OPERATIONS } from "./workflows.ts";
 export const OPERATIONS = {
   ...ANSWER_OPERATIONS,
   ...APPROVAL_OPERATIONS,
+  ...CALL_OPERATIONS,
   ...CLIENT_OPERATIONS,
   ...COMMAND_OPERATIONS,
   ...COMPOSER_OPERATIONS,
@@ -44,6 +47,7 @@ export const OPERATIONS = {
   ...PROVIDER_OPERATIONS,
   ...RULE_OPERATIONS,
   ...SETTING_OPERATIONS,
+  ...SIEM_OPERATIONS,
   ...STRUCTURE_OPERATIONS,
   ...SUMMARY_TEMPLATE_OPERATIONS,
   ...WORKFLOW_OPERATIONS,

@@ -1,5 +1,6 @@
 export * from "./answers.ts";
 export * from "./approvals.ts";
+export * from "./calls.ts";
 export * from "./citations.ts";
 export * from "./client.ts";
 export * from "./clients.ts";
@@ -29,6 +30,7 @@ export * from "./provider-settings.ts";
 export * from "./providers.ts";
 export * from "./rules.ts";
 export * from "./settings.ts";
+export * from "./siem.ts";
 export * from "./structure.ts";
 export * from "./summary-templates.ts";
 export * from "./trends.ts";

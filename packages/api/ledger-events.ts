@@ -116,6 +116,8 @@ export interface EventData extends SettingEvents {
   "rule.changed": { rule: Rule | null };
   "summary_template.changed": { template: string };
   "summary_template.deleted": None;
+  "siem.changed": { digest: string };
+  "siem.removed": { unsentCalls: number };
   "structure.changed": Recorded;
   "tenant.created": { slug: string };
   "tenant.exported": None;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { KeptArguments } from "./calls.ts";
 import { AllowedClients } from "./clients.ts";
 import { HELD_BACK, type Operation } from "./operation.ts";
 
@@ -21,6 +22,12 @@ const setting = <const S extends Setting>(declared: S & Setting<S["value"]>): S 
  * command `set_quiet_hours`, the ledger entry `quiet_hours.changed`, and the key `quietHours` in the CLI's set-up file.
  */
 export const SETTINGS = {
+  "call-arguments": setting({
+    title: "Keeping the arguments of calls",
+    description: "Sets whether the record of a call to a provider holds its arguments, and which fields are blanked.",
+    value: KeptArguments,
+    initial: { keep: false, blank: [] },
+  }),
   "client-policy": setting({
     title: "Which hosts may connect",
     description: "Replaces the list of hosts that may connect, and disconnects those that are not on it.",

@@ -404,6 +404,27 @@ export const MAX_ACCESS_LOG_DAYS = 36_500;
 export const FAILED_JOB_RETENTION_SECONDS = 30 * DAY;
 export const SWEEP_BATCH_ROWS = 5_000;
 
+// The record of calls
+export const ACCESS_BATCH_RECORDS = 500;
+// How long a write's record waits for its replica to say how the call ended: one inside Postgres, and one that was sent.
+export const OPEN_CALL_SECONDS = MINUTE;
+export const OPEN_SENT_CALL_SECONDS = 20 * MINUTE;
+export const MAX_REFUSED_BODY_BYTES = 65_536;
+export const MAX_BLANKED_FIELDS = 200;
+export const MAX_KEPT_ARGUMENT_CHARS = 8_000;
+export const MAX_KEPT_STRING_CHARS = 1_000;
+export const MAX_KEPT_DEPTH = 32;
+export const DEFAULT_USAGE_SECONDS = 30 * DAY;
+export const MAX_USAGE_ROWS = 5_000;
+export const MAX_SIEM_HEADER_CHARS = 4_000;
+// Datadog takes 1,000 records and 5 MB in a request, and common proxies 1 MiB.
+export const SIEM_BATCH_RECORDS = 1_000;
+export const SIEM_BATCH_BYTES = 900_000;
+export const SIEM_POLL_SECONDS = 2;
+export const SIEM_TAKEOVER_SECONDS = 15;
+export const MAX_SIEM_BACKOFF_SECONDS = 10;
+export const MAX_SIEM_PAUSE_SECONDS = MINUTE;
+
 // Lifetimes
 export const ACCESS_TOKEN_SECONDS = HOUR;
 export const DECISION_TOKEN_SECONDS = 10 * MINUTE;

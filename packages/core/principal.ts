@@ -36,6 +36,10 @@ export interface Principal {
   readonly expiresAt: Date;
   /** The ledger head, read after the HTTP request arrived. What was cached at this head is current for it. */
   readonly head: Position;
+  /** The HTTP request, for the records of its calls. A job has none. */
+  via?: { readonly address: string | undefined; readonly requestId: string; isRecorded: boolean };
+  /** The record of the call on whose behalf this principal reads. */
+  readonly partOf?: object;
 }
 
 /** Who made a change, as the ledger records it. */

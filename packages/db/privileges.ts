@@ -11,6 +11,11 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "directory.tenants": "update (suspended_at, limits)",
   "directory.throttles": "update, delete",
   "tenant.access_log": "delete",
+  "tenant.open_calls": "delete",
+  "tenant.siem_backlog": "delete",
+  "tenant.siem_destinations": "delete",
+  "tenant.siems":
+    "update (destination_id, format, sealed_secret, ledger_seq, failures, last_delivered_at, last_error, last_error_at), delete",
   "tenant.kept_answers": "update (sealed), delete",
   "tenant.storage_use": "update (bytes)",
   "tenant.held_jobs": "delete",

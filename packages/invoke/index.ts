@@ -31,6 +31,7 @@ export { explain, memberAskedAbout, rulesOn } from "./explain.ts";
 export type { Repeat } from "./gate.ts";
 export { type CallOptions, type CommandAccess, Invoker } from "./invoke.ts";
 export { faultsAgainst, requireFit } from "./json-schema.ts";
+export { fieldKey } from "./kept-arguments.ts";
 export type { KitServiceClient, KitServiceSpec } from "./kit-service.ts";
 export { type Outcome, outputOf } from "./outcome.ts";
 export { withReasonArgument } from "./reason.ts";

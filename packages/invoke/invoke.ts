@@ -12,13 +12,14 @@ import {
   requirePermission,
 } from "#core";
 import { writeAs } from "#identity";
-import { type AccessLog, chainLength, type WriteTx } from "#ledger";
+import { type AccessLog, type CallRecord, chainLength, type WriteTx } from "#ledger";
 import { callBudget } from "#policy";
 import { hasResult, type TaskAddress, type TaskQuery } from "./attempt.ts";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
 import { definitionOf } from "./definition.ts";
 import {
+  type Gate,
   type GateResult,
   gateFor,
   type HowAsked,
@@ -30,6 +31,7 @@ import {
 } from "./gate.ts";
 import { recheckHeldChanges } from "./held-changes.ts";
 import { requireFit } from "./json-schema.ts";
+import { argumentsToKeep } from "./kept-arguments.ts";
 import { type Outcome, outputOf } from "./outcome.ts";
 import { takeReason } from "./reason.ts";
 import { notOpen, refusalFor } from "./refusals.ts";
@@ -55,13 +57,40 @@ export interface CallOptions {
   };
 }
 
-type Admitted = { command: Command; call: Call; answer?: (output: Json) => Json } & (
+type Admitted = { command: Command; call: Call; record: CallRecord | undefined; answer?: (output: Json) => Json } & (
   | { outside: ServiceCall }
   | { outside?: never; handler: LocalHandler }
 );
 
-function outcomeOf({ command, answer, outside }: Admitted, result: Ran): Outcome {
+interface Admission {
+  record?: CallRecord | undefined;
+  effect?: Effect | undefined;
+  budget?: ReturnType<typeof callBudget>;
+}
+
+/** Passes a built-in command's gate, and commits the call's record with whatever that changes. */
+async function passRecorded<G extends Gate | undefined>(
+  tx: WriteTx,
+  { record }: Admitted,
+  gate: G,
+  pass: (gate: G) => Promise<GateResult>,
+): Promise<GateResult> {
+  const before = chainLength(tx);
+  const run: Gate["run"] = (approval) => {
+    record?.noteRequest(approval);
+    return (gate as Gate).run(approval);
+  };
+  const result = await pass(gate && { ...gate, run });
+  if (!result.ran) record?.noteRequest(result.approval);
+  const refusal = !result.ran && (result.approval.state === "pending" ? "approval_required" : "approval_not_open");
+  if (chainLength(tx) > before) record?.writeAhead(tx, refusal || "ok");
+  return result;
+}
+
+function outcomeOf({ command, answer, outside, record }: Admitted, result: Ran): Outcome {
   const { output, repeat, failed = false, task } = result;
+  if (record && (failed || task?.status === "failed")) record.outcome = "upstream_failed";
+  if (record && repeat) [record.isRepeat, record.approvalId] = [true, repeat.approvalId];
   return {
     command,
     output: answer && !failed && hasResult(result) ? answer(output) : output,
@@ -70,6 +99,9 @@ function outcomeOf({ command, answer, outside }: Admitted, result: Ran): Outcome
     task: task && outside && { state: task, address: outside.addressOf(task.taskId) },
   };
 }
+
+const subjectOf = ({ params }: RouteRequest<Route>): string | undefined =>
+  Object.values(params ?? {}).join(" ") || undefined;
 
 /** The one way to run a command. */
 export class Invoker {
@@ -81,22 +113,23 @@ export class Invoker {
     private readonly routeCommands: ReadonlyMap<string, Command>,
   ) {}
 
-  invoke(
-    by: Principal,
-    name: string,
-    raw: unknown,
-    { channel, effect, motion, route, precondition }: CallOptions = {},
-  ): Promise<Outcome> {
+  invoke(by: Principal, name: string, raw: unknown, options: CallOptions = {}): Promise<Outcome> {
+    const { route, precondition } = options;
     const routeCommand = route && this.routeCommands.get(name);
     if (routeCommand) return this.#runRouteCommand(by, routeCommand, route, precondition);
-    return this.accessLog.around(by, "command", name, async () => {
-      const admitted = await this.#admit(by, name, raw, effect);
-      admitted.call.motion = motion?.place;
-      const result = await (admitted.outside?.run(channel, motion?.sending) ??
-        this.#runInside(admitted, { motion, precondition }));
-      if (!result.ran) throw refusalFor(this.origin, by, result.approval);
-      return outcomeOf(admitted, result);
+    return this.accessLog.around(by, "command", name, (record) => {
+      if (route) record.subject = subjectOf(route);
+      return this.#run(by, name, raw, options, record);
     });
+  }
+
+  async #run(by: Principal, name: string, raw: unknown, options: CallOptions, record: CallRecord): Promise<Outcome> {
+    const { channel, effect, motion } = options;
+    const admitted = await this.#admit(by, name, raw, { record, effect });
+    admitted.call.motion = motion?.place;
+    const result = await (admitted.outside?.run(channel, motion?.sending) ?? this.#runInside(admitted, options));
+    if (!result.ran) throw refusalFor(this.origin, by, result.approval);
+    return outcomeOf(admitted, result);
   }
 
   /** Refuses a member who may not run a route's command, before a large body is read for it. */
@@ -105,14 +138,15 @@ export class Invoker {
     try {
       requirePermission(by, command.permission, routeHandlerOf(command).action);
     } catch (refusal) {
-      await this.accessLog.around(by, "command", name, () => Promise.reject(refusal));
+      this.accessLog.refused(by, "command", name, refusal);
+      throw refusal;
     }
   }
 
   /** Runs every check that comes before the gate. It sends nothing, changes nothing and opens no request. */
   dryRun(by: Principal, name: string, raw: unknown): Promise<DryRun> {
-    return this.accessLog.around(by, "dry run", name, async () => {
-      const admitted = await this.#admit(by, name, raw);
+    return this.accessLog.around(by, "dry run", name, async (record) => {
+      const admitted = await this.#admit(by, name, raw, { record });
       const { command, call, outside } = admitted;
       const gated = async (handler: LocalHandler): Promise<boolean> =>
         handler.effect !== "read" && this.#writeFor(call, async (tx) => Boolean(await gateFor(tx, handler, call)));
@@ -129,8 +163,8 @@ export class Invoker {
 
   /** Runs one of the member's own approved requests, when they ask for that or its rule runs on approval. */
   runApproved(by: Principal, id: string): Promise<Outcome> {
-    return this.accessLog.around(by, "run approved", id, async () => {
-      const { approval, admitted } = await this.#admitOwn(by, id);
+    return this.accessLog.around(by, "run approved", id, async (record) => {
+      const { approval, admitted } = await this.#admitOwn(by, id, record);
       const result = await this.#spend(admitted, approval);
       if (result.ran) return outcomeOf(admitted, result);
       throw notOpen(result.approval);
@@ -142,10 +176,12 @@ export class Invoker {
    * call that opened it. It never opens a request.
    */
   collect(by: Principal, id: string, name: string, raw: unknown, channel: HostChannel): Promise<Outcome> {
-    return this.accessLog.around(by, "command", name, async () => {
-      const { approval, admitted } = await this.#admitOwn(by, id);
+    return this.accessLog.around(by, "command", name, async (record) => {
+      const { approval, admitted } = await this.#admitOwn(by, id, record);
+      // Only the poll that runs the request is a call of its command.
+      if (approval.state !== "approved") record.action = "get task";
       // The host may have called an adapter, whose answer has another shape.
-      const called = name === approval.command ? admitted : await this.#admit(by, name, raw);
+      const called = name === approval.command ? admitted : { ...(await this.#admit(by, name, raw)), record };
       if (called.call.command !== approval.command)
         throw new Refusal("definition_changed", `${name} now leads to another command. Call it again.`);
       const result = await this.#spend(admitted, approval, channel);
@@ -158,8 +194,8 @@ export class Invoker {
 
   /** Reads, answers or cancels the task with which a server answered a call. Policy applies as it would to the call. */
   askAboutTask(by: Principal, name: string, raw: unknown, address: TaskAddress, query: TaskQuery): Promise<Outcome> {
-    return this.accessLog.around(by, `${query.action} task`, name, async () => {
-      const admitted = await this.#admit(by, name, raw);
+    return this.accessLog.around(by, `${query.action} task`, name, async (record) => {
+      const admitted = await this.#admit(by, name, raw, { record });
       if (!admitted.outside) throw new Refusal("not_found", "There is no such task.");
       return outcomeOf(admitted, await admitted.outside.askAbout(address, query));
     });
@@ -168,7 +204,9 @@ export class Invoker {
   #spend(admitted: Admitted, approval: Approval, channel?: HostChannel): Promise<GateResult> {
     if (admitted.outside) return admitted.outside.spend(approval, channel);
     const { handler, call } = admitted;
-    return this.#writeFor(call, async (tx) => passGateWith(tx, await gateFor(tx, handler, call), call, approval.id));
+    return this.#writeFor(call, async (tx) =>
+      passRecorded(tx, admitted, await gateFor(tx, handler, call), (gate) => passGateWith(tx, gate, call, approval.id)),
+    );
   }
 
   /**
@@ -218,10 +256,10 @@ export class Invoker {
     precondition: CallOptions["precondition"],
   ): Promise<Outcome> {
     const { action, run } = routeHandlerOf(command);
-    const target = [command.name, ...Object.values(request.params ?? {})].join(" ");
-    return this.accessLog.around(by, "command", target, async () => {
+    return this.accessLog.around(by, "command", command.name, async (record) => {
+      record.subject = subjectOf(request);
       requirePermission(by, command.permission, action);
-      const output = await run(by, request, {
+      const output = await run(record.within, request, {
         write: (work, goesFirst) =>
           this.#write(
             by,
@@ -229,44 +267,51 @@ export class Invoker {
             action,
             async (tx, member) => {
               await precondition?.(tx);
-              return work(tx, member);
+              const result = await work(tx, member);
+              record.writeAhead(tx, "ok");
+              return result;
             },
             goesFirst,
           ),
-        invoke: async (name, input) => outputOf(await this.invoke(by, name, input, { precondition })),
+        invoke: async (name, input) => outputOf(await this.#run(by, name, input, { precondition }, record)),
       });
       return { command, output: (output ?? {}) as Json, repeat: undefined, failed: false };
     });
   }
 
   async #runInside(admitted: Admitted, { motion, precondition }: CallOptions): Promise<GateResult> {
-    const { handler, call } = admitted as Admitted & { handler: LocalHandler };
-    const { by, input } = call;
+    const { handler, call, record } = admitted as Admitted & { handler: LocalHandler };
+    const { input } = call;
+    const by = record?.within ?? call.by;
     if (handler.effect === "read") return { ran: true, output: await handler.run(by, input, this.catalog) };
     const prepared = handler.effect === "write" ? await handler.prepare?.(by, input, this.catalog) : undefined;
     return this.#writeFor(call, async (tx, member): Promise<GateResult> => {
       await precondition?.(tx);
       const gate = await gateFor(tx, handler, call);
-      if (gate) return passGate(tx, gate, call);
+      if (gate) return passRecorded(tx, admitted, gate, (noting) => passGate(tx, noting, call));
       if (handler.effect !== "write") throw new Error(`${call.command} is consequential and has no gate`);
       const output = await handler.run(tx, member, input, prepared);
       await motion?.committing(tx, output);
+      record?.writeAhead(tx, "ok");
       return { ran: true, output };
     });
   }
 
-  async #admitOwn(by: Principal, id: string): Promise<{ approval: Approval; admitted: Admitted }> {
+  async #admitOwn(by: Principal, id: string, record?: CallRecord): Promise<{ approval: Approval; admitted: Admitted }> {
     const approval = await this.store.ledger.read(by.tenantId, (tx) => findApproval(tx, id));
     if (!approval || !maySee(by, approval)) throw new Refusal("not_found", "There is no such request.");
+    if (record?.action === "run approved") record.target = approval.command;
+    record?.noteRequest(approval);
     if (approval.requesterId !== by.memberId) throw new Refusal("policy_denied", "Only its requester can do that.");
     if (approval.state === "void" && !(await this.catalog.command(by, approval.command))) throw notOpen(approval);
-    const admitted = await this.#admit(by, approval.command, approval.request.input);
+    const admitted = await this.#admit(by, approval.command, approval.request.input, { record });
     admitted.call.motion = approval.request.motion;
     return { approval, admitted };
   }
 
   /** Finds the command, validates the input and applies policy. */
-  async #admit(by: Principal, name: string, raw: unknown, effect?: Effect, budget = callBudget()): Promise<Admitted> {
+  async #admit(by: Principal, name: string, raw: unknown, admission: Admission = {}): Promise<Admitted> {
+    const { record, effect, budget = callBudget() } = admission;
     const command = await this.catalog.command(by, name);
     if (!command) {
       const similar = await this.catalog.similarTo(by, name);
@@ -274,6 +319,9 @@ export class Invoker {
     }
     const { permission } = command;
     const handler = await handlerOf(by, command);
+    // An adapter renames fields, so only what it passes on can be blanked by the provider's names.
+    if (record && command.provider && handler.effect === "outside" && !adapterOf(command))
+      record.arguments = await argumentsToKeep(this.store.ledger, by, handler.evaluator, raw);
     // Policy is checked before the input, so that a refusal reveals nothing of a hidden command's schema.
     if (handler.effect === "outside") await handler.evaluator.admit(by, handler.target, undefined, budget);
     if (command.heldBack) {
@@ -289,16 +337,19 @@ export class Invoker {
     const adapter = adapterOf(command);
     if (adapter) {
       await requireFit(by.tenantId, adapter.inputSchema, coerced);
-      const admitted = await this.#admit(by, adapter.over.name, adapter.toInput(coerced as Json), undefined, budget);
+      const admitted = await this.#admit(by, adapter.over.name, adapter.toInput(coerced as Json), {
+        record,
+        budget,
+      });
       admitted.call.reason = reason;
       return { ...admitted, command, answer: (output) => adapter.fromOutput(output, coerced as Json) };
     }
     const input = handler.effect === "outside" ? await handler.validate(coerced) : parseInput(handler.input, coerced);
     requirePermission(by, permission, `run ${name}`);
     const call: Call = { by, command: name, permission, definition: await definitionOf(by, command), input, reason };
-    if (handler.effect !== "outside") return { command, call, handler };
+    if (handler.effect !== "outside") return { command, call, record, handler };
     const verdict = await handler.evaluator.admit(by, handler.target, input, budget);
-    return { command, call, outside: new ServiceCall(this.store, handler, call, verdict) };
+    return { command, call, record, outside: new ServiceCall(this.store, handler, call, verdict, record) };
   }
 
   #writeFor<T>({ by, command, permission }: Call, work: (tx: WriteTx, member: Principal) => Promise<T>): Promise<T> {

@@ -26,7 +26,7 @@ import {
 } from "#core";
 import { type Database, requireStorage } from "#db";
 import { type Keyring, writeAs } from "#identity";
-import { append, type Ledger, type WriteTx } from "#ledger";
+import { append, type CallRecord, chainLength, type Ledger, type WriteTx } from "#ledger";
 import { areAlike, checkWriteBudget, countWrite, filtered, limitsFields, type Verdict } from "#policy";
 import { changeInPieces } from "#threads";
 import {
@@ -103,9 +103,11 @@ export class ServiceCall {
     private readonly spec: ServiceOperation,
     private readonly call: Call,
     verdict: Verdict,
+    private readonly record: CallRecord | undefined,
   ) {
     this.#verdict = verdict;
     this.gated = spec.target.effect === "consequential" || this.#verdict.gated;
+    if (record) record.rule = this.#ruleThat("gates") ?? this.#ruleThat("allows");
     this.request = spec.preview(call.input);
     if (this.gated || spec.target.effect !== "read") this.#session = spec.session?.(call);
   }
@@ -117,9 +119,16 @@ export class ServiceCall {
     await spec.requireCredential(call.by);
     if (!this.gated) return this.#whileOpen(() => inEitherSession(() => this.#write(channel, sending)));
     await this.beforeAsking();
-    const approval = await this.#locked(
-      async (tx) => (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? this.ask(tx),
-    );
+    const approval = await this.#locked(async (tx) => {
+      const before = chainLength(tx);
+      const request =
+        (await findRepeat(tx, call, REPEAT_WINDOW_SECONDS, spec.definition.target)) ?? (await this.ask(tx));
+      if (request.state === "pending" && chainLength(tx) > before) {
+        this.#noteRequest(request);
+        this.record?.writeAhead(tx, "approval_required");
+      }
+      return request;
+    });
     return this.spend(approval, channel);
   }
 
@@ -136,6 +145,7 @@ export class ServiceCall {
 
   /** Sends the stored input of one request, if it is approved and still valid. */
   async spend(request: Approval, channel?: HostChannel): Promise<GateResult> {
+    this.#noteRequest(request);
     if (request.state !== "approved") return this.#unspent(request);
     return this.#whileOpen(async () => {
       await this.spec.confirmDefinition(this.call.by);
@@ -173,6 +183,14 @@ export class ServiceCall {
         again: true,
       });
     }
+  }
+
+  #ruleThat(does: "gates" | "allows"): string | undefined {
+    return this.#verdict.steps.find(({ outcome }) => outcome === does)?.rule;
+  }
+
+  #noteRequest(request: Approval): void {
+    this.record?.noteRequest(request, this.#ruleThat("gates"));
   }
 
   /** The tenant's share is taken before a claim or a ledger entry is made, so a refusal leaves neither. */
@@ -253,6 +271,7 @@ export class ServiceCall {
         await this.#count(tx);
         await this.#session?.noteSending(tx, approval.id);
         await claim(tx, by, approval, attempt.id);
+        this.record?.writeAhead(tx, "outcome_unknown");
         committing = true;
         return approval;
       });
@@ -291,6 +310,7 @@ export class ServiceCall {
       await this.#count(tx);
       await append(tx, by, { type: "command.sent", subject: commandUri(command), data });
       await sending?.(tx);
+      this.record?.writeAhead(tx, "outcome_unknown");
     });
     const reply = await this.store.leases.track(this.#send(input, { read: false, channel })).catch((error: unknown) => {
       if (!(error instanceof OutcomeLost)) throw error;

@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import type { KnownPerson, LedgerEntry } from "#api";
+import type { CallView, KnownPerson, LedgerEntry } from "#api";
 import { canonicalJson, isServiceAddress, memberUri } from "#core";
 
 const COLUMNS = ["seq", "at", "type", "member", "client", "system", "subject", "data", "prev", "hash"];
@@ -10,6 +10,9 @@ const NAME_COLUMNS = ["member_name", "member_email", "subject_name"];
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
 const lines = (rows: unknown[][]): string => `${Papa.unparse(rows, { quotes: true, escapeFormulae: FORMULA })}\r\n`;
+
+// Without the byte order mark, Excel reads UTF-8 as the system's code page.
+const heading = (columns: string[]): string => `\uFEFF${lines([columns])}`;
 
 function rowOf({ seq, at, type, actor, subject, data, prev, hash }: LedgerEntry): unknown[] {
   return [seq, at, type, actor.member, actor.client, actor.system, subject, canonicalJson(data), prev, hash];
@@ -26,7 +29,33 @@ export async function* entriesAsCsv(
   people: KnownPerson[],
 ): AsyncGenerator<string> {
   const byUri = new Map(people.map((person) => [memberUri(person.id), person]));
-  // Without the byte order mark, Excel reads UTF-8 as the system's code page.
-  yield `\uFEFF${lines([[...COLUMNS, ...NAME_COLUMNS]])}`;
+  yield heading([...COLUMNS, ...NAME_COLUMNS]);
   for await (const entries of batches) yield lines(entries.map((entry) => [...rowOf(entry), ...namesOf(entry, byUri)]));
+}
+
+const CALL_CELLS: Record<string, (call: CallView) => unknown> = {
+  id: ({ id }) => id,
+  at: ({ at }) => at,
+  member: ({ member }) => member.id,
+  member_email: ({ member }) => member.email,
+  teams: ({ teams }) => JSON.stringify(teams),
+  client: ({ client }) => client.id,
+  client_name: ({ client }) => client.name,
+  address: ({ address }) => address,
+  kind: ({ kind }) => kind,
+  command: ({ command }) => command,
+  subject: ({ subject }) => subject,
+  outcome: ({ outcome }) => outcome,
+  rule: ({ rule }) => rule,
+  approval_id: ({ approvalId }) => approvalId,
+  repeat: ({ repeat }) => repeat,
+  duration_ms: ({ durationMs }) => durationMs,
+  request_id: ({ requestId }) => requestId,
+  arguments: (call) => call.arguments && JSON.stringify(call.arguments),
+};
+
+export async function* callsAsCsv(pages: AsyncIterable<CallView[]>): AsyncGenerator<string> {
+  yield heading(Object.keys(CALL_CELLS));
+  for await (const calls of pages)
+    yield lines(calls.map((call) => Object.values(CALL_CELLS).map((cell) => cell(call))));
 }

@@ -1,5 +1,8 @@
 export { AccessLog } from "./access-log.ts";
+export { CallRecord } from "./access-record.ts";
 export { sweepAccessLog } from "./access-retention.ts";
+export { countUse, scanCalls, searchCalls, viewCalls } from "./access-search.ts";
+export { settleOpenCalls } from "./access-store.ts";
 export {
   append,
   appendRecord,
@@ -21,8 +24,8 @@ export {
   signCheckpoint,
 } from "./checkpoint.ts";
 export { Checks } from "./checks.ts";
-export { entriesAsCsv } from "./csv.ts";
-export { GENESIS, hashEntry } from "./entry.ts";
+export { callsAsCsv, entriesAsCsv } from "./csv.ts";
+export { GENESIS, hashEntry, readPage } from "./entry.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";

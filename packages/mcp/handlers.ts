@@ -11,6 +11,7 @@ import { behindPageUri, type Catalog, type TextLoader, UpstreamError } from "#ca
 import { CallerGone, type Principal, Refusal } from "#core";
 import { isUnavailable } from "#db";
 import { ApprovalRequired, type Invoker } from "#invoke";
+import type { AccessLog } from "#ledger";
 import { asPage } from "./apps.ts";
 import type { RequestContext, Work } from "./call.ts";
 import { requestNeedsDataNotice } from "./data-notice.ts";
@@ -25,6 +26,7 @@ import { refusalResult } from "./tools.ts";
 export interface ServerParts {
   catalog: Catalog;
   invoker: Invoker;
+  accessLog: AccessLog;
   meter: PromptMeter;
   tasks: Tasks;
 }

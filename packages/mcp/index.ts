@@ -1,4 +1,5 @@
 export { McpEndpoint } from "./endpoint.ts";
+export { callIn } from "./named-call.ts";
 export { PromptMeter } from "./prompt-use/meter.ts";
 export { readPromptUse } from "./prompt-use/report.ts";
 export { sweepPromptUse } from "./prompt-use/store.ts";

@@ -14,6 +14,7 @@ import {
   Refusal,
 } from "#core";
 import { type Invoker, withReasonArgument } from "#invoke";
+import type { AccessLog } from "#ledger";
 import { inTurn } from "#threads";
 import { isForModels } from "./apps.ts";
 import type { PromptMeter } from "./prompt-use/meter.ts";
@@ -114,24 +115,40 @@ async function describe(catalog: Catalog, by: Principal, args: unknown): Promise
   return asData("the command", { ...about, inputSchema: shown, examples: examplesOf(inputSchema) });
 }
 
+interface ToolParts {
+  catalog: Catalog;
+  invoker: Invoker;
+  accessLog: AccessLog;
+  meter: PromptMeter;
+  tasks: Tasks;
+}
+
 /** Calls a tool. A generic `run_*` tool grants nothing extra: it calls `invoke`, restricted to one effect. */
 export async function callTool(
-  { catalog, invoker, meter, tasks }: { catalog: Catalog; invoker: Invoker; meter: PromptMeter; tasks: Tasks },
+  { catalog, invoker, meter, tasks, accessLog }: ToolParts,
   by: Principal,
   tool: string,
   args: unknown,
   channel?: HostChannel,
   form?: HostForm,
 ): Promise<CallToolResult> {
-  if (tool === GENERIC_TOOLS.search) return search(catalog, by, args ?? {});
-  if (tool === GENERIC_TOOLS.describe) return describe(catalog, by, args ?? {});
+  if (tool === GENERIC_TOOLS.search)
+    return accessLog.around(by, "command", tool, () => search(catalog, by, args ?? {}));
+  if (tool === GENERIC_TOOLS.describe)
+    return accessLog.around(by, "command", tool, () => describe(catalog, by, args ?? {}));
   const effect = EFFECTS.find((candidate) => GENERIC_TOOLS[candidate] === tool);
-  const { name, input } = effect ? parseInput(Run, args ?? {}) : { name: tool, input: args };
-  const command = await catalog.command(by, name);
-  if (!command || !(effect ? forModels : forHosts)(command)) {
-    throw effect
-      ? new Refusal("not_found", `There is no such command. Use ${GENERIC_TOOLS.search}.`)
-      : new UnknownTool();
+  let [name, input] = [tool, args];
+  try {
+    if (effect) ({ name, input } = parseInput(Run, args ?? {}));
+    const command = await catalog.command(by, name);
+    if (!command || !(effect ? forModels : forHosts)(command)) {
+      throw effect
+        ? new Refusal("not_found", `There is no such command. Use ${GENERIC_TOOLS.search}.`)
+        : new UnknownTool();
+    }
+  } catch (refusal) {
+    accessLog.refused(by, "command", name, refusal);
+    throw refusal;
   }
   const call = { name, input: unquoted(input) };
   const calling = invoker.invoke(by, name, call.input, { channel, effect });

@@ -1,4 +1,3 @@
-import { Webhook } from "standardwebhooks";
 import type { TestResult } from "#api";
 import { findApproval, headlineOf, reviewUrl } from "#approvals";
 import { MAX_MAILS_PER_CHANNEL, MAX_TEST_MAILS_PER_MAILBOX, MAX_TEST_MAILS_PER_TENANT, sha256 } from "#core";
@@ -13,6 +12,7 @@ import { type Mailer, MailFailure } from "./mailer.ts";
 import { findMotionMessage, motionData } from "./motions.ts";
 import { Rebuff } from "./rebuff.ts";
 import { teamsOf } from "./scope.ts";
+import { signatureHeaders } from "./signature.ts";
 
 export interface SenderContext {
   origin: string;
@@ -57,10 +57,7 @@ function request(
     return { body: JSON.stringify({ text, unfurl_links: false }), headers: {} };
   }
   const body = JSON.stringify({ type, timestamp: new Date(at), data: { tenant: tenant.slug, ...data } });
-  const now = new Date();
-  const signature = new Webhook(secret).sign(id, now, body);
-  const timestamp = String(Math.floor(now.getTime() / 1000));
-  return { body, headers: { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signature } };
+  return { body, headers: signatureHeaders(secret, id, body) };
 }
 
 const TEST_TEXT = "An admin asked Countersign for this test. There is nothing for you to do.";

@@ -57,6 +57,11 @@ export class PolicyEvaluator {
     this.#policy = policy;
   }
 
+  /** The fields that any rule hides from anyone. */
+  get hiddenFields(): string[] {
+    return this.#policy.rules.flatMap(({ hideFields = [] }) => hideFields);
+  }
+
   /** With no input, the verdict says whether the member may see the target. It ends at the first denial. */
   evaluate(member: Member, target: Target, input?: Json, budget = callBudget()): Promise<Verdict> {
     return this.#ask(member, target, input, budget);

@@ -1,6 +1,8 @@
 import type { FastifyReply, FastifyRequest, RouteShorthandOptions } from "fastify";
 import { MAX_IDEMPOTENCY_KEY_CHARS, MAX_KEPT_ANSWER_CHARS, Refusal, sha256 } from "#core";
 import { KeptAnswer } from "#identity";
+import { CallRecord } from "#ledger";
+import { apiCallOf } from "../http/refused-calls.ts";
 import type { Services } from "../services.ts";
 
 interface Answer {
@@ -39,9 +41,12 @@ export function idempotencyHooks(services: Services): RouteShorthandOptions {
       const kept = new KeptAnswer<Answer>(services, principal, String(key));
       const content = sha256(body instanceof Uint8Array ? body : JSON.stringify([body]));
       const first = await kept.claim(`${method} ${url} ${content}`);
-      if (first)
-        return reply.code(first.status).headers(first.headers).header("idempotent-replayed", "true").send(first.body);
-      claimed.set(request, kept);
+      if (!first) return void claimed.set(request, kept);
+      const call = new CallRecord(principal, ...apiCallOf(request));
+      call.isRepeat = true;
+      if (first.status >= 400) call.outcome = JSON.parse(first.body as string).code;
+      services.accessLog.keep(principal, call);
+      return reply.code(first.status).headers(first.headers).header("idempotent-replayed", "true").send(first.body);
     },
     async onSend(request, reply, payload) {
       const kept = claimed.get(request);

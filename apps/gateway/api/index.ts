@@ -5,6 +5,7 @@ import type { z } from "zod";
 import { parseInput, Refusal } from "#core";
 import type { Guard } from "../http/bearer.ts";
 import { countLargeMessages } from "../http/in-flight.ts";
+import { recordRefusedCalls } from "../http/refused-calls.ts";
 import type { Services } from "../services.ts";
 import { API_PREFIX, openApiOptions } from "./openapi.ts";
 import { registerOperations } from "./routes.ts";
@@ -29,6 +30,7 @@ export async function api(
   await app.register(
     async (v1) => {
       v1.addHook("onRequest", (request, reply) => guard(request, reply, services.audiences.api));
+      recordRefusedCalls(v1, services.accessLog, "api");
       countLargeMessages(v1, services.inFlight);
       await registerOperations(v1, services);
     },

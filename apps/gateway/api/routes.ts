@@ -31,8 +31,11 @@ type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown
 /** Checks the permission, runs the read in the caller's tenant, and notes it in the access log. */
 function readHandler({ ledger, accessLog }: Services, route: ReadRoute, read: Reads[ReadRoute]): Handler {
   const { needs = "read", kit, output }: Operation = OPERATIONS[route];
-  return ({ principal: by, url, params, query, body, headers }, reply) =>
-    accessLog.around(by, "read", url.split("?")[0] ?? url, async () => {
+  // A dry run is recorded by `invoke`, under its command's name.
+  if (route === "POST /commands/:name/dry-run")
+    return ({ principal: by, params, body }) => read({ by, params, body } as never);
+  return ({ principal, url, params, query, body, headers }, reply) =>
+    accessLog.around(principal, "read", url.split("?")[0] ?? url, async ({ within: by }) => {
       requirePermission(by, needs, "read this");
       const signal = callerGone(reply);
       const inTenant: ReadRequest<ReadRoute>["read"] = (work) =>

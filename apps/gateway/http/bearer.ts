@@ -4,6 +4,7 @@ import { type Principal, Refusal } from "#core";
 import { API_SCOPE, type Audience, MCP_SCOPE } from "#identity";
 import type { Rates } from "../limits/rates.ts";
 import type { Services } from "../services.ts";
+import { addressOf } from "./caller.ts";
 import { typedOrigin } from "./host.ts";
 
 declare module "fastify" {
@@ -35,6 +36,7 @@ export function bearerGuard({ tokens, origin }: Services, rates: Rates): Guard {
       if (error instanceof Refusal) reply.header("www-authenticate", challenge(request, audience, Boolean(token)));
       throw error;
     }
+    request.principal.via = { address: addressOf(request), requestId: request.id, isRecorded: false };
     const { tenantId, memberId } = request.principal;
     (request.log as Logger).setBindings({ tenantId, memberId });
     reply.header("cache-control", "no-store");

@@ -8,6 +8,7 @@ import { countLargeMessages } from "../http/in-flight.ts";
 import type { InexactNumbers } from "../http/json-body.ts";
 import { toProblem } from "../http/problem.ts";
 import { takeResponse } from "../http/raw.ts";
+import { recordIfMalformed, recordRefusedCalls } from "../http/refused-calls.ts";
 import type { Limits } from "../limits/index.ts";
 import type { Services } from "../services.ts";
 
@@ -42,6 +43,7 @@ export async function mcpRoutes(
   app.addHook("preClose", async () => endpoint.drain());
   app.addHook("onClose", () => endpoint.close());
 
+  recordRefusedCalls(app, services.accessLog, "mcp");
   countLargeMessages(app, services.inFlight);
 
   // This endpoint uses no cookies, so any origin may read its refusal. checkOrigin decides which origins get further.
@@ -98,6 +100,7 @@ export async function mcpRoutes(
           for (const _ of body.slice(1)) await rates.count(principal);
         const response = await endpoint.post(request);
         if (!response) return reply;
+        recordIfMalformed(services.accessLog, principal, body, response.text);
         const answer = response.filled ?? response.text;
         reply.code(response.status).headers(response.headers);
         // Fastify names the charset only for a string.

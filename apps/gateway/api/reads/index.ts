@@ -1,4 +1,5 @@
 import type { Services } from "../../services.ts";
+import { callReads } from "./calls.ts";
 import { commandReads } from "./commands.ts";
 import { documentReads } from "./documents.ts";
 import { memberReads } from "./members.ts";
@@ -9,6 +10,7 @@ import { workflowReads } from "./workflows.ts";
 
 /** The type checker refuses an operation that reads and is missing here. */
 export const readsOf = (services: Services): Reads => ({
+  ...callReads(services),
   ...commandReads(services),
   ...documentReads(services),
   ...memberReads(services),
