@@ -50,9 +50,16 @@ export async function startServer(command: (port: number) => string[], env = {},
 export const startPeer = (name: string, env = {}) => startServer(() => [process.execPath, peerFile(name)], env);
 
 /** The product as it ships, with sign-in, policy, limits and logging on. The limits are set above the load. */
-export async function startProduct({ replicas = 1, env = {}, isPostgresAway = false } = {}) {
+export async function startProduct({
+  replicas = 1,
+  env = {},
+  isPostgresAway = false,
+  cli = CLI,
+  database: given = undefined,
+} = {}) {
   const product = await new Product().start({
     replicas: 0,
+    database: given,
     env: { OUTBOUND_ALLOW: "127.0.0.1", LIMIT_REQUESTS_PER_MINUTE: "10000000", ...env },
   });
   onTestFinished(() => product.stop(), 120_000);
@@ -66,7 +73,7 @@ export async function startProduct({ replicas = 1, env = {}, isPostgresAway = fa
   const servers = [];
   for (let index = 0; index < replicas; index++) {
     const port = index === 0 ? Number(new URL(product.origin).port) : undefined;
-    servers.push(await startServer(() => [process.execPath, ...profile, CLI, "serve"], serving, port));
+    servers.push(await startServer(() => [process.execPath, ...profile, cli, "serve"], serving, port));
   }
   return { product, servers, databaseUrl: database.href };
 }

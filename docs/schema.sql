@@ -332,8 +332,19 @@ CREATE TABLE tenant.access_log (
     member_id uuid NOT NULL,
     client_id text NOT NULL,
     action text NOT NULL,
-    target text NOT NULL,
-    outcome text NOT NULL
+    target text NOT NULL COLLATE pg_catalog."C",
+    outcome text NOT NULL COLLATE pg_catalog."C",
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    subject text,
+    client_name text,
+    address text,
+    request_id text,
+    teams text[],
+    rule text,
+    approval_id uuid,
+    is_repeat boolean,
+    duration_ms integer,
+    arguments jsonb
 );
 
 ALTER TABLE ONLY tenant.access_log FORCE ROW LEVEL SECURITY;
@@ -732,6 +743,30 @@ CREATE TABLE tenant.notes (
 
 ALTER TABLE ONLY tenant.notes FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.open_calls (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    at timestamp(3) with time zone NOT NULL,
+    member_id uuid NOT NULL,
+    client_id text NOT NULL,
+    action text NOT NULL,
+    target text NOT NULL COLLATE pg_catalog."C",
+    outcome text NOT NULL COLLATE pg_catalog."C",
+    id uuid NOT NULL,
+    subject text,
+    client_name text,
+    address text,
+    request_id text,
+    teams text[],
+    rule text,
+    approval_id uuid,
+    is_repeat boolean,
+    duration_ms integer,
+    arguments jsonb,
+    settles_at timestamp with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.open_calls FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.outside_identities (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     issuer text NOT NULL,
@@ -946,6 +981,42 @@ CREATE TABLE tenant.settings (
 
 ALTER TABLE ONLY tenant.settings FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.siem_backlog (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    oldest timestamp(3) with time zone NOT NULL,
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    ats timestamp(3) with time zone[] NOT NULL,
+    ids uuid[] NOT NULL,
+    size integer NOT NULL
+);
+
+ALTER TABLE ONLY tenant.siem_backlog FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.siem_destinations (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id text NOT NULL,
+    origin text NOT NULL,
+    header_name text,
+    sealed text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.siem_destinations FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.siems (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    destination_id text NOT NULL,
+    format text NOT NULL,
+    sealed_secret text NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL,
+    ledger_seq bigint DEFAULT 0 NOT NULL,
+    failures integer DEFAULT 0 NOT NULL,
+    last_delivered_at timestamp with time zone,
+    last_error text,
+    last_error_at timestamp with time zone
+);
+
+ALTER TABLE ONLY tenant.siems FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.sign_in_methods (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     provider_id uuid NOT NULL,
@@ -1064,6 +1135,9 @@ ALTER TABLE ONLY directory.tenants
 
 ALTER TABLE ONLY directory.throttles
     ADD CONSTRAINT throttles_pkey PRIMARY KEY (key_hash);
+
+ALTER TABLE ONLY tenant.access_log
+    ADD CONSTRAINT access_log_pkey PRIMARY KEY (tenant_id, at, id);
 
 ALTER TABLE ONLY tenant.approval_rules
     ADD CONSTRAINT approval_rules_pkey PRIMARY KEY (tenant_id, name);
@@ -1287,6 +1361,15 @@ ALTER TABLE ONLY tenant.search_index
 ALTER TABLE ONLY tenant.settings
     ADD CONSTRAINT settings_pkey PRIMARY KEY (tenant_id, name);
 
+ALTER TABLE ONLY tenant.siem_backlog
+    ADD CONSTRAINT siem_backlog_pkey PRIMARY KEY (tenant_id, oldest, id);
+
+ALTER TABLE ONLY tenant.siem_destinations
+    ADD CONSTRAINT siem_destinations_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.siems
+    ADD CONSTRAINT siems_pkey PRIMARY KEY (tenant_id);
+
 ALTER TABLE ONLY tenant.sign_in_methods
     ADD CONSTRAINT sign_in_methods_pkey PRIMARY KEY (tenant_id);
 
@@ -1322,7 +1405,13 @@ CREATE INDEX oauth_artefacts_uid_idx ON directory.oauth_artefacts USING btree (u
 
 CREATE INDEX tenants_id_idx ON directory.tenants USING btree (id) WHERE (limits <> '{}'::jsonb);
 
-CREATE INDEX access_log_tenant_id_at_idx ON tenant.access_log USING btree (tenant_id, at);
+CREATE INDEX access_log_tenant_id_member_id_outcome_at_idx ON tenant.access_log USING btree (tenant_id, member_id, outcome, at NULLS FIRST);
+
+CREATE INDEX access_log_tenant_id_member_id_target_outcome_at_idx ON tenant.access_log USING btree (tenant_id, member_id, target, outcome, at NULLS FIRST);
+
+CREATE INDEX access_log_tenant_id_outcome_at_idx ON tenant.access_log USING btree (tenant_id, outcome, at NULLS FIRST) WHERE (outcome <> 'ok'::text);
+
+CREATE INDEX access_log_tenant_id_target_outcome_at_idx ON tenant.access_log USING btree (tenant_id, target, outcome, at NULLS FIRST);
 
 CREATE UNIQUE INDEX approvals_one_open ON tenant.approvals USING btree (tenant_id, requester_id, command, input_digest) WHERE (state = ANY (ARRAY['pending'::text, 'approved'::text, 'running'::text]));
 
@@ -1355,6 +1444,8 @@ CREATE INDEX motion_runs_tenant_id_name_ledger_seq_idx ON tenant.motion_runs USI
 CREATE INDEX notes_tenant_id_author_id_idx ON tenant.notes USING btree (tenant_id, author_id);
 
 CREATE INDEX notes_tenant_id_updated_at_id_idx ON tenant.notes USING btree (tenant_id, updated_at, id);
+
+CREATE INDEX open_calls_tenant_id_id_idx ON tenant.open_calls USING btree (tenant_id, id);
 
 CREATE INDEX outside_writes_tenant_id_member_id_at_idx ON tenant.outside_writes USING btree (tenant_id, member_id, at);
 
@@ -1560,6 +1651,9 @@ ALTER TABLE ONLY tenant.notes
 ALTER TABLE ONLY tenant.notes
     ADD CONSTRAINT notes_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.open_calls
+    ADD CONSTRAINT open_calls_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.outside_identities
     ADD CONSTRAINT outside_identities_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
@@ -1625,6 +1719,18 @@ ALTER TABLE ONLY tenant.search_index
 
 ALTER TABLE ONLY tenant.settings
     ADD CONSTRAINT settings_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.siem_backlog
+    ADD CONSTRAINT siem_backlog_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.siem_destinations
+    ADD CONSTRAINT siem_destinations_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.siems
+    ADD CONSTRAINT siems_tenant_id_destination_id_fkey FOREIGN KEY (tenant_id, destination_id) REFERENCES tenant.siem_destinations(tenant_id, id);
+
+ALTER TABLE ONLY tenant.siems
+    ADD CONSTRAINT siems_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.sign_in_methods
     ADD CONSTRAINT sign_in_methods_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.identity_providers(tenant_id, id);
@@ -1734,6 +1840,8 @@ CREATE POLICY any_row ON tenant.motions USING (true);
 
 CREATE POLICY any_row ON tenant.notes USING (true);
 
+CREATE POLICY any_row ON tenant.open_calls USING (true);
+
 CREATE POLICY any_row ON tenant.outside_identities USING (true);
 
 CREATE POLICY any_row ON tenant.outside_writes USING (true);
@@ -1771,6 +1879,12 @@ CREATE POLICY any_row ON tenant.resolutions USING (true);
 CREATE POLICY any_row ON tenant.search_index USING (true);
 
 CREATE POLICY any_row ON tenant.settings USING (true);
+
+CREATE POLICY any_row ON tenant.siem_backlog USING (true);
+
+CREATE POLICY any_row ON tenant.siem_destinations USING (true);
+
+CREATE POLICY any_row ON tenant.siems USING (true);
 
 CREATE POLICY any_row ON tenant.sign_in_methods USING (true);
 
@@ -1874,6 +1988,8 @@ ALTER TABLE tenant.motions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.notes ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.open_calls ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.outside_identities ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.outside_writes ENABLE ROW LEVEL SECURITY;
@@ -1960,6 +2076,8 @@ CREATE POLICY own_tenant ON tenant.motions AS RESTRICTIVE USING ((tenant_id = te
 
 CREATE POLICY own_tenant ON tenant.notes AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.open_calls AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.outside_identities AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.outside_writes AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -1997,6 +2115,12 @@ CREATE POLICY own_tenant ON tenant.resolutions AS RESTRICTIVE USING ((tenant_id 
 CREATE POLICY own_tenant ON tenant.search_index AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.settings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.siem_backlog AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.siem_destinations AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.siems AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.sign_in_methods AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -2049,6 +2173,12 @@ ALTER TABLE tenant.resolutions ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.search_index ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.settings ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.siem_backlog ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.siem_destinations ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.siems ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.sign_in_methods ENABLE ROW LEVEL SECURITY;
 
@@ -2318,6 +2448,8 @@ GRANT UPDATE(words) ON TABLE tenant.notes TO countersign_app;
 
 GRANT UPDATE(spellings) ON TABLE tenant.notes TO countersign_app;
 
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.open_calls TO countersign_app;
+
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.outside_identities TO countersign_app;
 
 GRANT UPDATE(groups) ON TABLE tenant.outside_identities TO countersign_app;
@@ -2407,6 +2539,28 @@ GRANT SELECT,INSERT ON TABLE tenant.search_index TO countersign_app;
 GRANT SELECT,INSERT ON TABLE tenant.settings TO countersign_app;
 
 GRANT UPDATE(value) ON TABLE tenant.settings TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.siem_backlog TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.siem_destinations TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(destination_id) ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(format) ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(sealed_secret) ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(ledger_seq) ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(failures) ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(last_delivered_at) ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(last_error) ON TABLE tenant.siems TO countersign_app;
+
+GRANT UPDATE(last_error_at) ON TABLE tenant.siems TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.sign_in_methods TO countersign_app;
 

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { AccountPage } from "./pages/account.tsx";
 import { AssemblePage } from "./pages/assemble.tsx";
 import { AuditResponsePage, BoardPackPage } from "./pages/assemble-record.tsx";
+import { CallsPage } from "./pages/calls.tsx";
 import { ComposePage, EditMotionPage } from "./pages/compose.tsx";
 import { ConnectPage } from "./pages/connect.tsx";
 import { ConnectionPage, ConnectionsPage } from "./pages/connections.tsx";
@@ -60,6 +61,7 @@ const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: "/t/$tenant/notes/new", component: NewNotePage }),
   createRoute({ getParentRoute, path: "/t/$tenant/notes/$id", component: NotePage }),
   createRoute({ getParentRoute, path: "/t/$tenant/ledger", component: LedgerPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/calls", component: CallsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/connect", component: ConnectPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/providers", component: ProvidersPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/providers/$name", component: ProviderPage }),

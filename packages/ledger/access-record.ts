@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
   CallerGone,
+  isId,
   type Json,
   MAX_LABEL_CHARS,
   OPEN_CALL_SECONDS,
@@ -75,7 +76,7 @@ export class CallRecord {
     const { rule, approvalId } = error.details;
     if (typeof rule === "string") this.rule = rule;
     else if (error.code === "policy_denied") this.rule = undefined;
-    if (typeof approvalId === "string") this.approvalId ??= approvalId;
+    if (typeof approvalId === "string" && isId(approvalId)) this.approvalId ??= approvalId;
   }
 
   /** Commits the record with a write, with the outcome that stands if this replica says no more. */

@@ -88,6 +88,7 @@ describe("a command that only its own route may run", () => {
     "save_identity_provider",
     "save_model",
     "save_provider",
+    "save_siem",
     "start_identity_provider_test",
     "start_ledger_check",
     "test_channel",

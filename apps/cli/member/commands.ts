@@ -1,5 +1,6 @@
 import { Argument, type Command, Option } from "commander";
 import { ROLES } from "#core";
+import { addCallCommands } from "./calls/commands.ts";
 import { add, answer, noBrowser } from "./define.ts";
 import { addMotionCommands } from "./motions/commands.ts";
 import { addConfigCommands, addProviderCommands, addServiceCommands } from "./service/commands.ts";
@@ -254,6 +255,7 @@ export function addMemberCommands(program: Command): void {
   addServiceCommands(program);
   addProviderCommands(program);
   addNotificationCommands(program);
+  addCallCommands(program);
   addConfigCommands(program);
   addRecordCommands(program);
 

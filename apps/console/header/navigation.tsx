@@ -20,6 +20,7 @@ const RECORDS: Destination[] = [
   { to: "filings", label: "Filings" },
   { to: "notes", label: "Notes", kit: "notes" },
   { to: "ledger", label: "Ledger", roles: AUDITORS },
+  { to: "calls", label: "Calls", roles: AUDITORS },
 ];
 
 const AUTOMATION: Destination[] = [

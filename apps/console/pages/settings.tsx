@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Grants } from "../account/grants.tsx";
 import { ADMINS } from "../session/member.ts";
 import { RuleAdvice } from "../settings/advice.tsx";
+import { CallArguments } from "../settings/call-arguments.tsx";
 import { ClientPolicy } from "../settings/client-policy.tsx";
 import { Clients } from "../settings/clients.tsx";
 import { DualControl } from "../settings/dual-control.tsx";
@@ -14,6 +15,7 @@ import { Members } from "../settings/members.tsx";
 import { Model } from "../settings/model.tsx";
 import { Notifications } from "../settings/notifications.tsx";
 import { Rules } from "../settings/rules.tsx";
+import { Siem } from "../settings/siem.tsx";
 import { PackStructure } from "../settings/structure.tsx";
 import { Go } from "../ui/go.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
@@ -56,6 +58,16 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
   { to: "settings/model", label: "Model", content: <Model /> },
   { to: "settings/pack", label: "Pack", content: <PackStructure /> },
   { to: "settings/notifications", label: "Notifications", content: <Notifications /> },
+  {
+    to: "settings/calls",
+    label: "Calls",
+    content: (
+      <>
+        <CallArguments />
+        <Siem />
+      </>
+    ),
+  },
   { to: "settings/hosts", label: "Hosts", content: <Grants whose="everyone's" /> },
   {
     to: "settings/clients",

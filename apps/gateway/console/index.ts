@@ -26,6 +26,7 @@ const TENANT_PAGES = [
   "/notes",
   "/notes/:id",
   "/ledger",
+  "/calls",
   "/connect",
   "/providers",
   "/providers/:name",

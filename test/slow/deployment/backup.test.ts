@@ -24,7 +24,7 @@ let rowsThen;
 
 const amounts = () => bank.requestsTo("/payments").map(({ text }) => JSON.parse(text).amount);
 const lasting = (rows) =>
-  Object.entries(rows).filter(([name]) => /^tenant\.(?!access_log|prompt_)|keys$|tenants$/.test(name));
+  Object.entries(rows).filter(([name]) => /^tenant\.(?!access_log|open_calls|prompt_)|keys$|tenants$/.test(name));
 
 async function emptyDatabase() {
   const database = await createDatabase({ migrated: false });

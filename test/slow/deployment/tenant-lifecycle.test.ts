@@ -242,7 +242,9 @@ it("is exported whole and without secrets, and erased only when suspended and co
   }
   const theirs = (rows: string[], tenant = acme) => rows.filter((row) => row.includes(`"tenant_id": "${tenant.id}"`));
   // Replicas write these in batches, also after the snapshot.
-  const settled = Object.keys(before).filter((name) => /^tenant\.(?!access_log|prompt_|held_jobs)/.test(name));
+  const settled = Object.keys(before).filter((name) =>
+    /^tenant\.(?!access_log|open_calls|prompt_|held_jobs)/.test(name),
+  );
   for (const name of settled) expect(exported[name]?.length, name).toBe(theirs(before[name]).length);
   for (const { bytes, sha256: digest } of exported["tenant.document_versions"])
     expect(

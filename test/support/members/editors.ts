@@ -161,6 +161,14 @@ export const TYPED_EDITORS = {
     store: (word) => send("PUT", "/client-policy", { allowed: [`https://${word}.example`] }),
     stored: async () => (await get("/client-policy")).allowed.join(),
   }),
+  "the blanked fields": ({ send, get }) => ({
+    page: "settings/calls",
+    opens: "Change what is kept",
+    field: "Fields to blank",
+    submit: "Save",
+    store: (word) => send("PUT", "/call-arguments", { keep: false, blank: [word] }),
+    stored: async () => (await get("/call-arguments")).blank.join(),
+  }),
   "a channel's name": ({ send, get, ids }) => ({
     page: "settings/notifications",
     opens: "Rename: first",

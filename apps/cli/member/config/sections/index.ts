@@ -8,6 +8,7 @@ import { model } from "./model.ts";
 import { providers } from "./providers.ts";
 import { rules } from "./rules.ts";
 import { dualControl, pack, settings } from "./settings.ts";
+import { siem } from "./siem.ts";
 import { workflows } from "./workflows.ts";
 
 export const FORMAT_VERSION = 1;
@@ -25,5 +26,6 @@ export const SECTIONS: Section[] = [
   documents,
   workflows,
   channels,
+  siem,
   dualControl,
 ];
