@@ -69,6 +69,7 @@ describe("one record for each call", () => {
       `read ${uri} ok`,
       "read compliance://nothing not_found",
     ]);
+    expect(new Set(calls.map(({ address }) => address))).toEqual(new Set(["127.0.0.1"]));
     expect(calls.find(({ command }) => command === "read_resource").subject).toBe(uri);
     expect(calls.find(({ outcome }) => outcome === "policy_denied").rule).toBe("small");
   });

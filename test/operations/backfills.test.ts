@@ -30,6 +30,11 @@ beforeAll(async () => {
     insert into tenant.ledger (tenant_id, seq, at, type, actor, subject, data, prev, hash)
       select ${TENANT}, seq, now(), 'library.removed', '{}', 'countersign://offer/library/' || slug, '{}', seq, seq
       from (values ('pay', 9), ('moved', 10)) given (slug, seq);
+    insert into tenant.approvals (tenant_id, id, state, command, permission, requester_id, client, title, request,
+        definition, digest, input_digest, rule_name, rule, eligible, watches, created_at, expires_at, closed_at, ledger_seq)
+      values (${TENANT}, ${TENANT}, 'expired', 'bank_pay', 'write', ${TENANT}, '{}', '', '{}', '{}', '', '', '', '{}',
+        '{}', '{}', now(), now(), now(), 1);
+    insert into tenant.access_log values (${TENANT}, now(), ${TENANT}, 'cli', 'run approved', ${TENANT}, 'ok');
     insert into tenant.pack_structures values (${TENANT}, 1, '{"documents": [{"slug": "moved"}]}', 12)`);
   await migrate({ ownerUrl, directory: MIGRATIONS });
 });
@@ -43,6 +48,12 @@ it("names the channels of 0.1.0 apart", async () => {
   expect(await sql("select name from tenant.channels order by name")).toEqual([
     { name: "chat.example" },
     { name: "chat.example (2)" },
+  ]);
+});
+
+it("names the command of an approved run in its access log", async () => {
+  expect(await sql(`select target from tenant.access_log where approval_id = ${TENANT}`)).toEqual([
+    { target: "bank_pay" },
   ]);
 });
 

@@ -57,6 +57,11 @@ describe.each(versions)("what version %s stored", (version) => {
     expect(code, stderr).toBe(0);
   });
 
+  it("has its access log found by the search of calls", async () => {
+    const { items } = await user("auditor").get(`/calls?command=create_issue&member=${author.email}&outcome=ok`);
+    expect(items.at(-1)).toMatchObject({ client: { id: "countersign-worker" }, member: { email: author.email } });
+  });
+
   it("is read whole, and gives the same pack and receipt as it did", async () => {
     const auditor = user("auditor");
     for (const person of [auditor, user("auditor", "globex")])
@@ -87,6 +92,8 @@ describe.each(versions)("what version %s stored", (version) => {
 
     const { start, reaches } = motionsOf({ tenant: { author } });
     await reaches(await start(facts.motion), "done");
+    const calls = (await user("auditor").get(`/calls?kind=command&member=${author.email}&limit=1`)).items;
+    expect(calls).toMatchObject([{ client: { id: expect.stringContaining("motion") }, address: null }]);
     expect((await user("admin").get("/ledger/verification")).ok).toBe(true);
   });
 

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Output, SiemInput } from "#api";
 import { api } from "../api/client.ts";
 import { readSiem, SiemStatus, type Siem as Stored, useSiem } from "../calls/siem-status.tsx";
@@ -7,7 +7,6 @@ import { Card } from "../ui/card.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { ShownOnce } from "../ui/outcome.tsx";
 import { Loaded } from "../ui/states.tsx";
 
@@ -57,11 +56,17 @@ function Fields({ stored }: { stored: Stored }): ReactNode {
 }
 
 export function Siem(): ReactNode {
+  const [secret, setSecret] = useState<string>();
   return (
     <Card title="SIEM">
       <Loaded query={useSiem()} noun="the SIEM">
         {({ value: siem }) => (
           <>
+            {siem && secret && (
+              <ShownOnce title="The signing secret" secret={secret}>
+                The receiver can check each batch with it, as Standard Webhooks describes.
+              </ShownOnce>
+            )}
             <SiemStatus siem={siem} />
             <div className="actions">
               <AskToEdit
@@ -70,16 +75,7 @@ export function Siem(): ReactNode {
                 title="Stream calls and the ledger"
                 submit="Save"
                 source={{ key: ["siem"], read: readSiem }}
-                save={save}
-                answer={({ secret }) =>
-                  secret ? (
-                    <ShownOnce title="The signing secret" secret={secret}>
-                      The receiver can check each batch with it, as Standard Webhooks describes.
-                    </ShownOnce>
-                  ) : (
-                    <Notice tone="good" title="The SIEM is saved" announce />
-                  )
-                }
+                save={(form, edited) => save(form, edited).then((saved) => setSecret(saved.secret ?? secret))}
               >
                 {(stored) => <Fields stored={stored} />}
               </AskToEdit>

@@ -39,7 +39,6 @@ it("lets an admin keep arguments, add a SIEM, and search, count and export calls
   await page.getByLabel("Header value").fill(siem.settings.header.value);
   await button(page, "Save").click();
   siem.secret = await page.locator(".copyable pre").textContent();
-  await page.keyboard.press("Escape");
   await author.api("POST", "/commands/bank_pay", { amount: 7, to: ["<b>Ada</b>"] });
   await expect.poll(() => siem.calls().map(({ command }) => command), { timeout: 30_000 }).toContain("bank_pay");
 
