@@ -24,6 +24,7 @@ import { NewNotePage, NotesPage } from "./pages/notes.tsx";
 import { PromptUsePage } from "./pages/prompt-use.tsx";
 import { ProviderPage } from "./pages/provider.tsx";
 import { ProvidersPage } from "./pages/providers.tsx";
+import { QueuePage } from "./pages/queue.tsx";
 import { ReviewPage } from "./pages/review.tsx";
 import { SettingsPage } from "./pages/settings.tsx";
 import { WorkflowPage } from "./pages/workflow.tsx";
@@ -38,6 +39,7 @@ const getParentRoute = (): typeof root => root;
 const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: "/t/$tenant", component: InboxPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/approvals/$id", component: ReviewPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/queue", component: QueuePage }),
   createRoute({ getParentRoute, path: "/t/$tenant/documents", component: DocumentsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/documents/$slug", component: DocumentPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/filings", component: FilingsPage }),

@@ -21,14 +21,17 @@ function addSignInCommands(program: Command): void {
 
 function addApprovalCommands(program: Command): void {
   const tasks = (): Promise<typeof import("./approvals/requests.ts")> => import("./approvals/requests.ts");
-  const deciding = (): Promise<typeof import("./approvals/decide.ts")> => import("./approvals/decide.ts");
+  const deciding = (): Promise<typeof import("./approvals/queue.ts")> => import("./approvals/queue.ts");
   const approvals = add(program, "approvals", "read and decide requests");
   const onRequest = (name: string, description: string): Command =>
     add(approvals, name, description)
       .argument("<id>", "the review link, the request's id, or a unique start of the id")
       .addOption(noBrowser());
   const decision = (name: string): Command =>
-    onRequest(name, `show a request, then ${name} it with a fresh sign-in`).option(
+    add(approvals, name, `show one or more requests, then ${name} them with one fresh sign-in`)
+      .argument("<id...>", "each a review link, a request's id, or a unique start of the id")
+      .addOption(noBrowser())
+      .option(
       "--digest <digest>",
       "the digest that you have read: it is checked, and the request is not shown in full",
     );
@@ -43,14 +46,18 @@ function addApprovalCommands(program: Command): void {
       .addOption(new Option("--all", "every state").conflicts("state")),
     async (options) => (await tasks()).list(options),
   );
+  answer(
+    add(approvals, "queue", "show what differs between the requests that you may decide").option("--command <name>", "only this command's"),
+    async (options) => (await deciding()).queue(options),
+  );
   answer(onRequest("show", "show all that a request would run"), async (id, options) =>
     (await tasks()).show(id, options),
   );
-  answer(decision("approve").option("--comment <text>", "the requester sees it"), async (id, options) =>
-    (await deciding()).decide("approve", id, options),
+  answer(decision("approve").option("--comment <text>", "the requester sees it"), async (ids, options) =>
+    (await deciding()).decideAll("approve", ids, options),
   );
-  answer(decision("reject").option("--reason <text>", "the requester sees it"), async (id, options) =>
-    (await deciding()).decide("reject", id, { ...options, comment: options.reason }),
+  answer(decision("reject").option("--reason <text>", "the requester sees it"), async (ids, options) =>
+    (await deciding()).decideAll("reject", ids, { ...options, comment: options.reason }),
   );
   answer(
     onRequest("resolve", "say, with a fresh sign-in, what became of a call whose outcome was lost")
@@ -73,6 +80,15 @@ function addApprovalCommands(program: Command): void {
       "open a new request for your own that has ended, or for a second run of one that is done",
     ).option("--reason <text>", "why, for the reviewer"),
     async (id, options) => (await tasks()).askAgain(id, options),
+  );
+  const templates = (): Promise<typeof import("./approvals/templates.ts")> => import("./approvals/templates.ts");
+  const summaries = add(program, "summaries", "choose the line by which reviewers tell a command's requests apart");
+  answer(add(summaries, "list", "list the templates"), async () => (await templates()).list());
+  answer(add(summaries, "set <command> <template>", "set a template, such as 'Pay {amount} to {payee}'"), async (command, template) =>
+    (await templates()).set(command, template),
+  );
+  answer(add(summaries, "remove <command>", "make a command's summaries from its schema again"), async (command) =>
+    (await templates()).remove(command),
   );
 }
 
@@ -205,8 +221,18 @@ function addNotificationCommands(program: Command): void {
     add(notifications, "add", "add a channel")
       .addArgument(new Argument("<kind>").choices(["email", "slack", "webhook"]))
       .argument("<to>", "an email address, or the receiver's URL")
-      .option("--name <name>", "default: its address or host"),
+      .option("--name <name>", "default: its address or host")
+      .option("--team <team>", "serve only this team")
+      .option("--show-summary", "put each request's title and summary in its messages"),
     async (kind, to, options) => (await tasks()).add(kind, to, options),
+  );
+  answer(
+    add(notifications, "set <channel>", "change which requests a channel hears of, and how much")
+      .option("--team <team>", "serve only this team")
+      .option("--no-team", "serve everyone")
+      .option("--show-summary", "put each request's title and summary in its messages")
+      .option("--no-show-summary", "send links only"),
+    async (channel, options) => (await tasks()).set(channel, options),
   );
   answer(add(notifications, "rename <channel> <name>", "rename a channel"), async (channel, name) =>
     (await tasks()).rename(channel, name),

@@ -19,7 +19,7 @@ import { RequestTable } from "../review/request-table.tsx";
 import { Resolution } from "../review/resolution.tsx";
 import { Run } from "../review/run.tsx";
 import { isOpen, StateBadge } from "../review/states.tsx";
-import { AlreadyRan, Mismatch, RequestOutcome, Summary } from "../review/summary.tsx";
+import { AlreadyRan, CallerReason, Mismatch, RequestOutcome, Summary, SummaryLine } from "../review/summary.tsx";
 import { useSession } from "../session/member.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
@@ -36,6 +36,15 @@ function Asked({ approval }: Pick<Review, "approval">): ReactNode {
   return <Proposal approval={approval} />;
 }
 
+function EarlierAttempts({ approval: { earlierAttempts } }: Pick<Review, "approval">): ReactNode {
+  if (earlierAttempts.length === 0) return null;
+  return (
+    <Card title="Earlier attempts">
+      <RequestTable label="Earlier attempts" columns={["attempt", "requester", "state", "reason"]} rows={earlierAttempts} />
+    </Card>
+  );
+}
+
 function Columns({ review }: { review: Review }): ReactNode {
   const { me } = useSession();
   const { approval, draft } = review;
@@ -49,15 +58,7 @@ function Columns({ review }: { review: Review }): ReactNode {
             <Json value={approval.result} />
           </Card>
         )}
-        {approval.earlierAttempts.length > 0 && (
-          <Card title="Earlier attempts">
-            <RequestTable
-              label="Earlier attempts"
-              columns={["attempt", "state", "reason"]}
-              rows={approval.earlierAttempts}
-            />
-          </Card>
-        )}
+        {draft && <EarlierAttempts approval={approval} />}
         {draft && <Findings findings={draft.findings} />}
         {draft && <Claims draftId={draft.id} />}
         {draft && <EarlierText draft={draft} />}
@@ -66,6 +67,7 @@ function Columns({ review }: { review: Review }): ReactNode {
         {command === "accept_provider_change" && isOpen(approval.state) && (
           <HeldChange name={String(input.name)} asked={String(input.digest)} />
         )}
+        {!draft && <EarlierAttempts approval={approval} />}
         {draft?.kind === "pack" && <Changes draft={draft} />}
         <ExactRequest review={review} />
         {mayDecide(review, me.id) && (
@@ -109,6 +111,7 @@ export function ReviewPage(): ReactNode {
   const { approval, mismatches } = review;
   return (
     <Page key={id} title={approval.title} before={back} beside={<StateBadge state={approval.state} />}>
+      {mismatches.length === 0 && <SummaryLine summary={approval.summary} />}
       {error && (
         <Notice tone="warning" title="This page may be out of date">
           <p>
@@ -122,6 +125,7 @@ export function ReviewPage(): ReactNode {
       {approval.requester.id === me.id && mismatches.length === 0 && <Run approval={approval} />}
       {!UNSETTLED_STATES.includes(approval.state) && <NextStep review={review} />}
       <Summary approval={approval} />
+      <CallerReason reason={approval.requesterReason} />
       <Columns review={review} />
     </Page>
   );

@@ -17,6 +17,7 @@ import { Notifications } from "../settings/notifications.tsx";
 import { Rules } from "../settings/rules.tsx";
 import { Siem } from "../settings/siem.tsx";
 import { PackStructure } from "../settings/structure.tsx";
+import { SummaryTemplates } from "../settings/summary-templates.tsx";
 import { Go } from "../ui/go.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
 import { Page } from "../ui/page.tsx";
@@ -40,6 +41,7 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
       <>
         <DualControl />
         <Rules />
+        <SummaryTemplates />
         <Groups />
       </>
     ),

@@ -4,7 +4,7 @@ import type { DecisionIntent } from "../session/oauth.ts";
 import { signIn, type Token } from "../session/oauth.ts";
 import type { Start } from "../session/start.ts";
 import { type Slot, slot } from "../session/storage.ts";
-import { decisionToken } from "../session/tokens.ts";
+import { decisionToken, findDecisionToken } from "../session/tokens.ts";
 import { signDecision } from "./passkey.ts";
 
 /** How an attempt to decide ended. */
@@ -35,7 +35,7 @@ async function record(token: Token, intent: DecisionIntent): Promise<Outcome> {
 
 /** Sends the decision or, with no token that may decide, saves it and goes to the sign-in page. */
 export async function decide(me: Me, intent: DecisionIntent): Promise<Outcome> {
-  const token = decisionToken();
+  const token = await findDecisionToken();
   const outcome = token && (await record(token, intent));
   const refused =
     outcome && "failure" in outcome && outcome.failure instanceof ApiError && outcome.failure.status === 401;

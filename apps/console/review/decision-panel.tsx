@@ -1,6 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { ApiError } from "../api/client.ts";
+import { useAll } from "../api/queries.ts";
+import { Go } from "../ui/go.tsx";
 import type { Decision } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import type { DecisionIntent } from "../session/oauth.ts";
@@ -20,10 +22,26 @@ export function mayDecide({ approval, mismatches }: Review, memberId: string): b
   return approval.state === "pending" && !approval.ineligible && !decided && mismatches.length === 0;
 }
 
-function OutcomeNotice({ outcome }: { outcome: Outcome }): ReactNode {
+/** Leads on through the queue in this tab, which has the fresh sign-in. */
+function NextRequest({ after }: { after: string }): ReactNode {
+  const waiting = useAll("GET /inbox").data?.filter(({ id, task }) => task === "decide" && id !== after);
+  const oldest = waiting?.at(-1);
+  if (!waiting || !oldest) return null;
+  return (
+    <p>
+      <Go to={`approvals/${oldest.id}`}>Next request</Go> ({waiting.length} left), or <Go to="queue">see them together</Go>
+    </p>
+  );
+}
+
+function OutcomeNotice({ id, outcome }: { id: string; outcome: Outcome }): ReactNode {
   if ("recorded" in outcome) {
     const title = `You ${outcome.recorded === "approve" ? "approved" : "rejected"} this request`;
-    return <Notice tone="good" title={title} announce />;
+    return (
+      <Notice tone="good" title={title} announce>
+        <NextRequest after={id} />
+      </Notice>
+    );
   }
   if ("readyToSign" in outcome) {
     return (
@@ -89,7 +107,7 @@ export function DecisionPanel({ review }: { review: Review }): ReactNode {
 
   return (
     <Card title="Decision" beside={state === "pending" && <span className="aside">{tally}</span>}>
-      {outcome && <OutcomeNotice outcome={outcome} />}
+      {outcome && <OutcomeNotice id={id} outcome={outcome} />}
       {state === "pending" && terms.requirePasskey && (
         <p className="aside">Each approval must be signed with a passkey.</p>
       )}
@@ -111,6 +129,9 @@ export function DecisionPanel({ review }: { review: Review }): ReactNode {
             <Text>{ineligible}</Text>
           </p>
         </Notice>
+      )}
+      {mayDecide(review, me.id) && approval.requester.id === me.id && (
+        <p className="aside">This is your own call, and its rule lets you confirm it. Check that it is what you meant.</p>
       )}
       {mayDecide(review, me.id) && (
         <DecisionForm approval={approval} busy={attempt.isPending} onDecide={attempt.mutate} />

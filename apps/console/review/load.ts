@@ -27,7 +27,7 @@ export interface Review {
 /** A requester and a second reviewer wait on this page for other people's decisions. */
 const WATCH_MS = 5_000;
 
-async function loadReview(id: string, me: Me): Promise<Review> {
+export async function loadReview(id: string, me: Me): Promise<Review> {
   const approval = await api.call("GET /approvals/:id", { params: { id } });
   const { request } = approval;
   const pinned: PackSubject = request.command === "file_compliance_pack" ? request.subject : {};

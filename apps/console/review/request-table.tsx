@@ -7,6 +7,7 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Text } from "../ui/text.tsx";
 import { Moment, TimeLeft } from "../ui/time.tsx";
 import { isOpen, StateBadge } from "./states.tsx";
+import { SummaryLine } from "./summary.tsx";
 
 type Row = ApprovalSummary & Partial<Pick<InboxItem, "task">>;
 
@@ -38,18 +39,24 @@ function RequestLink({ id, children }: { id: string; children: ReactNode }): Rea
 const COLUMNS = {
   request: {
     heading: "Request",
-    cell: ({ id, title }) => (
+    cell: ({ id, title, summary }) => (
+      <>
       <RequestLink id={id}>
         <Text>{title}</Text>
       </RequestLink>
+      <SummaryLine summary={summary} />
+      </>
     ),
   },
   attempt: {
     heading: "Asked on",
-    cell: ({ id, createdAt }) => (
+    cell: ({ id, createdAt, summary }) => (
+      <>
       <RequestLink id={id}>
         <Moment at={createdAt} />
       </RequestLink>
+      <SummaryLine summary={summary} />
+      </>
     ),
   },
   requester: { heading: "Asked by", cell: ({ requester }) => <Text>{requester.name}</Text> },

@@ -78,25 +78,36 @@ export function RequestOutcome({
 }
 
 /** Tells a reviewer that approving makes the same thing happen a second time. */
-export function AlreadyRan({ approval: { alreadyRan, requesterReason } }: { approval: Approval }): ReactNode {
-  if (!alreadyRan && !requesterReason) return null;
+export function AlreadyRan({ approval: { alreadyRan } }: { approval: Approval }): ReactNode {
+  if (!alreadyRan) return null;
   return (
-    <Notice tone="warning" title={alreadyRan ? "The same call has already run" : "This was asked for before"}>
-      {alreadyRan && (
-        <p>
-          It ran on <Moment at={alreadyRan.at} />, under{" "}
-          <Go to={`approvals/${alreadyRan.approvalId}`}>an earlier request</Go>. This request is for another run.
-        </p>
-      )}
-      {requesterReason && (
-        <>
-          <p>The requester, or their model, gave this reason. Nobody has checked it.</p>
-          <p className="comment">
-            <Text>{requesterReason}</Text>
-          </p>
-        </>
-      )}
+    <Notice tone="warning" title="The same call has already run">
+      <p>
+        It ran on <Moment at={alreadyRan.at} />, under{" "}
+        <Go to={`approvals/${alreadyRan.approvalId}`}>an earlier request</Go>. This request is for another run.
+      </p>
     </Notice>
+  );
+}
+
+export function SummaryLine({ summary }: { summary: string }): ReactNode {
+  return (
+    <span className="summary-line">
+      <Text>{summary}</Text>
+    </span>
+  );
+}
+
+/** The caller's own words. They are never shown without this label. */
+export function CallerReason({ reason }: { reason: string | null }): ReactNode {
+  if (!reason) return null;
+  return (
+    <figure className="caller-reason">
+      <figcaption>Unverified: the reason that the requester, or their model, gave</figcaption>
+      <blockquote>
+        <Text>{reason}</Text>
+      </blockquote>
+    </figure>
   );
 }
 

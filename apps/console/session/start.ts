@@ -1,9 +1,10 @@
 import { api, apiWith } from "../api/client.ts";
 import type { Me } from "../api/shapes.ts";
+import { borrow } from "./lending.ts";
 import type { DecisionIntent } from "./oauth.ts";
 import { CALLBACK_PATH, finishSignIn, signIn } from "./oauth.ts";
 import { missedSignOut } from "./signed-out.ts";
-import { currentTenant, currentToken, keepToken } from "./tokens.ts";
+import { currentTenant, currentToken, findDecisionToken, keepToken } from "./tokens.ts";
 
 export interface Start {
   me: Me;
@@ -27,13 +28,27 @@ async function arrive(): Promise<Start> {
   return { me, waiting };
 }
 
+/** Signs a new tab in with another tab's fresh sign-in, if the server still takes its token. */
+async function joinOtherTab(tenant: string): Promise<Start | undefined> {
+  const token = await borrow(tenant, undefined);
+  const me = token && (await apiWith(token).call("GET /me").catch(() => undefined));
+  if (!token || me?.tenant.slug !== tenant) return undefined;
+  await keepToken(token, me);
+  return { me };
+}
+
 /** Finds out who is here. If nobody is, the browser leaves to sign in and this never settles. */
 export async function startSession(): Promise<Start> {
   if (location.pathname === CALLBACK_PATH) return arrive();
   const tenant = tenantInAddress() ?? currentTenant();
   const newcomer = new URLSearchParams(location.hash.slice(1)).get("sign-in");
   if (newcomer) return signIn({ tenant, toDecide: false, newcomer });
-  if (tenant && tenant === currentTenant()) return { me: await api.call("GET /me") };
+  if (tenant && tenant === currentTenant()) {
+    if (!currentToken()) await findDecisionToken();
+    return { me: await api.call("GET /me") };
+  }
+  const joined = tenant && (await joinOtherTab(tenant));
+  if (joined) return joined;
   // Whoever follows a review link has come to decide, and one password can serve for reading and deciding.
-  return signIn({ tenant, toDecide: /^\/t\/[^/]+\/approvals\/./.test(location.pathname) });
+  return signIn({ tenant, toDecide: /^\/t\/[^/]+\/(approvals\/.|queue)/.test(location.pathname) });
 }

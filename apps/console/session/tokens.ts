@@ -1,5 +1,6 @@
 import type { Me } from "../api/shapes.ts";
 import { leaveFor } from "./leave.ts";
+import { borrow, endLending, lend, noteSignIn } from "./lending.ts";
 import { discover, revoke, SIGN_OUT_PATH, type Token } from "./oauth.ts";
 import { endOtherTabs, endTab, endTabIfSignedOut, lastGrant, signedOut } from "./signed-out.ts";
 import { slot } from "./storage.ts";
@@ -19,12 +20,25 @@ const seat = slot<Seat>("seat");
 let deciding: Token | undefined;
 signedOut.addEventListener("abort", () => {
   deciding = undefined;
+  endLending();
 });
 
 const live = (token: Token | undefined): Token | undefined =>
   token && token.expiresAt - EXPIRY_MARGIN_MS > Date.now() ? token : undefined;
 
 export const decisionToken = (): Token | undefined => live(deciding);
+
+lend((memberId) => (seat.read()?.memberId === memberId ? decisionToken() : undefined));
+
+/** This tab's token that can decide or, failing that, the same member's from another tab. */
+export async function findDecisionToken(): Promise<Token | undefined> {
+  const held = seat.read();
+  if (held && !decisionToken()) {
+    const lent = await borrow(held.tenant, held.memberId);
+    if (lent && !signedOut.aborted) deciding = lent;
+  }
+  return decisionToken();
+}
 
 export const currentToken = (): Token | undefined => live(seat.read()?.token) ?? decisionToken();
 
@@ -34,6 +48,7 @@ export const currentTenant = (): string | undefined => seat.read()?.tenant;
 export async function keepToken(token: Token, me: Me): Promise<void> {
   if (signedOut.aborted) return;
   lastGrant.write(me.grantId);
+  noteSignIn(me.tenant.slug, me.id, token);
   const before = seat.read();
   const stays = token.canDecide && before?.memberId === me.id;
   if (token.canDecide) deciding = token;
@@ -59,6 +74,7 @@ export async function signOut(): Promise<void> {
   // The server finds a browser's tokens by a cookie, which may have been deleted.
   await Promise.all(tokens.map(revoke));
   endOtherTabs();
+  endLending();
   if (issuer === location.origin) return endTab();
   // The cookies are the issuer's, and a browser sends them with no POST from `localhost`.
   sessionStorage.clear();

@@ -14,6 +14,7 @@ import { Refused, ShownOnce } from "../ui/outcome.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { spellOut, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
+import { EditScope, TeamField } from "./channel-scope.tsx";
 
 type Channel = Output<"GET /notifications">["channels"][number];
 
@@ -82,6 +83,7 @@ function NewChannel({ hasMail }: { hasMail: boolean }): ReactNode {
         />
       )}
       <Input label="Name" hint="Left empty, it is the address or the host." name="name" autoComplete="off" />
+      <TeamField />
     </>
   );
 }
@@ -99,6 +101,7 @@ function AddChannel({ hasMail }: { hasMail: boolean }): ReactNode {
             url: textIn(form, "url") || undefined,
             address: textIn(form, "address") || undefined,
             name: textIn(form, "name") || undefined,
+            team: textIn(form, "team") || undefined,
           },
         })
       }
@@ -150,6 +153,15 @@ export function Channels({ channels, hasMail }: { channels: Channel[]; hasMail: 
         </>
       ),
     },
+    {
+      heading: "Serves",
+      cell: ({ team, showSummary }) => (
+        <>
+          <Text>{team ? `The team ${team}` : "Everyone"}</Text>
+          <span className="aside">{showSummary ? "With summaries" : "Links only"}</span>
+        </>
+      ),
+    },
     { heading: "Delivered", cell: (channel) => <Delivery {...channel} /> },
     {
       heading: "Change",
@@ -163,6 +175,7 @@ export function Channels({ channels, hasMail }: { channels: Channel[]; hasMail: 
             Send a test
           </Button>
           <RenameChannel {...channel} />
+          <EditScope {...channel} />
           <Ask
             label="Remove"
             about={channel.name}

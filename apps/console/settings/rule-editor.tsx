@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Group, Rule } from "#api";
+import { type Group, NEVER_SELF_CONFIRMED, type Rule } from "#api";
 import { MAX_APPROVAL_SECONDS, MAX_QUORUM } from "#core";
 import { api } from "../api/client.ts";
 import type { Member } from "../api/shapes.ts";
@@ -32,6 +32,7 @@ function ruleIn(form: FormData, name: string, stored: Rule): Rule {
     quorum: Number(form.get("quorum")),
     expiresInSeconds: Math.round(Number(form.get("expiry")) * Number(form.get("unit"))),
     requesterMayApprove: mayBeOwnApprover(name) ? form.has("requesterMayApprove") : stored.requesterMayApprove,
+    ...(form.has("selfConfirm") && { selfConfirm: true }),
     requirePasskey: form.has("requirePasskey"),
     runOnApproval: mayRunOnApproval(name) ? form.has("runOnApproval") : stored.runOnApproval,
   };
@@ -116,6 +117,14 @@ function RuleFields({ name, rule, ...approvers }: Approvers & { name: string; ru
       )}
       {mayBeOwnApprover(name) && (
         <Check label="Let the requester approve" name="requesterMayApprove" defaultChecked={rule.requesterMayApprove} />
+      )}
+      {!NEVER_SELF_CONFIRMED.includes(name) && (
+        <Check
+          label="Let requesters confirm their own calls"
+          hint="They need no reviewer role. It takes a fresh sign-in, and counts as one approval."
+          name="selfConfirm"
+          defaultChecked={rule.selfConfirm}
+        />
       )}
     </>
   );

@@ -7,6 +7,7 @@ import { CONSOLE_DIRECTORY } from "../paths.ts";
 const TENANT_PAGES = [
   "",
   "/approvals/:id",
+  "/queue",
   "/documents",
   "/documents/:slug",
   "/drafts/:id",

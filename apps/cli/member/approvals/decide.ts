@@ -16,6 +16,13 @@ export interface DecisionOptions {
   json?: boolean;
 }
 
+/** Checked here, because the server would refuse it only after the person had signed in. */
+export function checkComment(comment: string | undefined): void {
+  if (comment && comment.length > MAX_COMMENT_CHARS) {
+    throw new Failure("invalid_input", `A comment or reason may have at most ${MAX_COMMENT_CHARS} characters.`);
+  }
+}
+
 async function decidable(api: Api, id: string, expectedDigest: string | undefined): Promise<Review> {
   const review = await fetchReview(api, id);
   checkIntegrity(review);
@@ -52,10 +59,7 @@ export async function decide(
   options: DecisionOptions,
 ): Promise<Answer> {
   const { comment, browser } = options;
-  // Checked here, because the server would refuse it only after the person had signed in.
-  if (comment && comment.length > MAX_COMMENT_CHARS) {
-    throw new Failure("invalid_input", `A comment or reason may have at most ${MAX_COMMENT_CHARS} characters.`);
-  }
+  checkComment(comment);
   const location = await locate(reference);
   const { id, origin, tenant } = location;
   // With a digest there is nothing to read first, so a person with no login signs in only once.

@@ -5,6 +5,16 @@ import { type Approval, type Draft, isOpen, type Review } from "./review.ts";
 
 const quotedJson = (value: object): string => quoted(JSON.stringify(value, null, 2));
 
+const withSchemasLast = ({ inputSchema, outputSchema, ...rest }: Record<string, unknown>): object => ({
+  ...rest,
+  inputSchema,
+  outputSchema,
+});
+
+/** The caller's own words, which are never shown without this heading. */
+export const callerReason = (reason: string | null): string[] =>
+  reason ? ["The requester's reason, which is unverified: nobody has checked it", quoted(reason)] : [];
+
 const section = (heading: string, lines: string[]): string =>
   [heading, ...(lines.length > 0 ? lines : ["  None."])].join("\n");
 
@@ -31,6 +41,7 @@ export function summarise(approval: Approval): string {
     ["Request", id],
     ["Title", title],
     ["Command", request.command],
+    ["Summary", approval.summary],
     ["State", `${state}, with ${approvals} of ${terms.quorum} approvals`],
     ...(lateAnswer ? [["Late answer", `After the resolution, the service answered: ${lateAnswer}`]] : []),
     ...(alreadyRan
@@ -50,18 +61,18 @@ export function summarise(approval: Approval): string {
   ]);
   return [
     facts,
-    ...(requesterReason ? ["The requester's reason, which nobody has checked", quoted(requesterReason)] : []),
+    ...callerReason(requesterReason),
     ...(reason ? ["Reason", quoted(reason)] : []),
   ].join("\n");
 }
 
-/** Nothing is cut short. The summary comes last, so that it is what stays on the screen after a long draft. */
+/** Nothing is cut short. The main facts come last, so that they are what stays on the screen after a long draft. */
 export function describe(review: Review): string {
   const { request, draft, decisions, earlierAttempts, result, findings, people } = review;
   return [
-    ...(request.subject.provider ? [section("Definition", [quotedJson(review.definition)])] : []),
     section("Input", [quotedJson(request.input)]),
     section("Subject", [quotedJson(request.subject)]),
+    ...(request.subject.provider ? [section("Definition", [quotedJson(withSchemasLast(review.definition))])] : []),
     ...(people.length > 0
       ? [
           section(
@@ -76,8 +87,8 @@ export function describe(review: Review): string {
     ...(draft ? draftSections(draft) : []),
     section(
       "Earlier attempts",
-      earlierAttempts.map(({ id, state, requester, createdAt, reason }) =>
-        entry(`${id}: ${state}. Asked by ${person(requester)}, ${moment(createdAt)}`, reason),
+      earlierAttempts.map(({ id, state, requester, createdAt, reason, summary }) =>
+        entry(`${id}: ${state}. Asked by ${person(requester)}, ${moment(createdAt)}. ${summary}`, reason),
       ),
     ),
     section(

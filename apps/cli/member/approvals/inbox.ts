@@ -22,7 +22,8 @@ export async function inbox({ others }: { others?: boolean }): Promise<Answer> {
     isOpen(item) ? timeLeft(item.expiresAt) : "",
     memberLabel(item.requester),
     item.title,
+    item.summary,
   ]);
   const none = others ? "Nothing is waiting for anyone else." : "Nothing is waiting for you.";
-  return { json: { items }, text: table(["ID", "STATE", "NEXT", "TIME LEFT", "ASKED BY", "TITLE"], rows, none) };
+  return { json: { items }, text: table(["ID", "STATE", "NEXT", "TIME LEFT", "ASKED BY", "TITLE", "SUMMARY"], rows, none) };
 }

@@ -16,9 +16,10 @@ export async function list(options: { state: ApprovalState; all?: boolean }): Pr
     isOpen(item) ? timeLeft(item.expiresAt) : "",
     item.requester.email,
     item.title,
+    item.summary,
   ]);
   const none = state ? `No request is ${state}. Add --all to see every state.` : "There are no requests.";
-  return { json: { items }, text: table(["ID", "STATE", "TIME LEFT", "ASKED BY", "TITLE"], rows, none) };
+  return { json: { items }, text: table(["ID", "STATE", "TIME LEFT", "ASKED BY", "TITLE", "SUMMARY"], rows, none) };
 }
 
 export async function show(reference: string, { browser }: { browser: boolean }): Promise<Answer> {

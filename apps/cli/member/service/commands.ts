@@ -22,6 +22,7 @@ export function addServiceCommands(program: Command): void {
       withInput(parent, "run", "run a command, under the same rules as a host's tool call")
         .option("--fields <names>", "keep only these fields of each record, such as id,owner.name")
         .option("--all", "follow the pages of a read")
+        .option("--countersign-reason <text>", "why, for the reviewer if the call needs an approval")
         .option("--dry-run", "check the call and show what would be sent, without sending it"),
       async (name, flags, options) => (await import("./run.ts")).run(name, flags, options),
     );

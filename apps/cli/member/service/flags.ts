@@ -2,7 +2,7 @@ import { isRecord, keepsValue, parseMarkingInexact } from "#core";
 import { faultIn } from "./input.ts";
 import { type Json, own, type Schema, type Shape, shapeOf } from "./schema.ts";
 
-const OUR_FLAGS = ["json", "input", "fields", "all", "dry-run", "as", "help"];
+const OUR_FLAGS = ["json", "input", "fields", "all", "dry-run", "as", "help", "countersign-reason"];
 const NUMBER = /^-?\d+(\.\d+)?(e[+-]?\d+)?$/i;
 
 const kebab = (name: string): string =>

@@ -1,4 +1,4 @@
-import type { DryRun } from "#api";
+import { type DryRun, REASON_ARGUMENT } from "#api";
 import { isRecord } from "#core";
 import type { Api } from "../api.ts";
 import { Failure, report, unlessMissing } from "../failure.ts";
@@ -20,6 +20,7 @@ interface RunOptions {
   fields?: string;
   all?: boolean;
   dryRun?: boolean;
+  countersignReason?: string;
   json?: boolean;
 }
 
@@ -27,6 +28,13 @@ function repeatNotice(headers: Headers): string {
   const [at, id] = [headers.get("countersign-ran-at"), headers.get("countersign-approval")];
   const again = `To ask for a new run: countersign approvals ask-again ${id}`;
   return inertLine(`This call had already run, at ${at}, and did not run again. Here is its stored result. ${again}`);
+}
+
+/** Adds the reason to an object's JSON without parsing that, which could change a number. */
+function withReason(json: string, reason: string | undefined): string {
+  if (!reason) return json;
+  const rest = json.trimStart().slice(1);
+  return `{"${REASON_ARGUMENT}":${JSON.stringify(reason)}${/^\s*\}/.test(rest) ? "" : ","}${rest}`;
 }
 
 async function post(api: Api, name: string, json: string): Promise<Json> {
@@ -59,7 +67,7 @@ async function perform(api: Api, call: Call, content: string, options: RunOption
   const { name, command, after } = call;
   if (options.dryRun)
     return rehearsal(await api.call("POST /commands/:name/dry-run", { params: { name }, json: content }));
-  const first = await post(api, name, content);
+  const first = await post(api, name, withReason(content, options.countersignReason));
   const paged = command?.provider && command.effect === "read";
   const gathered =
     paged && options.all
@@ -86,6 +94,7 @@ export async function run(name: string, flags: string[], options: RunOptions): P
     : { input: base.value, faults: [] };
   const after = [
     ...(options.fields ? ["--fields", options.fields] : []),
+    ...(options.countersignReason ? ["--countersign-reason", options.countersignReason] : []),
     ...Object.entries({ "--all": options.all, "--dry-run": options.dryRun, "--json": options.json })
       .filter(([, given]) => given)
       .map(([flag]) => flag),
