@@ -32,9 +32,9 @@ function addApprovalCommands(program: Command): void {
       .argument("<id...>", "each a review link, a request's id, or a unique start of the id")
       .addOption(noBrowser())
       .option(
-      "--digest <digest>",
-      "the digest that you have read: it is checked, and the request is not shown in full",
-    );
+        "--digest <digest>",
+        "the digest that you have read: it is checked, and the request is not shown in full",
+      );
 
   answer(
     add(approvals, "inbox", "list what you have to do next").option("--others", "what waits for other people"),
@@ -47,7 +47,10 @@ function addApprovalCommands(program: Command): void {
     async (options) => (await tasks()).list(options),
   );
   answer(
-    add(approvals, "queue", "show what differs between the requests that you may decide").option("--command <name>", "only this command's"),
+    add(approvals, "queue", "show what differs between the requests that you may decide").option(
+      "--command <name>",
+      "only this command's",
+    ),
     async (options) => (await deciding()).queue(options),
   );
   answer(onRequest("show", "show all that a request would run"), async (id, options) =>
@@ -84,8 +87,9 @@ function addApprovalCommands(program: Command): void {
   const templates = (): Promise<typeof import("./approvals/templates.ts")> => import("./approvals/templates.ts");
   const summaries = add(program, "summaries", "choose the line by which reviewers tell a command's requests apart");
   answer(add(summaries, "list", "list the templates"), async () => (await templates()).list());
-  answer(add(summaries, "set <command> <template>", "set a template, such as 'Pay {amount} to {payee}'"), async (command, template) =>
-    (await templates()).set(command, template),
+  answer(
+    add(summaries, "set <command> <template>", "set a template, such as 'Pay {amount} to {payee}'"),
+    async (command, template) => (await templates()).set(command, template),
   );
   answer(add(summaries, "remove <command>", "make a command's summaries from its schema again"), async (command) =>
     (await templates()).remove(command),

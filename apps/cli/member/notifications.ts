@@ -25,22 +25,32 @@ export async function list(): Promise<Answer> {
     ["Last sent", lastSentAt ? moment(lastSentAt) : "never"],
     ["Last failure", failure ? `${moment(failure.at)}, to ${failure.recipient}: ${failure.error}` : "none"],
   ]);
-  const rows = json.channels.map(({ name, kind, address, host, team, showSummary, lastDeliveredAt, lastError, stoppedAt }) => [
-    name,
-    kind,
-    address ?? host,
-    team ?? "",
-    showSummary ? "shown" : "",
-    lastDeliveredAt ? moment(lastDeliveredAt) : "never",
-    stoppedAt ? `${lastError} Stopped until a test arrives.` : (lastError ?? ""),
-  ]);
-  const channels = table(["NAME", "KIND", "TO", "TEAM", "SUMMARIES", "DELIVERED", "ERROR"], rows, "There are no channels.");
+  const rows = json.channels.map(
+    ({ name, kind, address, host, team, showSummary, lastDeliveredAt, lastError, stoppedAt }) => [
+      name,
+      kind,
+      address ?? host,
+      team ?? "",
+      showSummary ? "shown" : "",
+      lastDeliveredAt ? moment(lastDeliveredAt) : "never",
+      stoppedAt ? `${lastError} Stopped until a test arrives.` : (lastError ?? ""),
+    ],
+  );
+  const channels = table(
+    ["NAME", "KIND", "TO", "TEAM", "SUMMARIES", "DELIVERED", "ERROR"],
+    rows,
+    "There are no channels.",
+  );
   return { json, text: `${mail}\n\n${channels}` };
 }
 
 export const secretNote = (secret: string): string => `Its signing secret, which is not shown again: ${secret}`;
 
-export async function add(kind: Channel["kind"], to: string, { name, team, showSummary }: { name?: string; team?: string; showSummary?: boolean }): Promise<Answer> {
+export async function add(
+  kind: Channel["kind"],
+  to: string,
+  { name, team, showSummary }: { name?: string; team?: string; showSummary?: boolean },
+): Promise<Answer> {
   const body = { kind, name, team, showSummary, ...(kind === "email" ? { address: to } : { url: to }) };
   const json = await (await signedIn()).call("POST /notifications/channels", { body });
   return { json, text: inertLine(`The channel is added. ${json.secret ? secretNote(json.secret) : ""}`.trim()) };
@@ -53,7 +63,10 @@ export async function set(channel: string, given: { team?: string | false; showS
   const body = { team: (given.team ?? held.team) || null, showSummary: given.showSummary ?? held.showSummary };
   const json = await api.call("PUT /notifications/channels/:id/scope", { params: { id: held.id }, body });
   const whom = json.team ? `the team ${json.team}` : "everyone";
-  return { json, text: inertLine(`${held.name} serves ${whom}, ${json.showSummary ? "with summaries" : "with links only"}.`) };
+  return {
+    json,
+    text: inertLine(`${held.name} serves ${whom}, ${json.showSummary ? "with summaries" : "with links only"}.`),
+  };
 }
 
 export async function rename(channel: string, name: string): Promise<Answer> {

@@ -30,7 +30,13 @@ export function InboxPage(): ReactNode {
         {isAmong(me, ADMINS) && <Advice />}
         <Card
           title="To do"
-          beside={tasks.data?.some(({ task }) => task === "decide") && <Go to="queue" className="button primary">Review the queue</Go>}
+          beside={
+            tasks.data?.some(({ task }) => task === "decide") && (
+              <Go to="queue" className="button primary">
+                Review the queue
+              </Go>
+            )
+          }
         >
           <PagedList list={tasks} noun="tasks" empty={nothingToDo}>
             {(rows) => <RequestTable label="To do" columns={["request", "task", "requester", "left"]} rows={rows} />}

@@ -41,7 +41,11 @@ function Requests({ queue: { together, apart, behind } }: { queue: Queue }): Rea
         ))}
         {apart.length > 0 && (
           <Card title="To decide on their own pages">
-            <RequestTable label="To decide on their own pages" columns={["request", "requester", "left"]} rows={apart} />
+            <RequestTable
+              label="To decide on their own pages"
+              columns={["request", "requester", "left"]}
+              rows={apart}
+            />
           </Card>
         )}
         {behind > 0 && <p className="aside">These are the oldest. {behind} more will follow as you decide them.</p>}

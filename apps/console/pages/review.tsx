@@ -40,7 +40,11 @@ function EarlierAttempts({ approval: { earlierAttempts } }: Pick<Review, "approv
   if (earlierAttempts.length === 0) return null;
   return (
     <Card title="Earlier attempts">
-      <RequestTable label="Earlier attempts" columns={["attempt", "requester", "state", "reason"]} rows={earlierAttempts} />
+      <RequestTable
+        label="Earlier attempts"
+        columns={["attempt", "requester", "state", "reason"]}
+        rows={earlierAttempts}
+      />
     </Card>
   );
 }

@@ -59,7 +59,9 @@ interface RowProps {
 function Row({ approval, isChosen, choose, children }: RowProps): ReactNode {
   const { summary, requester, expiresAt, terms, decisions, earlierAttempts, request } = approval;
   const sameInput = JSON.stringify(request.input);
-  const wasRejected = earlierAttempts.some(({ state, input }) => state === "rejected" && JSON.stringify(input) === sameInput);
+  const wasRejected = earlierAttempts.some(
+    ({ state, input }) => state === "rejected" && JSON.stringify(input) === sameInput,
+  );
   return (
     <li>
       <label className="check">
@@ -99,7 +101,9 @@ export function Group({ group: { requests, same, differing }, chosen, choose }: 
   const areAllChosen = ids.every((id) => chosen.includes(id));
   const isAlone = requests.length === 1;
   const all = (
-    <Button onClick={() => choose(ids, !areAllChosen)}>{areAllChosen ? "Select none" : `Select all ${ids.length}`}</Button>
+    <Button onClick={() => choose(ids, !areAllChosen)}>
+      {areAllChosen ? "Select none" : `Select all ${ids.length}`}
+    </Button>
   );
   return (
     <Card title={requests[0]?.request.command ?? ""} beside={!isAlone && all}>
@@ -113,7 +117,12 @@ export function Group({ group: { requests, same, differing }, chosen, choose }: 
       )}
       <ul className="queue">
         {requests.map((approval, at) => (
-          <Row key={approval.id} approval={approval} isChosen={chosen.includes(approval.id)} choose={(is) => choose([approval.id], is)}>
+          <Row
+            key={approval.id}
+            approval={approval}
+            isChosen={chosen.includes(approval.id)}
+            choose={(is) => choose([approval.id], is)}
+          >
             <Fields fields={isAlone ? same : differing} at={at} />
           </Row>
         ))}

@@ -83,7 +83,9 @@ export function BatchPanel({ approvals, choice: { ids, comment, interrupted }, c
           <p>The requests below still wait. Check your selection, and press the button again.</p>
         </Notice>
       )}
-      {fault === "none ticked" && approvals.length === 0 && <Notice tone="warning" title="Tick a request first" announce />}
+      {fault === "none ticked" && approvals.length === 0 && (
+        <Notice tone="warning" title="Tick a request first" announce />
+      )}
       {signatures > 0 && (
         <p>
           Your passkey must sign {requests(signatures)}, one after another.{" "}
@@ -94,7 +96,9 @@ export function BatchPanel({ approvals, choice: { ids, comment, interrupted }, c
       <Field
         label="Comment or reason"
         hint="Needed to reject. Each selected request's requester will see it."
-        error={fault === "no reason" ? "Say why you reject them, so that the requesters know what to change." : undefined}
+        error={
+          fault === "no reason" ? "Say why you reject them, so that the requesters know what to change." : undefined
+        }
       >
         {(control) => (
           <textarea

@@ -2,12 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { ApiError } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
-import { Go } from "../ui/go.tsx";
 import type { Decision } from "../api/shapes.ts";
 import { useSession } from "../session/member.ts";
 import type { DecisionIntent } from "../session/oauth.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Card } from "../ui/card.tsx";
+import { Go } from "../ui/go.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Text } from "../ui/text.tsx";
@@ -29,7 +29,8 @@ function NextRequest({ after }: { after: string }): ReactNode {
   if (!waiting || !oldest) return null;
   return (
     <p>
-      <Go to={`approvals/${oldest.id}`}>Next request</Go> ({waiting.length} left), or <Go to="queue">see them together</Go>
+      <Go to={`approvals/${oldest.id}`}>Next request</Go> ({waiting.length} left), or{" "}
+      <Go to="queue">see them together</Go>
     </p>
   );
 }
@@ -131,7 +132,9 @@ export function DecisionPanel({ review }: { review: Review }): ReactNode {
         </Notice>
       )}
       {mayDecide(review, me.id) && approval.requester.id === me.id && (
-        <p className="aside">This is your own call, and its rule lets you confirm it. Check that it is what you meant.</p>
+        <p className="aside">
+          This is your own call, and its rule lets you confirm it. Check that it is what you meant.
+        </p>
       )}
       {mayDecide(review, me.id) && (
         <DecisionForm approval={approval} busy={attempt.isPending} onDecide={attempt.mutate} />

@@ -41,10 +41,10 @@ const COLUMNS = {
     heading: "Request",
     cell: ({ id, title, summary }) => (
       <>
-      <RequestLink id={id}>
-        <Text>{title}</Text>
-      </RequestLink>
-      <SummaryLine summary={summary} />
+        <RequestLink id={id}>
+          <Text>{title}</Text>
+        </RequestLink>
+        <SummaryLine summary={summary} />
       </>
     ),
   },
@@ -52,10 +52,10 @@ const COLUMNS = {
     heading: "Asked on",
     cell: ({ id, createdAt, summary }) => (
       <>
-      <RequestLink id={id}>
-        <Moment at={createdAt} />
-      </RequestLink>
-      <SummaryLine summary={summary} />
+        <RequestLink id={id}>
+          <Moment at={createdAt} />
+        </RequestLink>
+        <SummaryLine summary={summary} />
       </>
     ),
   },

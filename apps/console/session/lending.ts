@@ -13,7 +13,9 @@ const tabs = new BroadcastChannel("countersign.fresh-sign-in");
 const PREFIX = "countersign.fresh.";
 
 const marks = (): string[][] =>
-  document.cookie.split("; ").flatMap((pair) => (pair.startsWith(PREFIX) ? [pair.slice(PREFIX.length).split("=")] : []));
+  document.cookie
+    .split("; ")
+    .flatMap((pair) => (pair.startsWith(PREFIX) ? [pair.slice(PREFIX.length).split("=")] : []));
 
 const markOf = (tenant: string): string | undefined => marks().find(([name]) => name === tenant)?.[1];
 

@@ -31,7 +31,11 @@ async function arrive(): Promise<Start> {
 /** Signs a new tab in with another tab's fresh sign-in, if the server still takes its token. */
 async function joinOtherTab(tenant: string): Promise<Start | undefined> {
   const token = await borrow(tenant, undefined);
-  const me = token && (await apiWith(token).call("GET /me").catch(() => undefined));
+  const me =
+    token &&
+    (await apiWith(token)
+      .call("GET /me")
+      .catch(() => undefined));
   if (!token || me?.tenant.slug !== tenant) return undefined;
   await keepToken(token, me);
   return { me };

@@ -11,6 +11,10 @@ export function describeRule(rule: Rule, nameOf: (id: string) => string): Record
     "Time to decide": span(rule.expiresInSeconds * 1000),
     Passkey: rule.requirePasskey ? "Required" : "Optional",
     "It runs": rule.runOnApproval ? "As soon as it is approved" : "When the requester runs it",
-    "The requester": rule.selfConfirm ? "May confirm their own call, with no reviewer role" : rule.requesterMayApprove ? "May approve, where the command allows it" : "May not approve",
+    "The requester": rule.selfConfirm
+      ? "May confirm their own call, with no reviewer role"
+      : rule.requesterMayApprove
+        ? "May approve, where the command allows it"
+        : "May not approve",
   };
 }

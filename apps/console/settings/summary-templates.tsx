@@ -13,7 +13,11 @@ import { type Column, Table } from "../ui/table.tsx";
 import { Code } from "../ui/text.tsx";
 
 const save = (command: string, form: FormData, headers: Record<string, string>): Promise<SummaryTemplate> =>
-  api.call("PUT /summary-templates/:command", { params: { command }, body: { template: textIn(form, "template") }, headers });
+  api.call("PUT /summary-templates/:command", {
+    params: { command },
+    body: { template: textIn(form, "template") },
+    headers,
+  });
 
 const TemplateField = ({ stored }: { stored?: string }): ReactNode => (
   <Input
@@ -63,7 +67,12 @@ const COLUMNS: Column<SummaryTemplate>[] = [
 
 export function SummaryTemplates(): ReactNode {
   const add = (
-    <Ask label="Add a template" title="Add a template" submit="Add" send={(form) => save(textIn(form, "command").trim(), form, ONLY_IF_NEW)}>
+    <Ask
+      label="Add a template"
+      title="Add a template"
+      submit="Add"
+      send={(form) => save(textIn(form, "command").trim(), form, ONLY_IF_NEW)}
+    >
       <Input label="Command" hint="Its name, as a request shows it." name="command" autoComplete="off" required />
       <TemplateField />
     </Ask>
@@ -72,7 +81,9 @@ export function SummaryTemplates(): ReactNode {
     <Card title="Summaries" beside={add}>
       <p className="aside">Each request has a line of its key arguments. A template chooses them for one command.</p>
       <Loaded query={useAll("GET /summary-templates")} noun="the templates">
-        {(rows) => rows.length > 0 && <Table label="Templates" columns={COLUMNS} rows={rows} keyOf={({ command }) => command} />}
+        {(rows) =>
+          rows.length > 0 && <Table label="Templates" columns={COLUMNS} rows={rows} keyOf={({ command }) => command} />
+        }
       </Loaded>
     </Card>
   );

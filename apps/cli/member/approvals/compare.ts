@@ -13,7 +13,11 @@ function fieldLines(fields: ComparedField[], at: number): string[] {
 
 function groupLines({ requests, same, differing }: LikeRequests<Review>): string[] {
   const isAlone = requests.length === 1;
-  const shared = ["  The same in all", ...(same.length > 0 ? fieldLines(same, 0) : ["    No argument."]), "  What differs"];
+  const shared = [
+    "  The same in all",
+    ...(same.length > 0 ? fieldLines(same, 0) : ["    No argument."]),
+    "  What differs",
+  ];
   return [
     inertLine(`${requests[0]?.request.command}: ${requests.length} ${isAlone ? "request" : "requests"}`),
     ...(isAlone ? [] : shared),

@@ -59,11 +59,7 @@ export function summarise(approval: Approval): string {
     ["Review link", approval.reviewUrl],
     ["Digest", approval.digest],
   ]);
-  return [
-    facts,
-    ...callerReason(requesterReason),
-    ...(reason ? ["Reason", quoted(reason)] : []),
-  ].join("\n");
+  return [facts, ...callerReason(requesterReason), ...(reason ? ["Reason", quoted(reason)] : [])].join("\n");
 }
 
 /** Nothing is cut short. The main facts come last, so that they are what stays on the screen after a long draft. */

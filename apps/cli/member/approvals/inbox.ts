@@ -25,5 +25,8 @@ export async function inbox({ others }: { others?: boolean }): Promise<Answer> {
     item.summary,
   ]);
   const none = others ? "Nothing is waiting for anyone else." : "Nothing is waiting for you.";
-  return { json: { items }, text: table(["ID", "STATE", "NEXT", "TIME LEFT", "ASKED BY", "TITLE", "SUMMARY"], rows, none) };
+  return {
+    json: { items },
+    text: table(["ID", "STATE", "NEXT", "TIME LEFT", "ASKED BY", "TITLE", "SUMMARY"], rows, none),
+  };
 }

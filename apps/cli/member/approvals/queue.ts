@@ -24,10 +24,14 @@ export async function queue({ command }: { command?: string }): Promise<Answer> 
   const waiting = (await api.list("GET /inbox"))
     .filter((item) => item.task === "decide" && (command === undefined || item.command === command))
     .reverse();
-  const items = await checkedReviews(api, waiting.slice(0, MAX_BATCH_DECISIONS).map(({ id }) => id));
+  const items = await checkedReviews(
+    api,
+    waiting.slice(0, MAX_BATCH_DECISIONS).map(({ id }) => id),
+  );
   if (items.length === 0) return { json: { items }, text: "Nothing is waiting for your decision." };
   const behind = waiting.length > items.length ? `These are the oldest ${items.length} of ${waiting.length}.\n` : "";
-  const next = "To read one whole: countersign approvals show ID\nTo decide several on one sign-in: countersign approvals approve ID ID…";
+  const next =
+    "To read one whole: countersign approvals show ID\nTo decide several on one sign-in: countersign approvals approve ID ID…";
   return { json: { items }, text: `${compare(items)}\n\n${behind}${next}` };
 }
 
@@ -50,21 +54,31 @@ export async function decideAll(
   if (references.length === 1) return decide(decision, references[0] as string, options);
   const { comment, browser, json, digest } = options;
   checkComment(comment);
-  if (digest !== undefined) throw new Failure("invalid_input", "--digest is of one request. Leave it out to decide several.");
+  if (digest !== undefined)
+    throw new Failure("invalid_input", "--digest is of one request. Leave it out to decide several.");
   if (references.length > MAX_BATCH_DECISIONS)
     throw new Failure("invalid_input", `At most ${MAX_BATCH_DECISIONS} requests can be decided at once.`);
   const { place, ids } = await locateAll(references);
-  const [reviews, me] = await visit(place, browser, (api) => Promise.all([checkedReviews(api, ids), api.call("GET /me")]));
+  const [reviews, me] = await visit(place, browser, (api) =>
+    Promise.all([checkedReviews(api, ids), api.call("GET /me")]),
+  );
   (json ? tell : print)(`${[...reviews.map(describe), compare(reviews)].join("\n\n========\n\n")}\n`);
 
   const { origin, tenant } = place;
   const purpose = `To ${decision} these ${reviews.length} requests, sign in to ${origin} in your browser. Ctrl-C decides nothing.`;
   const loginHint = reviews.some(({ ineligible }) => !ineligible) ? me.email : undefined;
-  const decisions = reviews.map((review): BatchDecision => ({ id: review.id, digest: review.digest, decision, comment }));
-  const { items } = await withOwnSignIn(origin, { scope: "api approvals:decide", purpose, tenant, loginHint, browser }, (api) =>
-    api.call("POST /approvals/decisions", { body: { decisions } }),
+  const decisions = reviews.map(
+    (review): BatchDecision => ({ id: review.id, digest: review.digest, decision, comment }),
   );
-  const rows = items.map(({ id, ok, state, detail }) => [id ?? "", ok ? `Recorded. It is ${state}.` : `Not recorded. ${detail}`]);
+  const { items } = await withOwnSignIn(
+    origin,
+    { scope: "api approvals:decide", purpose, tenant, loginHint, browser },
+    (api) => api.call("POST /approvals/decisions", { body: { decisions } }),
+  );
+  const rows = items.map(({ id, ok, state, detail }) => [
+    id ?? "",
+    ok ? `Recorded. It is ${state}.` : `Not recorded. ${detail}`,
+  ]);
   const exitCode = items.every(({ ok }) => ok) ? 0 : EXIT.failed;
   return { json: { items }, text: table(["ID", "OUTCOME"], rows, ""), exitCode };
 }

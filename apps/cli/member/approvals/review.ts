@@ -19,7 +19,10 @@ export interface Review extends Approval {
 export const isOpen = ({ state }: ApprovalSummary): boolean => state === "pending" || state === "approved";
 
 export async function fetchReview(api: Api, id: string, reader?: Output<"GET /me">): Promise<Review> {
-  const [approval, me] = await Promise.all([api.call("GET /approvals/:id", { params: { id } }), reader ?? api.call("GET /me")]);
+  const [approval, me] = await Promise.all([
+    api.call("GET /approvals/:id", { params: { id } }),
+    reader ?? api.call("GET /me"),
+  ]);
   const draftId = draftIdOf(approval);
   const draft = draftId ? await api.call("GET /drafts/:id", { params: { id: draftId } }) : undefined;
   const mismatches = await mismatchesOf({ id, tenantId: me.tenant.id, approval, draft });

@@ -6,11 +6,17 @@ import type { Answer } from "../terminal/print.ts";
 export async function list(): Promise<Answer> {
   const items = await (await signedIn()).list("GET /summary-templates");
   const rows = items.map(({ command, template }) => [command, template]);
-  return { json: { items }, text: table(["COMMAND", "TEMPLATE"], rows, "Every summary is made from its command's schema.") };
+  return {
+    json: { items },
+    text: table(["COMMAND", "TEMPLATE"], rows, "Every summary is made from its command's schema."),
+  };
 }
 
 export async function set(command: string, template: string): Promise<Answer> {
-  const json = await (await signedIn()).call("PUT /summary-templates/:command", { params: { command }, body: { template } });
+  const json = await (await signedIn()).call("PUT /summary-templates/:command", {
+    params: { command },
+    body: { template },
+  });
   return { json, text: inertLine(`Requests for ${command} now read: ${json.template}`) };
 }
 

@@ -3,14 +3,17 @@ import { channelUrl, emailAddress } from "#api";
 import { label } from "#core";
 import { type Channel, secretNote } from "../../notifications.ts";
 import type { Planning, Section, Step } from "../section.ts";
+import { scopeSteps, teamSteps, writtenScope } from "./channel-scope.ts";
 import { NOT_A_REFERENCE, REFERENCE } from "./credential.ts";
+
+const scope = { team: label.optional(), showSummary: z.boolean().optional() };
 
 // A Slack room's URL is itself the secret that lets anyone post there.
 const Written = z.discriminatedUnion(
   "kind",
   [
-    z.strictObject({ kind: z.literal("email"), address: emailAddress }),
-    z.strictObject({ kind: z.enum(["slack", "webhook"]), url: z.string().regex(REFERENCE, NOT_A_REFERENCE) }),
+    z.strictObject({ kind: z.literal("email"), address: emailAddress, ...scope }),
+    z.strictObject({ kind: z.enum(["slack", "webhook"]), url: z.string().regex(REFERENCE, NOT_A_REFERENCE), ...scope }),
   ],
   "must be email, slack or webhook",
 );
@@ -49,7 +52,12 @@ export const channels: Section<Record<string, Written>> = {
   schema: z.record(label, Written),
 
   async read({ api }) {
-    return Object.fromEntries((await api.call("GET /notifications")).channels.map((one) => [one.name, exported(one)]));
+    return Object.fromEntries(
+      (await api.call("GET /notifications")).channels.map((one) => [
+        one.name,
+        { ...exported(one), ...writtenScope(one) },
+      ]),
+    );
   },
 
   async plan(wanted, context) {
@@ -76,11 +84,21 @@ export const channels: Section<Record<string, Written>> = {
       // Where a channel sends never changes, so that dual control sees the old one go.
       const apply = async (): Promise<string | undefined> => {
         if (current) await remove(current);
-        const body = { kind: written.kind, name, ...place.body };
+        const body = { kind: written.kind, name, team: written.team, ...place.body };
         const { secret } = await api.call("POST /notifications/channels", { body });
         return secret && secretNote(secret);
       };
       steps.push({ action: current ? "change" : "add", path, detail: place.detail, apply });
+    }
+    for (const [name, written] of Object.entries(wanted)) {
+      const own = steps.find(({ path }) => path[1] === name);
+      const needs = await teamSteps(name, written, context);
+      if (own) own.needs = needs;
+      const kept = held.find((one) =>
+        "address" in written ? one.address === written.address : !own && one.name === name,
+      );
+      const now = kept ?? { team: written.team ?? null, showSummary: false };
+      steps.push(...scopeSteps(name, written, now, own ? [own] : needs, context));
     }
     for (const channel of prune ? unlisted : [])
       steps.push({ action: "remove", path: ["channels", channel.name], late: true, apply: () => remove(channel) });

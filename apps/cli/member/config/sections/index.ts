@@ -9,6 +9,7 @@ import { providers } from "./providers.ts";
 import { rules } from "./rules.ts";
 import { dualControl, pack, settings } from "./settings.ts";
 import { siem } from "./siem.ts";
+import { summaries } from "./summaries.ts";
 import { workflows } from "./workflows.ts";
 
 export const FORMAT_VERSION = 1;
@@ -21,6 +22,7 @@ export const SECTIONS: Section[] = [
   mappings,
   model,
   rules,
+  summaries,
   ...settings,
   pack,
   documents,
