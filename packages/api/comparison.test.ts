@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { excerptOf, likeRequests } from "./comparison.ts";
+import { excerptOf, likeRequests, othersAgreeing } from "./comparison.ts";
 
 const request = (command, input) => ({ request: { command, definition: "d", input } });
 
@@ -23,4 +23,12 @@ it("shows a long value from where it differs, and says that it is cut", () => {
     text: expect.stringMatching(/^…a+twoz+…$/),
     cut: "cut from 1,003 characters",
   });
+});
+
+it("marks the odd one out, also where that is a missing field", () => {
+  const odd = (...values) => values.map((_, at) => othersAgreeing({ name: "mode", values }, at) ?? 0);
+  expect([odd("1", "1", undefined, "1"), odd("1", "2", "2", "3")]).toEqual([
+    [0, 0, 3, 0],
+    [0, 0, 0, 0],
+  ]);
 });

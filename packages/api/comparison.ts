@@ -52,6 +52,15 @@ export function likeRequests<T extends Comparable>(requests: T[]): LikeRequests<
   return [...groups.values()].map(compare);
 }
 
+/** How many requests agree on a field, if that is at least three in four and this one is not among them. */
+export function othersAgreeing({ values }: ComparedField, at: number): number | undefined {
+  const counts = new Map<string | undefined, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  counts.delete(values[at]);
+  const most = Math.max(0, ...counts.values());
+  return most >= values.length * 0.75 ? most : undefined;
+}
+
 function sharedStart(one: string, other: string): number {
   let at = 0;
   while (at < one.length && one[at] === other[at]) at++;

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { type ComparedField, excerptOf, type LikeRequests } from "#api";
+import { type ComparedField, excerptOf, type LikeRequests, othersAgreeing } from "#api";
 import type { Approval } from "../api/shapes.ts";
 import { Proposal } from "../review/proposal.tsx";
 import { isProviderCall, ProviderCall } from "../review/provider-call.tsx";
@@ -18,12 +18,14 @@ function Fields({ fields, at }: { fields: ComparedField[]; at: number }): ReactN
     <dl className="compared">
       {fields.map((field) => {
         const excerpt = excerptOf(field, at);
+        const others = othersAgreeing(field, at);
+        if (!excerpt && !others) return null;
         return (
-          excerpt && (
-            <Fact key={field.name} name={<Text>{field.name}</Text>}>
-              <Code>{excerpt.text}</Code> {excerpt.cut && <span className="aside">({excerpt.cut})</span>}
-            </Fact>
-          )
+          <Fact key={field.name} name={<Text>{field.name}</Text>}>
+            {excerpt ? <Code>{excerpt.text}</Code> : "Not given"}{" "}
+            {excerpt?.cut && <span className="aside">({excerpt.cut})</span>}{" "}
+            {others && <Badge tone="warning">{`Unlike ${others} others`}</Badge>}
+          </Fact>
         );
       })}
     </dl>
@@ -110,9 +112,9 @@ export function Group({ group: { requests, same, differing }, chosen, choose }: 
       {!isAlone && (
         <div className="part">
           <h3>The same in all {ids.length}</h3>
-          {same.length > 0 ? <Fields fields={same} at={0} /> : <p className="aside">No argument is.</p>}
+          {same.length > 0 ? <Fields fields={same} at={0} /> : <p className="aside">They share no argument.</p>}
           <h3>What differs</h3>
-          {differing.length === 0 && <p className="aside">No argument does: each would do the same again.</p>}
+          {differing.length === 0 && <p className="aside">Nothing: each would do the same thing again.</p>}
         </div>
       )}
       <ul className="queue">

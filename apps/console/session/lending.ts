@@ -20,7 +20,7 @@ const marks = (): string[][] =>
 const markOf = (tenant: string): string | undefined => marks().find(([name]) => name === tenant)?.[1];
 
 function mark(tenant: string, memberId: string, seconds: number): void {
-  // biome-ignore lint/suspicious/noDocumentCookie: Safari has no Cookie Store on the versions in use.
+  // biome-ignore lint/suspicious/noDocumentCookie: the mark must be set before the page can leave, and Cookie Store is asynchronous.
   document.cookie = `${PREFIX}${tenant}=${memberId}; max-age=${seconds}; path=/; samesite=strict`;
 }
 

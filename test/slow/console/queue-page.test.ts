@@ -66,7 +66,7 @@ it("takes a reviewer through thirty requests, in two tabs, on one password", asy
 
   const row = page.getByRole("listitem").filter({ hasText: "week-3.md" });
   await row.getByText("The whole input").click();
-  for (const text of ['"777"', "Unverified", "U+202E", "Exactly what is sent"])
+  for (const text of ["Unlike 26 others", "Unverified", "U+202E", "Exactly what is sent"])
     await row.getByText(text).first().waitFor();
   await button(page, "Select all 27").click();
   await button(page, "Select all 2").click();

@@ -1,4 +1,4 @@
-import { type ComparedField, excerptOf, type LikeRequests, likeRequests } from "#api";
+import { type ComparedField, excerptOf, type LikeRequests, likeRequests, othersAgreeing } from "#api";
 import { inertLine } from "../terminal/inert.ts";
 import { moment, person } from "../terminal/layout.ts";
 import { callerReason } from "./describe.ts";
@@ -7,7 +7,10 @@ import type { Review } from "./review.ts";
 function fieldLines(fields: ComparedField[], at: number): string[] {
   return fields.flatMap((field) => {
     const excerpt = excerptOf(field, at);
-    return excerpt ? [inertLine(`    ${field.name} = ${excerpt.text}${excerpt.cut ? ` (${excerpt.cut})` : ""}`)] : [];
+    const others = othersAgreeing(field, at);
+    if (!excerpt && !others) return [];
+    const notes = [excerpt?.cut, others && `unlike ${others} others`].filter(Boolean).map((note) => ` (${note})`);
+    return [inertLine(`    ${field.name} ${excerpt ? `= ${excerpt.text}` : "is not given"}${notes.join("")}`)];
   });
 }
 
