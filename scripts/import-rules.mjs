@@ -7,6 +7,7 @@ const RANKS = [
   ["apps/gateway"],
   ["packages/mcp"],
   ["packages/admin"],
+  ["packages/teams"],
   ["packages/kits"],
   ["packages/providers"],
   ["packages/composer"],

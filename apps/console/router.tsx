@@ -1,5 +1,6 @@
 import { createRootRoute, createRoute, createRouter, RouterProvider } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
+import { AccessPage } from "./pages/access.tsx";
 import { AccountPage } from "./pages/account.tsx";
 import { AssemblePage } from "./pages/assemble.tsx";
 import { AuditResponsePage, BoardPackPage } from "./pages/assemble-record.tsx";
@@ -70,6 +71,7 @@ const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: "/t/$tenant/connections", component: ConnectionsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/connections/$provider", component: ConnectionPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/account", component: AccountPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/access", component: AccessPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/settings", component: SettingsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/settings/$section", component: SettingsPage }),
 ]);

@@ -17,6 +17,7 @@ import { oauthRoutes } from "./oauth/routes.ts";
 import { deviceCode, deviceConnected } from "./pages/device.ts";
 import { pages } from "./pages/index.ts";
 import { messagePage } from "./pages/layout.ts";
+import { SCIM_PREFIX, scimRoutes } from "./scim/routes.ts";
 import type { Services } from "./services.ts";
 import type { Telemetry } from "./telemetry/telemetry.ts";
 
@@ -25,7 +26,7 @@ export async function buildApp(
   isStopping: () => boolean,
   telemetry?: Telemetry,
 ): Promise<FastifyInstance> {
-  const { config, db, keyring, audiences, outbound, tokens, log } = services;
+  const { config, db, keyring, audiences, outbound, relyingParty, tokens, log } = services;
   const app = Fastify({
     loggerInstance: log as FastifyBaseLogger,
     // A URL can hold an invitation's secret, so the hook below logs the route instead.
@@ -64,7 +65,11 @@ export async function buildApp(
 
   const views = { error: (message: string) => messagePage("Cannot sign in", message), deviceCode, deviceConnected };
   const { AuthorizationServer } = await loadAuthorizationServer();
-  const authorization = new AuthorizationServer({ store: services, keyring, audiences, outbound, views }, tokens, log);
+  const authorization = new AuthorizationServer(
+    { store: services, keyring, audiences, outbound, relyingParty, views },
+    tokens,
+    log,
+  );
   const limits = openLimits(config, db.limits, log);
   app.addHook("onClose", async () => limits.close());
   const guard = bearerGuard(services, limits.rates);
@@ -76,6 +81,7 @@ export async function buildApp(
     await hosted.register(publicMotionRoutes, { services });
     await hosted.register(pages, { services, authorization });
     await hosted.register(mcpRoutes, { services, guard, limits });
+    await hosted.register(scimRoutes, { services, limits, prefix: SCIM_PREFIX });
     await hosted.register(api, { services, guard });
     await hosted.register(consoleRoutes);
   });

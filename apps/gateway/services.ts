@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import { buildCatalog, buildRouteCommands, RECORDS } from "#admin";
-import { Leases, revalidateOpenRequests } from "#approvals";
+import { Leases } from "#approvals";
 import type { Catalog } from "#catalog";
 import { InFlight, MAX_IN_FLIGHT_WAIT_SECONDS, MAX_IN_FLIGHT_WAITERS, REPLICA_IN_FLIGHT_MIB } from "#core";
 import { checkBoundary, Database } from "#db";
@@ -15,6 +15,7 @@ import { type MotionContext, onEntryForMotions } from "#motions";
 import { createMailer, NotificationPlanner, NotificationSender } from "#notifications";
 import { Outbound, proxyUrl } from "#outbound";
 import { Providers } from "#providers";
+import { afterRightsChanged, onEntryForTeams } from "#teams";
 import { shareThreads, THREAD_SHARES } from "#threads";
 import type { Config } from "./config.ts";
 import { defaultLimits } from "./limits/defaults.ts";
@@ -84,6 +85,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const ledger = new Ledger(db, bus, async (tx, entry) => {
     await planner.onEntry(tx, entry);
     await onEntryForMotions(tx, entry);
+    await onEntryForTeams(tx, entry);
   });
   const outbound = new Outbound(config.OUTBOUND_ALLOW, {
     https: proxyIn(config, "HTTPS_PROXY", log),
@@ -136,7 +138,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     motions,
     stopping: stop.signal,
   };
-  const relyingParty = new RelyingParty(origin, { db, ledger }, keyring, outbound, log, revalidateOpenRequests);
+  const relyingParty = new RelyingParty(origin, { db, ledger }, keyring, outbound, log, afterRightsChanged);
   const sender = new NotificationSender({ origin, db, ledger, keyring, outbound, mailer, checkpoint });
   const catalog = buildCatalog(kits, providers, accessLog);
   const routeCommands = buildRouteCommands(kits, { audiences, relyingParty, providers, sender });

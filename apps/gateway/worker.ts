@@ -7,6 +7,7 @@ import { FULL_CHECK_JOB } from "#ledger";
 import { motionJobs } from "#motions";
 import { CHECKPOINT_JOB, DELIVERY_JOB, SIEM_JOB, streamToSiem } from "#notifications";
 import { CHECK_JOB, SESSION_JOB } from "#providers";
+import { settleTeams, TEAMS_JOB } from "#teams";
 import { maintain } from "./maintenance.ts";
 import type { Services } from "./services.ts";
 
@@ -32,6 +33,7 @@ export function startWorker(services: Services): Promise<Jobs> {
         await ledger.write(tenantId, (tx) => expireIfDue(tx, id));
       },
       [AWAIT_JOB]: ({ tenantId, id }) => checkAwaitedTask(services, tenantId, id),
+      [TEAMS_JOB]: ({ tenantId, id }) => settleTeams(services, tenantId, id),
       [RUN_JOB]: ({ tenantId, id }) => runOnApproval(services, tenantId, id),
     },
     hourly: () => maintain(services),

@@ -21,7 +21,7 @@ export function administrationCommands(context: KitContext, kits: Map<string, So
     ...identityProviderCommands(context),
     ...ruleCommands(),
     ...summaryTemplateCommands(),
-    ...groupCommands(),
+    ...groupCommands(context),
     kitCommand(kits),
     ...libraryCommands(),
     ...workflowCommands(context),

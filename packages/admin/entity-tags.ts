@@ -1,5 +1,5 @@
 import { type Route, SETTING_NAMES } from "#api";
-import { dualControlIsOn, findSummaryTemplate, listGroups, ruleOf } from "#approvals";
+import { dualControlIsOn, findGroup, findSummaryTemplate, ruleOf } from "#approvals";
 import { listMappings } from "#canonical";
 import { digestOf, isId, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
@@ -39,7 +39,7 @@ const EDITABLE: Record<string, Tags> = {
   "/documents/:slug": async (tx, slug) =>
     (await currentVersions(tx, slug)).flatMap(({ sha256, version }) => [sha256, String(version)]),
   "/dual-control": digested(dualControlIsOn),
-  "/groups/:name": digested(async (tx, name) => (await listGroups(tx)).find((group) => group.name === name)),
+  "/groups/:name": digested(findGroup),
   "/identity-provider": signIn,
   "/identity-provider/candidates": signIn,
   "/kits/:name": digested(kitIsOn),

@@ -5,6 +5,7 @@ import { type KitContext, readAgainCommand, requestRouteCommands, reviewCommand,
 import { saveModelCommand } from "#motions";
 import { type NotificationSender, notificationTestCommands, saveSiemCommand } from "#notifications";
 import { type Providers, providerRouteCommands } from "#providers";
+import { scimCommands } from "#teams";
 import { accountRouteCommands } from "./account.ts";
 import { identityProviderRouteCommands } from "./identity-provider-tests.ts";
 import { startCheckCommand } from "./verification.ts";
@@ -28,6 +29,7 @@ export function buildRouteCommands(
     ...providerRouteCommands(providers),
     uploadCommand(context.ledger),
     readAgainCommand(context.ledger),
+    ...scimCommands(),
     reviewCommand,
     startCheckCommand,
     saveModelCommand(context.motions),

@@ -63,8 +63,10 @@ export interface EventData extends SettingEvents {
   "filing.filed": Recorded & { period: string; revision: number; digest: string; approval: string };
   "grant.created": { resource: string };
   "grant.revoked": None;
-  "group.changed": { members: string[] };
+  "group.changed": { members: string[]; source?: string; follows?: string };
   "group.deleted": None;
+  "group.renamed": { from: string };
+  "group.synced": { added: string[]; removed: string[] };
   "identity_provider.activated": None;
   "identity_provider.deactivated": None;
   "identity_provider.passwords_set": { enabled: boolean };
@@ -82,7 +84,12 @@ export interface EventData extends SettingEvents {
   "mapping.removed": None;
   "member.access_ended": { reason: string };
   "member.identity_linked": { issuer: string };
-  "member.joined": { roles: Role[] } & ({ invitation: string } | { provider: string } | { kind: "service" });
+  "member.joined": { roles: Role[] } & (
+    | { invitation: string }
+    | { provider: string }
+    | { provisioned: "scim" }
+    | { kind: "service" }
+  );
   "member.password_set": { startedBy: string | null };
   "member.readmitted": None;
   "member.removed": None;
@@ -118,6 +125,12 @@ export interface EventData extends SettingEvents {
   "summary_template.deleted": None;
   "siem.changed": { digest: string };
   "siem.removed": { unsentCalls: number };
+  "scim_group.deleted": None;
+  "scim_group.saved": { digest: string };
+  "scim_token.created": None;
+  "scim_token.revoked": None;
+  "scim_user.deleted": None;
+  "scim_user.saved": { member: string | null; active: boolean; digest: string };
   "structure.changed": Recorded;
   "tenant.created": { slug: string };
   "tenant.exported": None;

@@ -1,36 +1,59 @@
 import type { Group } from "#api";
 import { type Actor, MAX_GROUPS, Refusal } from "#core";
-import { sql, type Tx } from "#db";
+import { type Sql, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
+import { voidWatchers } from "./states.ts";
 
-const groupUri = (name: string): string => `countersign://groups/${encodeURIComponent(name)}`;
+export const groupUri = (name: string): string => `countersign://groups/${encodeURIComponent(name)}`;
 
-export function listGroups(tx: Tx): Promise<Group[]> {
-  return tx.all<Group>(sql`
-    select name, array(select id::text from tenant.members where id = any(g.members) and removed_at is null order by id) as members
-    from tenant.groups g order by name`);
+/** The members of the team `g` who have not been removed, in order. */
+export const MEMBERS_OF_G: Sql = sql`
+  array(select id::text from unnest(g.members) id join tenant.members using (id) where removed_at is null order by id)`;
+
+const GROUPS = sql`
+  select name, ${MEMBERS_OF_G} as members, source, waiting,
+    case source when 'identity_provider' then follows end as identity_provider_group
+  from tenant.groups g`;
+
+export const listGroups = (tx: Tx): Promise<Group[]> => tx.all(sql`${GROUPS} order by name`);
+
+export const findGroup = (tx: Tx, name: string): Promise<Group | undefined> =>
+  tx.maybeOne(sql`${GROUPS} where name = ${name}`);
+
+/** The names of the approval rules that name a team. */
+export async function rulesNaming(tx: Tx, name: string): Promise<string[]> {
+  const rules = await tx.all<{ name: string }>(sql`
+    select name from tenant.approval_rules where rule -> 'approvers' -> 'groups' ? ${name} order by name`);
+  return rules.map((rule) => rule.name);
 }
 
-export async function saveGroup(tx: WriteTx, by: Actor, { name, members }: Group): Promise<void> {
-  const others = (await listGroups(tx)).filter((group) => group.name !== name);
-  if (others.length >= MAX_GROUPS) throw new Refusal("conflict", `A tenant can have at most ${MAX_GROUPS} groups.`);
+export interface NewGroup extends Pick<Group, "name" | "members"> {
+  source?: Group["source"];
+  /** The id of the SCIM group, or the name of the identity provider's group. */
+  follows?: string | undefined;
+}
+
+export async function saveGroup(tx: WriteTx, by: Actor, group: NewGroup): Promise<void> {
+  const { name, members, source = "manual", follows } = group;
+  const { count } = await tx.one<{ count: number }>(sql`select count(*) from tenant.groups where name <> ${name}`);
+  if (count >= MAX_GROUPS) throw new Refusal("conflict", `A tenant can have at most ${MAX_GROUPS} teams.`);
   await tx.run(sql`
-    insert into tenant.groups (name, members) values (${name}, ${members})
-    on conflict (tenant_id, name) do update set members = excluded.members`);
-  await append(tx, by, { type: "group.changed", subject: groupUri(name), data: { members } });
+    insert into tenant.groups (name, members, source, follows) values (${name}, ${members}, ${source}, ${follows})
+    on conflict (tenant_id, name) do update
+    set members = excluded.members, source = excluded.source, follows = excluded.follows, waiting = null`);
+  const data = { members, ...(follows && { source, follows }) };
+  await append(tx, by, { type: "group.changed", subject: groupUri(name), data });
+  await voidWatchers(tx, by, groupUri(name), "What fills the team was changed.");
 }
 
 export async function deleteGroup(tx: WriteTx, by: Actor, name: string): Promise<void> {
-  const using = await tx.maybeOne<{ name: string }>(sql`
-    select name from tenant.approval_rules where rule -> 'approvers' -> 'groups' ? ${name}`);
-  if (using) throw new Refusal("conflict", `The rule for ${using.name} names this group. Change the rule first.`);
-  const channel = await tx.maybeOne<{ name: string }>(
-    sql`select name from tenant.channels where team = ${name} limit 1`,
+  const [rule] = await rulesNaming(tx, name);
+  if (rule) throw new Refusal("conflict", `The rule for ${rule} names this team. Change the rule first.`);
+  const deleted = await tx.maybeOne<{ source: string; follows: string | null }>(
+    sql`delete from tenant.groups where name = ${name} returning source, follows`,
   );
-  if (channel)
-    throw new Refusal("conflict", `The channel "${channel.name}" serves this team. Change the channel first.`);
-  if ((await tx.run(sql`delete from tenant.groups where name = ${name}`)) === 0) {
-    throw new Refusal("not_found", "There is no such group.");
-  }
+  if (!deleted) throw new Refusal("not_found", "There is no such team.");
+  if (deleted.source === "scim") await tx.run(sql`delete from tenant.scim_groups where id = ${deleted.follows}`);
   await append(tx, by, { type: "group.deleted", subject: groupUri(name) });
+  await voidWatchers(tx, by, groupUri(name), "The team was deleted.");
 }

@@ -25,7 +25,16 @@ export {
 } from "./find.ts";
 export { dismiss } from "./follow-up.ts";
 export { requireFreshSignIn } from "./fresh-sign-in.ts";
-export { deleteGroup, listGroups, saveGroup } from "./groups.ts";
+export {
+  deleteGroup,
+  findGroup,
+  groupUri,
+  listGroups,
+  MEMBERS_OF_G,
+  type NewGroup,
+  rulesNaming,
+  saveGroup,
+} from "./groups.ts";
 export { listInbox } from "./inbox.ts";
 export { Leases } from "./leases.ts";
 export { openRequest } from "./open.ts";

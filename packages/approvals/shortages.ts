@@ -8,7 +8,7 @@ import { listGroups } from "./groups.ts";
 /** All that decides whether a tenant's rules can be met. It is plain data, so a change can be tried on a copy. */
 export interface Roster {
   members: { id: string; kind: string; roles: Role[] }[];
-  groups: Group[];
+  groups: Pick<Group, "name" | "members">[];
   /** The rules that an admin has set, by name. */
   rules: Map<string, Rule>;
   dualControl: boolean;

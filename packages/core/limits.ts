@@ -32,7 +32,8 @@ export const MAX_QUORUM = 10;
 export const MAX_RULE_NAMES = 200;
 /** A warning travels in a header, so it names this many rules and counts the rest. */
 export const MAX_RULES_IN_WARNING = 5;
-export const MAX_GROUPS = 100;
+export const MAX_GROUPS = 1_000;
+export const MAX_GROUP_MEMBERS = 10_000;
 export const MAX_CLIENTS = 100;
 export const MAX_REDIRECT_URIS = 20;
 export const MAX_REQUEST_SECONDS = 5 * MINUTE;
@@ -358,7 +359,18 @@ export const MAX_BATCH_WRITES = 128;
 // After this long no further write joins a batch, so the first ones are not kept from their answers.
 export const MAX_BATCH_MS = 25;
 
+// SCIM
+export const MAX_SCIM_TOKENS = 10;
+export const MAX_SCIM_USERS = 50_000;
+export const MAX_SCIM_USER_CHARS = 32_000;
+export const MAX_SCIM_NAME_CHARS = 500;
+export const MAX_SCIM_FILTER_CHARS = 1_000;
+export const MAX_SCIM_OPERATIONS = 1_000;
+export const MAX_SCIM_PAGE_ITEMS = 1_000;
+export const MAX_SCIM_REQUESTS_PER_MINUTE = 6_000;
+
 // Identity providers
+export const MAX_ASSERTION_SECONDS = HOUR;
 export const MAX_ROLE_MAPPINGS = 200;
 export const MAX_IDENTITY_PROVIDER_SAVES = 60;
 export const IDENTITY_CHECK_SECONDS = 15 * MINUTE;

@@ -28,7 +28,9 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.password_resets": "delete",
   "tenant.passkeys": "delete",
   "tenant.approval_rules": "update (rule)",
-  "tenant.groups": "update (members), delete",
+  "tenant.groups": "update (name, members, source, follows, waiting), delete",
+  "tenant.scim_users": "update (user_name, external_id, email, active, attributes, member_id, modified_at), delete",
+  "tenant.scim_groups": "update (name, external_id, users, modified_at), delete",
   "tenant.channels":
     "update (name, team, show_summary, last_delivered_at, last_error, checkpoint_seq, stopped_at, paused_until), delete",
   "tenant.summary_templates": "update (template), delete",

@@ -2,6 +2,14 @@ export { type Audience, Audiences, TENANT_SLUG } from "./audiences.ts";
 export { tenantOfClient } from "./client-id.ts";
 export { allowedClients, grantsBarredBy } from "./client-policy.ts";
 export { deleteClient, listClients, registerClient } from "./clients.ts";
+export {
+  authenticateScim,
+  createScimToken,
+  directoryRequester,
+  listScimTokens,
+  revokeScimToken,
+  scimTokenMakers,
+} from "./directory.ts";
 export { eraseArtefacts } from "./erase-artefacts.ts";
 export {
   activateIdentityProvider,
@@ -13,7 +21,7 @@ export {
   setPasswords,
   strandedBy,
 } from "./federation/activation.ts";
-export { barredMembers, readmit } from "./federation/admission.ts";
+export { BARRED, barredMembers, readmit } from "./federation/admission.ts";
 export { finishTest, recentTest, saveCandidate, startTest } from "./federation/candidates.ts";
 export { checkIdentity } from "./federation/checks.ts";
 export { IDENTITY_CHECK_JOB } from "./federation/identities.ts";
@@ -23,7 +31,8 @@ export {
   requireIdentityProvider,
   type SavedIdentityProvider,
 } from "./federation/identity-providers.ts";
-export { signInWayOf } from "./federation/methods.ts";
+export { LINKS, signInWayOf } from "./federation/methods.ts";
+export { subjectFor } from "./federation/provisioned.ts";
 export { FEDERATION_CALLBACK_PATH, RelyingParty } from "./federation/relying-party.ts";
 export { type FederatedOutcome, FederatedSignIn, type SignInOptions } from "./federation/sign-in.ts";
 export { listGrants, revokeGrant } from "./grants.ts";
@@ -41,9 +50,13 @@ export { type Keyring, openKeyring } from "./keyring.ts";
 export { invitationUrl, resetUrl } from "./links.ts";
 export {
   activeMembers,
+  addPerson,
+  endMembership,
   findMember,
+  groupsOf,
   listMembers,
   type Member,
+  membersWithGroups,
   removeMember,
   requireMember,
   setRoles,

@@ -1,10 +1,11 @@
-import type { MemberView } from "#api";
+import type { EventData, MemberView } from "#api";
 import {
   type Actor,
   isId,
   memberUri,
   type Page,
   type PageRequest,
+  type Principal,
   pageOf,
   prose,
   Refusal,
@@ -20,7 +21,10 @@ export type Member = Omit<MemberView, "hasPasskey" | "signIn">;
 
 type ListedMember = Omit<MemberView, "hasPasskey">;
 
-const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where removed_at is null`;
+/** The account that has the tenant's own id is its directory's, which is in no list. */
+const IS_LISTED = sql`removed_at is null and id <> tenant_id`;
+
+const ACTIVE = sql`select id, kind, email, name, roles, joined_at from tenant.members where ${IS_LISTED}`;
 
 /** The names of the teams of the member `m`, in order. */
 export const GROUPS_OF_M = sql`array(select team.name from tenant.groups team where m.id = any(team.members) order by team.name)`;
@@ -40,12 +44,40 @@ export function activeMembers(tx: Tx): Promise<Member[]> {
   return tx.all<Member>(sql`${ACTIVE} order by email`);
 }
 
+/** Every member, with all that a policy can know of them. */
+export function membersWithGroups(
+  tx: Tx,
+): Promise<Pick<Principal, "memberId" | "kind" | "name" | "email" | "roles" | "groups">[]> {
+  return tx.all(sql`
+    select id as member_id, kind, name, email, roles, coalesce(groups, '{}') as groups from tenant.members
+      left join (select id, array_agg(name order by name) as groups from tenant.groups, unnest(members) id group by id) teams
+      using (id)
+    where ${IS_LISTED} order by email`);
+}
+
+/** Adds a person who has no password. */
+export async function addPerson(
+  tx: WriteTx,
+  by: Actor,
+  { id, email, name }: Pick<Member, "id" | "email" | "name">,
+  data: EventData["member.joined"],
+): Promise<void> {
+  await tx.run(sql`
+    insert into tenant.members (id, kind, email, name, roles, joined_at)
+    values (${id}, 'person', ${email}, ${name}, ${data.roles}, ${tx.now})`);
+  await tx.run(
+    sql`insert into directory.sign_in_hints values (${sha256(email)}, ${tx.tenantId}) on conflict do nothing`,
+  );
+  await tx.run(sql`update tenant.invitations set closed_at = ${tx.now} where email = ${email} and closed_at is null`);
+  await append(tx, by, { type: "member.joined", subject: memberUri(id), data });
+}
+
 export async function listMembers(tx: Tx, { cursor, limit }: PageRequest): Promise<Page<ListedMember>> {
   const list = `${tx.tenantId}/members`;
   const after = readCursor(list, cursor, prose(254)) ?? "";
   const members = await tx.all<ListedMember>(sql`
     select id, kind, email, name, roles, joined_at, ${SIGN_IN_WAY} as sign_in from tenant.members m
-    where removed_at is null and email > ${after} order by email limit ${limit + 1}`);
+    where ${IS_LISTED} and email > ${after} order by email limit ${limit + 1}`);
   return pageOf(list, members, limit, (member) => member.email);
 }
 
@@ -93,10 +125,14 @@ export async function setRoles(tx: WriteTx, by: Actor, id: string, roles: Role[]
   return { ...member, roles };
 }
 
-/** The row stays, because records name it. The address is free for a new member. */
 export async function removeMember(tx: WriteTx, by: Actor, id: string): Promise<void> {
+  await requireAnotherAdmin(tx, await requireMember(tx, id));
+  await endMembership(tx, by, id);
+}
+
+/** Removes anyone, even the last admin. The row stays, because records name it. The address is free for a new member. */
+export async function endMembership(tx: WriteTx, by: Actor, id: string): Promise<void> {
   const member = await requireMember(tx, id);
-  await requireAnotherAdmin(tx, member);
   await tx.one(
     sql`update tenant.members set removed_at = ${tx.now}, password_hash = null where id = ${id} returning id`,
   );

@@ -23,6 +23,7 @@ import {
   requirePasswords,
   signInWayOf,
 } from "./federation/methods.ts";
+import { IS_UNCLAIMED } from "./federation/provisioned.ts";
 import { resetUrl } from "./links.ts";
 import { type Member, requireMember } from "./members.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
@@ -129,6 +130,13 @@ export async function writeResetMail(
   memberId: string,
 ): Promise<string> {
   const unasked = "If you did not ask for it, do nothing.";
+  // SCIM can add any address, so holding one must not be enough to get in.
+  const hasNoRole = await tx.maybeOne(
+    sql`select from tenant.members m where id = ${memberId} and roles = '{}' and ${IS_UNCLAIMED}`,
+  );
+  if (hasNoRole) {
+    return `You asked for a new password. Your account has no role yet. Sign in through your organisation's identity provider, or ask an admin for a role.\n\n${origin}/t/${tenantSlug}\n\n${unasked}`;
+  }
   if (!(await mayUsePassword(tx, memberId))) {
     return `You asked for a new password. ${await otherWayIn(tx, memberId)}\n\n${origin}/t/${tenantSlug}\n\n${unasked}`;
   }

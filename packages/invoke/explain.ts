@@ -2,8 +2,8 @@ import type { Explanation, PolicyRule } from "#api";
 import type { Catalog, Command } from "#catalog";
 import { can, type Json, oneLine, type Principal, parseInput, Refusal, requirePermission, rolesWith } from "#core";
 import type { Tx } from "#db";
-import { activeMembers } from "#identity";
-import type { Member, Step } from "#policy";
+import { activeMembers, groupsOf } from "#identity";
+import type { Member, PolicyEvaluator, Step, Target } from "#policy";
 import { coerce } from "./coerce.ts";
 import { adapterOf, handlerOf } from "./define.ts";
 import { requireFit } from "./json-schema.ts";
@@ -65,11 +65,27 @@ export async function rulesOn(by: Principal, command: Command): Promise<PolicyRu
   return handler.effect === "outside" ? (await handler.evaluator.evaluate(by, handler.target)).rules : [];
 }
 
+/** The policy that governs a command. Undefined for another command's adapter, and for a kit's that lacks its provider. */
+export async function policyOf(
+  by: Principal,
+  command: Command,
+): Promise<{ evaluator: PolicyEvaluator; target: Target } | "none" | undefined> {
+  if (adapterOf(command)) return undefined;
+  if (command.policy) return command.policy();
+  try {
+    const handler = await handlerOf(by, command);
+    return handler.effect === "outside" ? handler : "none";
+  } catch (error) {
+    if (error instanceof Refusal && error.code !== "rate_limited") return undefined;
+    throw error;
+  }
+}
+
 /** Finds the member to explain a call for, by id or email. Only admins and auditors may name someone else. */
 export async function memberAskedAbout(tx: Tx, by: Principal, named: string | undefined): Promise<Member> {
   if (named === undefined || named === by.memberId || named.toLowerCase() === by.email) return by;
   requirePermission(by, "audit", "ask about another member");
   const member = (await activeMembers(tx)).find(({ id, email }) => id === named || email === named.toLowerCase());
   if (!member) throw new Refusal("not_found", "There is no such member.");
-  return { ...member, memberId: member.id };
+  return { ...member, memberId: member.id, groups: await groupsOf(tx, member.id) };
 }

@@ -27,8 +27,8 @@ export {
   writeCommand,
 } from "./define.ts";
 export { pinOf } from "./definition.ts";
-export { explain, memberAskedAbout, rulesOn } from "./explain.ts";
-export type { Repeat } from "./gate.ts";
+export { explain, memberAskedAbout, policyOf, rulesOn } from "./explain.ts";
+export { passGate, type Repeat } from "./gate.ts";
 export { type CallOptions, type CommandAccess, Invoker } from "./invoke.ts";
 export { faultsAgainst, requireFit } from "./json-schema.ts";
 export { fieldKey } from "./kept-arguments.ts";
@@ -36,5 +36,5 @@ export type { KitServiceClient, KitServiceSpec } from "./kit-service.ts";
 export { type Outcome, outputOf } from "./outcome.ts";
 export { withReasonArgument } from "./reason.ts";
 export { ApprovalRequired, refusalFor, whoDecides } from "./refusals.ts";
-export { routeCommand } from "./route-command.ts";
+export { protocolCommand, routeCommand } from "./route-command.ts";
 export { runOnApproval } from "./run-on-approval.ts";

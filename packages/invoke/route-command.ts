@@ -52,3 +52,18 @@ export function routeCommand<R extends ChangeRoute>(
   handlers.set(command, { action, run } as RouteHandler);
   return command;
 }
+
+/** The same for a route of another protocol than the API's, such as SCIM. That route's own guard says who may run it. */
+export function protocolCommand(
+  name: string,
+  title: string,
+  run: (params: Record<string, string>, body: unknown, write: MemberWrite) => Promise<unknown>,
+): Command {
+  const described = { name, title, description: title, input: JsonObject, output: JsonObject };
+  const command = describeCommand("write", { ...described, permission: "read", forHosts: false });
+  handlers.set(command, {
+    action: `run ${name}`,
+    run: (_by, { params, body }, { write }) => run(params ?? {}, body, write),
+  });
+  return command;
+}

@@ -25,7 +25,7 @@ import {
   toStorable,
 } from "#core";
 import { type Database, requireStorage } from "#db";
-import { type Keyring, writeAs } from "#identity";
+import { haveSameRights, type Keyring, writeAs } from "#identity";
 import { append, type CallRecord, chainLength, type Ledger, type WriteTx } from "#ledger";
 import { areAlike, checkWriteBudget, countWrite, filtered, limitsFields, type Verdict } from "#policy";
 import { changeInPieces } from "#threads";
@@ -173,15 +173,19 @@ export class ServiceCall {
     return { ran: true, ...(await this.#whileOpen(() => this.#send(this.call.input, attempt))) };
   }
 
-  /** Under the lock: refuses if the member's roles, the policy or the provider changed after the call was allowed. */
+  /** Under the lock: refuses if the member's roles or teams, the policy or the provider changed after the call was allowed. */
   async recheck(tx: WriteTx, member: Principal): Promise<void> {
     const { by, command, permission, input } = this.call;
     requirePermission(member, permission, `run ${command}`);
     if (!areAlike(member, by)) await this.spec.evaluator.admit(member, this.spec.target, input);
-    if (member.roles.join() !== by.roles.join() || !(await this.spec.isCurrent(tx))) {
-      throw new Refusal("conflict", "Nothing ran: the provider or your roles changed just now. Call again.", {
-        again: true,
-      });
+    if (!haveSameRights(member, by) || !(await this.spec.isCurrent(tx))) {
+      throw new Refusal(
+        "conflict",
+        "Nothing ran: the provider, your roles or your teams changed just now. Call again.",
+        {
+          again: true,
+        },
+      );
     }
   }
 

@@ -9,10 +9,11 @@ const NAME_COLUMNS = ["member_name", "member_email", "subject_name"];
 // Papa Parse's own pattern misses a formula that spans lines, or that follows a space.
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
-const lines = (rows: unknown[][]): string => `${Papa.unparse(rows, { quotes: true, escapeFormulae: FORMULA })}\r\n`;
+export const csvLines = (rows: unknown[][]): string =>
+  `${Papa.unparse(rows, { quotes: true, escapeFormulae: FORMULA })}\r\n`;
 
 // Without the byte order mark, Excel reads UTF-8 as the system's code page.
-const heading = (columns: string[]): string => `\uFEFF${lines([columns])}`;
+export const csvHeading = (columns: string[]): string => `\uFEFF${csvLines([columns])}`;
 
 function rowOf({ seq, at, type, actor, subject, data, prev, hash }: LedgerEntry): unknown[] {
   return [seq, at, type, actor.member, actor.client, actor.system, subject, canonicalJson(data), prev, hash];
@@ -29,8 +30,8 @@ export async function* entriesAsCsv(
   people: KnownPerson[],
 ): AsyncGenerator<string> {
   const byUri = new Map(people.map((person) => [memberUri(person.id), person]));
-  yield heading([...COLUMNS, ...NAME_COLUMNS]);
-  for await (const entries of batches) yield lines(entries.map((entry) => [...rowOf(entry), ...namesOf(entry, byUri)]));
+  yield csvHeading([...COLUMNS, ...NAME_COLUMNS]);
+  for await (const entries of batches) yield csvLines(entries.map((entry) => [...rowOf(entry), ...namesOf(entry, byUri)]));
 }
 
 const CALL_CELLS: Record<string, (call: CallView) => unknown> = {
@@ -55,7 +56,7 @@ const CALL_CELLS: Record<string, (call: CallView) => unknown> = {
 };
 
 export async function* callsAsCsv(pages: AsyncIterable<CallView[]>): AsyncGenerator<string> {
-  yield heading(Object.keys(CALL_CELLS));
+  yield csvHeading(Object.keys(CALL_CELLS));
   for await (const calls of pages)
-    yield lines(calls.map((call) => Object.values(CALL_CELLS).map((cell) => cell(call))));
+    yield csvLines(calls.map((call) => Object.values(CALL_CELLS).map((cell) => cell(call))));
 }

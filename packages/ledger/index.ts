@@ -24,7 +24,7 @@ export {
   signCheckpoint,
 } from "./checkpoint.ts";
 export { Checks } from "./checks.ts";
-export { callsAsCsv, entriesAsCsv } from "./csv.ts";
+export { callsAsCsv, csvHeading, csvLines, entriesAsCsv } from "./csv.ts";
 export { GENESIS, hashEntry, readPage } from "./entry.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";

@@ -8,8 +8,11 @@ interface Context {
   tokens: Tokens;
 }
 
-/** Rights change only through entries about the tenant, the member or the grant. */
+/** Rights change only through entries about the tenant, a team, the member or the grant. */
 function concerns({ memberId, grantId }: Principal, entry: LedgerEntry): boolean {
+  if (isEvent(entry, "group.synced"))
+    return entry.data.added.includes(memberId) || entry.data.removed.includes(memberId);
+  if (entry.type.startsWith("group.")) return true;
   return isEvent(entry, "tenant.suspended") || entry.subject.endsWith(memberId) || entry.subject.endsWith(grantId);
 }
 

@@ -86,6 +86,8 @@ export class Streams {
       if (!current) return end();
       const lists = new Set<List>(catalogChanged ? LISTS : []);
       if (current.roles.join() !== principal.roles.join()) lists.add("tools").add("prompts");
+      if (JSON.stringify(current.groups) !== JSON.stringify(principal.groups))
+        for (const list of LISTS) lists.add(list);
       if (watch.lists.resources && (await changes.changesResources(current))) lists.add("resources");
       principal = current;
       if (rechecks || entries.length === 0) await rewatch();

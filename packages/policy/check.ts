@@ -12,7 +12,7 @@ export interface GovernedCommand {
 }
 
 const SOMEONE = bind({
-  member: { id: "", kind: "person", name: "", email: "", roles: ["author"] },
+  member: { id: "", kind: "person", name: "", email: "", roles: ["author"], groups: [] },
   command: { name: "", key: "", effect: "read", provider: "" },
 });
 

@@ -29,7 +29,14 @@ const QUICK_LISTING_STEPS = 50_000;
 
 const listings = new TenantCache<string>({ maxBytes: LISTING_CACHE_BYTES });
 
-const factsOf = ({ memberId, kind, name, email, roles }: Member): Member => ({ memberId, kind, name, email, roles });
+const factsOf = ({ memberId, kind, name, email, roles, groups }: Member): Member => ({
+  memberId,
+  kind,
+  name,
+  email,
+  roles,
+  groups,
+});
 
 /** Whether every policy gives these two the same verdicts. */
 export const areAlike = (one: Member, other: Member): boolean =>
@@ -46,6 +53,8 @@ export class PolicyEvaluator {
   readonly #listIds = new WeakMap<Target[], string>();
   /** Set, at first use, if the policy is short and simple. */
   #quick: { judge: Judge; chars: number } | false | undefined;
+
+  #readsPerson: boolean | undefined;
 
   /** With `casesOf`, a call about several things is allowed only if a call about each one would be. */
   constructor(
@@ -108,6 +117,28 @@ export class PolicyEvaluator {
   async visible<T>(member: Member, items: T[], targetOf: (item: T) => Target, budget = listingBudget()): Promise<T[]> {
     const sights = await this.#sights(member, items.map(targetOf), budget);
     return items.filter((_, at) => sights[at] !== SIGHT.hidden);
+  }
+
+  /** For each target, the rules that apply to the member's calls of it, or null if they cannot call it at all. */
+  async applying(member: Member, targets: Target[]): Promise<(PolicyRule[] | null)[]> {
+    const parcels = { targets: await parcelOf(this.#tenantId, targets) };
+    const asked = this.#inThread<(number[] | null)[]>(
+      "applying",
+      { member: factsOf(member) },
+      listingBudget(),
+      parcels,
+    );
+    const places = await asked.catch((error: unknown) => {
+      if (!(error instanceof TaskFailed)) throw error;
+      throw new Refusal("conflict", `The rules of ${this.provider} could not be worked out: ${error.message}.`);
+    });
+    return places.map((applied) => applied?.map((at) => this.#policy.rules[at] as PolicyRule) ?? null);
+  }
+
+  /** A text that is the same for members to whom the same rules apply. */
+  likenessOf(member: Member): string {
+    this.#readsPerson ??= this.#policy.rules.some(({ who = "" }) => /\bmember\b(?!\.(kind|roles|groups)\b)/.test(who));
+    return JSON.stringify(this.#readsPerson ? factsOf(member) : [member.kind, member.roles, member.groups]);
   }
 
   /** Whether it is worth asking the service for its resources on this member's behalf. */

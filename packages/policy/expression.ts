@@ -14,7 +14,7 @@ import {
 import { strings } from "@bufbuild/cel/ext";
 import { type Json, oneLine } from "#core";
 import { parseJsonText } from "./json-text.ts";
-import { type Routes, routesOf } from "./routes.ts";
+import { type Routes, routesOf, textOf } from "./routes.ts";
 
 type Node = ReturnType<typeof parse>["expr"];
 
@@ -48,6 +48,12 @@ function toJson(value: unknown): unknown {
   return value;
 }
 
+function isMemberGroups(node: Node | undefined): boolean {
+  if (node?.exprKind.case !== "selectExpr") return false;
+  const { field, operand } = node.exprKind.value;
+  return field === "groups" && operand?.exprKind.case === "identExpr" && operand.exprKind.value.name === "member";
+}
+
 export type Bindings = Record<string, CelInput>;
 
 /** JSON values by name, ready for any number of expressions. */
@@ -59,6 +65,8 @@ export class Expression {
   readonly paths: string[][] = [];
   /** The name of every field that it selects, on any value. */
   readonly fields = new Set<string>();
+  /** The name in each test of the form `'NAME' in member.groups`. */
+  readonly teamsTested: string[] = [];
   /** Without a loop, its cost is bounded by its length times the size of what it reads. */
   loops = false;
   readonly #tree: Node;
@@ -101,6 +109,8 @@ export class Expression {
       if (/^[a-z]/i.test(name) && !ENVIRONMENT.funcs.find(name)) throw new Error(`there is no function ${name}`);
       // Each of these can multiply the length of a string.
       if (["replace", "join", "format", "matches", "split"].includes(name)) this.loops = true;
+      const team = name === "@in" && !local.includes("member") && isMemberGroups(args[1]) ? textOf(args[0]) : undefined;
+      if (team !== undefined) this.teamsTested.push(team);
       const index = name === "_[_]" && args[1]?.exprKind.case === "constExpr" && args[1].exprKind.value.constantKind;
       if (index && index.case === "stringValue") this.#inspect(args[0], local, [index.value, ...fields]);
       else for (const child of [target, ...args]) this.#inspect(child, local);

@@ -12,6 +12,7 @@ export { covers } from "./patterns.ts";
 export { loosenedRules, policyForRoles } from "./policy.ts";
 export { areSimple } from "./quick.ts";
 export { HOP, type Route, type Routes } from "./routes.ts";
+export { namesTeam } from "./teams.ts";
 export {
   bare,
   expressionsIn,

@@ -6,7 +6,7 @@ import { askedField, longestList } from "./fields.ts";
 import { coverageOf } from "./patterns.ts";
 
 /** The facts about a member that a policy can use. */
-export type Member = Pick<Principal, "memberId" | "kind" | "name" | "email" | "roles">;
+export type Member = Pick<Principal, "memberId" | "kind" | "name" | "email" | "roles" | "groups">;
 
 /** What is asked for: a command, a resource or a prompt. */
 export interface Target {
@@ -51,7 +51,7 @@ export interface Ruling {
 /** How a member sees a target. It is `filtered` if a rule removes fields or rows from its answers. */
 export const SIGHT = { hidden: "h", whole: "w", filtered: "f" } as const;
 
-export const MEMBER_FIELDS = ["id", "kind", "name", "email", "roles"];
+export const MEMBER_FIELDS = ["id", "kind", "name", "email", "roles", "groups"];
 export const COMMAND_FIELDS = ["name", "key", "effect", "provider"];
 
 export const limitsFields = ({ hideFields, onlyFields }: PolicyRule): boolean =>
@@ -158,16 +158,24 @@ export class Judge {
     return letters.join("");
   }
 
+  /** For each target, the places of the rules that apply, or null if it is denied. Throws if time runs out. */
+  applying(member: Member, targets: Target[], milliseconds: number): (number[] | null)[] {
+    this.#begin(milliseconds);
+    const rulings = targets.map((target) => this.#ruleOn({ member, target, cases: [] }, undefined));
+    if (this.isOutOfTime) throw new TimeUp(milliseconds);
+    return rulings.map(({ steps, applied }) => (has(steps, "denies") ? null : applied));
+  }
+
   #begin(milliseconds: number): void {
     this.#deadline = performance.now() + milliseconds;
     this.#known = new Map();
   }
 
-  #bindingsOf({ memberId: id, kind, name, email, roles }: Member, target: Target, one?: Case): () => Bindings {
+  #bindingsOf({ memberId: id, kind, name, email, roles, groups }: Member, target: Target, one?: Case): () => Bindings {
     let bound: Bindings | undefined;
     return () => {
       bound ??= bind({
-        member: { id, kind, name, email, roles },
+        member: { id, kind, name, email, roles, groups },
         command: { name: target.names[0], key: target.key, effect: target.effect, provider: this.provider },
         input: one?.values ?? one?.input,
       });

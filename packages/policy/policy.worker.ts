@@ -75,6 +75,10 @@ export default serve({
     const targets = unpack(order, order.parcels.targets as Parcel, BINDING_GROWTH, (list: Target[]) => list);
     return judging(given, order, (judge) => judge.sights(given.member, targets, given.leftMs));
   },
+  applying(given: Judging & { member: Member }, order) {
+    const targets = unpack(order, order.parcels.targets as Parcel, BINDING_GROWTH, (list: Target[]) => list);
+    return judging(given, order, (judge) => judge.applying(given.member, targets, given.leftMs));
+  },
   check: ({ policy, all }: { policy: Policy; all: GovernedCommand[] }) =>
     withinTimeLimit(() => faultOf(policy, all), MAX_LISTING_MS),
   outlines: (sources: string[]) => withinTimeLimit(() => sources.map(outlineOf), MAX_LISTING_MS),

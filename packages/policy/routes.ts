@@ -17,7 +17,7 @@ export interface Routes {
   tested: string[];
 }
 
-function textOf(node: Node | undefined): string | undefined {
+export function textOf(node: Node | undefined): string | undefined {
   const constant = node?.exprKind.case === "constExpr" ? node.exprKind.value.constantKind : undefined;
   return constant?.case === "stringValue" ? constant.value : undefined;
 }

@@ -4,6 +4,7 @@ import { addCallCommands } from "./calls/commands.ts";
 import { add, answer, noBrowser } from "./define.ts";
 import { addMotionCommands } from "./motions/commands.ts";
 import { addConfigCommands, addProviderCommands, addServiceCommands } from "./service/commands.ts";
+import { addTeamCommands } from "./team-commands.ts";
 
 function addSignInCommands(program: Command): void {
   const tasks = (): Promise<typeof import("./sign-in/login.ts")> => import("./sign-in/login.ts");
@@ -282,6 +283,7 @@ export function addMemberCommands(program: Command): void {
   addNoteCommands(program);
   addMotionCommands(program);
   addMembershipCommands(program);
+  addTeamCommands(program);
   addServiceCommands(program);
   addProviderCommands(program);
   addNotificationCommands(program);

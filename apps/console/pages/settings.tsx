@@ -16,6 +16,7 @@ import { Model } from "../settings/model.tsx";
 import { Notifications } from "../settings/notifications.tsx";
 import { Rules } from "../settings/rules.tsx";
 import { Siem } from "../settings/siem.tsx";
+import { ScimTokens } from "../settings/scim-tokens.tsx";
 import { PackStructure } from "../settings/structure.tsx";
 import { SummaryTemplates } from "../settings/summary-templates.tsx";
 import { Go } from "../ui/go.tsx";
@@ -31,6 +32,16 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
         <RuleAdvice />
         <Members />
         <Invitations />
+      </>
+    ),
+  },
+  {
+    to: "settings/teams",
+    label: "Teams",
+    content: (
+      <>
+        <Groups />
+        <ScimTokens />
       </>
     ),
   },

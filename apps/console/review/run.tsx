@@ -4,6 +4,7 @@ import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Approval } from "../api/shapes.ts";
 import { ClientCredentials } from "../settings/clients.tsx";
+import { ScimCredentials } from "../settings/scim-tokens.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Refused, ShownOnce } from "../ui/outcome.tsx";
@@ -21,6 +22,8 @@ export function Run({ approval }: { approval: Approval }): ReactNode {
       </ShownOnce>
     );
   }
+  if (run.data && command === "create_scim_token")
+    return <ScimCredentials {...(run.data as Output<"POST /scim-tokens">)} />;
   if (run.data && command === "register_client")
     return <ClientCredentials {...(run.data as Output<"POST /clients">)} />;
   if (run.isSuccess || (run.isError && state === "done")) {

@@ -45,10 +45,10 @@ function ApproverFields({ chosen, members, groups }: Approvers & { chosen: Rule[
     <>
       <Select label="Who may approve" name="who" defaultValue={who}>
         <option value="any">Any reviewer</option>
-        <option value="named">Only these people and groups</option>
+        <option value="named">Only these people and teams</option>
       </Select>
       {useTyped("who", who) === "named" && (
-        <Choices legend="People and groups" path="approvers">
+        <Choices legend="People and teams" path="approvers">
           <PeopleChoices members={members} chosen={chosen.people} />
           {groupNames.map((name) => (
             <Check

@@ -6,7 +6,7 @@ export function describeRule(rule: Rule, nameOf: (id: string) => string): Record
   const { people, groups } = rule.approvers;
   return {
     "Who may approve":
-      [...people.map(nameOf), ...groups.map((name) => `the group ${name}`)].join(", ") || "Any reviewer",
+      [...people.map(nameOf), ...groups.map((name) => `the team ${name}`)].join(", ") || "Any reviewer",
     "Approvals needed": String(rule.quorum),
     "Time to decide": span(rule.expiresInSeconds * 1000),
     Passkey: rule.requirePasskey ? "Required" : "Optional",

@@ -34,6 +34,7 @@ const TENANT_PAGES = [
   "/connections",
   "/connections/:provider",
   "/account",
+  "/access",
   "/settings",
   "/settings/:section",
 ];

@@ -24,10 +24,10 @@ function withoutInexactNumbers(body: unknown, text: string, treat: InexactNumber
 }
 
 /** Fastify's JSON parser, but an empty body is no body, nesting is limited, and no number is changed unnoticed. */
-export function parseJsonBodies(app: FastifyInstance): void {
+export function parseJsonBodies(app: FastifyInstance, types = ["application/json"]): void {
   const parse = app.getDefaultJsonParser("error", "error");
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("application/json", { parseAs: "string" }, (request: FastifyRequest, text: string, done) => {
+  app.addContentTypeParser(types, { parseAs: "string" }, (request: FastifyRequest, text: string, done) => {
     let body: unknown;
     try {
       // Fastify's parser calls back at once.

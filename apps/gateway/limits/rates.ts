@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { type Principal, RATE_CACHE_ENTRIES, Refusal } from "#core";
+import { MAX_SCIM_REQUESTS_PER_MINUTE, type Principal, RATE_CACHE_ENTRIES, Refusal } from "#core";
 import type { LimitsInForce } from "#db";
 import type { SharedCounts } from "./shared.ts";
 
@@ -47,6 +47,11 @@ export class Rates {
       throw refusal;
     }
     tally.reached(tenantId, this.#windows.peek(key)?.total ?? 0);
+  }
+
+  /** A directory has a limit of its own, so that provisioning and members cannot crowd each other out. */
+  async countDirectory({ tenantId }: Principal): Promise<void> {
+    await this.#use(`rate:${tenantId}:scim`, MAX_SCIM_REQUESTS_PER_MINUTE, "More than");
   }
 
   #use(key: string, limit: number, who: string): Promise<void> | undefined {

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { type Actor, memberUri, Refusal, type Role, SYSTEM, sha256 } from "#core";
-import { sql, type Tx } from "#db";
+import { type Actor, memberUri, Refusal, type Role, SYSTEM } from "#core";
+import { type Sql, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { findMember, recordRoles, requireMember } from "../members.ts";
+import { addPerson, endMembership, findMember, recordRoles, requireMember } from "../members.ts";
 import type { OutsidePerson } from "./claims.ts";
-import { endAccess, holderOf, linkOf, type Proof, vouch } from "./identities.ts";
+import { endAccess, holderOf, linkOf, type Proof, sameGroups, vouch } from "./identities.ts";
 import { activeIdentityProvider } from "./identity-providers.ts";
+import { IS_UNCLAIMED, provisionedAs } from "./provisioned.ts";
 import { rolesFor } from "./settings.ts";
 
-/** Runs in the transaction of a change of roles. It lets packages that identity cannot import react to the change. */
+/** Runs in the transaction of a change of roles or groups. It lets packages that identity cannot import react to the change. */
 export type RolesHook = (tx: WriteTx, by: Actor) => Promise<void>;
 
 /** A person whom an identity provider has signed in, and who is not yet known as a member. */
@@ -22,9 +23,12 @@ export interface FederatedPerson {
 export type Admission = { memberId: string } | { linkTo: string } | { refused: string };
 
 const NO_ROLE = "None of your groups at the identity provider has a role here. Ask an admin for access.";
-const REMOVED = "An admin removed you from this organisation. Ask them to readmit you.";
+const DEACTIVATED = "Your account is deactivated in your organisation's directory. Ask an admin.";
+const NOT_PROVISIONED =
+  "The directory set this address up for another account. If it is yours, ask an admin to have SCIM send your id at the identity provider as externalId.";
+const REMOVED = "An admin or your directory removed you from this organisation. Ask an admin to readmit you.";
 
-const BARRED = sql`
+export const BARRED: Sql = sql`
   select id, email, name from tenant.members
   where kind = 'person' and removed_at is not null and id not in (select member_id from tenant.readmissions)`;
 
@@ -43,23 +47,6 @@ export async function applyRoles(tx: WriteTx, by: Actor, memberId: string, roles
   const changed = await recordRoles(tx, by, await requireMember(tx, memberId), roles);
   if (roles.length === 0 && (await linkOf(tx, memberId))?.checkAt) await endAccess(tx, by, memberId, "no_role");
   return changed;
-}
-
-async function join(tx: WriteTx, email: string, name: string, roles: Role[], providerId: string): Promise<string> {
-  const id = randomUUID();
-  await tx.run(sql`
-    insert into tenant.members (id, kind, email, name, roles, joined_at)
-    values (${id}, 'person', ${email}, ${name}, ${roles}, ${tx.now})`);
-  await tx.run(
-    sql`insert into directory.sign_in_hints values (${sha256(email)}, ${tx.tenantId}) on conflict do nothing`,
-  );
-  await tx.run(sql`update tenant.invitations set closed_at = ${tx.now} where email = ${email} and closed_at is null`);
-  await append(
-    tx,
-    { memberId: id },
-    { type: "member.joined", subject: memberUri(id), data: { roles, provider: providerId } },
-  );
-  return id;
 }
 
 /**
@@ -81,7 +68,8 @@ export async function admit(
     // If access expired before the check job noticed, end it now, so that this sign-in does not revive the old grants.
     if (link?.checkAt && link.accessUntil <= tx.now) await endAccess(tx, SYSTEM, memberId, "unconfirmed");
     await vouch(tx, { memberId }, memberId, proof);
-    if (await applyRoles(tx, SYSTEM, memberId, roles)) await onRoles(tx, SYSTEM);
+    const hasOtherRoles = await applyRoles(tx, SYSTEM, memberId, roles);
+    if (hasOtherRoles || !sameGroups(link?.groups, proof.groups)) await onRoles(tx, SYSTEM);
     return roles.length > 0 ? { memberId } : { refused: NO_ROLE };
   };
 
@@ -91,18 +79,30 @@ export async function admit(
   const { email } = person;
   if (!email) return { refused: "The identity provider gave no email address for you. Tell an admin." };
 
-  const namesake = await tx.maybeOne<{ id: string; hasPassword: boolean }>(sql`
-    select id, password_hash is not null as has_password from tenant.members
+  const namesake = await tx.maybeOne<{ id: string; hasPassword: boolean; isUnclaimed: boolean }>(sql`
+    select id, password_hash is not null as has_password, ${IS_UNCLAIMED} as is_unclaimed from tenant.members m
     where email = ${email} and removed_at is null`);
-  if (namesake) {
-    if (namesake.hasPassword && !(await linkOf(tx, namesake.id))) {
-      return namesake.id === provenId ? enter(namesake.id) : { linkTo: email };
-    }
-    return {
-      refused: `${email} belongs to a member who signs in another way. If that is you, ask an admin to remove and readmit you.`,
-    };
+  const taken = {
+    refused: `${email} belongs to a member who signs in another way. If that is you, ask an admin to remove and readmit you.`,
+  };
+  if (namesake && !namesake.isUnclaimed) {
+    if (!namesake.hasPassword || (await linkOf(tx, namesake.id))) return taken;
+    return namesake.id === provenId ? enter(namesake.id) : { linkTo: email };
   }
+  const user = await provisionedAs(tx, idp.settings, person);
+  if (user && !user.active) return { refused: DEACTIVATED };
   if (await tx.maybeOne(sql`${BARRED} and (id = ${holder} or email = ${email}) limit 1`)) return { refused: REMOVED };
   if (person.emailUnverified) return { refused: `Verify ${email} at the identity provider, then sign in again.` };
-  return enter(await join(tx, email, person.name ?? email, roles, providerId));
+  if (namesake) return namesake.id === user?.memberId ? enter(namesake.id) : { refused: NOT_PROVISIONED };
+  if (user?.memberId && !user.isUnclaimed) return taken;
+
+  const id = randomUUID();
+  await addPerson(tx, { memberId: id }, { id, email, name: person.name ?? email }, { roles, provider: providerId });
+  if (user) await tx.run(sql`update tenant.scim_users set member_id = ${id} where id = ${user.id}`);
+  // SCIM gave another address. Reviewers may have approved teams for that one, so its unused account is not handed over.
+  if (user?.memberId) {
+    await endMembership(tx, SYSTEM, user.memberId);
+    await readmit(tx, SYSTEM, user.memberId);
+  }
+  return enter(id);
 }

@@ -3,7 +3,7 @@ import { sql } from "#db";
 import type { WriteTx } from "#ledger";
 import { applyRoles } from "./admission.ts";
 import { readGroups } from "./claims.ts";
-import { endAccess, type Link, linkOf, scheduleCheck, secondsOn } from "./identities.ts";
+import { endAccess, type Link, linkOf, sameGroups, scheduleCheck, secondsOn } from "./identities.ts";
 import { activeIdentityProvider, type SavedIdentityProvider } from "./identity-providers.ts";
 import type { RelyingParty } from "./relying-party.ts";
 import { rolesFor } from "./settings.ts";
@@ -63,8 +63,8 @@ export async function checkIdentity(party: RelyingParty, tenantId: string, membe
         groups = coalesce(${groups}, groups),
         access_until = coalesce(${groups && secondsOn(tx, IDENTITY_GRACE_SECONDS)}, access_until)
       where issuer = ${issuer} and subject = ${subject}`);
-    if (groups && (await applyRoles(tx, SYSTEM, memberId, rolesFor(idp.settings, groups)))) {
-      await party.onRoles(tx, SYSTEM);
-    }
+    if (!groups) return;
+    const hasOtherRoles = await applyRoles(tx, SYSTEM, memberId, rolesFor(idp.settings, groups));
+    if (hasOtherRoles || !sameGroups(due.link.groups, groups)) await party.onRoles(tx, SYSTEM);
   });
 }

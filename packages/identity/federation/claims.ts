@@ -12,6 +12,8 @@ export interface OutsidePerson {
   subject: string;
   email: string | undefined;
   emailUnverified: boolean;
+  /** In lower case. At Entra, the user principal name. */
+  userName?: string | undefined;
   name: string | undefined;
   groups: string[];
   /** In seconds, by the identity provider's clock. */
@@ -88,16 +90,21 @@ export async function readPerson(connection: Connection, tokens: FederatedTokens
   const { settings } = connection;
   const idToken = tokens.claims();
   if (!idToken) throw refusal("The identity provider gave no ID token.");
-  const subject = subjectOf(settings, idToken);
-  const claims = await allClaims(connection, tokens, idToken.sub);
+  return personIn(settings, idToken, await allClaims(connection, tokens, idToken.sub));
+}
+
+/** `signed` is what the identity provider signed, and `claims` that with whatever else it told us. */
+export function personIn(settings: IdentityProviderSettings, signed: Claims, claims: Claims): OutsidePerson {
+  const subject = subjectOf(settings, signed);
   const address = claims.email ?? (settings.preset === "entra" ? claims.preferred_username : undefined);
   return {
     subject,
     email: emailAddress.safeParse(address).data,
     emailUnverified: claims.email_verified === false,
+    userName: Identifier.safeParse(claims.preferred_username).data?.toLowerCase(),
     name: label.safeParse(claims.name).data,
     groups: groupsIn(settings, claims) ?? [],
-    authTime: idToken.auth_time,
+    authTime: signed.auth_time as number | undefined,
   };
 }
 

@@ -1,3 +1,4 @@
+import { createRemoteJWKSet, customFetch, jwtVerify } from "jose";
 import * as oidc from "openid-client";
 import type { IdentityProviderSettings } from "#api";
 import { IDENTITY_CLOCK_SKEW_SECONDS, oneLine, Refusal } from "#core";
@@ -123,6 +124,23 @@ export class Connection {
         if (error instanceof oidc.ResponseBodyError && error.error === "invalid_grant") return undefined;
         return refuse("did not answer a check")(error);
       });
+  }
+
+  /** Checks that the identity provider signed a JWT of this type, and that it is neither too old nor expired. */
+  async verify(jwt: string, typ: string, maxTokenAge: number): Promise<void> {
+    const transport = this.config[oidc.customFetch] as oidc.CustomFetch;
+    const check = async (): Promise<unknown> => {
+      const keys = createRemoteJWKSet(new URL(this.config.serverMetadata().jwks_uri ?? ""), {
+        [customFetch]: (url, options) => transport(url, { ...options, headers: {}, body: undefined }),
+      });
+      return jwtVerify(jwt, keys, {
+        typ,
+        maxTokenAge,
+        issuer: this.issuer,
+        clockTolerance: IDENTITY_CLOCK_SKEW_SECONDS,
+      });
+    };
+    await check().catch(refuse("did not issue this assertion, or it has expired"));
   }
 
   async userInfo(accessToken: string, subject: string): Promise<Record<string, unknown>> {

@@ -35,6 +35,9 @@ export async function holderOf(tx: Tx, issuer: string, subject: string): Promise
   return held?.memberId;
 }
 
+export const sameGroups = (one: string[] | undefined, other: string[]): boolean =>
+  JSON.stringify(one?.toSorted()) === JSON.stringify(other.toSorted());
+
 export const secondsOn = (tx: WriteTx, seconds: number): Date => new Date(tx.now.getTime() + seconds * 1000);
 
 export async function scheduleCheck(tx: WriteTx, memberId: string, issuer: string, accessUntil: Date): Promise<void> {

@@ -4,6 +4,7 @@ import { tenantOfClient } from "../client-id.ts";
 import { findClient, type RegisteredClient } from "../clients.ts";
 import type { Keyring } from "../keyring.ts";
 import type { IdentityStore } from "../store.ts";
+import { JWT_BEARER } from "./scopes.ts";
 
 export const CLI_CLIENT_ID = "countersign-cli";
 export const CONSOLE_CLIENT_ID = "countersign-console";
@@ -60,7 +61,7 @@ export async function registeredMetadata(
     token_endpoint_auth_method: sealedSecret ? "client_secret_basic" : "none",
     application_type: applicationTypeOf(redirectUris),
     redirect_uris: redirectUris,
-    grant_types: kind === "service" ? ["client_credentials"] : ["authorization_code", "refresh_token"],
+    grant_types: kind === "service" ? ["client_credentials"] : ["authorization_code", "refresh_token", JWT_BEARER],
     response_types: kind === "service" ? [] : ["code"],
   };
 }

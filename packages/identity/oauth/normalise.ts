@@ -1,7 +1,7 @@
-import { DECIDE_SCOPE, MAX_LABEL_CHARS, MAX_REDIRECT_URIS, oneLine, Refusal } from "#core";
+import { DECIDE_SCOPE, listOf, MAX_LABEL_CHARS, MAX_REDIRECT_URIS, oneLine, Refusal } from "#core";
 import type { Audiences } from "../audiences.ts";
 import { applicationTypeOf } from "./clients.ts";
-import { API_SCOPE, asksToDecide, scopesFor } from "./scopes.ts";
+import { API_SCOPE, asksToDecide, JWT_BEARER, scopesFor } from "./scopes.ts";
 
 // oidc-provider is strict and hosts are not. Each function rewrites a request into its one reasonable reading.
 
@@ -61,7 +61,7 @@ export function normaliseRegistration(metadata: unknown): object {
   if (typeof metadata !== "object" || metadata === null || Array.isArray(metadata)) {
     throw new Refusal("invalid_input", "The registration must be a JSON object.");
   }
-  const { redirect_uris, client_name, token_endpoint_auth_method, jwks, jwks_uri } = metadata as Record<
+  const { redirect_uris, client_name, token_endpoint_auth_method, jwks, jwks_uri, grant_types } = metadata as Record<
     string,
     unknown
   >;
@@ -69,14 +69,17 @@ export function normaliseRegistration(metadata: unknown): object {
   if (redirects.length > MAX_REDIRECT_URIS) {
     throw new Refusal("invalid_input", `redirect_uris: at most ${MAX_REDIRECT_URIS} are allowed.`);
   }
+  const asserts = listOf(grant_types).includes(JWT_BEARER) ? [JWT_BEARER] : [];
+  // A host that only brings its identity provider's assertions never redirects a browser.
+  const redirectsBrowser = redirects.length > 0 || asserts.length === 0;
   return {
-    redirect_uris,
+    redirect_uris: redirectsBrowser ? redirect_uris : [],
     application_type: applicationTypeOf(redirects),
     client_name: (typeof client_name === "string" && oneLine(client_name.slice(0, MAX_LABEL_CHARS))) || undefined,
     token_endpoint_auth_method: token_endpoint_auth_method ?? undefined,
     ...(token_endpoint_auth_method === "private_key_jwt" && (jwks ? { jwks } : { jwks_uri })),
     // Hosts expect a refresh token whether or not they registered for one.
-    grant_types: ["authorization_code", "refresh_token"],
-    response_types: ["code"],
+    grant_types: redirectsBrowser ? ["authorization_code", "refresh_token", ...asserts] : asserts,
+    response_types: redirectsBrowser ? ["code"] : [],
   };
 }

@@ -13,6 +13,7 @@ import type { Outbound } from "#outbound";
 import type { Audiences } from "../audiences.ts";
 import { tenantOfClient } from "../client-id.ts";
 import { hasLapsed } from "../federation/methods.ts";
+import type { RelyingParty } from "../federation/relying-party.ts";
 import { isGrantLive } from "../grants.ts";
 import type { Keyring } from "../keyring.ts";
 import { findMember } from "../members.ts";
@@ -24,15 +25,17 @@ import { isSuspended } from "../suspension.ts";
 import { findTenant, tenantById } from "../tenants.ts";
 import { PostgresAdapter } from "./adapter.ts";
 import { firstPartyClients, isTrusted } from "./clients.ts";
+import { jwtBearerGrant } from "./jwt-bearer.ts";
 import { clientFetch, explainUnfetched } from "./metadata-documents.ts";
 import { signInPolicy } from "./policy.ts";
-import { API_SCOPE, asksToDecide, MCP_SCOPE, scopesFor } from "./scopes.ts";
+import { API_SCOPE, asksToDecide, JWT_BEARER, MCP_SCOPE, scopesFor } from "./scopes.ts";
 
 export interface OidcServerOptions {
   store: IdentityStore;
   keyring: Keyring;
   audiences: Audiences;
   outbound: Outbound;
+  relyingParty: RelyingParty;
   /** The HTML of the pages that oidc-provider serves itself. */
   views: {
     /** An error that cannot be sent to the client's redirect. */
@@ -153,6 +156,7 @@ export function createOidcServer(options: OidcServerOptions, keys: KeySet): Prov
     responseTypes: ["code"],
     pkce: { required: () => true },
     scopes: ["openid", "offline_access", MCP_SCOPE, API_SCOPE, DECIDE_SCOPE],
+    discovery: { authorization_grant_profiles_supported: ["urn:ietf:params:oauth:grant-profile:id-jag"] },
     extraParams: ["tenant"],
     features: features(options),
     findAccount: accounts(options),
@@ -188,6 +192,7 @@ export function createOidcServer(options: OidcServerOptions, keys: KeySet): Prov
       ctx.body = views.error(explainUnfetched(ctx.oidc.params?.client_id, failure) ?? problem);
     },
   });
+  oidcServer.registerGrantType(JWT_BEARER, jwtBearerGrant(options.relyingParty, audiences), ["assertion", "resource"]);
   // It is safe to trust the forwarded headers, because AuthorizationServer sets them itself.
   oidcServer.proxy = true;
   return oidcServer;

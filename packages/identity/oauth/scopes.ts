@@ -4,6 +4,8 @@ import type { Audience } from "../audiences.ts";
 export const MCP_SCOPE = "mcp";
 export const API_SCOPE = "api";
 
+export const JWT_BEARER = "urn:ietf:params:oauth:grant-type:jwt-bearer";
+
 export const asksToDecide = (scope: unknown): boolean =>
   typeof scope === "string" && scope.split(" ").includes(DECIDE_SCOPE);
 

@@ -237,18 +237,19 @@ it("lets an admin manage people and rules, and then holds their changes under du
   await confirm(page, "Remove");
   expect((await auditor.api("GET", "/me")).status).toBe(401);
 
-  await follow(page, "Approvals");
-  await button(page, "New group").click();
+  await follow(page, "Teams");
+  await button(page, "New team").click();
   await page.getByLabel("Name").fill("Board");
   await page.getByLabel(reviewer2.email).check();
-  await confirm(page, "Save the group");
+  await confirm(page, "Save the team");
+  await follow(page, "Approvals");
   await button(page, "Edit the rule: File a compliance pack").click();
   await page.getByLabel("Who may approve").selectOption("named");
   await page.getByRole("checkbox", { name: /^Board/ }).check();
   await page.getByLabel("Require a passkey").check();
   await expectUsable(page);
   await confirm(page, "Save the rule");
-  await sees(page, "the group Board");
+  await sees(page, "the team Board");
   await follow(page, "Inbox");
   await sees(page, "Test reviewer2 cannot approve before adding one");
   await follow(page, "Settings");
@@ -267,7 +268,7 @@ it("lets an admin manage people and rules, and then holds their changes under du
   await page.getByLabel("Who may approve").selectOption("any");
   await button(page, "Save the rule").click();
   await follow(page, "Open the request");
-  await page.getByRole("row", { name: /the group Board.*Any reviewer.*Changes/ }).waitFor();
+  await page.getByRole("row", { name: /the team Board.*Any reviewer.*Changes/ }).waitFor();
 
   await follow(page, "Settings");
   await invite("second@example.com");

@@ -200,10 +200,10 @@ export const TICKED_EDITORS = {
       expect((await get(`/members/${ids.auditor}/roles`)).roles.sort()).toEqual(["auditor", "author", "reviewer"]),
   }),
   "a group": ({ send, get, ids, tenant }) => ({
-    page: "settings/approvals",
+    page: "settings/teams",
     opens: "Edit: finance",
     box: tenant.reviewer.email,
-    submit: "Save the group",
+    submit: "Save the team",
     theirs: () => send("PUT", "/groups/finance", { members: [ids.auditor] }),
     expectBoth: async () =>
       expect((await get("/groups/finance")).members.sort()).toEqual([ids.auditor, ids.reviewer].sort()),

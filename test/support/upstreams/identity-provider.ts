@@ -86,6 +86,13 @@ export async function startProvider(preset: keyof typeof SHAPES, gateway: string
       mappings: MAPPINGS,
       ...more,
     }),
+    /** An Identity Assertion JWT Authorization Grant. */
+    assert(claims, header = {}) {
+      const iat = Math.floor(Date.now() / 1000);
+      return new SignJWT({ iss: idp.issuer, jti: randomUUID(), iat, exp: iat + 300, ...claims })
+        .setProtectedHeader({ ...key.named, typ: "oauth-id-jag+jwt", ...header })
+        .sign(key.privateKey);
+    },
     async rotateKeys() {
       key = await signingKey();
     },

@@ -6,6 +6,7 @@ import { memberReads } from "./members.ts";
 import { providerReads } from "./providers.ts";
 import { recordReads } from "./records.ts";
 import type { Reads } from "./request.ts";
+import { teamReads } from "./teams.ts";
 import { workflowReads } from "./workflows.ts";
 
 /** The type checker refuses an operation that reads and is missing here. */
@@ -16,5 +17,6 @@ export const readsOf = (services: Services): Reads => ({
   ...memberReads(services),
   ...providerReads(services),
   ...recordReads(services),
+  ...teamReads(services),
   ...workflowReads(services),
 });

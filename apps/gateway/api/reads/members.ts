@@ -1,6 +1,6 @@
 import { viewMe, viewMembers, viewSignInMethods } from "#admin";
 import { type ReadRoute, SETTING_NAMES, type SettingName } from "#api";
-import { enrolmentOptions, listGroups, listPasskeys, passkeyChangeOptions } from "#approvals";
+import { enrolmentOptions, listPasskeys, passkeyChangeOptions } from "#approvals";
 import { isId, onePage } from "#core";
 import { findMember, listClients, listGrants, listInvitations, readSetting } from "#identity";
 import { findChannel, listChannels, mailStatusOf } from "#notifications";
@@ -22,7 +22,7 @@ export const memberReads = ({
   relyingParty,
   config,
 }: Services): SettingReads &
-  ReadsUnder<"me" | "invitations" | "grants" | "groups" | "clients" | "identity-provider" | "notifications"> => ({
+  ReadsUnder<"me" | "invitations" | "grants" | "clients" | "identity-provider" | "notifications"> => ({
   ...settingReads,
   "GET /me": ({ by, read }) => read((tx) => viewMe(tx, by, audiences)),
   "GET /me/passkey-options": ({ by, read }) => read((tx) => enrolmentOptions(tx, by, audiences.passkeyOrigin)),
@@ -34,12 +34,6 @@ export const memberReads = ({
     found(isId(id) ? await read((tx) => findMember(tx, id)) : undefined, "member"),
   "GET /invitations": async ({ read }) => onePage(await read(listInvitations)),
   "GET /grants": ({ by, query, read }) => read((tx) => listGrants(tx, by, query)),
-  "GET /groups": async ({ read }) => onePage(await read(listGroups)),
-  "GET /groups/:name": async ({ params, read }) =>
-    found(
-      (await read(listGroups)).find(({ name }) => name === params.name),
-      "group",
-    ),
   "GET /clients": async ({ read }) => onePage(await read(listClients)),
   "GET /identity-provider": ({ by, read }) => read((tx) => viewSignInMethods(tx, by, relyingParty.callbackUrl)),
   "GET /notifications/channels/:id/scope": async ({ params, read }) =>

@@ -1,0 +1,55 @@
+import { deleteGroup, groupUri, revalidateOpenRequests, ruleOf, rulesNaming, saveGroup, saveRule } from "#approvals";
+import type { Actor } from "#core";
+import { sql } from "#db";
+import { append, type WriteTx } from "#ledger";
+
+/** What would bring a team in line with its source. `add` and `remove` hold member ids. */
+export type TeamChange = { group: string; add: string[]; remove: string[]; renameTo?: string; delete?: true };
+
+export function inWords({ add, remove, renameTo, delete: deletes }: TeamChange): string {
+  const parts = [
+    add.length > 0 && `add ${add.length}`,
+    remove.length > 0 && `remove ${remove.length}`,
+    renameTo && `rename it to ${renameTo}`,
+    deletes && "delete it",
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+/** Whether all of one change is still part of another. */
+export function isPartOf(part: TeamChange, whole: TeamChange): boolean {
+  const within = (kind: "add" | "remove"): boolean => {
+    const all = new Set(whole[kind]);
+    return part[kind].every((id) => all.has(id));
+  };
+  const agrees = (kind: "renameTo" | "delete"): boolean => !part[kind] || part[kind] === whole[kind];
+  return within("add") && within("remove") && agrees("renameTo") && agrees("delete");
+}
+
+/** Approval rules follow the new name. A policy's expressions are an admin's text, and stay as they are. */
+async function rename(tx: WriteTx, by: Actor, from: string, to: string): Promise<void> {
+  await tx.run(sql`update tenant.groups set name = ${to} where name = ${from}`);
+  await append(tx, by, { type: "group.renamed", subject: groupUri(to), data: { from } });
+  for (const name of await rulesNaming(tx, from)) {
+    const rule = await ruleOf(tx, name);
+    const groups = rule.approvers.groups.map((group) => (group === from ? to : group)).sort();
+    await saveRule(tx, by, name, { ...rule, approvers: { ...rule.approvers, groups } });
+  }
+}
+
+export async function applyChange(tx: WriteTx, by: Actor, change: TeamChange): Promise<void> {
+  const { group: name, add, remove, renameTo } = change;
+  if (change.delete) {
+    // A rule must not name a team that is missing, so such a team stays, empty, for an admin to fill or replace.
+    if ((await rulesNaming(tx, name)).length > 0) await saveGroup(tx, by, { name, members: [] });
+    else await deleteGroup(tx, by, name);
+  } else if (add.length + remove.length > 0) {
+    await tx.run(sql`
+      update tenant.groups
+      set members = array(select unnest(members || ${add}::uuid[]) except select unnest(${remove}::uuid[]))
+      where name = ${name}`);
+    await append(tx, by, { type: "group.synced", subject: groupUri(name), data: { added: add, removed: remove } });
+  }
+  if (renameTo) await rename(tx, by, name, renameTo);
+  if (renameTo || remove.length > 0) await revalidateOpenRequests(tx, by);
+}
