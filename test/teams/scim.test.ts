@@ -25,7 +25,7 @@ const FINANCE = { name: "finance", who: "'finance' in member.groups", access: "a
 beforeAll(async () => {
   ({ admin, author, reviewer } = gateway.tenant);
   scim = await Directory.of(admin);
-  await gateway.bank("bank", { "GET /echo": () => ({ json: {} }) }, { effects: { pay: "consequential" } });
+  await gateway.bank("bank", {}, { effects: { pay: "consequential" } });
 });
 
 describe("a SCIM token", () => {

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Output, ScimToken } from "#api";
+import type { Item, Output } from "#api";
 import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { Card } from "../ui/card.tsx";
@@ -31,7 +31,7 @@ export function ScimCredentials({ baseUrl, token }: Output<"POST /scim-tokens">)
 export function ScimTokens(): ReactNode {
   const tokens = useAll("GET /scim-tokens");
   const nameOf = useNames();
-  const columns: Column<ScimToken>[] = [
+  const columns: Column<Item<"GET /scim-tokens">>[] = [
     { heading: "Name", cell: ({ name }) => <Text>{name}</Text> },
     { heading: "Made by", cell: ({ createdBy }) => <Text>{nameOf(createdBy)}</Text> },
     { heading: "Made", cell: ({ createdAt }) => <Moment at={createdAt} /> },

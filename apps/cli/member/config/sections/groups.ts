@@ -1,29 +1,54 @@
 import { z } from "zod";
-import { label, MAX_RULE_NAMES } from "#core";
+import type { Given, Group } from "#api";
+import { label, MAX_GROUP_MEMBERS } from "#core";
 import { same } from "../compare.ts";
 import type { Section, Step } from "../section.ts";
 
-export const groups: Section<Record<string, string[]>> = {
+/** Its members, or what fills it. `scim` only keeps the name free, so that a rule can use it before SCIM has run. */
+const Written = z.union([
+  z.array(label).max(MAX_GROUP_MEMBERS),
+  z.strictObject({ identityProviderGroup: label }),
+  z.strictObject({ scim: z.literal(true) }),
+]);
+type Written = z.infer<typeof Written>;
+
+function writtenAs({ source, identityProviderGroup, members }: Group, emailsOf: (ids: string[]) => string[]): Written {
+  if (source === "scim") return { scim: true };
+  return identityProviderGroup ? { identityProviderGroup } : emailsOf(members);
+}
+
+export const groups: Section<Record<string, Written>> = {
   key: "groups",
-  schema: z.record(label, z.array(label).max(MAX_RULE_NAMES)),
+  schema: z.record(label, Written),
 
   async read({ api, people }) {
     const held = await api.list("GET /groups");
-    return Object.fromEntries(held.map(({ name, members }) => [name, people.emails(members)]));
+    return Object.fromEntries(held.map((group) => [group.name, writtenAs(group, (ids) => people.emails(ids))]));
   },
 
   async plan(wanted, { api, people, prune, fault }) {
     const held = await api.list("GET /groups");
     const steps: Step[] = [];
-    for (const [name, emails] of Object.entries(wanted)) {
+    for (const [name, written] of Object.entries(wanted)) {
       const path = ["groups", name];
-      const members = people.ids(emails, path, fault);
       const current = held.find((group) => group.name === name);
-      if (same(members, current?.members.toSorted())) continue;
-      const apply = (): Promise<unknown> => api.call("PUT /groups/:name", { params: { name }, body: { members } });
-      steps.push({ action: current ? "change" : "add", path, detail: people.emails(members).join(", "), apply });
+      const save = (body: Given<"PUT /groups/:name", "body">, detail: string): void => {
+        const apply = (): Promise<unknown> => api.call("PUT /groups/:name", { params: { name }, body });
+        steps.push({ action: current ? "change" : "add", path, detail, apply });
+      };
+      if ("scim" in written) {
+        if (!current) save({ members: [] }, "empty, until SCIM fills it");
+      } else if (current?.source === "scim") fault(path, "SCIM fills this team; write { scim: true }, or leave it out");
+      else if (Array.isArray(written)) {
+        const members = people.ids(written, path, fault);
+        if (current?.identityProviderGroup)
+          save({ members, identityProviderGroup: null }, people.emails(members).join(", "));
+        else if (!same(members, current?.members.toSorted())) save({ members }, people.emails(members).join(", "));
+      } else if (written.identityProviderGroup !== current?.identityProviderGroup)
+        save(written, `from the identity provider's group ${written.identityProviderGroup}`);
     }
-    for (const { name } of prune ? held.filter((group) => !Object.hasOwn(wanted, group.name)) : []) {
+    const unwritten = held.filter(({ name, source }) => source !== "scim" && !Object.hasOwn(wanted, name));
+    for (const { name } of prune ? unwritten : []) {
       steps.push({
         action: "remove",
         path: ["groups", name],

@@ -13,8 +13,8 @@ const isSet = ({ name, rule }: RuleState): boolean => !same(rule, defaultRuleFor
 
 async function groupsAfterwards({ api, file, prune }: Planning): Promise<string[]> {
   const written = Object.keys(file.groups ?? {});
-  if (prune && file.groups) return written;
-  return [...written, ...(await api.list("GET /groups")).map(({ name }) => name)];
+  const kept = (await api.list("GET /groups")).filter(({ source }) => source === "scim" || !(prune && file.groups));
+  return [...written, ...kept.map(({ name }) => name)];
 }
 
 export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {

@@ -1,10 +1,10 @@
 import { Client, CrossAppAccessProvider, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { Directory } from "../support/members/directory.ts";
-import { claimsOf, postForm, register } from "../support/members/oauth.ts";
-import { callApi } from "../support/members/person.ts";
-import { useGateway } from "../support/product/gateway.ts";
-import { activate, DOMAIN, signInThrough, startProvider } from "../support/upstreams/identity-provider.ts";
+import { Directory } from "../../support/members/directory.ts";
+import { claimsOf, postForm, register } from "../../support/members/oauth.ts";
+import { callApi } from "../../support/members/person.ts";
+import { useGateway } from "../../support/product/gateway.ts";
+import { activate, DOMAIN, signInThrough, startProvider } from "../../support/upstreams/identity-provider.ts";
 
 const gateway = useGateway();
 const JWT_BEARER = "urn:ietf:params:oauth:grant-type:jwt-bearer";
@@ -19,6 +19,7 @@ const membersOf = async (name: string) => (await admin.get(`/groups/${name}`)).m
 beforeAll(async () => {
   ({ admin } = gateway.tenant);
   ({ origin } = gateway.product);
+  await Promise.all(["api", "api approvals:decide"].map((scope) => gateway.tenant.reviewer.apiToken(scope)));
   idp = await startProvider("generic", origin);
   await activate(admin, idp.settings(), idp.add("boss", ["admins"]));
   scim = await Directory.of(admin);
