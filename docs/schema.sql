@@ -514,7 +514,11 @@ ALTER TABLE ONLY tenant.grants FORCE ROW LEVEL SECURITY;
 CREATE TABLE tenant.groups (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     name text NOT NULL,
-    members uuid[] NOT NULL
+    members uuid[] NOT NULL,
+    source text DEFAULT 'manual'::text NOT NULL,
+    follows text,
+    waiting jsonb,
+    CONSTRAINT groups_source_check CHECK ((source = ANY (ARRAY['manual'::text, 'scim'::text, 'identity_provider'::text])))
 );
 
 ALTER TABLE ONLY tenant.groups FORCE ROW LEVEL SECURITY;
@@ -964,6 +968,51 @@ CREATE TABLE tenant.resolutions (
 
 ALTER TABLE ONLY tenant.resolutions FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.scim_groups (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    name text NOT NULL,
+    external_id text,
+    users uuid[] NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL,
+    modified_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.scim_groups FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.scim_leavers (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    member_id uuid NOT NULL
+);
+
+ALTER TABLE ONLY tenant.scim_leavers FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.scim_tokens (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id text NOT NULL,
+    name text NOT NULL,
+    secret_hash text NOT NULL,
+    created_by uuid NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.scim_tokens FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.scim_users (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    user_name text NOT NULL,
+    external_id text,
+    email text,
+    active boolean NOT NULL,
+    attributes jsonb NOT NULL,
+    member_id uuid,
+    created_at timestamp(3) with time zone NOT NULL,
+    modified_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.scim_users FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.search_index (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     text_sha256 text NOT NULL,
@@ -1355,6 +1404,27 @@ ALTER TABLE ONLY tenant.resolutions
 ALTER TABLE ONLY tenant.resolutions
     ADD CONSTRAINT resolutions_tenant_id_ledger_seq_key UNIQUE (tenant_id, ledger_seq);
 
+ALTER TABLE ONLY tenant.scim_groups
+    ADD CONSTRAINT scim_groups_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.scim_leavers
+    ADD CONSTRAINT scim_leavers_pkey PRIMARY KEY (tenant_id, member_id);
+
+ALTER TABLE ONLY tenant.scim_tokens
+    ADD CONSTRAINT scim_tokens_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.scim_tokens
+    ADD CONSTRAINT scim_tokens_tenant_id_secret_hash_key UNIQUE (tenant_id, secret_hash);
+
+ALTER TABLE ONLY tenant.scim_users
+    ADD CONSTRAINT scim_users_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.scim_users
+    ADD CONSTRAINT scim_users_tenant_id_member_id_key UNIQUE (tenant_id, member_id);
+
+ALTER TABLE ONLY tenant.scim_users
+    ADD CONSTRAINT scim_users_tenant_id_user_name_key UNIQUE (tenant_id, user_name);
+
 ALTER TABLE ONLY tenant.search_index
     ADD CONSTRAINT search_index_pkey PRIMARY KEY (tenant_id, text_sha256, part);
 
@@ -1452,6 +1522,10 @@ CREATE INDEX outside_writes_tenant_id_member_id_at_idx ON tenant.outside_writes 
 CREATE INDEX passkeys_tenant_id_member_id_idx ON tenant.passkeys USING btree (tenant_id, member_id);
 
 CREATE UNIQUE INDEX resolutions_one_settles ON tenant.resolutions USING btree (tenant_id, approval_id) WHERE settles;
+
+CREATE INDEX scim_users_tenant_id_email_idx ON tenant.scim_users USING btree (tenant_id, email);
+
+CREATE INDEX scim_users_tenant_id_external_id_idx ON tenant.scim_users USING btree (tenant_id, external_id);
 
 CREATE INDEX subscriptions_tenant_id_uri_idx ON tenant.subscriptions USING btree (tenant_id, uri);
 
@@ -1876,6 +1950,14 @@ CREATE POLICY any_row ON tenant.receipts USING (true);
 
 CREATE POLICY any_row ON tenant.resolutions USING (true);
 
+CREATE POLICY any_row ON tenant.scim_groups USING (true);
+
+CREATE POLICY any_row ON tenant.scim_leavers USING (true);
+
+CREATE POLICY any_row ON tenant.scim_tokens USING (true);
+
+CREATE POLICY any_row ON tenant.scim_users USING (true);
+
 CREATE POLICY any_row ON tenant.search_index USING (true);
 
 CREATE POLICY any_row ON tenant.settings USING (true);
@@ -2112,6 +2194,14 @@ CREATE POLICY own_tenant ON tenant.receipts AS RESTRICTIVE USING ((tenant_id = t
 
 CREATE POLICY own_tenant ON tenant.resolutions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.scim_groups AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.scim_leavers AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.scim_tokens AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.scim_users AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.search_index AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.settings AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -2169,6 +2259,14 @@ ALTER TABLE tenant.readmissions ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.receipts ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.resolutions ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.scim_groups ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.scim_leavers ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.scim_tokens ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.scim_users ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.search_index ENABLE ROW LEVEL SECURITY;
 
@@ -2334,7 +2432,15 @@ GRANT UPDATE(revoked_at) ON TABLE tenant.grants TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.groups TO countersign_app;
 
+GRANT UPDATE(name) ON TABLE tenant.groups TO countersign_app;
+
 GRANT UPDATE(members) ON TABLE tenant.groups TO countersign_app;
+
+GRANT UPDATE(source) ON TABLE tenant.groups TO countersign_app;
+
+GRANT UPDATE(follows) ON TABLE tenant.groups TO countersign_app;
+
+GRANT UPDATE(waiting) ON TABLE tenant.groups TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.held_jobs TO countersign_app;
 
@@ -2533,6 +2639,36 @@ GRANT SELECT,INSERT ON TABLE tenant.readmissions TO countersign_app;
 GRANT SELECT,INSERT ON TABLE tenant.receipts TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.resolutions TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.scim_groups TO countersign_app;
+
+GRANT UPDATE(name) ON TABLE tenant.scim_groups TO countersign_app;
+
+GRANT UPDATE(external_id) ON TABLE tenant.scim_groups TO countersign_app;
+
+GRANT UPDATE(users) ON TABLE tenant.scim_groups TO countersign_app;
+
+GRANT UPDATE(modified_at) ON TABLE tenant.scim_groups TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.scim_leavers TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.scim_tokens TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.scim_users TO countersign_app;
+
+GRANT UPDATE(user_name) ON TABLE tenant.scim_users TO countersign_app;
+
+GRANT UPDATE(external_id) ON TABLE tenant.scim_users TO countersign_app;
+
+GRANT UPDATE(email) ON TABLE tenant.scim_users TO countersign_app;
+
+GRANT UPDATE(active) ON TABLE tenant.scim_users TO countersign_app;
+
+GRANT UPDATE(attributes) ON TABLE tenant.scim_users TO countersign_app;
+
+GRANT UPDATE(member_id) ON TABLE tenant.scim_users TO countersign_app;
+
+GRANT UPDATE(modified_at) ON TABLE tenant.scim_users TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.search_index TO countersign_app;
 

@@ -31,7 +31,8 @@ export async function* entriesAsCsv(
 ): AsyncGenerator<string> {
   const byUri = new Map(people.map((person) => [memberUri(person.id), person]));
   yield csvHeading([...COLUMNS, ...NAME_COLUMNS]);
-  for await (const entries of batches) yield csvLines(entries.map((entry) => [...rowOf(entry), ...namesOf(entry, byUri)]));
+  for await (const entries of batches)
+    yield csvLines(entries.map((entry) => [...rowOf(entry), ...namesOf(entry, byUri)]));
 }
 
 const CALL_CELLS: Record<string, (call: CallView) => unknown> = {

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { button, downloadBy, expectUsable, sees, signInAs, useConsole } from "../../support/members/console.ts";
+import { accessibilityFaults, button, downloadBy, sees, signInAs, useConsole } from "../../support/members/console.ts";
 import { createDesktop } from "../../support/members/desktop.ts";
 import { Directory } from "../../support/members/directory.ts";
 import { runCli, startCli } from "../../support/product/cli.ts";
@@ -27,14 +27,14 @@ it("makes a SCIM token in the console, and shows the teams that it fills and wha
   await scim.addGroup("finance", [await author.id()]);
   await page.reload();
   await page.getByRole("row", { name: /finance.*Test author.*SCIM/ }).waitFor();
-  await expectUsable(page);
+  expect(await accessibilityFaults(page)).toEqual([]);
 
   await page.goto(`${admin.origin}/t/${slug}/access`);
   await page.getByLabel("A row for").selectOption("group");
   await page.getByLabel("Only the command").fill("bank_echo");
   await button(page, "Show").click();
   await sees(page, "finance (1 of 1)");
-  await expectUsable(page);
+  expect(await accessibilityFaults(page)).toEqual([]);
   expect(String(await downloadBy(page, "Export CSV"))).toMatch(/"finance".*"bank_echo".*"finance only"/);
 });
 
@@ -49,9 +49,9 @@ it("manages teams from the command line, and the set-up file leaves SCIM's alone
 
   expect((await cli("teams", "set", "choir", author.email)).code).toBe(0);
   await writeFile(file, "groups: { finance: [] }");
-  expect((await cli("config", "apply", file, "--yes")).stderr).toContain("SCIM fills this team");
+  expect((await cli("config", "apply", file)).stderr).toContain("SCIM fills this team");
   await writeFile(file, "groups: { sales: { scim: true }, ops: { identityProviderGroup: on-call } }");
-  expect(await cli("config", "apply", file, "--yes", "--prune")).toMatchObject({ code: 0 });
+  expect(await cli("config", "apply", file, "--prune")).toMatchObject({ code: 0 });
   expect((await cli("teams", "list")).stdout).toMatch(
     /HELD BACK\s+finance +1 +SCIM\s+ops +0 +identity provider: on-call\s+sales +0/,
   );
