@@ -1116,6 +1116,15 @@ CREATE TABLE tenant.tasks (
 
 ALTER TABLE ONLY tenant.tasks FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.tool_sets (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    name text NOT NULL,
+    commands text[] NOT NULL,
+    groups text[] NOT NULL
+);
+
+ALTER TABLE ONLY tenant.tool_sets FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.upstream_messages (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     session_id uuid NOT NULL,
@@ -1454,6 +1463,9 @@ ALTER TABLE ONLY tenant.summary_templates
 
 ALTER TABLE ONLY tenant.tasks
     ADD CONSTRAINT tasks_pkey PRIMARY KEY (tenant_id, member_id, id);
+
+ALTER TABLE ONLY tenant.tool_sets
+    ADD CONSTRAINT tool_sets_pkey PRIMARY KEY (tenant_id, name);
 
 ALTER TABLE ONLY tenant.upstream_messages
     ADD CONSTRAINT upstream_messages_pkey PRIMARY KEY (tenant_id, session_id, id);
@@ -1821,6 +1833,9 @@ ALTER TABLE ONLY tenant.summary_templates
 ALTER TABLE ONLY tenant.tasks
     ADD CONSTRAINT tasks_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.tool_sets
+    ADD CONSTRAINT tool_sets_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.upstream_sessions
     ADD CONSTRAINT upstream_sessions_tenant_id_provider_id_fkey FOREIGN KEY (tenant_id, provider_id) REFERENCES tenant.providers(tenant_id, id) ON DELETE CASCADE;
 
@@ -1977,6 +1992,8 @@ CREATE POLICY any_row ON tenant.subscriptions USING (true);
 CREATE POLICY any_row ON tenant.summary_templates USING (true);
 
 CREATE POLICY any_row ON tenant.tasks USING (true);
+
+CREATE POLICY any_row ON tenant.tool_sets USING (true);
 
 CREATE POLICY any_row ON tenant.upstream_messages USING (true);
 
@@ -2222,6 +2239,8 @@ CREATE POLICY own_tenant ON tenant.summary_templates AS RESTRICTIVE USING ((tena
 
 CREATE POLICY own_tenant ON tenant.tasks AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.tool_sets AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.upstream_messages AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.upstream_sessions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -2287,6 +2306,8 @@ ALTER TABLE tenant.subscriptions ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.summary_templates ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.tasks ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.tool_sets ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.upstream_messages ENABLE ROW LEVEL SECURITY;
 
@@ -2384,7 +2405,7 @@ GRANT SELECT,INSERT,DELETE,UPDATE ON TABLE directory.throttles TO countersign_ap
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.access_log TO countersign_app;
 
-GRANT SELECT,INSERT ON TABLE tenant.approval_rules TO countersign_app;
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.approval_rules TO countersign_app;
 
 GRANT UPDATE(rule) ON TABLE tenant.approval_rules TO countersign_app;
 
@@ -2723,6 +2744,12 @@ GRANT SELECT,INSERT,DELETE ON TABLE tenant.tasks TO countersign_app;
 GRANT UPDATE(sealed_questions) ON TABLE tenant.tasks TO countersign_app;
 
 GRANT UPDATE(sealed_ending) ON TABLE tenant.tasks TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.tool_sets TO countersign_app;
+
+GRANT UPDATE(commands) ON TABLE tenant.tool_sets TO countersign_app;
+
+GRANT UPDATE(groups) ON TABLE tenant.tool_sets TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.upstream_messages TO countersign_app;
 

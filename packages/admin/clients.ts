@@ -15,7 +15,8 @@ export function clientCommands({ keyring }: KitContext): Command[] {
         "Registers an app that people sign in to, or a service account. The admin who asked gets its secret, once. " +
         "A trusted app can decide in the name of each reviewer who signs in to it.",
       secrets: ["secret"],
-      async loosens(tx, _by, { trusted, roles }) {
+      async loosens(tx, _by, { trusted, roles, setUp }) {
+        if (setUp) return { title: "Make a service account that applies the set-up", facts: {} };
         if (trusted) return { title: "Register an app that can decide", facts: {} };
         if (roles.includes("author")) return { title: "Make a service account that can ask for approvals", facts: {} };
         const limited = (await allowedClients(tx)) !== null;

@@ -1,5 +1,6 @@
 import { SETTING_NAMES } from "#api";
 import type { Command, Source } from "#catalog";
+import { Audiences } from "#identity";
 import type { KitContext } from "#kits";
 import { clientCommands } from "./clients.ts";
 import { groupCommands } from "./groups.ts";
@@ -10,6 +11,7 @@ import { memberCommands } from "./members.ts";
 import { ruleCommands } from "./rules.ts";
 import { settingCommand } from "./settings.ts";
 import { summaryTemplateCommands } from "./summary-templates.ts";
+import { toolSetCommands } from "./tool-sets.ts";
 import { workflowCommands } from "./workflows.ts";
 
 /** Changes to who is in a tenant, what it offers, and what its gate asks for. */
@@ -19,8 +21,9 @@ export function administrationCommands(context: KitContext, kits: Map<string, So
     ...clientCommands(context),
     ...SETTING_NAMES.map(settingCommand),
     ...identityProviderCommands(context),
-    ...ruleCommands(),
     ...summaryTemplateCommands(),
+    ...ruleCommands(kits),
+    ...toolSetCommands(new Audiences(context.origin)),
     ...groupCommands(context),
     kitCommand(kits),
     ...libraryCommands(),

@@ -1,5 +1,5 @@
-import { type Route, SETTING_NAMES } from "#api";
-import { dualControlIsOn, findGroup, findSummaryTemplate, ruleOf } from "#approvals";
+import { isSharedRule, type Route, SETTING_NAMES } from "#api";
+import { dualControlIsOn, findGroup, findSummaryTemplate, ruleOf, storedRules } from "#approvals";
 import { listMappings } from "#canonical";
 import { digestOf, isId, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
@@ -9,6 +9,7 @@ import { findNote, kitIsOn, listLibrary, listWorkflows, readStructure } from "#k
 import { findModel } from "#motions";
 import { findChannel, findSiem } from "#notifications";
 import { findProvider } from "#providers";
+import { listToolSets } from "./tool-sets.ts";
 
 /** The tags that name a resource as it is now, with its ETag first. One that does not exist has none. */
 type Tags = (tx: Tx, key: string, by: Principal) => Promise<string[]>;
@@ -56,8 +57,11 @@ const EDITABLE: Record<string, Tags> = {
   "/providers/:name": provider,
   // A provider shows its policy, so the provider's ETag is taken too.
   "/providers/:name/policy": async (...given) => [...(await policy(...given)), ...(await provider(...given))],
-  "/rules/:name": digested(ruleOf),
+  "/rules/:name": digested(async (tx, name) =>
+    isSharedRule(name) ? (await storedRules(tx)).get(name) : ruleOf(tx, name),
+  ),
   "/siem": digested(findSiem),
+  "/tool-sets/:name": digested(async (tx, name) => (await listToolSets(tx)).find((set) => set.name === name)),
   "/structure": digested(readStructure),
   "/summary-templates/:command": digested(findSummaryTemplate),
   "/workflows/:name": digested(async (tx, name) => (await listWorkflows(tx)).find((one) => one.name === name)),

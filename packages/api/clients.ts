@@ -25,18 +25,23 @@ export const NewClient = z
       .max(2)
       .default([])
       .describe("A service account's."),
+    setUp: z.boolean().optional().describe("A service account that may only apply the set-up. It takes no roles."),
   })
   .refine(({ kind, redirectUris }) => (kind === "app") === redirectUris.length > 0, {
     path: ["redirectUris"],
     error: "an app needs some, and a service none",
   })
-  .refine(({ kind, roles }) => (kind === "service") === roles.length > 0, {
+  .refine(({ kind, roles, setUp }) => setUp || (kind === "service") === roles.length > 0, {
     path: ["roles"],
     error: "a service needs some, and an app none",
   })
+  .refine(({ kind, roles, setUp }) => !setUp || (kind === "service" && roles.length === 0), {
+    path: ["setUp"],
+    error: "is for a service account with no roles",
+  })
   .refine(({ kind, trusted }) => kind === "app" || !trusted, {
     path: ["trusted"],
-    error: "a service account never decides or administers",
+    error: "a service account never decides",
   });
 
 /** Where a redirect goes, as a client policy names it. A client can claim any name, but only this gets the code. */
@@ -79,6 +84,7 @@ export const ClientView = z.object({
   confidential: z.boolean(),
   trusted: z.boolean(),
   roles: z.array(z.enum(ROLES)),
+  setUp: z.boolean(),
   createdAt: z.date(),
 });
 export type ClientView = z.infer<typeof ClientView>;

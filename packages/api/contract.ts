@@ -23,6 +23,7 @@ import { SETTING_OPERATIONS } from "./settings.ts";
 import { SIEM_OPERATIONS } from "./siem.ts";
 import { STRUCTURE_OPERATIONS } from "./structure.ts";
 import { SUMMARY_TEMPLATE_OPERATIONS } from "./summary-templates.ts";
+import { TOOL_SET_OPERATIONS } from "./tool-sets.ts";
 import { WORKFLOW_OPERATIONS } from "./workflows.ts";
 
 /** Every operation of the API. The routes, the OpenAPI document and the client all come from this. */
@@ -50,6 +51,7 @@ export const OPERATIONS = {
   ...SIEM_OPERATIONS,
   ...STRUCTURE_OPERATIONS,
   ...SUMMARY_TEMPLATE_OPERATIONS,
+  ...TOOL_SET_OPERATIONS,
   ...WORKFLOW_OPERATIONS,
 };
 

@@ -33,5 +33,6 @@ export * from "./settings.ts";
 export * from "./siem.ts";
 export * from "./structure.ts";
 export * from "./summary-templates.ts";
+export * from "./tool-sets.ts";
 export * from "./trends.ts";
 export * from "./workflows.ts";

@@ -45,7 +45,7 @@ export interface EventData extends SettingEvents {
   "channel.renamed": None;
   "channel.removed": None;
   "client.deleted": None;
-  "client.registered": { kind: string; trusted: boolean };
+  "client.registered": { kind: string; trusted: boolean; setUp?: true };
   "command.sent": { definition: string; input: string };
   "document.dated": Recorded & { version: number; kind: "review" | "correction"; asOf: string; replaces: string };
   "document.read_again": Recorded & {
@@ -131,6 +131,8 @@ export interface EventData extends SettingEvents {
   "scim_token.revoked": None;
   "scim_user.deleted": None;
   "scim_user.saved": { member: string | null; active: boolean; digest: string };
+  "tool_set.changed": { commands: string[]; groups: string[] };
+  "tool_set.deleted": None;
   "structure.changed": Recorded;
   "tenant.created": { slug: string };
   "tenant.exported": None;

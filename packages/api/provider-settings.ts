@@ -45,7 +45,9 @@ export type McpRevision = z.infer<typeof McpRevision>;
 
 /** Each of these names a command by the service's own key, or by its name here. */
 export const CommandSettings = z.strictObject({
-  effects: byKey(z.enum(EFFECTS)).optional().describe("A command, or * for the rest, to its effect."),
+  effects: byKey(z.enum(EFFECTS))
+    .optional()
+    .describe("A command, a pattern such as read_*, or * for the rest, to its effect."),
   names: byKey(z.string().regex(/^[a-zA-Z][\w-]{0,63}$/, "must be up to 64 letters, digits, - and _")).optional(),
   pinned: z.array(key).max(MAX_PINNED_COMMANDS).optional().describe("Listed as tools however many commands there are."),
   failedWhen: prose(MAX_EXPRESSION_CHARS)

@@ -29,6 +29,7 @@ export const ProviderView = z.object({
   names: z.record(z.string(), z.string()),
   pinned: z.array(z.string()),
   credential: Credential.nullable(),
+  effectWarnings: z.array(z.string()).describe("Where a pattern among the effects does less than it seems to."),
   credentialWarnings: z.array(z.string()).describe("API keys that the description demands and no request would carry."),
   policy: Policy,
   warnings: z.array(z.string()).describe("Where the policy may not do what it seems to."),

@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { DEFAULT_APPROVAL_SECONDS, label, MAX_APPROVAL_SECONDS, MAX_QUORUM, MAX_RULE_NAMES, ROLES } from "#core";
+import {
+  DEFAULT_APPROVAL_SECONDS,
+  isPattern,
+  label,
+  MAX_APPROVAL_SECONDS,
+  MAX_QUORUM,
+  MAX_RULE_NAMES,
+  ROLES,
+} from "#core";
 import { memberIds } from "./groups.ts";
 import { HELD_BACK, Named, operations, page, Switch, searchWords } from "./operation.ts";
 
@@ -38,9 +46,21 @@ export type Rule = z.infer<typeof Rule>;
 /** The rules under which `selfConfirm` has no effect. */
 export const NEVER_SELF_CONFIRMED: readonly string[] = ["file_compliance_pack", "enable_motion", "dual_control"];
 
+const PROVIDER_RULE = "provider:";
+
+/** The name under which a provider's default rule is stored. */
+export const providerRuleName = (provider: string): string => PROVIDER_RULE + provider;
+
+export const providerOfRule = (name: string): string | undefined =>
+  name.startsWith(PROVIDER_RULE) ? name.slice(PROVIDER_RULE.length) : undefined;
+
+/** Whether a rule's name stands for several commands. */
+export const isSharedRule = (name: string): boolean => isPattern(name) || name.startsWith(PROVIDER_RULE);
+
 export const RuleState = z.object({
-  name: z.string().describe("A consequential command, or dual_control."),
+  name: z.string().describe("A command, a pattern such as files_*, provider:NAME for its default, or dual_control."),
   title: z.string(),
+  from: z.string().nullable().describe("The name of the stored rule that applies. null for Countersign's default."),
   rule: Rule,
   approvers: z.array(z.string()).describe("The members who could approve today."),
   lackPasskey: z.array(z.string()).describe("Those of them who have yet to enrol the passkey that the rule asks for."),
@@ -81,6 +101,13 @@ export const RULE_OPERATIONS = operations({
     bodyField: "rule",
     output: Named,
     command: "set_approval_rule",
+    refusals: HELD_BACK,
+  },
+  "DELETE /rules/:name": {
+    summary: "Remove a rule, so that its commands fall back on a pattern or a default",
+    params: ByName,
+    output: null,
+    command: "remove_approval_rule",
     refusals: HELD_BACK,
   },
   "GET /dual-control": { summary: "Whether dual control is on", output: Switch },

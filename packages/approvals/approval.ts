@@ -7,6 +7,8 @@ export interface Approval {
   id: string;
   state: ApprovalState;
   command: string;
+  /** The provider whose command it is. */
+  provider: string | null;
   title: string;
   requesterId: string;
   client: { id: string; name: string };
@@ -51,6 +53,6 @@ export function stateIn(tx: Tx | WriteTx): Sql {
 }
 
 export const columnsIn = (tx: Tx): Sql => sql`
-  id, ${stateIn(tx)} as state, command, title, requester_id, client, request, definition, digest, input_digest,
+  id, ${stateIn(tx)} as state, command, definition ->> 'provider' as provider, title, requester_id, client, request, definition, digest, input_digest,
   permission, rule_name, rule, eligible, reason, result, late_answer, requester_reason, created_at, expires_at,
   closed_at, ledger_seq`;

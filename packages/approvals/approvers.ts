@@ -1,7 +1,9 @@
 // Whom a rule lets approve, and how one rule asks for less than another.
 import { NEVER_SELF_CONFIRMED, type Rule } from "#api";
 import { sql, type Tx } from "#db";
+import { DUAL_CONTROL_RULE } from "./dual-control.ts";
 import { authorApproves } from "./rules.ts";
+import { barredBySetUp } from "./set-up-requests.ts";
 
 export const confirmsOwn = (name: string, rule: Rule): boolean =>
   rule.selfConfirm === true && !NEVER_SELF_CONFIRMED.includes(name);
@@ -22,7 +24,8 @@ export async function approversUnder(tx: Tx, rule: Rule): Promise<string[]> {
 
 /** The rule's reviewers, and also the requester if both the command and the rule allow that. */
 export async function approversOf(tx: Tx, name: string, rule: Rule, requesterId: string): Promise<string[]> {
-  const reviewers = await approversUnder(tx, rule);
+  const barred = name === DUAL_CONTROL_RULE ? await barredBySetUp(tx, requesterId) : [];
+  const reviewers = (await approversUnder(tx, rule)).filter((id) => !barred.includes(id));
   const needsNoRole =
     confirmsOwn(name, rule) || (rule.requesterMayApprove && !namesAnyone(rule) && (await authorApproves(tx, name)));
   if (!needsNoRole) return reviewers;

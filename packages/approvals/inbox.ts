@@ -56,7 +56,8 @@ export async function listInbox(
   const before = readCursor(list, cursor, z.int());
   const unsettled = sql`state = any(${UNSETTLED_STATES}) and ${stateIn(tx)} <> 'expired'`;
   const rows = await tx.all<Row>(sql`
-    select ${listedIn(tx)}, rule, rule_name, eligible, requester_id, request ? 'motion' as from_motion,
+    select ${listedIn(tx)}, rule, rule_name, eligible, requester_id,
+      definition ->> 'provider' as provider, request ? 'motion' as from_motion,
       exists (select from tenant.decisions where approval_id = approvals.id and member_id = ${by.memberId}) as decided
     from tenant.approvals
     where ${visibleTo(by)} and (${unsettled} ${waitingFor === "me" ? sql`or ${awaitsFollowUp(tx, by)}` : NOTHING})

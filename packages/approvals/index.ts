@@ -50,7 +50,17 @@ export { assertionOptions, listPasskeys, passkeyHolders } from "./passkeys.ts";
 export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
 export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, resolve } from "./resolve.ts";
 export { revalidateOpenRequests, voidIfInvalid } from "./revalidate.ts";
-export { defaultRuleFor, ruleOf, saveRule, storedRuleNames } from "./rules.ts";
+export {
+  defaultRuleFor,
+  deleteRule,
+  type RuledCommand,
+  ruleAmong,
+  ruleNameFor,
+  ruleOf,
+  type StoredRules,
+  saveRule,
+  storedRules,
+} from "./rules.ts";
 export { approversMissing, DEFAULT_RULE, type Roster, readRoster, shortagesIn } from "./shortages.ts";
 export {
   type CallEnding,

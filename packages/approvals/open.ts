@@ -29,7 +29,7 @@ export async function openRequest(
 ): Promise<Approval> {
   const { by, command, permission, definition } = call;
   await checkOpenCount(tx, by);
-  const { selfConfirm, ...terms } = await ruleOf(tx, ruleName);
+  const { selfConfirm, ...terms } = await ruleOf(tx, ruleName, definition.provider as string | undefined);
   // The field is kept only where it has an effect, so the rule in a filing's receipt never has it.
   const confirms = confirmsOwn(ruleName, { ...terms, selfConfirm }) && !subject.barred.includes(by.memberId);
   const rule = confirms ? { ...terms, selfConfirm } : terms;

@@ -1,9 +1,10 @@
 import { type Group, Rule } from "#api";
-import { type Role, rolesWith } from "#core";
+import { isSetUpAccount, type Role, rolesWith } from "#core";
 import { sql, type Tx } from "#db";
 import { confirmsOwn } from "./approvers.ts";
 import { DUAL_CONTROL_RULE, dualControlIsOn } from "./dual-control.ts";
 import { listGroups } from "./groups.ts";
+import { storedRules } from "./rules.ts";
 
 /** All that decides whether a tenant's rules can be met. It is plain data, so a change can be tried on a copy. */
 export interface Roster {
@@ -29,14 +30,11 @@ const SHUT_OUT = sql`
     where subject = 'countersign://members/' || m.id and type = 'member.access_ended' order by seq desc limit 1))`;
 
 export async function readRoster(tx: Tx): Promise<Roster> {
-  const rules = await tx.all<{ name: string; rule: Rule }>(
-    sql`select name, rule from tenant.approval_rules order by name`,
-  );
   return {
     members: await tx.all(sql`
       select id, kind, roles from tenant.members m where removed_at is null and not (${SHUT_OUT})`),
     groups: await listGroups(tx),
-    rules: new Map(rules.map(({ name, rule }) => [name, rule])),
+    rules: await storedRules(tx),
     dualControl: await dualControlIsOn(tx),
   };
 }
@@ -51,7 +49,9 @@ export function approversMissing(roster: Roster, name: string, rule: Rule): numb
   );
   const isDualControl = name === DUAL_CONTROL_RULE;
   const mayAsk = rolesWith(isDualControl ? "administer" : "write");
-  const askers = roster.members.filter(({ roles }) => roles.some((role) => mayAsk.includes(role)));
+  const askers = roster.members.filter(
+    (one) => !isSetUpAccount(one) && one.roles.some((role) => mayAsk.includes(role)),
+  );
   const onlyApproversAsk = askers.length > 0 && askers.every((asker) => approvers.includes(asker));
   if (confirmsOwn(name, rule)) return Math.max(0, rule.quorum - approvers.length - (onlyApproversAsk ? 0 : 1));
   const barred = onlyApproversAsk && (isDualControl || !rule.requesterMayApprove) ? 1 : 0;

@@ -51,7 +51,7 @@ async function record(tx: WriteTx, by: Actor, id: string, event: StateEvent): Pr
 
 type NewRequest = Omit<
   Approval,
-  "id" | "state" | "reason" | "result" | "lateAnswer" | "createdAt" | "closedAt" | "ledgerSeq"
+  "id" | "provider" | "state" | "reason" | "result" | "lateAnswer" | "createdAt" | "closedAt" | "ledgerSeq"
 > &
   Pick<Subject, "watches"> & { listsEligible?: boolean | undefined };
 

@@ -13,13 +13,16 @@ export interface Terms {
 }
 
 /** All that a request's terms depend on. */
-export type Ruled = Pick<Approval, "rule" | "ruleName" | "eligible" | "requesterId" | "createdAt" | "expiresAt">;
+export type Ruled = Pick<
+  Approval,
+  "rule" | "ruleName" | "provider" | "eligible" | "requesterId" | "createdAt" | "expiresAt"
+>;
 
 export async function termsOf(
   tx: Tx,
-  { rule: was, ruleName, eligible, requesterId, createdAt, expiresAt }: Ruled,
+  { rule: was, ruleName, provider, eligible, requesterId, createdAt, expiresAt }: Ruled,
 ): Promise<Terms> {
-  const is = await ruleOf(tx, ruleName);
+  const is = await ruleOf(tx, ruleName, provider);
   const [underOld, underNew] = [
     await approversOf(tx, ruleName, was, requesterId),
     await approversOf(tx, ruleName, is, requesterId),
@@ -47,7 +50,7 @@ export type ResolutionTerms = Pick<Terms, "approvers" | "quorum" | "requirePassk
 export async function resolutionTermsOf(tx: Tx, approval: Ruled): Promise<ResolutionTerms> {
   const { approvers, quorum, requirePasskey } = await termsOf(tx, approval);
   if (approvers.length >= quorum) return { approvers, quorum, requirePasskey };
-  const today = await ruleOf(tx, approval.ruleName);
+  const today = await ruleOf(tx, approval.ruleName, approval.provider);
   const others = (await approversUnder(tx, today)).filter((id) => id !== approval.requesterId);
   return { approvers: others, quorum: today.quorum, requirePasskey };
 }

@@ -146,6 +146,11 @@ export const MAX_REDIRECTS = 5;
 export const MAX_TOOL_NAME_CHARS = 64;
 export const MAX_DIRECT_TOOLS = 80;
 export const MAX_PINNED_COMMANDS = 20;
+/** Patterns among one provider's effects, and patterns and providers' defaults among a tenant's approval rules. */
+export const MAX_PATTERNS = 200;
+export const MAX_TOOL_SETS = 200;
+/** The names and patterns of one tool set. */
+export const MAX_TOOL_SET_ENTRIES = 500;
 /** The API keys of one provider, all of which go with each request. */
 export const MAX_CREDENTIAL_KEYS = 4;
 /** Of a description's security requirements, and of the parts of each, those that a credential is held against. */

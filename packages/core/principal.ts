@@ -40,7 +40,13 @@ export interface Principal {
   via?: { readonly address: string | undefined; readonly requestId: string; isRecorded: boolean };
   /** The record of the call on whose behalf this principal reads. */
   readonly partOf?: object;
+  /** Set when the request came to a tool set's URL: whether the set has a command of this name. */
+  readonly inToolSet?: (command: string) => boolean;
 }
+
+/** The service account that applies the set-up. It is the only kind with the role admin, and is kept to those routes. */
+export const isSetUpAccount = ({ kind, roles }: { kind: string; roles: readonly Role[] }): boolean =>
+  kind === "service" && roles.includes("admin");
 
 /** Who made a change, as the ledger records it. */
 export type Actor =

@@ -1,8 +1,9 @@
+import { TOOL_SET_NAME } from "#api";
 import { isLoopback } from "#core";
 
 export const TENANT_SLUG = /^[a-z0-9](?:[a-z0-9-]{0,38}[a-z0-9])?$/;
 
-/** A resource server that tokens are issued for. `tenant` is set only for a tenant's own MCP endpoint. */
+/** A resource server that tokens are issued for. `tenant` is set only for a tenant's own MCP endpoints. */
 export interface Audience {
   kind: "mcp" | "api";
   tenant?: string;
@@ -22,8 +23,14 @@ export class Audiences {
     this.passkeyOrigin = this.#loopback ? Object.assign(new URL(origin), { hostname: "localhost" }).origin : origin;
   }
 
-  mcp(tenant?: string): Audience {
-    return { kind: "mcp", tenant, url: tenant ? `${this.origin}/t/${tenant}/mcp` : `${this.origin}/mcp` };
+  mcp(tenant?: string, toolSet?: string): Audience {
+    const path = `${tenant ? `/t/${tenant}` : ""}${toolSet ? `/sets/${toolSet}` : ""}/mcp`;
+    return { kind: "mcp", tenant, url: this.origin + path };
+  }
+
+  /** Whether a token for one resource serves at another. That of an MCP endpoint does at each narrower one. */
+  serves(issuedFor: string, { url, tenant }: Audience): boolean {
+    return issuedFor === url || (tenant !== undefined && [this.mcp().url, this.mcp(tenant).url].includes(issuedFor));
   }
 
   /** Ignores a trailing slash and a query. On loopback, `localhost` and another replica's port are this origin too. */
@@ -33,7 +40,9 @@ export class Audiences {
     const path = url.pathname.replace(/\/$/, "");
     if (path === "/api") return this.api;
     if (path === "/mcp" || path === "") return this.mcp();
-    const tenant = /^\/t\/([^/]+)\/mcp$/.exec(path)?.[1];
-    return tenant && TENANT_SLUG.test(tenant) ? this.mcp(tenant) : undefined;
+    const [, tenant = "", toolSet] = /^\/t\/([^/]+)(?:\/sets\/([^/]+))?\/mcp$/.exec(path) ?? [];
+    return TENANT_SLUG.test(tenant) && (!toolSet || TOOL_SET_NAME.test(toolSet))
+      ? this.mcp(tenant, toolSet)
+      : undefined;
   }
 }

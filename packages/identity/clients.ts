@@ -21,7 +21,8 @@ const clientUri = (id: string): string => `countersign://clients/${id}`;
 function selectClients(tx: Tx, condition: Sql): Promise<RegisteredClient[]> {
   return tx.all<RegisteredClient>(sql`
     select c.id, case when c.member_id is null then 'app' else 'service' end as kind, c.name, redirect_uris, trusted,
-      sealed_secret is not null as confidential, sealed_secret, c.member_id, coalesce(m.roles, '{}') as roles, c.created_at
+      sealed_secret is not null as confidential, sealed_secret, c.member_id, coalesce(m.roles, '{}') as roles,
+      coalesce('admin' = any(m.roles), false) as set_up, c.created_at
     from tenant.clients c left join tenant.members m on m.id = c.member_id left join tenant.grants g on g.id = c.id
     where g.revoked_at is null and ${condition} order by c.created_at`);
 }
@@ -50,20 +51,25 @@ export async function registerClient(
 ): Promise<{ id: string; secret?: string | undefined }> {
   if ((await listClients(tx)).length >= MAX_CLIENTS)
     throw new Refusal("conflict", `A tenant can register at most ${MAX_CLIENTS} clients.`);
-  const { kind, name, redirectUris, confidential, trusted, roles } = client;
+  const { kind, name, redirectUris, confidential, trusted, setUp = false } = client;
+  const roles: Role[] = setUp ? ["admin"] : [...new Set(client.roles)];
   const id = `${tx.tenantId}.${randomUUID()}`;
   const secret = confidential || kind === "service" ? randomBytes(32).toString("base64url") : undefined;
-  const memberId = kind === "service" ? await addServiceAccount(tx, by, name, [...new Set(roles)]) : undefined;
+  const memberId = kind === "service" ? await addServiceAccount(tx, by, name, roles) : undefined;
   await tx.run(sql`
     insert into tenant.clients (id, name, redirect_uris, trusted, sealed_secret, member_id, created_at)
     values (${id}, ${name}, ${redirectUris}, ${trusted}, ${secret && (await keyring.seal(secret))}, ${memberId}, ${tx.now})`);
-  await append(tx, by, { type: "client.registered", subject: clientUri(id), data: { kind, trusted } });
+  await append(tx, by, {
+    type: "client.registered",
+    subject: clientUri(id),
+    data: { kind, trusted, ...(setUp && { setUp }) },
+  });
   if (memberId) {
     const signIn = { at: tx.now, methods: ["client_secret"] };
     await recordGrant(tx, {
       id,
       memberId,
-      client: { id, name, trusted },
+      client: { id, name, trusted: setUp },
       resource: "*",
       signIn,
       seconds: GRANT_SECONDS,

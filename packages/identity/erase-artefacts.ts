@@ -14,7 +14,7 @@ interface Artefact {
  * unsealed: it is the tenant's if it holds the tenant's id, or is a sign-in or a kept page that names the tenant.
  */
 export async function eraseArtefacts(tx: Queries, keyring: Keyring, { id, slug }: Tenant): Promise<number> {
-  const marks = [id, `/t/${slug}/mcp"`, `"tenant":"${slug}"`];
+  const marks = [id, `/t/${slug}/mcp"`, `/t/${slug}/sets/`, `"tenant":"${slug}"`];
   let erased = 0;
   for (let last: Artefact | undefined = { kind: "", idHash: "", sealed: "" }; last; ) {
     const batch: Artefact[] = await tx.all<Artefact>(sql`

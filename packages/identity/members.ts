@@ -2,6 +2,7 @@ import type { EventData, MemberView } from "#api";
 import {
   type Actor,
   isId,
+  isSetUpAccount,
   memberUri,
   type Page,
   type PageRequest,
@@ -117,6 +118,8 @@ export async function setRoles(tx: WriteTx, by: Actor, id: string, roles: Role[]
   if (await isLinked(tx, id)) {
     throw new Refusal("conflict", `The roles of ${member.email} come from their groups at the identity provider.`);
   }
+  if (isSetUpAccount(member))
+    throw new Refusal("conflict", "This service account only applies the set-up, and takes no roles.");
   if (member.kind === "service" && (roles.includes("admin") || roles.includes("reviewer"))) {
     throw new Refusal("invalid_input", "roles: a service account can be an author or an auditor.");
   }

@@ -68,7 +68,7 @@ export class Tokens {
       throw new Refusal("unauthenticated", "The token is not valid, or has expired.", {
         forPeople: "Your sign-in has expired. Reload the page to sign in again.",
       });
-    if (claims.aud !== audience.url && !(audience.tenant && claims.aud === this.audiences.mcp().url)) {
+    if (!this.audiences.serves(claims.aud, audience)) {
       throw new Refusal("unauthenticated", "The token was issued for another resource.");
     }
     const bearer: Bearer = {

@@ -33,9 +33,10 @@ export function refusalFor(origin: string, by: Principal, approval: Approval): R
     });
   }
   if (state !== "pending") return notOpen(approval);
+  const howToKnow = by.inToolSet?.("get_approval") === false ? "" : " (get_approval tells)";
   const message =
     `Nothing ran: this needs a person's approval. Request ${id} is open. ${whoDecides(approval)} at this link: ` +
-    `${details.reviewUrl}\nOnce it is approved (get_approval tells), make the same call again.`;
+    `${details.reviewUrl}\nOnce it is approved${howToKnow}, make the same call again.`;
   return new ApprovalRequired(message, details, ledgerSeq > by.head.seq);
 }
 

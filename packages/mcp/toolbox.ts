@@ -70,8 +70,9 @@ const GENERIC: Tool[] = [
   ),
 ];
 
-const forHosts = (command: Command): boolean => command.forHosts;
-const forModels = (command: Command): boolean => command.forHosts && isForModels(command);
+const forHosts = (by: Principal, command: Command): boolean =>
+  command.forHosts && by.inToolSet?.(command.name) !== false;
+const forModels = (by: Principal, command: Command): boolean => forHosts(by, command) && isForModels(command);
 
 /** Lists every command as a tool or, if there are too many, the pinned ones and the five generic tools. */
 export async function listTools(
@@ -81,7 +82,7 @@ export async function listTools(
   runsApps: boolean,
 ): Promise<{ tools: Tool[]; nextCursor?: string }> {
   const listing = await catalog.listing(by);
-  const commands = listing.commands.filter(runsApps ? forHosts : forModels);
+  const commands = listing.commands.filter((command) => (runsApps ? forHosts : forModels)(by, command));
   const many = commands.filter(({ provider }) => provider).length > MAX_DIRECT_TOOLS;
   const listed: Tool[] = [];
   for (const command of commands.filter(({ pinned }) => pinned || !many))
@@ -99,7 +100,9 @@ const asData = (what: string, structuredContent: Json): CallToolResult => ({
 });
 
 async function search(catalog: Catalog, by: Principal, args: unknown): Promise<CallToolResult> {
-  const found = (await catalog.commandsFor(by, parseInput(Search, args).query)).filter(forModels);
+  const found = (await catalog.commandsFor(by, parseInput(Search, args).query)).filter((command) =>
+    forModels(by, command),
+  );
   const commands = found.slice(0, SEARCH_RESULTS).map(({ name, title, effect }) => ({ name, title, effect }));
   return asData("the best matches", { commands });
 }
@@ -107,7 +110,7 @@ async function search(catalog: Catalog, by: Principal, args: unknown): Promise<C
 async function describe(catalog: Catalog, by: Principal, args: unknown): Promise<CallToolResult> {
   const asked = parseInput(Describe, args).name;
   const command = await catalog.usableCommand(by, asked);
-  if (!command || !forModels(command))
+  if (!command || !forModels(by, command))
     throw new Refusal("not_found", `There is no such command for you. Use ${GENERIC_TOOLS.search}.`);
   const { name, title, description, effect, inputSchema } = command;
   const about = { name, title, description, effect, runWith: GENERIC_TOOLS[effect] };
@@ -141,7 +144,7 @@ export async function callTool(
   try {
     if (effect) ({ name, input } = parseInput(Run, args ?? {}));
     const command = await catalog.command(by, name);
-    if (!command || !(effect ? forModels : forHosts)(command)) {
+    if (!command || !(effect ? forModels : forHosts)(by, command)) {
       throw effect
         ? new Refusal("not_found", `There is no such command. Use ${GENERIC_TOOLS.search}.`)
         : new UnknownTool();

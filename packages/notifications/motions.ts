@@ -41,7 +41,7 @@ export async function motionNewsIn(tx: Tx, entry: LedgerEntry): Promise<MotionNe
   if (!author) return undefined;
   if ((await findMember(tx, author.authorId))?.kind === "person") return { event, about, members: [author.authorId] };
   // An author who has left, or is a service account, reads no mail.
-  const admins = (await activeMembers(tx)).filter(({ roles }) => roles.includes("admin"));
+  const admins = (await activeMembers(tx)).filter(({ kind, roles }) => kind === "person" && roles.includes("admin"));
   return { event, about, members: admins.map(({ id }) => id) };
 }
 

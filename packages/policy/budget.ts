@@ -1,9 +1,8 @@
 import type { PolicyRule } from "#api";
-import { Refusal } from "#core";
+import { covers, Refusal } from "#core";
 import { type BulkTable, sql, type Tx } from "#db";
 import { chainLength, committedLength, type WriteTx } from "#ledger";
 import type { Member, Target } from "./judge.ts";
-import { covers } from "./patterns.ts";
 
 const HOUR = sql`interval '1 hour'`;
 const WRITES: BulkTable = { name: sql`tenant.outside_writes`, columns: sql`member_id, at, provider, names` };

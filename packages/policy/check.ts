@@ -1,9 +1,8 @@
 import type { Policy, PolicyRule } from "#api";
-import { oneLine, Refusal } from "#core";
+import { coverageOf, oneLine, Refusal } from "#core";
 import { inThread, TaskFailed, withinTimeLimit } from "#threads";
 import { bind, Expression } from "./expression.ts";
 import { COMMAND_FIELDS, MEMBER_FIELDS } from "./judge.ts";
-import { coverageOf } from "./patterns.ts";
 
 /** A command or prompt that a rule could be about. `fields` is null when its input may hold any. */
 export interface GovernedCommand {

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { Policy } from "#api";
+import { covers } from "#core";
 import { PolicyEvaluator } from "./evaluator.ts";
 import { ruleReading } from "./outlines.ts";
-import { covers } from "./patterns.ts";
 
 const ALL = { name: "all", access: "allow" };
 const evaluatorOf = (...rules) => new PolicyEvaluator({ tenantId: "t", name: "bank", policy: Policy.parse({ rules }) });

@@ -1,7 +1,6 @@
 import type { Policy } from "#api";
-import { isRecord, type Json } from "#core";
+import { coverageOf, isRecord, type Json } from "#core";
 import { limitsFields } from "./judge.ts";
-import { coverageOf } from "./patterns.ts";
 
 const NAMES_SHOWN = 5;
 const QUERY_NAME = /(^|_)(q|query|queries|[a-z]{1,5}ql|cypher|statements?|expression|pipeline|script|command|jq)(_|$)/;

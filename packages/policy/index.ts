@@ -8,7 +8,6 @@ export { freeFormWarnings } from "./free-form.ts";
 export { parseJsonText } from "./json-text.ts";
 export { filters, limitsFields, type Member, SIGHT, type Step, type Target } from "./judge.ts";
 export { type Outline, outlinesOf, ruleReading } from "./outlines.ts";
-export { covers } from "./patterns.ts";
 export { loosenedRules, policyForRoles } from "./policy.ts";
 export { areSimple } from "./quick.ts";
 export { HOP, type Route, type Routes } from "./routes.ts";

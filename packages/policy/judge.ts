@@ -1,9 +1,8 @@
 import type { Effect, Policy, PolicyRule } from "#api";
-import { type Json, MAX_CHECK_MS, type Principal } from "#core";
+import { coverageOf, type Json, MAX_CHECK_MS, type Principal } from "#core";
 import { TimeUp, withinTimeLimit } from "#threads";
 import { type Bindings, bind, Expression } from "./expression.ts";
 import { askedField, longestList } from "./fields.ts";
-import { coverageOf } from "./patterns.ts";
 
 /** The facts about a member that a policy can use. */
 export type Member = Pick<Principal, "memberId" | "kind" | "name" | "email" | "roles" | "groups">;

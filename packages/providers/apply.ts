@@ -1,15 +1,15 @@
-import type { ProviderEventType } from "#api";
-import { openRequests, ruleOf, saveRule, storedRuleNames, voidRequests } from "#approvals";
+import type { ProviderEventType, Rule } from "#api";
+import { openRequests, ruleNameFor, saveRule, storedRules, voidRequests } from "#approvals";
 import { type Actor, digestOf } from "#core";
 import { enqueue, sql } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { issuedFor } from "./credentials/tokens.ts";
+import { effectOf } from "./effects.ts";
 import { forgetFindings, targetOf } from "./health.ts";
 import type { Plan } from "./plan.ts";
 import {
   BUILT_IN_HASH,
   commandsOf,
-  effectOf,
   nameOf,
   type Provider,
   providerUri,
@@ -41,16 +41,16 @@ async function voidOutdated(tx: WriteTx, by: Actor, name: string, next: Provider
   }
 }
 
-/** An approval rule is stored under its command's name, so it moves when the command is renamed. */
+/** An approval rule is found by its command's name, so a renamed command takes its rule along. */
 async function carryRules(tx: WriteTx, by: Actor, current: Provider, next: Provider): Promise<void> {
-  const ruled = new Set(await storedRuleNames(tx));
-  const moves = [];
-  for (const entry of commandsOf(current).filter((one) => ruled.has(nameOf(current, one)))) {
-    const renamed = commandsOf(next).find(({ key }) => key === entry.key);
-    const [from, to] = [nameOf(current, entry), renamed && nameOf(next, renamed)];
-    if (to && to !== from) moves.push({ to, rule: await ruleOf(tx, from) });
+  const stored = await storedRules(tx);
+  const namesNow = new Map(commandsOf(next).map((entry) => [entry.key, nameOf(next, entry)]));
+  for (const entry of commandsOf(current)) {
+    const [from, to] = [nameOf(current, entry), namesNow.get(entry.key)];
+    if (!to || to === from) continue;
+    const [was, is] = [from, to].map((name) => ruleNameFor(stored, { name, provider: next.name }));
+    if (was && was !== is) await saveRule(tx, by, to, stored.get(was) as Rule);
   }
-  for (const { to, rule } of moves) await saveRule(tx, by, to, rule);
 }
 
 /** The job that reads one provider's definitions again. */

@@ -6,9 +6,10 @@ import { controlCommand, type Loosening, writeCommand } from "#invoke";
 import type { WriteTx } from "#ledger";
 import { loosenedRules, ruleReading } from "#policy";
 import { applyPlan, removeProvider } from "./apply.ts";
+import { effectOf, type NamedCommand } from "./effects.ts";
 import { targetOf } from "./health.ts";
 import type { Plan, ProviderPlanner } from "./plan.ts";
-import { type AcceptedDefinition, commandsOf, effectOf, nameOf, type Provider, requireProvider } from "./record.ts";
+import { commandsOf, nameOf, type Provider, requireProvider } from "./record.ts";
 
 const NAMES_SHOWN = 100;
 const NOT_READ =
@@ -42,9 +43,8 @@ function summaryOf(provider: Provider): Json {
 async function looseningOf({ current, next, unread }: Plan): Promise<Loosening | undefined> {
   if (!current) return { title: `Add the provider ${next.name}`, facts: { after: summaryOf(next) } };
   const differs = (part: (provider: Provider) => object): boolean => digestOf(part(current)) !== digestOf(part(next));
-  const rank = (provider: Provider, one: Pick<AcceptedDefinition, "kind" | "key" | "defaultEffect">): number =>
-    EFFECTS.indexOf(effectOf(provider, one));
-  // An admin can set the effect of a command that the provider does not offer yet.
+  const rank = (provider: Provider, one: NamedCommand): number => EFFECTS.indexOf(effectOf(provider, one));
+  // An admin can set the effect of a command that the provider does not offer yet. A pattern stands for all that it fits.
   const awaited = Object.keys({ ...current.effects, ...next.effects })
     .filter((key) => !next.entries.some((entry) => entry.key === key))
     .map((key) => ({ kind: "command", key, defaultEffect: "consequential" }) as const);

@@ -55,7 +55,7 @@ export class Drivers {
     const known = this.#clients.get(provider.tenantId, key);
     if (known) return known;
     // A client outlives the revision that it was made for, and must not keep the large parts of that in memory.
-    const bare = { ...provider, entries: [], policy: { rules: [] }, names: {}, effects: {} };
+    const bare = { ...provider, entries: [], policy: { rules: [] }, names: {}, effects: {}, patternKeys: {} };
     const changed = (list: DefinitionList): void => {
       this.changed(bare);
       if (member) this.#announcements.emit(member.memberId, list);

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { CommandSettings, Policy, PreparedRegistration } from "#api";
-import { digestOf, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
+import { covers, digestOf, isPattern, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
-import { checkPolicyOf, covers, policyForRoles, ruleReading } from "#policy";
+import { checkPolicyOf, policyForRoles, ruleReading } from "#policy";
+import { patternKeysOf } from "./effects.ts";
 import { checkFailedWhen } from "./failure.ts";
 import { nameEntries, refuseName, type Taken } from "./names.ts";
 import {
@@ -179,7 +180,8 @@ export class ProviderPlanner {
           "The service has changed again since this page showed the change. Read it again before you accept it.",
       });
     }
-    const keys = new Set(["*", ...(await readOutline(tx, current.offered)).map(({ key }) => key)]);
+    const patterns = ["*", ...Object.keys(current.patternKeys ?? {})];
+    const keys = new Set([...patterns, ...(await readOutline(tx, current.offered)).map(({ key }) => key)]);
     const kept = <T>(map: Record<string, T>): Record<string, T> =>
       Object.fromEntries(Object.entries(map).filter(([key]) => keys.has(key)));
     const { effects, names, pinned } = current;
@@ -216,7 +218,10 @@ export class ProviderPlanner {
       seen.add(name);
     }
     const effectKey = keyFinder(next, offered, "effects");
-    if (tuning.effects) next.effects = byKeys((given) => (given === "*" ? given : effectKey(given)), tuning.effects);
+    if (tuning.effects) next.effects = byKeys((given) => (isPattern(given) ? given : effectKey(given)), tuning.effects);
+    const patternKeys = patternKeysOf(base, next);
+    if (patternKeys) next.patternKeys = patternKeys;
+    else delete next.patternKeys;
     if (tuning.pinned) next.pinned = [...new Set(tuning.pinned.map(keyFinder(next, offered, "pinned")))];
     if (tuning.stateless && next.kind !== "mcp")
       throw invalidField("stateless", "only an MCP server has sessions.", "Only an MCP server has sessions.");

@@ -1,9 +1,10 @@
 import { OUTBOUND_TIMEOUT_MS } from "#core";
 import type { ProviderContext } from "./context.ts";
 import type { Drivers } from "./drivers.ts";
+import { effectOf } from "./effects.ts";
 import type { Finding } from "./health.ts";
 import { bindingOf } from "./openapi/binding.ts";
-import { commandsOf, effectOf, type Provider } from "./record.ts";
+import { commandsOf, type Provider } from "./record.ts";
 import { readDefinitions } from "./texts.ts";
 
 /** Whether the base address is itself an operation, which an admin has said is more than a read. */

@@ -33,6 +33,8 @@ export interface ProviderRecord {
   spec: string | null;
   namespace: string;
   effects: Record<string, Effect>;
+  /** For each pattern among `effects`, the keys of the commands that it fitted when it was saved. */
+  patternKeys?: Record<string, string[]>;
   names: Record<string, string>;
   pinned: string[];
   credential: Credential | null;
@@ -70,15 +72,6 @@ const own = <T>(map: Record<string, T>, key: string): T | undefined => (Object.h
 export const nameOf = ({ names }: ProviderRecord, { kind, key, givenName }: AcceptedDefinition): string =>
   (kind === "command" && own(names, key)) || givenName;
 
-/** The effect that an admin set for a command, by its key or with `*`. */
-export const chosenEffectOf = ({ effects }: ProviderRecord, key: string): Effect | undefined =>
-  own(effects, key) ?? effects["*"];
-
-export const effectOf = (
-  record: ProviderRecord,
-  { kind, key, defaultEffect }: Pick<DefinitionOutline, "kind" | "key" | "defaultEffect">,
-): Effect => (kind === "command" ? (chosenEffectOf(record, key) ?? defaultEffect) : "read");
-
 /** Every name by which a policy rule can match this entry. */
 export function policyNamesOf(record: ProviderRecord, entry: AcceptedDefinition): string[] {
   if (entry.kind === "command") return [...new Set([nameOf(record, entry), entry.givenName])];
@@ -87,6 +80,9 @@ export function policyNamesOf(record: ProviderRecord, entry: AcceptedDefinition)
 
 export const commandsOf = ({ entries }: ProviderRecord): AcceptedDefinition[] =>
   entries.filter(({ kind }) => kind === "command");
+
+export const commandNamesOf = (record: ProviderRecord): string[] =>
+  commandsOf(record).map((entry) => nameOf(record, entry));
 
 /** The `hash` of a kit's command that calls a provider. The service publishes no definition of it to hash. */
 export const BUILT_IN_HASH = "built-in";

@@ -6,6 +6,7 @@ import { changeInPieces, inTurn } from "#threads";
 import type { HttpServiceClient } from "./client.ts";
 import type { CommandDefinition, Definitions, Driver, InputRules, McpDriver } from "./driver.ts";
 import type { Drivers } from "./drivers.ts";
+import { effectOf } from "./effects.ts";
 import { FailureRule, failedWhenOf } from "./failure.ts";
 import type { LoadedProvider } from "./loaded.ts";
 import { exposedDisplay } from "./mcp/display.ts";
@@ -15,7 +16,6 @@ import type { Monitor } from "./monitor.ts";
 import {
   type AcceptedDefinition,
   commandsOf,
-  effectOf,
   isCurrent,
   type Provider,
   policyNamesOf,

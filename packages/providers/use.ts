@@ -2,7 +2,8 @@ import { EFFECTS } from "#api";
 import { can, type Principal } from "#core";
 import { PolicyEvaluator, type Target } from "#policy";
 import type { Definitions } from "./driver.ts";
-import { effectOf, type Provider, policyNamesOf } from "./record.ts";
+import { effectOf } from "./effects.ts";
+import { type Provider, policyNamesOf } from "./record.ts";
 
 /** Until the definitions are read, the names that the policy allows stand for them. */
 function namedByPolicy({ policy }: Provider): Target[] {

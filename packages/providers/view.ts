@@ -16,18 +16,10 @@ import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import { missingKeyWarnings } from "./credentials/missing-keys.ts";
 import type { Definitions } from "./driver.ts";
+import { chosenEffectOf, effectOf, patternWarnings } from "./effects.ts";
 import { healthOf } from "./health.ts";
 import { changeDigestOf } from "./plan.ts";
-import {
-  chosenEffectOf,
-  commandsOf,
-  effectOf,
-  type Kind,
-  nameOf,
-  type Provider,
-  policyNamesOf,
-  requireProvider,
-} from "./record.ts";
+import { commandsOf, type Kind, nameOf, type Provider, policyNamesOf, requireProvider } from "./record.ts";
 import { outlineOf, readDefinitions, readSpecText } from "./texts.ts";
 
 function warningsOf(provider: Provider, { commands }: Definitions): string[] {
@@ -52,6 +44,7 @@ export async function viewProvider(
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
     credentialWarnings: missingKeyWarnings(provider.keyDemands ?? [], credential),
     warnings: warningsOf(provider, definitions),
+    effectWarnings: patternWarnings(provider),
     paging: provider.paging ?? null,
     failedWhen: provider.failedWhen ?? null,
     stateless: provider.stateless ?? false,
@@ -77,7 +70,7 @@ export function viewCommands(provider: Provider, { commands }: Definitions, quer
         effect,
         defaultEffect,
         suggestedEffect,
-        effectChosen: chosenEffectOf(provider, key) !== undefined,
+        effectChosen: chosenEffectOf(provider, entry) !== undefined,
         pinned: provider.pinned.includes(key),
         heldBack,
       };

@@ -50,6 +50,7 @@ const EDITS = {
   "PUT /providers/:name/policy": () => ["/providers/bank/policy", (n) => policy(n + 5)],
   "PUT /rules/:name": () => ["/rules/file_compliance_pack", (n) => ({ expiresInSeconds: 3600 * (n + 1) })],
   "PUT /structure": () => ["/structure", (n) => structure(`Section ${n}`)],
+  "PUT /tool-sets/:name": () => ["/tool-sets/desk", (n) => ({ commands: [`bank_${n}*`] })],
   "PUT /workflows/:name": () => ["/workflows/onboard", (n) => workflow(`Step ${n}.`)],
 };
 

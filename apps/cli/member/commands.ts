@@ -5,6 +5,7 @@ import { add, answer, noBrowser } from "./define.ts";
 import { addMotionCommands } from "./motions/commands.ts";
 import { addConfigCommands, addProviderCommands, addServiceCommands } from "./service/commands.ts";
 import { addTeamCommands } from "./team-commands.ts";
+import { addToolSetCommands } from "./tool-sets/commands.ts";
 
 function addSignInCommands(program: Command): void {
   const tasks = (): Promise<typeof import("./sign-in/login.ts")> => import("./sign-in/login.ts");
@@ -288,6 +289,7 @@ export function addMemberCommands(program: Command): void {
   addProviderCommands(program);
   addNotificationCommands(program);
   addCallCommands(program);
+  addToolSetCommands(program);
   addConfigCommands(program);
   addRecordCommands(program);
 

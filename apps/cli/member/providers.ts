@@ -66,13 +66,22 @@ export async function list(): Promise<Answer> {
 
 export async function show(name: string): Promise<Answer> {
   const provider = await (await signedIn()).call("GET /providers/:name", { params: { name } });
-  const { effects, names, pinned, policy, warnings = [], credentialWarnings = [], skipped } = provider;
+  const {
+    effects,
+    names,
+    pinned,
+    policy,
+    warnings = [],
+    credentialWarnings = [],
+    effectWarnings = [],
+    skipped,
+  } = provider;
   const parts = Object.entries({
     Effects: effects,
     Names: names,
     Pinned: pinned,
     Policy: policy,
-    Warnings: [...credentialWarnings, ...warnings],
+    Warnings: [...credentialWarnings, ...effectWarnings, ...warnings],
     Skipped: skipped,
   })
     .filter(([, value]) => Object.keys(value).length > 0)

@@ -1,10 +1,13 @@
 import type { ReactNode } from "react";
+import { useAll } from "../api/queries.ts";
 import { useSession } from "../session/member.ts";
+import { TOOL_SET_COLUMNS } from "../settings/tool-sets.tsx";
 import { Card } from "../ui/card.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Page } from "../ui/page.tsx";
+import { Table } from "../ui/table.tsx";
 
 interface Host {
   name: string;
@@ -60,6 +63,7 @@ const HOSTS: Host[] = [
 
 export function ConnectPage(): ReactNode {
   const { mcp } = useSession().me.tenant;
+  const sets = useAll("GET /tool-sets").data ?? [];
   return (
     <Page title="Connect a host">
       <Card title="Your MCP address">
@@ -69,6 +73,11 @@ export function ConnectPage(): ReactNode {
           give one. See or revoke your hosts in <Go to="account">your account</Go>.
         </p>
       </Card>
+      {sets.length > 0 && (
+        <Card title="Addresses with fewer tools">
+          <Table label="Tool sets" columns={TOOL_SET_COLUMNS} rows={sets} keyOf={({ name }) => name} />
+        </Card>
+      )}
       {!mcp.startsWith("https:") && (
         <Notice tone="info" title="Only hosts on this machine can reach this address">
           <p>Claude and ChatGPT connect from their own servers, so they need Countersign at a public HTTPS address.</p>

@@ -19,6 +19,7 @@ import { ScimTokens } from "../settings/scim-tokens.tsx";
 import { Siem } from "../settings/siem.tsx";
 import { PackStructure } from "../settings/structure.tsx";
 import { SummaryTemplates } from "../settings/summary-templates.tsx";
+import { ToolSets } from "../settings/tool-sets.tsx";
 import { Go } from "../ui/go.tsx";
 import { OnlyFor } from "../ui/only-for.tsx";
 import { Page } from "../ui/page.tsx";
@@ -67,6 +68,7 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
       </>
     ),
   },
+  { to: "settings/tool-sets", label: "Tool sets", content: <ToolSets /> },
   { to: "settings/kits", label: "Kits", content: <Kits /> },
   { to: "settings/model", label: "Model", content: <Model /> },
   { to: "settings/pack", label: "Pack", content: <PackStructure /> },

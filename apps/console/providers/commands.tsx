@@ -7,10 +7,12 @@ import { Badge, type Tone } from "../ui/badge.tsx";
 import { Card } from "../ui/card.tsx";
 import { Check, Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Search } from "../ui/search.tsx";
 import { PagedList } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Code, Text } from "../ui/text.tsx";
+import { EffectPatterns } from "./effect-patterns.tsx";
 import type { PartProps } from "./overview.tsx";
 import { adjustProvider, EditProvider } from "./saving.tsx";
 import { hasSuggestion, Suggestions } from "./suggestions.tsx";
@@ -113,11 +115,28 @@ function columnsFor({ provider, editable }: PartProps): Column<ProviderCommand>[
 }
 
 export function Commands(props: PartProps): ReactNode {
-  const { name, commandCount, skipped } = props.provider;
+  const { name, commandCount, skipped, effectWarnings } = props.provider;
   const [q, setWords] = useState("");
   const list = usePaged("GET /providers/:name/commands", { params: { name }, query: { q } });
   return (
-    <Card title={`Commands (${commandCount})`} beside={props.editable && <Suggestions name={name} />}>
+    <Card
+      title={`Commands (${commandCount})`}
+      beside={
+        props.editable && (
+          <div className="actions">
+            <EffectPatterns name={name} />
+            <Suggestions name={name} />
+          </div>
+        )
+      }
+    >
+      {effectWarnings.map((warning) => (
+        <Notice key={warning} tone="warning" title="A pattern does less than it seems to">
+          <p>
+            <Text>{warning}</Text>
+          </p>
+        </Notice>
+      ))}
       <Search label="Find a command" onSearch={setWords} />
       <PagedList list={list} noun="commands" empty={<p className="aside">No command matches.</p>}>
         {(rows) => <Table label="Commands" columns={columnsFor(props)} rows={rows} keyOf={({ key }) => key} />}

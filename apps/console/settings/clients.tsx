@@ -82,8 +82,26 @@ function AddService(): ReactNode {
   );
 }
 
-function Access({ kind, roles, confidential, trusted, redirectUris }: Client): ReactNode {
-  if (kind === "service") return `Service account: ${rolesInWords(roles)}`;
+function AddSetUpAccount(): ReactNode {
+  return (
+    <Ask
+      label="Add a set-up account"
+      title="Add a set-up account"
+      submit="Add"
+      send={(form) => register({ kind: "service", name: textIn(form, "name"), setUp: true })}
+      answer={(registered) => <ClientCredentials {...registered} />}
+    >
+      <p>
+        It runs <code>countersign config</code> from CI, and can do nothing else. Under dual control, no admin approves
+        what it asks for.
+      </p>
+      <Input label="Name" name="name" autoComplete="off" required />
+    </Ask>
+  );
+}
+
+function Access({ kind, roles, setUp, confidential, trusted, redirectUris }: Client): ReactNode {
+  if (kind === "service") return `Service account: ${setUp ? "applies the set-up" : rolesInWords(roles)}`;
   return (
     <>
       {trusted ? "Trusted app" : "App"}, {confidential ? "with a secret" : "with no secret"}
@@ -125,6 +143,7 @@ export function Clients(): ReactNode {
       <div className="actions">
         <AddApp />
         <AddService />
+        <AddSetUpAccount />
       </div>
       <Loaded query={clients} noun="the clients">
         {(rows) =>

@@ -1,13 +1,14 @@
 import type { ReactNode } from "react";
-import { type Group, NEVER_SELF_CONFIRMED, type Rule } from "#api";
+import { type Group, NEVER_SELF_CONFIRMED, Rule } from "#api";
 import { MAX_APPROVAL_SECONDS, MAX_QUORUM } from "#core";
 import { api } from "../api/client.ts";
 import type { Member } from "../api/shapes.ts";
-import { AskToEdit, sourceAt } from "../saving/editor.tsx";
+import { AskToEdit, ONLY_IF_NEW, sourceAt } from "../saving/editor.tsx";
 import { FieldError } from "../saving/faults.ts";
 import { useTyped } from "../saving/form-state.ts";
+import { Ask } from "../ui/dialog.tsx";
 import { Check, Choices, Input, Select } from "../ui/field.tsx";
-import { listIn } from "../ui/form.tsx";
+import { listIn, textIn } from "../ui/form.tsx";
 import { PeopleChoices } from "./people.tsx";
 
 const UNITS = { days: 86_400, hours: 3_600, minutes: 60 };
@@ -145,5 +146,30 @@ export function EditRule({ name, title, ...approvers }: Approvers & { name: stri
     >
       {(rule) => <RuleFields name={name} rule={rule} {...approvers} />}
     </AskToEdit>
+  );
+}
+
+export function NewRule(approvers: Approvers): ReactNode {
+  const rule = Rule.parse({});
+  function add(form: FormData): Promise<unknown> {
+    const name = textIn(form, "name");
+    return api.call("PUT /rules/:name", { params: { name }, body: ruleIn(form, name, rule), headers: ONLY_IF_NEW });
+  }
+  return (
+    <Ask
+      label="Add a rule for several commands"
+      title="A rule for several commands"
+      submit="Save the rule"
+      send={async (form) => add(form)}
+    >
+      <Input
+        label="Pattern"
+        hint="Such as files_write_*, or provider:files for that provider's default."
+        name="name"
+        pattern=".*\*.*|provider:.+"
+        required
+      />
+      <RuleFields name="*" rule={rule} {...approvers} />
+    </Ask>
   );
 }

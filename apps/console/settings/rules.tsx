@@ -1,21 +1,23 @@
 import { type ReactNode, useState } from "react";
 import type { RuleState } from "#api";
 import { holdsWords } from "#core";
+import { api } from "../api/client.ts";
 import { useAll } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Card, Fact } from "../ui/card.tsx";
+import { Ask } from "../ui/dialog.tsx";
 import { Search } from "../ui/search.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { RuleWarnings } from "./advice.tsx";
 import { useNames } from "./people.tsx";
-import { EditRule } from "./rule-editor.tsx";
+import { EditRule, NewRule } from "./rule-editor.tsx";
 import { describeRule } from "./rule-words.ts";
 
 const FIRST_RULES = 8;
 
 function RuleCard({ state }: { state: RuleState }): ReactNode {
-  const { name, title, rule } = state;
+  const { name, title, from, rule } = state;
   const nameOf = useNames();
   const [members, groups] = [useAll("GET /members").data, useAll("GET /groups").data];
   return (
@@ -25,6 +27,11 @@ function RuleCard({ state }: { state: RuleState }): ReactNode {
     >
       <p className="aside">
         <Code>{name}</Code>
+        {from && from !== name && (
+          <>
+            , by the rule for <Code>{from}</Code>
+          </>
+        )}
       </p>
       <RuleWarnings state={state} />
       <dl className="facts">
@@ -34,6 +41,18 @@ function RuleCard({ state }: { state: RuleState }): ReactNode {
           </Fact>
         ))}
       </dl>
+      {from === name && (
+        <Ask
+          label="Remove the rule"
+          about={title}
+          title={`Remove the rule for ${name}?`}
+          submit="Remove"
+          danger
+          send={() => api.call("DELETE /rules/:name", { params: { name } })}
+        >
+          <p>A pattern's rule or the provider's then applies. With neither, one reviewer approves.</p>
+        </Ask>
+      )}
     </Card>
   );
 }
@@ -57,6 +76,11 @@ function RuleList({ states }: { states: RuleState[] }): ReactNode {
   );
 }
 
+function AddSharedRule(): ReactNode {
+  const [members, groups] = [useAll("GET /members").data, useAll("GET /groups").data];
+  return members && groups && <NewRule members={members} groups={groups} />;
+}
+
 export function Rules(): ReactNode {
   const [words, setWords] = useState("");
   // The answer always holds our own rules and the stored ones, whatever was asked for.
@@ -65,9 +89,12 @@ export function Rules(): ReactNode {
     <>
       <Search
         label="Find a command's rule"
-        hint="A command that has no rule of its own needs one reviewer."
+        hint="A command takes its own rule, else its longest pattern's, else its provider's. With none, one reviewer."
         onSearch={setWords}
       />
+      <div className="actions">
+        <AddSharedRule />
+      </div>
       <Loaded query={useAll("GET /rules", { query: { q: words } })} noun="the rules">
         {(states) => <RuleList states={states.filter(matches)} />}
       </Loaded>

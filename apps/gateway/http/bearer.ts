@@ -1,7 +1,9 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Logger } from "pino";
-import { type Principal, Refusal } from "#core";
+import { requireSetUpRoute } from "#admin";
+import { isSetUpAccount, type Principal, Refusal } from "#core";
 import { API_SCOPE, type Audience, MCP_SCOPE } from "#identity";
+import { API_PREFIX } from "../api/openapi.ts";
 import type { Rates } from "../limits/rates.ts";
 import type { Services } from "../services.ts";
 import { addressOf } from "./caller.ts";
@@ -17,7 +19,7 @@ declare module "fastify" {
 /** Runs before the body is read, so that a missing token gets 401 before any other fault. */
 export type Guard = (request: FastifyRequest, reply: FastifyReply, audience: Audience) => Promise<void>;
 
-export function bearerGuard({ tokens, origin }: Services, rates: Rates): Guard {
+export function bearerGuard({ tokens, origin, ledger }: Services, rates: Rates): Guard {
   /** RFC 9728 §5.1. A trailing slash is kept, because the metadata must name the URL that the user typed. */
   function challenge(request: FastifyRequest, audience: Audience, hadToken: boolean): string {
     const slash = audience.kind === "mcp" && request.url.split("?")[0]?.endsWith("/") ? "/" : "";
@@ -41,5 +43,8 @@ export function bearerGuard({ tokens, origin }: Services, rates: Rates): Guard {
     (request.log as Logger).setBindings({ tenantId, memberId });
     reply.header("cache-control", "no-store");
     await rates.count(request.principal);
+    if (!isSetUpAccount(request.principal)) return;
+    const route = `${request.method} ${request.routeOptions.url?.replace(API_PREFIX, "")}`;
+    await requireSetUpRoute(ledger, request.principal, route, (request.params as { slug?: string }).slug);
   };
 }

@@ -1,5 +1,7 @@
 import cors from "@fastify/cors";
 import type { FastifyInstance, FastifyRequest } from "fastify";
+import { narrowedTo } from "#admin";
+import { TOOL_SET_NAME } from "#api";
 import { isLoopback, MAX_BATCH_MESSAGES, Refusal } from "#core";
 import { TENANT_SLUG } from "#identity";
 import { McpEndpoint } from "#mcp";
@@ -66,17 +68,20 @@ export async function mcpRoutes(
     };
   });
 
-  for (const url of ["/mcp", "/t/:tenant/mcp"]) {
-    app.route<{ Params: { tenant?: string } }>({
+  for (const url of ["/mcp", "/t/:tenant/mcp", "/t/:tenant/sets/:toolSet/mcp"]) {
+    app.route<{ Params: { tenant?: string; toolSet?: string } }>({
       url,
       config: { inexactNumbers, callsServices: true },
       method: ["GET", "HEAD", "POST", "DELETE", "OPTIONS"],
       async onRequest(request, reply) {
         checkOrigin(request, services);
-        const { tenant } = request.params;
+        const { tenant, toolSet } = request.params;
         if (tenant !== undefined && !TENANT_SLUG.test(tenant))
           throw new Refusal("not_found", "That is not an organisation's short name.");
-        await guard(request, reply, audiences.mcp(tenant));
+        if (toolSet !== undefined && !TOOL_SET_NAME.test(toolSet))
+          throw new Refusal("not_found", "That is not a tool set's name.");
+        await guard(request, reply, audiences.mcp(tenant, toolSet));
+        if (toolSet) request.principal = await narrowedTo(services.ledger, request.principal, toolSet);
       },
       async handler({ method, principal, log, headers, body }, reply) {
         if (method === "HEAD" || (method !== "POST" && endpoint.takesOnlyPost(headers))) {

@@ -32,7 +32,7 @@ export const statusOf = ({ raw }: FastifyReply): number => (raw.headersSent ? ra
 
 /** The JSON-RPC messages of a request to the MCP endpoint, not yet checked. A body is read only after sign-in. */
 export function mcpMessagesOf({ body }: FastifyRequest, route: string): McpMessage[] {
-  if (body === undefined || (route !== "/t/:tenant/mcp" && route !== "/mcp")) return [];
+  if (body === undefined || !route.endsWith("/mcp")) return [];
   return Array.isArray(body) ? body : [body as McpMessage];
 }
 

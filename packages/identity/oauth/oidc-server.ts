@@ -60,10 +60,11 @@ function accounts({ store, audiences }: OidcServerOptions): Configuration["findA
       if (!(await findMember(tx, memberId)) || (await hasLapsed(tx, memberId))) return undefined;
       if (source?.grantId && !(await isGrantLive(tx, source.grantId))) return undefined;
       const { slug } = await tenantById(tx, tenantId);
-      // A host that named no resource at /authorize may name its tenant's endpoint at /token. Its token serves there.
+      // A host may name a narrower endpoint of its tenant at /token than at /authorize. Its token serves there.
       const { params } = ctx.oidc;
-      const generic = source && "resource" in source && source.resource === audiences.mcp().url;
-      if (generic && params?.resource === audiences.mcp(slug).url) params.resource = undefined;
+      const granted = source && "resource" in source ? String(source.resource) : "";
+      const named = audiences.parse(params?.resource);
+      if (params && named?.tenant === slug && audiences.serves(granted, named)) params.resource = undefined;
       const resetAt = await signInResetAt(tx, memberId);
       return { accountId, tenantSlug: slug, resetAt, claims: () => ({ sub: accountId }) };
     });

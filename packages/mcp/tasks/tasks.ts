@@ -44,7 +44,7 @@ export class Tasks {
   async find(by: Principal, id: string): Promise<RequestTask | RelayedTask | undefined> {
     const store = new TaskStore(this.#context, by);
     const task = await store.find(id);
-    if (!task) return undefined;
+    if (!task || by.inToolSet?.(task.call.name) === false) return undefined;
     return task.requestId
       ? new RequestTask(this.#context, by, store, task)
       : new RelayedTask(this.#context.invoker, by, task);

@@ -5,6 +5,7 @@ import { signedIn } from "../sign-in/session.ts";
 import { inertLine } from "../terminal/inert.ts";
 import { columns } from "../terminal/layout.ts";
 import { type Answer, print } from "../terminal/print.ts";
+import { diffOf } from "./diff.ts";
 import { People } from "./people.ts";
 import type { Planning, Step } from "./section.ts";
 import { FORMAT_VERSION, SECTIONS } from "./sections/index.ts";
@@ -12,6 +13,7 @@ import { keyOf, Source } from "./source.ts";
 
 interface ApplyOptions {
   dryRun?: boolean;
+  check?: boolean;
   prune?: boolean;
   rotateSecrets?: boolean;
   json?: boolean;
@@ -21,6 +23,7 @@ interface Change {
   action: Step["action"];
   key: string;
   detail: string;
+  diff: string;
   status: "planned" | "applied" | "awaits_approval" | "failed" | "not_tried";
   note?: string;
   reviewUrl?: unknown;
@@ -49,7 +52,7 @@ function validated(source: Source): Record<string, unknown> {
 
 const turnOf = ({ late, last }: Step): number => (last ? 2 : late ? 1 : 0);
 
-async function plan(source: Source, { prune = false, rotateSecrets = false }: ApplyOptions): Promise<Step[]> {
+async function plan(source: Source, { check, prune = false, rotateSecrets = false }: ApplyOptions): Promise<Step[]> {
   const file = validated(source);
   const api = await signedIn();
   const steps: Step[] = [];
@@ -62,6 +65,7 @@ async function plan(source: Source, { prune = false, rotateSecrets = false }: Ap
     earlier: steps,
     folder: dirname(source.file),
     fault: (path, message) => source.fault(path, message),
+    lacksSecret: (path, message) => void (check || source.fault(path, message)),
   };
   for (const section of SECTIONS) {
     if (file[section.key] !== undefined) steps.push(...(await section.plan(file[section.key], context)));
@@ -70,12 +74,24 @@ async function plan(source: Source, { prune = false, rotateSecrets = false }: Ap
   return steps.toSorted((one, other) => turnOf(one) - turnOf(other));
 }
 
-const planned = ({ action, path, detail = "" }: Step): Change => ({
-  action,
-  key: keyOf(path),
-  detail,
+const planned = (step: Step): Change => ({
+  action: step.action,
+  key: keyOf(step.path),
+  detail: step.detail ?? "",
+  diff: diffOf(step),
   status: "planned",
 });
+
+function planText(changes: Change[]): string {
+  const table = columns([
+    ["PLAN", "KEY", "DETAIL"],
+    ...changes.map(({ action, key, detail }) => [action, key, detail]),
+  ]);
+  const diffs = changes
+    .filter(({ diff }) => diff)
+    .map(({ key, diff }) => [`@@ ${key}`, ...diff.split("\n")].map(inertLine).join("\n"));
+  return `${[table, ...diffs].join("\n\n")}\n`;
+}
 
 /** Stops at the first failure, so a half-applied set-up never removes anything or turns dual control on. */
 async function carryOut(steps: Step[], source: Source): Promise<{ changes: Change[]; exitCode: number }> {
@@ -117,7 +133,9 @@ export async function applyConfig(file: string, options: ApplyOptions): Promise<
   const steps = await plan(source, options);
   if (steps.length === 0) return { json: { changes: [] }, text: "Nothing to change." };
   const intended = steps.map(planned);
-  const shown = `${columns([["PLAN", "KEY", "DETAIL"], ...intended.map(({ action, key, detail }) => [action, key, detail])])}\n`;
+  const shown = planText(intended);
+  if (options.check)
+    return { json: { changes: intended }, text: `${shown}\nThe set-up differs from the file.`, exitCode: EXIT.failed };
   if (options.dryRun) return { json: { changes: intended }, text: `${shown}\nNothing was changed.` };
   if (!options.json) print(shown);
   const { changes, exitCode } = await carryOut(steps, source);

@@ -1,4 +1,5 @@
 import { canonicalJson } from "#core";
+import type { Step } from "./section.ts";
 
 export const same = (one: unknown, other: unknown): boolean => canonicalJson([one]) === canonicalJson([other]);
 
@@ -7,4 +8,10 @@ export function differing(wanted: object, current: object): string[] {
   return Object.entries(wanted)
     .filter(([key, value]) => value !== undefined && !same(value, (current as Record<string, unknown>)[key]))
     .map(([key]) => key);
+}
+
+/** What a step that changes only these keys shows of each side. */
+export function changeOf(keys: string[], current: object | undefined, wanted: object): Pick<Step, "before" | "after"> {
+  const only = (side: object): object => Object.fromEntries(Object.entries(side).filter(([key]) => keys.includes(key)));
+  return { before: current && only(current), after: only(wanted) };
 }

@@ -26,12 +26,17 @@ export interface Planning {
   folder: string;
   /** Records a fault at a path of the file. With any fault, nothing is applied. */
   fault(path: Path, message: string): void;
+  /** Records that a secret's variable is not set. That is a fault unless the run only checks, and so sends nothing. */
+  lacksSecret(path: Path, message: string): void;
 }
 
 export interface Step {
   action: "add" | "change" | "remove";
   path: Path;
   detail?: string;
+  /** What it replaces and what it leaves, as the file would write them, with no secret. A text is compared by line. */
+  before?: unknown;
+  after?: unknown;
   /** Runs after all others, since they may still depend on what it removes or forbids. */
   late?: boolean;
   /** Runs after even the late ones, such as removing a document that a workflow on its way out still links. */

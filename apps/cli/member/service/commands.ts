@@ -80,6 +80,7 @@ export function addConfigCommands(program: Command): void {
   answer(
     add(config, "apply <file>", "check the file, show what differs, and change it")
       .option("--dry-run", "show the plan, and change nothing")
+      .option("--check", "the same, and exit with 1 if anything differs")
       .option("--prune", "also remove what the file's sections do not list")
       .option("--rotate-secrets", "send again each secret whose variable is set"),
     async (file, options) => (await import("../config/apply.ts")).applyConfig(file, options),

@@ -1,5 +1,6 @@
-import { describeRules, foreseeWarning, requireRule } from "#admin";
-import {
+import { describeRules, foreseeWarning, listToolSets, requireRuled, viewToolSets } from "#admin";
+import { isSharedRule } from "#api";
+import { storedRules,
   assertionOptions,
   dualControlIsOn,
   findApproval,
@@ -23,7 +24,7 @@ export const commandReads = ({
   origin,
   audiences,
 }: Services): ReadsUnder<
-  "commands" | "policy" | "inbox" | "approvals" | "rules" | "summary-templates" | "dual-control"
+  "commands" | "policy" | "inbox" | "approvals" | "rules" | "tool-sets" | "summary-templates" | "dual-control"
 > => ({
   async "GET /commands"({ by, query }) {
     const matching = await catalog.commandsFor(by, query.q);
@@ -53,8 +54,15 @@ export const commandReads = ({
     return onePage(await read((tx) => describeRules(tx, commands, query.q)));
   },
   async "GET /rules/:name"({ by, params, read }) {
-    await requireRule(catalog, by, params.name);
-    return read((tx) => ruleOf(tx, params.name));
+    if (isSharedRule(params.name)) return found((await read(storedRules)).get(params.name), "rule");
+    const { name, provider } = await requireRuled(catalog, by, params.name);
+    return read((tx) => ruleOf(tx, name, provider));
+  },
+  "GET /tool-sets": async ({ by, read }) =>
+    onePage(await viewToolSets(catalog, audiences, by, await read(listToolSets))),
+  async "GET /tool-sets/:name"({ by, params, read }) {
+    const named = (await read(listToolSets)).filter(({ name }) => name === params.name);
+    return found((await viewToolSets(catalog, audiences, by, named))[0], "tool set");
   },
   "GET /summary-templates": async ({ read }) => onePage(await read(listSummaryTemplates)),
   "GET /summary-templates/:command": async ({ params, read }) =>

@@ -41,7 +41,7 @@ function keysChange(
   { type, keys }: Extract<z.infer<typeof Credential>, { type: "keys" }>,
   held: Provider["credential"] | undefined,
   path: Path,
-  { rotateSecrets, fault }: Pick<Planning, "rotateSecrets" | "fault">,
+  { rotateSecrets, lacksSecret }: Pick<Planning, "rotateSecrets" | "lacksSecret">,
 ): Change {
   const open = keys.map(({ value: _value, ...key }) => key);
   const variables = keys.map(({ value }) => REFERENCE.exec(value ?? "")?.[1]);
@@ -49,7 +49,7 @@ function keysChange(
   if (held && same({ type, keys: open }, held) && !(rotateSecrets && values.some(Boolean))) return undefined;
   for (const [at, variable] of variables.entries()) {
     const remedy = variable ? `set the environment variable ${variable}` : `write \${env:NAME}`;
-    if (!values[at]) fault([...path, "keys", at, "value"], `the keys are saved together, so ${remedy}`);
+    if (!values[at]) lacksSecret([...path, "keys", at, "value"], `the keys are saved together, so ${remedy}`);
   }
   return {
     credential: { type, keys: open.map((key, at) => ({ ...key, value: values[at] })) },
@@ -63,11 +63,12 @@ export function credentialChange(
   held: Provider["credential"] | undefined,
   newOrigin: boolean,
   path: Path,
-  { rotateSecrets, fault }: Planning,
+  { rotateSecrets, lacksSecret }: Planning,
 ): Change {
   if (wanted === undefined) return undefined;
   if (wanted === null) return held ? { credential: null, detail: "credential (removed)" } : undefined;
-  if (wanted.type === "keys") return keysChange(wanted, newOrigin ? undefined : held, path, { rotateSecrets, fault });
+  if (wanted.type === "keys")
+    return keysChange(wanted, newOrigin ? undefined : held, path, { rotateSecrets, lacksSecret });
   const key = secretKey(wanted.type);
   const { [key]: reference, ...open }: Record<string, unknown> = wanted;
   // Discovered OAuth settings are stored too, and the file need not repeat them.
@@ -79,7 +80,10 @@ export function credentialChange(
   if (value) return { credential: { ...open, [key]: value }, detail: `credential (secret from $${variable})` };
   const orElse = wanted.type === "oauth" ? ", or remove this key for a client with no secret" : "";
   if (variable)
-    fault([...path, key], `the credential or its origin is new, so set the environment variable ${variable}${orElse}`);
-  else if (wanted.type !== "oauth") fault([...path, key], `is required for a new credential: write \${env:NAME}`);
+    lacksSecret(
+      [...path, key],
+      `the credential or its origin is new, so set the environment variable ${variable}${orElse}`,
+    );
+  else if (wanted.type !== "oauth") lacksSecret([...path, key], `is required for a new credential: write \${env:NAME}`);
   return { credential: open, detail: "credential" };
 }

@@ -4,6 +4,7 @@ import { MIMEType } from "node:util";
 import { z } from "zod";
 import type { Item } from "#api";
 import { label, MAX_DOCUMENT_BYTES, sha256 } from "#core";
+import type { Api } from "../../api.ts";
 import { Failure } from "../../failure.ts";
 import { readNamedFile } from "../../files.ts";
 import type { Exporting, Path, Planning, Section, Step } from "../section.ts";
@@ -25,12 +26,21 @@ type Written = z.infer<typeof Written>;
 
 const MARKDOWN = "text/markdown";
 
+async function storedBytes(api: Api, slug: string, { version }: { version: number }): Promise<Buffer> {
+  const answer = await api.send("GET /documents/:slug/content", {
+    params: { slug },
+    query: { version: String(version) },
+  });
+  return Buffer.from(await answer.arrayBuffer());
+}
+
+/** What a plan shows of a file: its text, or else its hash. */
+const shown = (bytes: Buffer): string =>
+  isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : `SHA-256 ${sha256(bytes)}`;
+
 async function exportedContent({ slug, current }: Shelved, { api, inline, beside }: Exporting): Promise<Written> {
   if (!current) return {};
-  const query = { version: String(current.version) };
-  const bytes = Buffer.from(
-    await (await api.send("GET /documents/:slug/content", { params: { slug }, query })).arrayBuffer(),
-  );
+  const bytes = await storedBytes(api, slug, current);
   const { essence, params } = new MIMEType(current.mediaType);
   const unicode = (params.get("charset") ?? "utf-8") === "utf-8";
   if (inline && unicode && essence.startsWith("text/") && isUtf8(bytes))
@@ -65,7 +75,7 @@ async function planOne(slug: string, written: Written, held: Shelved | undefined
   const steps: Step[] = [];
   if (title && title !== held?.title) {
     const apply = (): Promise<unknown> => api.call("PUT /library/:slug", { params: { slug }, body: { title } });
-    steps.push({ action: held ? "change" : "add", path, detail: title, apply });
+    steps.push({ action: held ? "change" : "add", path, detail: title, before: held?.title, after: title, apply });
   }
   const content = await bytesOf(written, path, context);
   if (!content || sha256(content) === held?.current?.sha256) return steps;
@@ -79,6 +89,8 @@ async function planOne(slug: string, written: Written, held: Shelved | undefined
     action: held?.current ? "change" : "add",
     path: [...path, file === undefined ? "text" : "file"],
     detail: `${content.length} bytes`,
+    before: held?.current ? shown(await storedBytes(api, slug, held.current)) : (held?.defaultText ?? undefined),
+    after: shown(content),
     needs: held || title ? steps : mayBring,
     apply: async () => `version ${(await api.call("PUT /documents/:slug", sending)).version}`,
   };
@@ -107,9 +119,9 @@ export const documents: Section<Record<string, Written>> = {
       const current = held.find((document) => document.slug === slug);
       steps.push(...(await planOne(slug, written, current, context)));
     }
-    for (const { slug } of prune ? held.filter(({ slug, kit }) => !kit && !Object.hasOwn(wanted, slug)) : []) {
+    for (const { slug, title } of prune ? held.filter(({ slug, kit }) => !kit && !Object.hasOwn(wanted, slug)) : []) {
       const apply = (): Promise<unknown> => api.send("DELETE /library/:slug", { params: { slug } });
-      steps.push({ action: "remove", path: ["documents", slug], last: true, apply });
+      steps.push({ action: "remove", path: ["documents", slug], before: title, last: true, apply });
     }
     return steps;
   },

@@ -10,6 +10,7 @@ import { rules } from "./rules.ts";
 import { dualControl, pack, settings } from "./settings.ts";
 import { siem } from "./siem.ts";
 import { summaries } from "./summaries.ts";
+import { toolSets } from "./tool-sets.ts";
 import { workflows } from "./workflows.ts";
 
 export const FORMAT_VERSION = 1;
@@ -23,6 +24,7 @@ export const SECTIONS: Section[] = [
   model,
   rules,
   summaries,
+  toolSets,
   ...settings,
   pack,
   documents,

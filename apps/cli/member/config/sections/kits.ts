@@ -17,7 +17,17 @@ export const kits: Section<Record<string, boolean>> = {
       if (!current) fault(path, `there is no such kit. There are: ${held.map((kit) => kit.name).join(", ")}`);
       if (!current || current.enabled === enabled) return [];
       const apply = (): Promise<unknown> => api.call("PUT /kits/:name", { params: { name }, body: { enabled } });
-      return [{ action: "change", path, detail: enabled ? "on" : "off", last: !enabled, apply }];
+      return [
+        {
+          action: "change",
+          path,
+          detail: enabled ? "on" : "off",
+          before: !enabled,
+          after: enabled,
+          last: !enabled,
+          apply,
+        },
+      ];
     });
   },
 };

@@ -31,13 +31,21 @@ export const mappings: Section<Record<string, Mapping>> = {
       const detail = [mapping.preset ?? [], Object.keys(mapping.objects ?? {})].flat().join(", ");
       const apply = (): Promise<unknown> =>
         api.call("PUT /mappings/:provider", { params: { provider }, body: mapping });
-      steps.push({ action: current.has(provider) ? "change" : "add", path, detail, needs, apply });
+      steps.push({
+        action: current.has(provider) ? "change" : "add",
+        path,
+        detail,
+        before: current.get(provider),
+        after: mapping,
+        needs,
+        apply,
+      });
     }
     for (const provider of prune ? current.keys() : []) {
       // Removing a provider removes its mapping too.
       if (Object.hasOwn(wanted, provider) || isLeaving(provider)) continue;
       const apply = (): Promise<unknown> => api.send("DELETE /mappings/:provider", { params: { provider } });
-      steps.push({ action: "remove", path: ["mappings", provider], late: true, apply });
+      steps.push({ action: "remove", path: ["mappings", provider], before: current.get(provider), late: true, apply });
     }
     return steps;
   },

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ModelInput, type ModelView } from "#api";
 import type { Api } from "../../api.ts";
 import { unlessMissing } from "../../failure.ts";
-import { differing } from "../compare.ts";
+import { changeOf, differing } from "../compare.ts";
 import type { Section } from "../section.ts";
 import { NOT_A_REFERENCE, REFERENCE } from "./credential.ts";
 
@@ -24,10 +24,11 @@ export const model: Section<z.infer<typeof Written>> = {
     return current ? { ...current, apiKey: `\${env:MODEL_API_KEY}` } : null;
   },
 
-  async plan(wanted, { api, rotateSecrets, earlier, fault }) {
+  async plan(wanted, { api, rotateSecrets, earlier, lacksSecret }) {
     const current = await held(api);
     const path = ["model"];
-    if (!wanted) return current ? [{ action: "remove", path, apply: () => api.send("DELETE /model") }] : [];
+    if (!wanted)
+      return current ? [{ action: "remove", path, before: current, apply: () => api.send("DELETE /model") }] : [];
     const { apiKey: reference, ...open } = wanted;
     const changed = differing(open, current ?? {});
     // The server never sends a stored key to another address.
@@ -37,13 +38,17 @@ export const model: Section<z.infer<typeof Written>> = {
     if (moves && !apiKey) {
       const orElse = open.provider === "compatible" ? ", or remove this key for an endpoint that takes none" : "";
       if (variable)
-        fault([...path, "apiKey"], `the model's address is new, so set the environment variable ${variable}${orElse}`);
-      else if (!orElse) fault([...path, "apiKey"], `is required for a new model: write \${env:NAME}`);
+        lacksSecret(
+          [...path, "apiKey"],
+          `the model's address is new, so set the environment variable ${variable}${orElse}`,
+        );
+      else if (!orElse) lacksSecret([...path, "apiKey"], `is required for a new model: write \${env:NAME}`);
     }
     if (changed.length === 0 && !apiKey) return [];
     const detail = [...changed, ...(apiKey ? [`apiKey (secret from $${variable})`] : [])].join(", ");
     const needs = earlier.filter(({ path: [section, kit], late }) => section === "kits" && kit === "motions" && !late);
     const body = { baseUrl: moves ? undefined : current?.baseUrl, ...open, apiKey };
-    return [{ action: current ? "change" : "add", path, detail, needs, apply: () => api.call("PUT /model", { body }) }];
+    const apply = (): Promise<unknown> => api.call("PUT /model", { body });
+    return [{ action: current ? "change" : "add", path, detail, ...changeOf(changed, current, open), needs, apply }];
   },
 };

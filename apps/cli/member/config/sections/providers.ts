@@ -6,10 +6,10 @@ import type { Api } from "../../api.ts";
 import type { Provider } from "../../providers.ts";
 import { own } from "../../service/schema.ts";
 import { shellLine } from "../../terminal/shell.ts";
-import { differing } from "../compare.ts";
+import { changeOf, differing } from "../compare.ts";
 import type { Exporting, Planning, Section, Step } from "../section.ts";
 import { Credential, credentialChange, exportedCredential } from "./credential.ts";
-import { exportedSpec, hasSpec, readSpecFile } from "./spec.ts";
+import { exportedSpec, readSpecFile, specChange } from "./spec.ts";
 
 /** The checks that need no list of the provider's commands. The server makes the rest on saving. */
 const CheckedPolicy = Policy.superRefine(({ rules }, context) => {
@@ -75,14 +75,12 @@ async function byKey(api: Api, { name, namespace }: Provider, { effects, names, 
   return { effects: rekeyed(effects), names: rekeyed(names), pinned: pinned && [...new Set(pinned.map(keyOf))].sort() };
 }
 
-async function changedSettings(api: Api, wanted: Written, current: Provider): Promise<string[]> {
+/** The settings that the file gives, under the keys that the server keeps. */
+async function settingsOf(api: Api, wanted: Written, current: Provider | undefined): Promise<object> {
   const { paging, namespace, effects, names, pinned, policy, failedWhen, stateless, protocol } = wanted;
-  const held = { ...current, pinned: current.pinned.toSorted() };
-  const tuned = differing({ effects, names, pinned: pinned?.toSorted() }, held).length > 0;
-  return differing(
-    { paging, namespace, ...(tuned && (await byKey(api, current, wanted))), policy, failedWhen, stateless, protocol },
-    held,
-  );
+  const tuning = { effects, names, pinned: pinned?.toSorted() };
+  const rekeyed = current && differing(tuning, current).length > 0 && (await byKey(api, current, wanted));
+  return { paging, namespace, ...tuning, ...rekeyed, policy, failedWhen, stateless, protocol };
 }
 
 async function planOne(
@@ -101,12 +99,11 @@ async function planOne(
   const newOrigin = Boolean(current && url && new URL(url).origin !== new URL(current.url).origin);
   const { credential, detail } =
     credentialChange(written, current?.credential, newOrigin, [...path, "credential"], context) ?? {};
-  const changed = [
-    ...(current ? await changedSettings(api, wanted, current) : [wanted.kind]),
-    url !== current?.url && url,
-    current && spec !== undefined && !(await hasSpec(api, current, spec)) && "spec",
-    detail,
-  ].filter(Boolean);
+  const settings = await settingsOf(api, wanted, current);
+  const specs = current && spec !== undefined ? await specChange(api, current, spec) : undefined;
+  const retuned = differing(settings, current ?? {});
+  const moved = url !== undefined && url !== current?.url;
+  const changed = [...(current ? retuned : [wanted.kind]), moved && url, specs && "spec", detail].filter(Boolean);
   if (changed.length === 0) return [];
   const apply = async (): Promise<string | undefined> => {
     const saved = await api.call("PUT /providers/:name", {
@@ -115,10 +112,18 @@ async function planOne(
     });
     if (saved.changeDigest) return `Its new definitions are held back: ${shellLine(["providers", "diff", name])}`;
     return (
-      [saved.health?.problem, saved.credentialWarnings, saved.warnings].flat().filter(Boolean).join(" ") || undefined
+      [saved.health?.problem, saved.credentialWarnings, saved.effectWarnings, saved.warnings]
+        .flat()
+        .filter(Boolean)
+        .join(" ") || undefined
     );
   };
-  return [{ action: current ? "change" : "add", path, detail: changed.join(", "), apply }];
+  const sides = changeOf(
+    [...retuned, moved ? "url" : "", specs ? "spec" : "", detail ? "credential" : ""],
+    current && { ...current, spec: specs?.[0] },
+    { ...settings, url, spec: specs?.[1], credential: written },
+  );
+  return [{ action: current ? "change" : "add", path, detail: changed.join(", "), ...sides, apply }];
 }
 
 export const providers: Section<Record<string, Written>> = {
@@ -132,15 +137,15 @@ export const providers: Section<Record<string, Written>> = {
 
   async plan(wanted, context) {
     const { api, prune } = context;
-    const held = await api.list("GET /providers");
+    const held = (await api.list("GET /providers")).map((one) => ({ ...one, pinned: one.pinned.toSorted() }));
     const steps: Step[] = [];
     for (const [name, written] of Object.entries(wanted)) {
       const current = held.find((provider) => provider.name === name);
       steps.push(...(await planOne(name, written, current, context)));
     }
-    for (const { name } of prune ? held.filter((provider) => !Object.hasOwn(wanted, provider.name)) : []) {
+    for (const { name, kind, url } of prune ? held.filter((provider) => !Object.hasOwn(wanted, provider.name)) : []) {
       const apply = (): Promise<unknown> => api.send("DELETE /providers/:name", { params: { name } });
-      steps.push({ action: "remove", path: ["providers", name], late: true, apply });
+      steps.push({ action: "remove", path: ["providers", name], before: { kind, url }, late: true, apply });
     }
     return steps;
   },

@@ -1,20 +1,29 @@
 import { z } from "zod";
 import type { RuleState } from "#api";
-import { Rule } from "#api";
+import { isSharedRule, providerRuleName, Rule } from "#api";
 import { defaultRuleFor } from "#approvals";
-import { label, MAX_RULE_NAMES } from "#core";
+import { isPattern, label, MAX_RULE_NAMES } from "#core";
 import { differing, same } from "../compare.ts";
+import type { People } from "../people.ts";
 import type { Planning, Section, Step } from "../section.ts";
 
 const names = z.array(label).max(MAX_RULE_NAMES).default([]);
 const WrittenRule = Rule.extend({ approvers: z.strictObject({ people: names, groups: names }).prefault({}) });
 
-const isSet = ({ name, rule }: RuleState): boolean => !same(rule, defaultRuleFor(name));
+/** The stored rules that matter. One that equals the default does only where a pattern could take its place. */
+function setAmong(states: RuleState[]): RuleState[] {
+  const hasShared = states.some(({ name }) => isSharedRule(name));
+  return states.filter(({ name, from, rule }) => from === name && (hasShared || !same(rule, defaultRuleFor(name))));
+}
 
-async function groupsAfterwards({ api, file, prune }: Planning): Promise<string[]> {
-  const written = Object.keys(file.groups ?? {});
+const written = (rule: Rule, people: People): object => ({
+  ...rule,
+  approvers: { ...rule.approvers, people: people.emails(rule.approvers.people) },
+});
+
+export async function groupsAfterwards({ api, file, prune }: Planning): Promise<string[]> {
   const kept = (await api.list("GET /groups")).filter(({ source }) => source === "scim" || !(prune && file.groups));
-  return [...written, ...kept.map(({ name }) => name)];
+  return [...Object.keys(file.groups ?? {}), ...kept.map(({ name }) => name)];
 }
 
 export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
@@ -22,13 +31,8 @@ export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
   schema: z.record(label, WrittenRule),
 
   async read({ api, people }) {
-    const held = (await api.list("GET /rules")).filter(isSet);
-    return Object.fromEntries(
-      held.map(({ name, rule }) => [
-        name,
-        { ...rule, approvers: { ...rule.approvers, people: people.emails(rule.approvers.people) } },
-      ]),
-    );
+    const held = setAmong(await api.list("GET /rules"));
+    return Object.fromEntries(held.map(({ name, rule }) => [name, written(rule, people)]));
   },
 
   async plan(wanted, context) {
@@ -41,12 +45,16 @@ export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
       ({ action, path: [section], last }) =>
         (section === "providers" && action !== "remove") || (section === "kits" && !last),
     );
+    const defaults = (await api.list("GET /providers")).map(({ name }) => providerRuleName(name));
+    const hasShared = [...Object.keys(wanted), ...held.map(({ name }) => name)].some(isSharedRule);
     const steps: Step[] = [];
     for (const [name, { approvers, ...terms }] of Object.entries(wanted)) {
       const path = ["rules", name];
       const named = (state: RuleState): boolean => state.name === name;
-      const current = (held.find(named) ?? (await api.list("GET /rules", { query: { q: name } })).find(named))?.rule;
-      if (!current && mayBring.length === 0) fault(path, "there is no command of this name that can need an approval");
+      const state = held.find(named) ?? (await api.list("GET /rules", { query: { q: name } })).find(named);
+      const current = state?.rule;
+      if (!current && !isPattern(name) && mayBring.length === 0 && !defaults.includes(name))
+        fault(path, "there is no provider, and no command that can need an approval, of this name");
       for (const [index, group] of approvers.groups.entries()) {
         if (!groups.includes(group)) fault([...path, "approvers", "groups", index], `there is no group "${group}"`);
       }
@@ -58,15 +66,27 @@ export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
           action === "add" && section === "groups" && approvers.groups.includes(String(group)),
       );
       const needs = [...newGroups, ...(current ? [] : mayBring)];
-      if (changed.length > 0)
-        steps.push({ action: "change", path, detail: changed.join(", "), needs, apply: put(name, rule) });
+      const isStored = state?.from === name;
+      if (changed.length === 0 && (isStored || !hasShared)) continue;
+      const sides = { before: current && written(current, people), after: written(rule, people) };
+      const detail = changed.join(", ") || "a rule of its own";
+      steps.push({
+        action: current || !isSharedRule(name) ? "change" : "add",
+        path,
+        detail,
+        ...sides,
+        needs,
+        apply: put(name, rule),
+      });
     }
-    for (const { name } of prune ? held.filter((state) => isSet(state) && !Object.hasOwn(wanted, state.name)) : []) {
+    for (const { name, rule } of prune ? setAmong(held).filter((state) => !Object.hasOwn(wanted, state.name)) : []) {
+      const apply = (): Promise<unknown> => api.send("DELETE /rules/:name", { params: { name } });
       steps.push({
         action: "remove",
         path: ["rules", name],
         detail: "back to the default",
-        apply: put(name, defaultRuleFor(name)),
+        before: written(rule, people),
+        apply,
       });
     }
     return steps;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { NewStructure, SETTING_NAMES, SETTINGS, type Setting, type SettingName } from "#api";
 import type { Api } from "../../api.ts";
-import { differing } from "../compare.ts";
+import { changeOf, differing } from "../compare.ts";
 import type { Section } from "../section.ts";
 
 /** A section that is read and written whole, at one route. */
@@ -17,12 +17,13 @@ function whole(
     schema,
     read,
     async plan(wanted, { api }) {
-      const changed = differing(wanted, await read({ api }));
+      const current = await read({ api });
+      const changed = differing(wanted, current);
       if (changed.length === 0) return [];
       const detail = changed.join(", ") + (sideEffect ? `; ${sideEffect}` : "");
       // `schema` has checked it, and is the route's own.
       const apply = (): Promise<unknown> => api.call(`PUT /${address}`, { body: wanted as never });
-      return [{ action: "change", path: [key], detail, apply }];
+      return [{ action: "change", path: [key], detail, ...changeOf(changed, current, wanted), apply }];
     },
   };
   return section;
@@ -46,6 +47,16 @@ export const dualControl: Section<boolean> = {
   async plan(enabled, { api }) {
     if (enabled === (await isOn(api))) return [];
     const apply = (): Promise<unknown> => api.call("PUT /dual-control", { body: { enabled } });
-    return [{ action: "change", path: ["dualControl"], detail: enabled ? "on" : "off", last: true, apply }];
+    return [
+      {
+        action: "change",
+        path: ["dualControl"],
+        detail: enabled ? "on" : "off",
+        before: !enabled,
+        after: enabled,
+        last: true,
+        apply,
+      },
+    ];
   },
 };

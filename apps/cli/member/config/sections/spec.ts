@@ -40,10 +40,10 @@ export function readSpecFile(file: string, path: Path, { folder, fault }: Planni
   });
 }
 
-/** Layout and line ends make no difference. */
-export async function hasSpec(api: Api, provider: Provider, spec: Spec): Promise<boolean> {
-  if (provider.kind !== "openapi") return false;
-  if (provider.specUrl) return provider.specUrl === spec;
-  const text = await storedText(api, provider);
-  return text === spec || same(documentIn(text), documentIn(spec));
+/** The stored description and the file's, if they differ. Layout and line ends make no difference. */
+export async function specChange(api: Api, provider: Provider, spec: Spec): Promise<[unknown, unknown] | undefined> {
+  const held = provider.specUrl ?? (provider.kind === "openapi" ? await storedText(api, provider) : "");
+  if (held === spec) return undefined;
+  const [before, after] = [documentIn(held), documentIn(spec)];
+  return same(before, after) ? undefined : [before, after];
 }

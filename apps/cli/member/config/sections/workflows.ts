@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Workflow, workflowName } from "#api";
-import { differing } from "../compare.ts";
+import { changeOf, differing } from "../compare.ts";
 import type { Section, Step } from "../section.ts";
 
 /** The sections that can bring a resource, or change a tool's effect. */
@@ -32,11 +32,20 @@ export const workflows: Section<Record<string, Workflow>> = {
       const apply = async (): Promise<string> =>
         `${(await api.call("PUT /workflows/:name", { params: { name }, body: workflow })).tokens} tokens`;
       const detail = current ? changed.join(", ") : workflow.title;
-      steps.push({ action: current ? "change" : "add", path, detail, needs, apply });
+      steps.push({
+        action: current ? "change" : "add",
+        path,
+        detail,
+        ...changeOf(changed, current, workflow),
+        needs,
+        apply,
+      });
     }
-    for (const { name } of prune ? held.filter((stored) => !Object.hasOwn(wanted, stored.name)) : []) {
+    for (const { name, tokens: _, ...before } of prune
+      ? held.filter((stored) => !Object.hasOwn(wanted, stored.name))
+      : []) {
       const apply = (): Promise<unknown> => api.send("DELETE /workflows/:name", { params: { name } });
-      steps.push({ action: "remove", path: ["workflows", name], late: true, apply });
+      steps.push({ action: "remove", path: ["workflows", name], before, late: true, apply });
     }
     return steps;
   },

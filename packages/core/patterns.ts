@@ -22,3 +22,5 @@ export function coverageOf(patterns: string[]): (names: string[]) => boolean {
 }
 
 export const covers = (patterns: string[], names: string[]): boolean => coverageOf(patterns)(names);
+
+export const isPattern = (name: string): boolean => name.includes("*");
