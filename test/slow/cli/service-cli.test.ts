@@ -228,7 +228,7 @@ describe("the set-up file", () => {
       groups: { finance: [acme.reviewer.email] },
       providers: { shop: { credential: { value: `\${env:PROVIDER_SHOP_SECRET}` } } },
       rules: { shop_refund_order: { expiresInSeconds: 3600 } },
-      pack: { closing: ["Decisions and improvements"] },
+      pack: { closing: ["Opportunities for improvement", "Decisions and improvements"] },
       dualControl: false,
     });
     writeFileSync(exported, `\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
