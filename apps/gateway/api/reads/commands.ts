@@ -1,6 +1,6 @@
 import { describeRules, foreseeWarning, listToolSets, requireRuled, viewToolSets } from "#admin";
 import { isSharedRule } from "#api";
-import { storedRules,
+import {
   assertionOptions,
   dualControlIsOn,
   findApproval,
@@ -9,6 +9,7 @@ import { storedRules,
   listInbox,
   listSummaryTemplates,
   ruleOf,
+  storedRules,
   viewApproval,
 } from "#approvals";
 import { examplesOf } from "#catalog";
