@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Policy, PolicyRule } from "#api";
-import { type Json, LISTING_CACHE_BYTES, MAX_CHECK_MS, MAX_LISTING_MS, Refusal, TenantCache } from "#core";
+import { covers, type Json, LISTING_CACHE_BYTES, MAX_CHECK_MS, MAX_LISTING_MS, Refusal, TenantCache } from "#core";
 import { inThread, inTurn, isWithin, type Parcel, parcelOf, TaskFailed } from "#threads";
 import { Judge, type Member, type Question, type Ruling, SIGHT, type Step, sourcesOf, type Target } from "./judge.ts";
-import { covers } from "#core";
 import { areSimple, isQuick } from "./quick.ts";
 
 export interface Verdict {
