@@ -49,6 +49,8 @@ const SET_UP_ROUTES: ReadonlySet<string> = new Set<Route>([
   "GET /notifications",
   "POST /notifications/channels",
   "PATCH /notifications/channels/:id",
+  "PUT /notifications/channels/:id/scope",
+  "GET /commands/:name",
   "DELETE /notifications/channels/:id",
 ]);
 

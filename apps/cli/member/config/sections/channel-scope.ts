@@ -1,6 +1,6 @@
 // A channel's `team` and `showSummary`. They have a step of their own, because dual control may hold it.
 import type { ChannelScope } from "#api";
-import { differing } from "../compare.ts";
+import { changeOf, differing } from "../compare.ts";
 import type { Planning, Step } from "../section.ts";
 
 export type WrittenScope = { team?: string | undefined; showSummary?: boolean | undefined };
@@ -37,6 +37,15 @@ export function scopeSteps(
     await api.call("PUT /notifications/channels/:id/scope", { params: { id }, body });
   }
   return changed.length > 0
-    ? [{ action: "change", path: ["channels", name], detail: changed.join(", "), needs, apply }]
+    ? [
+        {
+          action: "change",
+          path: ["channels", name],
+          detail: changed.join(", "),
+          ...changeOf(changed, now, body),
+          needs,
+          apply,
+        },
+      ]
     : [];
 }

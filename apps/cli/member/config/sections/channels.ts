@@ -23,12 +23,14 @@ function exported({ kind, name, address }: Channel): object {
   return address ? { kind, address } : { kind, url: `\${env:CHANNEL_${name.toUpperCase().replace(/\W+/g, "_")}_URL}` };
 }
 
-/** Where a new channel would send. Undefined if the one that is held is right, or the file is at fault. */
+const shown = ({ kind, address, host }: Channel): object => ({ kind, to: address ?? host });
+
+/** Where a new channel would send. Undefined if the one that is held is right. */
 function placeOf(
   name: string,
   wanted: Written,
   held: Channel | undefined,
-  { rotateSecrets, fault }: Planning,
+  { rotateSecrets, fault, lacksSecret }: Planning,
 ): { body: { address: string } | { url: string }; detail: string } | undefined {
   if (wanted.kind === "email") {
     const { address } = wanted;
@@ -38,13 +40,11 @@ function placeOf(
   const url = process.env[variable];
   // Of a stored URL, only the host can be compared.
   if (held?.kind === wanted.kind && !(url && (rotateSecrets || URL.parse(url)?.host !== held.host))) return undefined;
-  if (url && channelUrl.safeParse(url).success)
-    return { body: { url }, detail: `${wanted.kind} (URL from $${variable})` };
-  fault(
-    ["channels", name, "url"],
-    `the channel is new, so set the environment variable ${variable} to its http or https URL`,
-  );
-  return undefined;
+  if (!channelUrl.safeParse(url).success) {
+    const message = `the channel is new, so set the environment variable ${variable} to its http or https URL`;
+    (url ? fault : lacksSecret)(["channels", name, "url"], message);
+  }
+  return { body: { url: url ?? "" }, detail: `${wanted.kind} (URL from $${variable})` };
 }
 
 export const channels: Section<Record<string, Written>> = {
@@ -81,6 +81,7 @@ export const channels: Section<Record<string, Written>> = {
       }
       const place = placeOf(name, written, current, context);
       if (!place) continue;
+      const after = { kind: written.kind, to: "address" in written ? written.address : written.url };
       // Where a channel sends never changes, so that dual control sees the old one go.
       const apply = async (): Promise<string | undefined> => {
         if (current) await remove(current);
@@ -88,7 +89,14 @@ export const channels: Section<Record<string, Written>> = {
         const { secret } = await api.call("POST /notifications/channels", { body });
         return secret && secretNote(secret);
       };
-      steps.push({ action: current ? "change" : "add", path, detail: place.detail, apply });
+      steps.push({
+        action: current ? "change" : "add",
+        path,
+        detail: place.detail,
+        before: current && shown(current),
+        after,
+        apply,
+      });
     }
     for (const [name, written] of Object.entries(wanted)) {
       const own = steps.find(({ path }) => path[1] === name);
@@ -101,7 +109,13 @@ export const channels: Section<Record<string, Written>> = {
       steps.push(...scopeSteps(name, written, now, own ? [own] : needs, context));
     }
     for (const channel of prune ? unlisted : [])
-      steps.push({ action: "remove", path: ["channels", channel.name], late: true, apply: () => remove(channel) });
+      steps.push({
+        action: "remove",
+        path: ["channels", channel.name],
+        before: shown(channel),
+        late: true,
+        apply: () => remove(channel),
+      });
     return steps;
   },
 };

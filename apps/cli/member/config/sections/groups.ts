@@ -28,13 +28,16 @@ export const groups: Section<Record<string, Written>> = {
 
   async plan(wanted, { api, people, prune, fault }) {
     const held = await api.list("GET /groups");
+    const emailsOf = (ids: string[]): string[] => people.emails(ids);
     const steps: Step[] = [];
     for (const [name, written] of Object.entries(wanted)) {
       const path = ["groups", name];
       const current = held.find((group) => group.name === name);
       const save = (body: Given<"PUT /groups/:name", "body">, detail: string): void => {
+        const before = current && writtenAs(current, emailsOf);
+        const after = Array.isArray(written) ? emailsOf(body.members ?? []) : written;
         const apply = (): Promise<unknown> => api.call("PUT /groups/:name", { params: { name }, body });
-        steps.push({ action: current ? "change" : "add", path, detail, apply });
+        steps.push({ action: current ? "change" : "add", path, detail, before, after, apply });
       };
       if ("scim" in written) {
         if (!current) save({ members: [] }, "empty, until SCIM fills it");
@@ -42,16 +45,18 @@ export const groups: Section<Record<string, Written>> = {
       else if (Array.isArray(written)) {
         const members = people.ids(written, path, fault);
         if (current?.identityProviderGroup)
-          save({ members, identityProviderGroup: null }, people.emails(members).join(", "));
-        else if (!same(members, current?.members.toSorted())) save({ members }, people.emails(members).join(", "));
+          save({ members, identityProviderGroup: null }, `${members.length} member(s)`);
+        else if (!same(members, current?.members.toSorted())) save({ members }, `${members.length} member(s)`);
       } else if (written.identityProviderGroup !== current?.identityProviderGroup)
         save(written, `from the identity provider's group ${written.identityProviderGroup}`);
     }
     const unwritten = held.filter(({ name, source }) => source !== "scim" && !Object.hasOwn(wanted, name));
-    for (const { name } of prune ? unwritten : []) {
+    for (const group of prune ? unwritten : []) {
+      const { name } = group;
       steps.push({
         action: "remove",
         path: ["groups", name],
+        before: writtenAs(group, emailsOf),
         late: true,
         apply: () => api.send("DELETE /groups/:name", { params: { name } }),
       });

@@ -32,10 +32,12 @@ export const siem: Section<z.infer<typeof Written>> = {
     return { url: `\${env:SIEM_URL}`, ...(header && { header }), format: current.format };
   },
 
-  async plan(wanted, { api, rotateSecrets, fault }) {
+  async plan(wanted, { api, rotateSecrets, fault, lacksSecret }) {
     const current = await held(api);
     const path = ["siem"];
-    if (!wanted) return current ? [{ action: "remove", path, late: true, apply: () => api.send("DELETE /siem") }] : [];
+    const before = current && { origin: current.origin, header: current.headerName, format: current.format };
+    if (!wanted)
+      return current ? [{ action: "remove", path, before, late: true, apply: () => api.send("DELETE /siem") }] : [];
     const body: SiemInput = {};
     const changes: string[] = [];
 
@@ -44,7 +46,10 @@ export const siem: Section<z.infer<typeof Written>> = {
     const moves = !current || Boolean(url && URL.parse(url)?.origin !== current.origin);
     if (moves || (url && rotateSecrets)) {
       if (!url || !SiemInput.safeParse({ url }).success)
-        fault([...path, "url"], `set the environment variable ${variableIn(wanted.url)} to an http or https URL`);
+        (url ? fault : lacksSecret)(
+          [...path, "url"],
+          `set the environment variable ${variableIn(wanted.url)} to an http or https URL`,
+        );
       body.url = url;
       changes.push(`url (from $${variableIn(wanted.url)})`);
     }
@@ -54,7 +59,10 @@ export const siem: Section<z.infer<typeof Written>> = {
       if (moves || name !== current?.headerName || (value && rotateSecrets)) {
         body.header = { name, value };
         if (!SiemInput.safeParse({ header: body.header }).success)
-          fault([...path, "header", "value"], `set the environment variable ${variable} to one line of ASCII`);
+          (value ? fault : lacksSecret)(
+            [...path, "header", "value"],
+            `set the environment variable ${variable} to one line of ASCII`,
+          );
         changes.push(`header ${name} (secret from $${variable})`);
       }
     } else if (current?.headerName) {
@@ -69,6 +77,10 @@ export const siem: Section<z.infer<typeof Written>> = {
       const { secret } = await api.call("PUT /siem", { body });
       return secret && secretNote(secret);
     };
-    return changes.length > 0 ? [{ action: current ? "change" : "add", path, detail: changes.join(", "), apply }] : [];
+    const origin = moves ? (URL.parse(url ?? "")?.origin ?? wanted.url) : current?.origin;
+    const after = { origin, header: wanted.header?.name ?? null, format: wanted.format };
+    return changes.length > 0
+      ? [{ action: current ? "change" : "add", path, detail: changes.join(", "), before, after, apply }]
+      : [];
   },
 };

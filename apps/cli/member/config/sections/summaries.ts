@@ -33,12 +33,12 @@ export const summaries: Section<Record<string, string>> = {
       const problem = described && templateProblem(template, described.inputSchema);
       if (problem) fault(path, problem);
       const apply = (): Promise<unknown> => api.call("PUT /summary-templates/:command", { params, body: { template } });
-      steps.push({ action: before ? "change" : "add", path, detail: template, needs, apply });
+      steps.push({ action: before ? "change" : "add", path, detail: template, before, after: template, needs, apply });
     }
     for (const command of prune ? current.keys() : []) {
       if (Object.hasOwn(wanted, command)) continue;
       const apply = (): Promise<unknown> => api.send("DELETE /summary-templates/:command", { params: { command } });
-      steps.push({ action: "remove", path: ["summaries", command], apply });
+      steps.push({ action: "remove", path: ["summaries", command], before: current.get(command), apply });
     }
     return steps;
   },
