@@ -9,7 +9,7 @@ import { findNote, kitIsOn, listLibrary, listWorkflows, readStructure } from "#k
 import { findModel } from "#motions";
 import { findChannel, findSiem } from "#notifications";
 import { findProvider } from "#providers";
-import { listToolSets } from "./tool-sets.ts";
+import { listToolSets } from "#teams";
 
 /** The tags that name a resource as it is now, with its ETag first. One that does not exist has none. */
 type Tags = (tx: Tx, key: string, by: Principal) => Promise<string[]>;

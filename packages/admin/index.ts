@@ -8,6 +8,6 @@ export { viewMembers } from "./members.ts";
 export { buildRouteCommands } from "./route-commands.ts";
 export { describeRules, requireRuled } from "./rules.ts";
 export { requireSetUpRoute } from "./set-up-account.ts";
-export { listToolSets, narrowedTo, viewToolSets } from "./tool-sets.ts";
+export { narrowedTo, viewToolSets } from "./tool-sets.ts";
 export { RECORDS } from "./verification.ts";
 export { foreseeWarning } from "./warnings.ts";

@@ -1,18 +1,11 @@
 import { declaredBy, Named, type ToolSet, type ToolSetView } from "#api";
 import { listGroups } from "#approvals";
-import { CATALOG_URI, type Catalog, type Command } from "#catalog";
+import type { Catalog, Command } from "#catalog";
 import { can, covers, MAX_TOOL_SETS, type Principal, Refusal } from "#core";
-import { sql, type Tx } from "#db";
 import type { Audiences } from "#identity";
 import { writeCommand } from "#invoke";
-import { append, type Ledger } from "#ledger";
-
-type NamedToolSet = ToolSet & { name: string };
-
-const subjectOf = (name: string): string => `${CATALOG_URI}tool-sets/${name}`;
-
-export const listToolSets = (tx: Tx): Promise<NamedToolSet[]> =>
-  tx.all(sql`select name, commands, groups from tenant.tool_sets order by name`);
+import type { Ledger } from "#ledger";
+import { deleteToolSet, listToolSets, type NamedToolSet, saveToolSet } from "#teams";
 
 const serves = ({ groups }: ToolSet, member: Principal): boolean =>
   groups.length === 0 || groups.some((group) => member.groups.includes(group));
@@ -57,10 +50,7 @@ export const toolSetCommands = (audiences: Audiences): Command[] => [
       if (unknown) throw new Refusal("invalid_input", `groups: there is no team "${unknown}".`, { field: "groups" });
       if ((await listToolSets(tx)).filter((set) => set.name !== name).length >= MAX_TOOL_SETS)
         throw new Refusal("conflict", `A tenant can have at most ${MAX_TOOL_SETS} tool sets.`);
-      await tx.run(sql`
-        insert into tenant.tool_sets (name, commands, groups) values (${name}, ${commands}, ${groups})
-        on conflict (tenant_id, name) do update set commands = excluded.commands, groups = excluded.groups`);
-      await append(tx, by, { type: "tool_set.changed", subject: subjectOf(name), data: { commands, groups } });
+      await saveToolSet(tx, by, { name, commands, groups });
       return view;
     },
   }),
@@ -71,9 +61,7 @@ export const toolSetCommands = (audiences: Audiences): Command[] => [
     permission: "administer",
     output: Named,
     async run(tx, by, { name }) {
-      if ((await tx.run(sql`delete from tenant.tool_sets where name = ${name}`)) === 0)
-        throw new Refusal("not_found", "There is no such tool set.");
-      await append(tx, by, { type: "tool_set.deleted", subject: subjectOf(name) });
+      await deleteToolSet(tx, by, name);
       return { name };
     },
   }),

@@ -2,6 +2,7 @@ import { deleteGroup, groupUri, revalidateOpenRequests, ruleOf, rulesNaming, sav
 import type { Actor } from "#core";
 import { sql } from "#db";
 import { append, type WriteTx } from "#ledger";
+import { listToolSets, saveToolSet } from "./tool-sets.ts";
 
 /** What would bring a team in line with its source. `add` and `remove` hold member ids. */
 export type TeamChange = { group: string; add: string[]; remove: string[]; renameTo?: string; delete?: true };
@@ -26,13 +27,16 @@ export function isPartOf(part: TeamChange, whole: TeamChange): boolean {
   return within("add") && within("remove") && agrees("renameTo") && agrees("delete");
 }
 
-/** Approval rules follow the new name. A policy's expressions are an admin's text, and stay as they are. */
+/** Approval rules and tool sets follow the new name. A policy's expressions are an admin's text, and stay as they are. */
 async function rename(tx: WriteTx, by: Actor, from: string, to: string): Promise<void> {
   await tx.run(sql`update tenant.groups set name = ${to} where name = ${from}`);
   await append(tx, by, { type: "group.renamed", subject: groupUri(to), data: { from } });
+  const renamed = (groups: string[]): string[] => groups.map((group) => (group === from ? to : group)).sort();
+  for (const set of await listToolSets(tx))
+    if (set.groups.includes(from)) await saveToolSet(tx, by, { ...set, groups: renamed(set.groups) });
   for (const name of await rulesNaming(tx, from)) {
     const rule = await ruleOf(tx, name);
-    const groups = rule.approvers.groups.map((group) => (group === from ? to : group)).sort();
+    const groups = renamed(rule.approvers.groups);
     await saveRule(tx, by, name, { ...rule, approvers: { ...rule.approvers, groups } });
   }
 }

@@ -7,3 +7,4 @@ export { listScimGroups, readScimGroup } from "./scim/groups.ts";
 export { listResponse, locationOf, type Resource, ScimQuery, scimBaseUrl, scimError, shown } from "./scim/protocol.ts";
 export { listScimUsers, readScimUser } from "./scim/users.ts";
 export { membersByGroup, syncTeams } from "./sync.ts";
+export { deleteToolSet, listToolSets, type NamedToolSet, saveToolSet } from "./tool-sets.ts";

@@ -4,6 +4,7 @@ import type { Catalog, Command } from "#catalog";
 import {
   can,
   isServiceAddress,
+  isSetUpAccount,
   type Page,
   type PageRequest,
   type Principal,
@@ -57,7 +58,7 @@ async function judgeOf(by: Principal, commands: Command[]): Promise<(member: Mem
     }
   }
   return async (member) => {
-    const mayRun = (command: Command): boolean => can(member, command.permission);
+    const mayRun = (command: Command): boolean => can(member, command.permission) && !isSetUpAccount(member);
     const lists = [builtIn.filter(mayRun).map((command) => termsOf(command, []))];
     for (const [evaluator, { commands, targets, known }] of governed) {
       const key = `${member.roles} ${evaluator.likenessOf(member)}`;

@@ -1,4 +1,4 @@
-import { describeRules, foreseeWarning, listToolSets, requireRuled, viewToolSets } from "#admin";
+import { describeRules, foreseeWarning, requireRuled, viewToolSets } from "#admin";
 import { isSharedRule } from "#api";
 import {
   assertionOptions,
@@ -15,6 +15,7 @@ import {
 import { examplesOf } from "#catalog";
 import { onePage, pageThrough, requirePermission } from "#core";
 import { explain, memberAskedAbout } from "#invoke";
+import { listToolSets } from "#teams";
 import type { Services } from "../../services.ts";
 import { found, type ReadsUnder } from "./request.ts";
 
