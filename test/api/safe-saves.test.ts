@@ -32,6 +32,7 @@ const structure = (section: string) => ({
 
 /** For each route, the path and three bodies that differ. */
 const EDITS = {
+  "PUT /call-arguments": () => ["/call-arguments", (n) => ({ keep: false, blank: [`field${n}`] })],
   "PUT /client-policy": () => ["/client-policy", (n) => ({ allowed: ["loopback", `https://host${n}.example`] })],
   "PUT /groups/:name": () => ["/groups/finance", (n) => ({ members: [[], [ids.reviewer], [ids.auditor]][n] })],
   "PUT /kits/:name": () => ["/kits/tracker", (n) => ({ enabled: n === 1 })],
