@@ -91,9 +91,9 @@ export async function searchCalls(
   const [at, id] = readCursor(list, cursor, Place) ?? [];
   const older = at ? sql`and at <= ${new Date(at)} and (at < ${new Date(at)} or id < ${id})` : NOTHING;
   const members = await membersNamed(tx, filter.member);
-  // Statistics that are out of date would make the planner gather and sort all of a member's records.
-  await tx.run(sql`set local enable_bitmapscan = off`);
-  await tx.run(sql`set local jit = off`);
+  // A planner that expects few matches would gather and sort them all, though they may be millions. The last sort
+  // cannot be avoided, and its penalty would start the JIT compiler.
+  await tx.run(sql`set local enable_bitmapscan = off; set local enable_sort = off; set local jit = off`);
   const open = stillOpen(sql`${conditionOf(filter, members)} ${older}`);
   const calls = await viewCalls(
     tx,
