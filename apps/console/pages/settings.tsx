@@ -54,7 +54,6 @@ const SECTIONS: { to: string; label: string; content: ReactNode }[] = [
         <DualControl />
         <Rules />
         <SummaryTemplates />
-        <Groups />
       </>
     ),
   },
