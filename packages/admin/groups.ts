@@ -1,6 +1,13 @@
 import { z } from "zod";
 import { declaredBy, type Group, Named } from "#api";
-import { deleteGroup, findGroup, type NewGroup, revalidateOpenRequests, saveGroup } from "#approvals";
+import {
+  deleteGroup,
+  findGroup,
+  type NewGroup,
+  obstacleToDeleting,
+  revalidateOpenRequests,
+  saveGroup,
+} from "#approvals";
 import type { Command } from "#catalog";
 import { Refusal } from "#core";
 import type { Tx } from "#db";
@@ -81,12 +88,12 @@ export function groupCommands({ origin }: KitContext): Command[] {
     controlCommand({
       ...declaredBy("DELETE /groups/:name"),
       title: "Delete a team",
-      description: "Deletes a team that no rule names.",
+      description: "Deletes a team that no rule names and no channel serves.",
       output: Named,
       async loosens(tx, _by, { name }) {
-        const [group, { policies, rules }] = [await findGroup(tx, name), await usesOf(tx, name)];
-        // `run` refuses a team that is missing, or that a rule names.
-        if (!group || rules.length > 0 || policies.length === 0) return undefined;
+        const [group, { policies }] = [await findGroup(tx, name), await usesOf(tx, name)];
+        // `run` refuses a team that is missing, or that is in use.
+        if (!group || policies.length === 0 || (await obstacleToDeleting(tx, name))) return undefined;
         const removed = await addressesOf(tx, group.members, "members");
         return {
           title: `Delete the team ${name}`,

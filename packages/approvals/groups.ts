@@ -46,9 +46,17 @@ export async function saveGroup(tx: WriteTx, by: Actor, group: NewGroup): Promis
   await voidWatchers(tx, by, groupUri(name), "What fills the team was changed.");
 }
 
-export async function deleteGroup(tx: WriteTx, by: Actor, name: string): Promise<void> {
+/** Why a team cannot be deleted, if it cannot. */
+export async function obstacleToDeleting(tx: Tx, name: string): Promise<string | undefined> {
   const [rule] = await rulesNaming(tx, name);
-  if (rule) throw new Refusal("conflict", `The rule for ${rule} names this team. Change the rule first.`);
+  if (rule) return `The rule for ${rule} names this team. Change the rule first.`;
+  const isServed = await tx.maybeOne(sql`select from tenant.channels where team = ${name} limit 1`);
+  return isServed ? "A notification channel serves this team. Change the channel first." : undefined;
+}
+
+export async function deleteGroup(tx: WriteTx, by: Actor, name: string): Promise<void> {
+  const obstacle = await obstacleToDeleting(tx, name);
+  if (obstacle) throw new Refusal("conflict", obstacle);
   const deleted = await tx.maybeOne<{ source: string; follows: string | null }>(
     sql`delete from tenant.groups where name = ${name} returning source, follows`,
   );

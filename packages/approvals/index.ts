@@ -32,6 +32,7 @@ export {
   listGroups,
   MEMBERS_OF_G,
   type NewGroup,
+  obstacleToDeleting,
   rulesNaming,
   saveGroup,
 } from "./groups.ts";

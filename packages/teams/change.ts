@@ -1,4 +1,5 @@
-import { deleteGroup, groupUri, revalidateOpenRequests, ruleOf, rulesNaming, saveGroup, saveRule } from "#approvals";
+import type { Rule } from "#api";
+import { deleteGroup, groupUri, obstacleToDeleting, revalidateOpenRequests, saveGroup, saveRule } from "#approvals";
 import type { Actor } from "#core";
 import { sql } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -27,25 +28,25 @@ export function isPartOf(part: TeamChange, whole: TeamChange): boolean {
   return within("add") && within("remove") && agrees("renameTo") && agrees("delete");
 }
 
-/** Approval rules and tool sets follow the new name. A policy's expressions are an admin's text, and stay as they are. */
+/** Approval rules, tool sets and channels follow the new name. A policy's expressions are an admin's text, and stay as they are. */
 async function rename(tx: WriteTx, by: Actor, from: string, to: string): Promise<void> {
   await tx.run(sql`update tenant.groups set name = ${to} where name = ${from}`);
   await append(tx, by, { type: "group.renamed", subject: groupUri(to), data: { from } });
+  const rules = await tx.all<{ name: string; rule: Rule }>(
+    sql`select name, rule from tenant.approval_rules where rule -> 'approvers' -> 'groups' ? ${from}`,
+  );
   const renamed = (groups: string[]): string[] => groups.map((group) => (group === from ? to : group)).sort();
+  for (const { name, rule } of rules)
+    await saveRule(tx, by, name, { ...rule, approvers: { ...rule.approvers, groups: renamed(rule.approvers.groups) } });
   for (const set of await listToolSets(tx))
     if (set.groups.includes(from)) await saveToolSet(tx, by, { ...set, groups: renamed(set.groups) });
-  for (const name of await rulesNaming(tx, from)) {
-    const rule = await ruleOf(tx, name);
-    const groups = renamed(rule.approvers.groups);
-    await saveRule(tx, by, name, { ...rule, approvers: { ...rule.approvers, groups } });
-  }
 }
 
 export async function applyChange(tx: WriteTx, by: Actor, change: TeamChange): Promise<void> {
   const { group: name, add, remove, renameTo } = change;
   if (change.delete) {
-    // A rule must not name a team that is missing, so such a team stays, empty, for an admin to fill or replace.
-    if ((await rulesNaming(tx, name)).length > 0) await saveGroup(tx, by, { name, members: [] });
+    // A team that a rule or a channel needs stays, empty, for an admin to fill or replace.
+    if (await obstacleToDeleting(tx, name)) await saveGroup(tx, by, { name, members: [] });
     else await deleteGroup(tx, by, name);
   } else if (add.length + remove.length > 0) {
     await tx.run(sql`

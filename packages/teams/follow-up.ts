@@ -21,7 +21,9 @@ export async function afterRightsChanged(tx: WriteTx, by: Actor): Promise<void> 
 
 /** The work that an entry makes due, if a query finds a row. */
 function dueAfter(entry: LedgerEntry): [Work, Sql] | undefined {
-  if (isEvent(entry, "approval.approved", "approval.rejected", "approval.expired", "approval.void")) {
+  if (
+    isEvent(entry, "approval.approved", "approval.rejected", "approval.expired", "approval.void", "approval.resolved")
+  ) {
     const [id] = idsIn(entry.subject);
     return ["sync", sql`select from tenant.approvals where id = ${id} and command = ${SYNC_COMMAND}`];
   }

@@ -24,6 +24,9 @@ import { type Uses, usesOf } from "./named.ts";
 export const SYNC_COMMAND = "sync_team";
 
 const DEFINITION = {
+  name: SYNC_COMMAND,
+  effect: "write",
+  destination: "countersign",
   description:
     "Brings a team in line with the directory that fills it. It takes effect as soon as it is approved. " +
     "What the directory changes meanwhile comes in the next request.",

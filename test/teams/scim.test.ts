@@ -139,6 +139,26 @@ describe("the protocol", () => {
   });
 });
 
+it("takes rules, tool sets and channels along when a group is renamed, and keeps a team that they need", async () => {
+  const group = await scim.addGroup("before", [await reviewer.id()]);
+  const { id } = (
+    await admin.api("POST", "/notifications/channels", { kind: "webhook", url: (await gateway.service()).url })
+  ).body;
+  for (const [path, body] of [
+    [`/notifications/channels/${id}/scope`, { team: "before", showSummary: false }],
+    ["/tool-sets/short", { commands: ["bank_*"], groups: ["before"] }],
+    ["/rules/bank_people", { approvers: { groups: ["before"] } }],
+  ])
+    expect((await admin.api("PUT", path, body)).status, path).toBe(200);
+  await scim.must("PUT", `/Groups/${group}`, { displayName: "after" });
+  expect((await admin.get("/tool-sets/short")).groups).toEqual(["after"]);
+  expect((await admin.get("/rules/bank_people")).approvers.groups).toEqual(["after"]);
+  await admin.api("PUT", "/rules/bank_people", {});
+  await scim.must("DELETE", `/Groups/${group}`);
+  expect(await team("after")).toMatchObject({ source: "manual", members: [] });
+  expect((await admin.api("DELETE", "/groups/after")).body.detail).toContain("channel");
+});
+
 describe("a team in a policy", () => {
   let finance: string;
 

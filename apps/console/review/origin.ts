@@ -9,7 +9,8 @@ export interface Place {
 const SETTINGS: [RegExp, Place][] = [
   [/identity_provider|password_sign_in|readmit/, { to: "settings/sign-in", label: "Open the sign-in settings" }],
   [/provider|mapping/, { to: "providers", label: "Open the providers" }],
-  [/rule|group|dual_control|summary_template/, { to: "settings/approvals", label: "Open the approval settings" }],
+  [/group|team|scim/, { to: "settings/teams", label: "Open the teams" }],
+  [/rule|dual_control|summary_template/, { to: "settings/approvals", label: "Open the approval settings" }],
   [/member|reset_sign_in/, { to: "settings", label: "Open the members" }],
   [/client/, { to: "settings/clients", label: "Open the clients" }],
   [/kit/, { to: "settings/kits", label: "Open the kits" }],

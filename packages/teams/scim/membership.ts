@@ -1,5 +1,4 @@
 // How a SCIM user comes to be a member, and stops being one. Nothing here changes a role, an address or a link.
-import { randomUUID } from "node:crypto";
 import { dualControlIsOn, removeAllPasskeys, revalidateOpenRequests } from "#approvals";
 import type { Actor } from "#core";
 import { sql, type Tx } from "#db";
@@ -36,7 +35,7 @@ export async function matchingMember(
 export async function provision(
   tx: WriteTx,
   by: Actor,
-  { email, name, formerId }: { email: string | null; name: string; formerId: string | null },
+  { id, email, name, formerId }: { id: string; email: string | null; name: string; formerId: string | null },
 ): Promise<string | null> {
   const former = await tx.all<{ id: string; isLeaver: boolean }>(sql`
     select id, id in (select member_id from tenant.scim_leavers) as is_leaver from (${BARRED}) barred
@@ -50,7 +49,6 @@ export async function provision(
   if (former.length > 0 && !(await dualControlIsOn(tx))) for (const { id } of former) await readmit(tx, by, id);
   const invited = sql`select from tenant.invitations where email = ${email} and closed_at is null and expires_at > now()`;
   if (!email || (await tx.maybeOne(sql`${invited} limit 1`))) return null;
-  const id = randomUUID();
   await addPerson(tx, by, { id, email, name }, { roles: [], provisioned: "scim" });
   return id;
 }

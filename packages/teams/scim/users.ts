@@ -63,7 +63,14 @@ SEARCHABLE.set("id", hasId)
       where lower(one ->> 'value') = lower(${value}) and (${type === undefined} or lower(one ->> 'type') = lower(${type})))`;
   });
 
-function resourceOf({ id, attributes, active, isRemoved, createdAt, modifiedAt }: ScimUser): Resource {
+function resourceOf({
+  id,
+  attributes,
+  active,
+  isRemoved,
+  createdAt,
+  modifiedAt,
+}: Omit<ScimUser, keyof Identifiers | "memberId">): Resource {
   return {
     schemas: [USER_SCHEMA, ...Object.keys(attributes).filter((key) => key.startsWith("urn:"))],
     id,
@@ -146,39 +153,40 @@ export async function saveScimUser(tx: WriteTx, by: Actor, body: unknown, curren
   const [userName, externalId, email] = [given.userName.toLowerCase(), given.externalId || null, addressOf(given)];
   const active = given.active ?? current?.active ?? true;
   const live = await memberOf(tx, current, { userName, externalId, email }, active);
-  const id = current?.id ?? live ?? undefined;
+  const id = current?.id ?? live ?? randomUUID();
 
-  const namesake = await tx.maybeOne<{ id: string }>(sql`select id from ${USERS} where user_name = ${userName}`);
-  const isAgain = !current && live && (await tx.maybeOne(sql`select id from tenant.scim_users where id = ${live}`));
-  if (isAgain || (namesake && namesake.id !== id && namesake.id !== live))
+  const { namesake, count } = await tx.one<{ namesake: string | null; count: number }>(sql`
+    select (select id from ${USERS} where user_name = ${userName}) as namesake, count(*) from tenant.scim_users`);
+  if (namesake && namesake !== id && namesake !== live)
     throw scimRefusal("uniqueness", "Another user has this userName.");
-  if (!current) {
-    const { count } = await tx.one<{ count: number }>(sql`select count(*) from tenant.scim_users`);
-    if (count >= MAX_SCIM_USERS)
-      throw new Refusal("conflict", `A tenant can have at most ${MAX_SCIM_USERS} SCIM users.`);
-  }
+  if (!current && count >= MAX_SCIM_USERS)
+    throw new Refusal("conflict", `A tenant can have at most ${MAX_SCIM_USERS} SCIM users.`);
 
   const formerId = current?.memberId ?? null;
   if (!active) await removeLeaver(tx, by, live, email);
-  const memberId = live ?? (active ? await provision(tx, by, { email, name: nameOf(given), formerId }) : formerId);
-  const userId = id ?? memberId ?? randomUUID();
+  const person = { id: current ? randomUUID() : id, email, name: nameOf(given), formerId };
+  const memberId = live ?? (active ? await provision(tx, by, person) : formerId);
   const digest = digestOf(attributes);
   if (current && current.active === active && formerId === memberId && digestOf(current.attributes) === digest)
     return resourceOf(current);
   await tx.run(sql`
     insert into tenant.scim_users (id, user_name, external_id, email, active, attributes, member_id, created_at, modified_at)
-    values (${userId}, ${userName}, ${externalId}, ${email}, ${active}, ${attributes}, ${memberId},
+    values (${id}, ${userName}, ${externalId}, ${email}, ${active}, ${attributes}, ${memberId},
       ${current?.createdAt ?? tx.now}, ${tx.now})
     on conflict (tenant_id, id) do update
     set user_name = excluded.user_name, external_id = excluded.external_id, email = excluded.email,
       active = excluded.active, attributes = excluded.attributes, member_id = excluded.member_id, modified_at = ${tx.now}`);
   await append(tx, by, {
     type: "scim_user.saved",
-    subject: userUri(userId),
+    subject: userUri(id),
     data: { member: memberId, active, digest },
   });
-  if (current && formerId !== memberId) await syncTeams(tx, by, sql`${userId} = any(s.users)`);
-  return readScimUser(tx, userId);
+  if (current && formerId !== memberId) await syncTeams(tx, by, sql`${id} = any(s.users)`);
+  const [createdAt, isRemoved] = [
+    current?.createdAt ?? tx.now,
+    memberId !== live && memberId !== person.id && memberId !== null,
+  ];
+  return resourceOf({ id, attributes, active, isRemoved, createdAt, modifiedAt: tx.now });
 }
 
 export async function deleteScimUser(tx: WriteTx, by: Actor, id: string): Promise<void> {
