@@ -49,9 +49,10 @@ async function looseningOf(tx: Tx, current: Group | undefined, next: NewGroup): 
   const [adds, removes] = [next.members.filter((id) => !has.has(id)), membersNow.filter((id) => !wants.has(id))];
   const follows = next.follows ?? null;
   const isRefilled = follows !== (current?.identityProviderGroup ?? null);
-  const { policies, rules } = await usesOf(tx, next.name);
+  const { policies, rules, channels } = await usesOf(tx, next.name);
   const isNamed = policies.length + rules.length > 0;
-  if (adds.length === 0 && !(isNamed && (removes.length > 0 || isRefilled))) return undefined;
+  const mayGrow = isRefilled && channels.length > 0;
+  if (adds.length === 0 && !mayGrow && !(isNamed && (removes.length > 0 || isRefilled))) return undefined;
   const added = await addressesOf(tx, adds, "members");
   const removed = removes.length > 0 && { removed: await addressesOf(tx, removes, "members") };
   const title = isRefilled

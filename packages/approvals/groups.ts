@@ -27,6 +27,11 @@ export async function rulesNaming(tx: Tx, name: string): Promise<string[]> {
   return rules.map((rule) => rule.name);
 }
 
+/** The notification channels that serve a team. */
+export function channelsServing(tx: Tx, name: string): Promise<{ name: string; showSummary: boolean }[]> {
+  return tx.all(sql`select name, show_summary from tenant.channels where team = ${name} order by name`);
+}
+
 export interface NewGroup extends Pick<Group, "name" | "members"> {
   source?: Group["source"];
   /** The id of the SCIM group, or the name of the identity provider's group. */
@@ -50,8 +55,8 @@ export async function saveGroup(tx: WriteTx, by: Actor, group: NewGroup): Promis
 export async function obstacleToDeleting(tx: Tx, name: string): Promise<string | undefined> {
   const [rule] = await rulesNaming(tx, name);
   if (rule) return `The rule for ${rule} names this team. Change the rule first.`;
-  const isServed = await tx.maybeOne(sql`select from tenant.channels where team = ${name} limit 1`);
-  return isServed ? "A notification channel serves this team. Change the channel first." : undefined;
+  const [channel] = await channelsServing(tx, name);
+  return channel && `The channel "${channel.name}" serves this team. Change the channel first.`;
 }
 
 export async function deleteGroup(tx: WriteTx, by: Actor, name: string): Promise<void> {

@@ -26,6 +26,7 @@ export {
 export { dismiss } from "./follow-up.ts";
 export { requireFreshSignIn } from "./fresh-sign-in.ts";
 export {
+  channelsServing,
   deleteGroup,
   findGroup,
   groupUri,

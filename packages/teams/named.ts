@@ -1,5 +1,5 @@
 import type { Policy } from "#api";
-import { rulesNaming } from "#approvals";
+import { channelsServing, rulesNaming } from "#approvals";
 import { sql, type Tx } from "#db";
 import { namesTeam } from "#policy";
 
@@ -7,6 +7,8 @@ import { namesTeam } from "#policy";
 export interface Uses {
   policies: string[];
   rules: string[];
+  /** The channels that show the summaries of its members' requests. */
+  channels: string[];
 }
 
 /** A policy can name a team that does not exist yet, so a rename passes both names. */
@@ -15,5 +17,10 @@ export async function usesOf(tx: Tx, name: string, newName = name): Promise<Uses
     sql`select name, record -> 'policy' as policy from tenant.providers order by name`,
   );
   const naming = providers.filter(({ policy }) => namesTeam(policy, name) || namesTeam(policy, newName));
-  return { policies: naming.map((provider) => provider.name), rules: await rulesNaming(tx, name) };
+  const channels = (await channelsServing(tx, name)).filter(({ showSummary }) => showSummary);
+  return {
+    policies: naming.map((provider) => provider.name),
+    rules: await rulesNaming(tx, name),
+    channels: channels.map((channel) => channel.name),
+  };
 }

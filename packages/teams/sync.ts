@@ -85,7 +85,11 @@ async function subjectOf(tx: Tx, team: Followed, change: TeamChange, uses: Uses)
   return {
     title: `Change the team ${team.name} as ${isScim ? "the directory" : "the identity provider"} says: ${inWords(change)}`,
     facts: { added: await addresses(add), removed: await addresses(remove) },
-    atOpening: { namedByPoliciesOf: uses.policies, namedByRules: uses.rules },
+    atOpening: {
+      namedByPoliciesOf: uses.policies,
+      namedByRules: uses.rules,
+      ...(uses.channels.length > 0 && { summariesShownIn: uses.channels }),
+    },
     watches: [DUAL_CONTROL_URI, groupUri(team.name)],
     barred: [...gainers, ...(isScim ? await scimTokenMakers(tx) : [])],
   };
@@ -120,7 +124,9 @@ async function syncTeam(tx: WriteTx, by: Actor, team: Followed): Promise<boolean
   const change = changeOf(team);
   const isDue = inWords(change) !== "";
   const uses = isDue && (await dualControlIsOn(tx)) && (await usesOf(tx, team.name, change.renameTo));
-  const isHeld = uses && uses.policies.length + uses.rules.length > 0;
+  // Whoever joins a channel's team has the summaries of their requests shown there.
+  const isHeld =
+    uses && uses.policies.length + uses.rules.length + (change.add.length > 0 ? uses.channels.length : 0) > 0;
   const open: Approval[] = team.waiting ? await openRequests(tx, { watching: groupUri(team.name) }) : [];
   const request = open.find(({ command }) => command === SYNC_COMMAND);
   // A team has one request at a time, which stays as its reviewers saw it for as long as all of it is still wanted.

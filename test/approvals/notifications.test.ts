@@ -192,3 +192,19 @@ it("tells a motion's author and the channels of a failure, once for a row of the
       ["motion.paused", { tenant: acme.slug, motion: "nightly", url: `${home}/motions/nightly` }],
     ]);
 });
+
+it("quotes a summary in the mail to a channel that shows them, and in no member's", async () => {
+  const { admin, author } = await product.tenant();
+  await admin.api("POST", "/notifications/channels", {
+    kind: "email",
+    address: "desk@acme.example",
+    showSummary: true,
+  });
+  const theirs = await author.host();
+  const id = await ask(theirs, await assemble(theirs));
+  const { summary } = await author.get(`/approvals/${id}`);
+  expect(summary).toMatch(/^period: "\d{4}-Q\d"/);
+  await expect.poll(() => mails(id)).toHaveLength(3);
+  const showing = mailbox.messages.filter(({ text }) => text.includes(id) && text.includes("> period: "));
+  expect(showing.map(({ to }) => to[0])).toEqual(["desk@acme.example"]);
+});

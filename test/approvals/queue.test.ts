@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { digestOf } from "#core";
+import { Directory } from "../support/members/directory.ts";
 import { enrolPasskey, freshly } from "../support/members/passkey.ts";
 import { callApi } from "../support/members/person.ts";
 import { useGateway } from "../support/product/gateway.ts";
@@ -203,6 +204,8 @@ describe("channels", () => {
       .filter(({ path, body }) => path === `/${name}` && body.includes(id))
       .map(({ body }) => JSON.parse(body));
   let finance;
+  let scim;
+  let platform;
 
   it("show summaries only if asked to, and serve their team alone", async () => {
     const { reviewer, reviewer2 } = gateway.tenant;
@@ -233,6 +236,18 @@ describe("channels", () => {
     });
   });
 
+  it("follow a directory's rename of their team, which stays if the directory deletes it", async () => {
+    scim = await Directory.of(gateway.tenant.admin);
+    const [gone, renamed] = [await scim.addGroup("gone"), await scim.addGroup("ops")];
+    const { id } = await add("slack", "ops", { team: "ops", showSummary: true });
+    await add("slack", "gone", { team: "gone" });
+    await scim.patch(`/Groups/${renamed}`, { op: "Replace", path: "displayName", value: "platform" });
+    await scim.must("DELETE", `/Groups/${gone}`);
+    expect((await admin("GET", `/notifications/channels/${id}`)).body.team).toBe("platform");
+    expect((await admin("GET", "/groups/gone")).body.members).toEqual([]);
+    platform = renamed;
+  });
+
   it("fall under dual control, as templates and self-confirmation do", async () => {
     const { author, reviewer } = gateway.tenant;
     await admin("PUT", "/summary-templates/bank_pay", { template: "Pay {amount}" });
@@ -247,6 +262,8 @@ describe("channels", () => {
     ];
     expect(held.map(({ body }) => body.code)).toEqual(Array(5).fill("approval_required"));
     expect((await view(held[1].body.approvalId)).summary).toBe('command: "bank_pay", template: "Only {to}"');
+    await scim.join(platform, await scim.addUser("new@corp.example"));
+    expect((await admin("GET", "/groups/platform")).body.members).toEqual([]);
     expect((await add("slack", "late", { showSummary: true })).code).toBe("conflict");
 
     expect((await scope({ team: "finance", showSummary: false })).status).toBe(200);

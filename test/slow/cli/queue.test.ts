@@ -65,4 +65,8 @@ it("sets summaries up from a file, takes a reason, and decides several requests 
   const { code, stdout } = await attend("approvals", "approve", ...ids);
   expect([code, stdout.match(/Recorded. It is approved/g).length]).toEqual([0, 2]);
   expect(stdout.indexOf('"amount": 5')).toBeLessThan(stdout.indexOf("inputSchema"));
+
+  writeFileSync(file, "version: 1\nrules: { bank_pay: {} }\n");
+  await run("config", "apply", file);
+  expect(await admin.get("/rules/bank_pay")).not.toHaveProperty("selfConfirm");
 });

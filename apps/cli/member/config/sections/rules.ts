@@ -60,7 +60,9 @@ export const rules: Section<Record<string, z.infer<typeof WrittenRule>>> = {
       }
       const ids = people.ids(approvers.people, [...path, "approvers", "people"], fault, current?.approvers.people);
       const rule = Rule.parse({ ...terms, approvers: { ...approvers, people: ids } });
-      const changed = differing(rule, current ?? defaultRuleFor(name));
+      // `selfConfirm` is absent when it is off, and a rule is replaced whole.
+      const whole = (one: Rule): Rule => ({ ...one, selfConfirm: one.selfConfirm ?? false });
+      const changed = differing(whole(rule), whole(current ?? defaultRuleFor(name)));
       const newGroups = earlier.filter(
         ({ action, path: [section, group] }) =>
           action === "add" && section === "groups" && approvers.groups.includes(String(group)),
