@@ -46,3 +46,10 @@ it("raises a later command, which only the lone star lowers", () => {
     "consequential",
   ]);
 });
+
+it("stays a pattern when a later command is named like it", () => {
+  const lowering = grown(having({ "read_*": "read" }, "read_file"), "read_*");
+  expect(["read_file", "read_*"].map((key) => effect(lowering, key))).toEqual(["read", "consequential"]);
+  const raising = grown(having({ "*": "read", "drop_*": "consequential" }, "drop_table"), "drop_*");
+  expect(effect(raising, "drop_table")).toBe("consequential");
+});

@@ -15,9 +15,16 @@ function namesOf(record: ProviderRecord, command: NamedCommand): string[] {
   return [command.key, ...(command.givenName ? policyNamesOf(record, command as AcceptedDefinition) : [])];
 }
 
+/** A service can name a command like a saved pattern, which does not make the pattern that command's own entry. */
+const isSavedPattern = ({ patternKeys }: ProviderRecord, given: string): boolean =>
+  Object.hasOwn(patternKeys ?? {}, given);
+
+const hasOwnEffect = (record: ProviderRecord, key: string): boolean =>
+  Object.hasOwn(record.effects, key) && !isSavedPattern(record, key);
+
 /** The patterns that speak for a command. One gives way to a narrower one that was saved with the command in view. */
 function patternsFor(record: ProviderRecord, command: NamedCommand): { pattern: string; saw: boolean }[] {
-  if (!record.patternKeys || Object.hasOwn(record.effects, command.key)) return [];
+  if (!record.patternKeys) return [];
   const names = namesOf(record, command);
   const fitting = Object.entries(record.patternKeys)
     .filter(([pattern]) => covers([pattern], names))
@@ -29,7 +36,7 @@ function patternsFor(record: ProviderRecord, command: NamedCommand): { pattern: 
 /** The effect that an admin set for a command: by its key, else by the strictest of its patterns, else with `*`. */
 export function chosenEffectOf(record: ProviderRecord, command: NamedCommand): Effect | undefined {
   const { effects } = record;
-  if (Object.hasOwn(effects, command.key)) return effects[command.key];
+  if (hasOwnEffect(record, command.key)) return effects[command.key];
   const patterns = patternsFor(record, command);
   if (patterns.length === 0) return effects["*"];
   // A pattern can only raise the effect of a command that appeared after it was saved.
@@ -47,7 +54,9 @@ export const effectOf = (record: ProviderRecord, command: NamedCommand): Effect 
 export function patternKeysOf(before: ProviderRecord, next: ProviderRecord): ProviderRecord["patternKeys"] {
   const commands = commandsOf(next);
   const keys = new Set(commands.map(({ key }) => key));
-  const patterns = Object.keys(next.effects).filter((given) => given !== "*" && isPattern(given) && !keys.has(given));
+  const patterns = Object.keys(next.effects).filter(
+    (given) => given !== "*" && isPattern(given) && (isSavedPattern(before, given) || !keys.has(given)),
+  );
   if (patterns.length > MAX_PATTERNS) {
     const message = `A provider can have at most ${MAX_PATTERNS} patterns.`;
     throw invalidField("effects", message, message);
@@ -68,7 +77,7 @@ export function patternWarnings(record: ProviderRecord): string[] {
     const fitting = commandsOf(record).filter((command) => covers([pattern], namesOf(record, command)));
     if (fitting.length === 0) return `The pattern ${pattern} in effects fits no command.`;
     const later = fitting
-      .filter(({ key }) => !keys.includes(key) && !Object.hasOwn(record.effects, key))
+      .filter(({ key }) => !keys.includes(key) && !hasOwnEffect(record, key))
       .filter((command) => rankOf(effectOf(record, command)) > rankOf(effect))
       .map((command) => nameOf(record, command));
     if (later.length === 0) return [];
