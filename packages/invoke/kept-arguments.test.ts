@@ -12,6 +12,11 @@ it.each([
   ["with the prefix of a request's part", { query_iban: "X1" }],
   ["in a name that is a path", { "filter[iban]": "X1", "iban.eq": "X1" }],
   ["in a list of names and values", { fields: [{ name: "IBAN", value: "X1" }] }],
+  [
+    "in such a list with capitals",
+    { Tags: [{ Key: "iban", Value: "X1" }], Filters: [{ Name: "iban", Values: ["X1"] }] },
+  ],
+  ["in a list as text that begins with a plain value", { params: '["pay", {"iban": "X1"}]' }],
   ["and secrets that nobody named", { client_secret: "X1", "X-Api-Key": "X1", accessToken: "X1", Password: "X1" }],
 ])("blanks a field %s", (_, input) => {
   const kept = blanked({ ...input, amount: 5, note: "rent" }, ["iban"]);

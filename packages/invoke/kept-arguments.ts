@@ -52,7 +52,8 @@ export function blanked(input: Json, fields: readonly string[]): Json {
   }
 
   function string(value: string, depth: number): string {
-    if (!/^\s*(\{\s*"|\[\s*[[{])/.test(value.slice(0, MAX_KEPT_STRING_CHARS))) return text(value);
+    if (!/^\s*(\{\s*"|\[\s*[[{]|\[\s*["\d-][^{]*\{\s*")/.test(value.slice(0, MAX_KEPT_STRING_CHARS)))
+      return text(value);
     // Fields can lie in JSON that is given as text. What cannot be looked into is not kept.
     const inner = value.length <= MAX_KEPT_ARGUMENT_CHARS ? parsed(value) : undefined;
     return inner === undefined ? CUT : JSON.stringify(copy(inner, depth + 1));
@@ -60,11 +61,13 @@ export function blanked(input: Json, fields: readonly string[]): Json {
 
   function entries(value: Json, depth: number): [string, unknown][] {
     // A list of headers or variables names each field in a value.
-    const isPair = [value.name, value.key].some((name) => typeof name === "string" && isBlanked(name.slice(0, 200)));
+    const isPair = [value.name, value.Name, value.key, value.Key].some(
+      (name) => typeof name === "string" && isBlanked(name.slice(0, 200)),
+    );
     const kept: [string, unknown][] = [];
     for (const name in value) {
       if (room <= 0) return [...kept, [CUT, CUT]];
-      const hides = name.length > MAX_KEPT_STRING_CHARS || isBlanked(name) || (isPair && name === "value");
+      const hides = name.length > MAX_KEPT_STRING_CHARS || isBlanked(name) || (isPair && /^values?$/i.test(name));
       kept.push([text(name), copy(hides ? BLANK : value[name], depth + 1)]);
     }
     return kept;

@@ -97,6 +97,18 @@ describe("one record for each call", () => {
     expect(await search({ command: "save_provider" })).toMatchObject([{ subject: "bank" }]);
   });
 
+  it("is stored before a write goes to its provider, and then gets its outcome", async () => {
+    let during;
+    const note = async () => {
+      during = await search({ command: "slow_pay" });
+      return { body: {} };
+    };
+    await gateway.bank("slow", { "/payments": note }, { effects: { pay: "write" } });
+    await author.api("POST", "/commands/slow_pay", { amount: 1 });
+    expect(during).toMatchObject([{ outcome: "outcome_unknown" }]);
+    expect(await search({ command: "slow_pay" })).toMatchObject([{ id: during[0].id, outcome: "ok" }]);
+  });
+
   it("says who, from where, under which rule and for which request", async () => {
     let [asked, id] = [];
     const calls = await recordsOf(async () => {
