@@ -22,7 +22,7 @@ export {
 export * from "./limits.ts";
 export { onePage, type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
 export { type Part, PartedText, splitBlocks } from "./parts.ts";
-export { coverageOf, covers, isPattern } from "./patterns.ts";
+export { coverageOf, covers, isPattern, nameFittingBoth } from "./patterns.ts";
 export {
   type Actor,
   can,

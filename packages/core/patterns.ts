@@ -24,3 +24,12 @@ export function coverageOf(patterns: string[]): (names: string[]) => boolean {
 export const covers = (patterns: string[], names: string[]): boolean => coverageOf(patterns)(names);
 
 export const isPattern = (name: string): boolean => name.includes("*");
+
+/** A name that fits both patterns and as few others as it can, if any name fits both. Its free text is `…`. */
+export function nameFittingBoth(one: string, other: string): string | undefined {
+  const parts = [one, other].map((pattern) => pattern.split("*"));
+  const longest = (at: number): string =>
+    parts.map((each) => each.at(at) ?? "").sort((a, b) => b.length - a.length)[0] ?? "";
+  const name = [longest(0), ...parts.flatMap((each) => each.slice(1, -1)), longest(-1)].join("…");
+  return covers([one], [name]) && covers([other], [name]) ? name : undefined;
+}

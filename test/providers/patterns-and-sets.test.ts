@@ -106,6 +106,8 @@ describe("rules for several commands", () => {
   });
 
   it("wait under dual control if they would weaken the rule of any command, and only then", async () => {
+    await put("/rules/fs_read_file", {});
+    await put("/rules/*_purge", { quorum: 2, expiresInSeconds: 600 });
     await put("/dual-control", { enabled: true });
     for (const [method, path, body] of [
       ["PUT", "/rules/fs_w*", {}],
@@ -113,6 +115,10 @@ describe("rules for several commands", () => {
       ["PUT", "/rules/fs_wipe", {}],
       ["PUT", "/rules/provider:fs", {}],
       ["PUT", "/rules/later_*", { runOnApproval: true }],
+      // These weaken no rule of today's commands, only of those that may appear.
+      ["PUT", "/rules/fs_read_f*", { quorum: 2, selfConfirm: true }],
+      ["PUT", "/rules/fs_later_*", {}],
+      ["PUT", "/rules/elsewhere_*", {}],
       ["DELETE", "/rules/provider:fs"],
       ["PATCH", "/providers/fs", { effects: { "read_*": "read", "w*": "write" } }],
     ])
