@@ -5,8 +5,8 @@ import { sql } from "#db";
 import type { WriteTx } from "#ledger";
 import { findMember } from "../members.ts";
 import { admit } from "./admission.ts";
-import { type OutsidePerson, personIn } from "./claims.ts";
-import { holderOf } from "./identities.ts";
+import { listsGroups, type OutsidePerson, personIn } from "./claims.ts";
+import { holderOf, linkOf } from "./identities.ts";
 import { activeIdentityProvider, type SavedIdentityProvider } from "./identity-providers.ts";
 import { hasLapsed } from "./methods.ts";
 import type { RelyingParty } from "./relying-party.ts";
@@ -30,6 +30,7 @@ export type AssertionClaims = z.infer<typeof AssertionClaims>;
 export interface Asserted {
   idp: SavedIdentityProvider;
   person: OutsidePerson;
+  listsGroups: boolean;
 }
 
 const refusal = (message: string): Refusal => new Refusal("unauthenticated", message);
@@ -57,7 +58,13 @@ export async function spendAssertion(
       to_timestamp(${exp + 2 * IDENTITY_CLOCK_SKEW_SECONDS}))
     on conflict do nothing`);
   if (!isFirstUse) throw refusal("The assertion has been used. Ask the identity provider for a new one.");
-  return { idp, person: personIn(idp.settings, claims, claims) };
+  return { idp, person: personIn(idp.settings, claims, claims), listsGroups: listsGroups(idp.settings, claims) };
+}
+
+/** Whether taking a person to be in no group could cost them a role, or keep them out of a team that a policy denies. */
+async function groupsMatter(tx: WriteTx, memberId: string | undefined): Promise<boolean> {
+  if (memberId && (await linkOf(tx, memberId))?.groups.length) return true;
+  return Boolean(await tx.maybeOne(sql`select name from tenant.groups where source = 'identity_provider' limit 1`));
 }
 
 /**
@@ -67,7 +74,7 @@ export async function spendAssertion(
 export async function admitAsserted(
   tx: WriteTx,
   { onRoles }: RelyingParty,
-  { idp: { id: providerId, settings }, person }: Asserted,
+  { idp: { id: providerId, settings }, person, listsGroups }: Asserted,
 ): Promise<{ memberId: string } | { refused: string }> {
   if ((await activeIdentityProvider(tx))?.id !== providerId) return { refused: "The sign-in settings have changed." };
   const { subject, groups } = person;
@@ -75,6 +82,7 @@ export async function admitAsserted(
   if (holder && (await findMember(tx, holder)) && !(await hasLapsed(tx, holder))) return { memberId: holder };
   const inBrowser = { refused: "This person has no access now. They must sign in to Countersign in a browser first." };
   if (rolesFor(settings, groups).length === 0) return inBrowser;
+  if (!listsGroups && (await groupsMatter(tx, holder))) return inBrowser;
   const proof = { issuer: settings.issuer, subject, groups, sealedRefreshToken: null };
   const admission = await admit(tx, { providerId, person, proof }, onRoles);
   return "linkTo" in admission ? inBrowser : admission;

@@ -86,6 +86,9 @@ function groupsIn({ groupsClaim, mappings }: IdentityProviderSettings, claims: C
   return undefined;
 }
 
+export const listsGroups = ({ groupsClaim }: IdentityProviderSettings, claims: Claims): boolean =>
+  Groups.safeParse(claimAt(claims, groupsClaim) ?? null).success;
+
 export async function readPerson(connection: Connection, tokens: FederatedTokens): Promise<OutsidePerson> {
   const { settings } = connection;
   const idToken = tokens.claims();

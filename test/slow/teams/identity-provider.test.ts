@@ -126,6 +126,21 @@ describe("an identity assertion", () => {
     for (const [fault, jwt] of Object.entries(faulty)) expect((await exchange(jwt)).error, fault).toBe("invalid_grant");
   });
 
+  it("does not take a missing groups claim for no groups, though a default role would let anyone in", async () => {
+    await activate(admin, { ...idp.settings(), defaultRoles: ["auditor"] }, "boss");
+    const newcomer = (sub: string, more = {}) => exchange(assertion({ sub, email: `${sub}@${DOMAIN}`, ...more }));
+    expect(await newcomer("fay")).toHaveProperty("access_token");
+    await gateway.sql(
+      "update tenant.outside_identities set access_until = now() where tenant_id = $1 and subject = 'bo'",
+    );
+    expect((await newcomer("bo")).error_description).toContain("in a browser");
+    await admin.api("PUT", "/groups/outsiders", { identityProviderGroup: "contractors" });
+    expect((await newcomer("gus")).error_description).toContain("in a browser");
+    expect(await newcomer("gus", { groups: ["contractors"] })).toHaveProperty("access_token");
+    expect(await membersOf("outsiders")).toHaveLength(1);
+    await activate(admin, idp.settings(), "boss");
+  });
+
   it("signs a newcomer in if it lists their groups, and obeys the limit on hosts", async () => {
     const { client_id } = await register(origin, { grant_types: [JWT_BEARER], redirect_uris: [] });
     const about = { client_id, sub: "cy", email: `cy@${DOMAIN}` };
