@@ -78,6 +78,8 @@ describe("a summary from the schema", () => {
     [{ body_salary: "hunter2" }],
     [{ bank: { iban: { number: "hunter2" } } }],
     [{ json: '{"salary":"hunter2"}' }],
+    [{ json: '{"Salary":"hunter2"}' }],
+    [{ json: JSON.stringify({ row: '{"salary":"hunter2"}' }) }],
   ])("withholds what is secret or hidden in %j, also from a template", (input) => {
     const more = { schema: PAYMENT, hidden: ["salary", "bank.iban"] };
     for (const template of [undefined, `Do {${Object.keys(input)[0]}}`]) {

@@ -43,10 +43,11 @@ function isValueOfSecret({ path, holder }: Field, command: string): boolean {
 function isHidden({ path, value }: Field, hidden: string[]): boolean {
   const dotted = `.${path.join(".")}.`.toLowerCase();
   const spellings = [dotted, dotted.replace(/^\.(path|query|header|cookie|body)_/, ".")];
+  // Callers often put JSON inside a string.
+  const text = typeof value === "string" && hidden.length > 0 ? value.toLowerCase() : "";
   return hidden.some((given) => {
     const name = given.toLowerCase();
-    // Callers often put JSON inside a string.
-    const inText = typeof value === "string" && value.includes(`"${given.split(".").at(-1)}"`);
+    const inText = [`"`, `\\"`].some((end) => text.includes(`"${name.split(".").at(-1)}${end}`));
     return inText || spellings.some((spelling) => spelling.includes(`.${name}.`));
   });
 }
