@@ -371,6 +371,8 @@ export const MAX_SCIM_USER_CHARS = 32_000;
 export const MAX_SCIM_NAME_CHARS = 500;
 export const MAX_SCIM_FILTER_CHARS = 1_000;
 export const MAX_SCIM_OPERATIONS = 1_000;
+/** The characters that the operations of one PATCH may go through or write, in all. */
+export const MAX_SCIM_PATCH_WORK = MAX_SCIM_OPERATIONS * MAX_SCIM_USER_CHARS;
 export const MAX_SCIM_PAGE_ITEMS = 1_000;
 export const MAX_SCIM_REQUESTS_PER_MINUTE = 6_000;
 

@@ -1,6 +1,16 @@
 // RFC 7644 §3.5.2, as leniently as Entra and Okta need.
 import { z } from "zod";
-import { isRecord, type Json, listOf, MAX_SCIM_FILTER_CHARS, MAX_SCIM_OPERATIONS, objectOf, parseInput } from "#core";
+import {
+  isRecord,
+  type Json,
+  listOf,
+  MAX_SCIM_FILTER_CHARS,
+  MAX_SCIM_OPERATIONS,
+  MAX_SCIM_PATCH_WORK,
+  objectOf,
+  parseInput,
+  Refusal,
+} from "#core";
 import { keyIn } from "./attributes.ts";
 import { type Comparison, type Path, parsePath } from "./filter.ts";
 import { scimRefusal } from "./protocol.ts";
@@ -78,5 +88,49 @@ export function operationsOf(body: unknown): { op: Op; path: string; value: unkn
   return parseInput(Patch, { Operations: operations }).Operations as typeof operations;
 }
 
-export const patched = (resource: Json, body: unknown): Json =>
-  operationsOf(body).reduce((all, { op, path, value }) => applyAt(all, parsePath(path), op, value), resource);
+interface Step {
+  op: Op;
+  path: Path;
+  value: unknown;
+}
+
+/** The members that a step adds or removes, if that is all that it does. */
+function membersIn({ op, path: { extension, attribute, where, sub }, value }: Step): unknown[] | undefined {
+  if (op === "replace" || extension || sub || attribute.toLowerCase() !== "members") return undefined;
+  if (!where) return Array.isArray(value) ? value : undefined;
+  const [only, ...more] = where;
+  const isOne = op === "remove" && more.length === 0 && only?.path.attribute.toLowerCase() === "value";
+  return isOne ? [{ value: only.value }] : undefined;
+}
+
+/** A directory may send an operation for each member. A run of these is one step, so a large group is gone through once. */
+function stepsOf(body: unknown): Step[] {
+  const steps: Step[] = [];
+  for (const operation of operationsOf(body)) {
+    const [step, last] = [{ ...operation, path: parsePath(operation.path) }, steps.at(-1)];
+    const [members, earlier] = [membersIn(step), last?.op === step.op ? membersIn(last) : undefined];
+    if (members && earlier)
+      steps.splice(-1, 1, { ...step, path: { attribute: "members" }, value: earlier.concat(members) });
+    else steps.push(step);
+  }
+  return steps;
+}
+
+const sizeOf = (value: unknown): number => JSON.stringify(value ?? null).length;
+
+/** A step goes through the whole of what it changes, and with a filter or a sub-attribute may write to each item of a list. */
+function workOf(resource: Json, { path: { extension, attribute, where, sub }, value }: Step): number {
+  const holder = extension ? objectOf(own(resource, keyIn(resource, extension))) : resource;
+  const copies = where || sub ? listOf(own(holder, keyIn(holder, attribute))).length : 0;
+  return sizeOf(resource) + copies * sizeOf(value);
+}
+
+export function patched(resource: Json, body: unknown): Json {
+  let work = 0;
+  return stepsOf(body).reduce((all, step) => {
+    work += workOf(all, step);
+    if (work > MAX_SCIM_PATCH_WORK)
+      throw new Refusal("invalid_input", "These operations are too much for one request. Send fewer at a time.");
+    return applyAt(all, step.path, step.op, step.value);
+  }, resource);
+}
