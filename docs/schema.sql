@@ -517,6 +517,7 @@ CREATE TABLE tenant.groups (
     members uuid[] NOT NULL,
     source text DEFAULT 'manual'::text NOT NULL,
     follows text,
+    former_names text[] DEFAULT '{}'::text[] NOT NULL,
     waiting jsonb,
     CONSTRAINT groups_source_check CHECK ((source = ANY (ARRAY['manual'::text, 'scim'::text, 'identity_provider'::text])))
 );
@@ -2460,6 +2461,8 @@ GRANT UPDATE(members) ON TABLE tenant.groups TO countersign_app;
 GRANT UPDATE(source) ON TABLE tenant.groups TO countersign_app;
 
 GRANT UPDATE(follows) ON TABLE tenant.groups TO countersign_app;
+
+GRANT UPDATE(former_names) ON TABLE tenant.groups TO countersign_app;
 
 GRANT UPDATE(waiting) ON TABLE tenant.groups TO countersign_app;
 

@@ -2,6 +2,8 @@ alter table tenant.groups
   add column source text not null default 'manual' check (source in ('manual', 'scim', 'identity_provider')),
   -- The id of the SCIM group, or the name of the identity provider's group, that it follows.
   add column follows text,
+  -- The names that it had, by which the rules of open requests may still know it.
+  add column former_names text[] not null default '{}',
   -- Why it differs from what it follows.
   add column waiting jsonb;
 

@@ -1,4 +1,4 @@
-import type { Group } from "#api";
+import type { Group, Rule } from "#api";
 import { type Actor, MAX_GROUPS, Refusal } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
@@ -25,6 +25,14 @@ export async function rulesNaming(tx: Tx, name: string): Promise<string[]> {
   const rules = await tx.all<{ name: string }>(sql`
     select name from tenant.approval_rules where rule -> 'approvers' -> 'groups' ? ${name} order by name`);
   return rules.map((rule) => rule.name);
+}
+
+/** A rule from the past, which also names today's names of those of its teams that were renamed since. */
+export async function withRenamedTeams(tx: Tx, rule: Rule): Promise<Rule> {
+  const { people, groups } = rule.approvers;
+  if (groups.length === 0) return rule;
+  const renamed = await tx.all<{ name: string }>(sql`select name from tenant.groups where former_names && ${groups}`);
+  return { ...rule, approvers: { people, groups: [...groups, ...renamed.map(({ name }) => name)] } };
 }
 
 /** The notification channels that serve a team. */

@@ -1,6 +1,7 @@
 import type { Tx } from "#db";
 import type { Approval } from "./approval.ts";
 import { approversOf, approversUnder, confirmsOwn } from "./approvers.ts";
+import { withRenamedTeams } from "./groups.ts";
 import { ruleOf } from "./rules.ts";
 
 /** What an open request must meet: for each setting, the stricter of its rule at opening and its rule today. */
@@ -24,7 +25,7 @@ export async function termsOf(
 ): Promise<Terms> {
   const is = await ruleOf(tx, ruleName, provider);
   const [underOld, underNew] = [
-    await approversOf(tx, ruleName, was, requesterId),
+    await approversOf(tx, ruleName, await withRenamedTeams(tx, was), requesterId),
     await approversOf(tx, ruleName, is, requesterId),
   ];
   const requesterCounts = is.requesterMayApprove || confirmsOwn(ruleName, is);

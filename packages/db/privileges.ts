@@ -29,7 +29,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
   "tenant.passkeys": "delete",
   "tenant.approval_rules": "update (rule), delete",
   "tenant.tool_sets": "update (commands, groups), delete",
-  "tenant.groups": "update (name, members, source, follows, waiting), delete",
+  "tenant.groups": "update (name, former_names, members, source, follows, waiting), delete",
   "tenant.scim_users": "update (user_name, external_id, email, active, attributes, member_id, modified_at), delete",
   "tenant.scim_groups": "update (name, external_id, users, modified_at), delete",
   "tenant.channels":

@@ -30,7 +30,8 @@ export function isPartOf(part: TeamChange, whole: TeamChange): boolean {
 
 /** Approval rules, tool sets and channels follow the new name. A policy's expressions are an admin's text, and stay as they are. */
 async function rename(tx: WriteTx, by: Actor, from: string, to: string): Promise<void> {
-  await tx.run(sql`update tenant.groups set name = ${to} where name = ${from}`);
+  await tx.run(sql`
+    update tenant.groups set name = ${to}, former_names = array_remove(former_names, name) || name where name = ${from}`);
   await append(tx, by, { type: "group.renamed", subject: groupUri(to), data: { from } });
   const rules = await tx.all<{ name: string; rule: Rule }>(
     sql`select name, rule from tenant.approval_rules where rule -> 'approvers' -> 'groups' ? ${from}`,

@@ -100,6 +100,10 @@ describe("the protocol", () => {
       ...{ phoneNumbers: [{ type: "mobile", value: "55" }], [ENTERPRISE]: { manager: "boss", department: "R&D" } },
     });
     expect(changed).not.toHaveProperty("externalId");
+    await scim.patch(`/Users/${body.id}`, { op: "Add", path: "manager", value: [{ $ref: "x", value: "chief" }] });
+    for (const filter of ["manager eq chief", `${ENTERPRISE}:manager eq "boss"`])
+      expect(await find(`id eq ${body.id} and ${filter}`), filter).toEqual([body.id]);
+    expect(await find("manager eq nobody")).toEqual([]);
     expect(await memberAt("ada@corp.example")).toMatchObject({ id: body.id, roles: [], signIn: "none" });
   });
 
@@ -150,7 +154,15 @@ it("takes rules, tool sets and channels along when a group is renamed, and keeps
     ["/rules/bank_people", { approvers: { groups: ["before"] } }],
   ])
     expect((await admin.api("PUT", path, body)).status, path).toBe(200);
+  await admin.api("PUT", "/rules/bank_pay", { approvers: { groups: ["before"] } });
+  const { approvalId } = (await author.api("POST", "/commands/bank_pay", { amount: 7 })).body;
   await scim.must("PUT", `/Groups/${group}`, { displayName: "after" });
+  expect(await admin.get(`/approvals/${approvalId}`)).toMatchObject({
+    state: "pending",
+    terms: { approvers: [await reviewer.id()] },
+  });
+  await author.api("POST", `/approvals/${approvalId}/withdrawal`);
+  await admin.api("PUT", "/rules/bank_pay", {});
   expect((await admin.get("/tool-sets/short")).groups).toEqual(["after"]);
   expect((await admin.get("/rules/bank_people")).approvers.groups).toEqual(["after"]);
   await admin.api("PUT", "/rules/bank_people", {});

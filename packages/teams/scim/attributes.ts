@@ -2,7 +2,8 @@ import { z } from "zod";
 import { isRecord, type Json } from "#core";
 import { ENTERPRISE_SCHEMA } from "./protocol.ts";
 
-const READ = "userName externalId active displayName name formatted givenName familyName emails value type primary";
+const READ =
+  "userName externalId active displayName name formatted givenName familyName emails value type primary manager";
 const SPELLINGS = new Map(
   [...`${READ} members id meta schemas groups password Operations op path`.split(" "), ENTERPRISE_SCHEMA].map(
     (name) => [name.toLowerCase(), name],

@@ -22,7 +22,7 @@ import { syncTeams } from "../sync.ts";
 import { Flag } from "./attributes.ts";
 import { conditionOf, type Searchable } from "./filter.ts";
 import { type Identifiers, matchingMember, provision, removeLeaver } from "./membership.ts";
-import { type Found, type Resource, type ScimQuery, scimRefusal, USER_SCHEMA } from "./protocol.ts";
+import { ENTERPRISE_SCHEMA, type Found, type Resource, type ScimQuery, scimRefusal, USER_SCHEMA } from "./protocol.ts";
 
 export interface ScimUser extends Identifiers {
   id: string;
@@ -51,8 +51,15 @@ const USERS = sql`(
 
 export const hasId = (id: string): Sql => (isId(id) ? sql`id = ${id}` : sql`false`);
 
+/** Entra sends a manager as an id, as an object or in a list, and with or without the extension's name. */
+const hasManager = (id: string): Sql => sql`
+  jsonb_path_exists(jsonb_build_array(attributes -> 'manager', attributes -> ${ENTERPRISE_SCHEMA}::text -> 'manager'),
+    '$[*] ? (@ == $id || @.value == $id)', ${{ id }})`;
+
 const SEARCHABLE: Searchable = new Map();
 SEARCHABLE.set("id", hasId)
+  .set("manager", hasManager)
+  .set(`${ENTERPRISE_SCHEMA.toLowerCase()}.manager`, hasManager)
   .set("username", (value) => sql`user_name = ${value.toLowerCase()}`)
   .set("externalid", (value) => sql`external_id = ${value}`)
   .set("displayname", (value) => sql`lower(attributes ->> 'displayName') = lower(${value})`)
