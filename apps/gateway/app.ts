@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
-import { MAX_JSON_BODY_BYTES, MAX_REQUEST_SECONDS, Refusal } from "#core";
+import { MAX_JSON_BODY_BYTES, MAX_LABEL_CHARS, MAX_REQUEST_SECONDS, Refusal } from "#core";
 import { loadAuthorizationServer } from "#identity";
 import { api } from "./api/index.ts";
 import { consoleRoutes } from "./console/index.ts";
@@ -37,7 +37,7 @@ export async function buildApp(
     trustProxy: config.TRUSTED_PROXIES.length > 0 && config.TRUSTED_PROXIES,
     return503OnClosing: false,
     // Hosts drop the token on a redirect, so a trailing slash is served as it is.
-    routerOptions: { ignoreTrailingSlash: true },
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: MAX_LABEL_CHARS },
     frameworkErrors: sendProblem,
   });
   app.decorateRequest("principal");

@@ -143,6 +143,12 @@ describe("the protocol", () => {
   });
 });
 
+it("serves a team of the longest name at its own address", async () => {
+  const name = "R&D / Zürich".padEnd(200, "é");
+  await scim.addGroup(name);
+  expect((await team(encodeURIComponent(name))).name).toBe(name);
+});
+
 it("takes rules, tool sets and channels along when a group is renamed, and keeps a team that they need", async () => {
   const group = await scim.addGroup("before", [await reviewer.id()]);
   const { id } = (
@@ -248,6 +254,7 @@ describe("a team in a policy", () => {
       expect((await scim.must("GET", `/Groups/${finance}`)).members).toHaveLength(4);
       const [first, ...more] = await pending();
       expect([await echo(), more, await waitsFor("finance")]).toEqual([403, [], first.id]);
+      expect(first.summary).toContain(author.email);
       await reviewer.decide(first.id, "approve");
       await expect.poll(echo).toBe(200);
       const [second] = await pending();

@@ -2,6 +2,7 @@
 import { idsIn, type Json, mapStrings, memberLabel, objectOf } from "#core";
 import { type Sql, sql, type Tx } from "#db";
 import { knownPeople } from "#identity";
+import { DUAL_CONTROL_RULE } from "../dual-control.ts";
 import { escaped } from "./escape.ts";
 import { summaryLine } from "./line.ts";
 
@@ -31,7 +32,7 @@ export const SUMMARY_SOURCES: Sql = sql`jsonb_build_object(
     where p.name = definition ->> 'provider'),
   'facts', jsonb_strip_nulls(jsonb_build_object(
     'period', request #> '{subject,period}', 'kind', request #> '{subject,kind}', 'title', request #> '{subject,title}')),
-  'isAdmins', permission = 'administer') as sources`;
+  'isAdmins', permission = 'administer' or rule_name = ${DUAL_CONTROL_RULE}) as sources`;
 
 /** An admin's change names people by id, which tells a reader nothing. */
 async function withNames(tx: Tx, input: Json): Promise<Json> {
