@@ -4,12 +4,13 @@ import { posix } from "node:path";
 /** A part of the project may import only from the rows below its own. */
 const RANKS = [
   ["apps/cli", "apps/console"],
-  ["apps/gateway"],
+  ["apps/gateway", "apps/connector"],
   ["packages/mcp"],
   ["packages/admin"],
   ["packages/teams"],
   ["packages/kits"],
   ["packages/providers"],
+  ["packages/connectors"],
   ["packages/composer"],
   ["packages/motions"],
   ["packages/canonical"],

@@ -1,4 +1,5 @@
 export * from "./answers.ts";
+export * from "./approval-statement.ts";
 export * from "./approvals.ts";
 export * from "./calls.ts";
 export * from "./citations.ts";
@@ -7,6 +8,7 @@ export * from "./clients.ts";
 export * from "./commands.ts";
 export * from "./comparison.ts";
 export * from "./composer.ts";
+export * from "./connector-link.ts";
 export * from "./contract.ts";
 export * from "./credentials.ts";
 export * from "./digest.ts";
