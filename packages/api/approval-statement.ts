@@ -20,7 +20,7 @@ export const ApprovalStatement = z.object({
   request: z.string(),
   /** The service's own name for the tool or operation. */
   tool: z.string(),
-  /** The digest of the input as the service gets it. */
+  /** The digest of the input as the service gets it: `toolCallDigest` or `httpInputDigest`, in `#core`. */
   input: z.string(),
   approvers: z.array(z.object({ id: z.string(), email: z.string().nullable() })).min(1),
   /** Only for a connector: the one instance that may run the call. */

@@ -19,6 +19,7 @@ export {
   parseInput,
   prose,
 } from "./input.ts";
+export { httpInputDigest, toolCallDigest, toolInputDigest } from "./input-digest.ts";
 export * from "./limits.ts";
 export { onePage, type Page, type PageRequest, pageOf, pageThrough, readCursor, writeCursor } from "./paging.ts";
 export { type Part, PartedText, splitBlocks } from "./parts.ts";

@@ -166,6 +166,7 @@ export const MAX_LISTING_MS = 5_000;
 export const UPSTREAM_LIST_MS = 2_000;
 export const UPSTREAM_CHECK_SECONDS = MINUTE;
 export const IDENTITY_HEADER_SECONDS = MINUTE;
+export const APPROVAL_STATEMENT_SECONDS = 60;
 export const LEASE_SECONDS = 20;
 export const MAX_SERVICE_CLIENTS = 10_000;
 export const PROVIDER_CACHE_BYTES = 448 * MIB;
