@@ -402,6 +402,50 @@ CREATE TABLE tenant.clients (
 
 ALTER TABLE ONLY tenant.clients FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.connector_instances (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    connector_id uuid NOT NULL,
+    instance uuid NOT NULL,
+    link uuid,
+    version text NOT NULL,
+    servers jsonb NOT NULL,
+    attached_at timestamp(3) with time zone DEFAULT now() NOT NULL,
+    heard_at timestamp(3) with time zone DEFAULT now() NOT NULL
+);
+
+ALTER TABLE ONLY tenant.connector_instances FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.connector_messages (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    recipient uuid NOT NULL,
+    id uuid NOT NULL,
+    "position" bigint NOT NULL,
+    sealed text NOT NULL,
+    at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+
+ALTER TABLE ONLY tenant.connector_messages FORCE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.connector_messages ALTER COLUMN "position" ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME tenant.connector_messages_position_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+CREATE TABLE tenant.connectors (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    id uuid NOT NULL,
+    name text NOT NULL,
+    secret_hash text NOT NULL,
+    created_by uuid NOT NULL,
+    created_at timestamp(3) with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.connectors FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.decisions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     approval_id uuid NOT NULL,
@@ -1219,6 +1263,21 @@ ALTER TABLE ONLY tenant.channels
 ALTER TABLE ONLY tenant.clients
     ADD CONSTRAINT clients_pkey PRIMARY KEY (tenant_id, id);
 
+ALTER TABLE ONLY tenant.connector_instances
+    ADD CONSTRAINT connector_instances_pkey PRIMARY KEY (tenant_id, connector_id, instance);
+
+ALTER TABLE ONLY tenant.connector_messages
+    ADD CONSTRAINT connector_messages_pkey PRIMARY KEY (tenant_id, recipient, id);
+
+ALTER TABLE ONLY tenant.connectors
+    ADD CONSTRAINT connectors_pkey PRIMARY KEY (tenant_id, id);
+
+ALTER TABLE ONLY tenant.connectors
+    ADD CONSTRAINT connectors_tenant_id_name_key UNIQUE (tenant_id, name);
+
+ALTER TABLE ONLY tenant.connectors
+    ADD CONSTRAINT connectors_tenant_id_secret_hash_key UNIQUE (tenant_id, secret_hash);
+
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_pkey PRIMARY KEY (tenant_id, approval_id, member_id);
 
@@ -1582,6 +1641,15 @@ ALTER TABLE ONLY tenant.clients
 ALTER TABLE ONLY tenant.clients
     ADD CONSTRAINT clients_tenant_id_member_id_fkey FOREIGN KEY (tenant_id, member_id) REFERENCES tenant.members(tenant_id, id);
 
+ALTER TABLE ONLY tenant.connector_instances
+    ADD CONSTRAINT connector_instances_tenant_id_connector_id_fkey FOREIGN KEY (tenant_id, connector_id) REFERENCES tenant.connectors(tenant_id, id) ON DELETE CASCADE;
+
+ALTER TABLE ONLY tenant.connector_messages
+    ADD CONSTRAINT connector_messages_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.connectors
+    ADD CONSTRAINT connectors_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.decisions
     ADD CONSTRAINT decisions_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
 
@@ -1860,6 +1928,12 @@ CREATE POLICY any_row ON tenant.channels USING (true);
 
 CREATE POLICY any_row ON tenant.clients USING (true);
 
+CREATE POLICY any_row ON tenant.connector_instances USING (true);
+
+CREATE POLICY any_row ON tenant.connector_messages USING (true);
+
+CREATE POLICY any_row ON tenant.connectors USING (true);
+
 CREATE POLICY any_row ON tenant.decisions USING (true);
 
 CREATE POLICY any_row ON tenant.dismissals USING (true);
@@ -2014,6 +2088,12 @@ ALTER TABLE tenant.channels ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.clients ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.connector_instances ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.connector_messages ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.connectors ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.decisions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.dismissals ENABLE ROW LEVEL SECURITY;
@@ -2105,6 +2185,12 @@ CREATE POLICY own_tenant ON tenant.awaited_tasks AS RESTRICTIVE USING ((tenant_i
 CREATE POLICY own_tenant ON tenant.channels AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.clients AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.connector_instances AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.connector_messages AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.connectors AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.decisions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -2431,6 +2517,22 @@ GRANT UPDATE(team) ON TABLE tenant.channels TO countersign_app;
 GRANT UPDATE(show_summary) ON TABLE tenant.channels TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.connector_instances TO countersign_app;
+
+GRANT UPDATE(link) ON TABLE tenant.connector_instances TO countersign_app;
+
+GRANT UPDATE(version) ON TABLE tenant.connector_instances TO countersign_app;
+
+GRANT UPDATE(servers) ON TABLE tenant.connector_instances TO countersign_app;
+
+GRANT UPDATE(attached_at) ON TABLE tenant.connector_instances TO countersign_app;
+
+GRANT UPDATE(heard_at) ON TABLE tenant.connector_instances TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.connector_messages TO countersign_app;
+
+GRANT SELECT,INSERT,DELETE ON TABLE tenant.connectors TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.decisions TO countersign_app;
 

@@ -494,3 +494,6 @@ export const POOLED_JOB_POLL_MS = 500;
 export const KEY_POLL_MS = 2_000;
 export const HEAD_POLL_MS = 2_000;
 export const KEEP_ALIVE_MS = 15_000;
+
+/** A connector that has not been heard for this long counts as away. */
+export const CONNECTOR_SILENCE_SECONDS = 20;

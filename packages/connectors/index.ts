@@ -1,0 +1,2 @@
+export { IS_ATTACHED } from "./presence.ts";
+export { newConnectorToken, parseConnectorToken } from "./token.ts";
