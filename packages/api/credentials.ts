@@ -13,7 +13,7 @@ const headerName = z
   .max(MAX_LABEL_CHARS)
   .regex(/^[\w-]+$/, "is not a header's name")
   .refine(
-    (name) => !/^(host|content-.*|connection|transfer-encoding|upgrade|expect|mcp-.*|countersign-.*)$/i.test(name),
+    (name) => !/^(host|content-.*|connection|transfer-encoding|upgrade|expect|mcp-.*|countersign[-_].*)$/i.test(name),
     "is a header that Countersign sets itself",
   );
 const secret = prose(8_000).min(1, "must not be empty").optional();

@@ -1,4 +1,4 @@
-import type { Decision } from "#api";
+import type { ApprovalStatement, Decision } from "#api";
 import { sql, type Tx } from "#db";
 import type { Evidence } from "#ledger";
 
@@ -15,4 +15,10 @@ export function decisionsOf(tx: Tx, approvalId: string): Promise<Decision[]> {
   return tx.all<Decision>(sql`
     select member_id, name, email, decision, meaning, comment, digest, sign_in, passkey, decided_at
     from tenant.decisions where approval_id = ${approvalId} order by ledger_seq`);
+}
+
+export function approvedBy(tx: Tx, approvalId: string): Promise<ApprovalStatement["approvers"]> {
+  return tx.all(sql`
+    select member_id as id, email from tenant.decisions
+    where approval_id = ${approvalId} and decision = 'approve' order by ledger_seq`);
 }

@@ -2,7 +2,7 @@ export { type Approval, approvalUri, reviewUrl, stateIn } from "./approval.ts";
 export { approversUnder, ruleProblem, weakenings } from "./approvers.ts";
 export { verifyDecisionPasskey } from "./assertion.ts";
 export { decide } from "./decide.ts";
-export { DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
+export { approvedBy, DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
 export {
   DUAL_CONTROL_RULE,
   DUAL_CONTROL_URI,

@@ -1,3 +1,4 @@
+import type { ApprovalStatement } from "#api";
 import type { HostChannel, Question } from "#catalog";
 import { type Json, Refusal, type RefusalCode } from "#core";
 
@@ -7,6 +8,8 @@ export interface Attempt {
   read: boolean;
   /** The approval that is being spent. It is the idempotency key, and the call must finish within this attempt. */
   approvalId?: string;
+  /** Who approved it, for the statement that goes with the call. */
+  approvers?: ApprovalStatement["approvers"];
   /** The upstream session in which a write must be sent, if its server keeps one. */
   sessionId?: string | undefined;
   channel?: HostChannel;

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
   type Approval,
+  approvedBy,
   type Call,
   type CallEnding,
   type Claim,
@@ -227,7 +228,7 @@ export class ServiceCall {
     const { by } = this.call;
     await this.#session?.beforeSending(channel, request);
     const attempt: Claim = { id: randomUUID(), approvalId: request.id };
-    const approval = await this.#claim(attempt);
+    const { approval, approvers } = await this.#claim(attempt);
     if (approval.state === "void" && approval.reason === SESSION_LOST) {
       const message = `Nothing ran, and request ${approval.id} is void. ${SESSION_LOST} Make those writes again, and then this call. A call that is answered as a repeat has not run again, and needs request_again.`;
       throw new Refusal("session_lost", message, {
@@ -241,7 +242,7 @@ export class ServiceCall {
       await this.store.db.withTenant(by.tenantId, "write", (tx) => saveAwaited(tx, attempt, sealed));
     };
     const ended = await this.store.leases.run(by, attempt, () =>
-      this.#send(approval.request.input, { read: false, approvalId: approval.id, channel, onTask })
+      this.#send(approval.request.input, { read: false, approvalId: approval.id, approvers, channel, onTask })
         .then(
           async (reply): Promise<Ended> => ({
             reply,
@@ -257,27 +258,28 @@ export class ServiceCall {
     return { ran: true, ...ended.reply };
   }
 
-  /** Claims the request if it is approved. Gives the request as it was just before the claim. */
-  async #claim(attempt: Claim): Promise<Approval> {
+  /** Claims the request if it is approved. Gives the request as it was just before the claim, and who approved it. */
+  async #claim(attempt: Claim): Promise<{ approval: Approval; approvers?: Attempt["approvers"] }> {
     const { by } = this.call;
     let committing = false;
     try {
       return await this.#locked(async (tx) => {
         if (!this.gated) await this.#voidAsNeedless(tx, attempt.approvalId);
         const approval = await confirmRequest(tx, this.#requestSpec(tx), this.call, attempt.approvalId);
-        if (approval.state !== "approved") return approval;
+        if (approval.state !== "approved") return { approval };
         if (await this.#session?.isLost(tx, approval)) {
           await voidRequests(tx, SYSTEM, { id: approval.id }, SESSION_LOST);
-          return (await findApproval(tx, approval.id)) as Approval;
+          return { approval: (await findApproval(tx, approval.id)) as Approval };
         }
         await this.#requireSettled(tx);
         await requireStorage(tx, "Nothing ran, and the approval still stands");
         await this.#count(tx);
         await this.#session?.noteSending(tx, approval.id);
+        const approvers = await approvedBy(tx, approval.id);
         await claim(tx, by, approval, attempt.id);
         this.record?.writeAhead(tx, "outcome_unknown");
         committing = true;
-        return approval;
+        return { approval, approvers };
       });
     } catch (error) {
       // The commit may have succeeded although its answer was lost, so give the claim back.

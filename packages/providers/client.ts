@@ -1,10 +1,11 @@
 import { validateHeaderValue } from "node:http";
 import { LRUCache } from "lru-cache";
-import type { McpRevision } from "#api";
-import { digestOf, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES, Refusal } from "#core";
+import { APPROVAL_HEADER, type McpRevision } from "#api";
+import { digestOf, httpInputDigest, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES, Refusal } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
 import { limitBody, OutboundError, type TextRequest, TextResponse } from "#outbound";
 import type { ProviderContext } from "./context.ts";
+import { signApproval } from "./credentials/approval-statement.ts";
 import { challengeIn } from "./credentials/challenge.ts";
 import { connectionRequired, oauthClientOf, widerGrantRequired } from "./credentials/connections.ts";
 import { type Acting, IDENTITY_HEADER, signIdentity } from "./credentials/identity-header.ts";
@@ -24,6 +25,7 @@ const REMEMBERED_REDIRECTS = 32;
 const ROOM_BYTES = 3 * MAX_UPSTREAM_BYTES;
 
 type HeaderMap = TextRequest["headers"];
+type Asked = TextRequest & Repeatable & { content?: string | Uint8Array | undefined };
 type Open<T> = (url: URL, headers: HeaderMap) => Promise<T>;
 
 /** A value that HTTP cannot carry fails here, where it is certain that nothing was sent. */
@@ -108,12 +110,14 @@ export class HttpServiceClient implements ServiceClient {
     init: RequestInit & Repeatable = {},
     maxBytes = MAX_UPSTREAM_BYTES,
   ): Promise<Response> {
-    const { method = "GET", body, signal, repeatable = isSafeMethod(method) } = init;
+    const { method = "GET", body, signal, repeatable = isSafeMethod(method), approved } = init;
     const asked = {
       method,
       headers: Object.fromEntries(new Headers(init.headers)),
       signal: signal ?? undefined,
       repeatable,
+      approved,
+      content: body as string | Uint8Array | undefined,
     };
     const { response } = await this.#follow(new URL(url), asked, async (to, headers) => {
       const response = await this.context.outbound.open(to, { method, body, signal, headers }, { once: !repeatable });
@@ -142,7 +146,7 @@ export class HttpServiceClient implements ServiceClient {
     return (await this.#sendAsMember(this.#home, {}, (to, headers) => this.#send(to, headers, asked, open))).status;
   }
 
-  async #follow<T extends ResponseHead>(start: URL, asked: TextRequest & Repeatable, open: Open<T>): Promise<T> {
+  async #follow<T extends ResponseHead>(start: URL, asked: Asked, open: Open<T>): Promise<T> {
     const { method, headers, repeatable = isSafeMethod(method) } = asked;
     const send: Open<T> = (to, sent) => this.#send(to, sent, asked, open);
     const journey: RedirectOptions<T> = {
@@ -165,7 +169,7 @@ export class HttpServiceClient implements ServiceClient {
 
   /** A 401 means that nothing was done, so the request is sent once more with a new token. */
   async #sendAsMember<T extends ResponseHead>(url: URL, given: HeaderMap, send: Open<T>, refused?: string): Promise<T> {
-    const { [IDENTITY_HEADER.toLowerCase()]: _forged, ...headers } = given;
+    const { [IDENTITY_HEADER]: _identity, [APPROVAL_HEADER]: _approval, ...headers } = given;
     // A copy, so that a key in the query is not carried along a redirect or remembered.
     const to = this.registered.credential?.type === "keys" ? new URL(url) : url;
     const held = await this.#authorize(to, headers, refused).catch((error: unknown) => {
@@ -236,7 +240,22 @@ export class HttpServiceClient implements ServiceClient {
     return held;
   }
 
-  async #send<T>(url: URL, headers: HeaderMap, { signal }: TextRequest, open: Open<T>): Promise<T> {
+  /** Adds the statement to a request that spends an approval. `process` is the connector's instance that will get it. */
+  async #addStatement(url: URL, headers: HeaderMap, asked: Asked, process?: string): Promise<void> {
+    const { approved, method, content } = asked;
+    if (!approved || !this.member) return;
+    const { memberId: sub, tenantSlug: slug } = this.member;
+    const path = url.pathname.slice(this.#home.pathname.replace(/\/$/, "").length) + url.search;
+    const input = approved.input ?? httpInputDigest(method, path, content);
+    const claims = { ...approved, input, aud: this.url, sub, tenant: { id: this.tenantId, slug }, process };
+    headers[APPROVAL_HEADER] = await signApproval(this.context, claims).catch((error: unknown) => {
+      throw this.#unprepared(error);
+    });
+  }
+
+  async #send<T>(url: URL, headers: HeaderMap, asked: Asked, open: Open<T>): Promise<T> {
+    const { signal } = asked;
+    if (asked.approved) await this.#addStatement(url, headers, asked);
     if (signal?.aborted) throw new NotSent(`The call to ${this.provider} was cancelled before it was sent.`);
     return open(url, headers).catch((error: unknown) => {
       if (!(error instanceof OutboundError)) throw error;

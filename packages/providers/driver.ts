@@ -1,4 +1,4 @@
-import type { Credential, Effect, McpRevision, ServicePaging } from "#api";
+import type { ApprovalStatement, Credential, Effect, McpRevision, ServicePaging } from "#api";
 import type { HostChannel, ObjectSchema, PromptListing, TemplateListing, ToolDisplay } from "#catalog";
 import type { Json } from "#core";
 import { type Attempt, OutcomeLost, type Reply } from "#invoke";
@@ -43,6 +43,9 @@ export interface Definitions {
 /** A list whose change an MCP server can announce, and whose entries are pinned. */
 export type DefinitionList = "tools" | "prompts";
 
+/** What the caller knows of an approval statement. With no `input`, that is the digest of the HTTP request itself. */
+export type Approved = Pick<ApprovalStatement, "request" | "approvers" | "tool"> & { input?: string };
+
 export interface Repeatable {
   /**
    * Whether the request is safe to send twice, as a handshake, a list or a read is. By default only GET and HEAD are.
@@ -50,6 +53,8 @@ export interface Repeatable {
    * Any other request is sent once, and a redirect leaves its outcome unknown.
    */
   repeatable?: boolean | undefined;
+  /** Set on the request that spends an approval. The client signs a statement of it just before sending. */
+  approved?: Approved | undefined;
 }
 
 /** An HTTP client for one member at one provider. It adds the credential and identity, and checks the address. */

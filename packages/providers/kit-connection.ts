@@ -2,9 +2,11 @@ import type { Command } from "#catalog";
 import { digestOf, type Json, type Principal, parseInput, Refusal, sha256, toStorable } from "#core";
 import { type KitServiceSpec, kitServiceCommand, type ServiceOperation } from "#invoke";
 import { PolicyEvaluator, type Target } from "#policy";
+import { approvedIn } from "./credentials/approval-statement.ts";
 import type { LoadedProvider } from "./loaded.ts";
 import type { KitCommands } from "./plan.ts";
 import { BUILT_IN_HASH, isCurrent, serviceDefinitionOf } from "./record.ts";
+import { isSafeMethod } from "./redirects.ts";
 
 const targetOf = ({ name, effect }: KitServiceSpec): Target => ({ names: [name], key: name, effect });
 
@@ -33,7 +35,10 @@ function operationOf(
       const client = drivers.client(provider, by);
       const { id, url, credential, secret } = provider;
       const account = sha256(`${id} ${digestOf({ url, secret })} ${credential?.type === "oauth" ? by.memberId : ""}`);
-      const lent = { url, account, fetch: client.fetch.bind(client), scrub: client.scrub.bind(client) };
+      // What a command reads before its write is not the call that was approved.
+      const fetch = (to: URL, init: RequestInit): Promise<Response> =>
+        client.fetch(to, isSafeMethod(init.method ?? "GET") ? init : { ...init, approved: approvedIn(attempt, name) });
+      const lent = { url, account, fetch, scrub: client.scrub.bind(client) };
       return guard(client, spec.send(lent, input, attempt));
     },
   };

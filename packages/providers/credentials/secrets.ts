@@ -4,10 +4,11 @@ import { type Json, mapStrings } from "#core";
 const MIN_SECRET_CHARS = 6;
 const REMEMBERED_FORMS = 64;
 
-// Matches an identity header's JWT. With one, a caller could act as the member at the service and bypass the gate.
-const IDENTITY = /eyJ[\w-]{20,200}\.eyJ[\w-]{20,4000}\.[\w-]{86}/g;
-const isOurIdentity = (jwt: string): boolean =>
-  Buffer.from(jwt.slice(0, jwt.indexOf(".")), "base64url").includes("countersign-identity+jwt");
+// Matches the JWT of an identity header or an approval statement. With one, a caller could go to the service itself and
+// bypass the gate.
+const JWT = /eyJ[\w-]{20,200}\.eyJ[\w-]{20,16000}\.[\w-]{86}/g;
+const isOurs = (jwt: string): boolean =>
+  /countersign-(identity|approval)\+jwt/.test(Buffer.from(jwt.slice(0, jwt.indexOf(".")), "base64url").toString());
 
 /** The secrets that went to one service, to be blanked out of whatever comes back. */
 export class Secrets {
@@ -37,7 +38,7 @@ export class Secrets {
   }
 
   #blank(text: string): string {
-    let clean = text.includes("eyJ") ? text.replace(IDENTITY, (jwt) => (isOurIdentity(jwt) ? "[secret]" : jwt)) : text;
+    let clean = text.includes("eyJ") ? text.replace(JWT, (jwt) => (isOurs(jwt) ? "[secret]" : jwt)) : text;
     for (const form of this.#forms) if (clean.includes(form)) clean = clean.replaceAll(form, "[secret]");
     return clean;
   }

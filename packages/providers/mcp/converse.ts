@@ -6,7 +6,7 @@ import { z } from "zod";
 import { UpstreamError } from "#catalog";
 import { activeSpan, type Json, MAX_QUESTION_ROUNDS, MAX_UPSTREAM_CALL_SECONDS, Refusal } from "#core";
 import { type Attempt, NotSent, OutcomeLost } from "#invoke";
-import type { ServiceClient } from "../driver.ts";
+import type { Approved, ServiceClient } from "../driver.ts";
 import { unlessAborted, withDeadline } from "./deadline.ts";
 import { exposedFailure, exposedResult, withoutOurMarks } from "./exposed.ts";
 import type { CallListener } from "./json-rpc.ts";
@@ -31,6 +31,7 @@ export interface Request {
   method: string;
   params: Json;
   headers?: Record<string, string>;
+  approved?: Approved | undefined;
 }
 
 /** One request to a server, with the notifications and questions that come before its result. */
@@ -87,7 +88,7 @@ class Conversation implements CallListener {
   }
 
   #send(answers: Json | undefined, signal: AbortSignal): Promise<Json> {
-    const { method, params, headers } = this.request;
+    const { method, params, headers, approved } = this.request;
     const { read, sessionId, approvalId } = this.attempt;
     const work = async (session: UpstreamSession): Promise<Json> => {
       const modern = session.dialect === "modern";
@@ -96,7 +97,14 @@ class Conversation implements CallListener {
         throw new OutcomeLost("The server changed its revision of MCP during the call.");
       const sent = { ...params, ...(modern && answers), _meta: this.#meta(session) };
       const mayRepeat = (): boolean => !approvalId && !this.asked;
-      const result = await session.request(method, sent, { signal, headers, peer: this, write: !read, mayRepeat });
+      const result = await session.request(method, sent, {
+        signal,
+        headers,
+        approved,
+        peer: this,
+        write: !read,
+        mayRepeat,
+      });
       // Before 2026 structured content is an object, so null stands for none.
       return modern ? result : { ...withoutNulls(result), resultType: "complete" };
     };

@@ -8,10 +8,12 @@ import {
   MAX_UPSTREAM_LIST_ITEMS,
   Refusal,
   TASK_RETRY_MS,
+  toolInputDigest,
 } from "#core";
 import { type Attempt, NotSent, type Reply } from "#invoke";
 import { changeInPieces } from "#threads";
 import { withBigIntegers } from "../big-integers.ts";
+import { approvedIn } from "../credentials/approval-statement.ts";
 import type { McpDriver, ServiceClient } from "../driver.ts";
 import { ownUri } from "../uris.ts";
 import { converse, type Request } from "./converse.ts";
@@ -84,7 +86,9 @@ export function mcpDriver(): McpDriver {
     async call(client, { key, inputSchema, outputSchema }, input, attempt) {
       const headers = paramHeaders(inputSchema, input);
       const params = { name: key, arguments: withBigIntegers(inputSchema, input) };
-      const request = { method: "tools/call", params, headers };
+      const approved = approvedIn(attempt, key);
+      if (approved) approved.input = toolInputDigest(params.arguments);
+      const request = { method: "tools/call", params, headers, approved };
       const { output, task } = await pool.with(client, (upstream) => answerTo(upstream, client, request, attempt));
       // A tool whose output is an object can only mean by null that it has none.
       if (output.structuredContent === null && outputSchema?.type === "object") delete output.structuredContent;

@@ -9,7 +9,7 @@ import { stringify } from "lossless-json";
 import { type Question, UpstreamError } from "#catalog";
 import { JSON_PIECE_CHARS, type Json, UPSTREAM_CONNECT_MS } from "#core";
 import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
-import type { ServiceClient } from "../driver.ts";
+import type { Approved, ServiceClient } from "../driver.ts";
 import { reasonOf } from "./deadline.ts";
 import { failureOf } from "./failures.ts";
 import type { Forwarding } from "./forwarding.ts";
@@ -32,6 +32,7 @@ export interface CallListener {
 export interface RequestOptions {
   signal: AbortSignal;
   headers?: Record<string, string> | undefined;
+  approved?: Approved | undefined;
   /** Receives the notifications and questions that the server sends before the result. */
   peer?: CallListener | undefined;
   /** The request may have an effect, so a failure counts as `NotSent` only with proof. */
@@ -98,7 +99,11 @@ export class JsonRpcConnection {
   }
 
   /** Rejects with `NotSent`, `OutcomeLost` or `UpstreamError`. */
-  request(method: string, params: Json, { signal, headers, peer, write = false }: RequestOptions): Promise<Json> {
+  request(
+    method: string,
+    params: Json,
+    { signal, headers, approved, peer, write = false }: RequestOptions,
+  ): Promise<Json> {
     if (this.ended) return Promise.reject(new SessionRefused("The server ended the session."));
     if (signal.aborted) return Promise.reject(new NotSent(`Nothing was sent to the server: ${reasonOf(signal)}.`));
     const id = ++this.#lastId;
@@ -144,7 +149,7 @@ export class JsonRpcConnection {
       signal.addEventListener("abort", cancel);
       this.transport
         .send(body, {
-          ...{ signal: stream.signal, repeatable: !write, onText, makeRoom, isAnswered, onEnd: fail },
+          ...{ signal: stream.signal, repeatable: !write, approved, onText, makeRoom, isAnswered, onEnd: fail },
           headers: { ...headers, ...(modern && standardHeaders(method, params)) },
         })
         .catch(fail)

@@ -49,11 +49,11 @@ export class SseTransport implements Transport {
 
   async listen(): Promise<void> {}
 
-  async send(body: string, { signal, repeatable }: SendOptions): Promise<void> {
+  async send(body: string, { signal, repeatable, approved }: SendOptions): Promise<void> {
     const headers: Record<string, string> = { "content-type": "application/json" };
     if (this.protocolVersion) headers["mcp-protocol-version"] = this.protocolVersion;
     if (this.cookies.header) headers.cookie = this.cookies.header;
-    const init = { method: "POST", headers, body, signal, repeatable };
+    const init = { method: "POST", headers, body, signal, repeatable, approved };
     const response = await this.client().fetch(this.address as string, init);
     const text = await response.text().catch(() => "");
     if (!response.ok) throw new HttpFailure(response.status, text);

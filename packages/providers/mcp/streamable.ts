@@ -54,9 +54,9 @@ export class StreamableTransport implements Transport {
   }
 
   async send(body: string, sending: SendOptions): Promise<void> {
-    const { signal, repeatable, headers, onText, makeRoom, onEnd } = sending;
+    const { signal, repeatable, approved, headers, onText, makeRoom, onEnd } = sending;
     const answer = await this.client().request({
-      ...{ method: "POST", body, signal, repeatable },
+      ...{ method: "POST", body, signal, repeatable, approved },
       headers: this.#headers({
         ...headers,
         "content-type": "application/json",

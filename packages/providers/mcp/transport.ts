@@ -1,4 +1,5 @@
 import type { Cookies } from "#outbound";
+import type { Approved } from "../driver.ts";
 
 /** How long a finished stream stays open. Aborting it at its last message would close a reusable connection. */
 export const LINGER_MS = 1_000;
@@ -8,6 +9,7 @@ export interface SendOptions {
   /** The message has no effect, so it may follow a redirect. */
   repeatable: boolean;
   headers?: Record<string, string> | undefined;
+  approved?: Approved | undefined;
   /** For a request: receives each text on its response. */
   onText?(text: string): void;
   /** For a request: waits until more of a large response may be read. */

@@ -2,7 +2,15 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Json, MAX_OPERATION_SECONDS, MAX_READ_RETRIES, MAX_RETRY_WAIT_SECONDS, Refusal } from "#core";
 import { type Attempt, NotSent, OutcomeLost, type Reply } from "#invoke";
-import { AnswerTooLarge, type CommandDefinition, type Driver, GAVE_UP, type ServiceClient } from "../driver.ts";
+import { approvedIn } from "../credentials/approval-statement.ts";
+import {
+  AnswerTooLarge,
+  type CommandDefinition,
+  type Driver,
+  GAVE_UP,
+  type Repeatable,
+  type ServiceClient,
+} from "../driver.ts";
 import type { FailureRule } from "../failure.ts";
 import { adapt } from "./adapt.ts";
 import { inputRules } from "./admit.ts";
@@ -23,7 +31,7 @@ function retryAfterOf({ headers }: Response): number | undefined {
 /** Sends a request. A read is retried if the service asks for a short wait; anything else is sent once. */
 async function send(
   client: ServiceClient,
-  { url, ...init }: HttpRequest,
+  { url, ...init }: HttpRequest & Repeatable,
   isRead: boolean,
   signal: AbortSignal,
 ): Promise<Response> {
@@ -72,10 +80,11 @@ async function call(
   client: ServiceClient,
   command: CommandDefinition,
   input: Json,
-  { read, approvalId, channel }: Attempt,
+  attempt: Attempt,
   failure: FailureRule,
 ): Promise<Reply> {
-  const request = requestOf(client.url, command, input);
+  const { read, approvalId, channel } = attempt;
+  const request = { ...requestOf(client.url, command, input), approved: approvedIn(attempt, command.key) };
   const key = approvalId ?? (bindingOf(command).keyed && randomUUID());
   if (key) request.headers["idempotency-key"] = key;
   if (channel?.signal.aborted) throw new NotSent("The call was cancelled before it was sent.");
