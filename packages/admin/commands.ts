@@ -3,6 +3,7 @@ import type { Command, Source } from "#catalog";
 import { Audiences } from "#identity";
 import type { KitContext } from "#kits";
 import { clientCommands } from "./clients.ts";
+import { connectorCommands } from "./connectors.ts";
 import { groupCommands } from "./groups.ts";
 import { identityProviderCommands } from "./identity-provider.ts";
 import { kitCommand } from "./kits.ts";
@@ -25,6 +26,7 @@ export function administrationCommands(context: KitContext, kits: Map<string, So
     ...ruleCommands(kits),
     ...toolSetCommands(new Audiences(context.origin)),
     ...groupCommands(context),
+    ...connectorCommands(),
     kitCommand(kits),
     ...libraryCommands(),
     ...workflowCommands(context),

@@ -1,6 +1,7 @@
 export { viewMe } from "./account.ts";
 export { addApprover } from "./add-approver.ts";
 export { buildCatalog } from "./catalog.ts";
+export { viewConnectors } from "./connectors.ts";
 export { entityTagOf, isEditable, requirePreconditions } from "./entity-tags.ts";
 export { viewSignInMethods } from "./identity-provider-tests.ts";
 export { viewKits } from "./kits.ts";

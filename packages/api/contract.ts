@@ -5,6 +5,7 @@ import { CALL_OPERATIONS } from "./calls.ts";
 import { CLIENT_OPERATIONS } from "./clients.ts";
 import { COMMAND_OPERATIONS } from "./commands.ts";
 import { COMPOSER_OPERATIONS } from "./composer.ts";
+import { CONNECTOR_OPERATIONS } from "./connectors.ts";
 import { DOCUMENT_OPERATIONS } from "./documents.ts";
 import { FILING_OPERATIONS } from "./filings.ts";
 import { GROUP_OPERATIONS } from "./groups.ts";
@@ -34,6 +35,7 @@ export const OPERATIONS = {
   ...CLIENT_OPERATIONS,
   ...COMMAND_OPERATIONS,
   ...COMPOSER_OPERATIONS,
+  ...CONNECTOR_OPERATIONS,
   ...DOCUMENT_OPERATIONS,
   ...FILING_OPERATIONS,
   ...GROUP_OPERATIONS,

@@ -9,6 +9,7 @@ export * from "./commands.ts";
 export * from "./comparison.ts";
 export * from "./composer.ts";
 export * from "./connector-link.ts";
+export * from "./connectors.ts";
 export * from "./contract.ts";
 export * from "./credentials.ts";
 export * from "./digest.ts";

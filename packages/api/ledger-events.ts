@@ -47,6 +47,8 @@ export interface EventData extends SettingEvents {
   "client.deleted": None;
   "client.registered": { kind: string; trusted: boolean; setUp?: true };
   "command.sent": { definition: string; input: string };
+  "connector.created": { id: string };
+  "connector.revoked": { id: string };
   "document.dated": Recorded & { version: number; kind: "review" | "correction"; asOf: string; replaces: string };
   "document.read_again": Recorded & {
     version: number;

@@ -1,2 +1,3 @@
 export { IS_ATTACHED } from "./presence.ts";
+export { checkNewConnector, createConnector, listConnectors, revokeConnector } from "./registry.ts";
 export { newConnectorToken, parseConnectorToken } from "./token.ts";

@@ -134,6 +134,7 @@ export const STALE_JOB_SECONDS = 2 * MINUTE;
 
 // Providers and policy
 export const MAX_PROVIDERS = 50;
+export const MAX_CONNECTORS = 50;
 export const MAX_PROVIDER_CHANGES = 600;
 export const MAX_PROVIDER_COMMANDS = 5_000;
 export const MAX_DEFINITIONS_BYTES = 32 * MIB;

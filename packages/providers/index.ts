@@ -6,7 +6,15 @@ export { installAddress } from "./install.ts";
 export type { KitConnection } from "./kit-connection.ts";
 export { ProviderPlanner } from "./plan.ts";
 export { Providers } from "./providers.ts";
-export { commandNamesOf, findProvider, listProviders, type Provider, requireProvider } from "./record.ts";
+export {
+  commandNamesOf,
+  type Destination,
+  findProvider,
+  listDestinations,
+  listProviders,
+  type Provider,
+  requireProvider,
+} from "./record.ts";
 export { providerRouteCommands } from "./route-commands.ts";
 export { endSessions, SESSION_JOB } from "./sessions/store.ts";
 export { viewChange, viewCommands, viewInlineSpec } from "./view.ts";

@@ -1,6 +1,7 @@
 import type { Services } from "../../services.ts";
 import { callReads } from "./calls.ts";
 import { commandReads } from "./commands.ts";
+import { connectorReads } from "./connectors.ts";
 import { documentReads } from "./documents.ts";
 import { memberReads } from "./members.ts";
 import { providerReads } from "./providers.ts";
@@ -17,6 +18,7 @@ export const readsOf = (services: Services): Reads => ({
   ...memberReads(services),
   ...providerReads(services),
   ...recordReads(services),
+  ...connectorReads,
   ...teamReads(services),
   ...workflowReads(services),
 });
