@@ -498,3 +498,9 @@ export const KEEP_ALIVE_MS = 15_000;
 
 /** A connector that has not been heard for this long counts as away. */
 export const CONNECTOR_SILENCE_SECONDS = 20;
+export const DEFAULT_CONNECTOR_PROCESSES = 50;
+export const DEFAULT_CONNECTOR_IDLE_SECONDS = 10 * MINUTE;
+/** Long enough for `npx` or `uvx` to download a server. */
+export const MAX_SERVER_START_SECONDS = 3 * MINUTE;
+export const MAX_SERVER_MESSAGE_CHARS = 32 * MIB;
+export const CONNECTOR_DRAIN_SECONDS = MINUTE;

@@ -4,6 +4,7 @@ export { OutboundError } from "./error.ts";
 export { FrameSocket } from "./frame-socket.ts";
 export { limitBody } from "./limit.ts";
 export { type Answer, Outbound, type TextRequest } from "./outbound.ts";
-export { proxyUrl } from "./proxy.ts";
+export { openTunnel, type Proxies, proxyFor, proxyUrl } from "./proxy.ts";
+export { Secrets } from "./secrets.ts";
 export { TextResponse } from "./text-response.ts";
 export { watchOutbound } from "./watch.ts";

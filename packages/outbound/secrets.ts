@@ -14,6 +14,8 @@ const isOurs = (jwt: string): boolean =>
 export class Secrets {
   readonly #forms = new Set<string>();
 
+  constructor(private readonly remembered = REMEMBERED_FORMS) {}
+
   add(secret: string | undefined): void {
     for (const whole of new Set([secret, secret?.split(" ").at(-1)])) {
       if (!whole || whole.length < MIN_SECRET_CHARS) continue;
@@ -24,7 +26,7 @@ export class Secrets {
         this.#forms.add(form);
       }
     }
-    for (const oldest of this.#forms) if (this.#forms.size > REMEMBERED_FORMS) this.#forms.delete(oldest);
+    for (const oldest of this.#forms) if (this.#forms.size > this.remembered) this.#forms.delete(oldest);
   }
 
   /** Copies a value only if it holds a secret. */
