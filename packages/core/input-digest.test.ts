@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { digestOf, sha256 } from "./digest.ts";
@@ -31,4 +32,10 @@ it("covers a key named __proto__", () => {
 it("digests an operation's method, path and body", () => {
   expect(httpInputDigest("post", "/orders?dry=1", "{}")).toBe(sha256(`POST\n/orders?dry=1\n${sha256("{}")}`));
   expect(httpInputDigest("DELETE", "/orders/1")).toBe(sha256(`DELETE\n/orders/1\n${sha256("")}`));
+});
+
+it("gives the digests that the docs show", () => {
+  const page = readFileSync("docs/approval-statement.md", "utf8");
+  expect(page).toContain(toolCallDigest(callWith('{"to": "é", "id": 9007199254740993, "amount": 1.50}')));
+  expect(page).toContain(httpInputDigest("POST", "/payments?dry=1", '{"amount":5}'));
 });

@@ -1,6 +1,8 @@
 // biome-ignore-all lint/suspicious/noThenProperty: a branch's steps are under `then`
+
 import { randomUUID } from "node:crypto";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { decodeJwt } from "jose";
 import { Webhook } from "standardwebhooks";
 import { beforeAll, describe, expect, it } from "vitest";
 import { motionsOf } from "../support/motions/motions.ts";
@@ -155,6 +157,8 @@ describe("a motion", () => {
     expect((await reviewer.get(`/approvals/${third}`)).state).toBe("void");
     expect((await command("enable_motion", { name: "pays", version: 1 })).code).toBe("approval_required");
     expect(amountsAt(bank)).toEqual([5]);
+    const statement = decodeJwt(bank.requestsTo("/payments")[0].headers["countersign-approval"]);
+    expect(statement).toMatchObject({ request: first, approvers: [{ email: reviewer.email }] });
     expect((await auditor.get("/ledger/verification")).ok).toBe(true);
   });
 });
