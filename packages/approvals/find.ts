@@ -136,6 +136,12 @@ export async function mayHaveRequest(tx: WriteTx, call: Call, target: string): P
 /** For a query over another table: the stored state of the request that its column names. */
 export const stateOfRequest = (id: Sql): Sql => sql`(select a.state from tenant.approvals a where a.id = ${id})`;
 
+/** A query that finds a row if the selection has a request. */
+export const anyRequest = (which: Selection): Sql => sql`select from tenant.approvals where ${conditionOf(which)}`;
+
+/** A query that finds a row if a call to any provider is waiting. */
+export const ANY_OPEN_PROVIDER_REQUEST: Sql = sql`select from tenant.approvals where ${IS_OPEN} and definition ? 'provider'`;
+
 export type RequestAbout = Pick<Approval, "id" | "state" | "requesterId"> & { about: string };
 
 /** A command's requests whose subject has one of these values at `path`, newest first. */

@@ -11,6 +11,8 @@ export {
   setDualControl,
 } from "./dual-control.ts";
 export {
+  ANY_OPEN_PROVIDER_REQUEST,
+  anyRequest,
   findApproval,
   findOpen,
   findRepeat,

@@ -10,7 +10,11 @@ function taker(shares: Shares) {
   const given = [];
   const ask = (holder: string, count: number, taking?) => {
     for (let n = 0; n < count; n++)
-      shares.take(holder, taking).then((release) => given.push({ holder, release, amount: taking?.amount ?? 1 }));
+      shares.take(holder, taking).then(
+        (release) => given.push({ holder, release, amount: taking?.amount ?? 1 }),
+        // Some are still waiting when their test ends, and are refused a minute later.
+        () => {},
+      );
   };
   const heldBy = (holder: string) => given.filter((one) => one.holder === holder).length;
   return { given, ask, heldBy };

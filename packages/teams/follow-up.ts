@@ -1,5 +1,5 @@
 import { isEvent, type LedgerEntry } from "#api";
-import { openRequests, revalidateOpenRequests, voidRequests } from "#approvals";
+import { ANY_OPEN_PROVIDER_REQUEST, anyRequest, openRequests, revalidateOpenRequests, voidRequests } from "#approvals";
 import type { Catalog } from "#catalog";
 import { type Actor, idsIn, SYSTEM } from "#core";
 import { enqueue, type Sql, sql } from "#db";
@@ -25,13 +25,9 @@ function dueAfter(entry: LedgerEntry): [Work, Sql] | undefined {
     isEvent(entry, "approval.approved", "approval.rejected", "approval.expired", "approval.void", "approval.resolved")
   ) {
     const [id] = idsIn(entry.subject);
-    return ["sync", sql`select from tenant.approvals where id = ${id} and command = ${SYNC_COMMAND}`];
+    return ["sync", anyRequest({ id, command: SYNC_COMMAND })];
   }
-  if (entry.type.startsWith("group."))
-    return [
-      "requests",
-      sql`select from tenant.approvals where state in ('pending', 'approved') and definition ? 'provider'`,
-    ];
+  if (entry.type.startsWith("group.")) return ["requests", ANY_OPEN_PROVIDER_REQUEST];
   if (isEvent(entry, "member.joined") && "invitation" in entry.data)
     return ["sync", sql`select from tenant.scim_users`];
   if (isEvent(entry, "identity_provider.activated", "identity_provider.deactivated"))

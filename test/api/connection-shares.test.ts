@@ -9,7 +9,7 @@ it("holds a tenant's stuck reads to its share of the connections, and ends them 
   const holder = new pg.Client(product.database.superuserUrl);
   await holder.connect();
   onTestFinished(() => holder.end());
-  await holder.query("begin; lock tenant.groups");
+  await holder.query("begin; lock tenant.summary_templates");
   const stuck = async () =>
     (await product.sql("select from pg_stat_activity where wait_event = 'relation' and datname = current_database()"))
       .length;
@@ -17,7 +17,7 @@ it("holds a tenant's stuck reads to its share of the connections, and ends them 
   const callers = new AbortController();
   const headers = { authorization: `Bearer ${await noisy.admin.apiToken()}` };
   const reads = Array.from({ length: 24 }, () =>
-    fetch(`${product.origin}/api/v1/groups`, { headers, signal: callers.signal }).catch(() => {}),
+    fetch(`${product.origin}/api/v1/summary-templates`, { headers, signal: callers.signal }).catch(() => {}),
   );
   await expect.poll(stuck).toBe(5);
   expect((await quiet.admin.api("GET", "/members")).status).toBe(200);

@@ -40,7 +40,10 @@ const WITHOUT_A_MEMBER = [
 ].map((path) => `POST ${path}`);
 
 /** The protocol's own methods. Its `tools/call` runs through `invoke`. */
-const MCP = ["POST /mcp", "DELETE /mcp", "POST /t/:tenant/mcp", "DELETE /t/:tenant/mcp"];
+const MCP = ["/mcp", "/t/:tenant/mcp", "/t/:tenant/sets/:toolSet/mcp"].flatMap((path) => [
+  `POST ${path}`,
+  `DELETE ${path}`,
+]);
 
 /** Every route of a real replica, with the command that it runs. */
 async function routeTable() {

@@ -30,6 +30,7 @@ it("has a schema for every JSON answer", () => {
     else notJson.push(route);
   }
   expect(notJson.sort()).toEqual([
+    "GET /access/export",
     "GET /calls/export",
     "GET /documents/:slug/content",
     "GET /drafts/:id/pdf",

@@ -56,9 +56,11 @@ it("removes the last approver with a warning, and lets the operator add one and 
 });
 
 it("warns when a group or a role is taken away, of the rules that this change made worse", async () => {
-  const { admin, spare, reviewerId } = await underDualControl("groups");
+  const { admin, spare, reviewer, reviewerId } = await underDualControl("groups");
   await admin.api("PUT", "/rules/file_compliance_pack", { quorum: 2 });
-  const emptied = await admin.api("PUT", "/groups/board", { members: [] });
+  const empty = () => admin.api("PUT", "/groups/board", { members: [] });
+  await reviewer.decide((await empty()).body.approvalId, "approve");
+  const emptied = await empty();
   expect([emptied.status, emptied.body.warning]).toEqual([200, warningIn(emptied)]);
   expect(emptied.body.warning).toMatch(LOCKED);
 
@@ -81,7 +83,7 @@ it("warns when the one approver becomes the only admin, who cannot approve their
 
 it("warns in the console before a change and after it", async () => {
   const { slug, admin, reviewer } = await underDualControl("groups");
-  const page = await open(`${product.origin}/t/${slug}/settings/approvals`);
+  const page = await open(`${product.origin}/t/${slug}/settings/teams`);
   await signInAs(page, admin);
   const dialog = page.getByRole("dialog");
   await button(page, "Edit: board").click();

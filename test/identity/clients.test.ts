@@ -214,11 +214,16 @@ describe("a client that an admin registered", () => {
 
     expect((await acme.admin.api("PUT", `/members/${requester.id}/roles`, { roles: ["reviewer"] })).status).toBe(400);
     expect((await acme.admin.api("DELETE", `/grants/${client_id}`)).status).toBe(409);
-    await product.sql("update tenant.members set roles = '{admin,reviewer}' where id = $1", [requester.id]);
+    const giveRoles = (roles) =>
+      product.sql("update tenant.members set roles = $2 where id = $1", [requester.id, roles]);
+    await giveRoles(["reviewer"]);
     const token = (await credentials({ resource: `${origin}/api`, scope: "api approvals:decide" })).body.access_token;
     expect(
       (await callApi(origin, token, "POST", `/approvals/${id}/decisions`, { decision: "approve", digest })).body.code,
     ).toBe("not_eligible");
+    await giveRoles(["admin", "reviewer"]);
+    // Any change makes the replicas read the roles again.
+    await acme.admin.api("PUT", "/library/roles", { title: "Roles" });
     expect(
       (await callApi(origin, token, "POST", "/invitations", { email: "a@example.com", roles: ["reviewer"] })).status,
     ).toBe(403);
