@@ -407,6 +407,7 @@ CREATE TABLE tenant.connector_instances (
     connector_id uuid NOT NULL,
     instance uuid NOT NULL,
     link uuid,
+    awaited_until timestamp(3) with time zone,
     version text NOT NULL,
     servers jsonb NOT NULL,
     attached_at timestamp(3) with time zone DEFAULT now() NOT NULL,
@@ -415,7 +416,7 @@ CREATE TABLE tenant.connector_instances (
 
 ALTER TABLE ONLY tenant.connector_instances FORCE ROW LEVEL SECURITY;
 
-CREATE TABLE tenant.connector_messages (
+CREATE UNLOGGED TABLE tenant.connector_messages (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     recipient uuid NOT NULL,
     id uuid NOT NULL,
@@ -2521,6 +2522,8 @@ GRANT SELECT,INSERT,DELETE ON TABLE tenant.clients TO countersign_app;
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.connector_instances TO countersign_app;
 
 GRANT UPDATE(link) ON TABLE tenant.connector_instances TO countersign_app;
+
+GRANT UPDATE(awaited_until) ON TABLE tenant.connector_instances TO countersign_app;
 
 GRANT UPDATE(version) ON TABLE tenant.connector_instances TO countersign_app;
 

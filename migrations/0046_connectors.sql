@@ -21,6 +21,8 @@ create table tenant.connector_instances (
   instance uuid not null,
   -- Its present WebSocket, to which other replicas address their messages. Null once that has closed.
   link uuid,
+  -- Set while it cannot be reached: until when calls wait for it to come back.
+  awaited_until timestamptz(3),
   version text not null,
   servers jsonb not null,
   attached_at timestamptz(3) not null default now(),
@@ -31,7 +33,8 @@ create table tenant.connector_instances (
 call tenant.isolate('tenant.connector_instances');
 
 -- Frames on their way between a replica that calls and the one that has the link. Whoever deletes a row has it.
-create table tenant.connector_messages (
+-- It is unlogged, so that no archive keeps a call's content, and no failover brings back a call that was taken.
+create unlogged table tenant.connector_messages (
   tenant_id uuid not null references directory.tenants,
   recipient uuid not null,
   id uuid not null,

@@ -6,6 +6,7 @@ import { api } from "./api/index.ts";
 import { consoleRoutes } from "./console/index.ts";
 import { bearerGuard } from "./http/bearer.ts";
 import { clientDocumentRoutes } from "./http/client-documents.ts";
+import { connectorLinkRoute } from "./http/connector-link.ts";
 import { checkHost } from "./http/host.ts";
 import { parseJsonBodies } from "./http/json-body.ts";
 import { publicMotionRoutes } from "./http/motions.ts";
@@ -79,6 +80,7 @@ export async function buildApp(
     await hosted.register(receiptKeyRoutes, { services });
     await hosted.register(clientDocumentRoutes, { services });
     await hosted.register(publicMotionRoutes, { services });
+    await hosted.register(connectorLinkRoute, { services });
     await hosted.register(pages, { services, authorization });
     await hosted.register(mcpRoutes, { services, guard, limits });
     await hosted.register(scimRoutes, { services, limits, prefix: SCIM_PREFIX });

@@ -1,3 +1,4 @@
+import { sweepRelayed } from "#connectors";
 import { SWEEP_BATCH_ROWS } from "#core";
 import { enqueue, sweepFailedJobs, type Tx } from "#db";
 import { allTenantIds, isSuspended, sweepDirectory, sweepKeptAnswers } from "#identity";
@@ -21,6 +22,7 @@ const choresOf = ({ planner, providers }: Services): Record<string, (tx: Tx) => 
   tasks: sweepTasks,
   "prompt use": sweepPromptUse,
   runs: sweepRuns,
+  "relayed messages": sweepRelayed,
   "kept answers": sweepKeptAnswers,
   async providers(tx) {
     for (const name of await providers.sweep(tx))

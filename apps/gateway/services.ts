@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { buildCatalog, buildRouteCommands, RECORDS } from "#admin";
 import { Leases } from "#approvals";
 import type { Catalog } from "#catalog";
+import { ConnectorLinks } from "#connectors";
 import { InFlight, MAX_IN_FLIGHT_WAIT_SECONDS, MAX_IN_FLIGHT_WAITERS, REPLICA_IN_FLIGHT_MIB } from "#core";
 import { checkBoundary, Database } from "#db";
 import { DocumentTexts } from "#documents";
@@ -39,6 +40,7 @@ export interface Services {
   relyingParty: RelyingParty;
   inFlight: InFlight;
   texts: DocumentTexts;
+  connectors: ConnectorLinks;
   providers: Providers;
   catalog: Catalog;
   invoker: Invoker;
@@ -111,7 +113,8 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const stop = new AbortController();
   // Each waiting call adds a listener, so Node's limit is lifted.
   setMaxListeners(0, stop.signal);
-  const providers = new Providers({ origin, db, ledger, keyring, tokens, outbound, inFlight, log });
+  const connectors = new ConnectorLinks({ origin, db, ledger, follower, bus, keyring, log });
+  const providers = new Providers({ origin, db, ledger, keyring, tokens, outbound, connectors, inFlight, log });
   const commands = (): CommandAccess => ({ catalog, invoker });
   const motions: MotionContext = {
     origin,
@@ -166,6 +169,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     relyingParty,
     inFlight,
     texts,
+    connectors,
     providers,
     catalog,
     invoker,
@@ -175,7 +179,10 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     outbound,
     planner,
     sender,
-    beginStopping: () => stop.abort(),
+    beginStopping() {
+      stop.abort();
+      connectors.drain();
+    },
     async close() {
       for (const unfollow of unfollowKeys) unfollow();
       unfollowLimits();
@@ -183,6 +190,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
       await accessLog.close();
       await meter.close();
       await providers.close();
+      await connectors.close();
       await outbound.close();
       bus.close();
       await db.close();

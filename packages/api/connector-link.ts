@@ -11,6 +11,23 @@ export const TOKEN_REVOKED = 4401;
 export const connectorDestination = (connector: string, server: string): string =>
   `connector://${connector}/${encodeURIComponent(server)}`;
 
+export interface ConnectorPlace {
+  connector: string;
+  server: string;
+}
+
+/** The inverse of `connectorDestination`. Undefined for any other text. */
+export function connectorPlaceOf(url: string): ConnectorPlace | undefined {
+  const [, connector, encoded] = /^connector:\/\/([a-z0-9][a-z0-9_-]*)\/([^/]+)$/.exec(url) ?? [];
+  if (!connector || !encoded || URL.parse(url)?.href !== url) return undefined;
+  try {
+    const server = decodeURIComponent(encoded);
+    return connectorDestination(connector, server) === url ? { connector, server } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** All that a gateway learns of an entry in a connector's file. */
 export const ConnectorServer = z.object({
   name: z.string().min(1).max(100),

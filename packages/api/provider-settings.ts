@@ -10,6 +10,8 @@ import {
   ROLES,
 } from "#core";
 import { EFFECTS } from "./commands.ts";
+import { connectorDestination, connectorPlaceOf } from "./connector-link.ts";
+import { ConnectorName } from "./connectors.ts";
 import { Credential, CredentialInput, httpUrl, KeyDemand } from "./credentials.ts";
 import { Policy } from "./policy.ts";
 
@@ -80,32 +82,57 @@ const Common = CommandSettings.extend({
 
 const credential = CredentialInput.nullable().optional();
 
+const place = {
+  connector: ConnectorName.optional().describe("The connector that reaches it, in place of an address."),
+  server: prose(100)
+    .refine(
+      (name) => name.isWellFormed() && connectorPlaceOf(connectorDestination("any", name)) !== undefined,
+      "is not a server's name",
+    )
+    .optional()
+    .describe("Its name in that connector's file."),
+};
+
 /** What an admin sends to register a provider. For an existing one, fields that are left out keep their values. */
-export const Registration = z.discriminatedUnion(
-  "kind",
-  [
-    Common.extend({ kind: z.literal("mcp"), url: httpUrl, credential }),
-    Common.extend({
-      kind: z.literal("openapi"),
-      spec: z
-        .union([z.string().min(1), z.record(z.string(), z.unknown())], "must be the document, its text or its URL")
-        .optional(),
-      baseUrl: httpUrl.optional().describe("The spec's first server by default."),
-      credential,
-    }),
-  ],
-  { error: "must be mcp or openapi" },
-);
+export const Registration = z
+  .discriminatedUnion(
+    "kind",
+    [
+      Common.extend({ kind: z.literal("mcp"), url: httpUrl.optional(), ...place, credential }),
+      Common.extend({
+        kind: z.literal("openapi"),
+        spec: z
+          .union([z.string().min(1), z.record(z.string(), z.unknown())], "must be the document, its text or its URL")
+          .optional(),
+        baseUrl: httpUrl.optional().describe("The spec's first server by default."),
+        ...place,
+        credential,
+      }),
+    ],
+    { error: "must be mcp or openapi" },
+  )
+  .superRefine((given, context) => {
+    const fault = (field: string, message: string): void =>
+      context.addIssue({ code: "custom", path: [field], message });
+    const [field, address] = given.kind === "mcp" ? ["url", given.url] : ["baseUrl", given.baseUrl];
+    if (given.connector && address)
+      fault(field, "must be left out for a connector's server, whose file has the address");
+    else if (given.connector && !given.server) fault("server", "is required with connector");
+    else if (given.server && !given.connector) fault("connector", "is required with server");
+    else if (given.kind === "mcp" && !address && !given.connector) fault("url", "is required");
+  });
 export type Registration = z.infer<typeof Registration>;
 
+const connectorUrl = prose(MAX_URL_CHARS).startsWith("connector://");
+const NOT_AN_ADDRESS = "must be an http or https URL, or a connector's server";
 const digest = z.string().regex(/^[0-9a-f]{64}$/);
 
 /** A registration after the service has been read and its secret stored. It is safe to show to a reviewer. */
 export const PreparedRegistration = Common.extend({
   name: ProviderName,
   kind: z.enum(["mcp", "openapi"]),
-  url: httpUrl,
-  specUrl: httpUrl.nullable(),
+  url: z.union([httpUrl, connectorUrl.refine((url) => connectorPlaceOf(url) !== undefined)], NOT_AN_ADDRESS),
+  specUrl: z.union([httpUrl, connectorUrl], NOT_AN_ADDRESS).nullable(),
   spec: digest.nullable(),
   definitions: digest,
   unread: z

@@ -22,7 +22,9 @@ const effect = z.enum(EFFECTS);
 export const ProviderView = z.object({
   name: z.string(),
   kind: z.enum(["mcp", "openapi"]),
-  url: z.string(),
+  url: z.string().describe("For a connector's server, connector://NAME/SERVER."),
+  connector: z.string().nullable(),
+  server: z.string().nullable(),
   specUrl: z.string().nullable(),
   namespace: z.string(),
   effects: z.record(z.string(), effect),

@@ -504,3 +504,19 @@ export const DEFAULT_CONNECTOR_IDLE_SECONDS = 10 * MINUTE;
 export const MAX_SERVER_START_SECONDS = 3 * MINUTE;
 export const MAX_SERVER_MESSAGE_CHARS = 32 * MIB;
 export const CONNECTOR_DRAIN_SECONDS = MINUTE;
+export const CONNECTOR_HEARTBEAT_SECONDS = 4;
+/** After its link breaks, calls wait this long for an instance to attach again. */
+export const CONNECTOR_RETURN_SECONDS = 6;
+/** A relayed call is withdrawn if the replica that has the link does not take it in this time. */
+export const CONNECTOR_CLAIM_SECONDS = 3;
+export const MAX_CONNECTOR_INSTANCES = 16;
+/** For one connector, over THROTTLE_WINDOW_SECONDS. */
+export const MAX_CONNECTOR_ATTACHMENTS = 600;
+/** One WebSocket message from a connector. Longer answers come in pieces. */
+export const MAX_LINK_MESSAGE_BYTES = MIB;
+export const MAX_LINK_MESSAGE_FRAMES = 1_000;
+export const MAX_LINK_EXCHANGES = 5_000;
+/** What may wait for a connector to read it, and what may wait to be relayed from one. */
+export const MAX_LINK_BACKLOG_BYTES = 16 * MIB;
+/** What one tenant's connectors have sent to a replica, and no call has read yet. */
+export const MAX_UNREAD_ANSWER_BYTES = 128 * MIB;

@@ -56,7 +56,7 @@ export const MUTABLE: Readonly<Record<string, string>> = {
     "update (id, issued_for, sealed, write_count, writes, lost_at, lost_write_count, used_at, due_at), delete",
   "tenant.upstream_messages": "delete",
   "tenant.connectors": "delete",
-  "tenant.connector_instances": "update (link, version, servers, attached_at, heard_at), delete",
+  "tenant.connector_instances": "update (link, awaited_until, version, servers, attached_at, heard_at), delete",
   "tenant.connector_messages": "delete",
   "tenant.kits": "update (enabled)",
   "tenant.library": "update (title), delete",

@@ -1,7 +1,10 @@
 import type { Logger } from "pino";
 import { openRedis } from "#db";
 
-/** Tells replicas that a tenant's ledger has grown. Messages may be lost, so it only hastens the next poll. */
+/**
+ * Tells replicas that a tenant's ledger has grown or, under another id than a tenant's, that a relayed message waits.
+ * Messages may be lost, so it only hastens the next poll.
+ */
 export interface Bus {
   publish(tenantId: string, seq: number): void;
   /** One listener a tenant. Gives the function that ends the subscription. */

@@ -13,7 +13,7 @@ export {
   recall,
   type WriteTx,
 } from "./append.ts";
-export { openBus } from "./bus.ts";
+export { type Bus, openBus } from "./bus.ts";
 export { FULL_CHECK_JOB, startFullCheck, viewChecks } from "./check-store.ts";
 export {
   CHECKPOINT,

@@ -6,5 +6,5 @@ export { limitBody } from "./limit.ts";
 export { type Answer, Outbound, type TextRequest } from "./outbound.ts";
 export { openTunnel, type Proxies, proxyFor, proxyUrl } from "./proxy.ts";
 export { Secrets } from "./secrets.ts";
-export { TextResponse } from "./text-response.ts";
+export { type RawResponse, TextResponse } from "./text-response.ts";
 export { watchOutbound } from "./watch.ts";

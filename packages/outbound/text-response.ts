@@ -1,13 +1,20 @@
+import type { Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
-import type { Dispatcher } from "undici";
 import { LARGE_BYTES } from "#core";
+
+export interface RawResponse {
+  statusCode: number;
+  /** By lower-case name. */
+  headers: Record<string, string | string[] | undefined>;
+  body: Readable;
+}
 
 /** An HTTP response whose body has not been read yet. */
 export class TextResponse {
   readonly status: number;
 
   constructor(
-    private readonly response: Dispatcher.ResponseData,
+    private readonly response: RawResponse,
     private readonly maxBytes: number,
     private readonly failure: (cause: "too large" | "cut off") => unknown,
   ) {

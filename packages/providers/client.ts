@@ -1,6 +1,6 @@
 import { validateHeaderValue } from "node:http";
 import { LRUCache } from "lru-cache";
-import { APPROVAL_HEADER, type McpRevision } from "#api";
+import { APPROVAL_HEADER, connectorPlaceOf, type McpRevision } from "#api";
 import { digestOf, httpInputDigest, IDENTITY_HEADER_SECONDS, MAX_UPSTREAM_BYTES, Refusal } from "#core";
 import { NotSent, OutcomeLost } from "#invoke";
 import { limitBody, OutboundError, Secrets, type TextRequest, TextResponse } from "#outbound";
@@ -16,6 +16,7 @@ import type { Provider } from "./record.ts";
 import { followRedirects, isSafeMethod, type RedirectOptions, type ResponseHead, sendOnce } from "./redirects.ts";
 import { SessionStore } from "./sessions/store.ts";
 import { readSecret } from "./texts.ts";
+import { type Sending, ThroughConnector } from "./through-connector.ts";
 
 // Bounded, because the SSE transport of 2024 gives each session its own URL.
 const REMEMBERED_REDIRECTS = 32;
@@ -57,6 +58,8 @@ export class HttpServiceClient implements ServiceClient {
   readonly protocol: McpRevision | undefined;
   readonly sessions: SessionStore | undefined;
   readonly #home: URL;
+  /** Set if the provider is a connector's server. Nothing of it then goes through `outbound`. */
+  readonly #connector: ThroughConnector | undefined;
   readonly #secrets = new Secrets();
   readonly #tokens: TokenStore;
   /** Where an MCP server last redirected a POST that was safe to repeat, by the address that was asked for. */
@@ -75,6 +78,8 @@ export class HttpServiceClient implements ServiceClient {
     this.tenantId = registered.tenantId;
     this.url = registered.url;
     this.#home = new URL(registered.url);
+    const place = connectorPlaceOf(registered.url);
+    this.#connector = place && new ThroughConnector(context.connectors, registered, place, member?.memberId);
     this.provider = registered.name;
     this.namespace = registered.namespace;
     this.protocol = registered.protocol;
@@ -119,7 +124,8 @@ export class HttpServiceClient implements ServiceClient {
       content: body as string | Uint8Array | undefined,
     };
     const { response } = await this.#follow(new URL(url), asked, async (to, headers) => {
-      const response = await this.context.outbound.open(to, { method, body, signal, headers }, { once: !repeatable });
+      const response = await (this.#connector?.open(to, this.#sending(to, headers, asked)) ??
+        this.context.outbound.open(to, { method, body, signal, headers }, { once: !repeatable }));
       const cancel = (): void => void response.body?.cancel().catch(() => {});
       return { response, status: response.status, header: (name: string) => response.headers.get(name), cancel };
     });
@@ -130,7 +136,10 @@ export class HttpServiceClient implements ServiceClient {
 
   request(asked: TextRequest & Repeatable): Promise<TextResponse> {
     return this.#follow(this.#home, asked, async (to, headers) => {
-      const response = await this.context.outbound.request(to, { ...asked, headers });
+      const response = await (this.#connector?.request(to, {
+        ...this.#sending(to, headers, asked),
+        content: asked.body,
+      }) ?? this.context.outbound.request(to, { ...asked, headers }));
       return new TextResponse(response, MAX_UPSTREAM_BYTES, (cause) => this.#broken(cause, MAX_UPSTREAM_BYTES, asked));
     });
   }
@@ -139,7 +148,7 @@ export class HttpServiceClient implements ServiceClient {
   async head(signal: AbortSignal): Promise<number> {
     const asked = { method: "HEAD", headers: {}, signal };
     const open: Open<ResponseHead> = async (to, headers) => {
-      const { status } = await this.context.outbound.open(to, { ...asked, headers });
+      const { status } = await (this.#connector ?? this.context.outbound).open(to, { ...asked, headers });
       return { status, header: () => null, cancel: () => {} };
     };
     return (await this.#sendAsMember(this.#home, {}, (to, headers) => this.#send(to, headers, asked, open))).status;
@@ -252,9 +261,16 @@ export class HttpServiceClient implements ServiceClient {
     });
   }
 
+  /** Through a connector, the statement is signed once the instance is chosen. */
+  #sending(url: URL, headers: HeaderMap, asked: Asked): Sending {
+    const { method, content, signal, approved } = asked;
+    const chosen = approved && ((instance: string) => this.#addStatement(url, headers, asked, instance));
+    return { method, headers, content, signal, chosen };
+  }
+
   async #send<T>(url: URL, headers: HeaderMap, asked: Asked, open: Open<T>): Promise<T> {
     const { signal } = asked;
-    if (asked.approved) await this.#addStatement(url, headers, asked);
+    if (asked.approved && !this.#connector) await this.#addStatement(url, headers, asked);
     if (signal?.aborted) throw new NotSent(`The call to ${this.provider} was cancelled before it was sent.`);
     return open(url, headers).catch((error: unknown) => {
       if (!(error instanceof OutboundError)) throw error;

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { ConnectorLinks } from "#connectors";
 import type { InFlight } from "#core";
 import type { Database } from "#db";
 import type { Keyring, Tokens } from "#identity";
@@ -13,6 +14,7 @@ export interface ProviderContext {
   keyring: Keyring;
   tokens: Tokens;
   outbound: Outbound;
+  connectors: ConnectorLinks;
   inFlight: InFlight;
   log: Logger;
 }

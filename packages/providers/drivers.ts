@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { connectorPlaceOf } from "#api";
 import {
   MAX_SPEC_BYTES,
   OUTBOUND_TIMEOUT_MS,
@@ -15,6 +16,7 @@ import type { DefinitionList, Definitions, Driver, McpDriver } from "./driver.ts
 import { screen } from "./mcp/screen.ts";
 import type { Spec } from "./openapi/index.ts";
 import type { Provider } from "./record.ts";
+import { specUrlAt } from "./through-connector.ts";
 
 // About what a client takes, with its identity header and the forms of its secrets.
 const CLIENT_BYTES = 8 * 1024;
@@ -100,7 +102,10 @@ export class Drivers {
   /** Fetches an OpenAPI description. A shared credential is sent only to the service's own origin. */
   async fetchSpec(provider: Provider, url: string, timeoutMs = 6 * OUTBOUND_TIMEOUT_MS): Promise<string> {
     const signal = AbortSignal.timeout(timeoutMs);
-    const response = await this.ownClient(provider).fetch(url, { signal }, MAX_SPEC_BYTES);
+    // A connector's service may have a public description, which the gateway fetches itself.
+    const isApart = connectorPlaceOf(provider.url) && url !== specUrlAt(provider.url);
+    const client = this.ownClient(isApart ? { ...provider, url, credential: null, secret: null } : provider);
+    const response = await client.fetch(url, { signal }, MAX_SPEC_BYTES);
     if (response.ok) return decodeText(new Uint8Array(await response.arrayBuffer()), null);
     await response.body?.cancel();
     throw new Refusal("upstream_failed", `The spec's URL answered with status ${response.status}.`, {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { CommandSettings, Policy, PreparedRegistration } from "#api";
+import { type CommandSettings, connectorPlaceOf, httpUrl, type Policy, type PreparedRegistration } from "#api";
 import { covers, digestOf, isPattern, MAX_PROVIDERS, oneLine, type Principal, Refusal } from "#core";
 import type { Tx } from "#db";
 import { checkPolicyOf, policyForRoles, ruleReading } from "#policy";
@@ -17,8 +17,9 @@ import {
   policyNamesOf,
   requireProvider,
 } from "./record.ts";
-import { invalidField, secretRequired } from "./refusals.ts";
+import { credentialOfConnector, invalidField, secretRequired } from "./refusals.ts";
 import { readOutline, secretFits } from "./texts.ts";
+import { specUrlAt } from "./through-connector.ts";
 
 export interface KitCommands {
   /** The kit commands that a provider's policy may name. */
@@ -99,6 +100,13 @@ export class ProviderPlanner {
     const { name, kind, url, specUrl, spec, credential, secret, definitions, roles = ["author", "admin"] } = prepared;
     const current = await findProvider(tx, name);
     requireKind(current, kind);
+    const isConnectors = connectorPlaceOf(url) !== undefined;
+    if (isConnectors && credential) throw credentialOfConnector();
+    if (specUrl && !httpUrl.safeParse(specUrl).success && !(isConnectors && specUrl === specUrlAt(url)))
+      throw new Refusal(
+        "invalid_input",
+        "specUrl: must be an http or https URL, or that of the provider's own server.",
+      );
     if (!current && (await listProviders(tx)).length >= MAX_PROVIDERS)
       throw new Refusal("conflict", `A tenant can have at most ${MAX_PROVIDERS} providers.`);
     if (

@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import {
   Credential,
   type CredentialInput,
+  connectorDestination,
+  connectorPlaceOf,
   httpUrl,
   type KeyDemand,
   type PreparedRegistration,
@@ -20,8 +22,9 @@ import { type Finding, findingOfRefusal, findingOfUnreadSpec, HEALTHY } from "./
 import { requireKind } from "./plan.ts";
 import { findProvider, type Provider } from "./record.ts";
 import { CredentialRefused } from "./redirects.ts";
-import { invalidField, secretRequired } from "./refusals.ts";
+import { credentialOfConnector, invalidField, secretRequired } from "./refusals.ts";
 import { NO_DEFINITIONS, readSpecText, secretFits, storeDefinitions, storeSecret, storeSpec } from "./texts.ts";
+import { specUrlAt } from "./through-connector.ts";
 
 type Access = Pick<Provider, "credential" | "secret"> & {
   /** The secret is the stored one, which the admin did not give and may not know. */
@@ -51,6 +54,9 @@ const ifChanged = (keyDemands: KeyDemand[], current: Provider | undefined): Pick
 /** A spec is fetched with the credential only if that is shared, and only from the service's own origin. */
 const sendsSecretTo = (specUrl: string, url: string, { credential }: Access): boolean =>
   credential?.type !== "oauth" && new URL(specUrl).origin === new URL(url).origin;
+
+const destinationIn = ({ connector, server }: Registration): string | undefined =>
+  connector && server && connectorDestination(connector, server);
 
 /** A moved provider keeps its old definitions until its new address is read. */
 const unread = (current: Provider): Pick<PreparedRegistration, "definitions" | "unread"> => ({
@@ -93,10 +99,9 @@ export class RegistrationPreparer {
     return { registration: { name, kind, ...Object.fromEntries(said), ...read }, finding };
   }
 
-  async #mcp(
-    { url, credential, protocol }: Extract<Registration, { kind: "mcp" }>,
-    current: Provider | undefined,
-  ): Promise<Reading> {
+  async #mcp(given: Extract<Registration, { kind: "mcp" }>, current: Provider | undefined): Promise<Reading> {
+    const { credential, protocol } = given;
+    const url = destinationIn(given) ?? (given.url as string);
     const { context, drivers, by } = this;
     const { isKept, ...access } = await this.#access("mcp", url, credential, current);
     const place = { url, specUrl: null, spec: null, ...access };
@@ -126,11 +131,15 @@ export class RegistrationPreparer {
       current?.spec && !given.spec
         ? await context.ledger.read(tenantId, (tx) => readSpecText(tx, current.spec as string))
         : undefined;
-    const source = given.spec ?? current?.specUrl ?? kept;
+    const knownUrl = destinationIn(given) ?? given.baseUrl ?? current?.url;
+    const inFile = knownUrl && connectorPlaceOf(knownUrl) ? specUrlAt(knownUrl) : undefined;
+    // The description in a connector's file is that server's alone, and does not move with the provider.
+    const lastUrl = current && current.specUrl !== specUrlAt(current.url) ? current.specUrl : undefined;
+    const source = given.spec ?? lastUrl ?? kept ?? inFile;
     if (!source)
       throw invalidField("spec", "is required.", "Give the URL of the service's description, or choose its file.");
     const isUrl = typeof source === "string" && /^\s*[a-z][\w+.-]*:\/\/\S*\s*$/i.test(source);
-    const specUrl = isUrl ? (httpUrl.safeParse(source.trim()).data ?? null) : null;
+    const specUrl = source === inFile ? inFile : isUrl ? (httpUrl.safeParse(source.trim()).data ?? null) : null;
     if (isUrl && !specUrl)
       throw invalidField(
         "spec",
@@ -138,7 +147,6 @@ export class RegistrationPreparer {
         "The URL of the description must begin with http or https, and hold no password.",
       );
 
-    const knownUrl = given.baseUrl ?? current?.url;
     const early = knownUrl ? await this.#access("openapi", knownUrl, given.credential, current) : undefined;
     const isNewSpecUrl = current && specUrl && specUrl !== current.specUrl;
     if (isNewSpecUrl && knownUrl && early?.isKept && sendsSecretTo(specUrl, knownUrl, early)) {
@@ -209,7 +217,9 @@ export class RegistrationPreparer {
     given: CredentialInput | null | undefined,
     current: Provider | undefined,
   ): Promise<Access> {
-    if (given === null) return { credential: null, secret: null };
+    const isConnectors = connectorPlaceOf(url) !== undefined;
+    if (given && isConnectors) throw credentialOfConnector();
+    if (given === null || isConnectors) return { credential: null, secret: null };
     const { credential, value } = given
       ? await this.#complete(kind, url, given, current)
       : { credential: current?.credential ?? null, value: undefined };

@@ -10,3 +10,10 @@ export const secretRequired = (): Refusal =>
     "give its secret. A stored one is kept only while the origin and the rest of the credential stay the same.",
     "Enter the credential's secret. A stored one is kept only while the service's host and the rest of the credential stay the same.",
   );
+
+export const credentialOfConnector = (): Refusal =>
+  invalidField(
+    "credential",
+    "a connector's server takes none. Its secrets go in the connector's file.",
+    "A connector's server takes no credential. Its secrets go in the connector's file.",
+  );

@@ -1,5 +1,5 @@
 import { createTwoFilesPatch } from "diff";
-import type { Difference, ProviderCommandView, ProviderView } from "#api";
+import { connectorPlaceOf, type Difference, type ProviderCommandView, type ProviderView } from "#api";
 import {
   DIFF_TIMEOUT_MS,
   digestOf,
@@ -42,6 +42,7 @@ export async function viewProvider(
   const { name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy } = provider;
   return {
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
+    ...(connectorPlaceOf(url) ?? { connector: null, server: null }),
     credentialWarnings: missingKeyWarnings(provider.keyDemands ?? [], credential),
     warnings: warningsOf(provider, definitions),
     effectWarnings: patternWarnings(provider),

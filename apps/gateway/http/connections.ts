@@ -51,10 +51,16 @@ export class Connections {
       // `close` calls this. Node's own takes a large answer that is still being sent for idle, and cuts it short.
       closeIdleConnections: () => {},
     });
+    const open = this.#open;
+    function forget(this: Socket): void {
+      open.delete(this);
+    }
     server.on("connection", (socket) => {
       this.#open.set(socket, { response: undefined, waited: 0, moved: 0 });
-      socket.once("close", () => this.#open.delete(socket));
+      if (!socket.listeners("close").includes(forget)) socket.once("close", forget);
     });
+    // A connector's link has its own heartbeat and its own way to drain. Any other socket comes back as a connection.
+    server.prependListener("upgrade", ({ socket }) => this.#open.delete(socket));
     server.prependListener("request", ({ socket }, response) => {
       const connection = this.#open.get(socket);
       if (connection) connection.response = response;
