@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
 import { VERSION } from "#core";
+import { addConnectCommand } from "./connect/command.ts";
 import { addDemoCommand } from "./demo/command.ts";
 import { addDoctorCommand } from "./doctor/command.ts";
 import { addMemberCommands } from "./member/commands.ts";
@@ -16,6 +17,7 @@ const program = new Command("countersign")
   .enablePositionalOptions()
   .showHelpAfterError("Add --help to see how this command is used.");
 
+addConnectCommand(program);
 addDemoCommand(program);
 addDoctorCommand(program);
 addMemberCommands(program);

@@ -1,0 +1,55 @@
+// Which values of the file are blanked out of what servers say. Blanking a path or `true` would ruin ordinary answers.
+import { existsSync } from "node:fs";
+import { unescape as percentDecode } from "node:querystring";
+import { MEMBER } from "./variables.ts";
+
+const SECRET_NAME =
+  /key|token|secret|passw|passphrase|credential|cookie|authorization|(^|[_-])(auth|pass|pwd|pat|pin|sig)($|[_-])/i;
+const PLAIN_NAME =
+  /(^|[_-])(env|level|mode|region|zone|host(name)?|port|user(name)?|name|org|project|id|lang|tz|version|format|db|database|schema|email|repo|owner|model|type|accept|agent|file|path|dir|enabled|timeout|limit)$/i;
+const PLAIN_VALUE = /^(\d{1,9}|[a-z]{1,12}|[A-Z]{1,12})$/;
+const PATH = /^(\/|~\/|\.\.?[\\/]|[A-Za-z]:[\\/])/;
+const ADDRESS = /^([a-z][\w+.:-]*):\/\/(?:([^/]*)@)?[^/?#]*([^?#]*)(?:\?([^#]*))?/i;
+
+const looksRandom = (text: string): boolean => /^[\w+=-]{20,}$/.test(text) && /\d/.test(text) && /[a-z]/i.test(text);
+
+/** A password, a key in the query, or a path segment such as a webhook's. */
+export function secretsInAddress(text: string): string[] {
+  const [, , user = "", path = "", query = ""] = ADDRESS.exec(text) ?? [];
+  const keys = [...new URLSearchParams(query)].filter(([name, value]) => SECRET_NAME.test(name) || looksRandom(value));
+  const password = user.slice(user.indexOf(":") + 1);
+  const passwords = user.includes(":") || looksRandom(user) ? [password, percentDecode(password)] : [];
+  return [...passwords, ...keys.map(([, value]) => value), ...path.split("/").filter(looksRandom)];
+}
+
+/** For a variable or a header. Its value is a secret unless it, or its name, shows that it is not. */
+export function secretsInValue(name: string, value: string): string[] {
+  if (/^(true|false)$/i.test(value) || value.includes(MEMBER)) return [];
+  const isNamedSecret = SECRET_NAME.test(name) && !PLAIN_NAME.test(name);
+  if (ADDRESS.test(value)) {
+    const isWhole = isNamedSecret && !/(url|uri|endpoint)$/i.test(name);
+    return [...secretsInAddress(value), ...(isWhole ? [value] : [])];
+  }
+  // A key in base64 may begin with a slash.
+  if (PATH.test(value) && (!isNamedSecret || existsSync(value))) return [];
+  if (!isNamedSecret && (PLAIN_NAME.test(name) || PLAIN_VALUE.test(value))) return [];
+  // A connection string or a JSON object has secrets of its own, which a server may repeat singly.
+  const pairs = [...value.matchAll(/([\w-]+)"?\s*[=:]\s*(?:"([^"]+)"|([^\s;,"]+))/g)];
+  const inner = pairs.flatMap(([, key = "", quoted, bare]) => (SECRET_NAME.test(key) ? (quoted ?? bare ?? []) : []));
+  // `Secrets` also blanks the last word, which suits "Bearer KEY" and not a phrase.
+  return isNamedSecret || looksRandom(value.split(" ").at(-1) ?? "") || !value.includes(" ")
+    ? [value, ...inner]
+    : inner;
+}
+
+/** An argument is a secret only if its flag or its form shows that it is. */
+export function secretsInArguments(args: string[]): string[] {
+  return args.flatMap((argument, at) => {
+    if (ADDRESS.test(argument)) return secretsInAddress(argument);
+    const flag = /^-[\w-]+$/.test(args[at - 1] ?? "") && !argument.startsWith("-") ? args[at - 1] : "";
+    const [, name = flag ?? "", value = argument] = /^([\w-]+)(?:=|: ?)(?!=|$)(.*)$/s.exec(argument) ?? [];
+    if (SECRET_NAME.test(flag ?? "")) return secretsInValue(flag ?? "", argument);
+    if (SECRET_NAME.test(name) || ADDRESS.test(value)) return secretsInValue(name, value);
+    return looksRandom(value) && !value.startsWith("-") && !PLAIN_NAME.test(name) ? [value] : [];
+  });
+}
