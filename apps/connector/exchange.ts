@@ -15,7 +15,7 @@ export interface Server {
 /** Nothing of the request reached a server. The message goes to the caller, so it holds nothing of the file. */
 export class Refused extends Error {}
 
-const PIECE_BYTES = 256 * 1024;
+const PIECE_BYTES = 64 * 1024;
 
 /** One request from the gateway, and the frames that answer it. */
 export class Exchange {

@@ -13,17 +13,20 @@ function resembles(key: string, safetyKey: string): boolean {
   return changed.reduce((sum, { value }) => sum + value.length, 0) <= safetyKey.length / 3;
 }
 
+function refuse(place: string): never {
+  throw new Error(
+    `${place} would have no effect. Write "approvedOnly" and "perMember" in a server's entry, ` +
+      'and "issuer" and "tenant" at the top, in just that spelling.',
+  );
+}
+
 /** Gives the keys that are not `known`. Throws for one that may be meant as a safety key, misspelt or misplaced. */
 export function otherKeys(holder: Json, known: string[], where: string): string[] {
-  const others = Object.keys(holder).filter((key) => !known.includes(key));
-  for (const key of others) {
-    const inner = isRecord(holder[key]) ? Object.keys(holder[key]) : [];
-    const misplaced = inner.find((one) => ["approvedonly", "permember"].includes(plain(one)));
-    if (misplaced || SAME_IDEA.test(plain(key)) || SAFETY_KEYS.some((one) => resembles(key, one)))
-      throw new Error(
-        `${where}${key}${misplaced ? `.${misplaced}` : ""} would have no effect. Write "approvedOnly" and "perMember" ` +
-          'in a server\'s entry, and "issuer" and "tenant" at the top, in just that spelling.',
-      );
+  for (const [key, value] of Object.entries(holder)) {
+    const misplaced = Object.keys(isRecord(value) ? value : {}).find((one) => /^(approvedOnly|perMember)$/i.test(one));
+    if (misplaced) refuse(`${where}${key}.${misplaced}`);
   }
-  return others;
+  const others = Object.keys(holder).filter((key) => !known.includes(key));
+  const meant = others.find((key) => SAME_IDEA.test(plain(key)) || SAFETY_KEYS.some((one) => resembles(key, one)));
+  return meant ? refuse(where + meant) : others;
 }

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -36,3 +37,7 @@ export async function startConnector(url: string, token: string, file: object, e
   await connector.connected();
   return connector;
 }
+
+/** A process that has ended does not count, even if nothing has collected it yet. */
+export const isRunning = (pid: number) =>
+  /^[^Z]/.test(String(spawnSync("ps", ["-o", "stat=", "-p", `${pid}`]).stdout).trim());
