@@ -274,6 +274,9 @@ it("is exported whole and without secrets, and erased only when suspended and co
   expect([await readdir(dir), (await stat(folder)).mode & 0o777]).toEqual([["acme"], 0o700]);
 
   const { refresh_token } = await signIn(product.origin, globex.admin, { ...params, tenant: globex.slug });
+  await product.sql("select graphile_worker.add_job('deliver', $1::json, run_at => now() + interval '1 day')", [
+    JSON.stringify({ tenantId: id, id: "tomorrow" }),
+  ]);
   const others = await everyRow(product.database.superuserUrl);
   expect(others["graphile_worker._private_jobs"].join()).toContain(id);
   expect(await operator(erase, owner)).toEqual({ erased: id });
