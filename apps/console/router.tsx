@@ -8,6 +8,7 @@ import { CallsPage } from "./pages/calls.tsx";
 import { ComposePage, EditMotionPage } from "./pages/compose.tsx";
 import { ConnectPage } from "./pages/connect.tsx";
 import { ConnectionPage, ConnectionsPage } from "./pages/connections.tsx";
+import { ConnectorsPage } from "./pages/connectors.tsx";
 import { DocumentPage } from "./pages/document.tsx";
 import { DocumentsPage } from "./pages/documents.tsx";
 import { DraftPage } from "./pages/draft.tsx";
@@ -68,6 +69,7 @@ const routeTree = root.addChildren([
   createRoute({ getParentRoute, path: "/t/$tenant/connect", component: ConnectPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/providers", component: ProvidersPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/providers/$name", component: ProviderPage }),
+  createRoute({ getParentRoute, path: "/t/$tenant/connectors", component: ConnectorsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/connections", component: ConnectionsPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/connections/$provider", component: ConnectionPage }),
   createRoute({ getParentRoute, path: "/t/$tenant/account", component: AccountPage }),

@@ -4,13 +4,13 @@ import type { Command } from "#catalog";
 import { checkNewConnector, createConnector, listConnectors, revokeConnector } from "#connectors";
 import type { Tx } from "#db";
 import { controlCommand, writeCommand } from "#invoke";
-import { type Destination, listDestinations } from "#providers";
+import { listDestinations } from "#providers";
 
 const isBehind = (connector: string, url: unknown): boolean =>
   String(url).startsWith(connectorDestination(connector, ""));
 
-const providersBehind = async (tx: Tx, connector: string): Promise<Destination[]> =>
-  (await listDestinations(tx)).filter(({ url }) => isBehind(connector, url));
+const providersBehind = async (tx: Tx, connector: string): Promise<string[]> =>
+  (await listDestinations(tx)).filter(({ url }) => isBehind(connector, url)).map(({ name }) => name);
 
 export async function viewConnectors(tx: Tx): Promise<Connector[]> {
   const providers = await listDestinations(tx);
@@ -37,15 +37,12 @@ export function connectorCommands(): Command[] {
       // A provider names its connector, so a new token can put another machine behind it. Reviewers are shown each one.
       async loosens(tx, _by, { name, replace }) {
         const replaces = await checkNewConnector(tx, name, replace);
-        const providers = await providersBehind(tx, name);
-        const names = providers.map((provider) => provider.name);
-        const credentials = providers.filter(({ hasCredential }) => hasCredential).map((provider) => provider.name);
+        const names = await providersBehind(tx, name);
         const served = names.length > 0 ? `, which will get the calls to ${names.join(", ")}` : "";
         return {
           title: `${replaces ? "Replace the" : "Make a"} token for the connector ${name}${served}`,
           facts: {
             getsCallsTo: names,
-            ...(credentials.length > 0 && { getsCredentialsOf: credentials }),
             ...(replaces && { revokes: replaces }),
           },
         };

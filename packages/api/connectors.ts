@@ -25,6 +25,17 @@ export type Connector = z.infer<typeof Connector>;
 export const connectCommand = (origin: string, token: string, file = "mcp.json"): string =>
   `COUNTERSIGN_CONNECTOR_TOKEN=${token} countersign connect --url ${origin} --config ${file}`;
 
+/** Whether a provider's `specUrl` stands for the description that its connector's file names. */
+export const isInConnectorFile = (specUrl: string | null): boolean => specUrl?.startsWith("connector:") ?? false;
+
+/** A provider's name that is as close as it can be to a server's, which is any key of a file. */
+export const providerNameFor = (server: string): string =>
+  server
+    .toLowerCase()
+    .replace(/[^a-z0-9_-]+/g, "-")
+    .replace(/^[^a-z]+|-+$/g, "")
+    .slice(0, 32) || "server";
+
 const ByName = z.object({ name: ConnectorName });
 
 export const CONNECTOR_OPERATIONS = operations({

@@ -8,7 +8,6 @@ export { ProviderPlanner } from "./plan.ts";
 export { Providers } from "./providers.ts";
 export {
   commandNamesOf,
-  type Destination,
   findProvider,
   listDestinations,
   listProviders,

@@ -114,12 +114,8 @@ export async function findProvider(tx: Tx, name: string): Promise<Provider | und
   return (await select(tx, sql`where name = ${name}`))[0];
 }
 
-export type Destination = Pick<Provider, "name" | "url"> & { hasCredential: boolean };
-
-export function listDestinations(tx: Tx): Promise<Destination[]> {
-  return tx.all(sql`
-    select name, record ->> 'url' as url, record ->> 'credential' is not null as has_credential
-    from tenant.providers order by name`);
+export function listDestinations(tx: Tx): Promise<Pick<Provider, "name" | "url">[]> {
+  return tx.all(sql`select name, record ->> 'url' as url from tenant.providers order by name`);
 }
 
 /** What it takes to know whether a request needs a provider. */

@@ -1,6 +1,7 @@
 import { Argument, type Command, Option } from "commander";
 import { ROLES } from "#core";
 import { addCallCommands } from "./calls/commands.ts";
+import { addConnectorCommands } from "./connectors/commands.ts";
 import { add, answer, noBrowser } from "./define.ts";
 import { addMotionCommands } from "./motions/commands.ts";
 import { addConfigCommands, addProviderCommands, addServiceCommands } from "./service/commands.ts";
@@ -287,6 +288,7 @@ export function addMemberCommands(program: Command): void {
   addTeamCommands(program);
   addServiceCommands(program);
   addProviderCommands(program);
+  addConnectorCommands(program);
   addNotificationCommands(program);
   addCallCommands(program);
   addToolSetCommands(program);

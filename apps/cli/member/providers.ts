@@ -1,5 +1,6 @@
-import type { Difference, Item, ServicePaging } from "#api";
+import { type Difference, type Item, isInConnectorFile, type ServicePaging } from "#api";
 import { MAX_PAGE_ITEMS } from "#core";
+import type { Api } from "./api.ts";
 import { EXIT, Failure, unlessMissing } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { inertLine } from "./terminal/inert.ts";
@@ -30,7 +31,7 @@ function summary(provider: Provider): string {
     ["Provider", name],
     ["Kind", kind],
     ["Address", url],
-    ...(specUrl ? [["Spec", specUrl]] : []),
+    ...(specUrl ? [["Spec", isInConnectorFile(specUrl) ? "named in the connector's file" : specUrl]] : []),
     ["Namespace", namespace || "none"],
     ["Credential", credential?.type ?? "none"],
     ...(provider.paging ? [["Paging", pagingText(provider.paging)]] : []),
@@ -87,6 +88,23 @@ export async function show(name: string): Promise<Answer> {
     .filter(([, value]) => Object.keys(value).length > 0)
     .map(([heading, value]) => `${heading}\n${quoted(JSON.stringify(value, null, 2))}`);
   return { json: provider, text: [summary(provider), ...parts].join("\n\n") };
+}
+
+/** Never changes a provider that exists. */
+export function addServer(api: Api, name: string, body: Pick<Provider, "kind"> & { connector: string; server: string }): Promise<Provider> {
+  return api.call("PUT /providers/:name", { params: { name }, headers: { "if-none-match": "*" }, body });
+}
+
+export async function add(name: string, { connector, server = name }: { connector: string; server?: string }): Promise<Answer> {
+  const api = await signedIn();
+  const { servers } = await api.call("GET /connectors/:name", { params: { name: connector } });
+  const kind = servers.find((one) => one.name === server)?.kind;
+  if (!kind) {
+    const offered = servers.map((one) => one.name).join(", ") || "none yet. Start it with: countersign connect";
+    throw new Failure("not_found", inertLine(`${connector} has no server ${server}. Its servers: ${offered}`));
+  }
+  const provider = await addServer(api, name, { kind, connector, server });
+  return { json: provider, text: summary(provider) };
 }
 
 export async function check(name: string): Promise<Answer> {

@@ -27,6 +27,7 @@ const AUTOMATION: Destination[] = [
   { to: "workflows", label: "Workflows" },
   { to: "motions", label: "Motions", kit: "motions" },
   { to: "providers", label: "Providers", roles: AUDITORS },
+  { to: "connectors", label: "Connectors", roles: AUDITORS },
   { to: "access", label: "Access", roles: AUDITORS },
 ];
 

@@ -9,7 +9,7 @@ import { RoleChoices, rolesIn } from "../settings/roles.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { Input, Select } from "../ui/field.tsx";
 import { textIn } from "../ui/form.tsx";
-import { useGo } from "../ui/go.tsx";
+import { Go, useGo } from "../ui/go.tsx";
 import { CredentialFields, credentialIn } from "./credential.tsx";
 import { KINDS } from "./health.tsx";
 import { SourceFields, sourceIn } from "./source.tsx";
@@ -29,6 +29,7 @@ function Fields(): ReactNode {
         </Select>
       </div>
       <SourceFields kind={kind} />
+      <p className="aside">A stdio server, or one in a private network, is added under <Go to="connectors">Connectors</Go>.</p>
       <CredentialFields />
       <RoleChoices held={["author", "admin"]} />
       <p className="aside">These roles may use it, and everyone else is denied. Its policy can say more later.</p>

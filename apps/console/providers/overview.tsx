@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { isInConnectorFile } from "#api";
 import type { Provider } from "../api/shapes.ts";
 import { Card, Fact } from "../ui/card.tsx";
 import { Copyable } from "../ui/copyable.tsx";
@@ -8,6 +9,7 @@ import { Go } from "../ui/go.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Code, Text } from "../ui/text.tsx";
 import { Moment } from "../ui/time.tsx";
+import { Address } from "./address.tsx";
 import { CREDENTIALS, CredentialFields, credentialIn, partOf } from "./credential.tsx";
 import { KINDS } from "./health.tsx";
 import { keyNames } from "./keys.tsx";
@@ -21,7 +23,7 @@ export interface PartProps {
 }
 
 export function Service({ provider, editable }: PartProps): ReactNode {
-  const { name, kind, url, specUrl, namespace, health } = provider;
+  const { name, kind, url, specUrl, namespace, health, connector } = provider;
   const edit = editable && (
     <EditProvider
       provider={name}
@@ -48,9 +50,9 @@ export function Service({ provider, editable }: PartProps): ReactNode {
     <Card title={KINDS[kind]} beside={edit}>
       <dl className="facts">
         <Fact name="Address">
-          <Code>{url}</Code>
+          <Address url={url} /> {connector && <Go to="connectors">See the connector</Go>}
         </Fact>
-        {kind === "openapi" && <Fact name="Description">{specUrl ? <Code>{specUrl}</Code> : "Uploaded"}</Fact>}
+        {kind === "openapi" && <Fact name="Description">{isInConnectorFile(specUrl) ? "The one that the connector's file names" : specUrl ? <Code>{specUrl}</Code> : "Uploaded"}</Fact>}
         <Fact name="Namespace">{namespace ? <Code>{namespace}</Code> : "None"}</Fact>
         <Fact name="Last checked">{health ? <Moment at={health.checkedAt} /> : "Never"}</Fact>
       </dl>
@@ -60,6 +62,13 @@ export function Service({ provider, editable }: PartProps): ReactNode {
 
 export function StoredCredential({ provider, editable }: PartProps): ReactNode {
   const { name, credential, credentialWarnings, redirectUri } = provider;
+  if (provider.connector) {
+    return (
+      <Card title="Credential">
+        <p className="aside">Any secret is in the connector's own file, and never leaves its machine.</p>
+      </Card>
+    );
+  }
   const edit = editable && (
     <EditProvider
       provider={name}

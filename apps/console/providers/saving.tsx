@@ -7,10 +7,10 @@ import type { Opener } from "../ui/dialog.tsx";
 
 /** Whatever `changes` leaves out stays as it is. */
 export function saveProvider(
-  { stored: { name, kind, url }, headers }: Edited<Provider>,
+  { stored: { name, kind, url, connector, server }, headers }: Edited<Provider>,
   changes: object,
 ): Promise<Provider> {
-  const body = { ...(kind === "mcp" ? { kind, url } : { kind }), ...changes };
+  const body = { kind, ...(connector && server ? { connector, server } : kind === "mcp" && { url }), ...changes };
   return api.call("PUT /providers/:name", { params: { name }, body, headers });
 }
 

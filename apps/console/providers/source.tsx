@@ -5,6 +5,7 @@ import { textIn } from "../ui/form.tsx";
 
 /** Where the provider is. What was left empty is left out. */
 export async function sourceIn(form: FormData, kind: Provider["kind"]): Promise<object> {
+  if (form.has("connector")) return { connector: textIn(form, "connector"), server: textIn(form, "server") };
   const url = textIn(form, "url");
   if (kind === "mcp") return { url };
   const file = form.get("specFile");
@@ -13,6 +14,14 @@ export async function sourceIn(form: FormData, kind: Provider["kind"]): Promise<
 }
 
 export function SourceFields({ kind, held }: { kind: Provider["kind"]; held?: Provider }): ReactNode {
+  if (held?.connector) {
+    return (
+      <div className="fields">
+        <Input label="Connector" name="connector" required defaultValue={held.connector} />
+        <Input label="Server" hint="Its name in the connector's file." name="server" required defaultValue={held.server ?? ""} />
+      </div>
+    );
+  }
   if (kind === "mcp") return <Input label="Server URL" name="url" type="url" required defaultValue={held?.url} />;
   return (
     <>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Credential } from "#api";
 import type { Approval } from "../api/shapes.ts";
+import { Address } from "../providers/address.tsx";
 import { CREDENTIALS, partOf } from "../providers/credential.tsx";
 import { keyNames } from "../providers/keys.tsx";
 import { Card, Fact } from "../ui/card.tsx";
@@ -51,7 +52,7 @@ export function ProviderCall({ approval: { request, definition } }: { approval: 
           <Code>{request.command}</Code>
         </Fact>
         <Fact name="Destination">
-          <Named value={destination} />
+          {typeof destination === "string" ? <Address url={destination} /> : <Json value={destination} />}
         </Fact>
         <Fact name="Credential">{credential ? <CredentialUsed {...(credential as Credential)} /> : "None"}</Fact>
       </dl>

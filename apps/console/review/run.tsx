@@ -3,6 +3,7 @@ import type { Output } from "#api";
 import { api } from "../api/client.ts";
 import { useChange } from "../api/queries.ts";
 import type { Approval } from "../api/shapes.ts";
+import { ConnectorToken } from "../connectors/token.tsx";
 import { ClientCredentials } from "../settings/clients.tsx";
 import { ScimCredentials } from "../settings/scim-tokens.tsx";
 import { Button } from "../ui/button.tsx";
@@ -24,6 +25,7 @@ export function Run({ approval }: { approval: Approval }): ReactNode {
   }
   if (run.data && command === "create_scim_token")
     return <ScimCredentials {...(run.data as Output<"POST /scim-tokens">)} />;
+  if (run.data && command === "create_connector") return <ConnectorToken {...(run.data as Output<"POST /connectors">)} />;
   if (run.data && command === "register_client")
     return <ClientCredentials {...(run.data as Output<"POST /clients">)} />;
   if (run.isSuccess || (run.isError && state === "done")) {

@@ -31,6 +31,7 @@ const TENANT_PAGES = [
   "/connect",
   "/providers",
   "/providers/:name",
+  "/connectors",
   "/connections",
   "/connections/:provider",
   "/account",

@@ -41,6 +41,12 @@ export function addProviderCommands(program: Command): void {
   const providers = add(program, "providers", "look after the MCP servers and OpenAPI services behind the gateway");
   answer(add(providers, "list", "list providers and their health"), async () => (await tasks()).list());
   answer(add(providers, "show <name>", "show a provider and its policy"), async (name) => (await tasks()).show(name));
+  answer(
+    add(providers, "add <name>", "add a connector's server as a provider")
+      .requiredOption("--connector <name>", "the connector")
+      .option("--server <name>", "its name in the connector's file (default: the provider's name)"),
+    async (name, options) => (await tasks()).add(name, options),
+  );
   answer(add(providers, "check <name>", "read a provider again, and exit with 1 if that fails"), async (name) =>
     (await tasks()).check(name),
   );

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Given } from "#api";
-import { Policy, ProviderName, Registration } from "#api";
+import { checkWhereProviderIs, connectorDestination, Policy, ProviderName, Registration } from "#api";
 import { checkPolicy } from "#policy";
 import type { Api } from "../../api.ts";
 import type { Provider } from "../../providers.ts";
@@ -32,18 +32,21 @@ const Written = z.discriminatedUnion(
     OpenApi.omit({ roles: true })
       .extend({ ...common, specFile: z.string().optional() })
       .refine(
-        ({ spec, specFile }) => (spec === undefined) !== (specFile === undefined),
+        // A connector's own file may name the description.
+        ({ spec, specFile, connector }) => (spec === undefined ? Boolean(specFile ?? connector) : specFile === undefined),
         "give one of spec and specFile",
       ),
   ],
   "must be mcp or openapi",
-);
+).superRefine(checkWhereProviderIs);
 type Written = z.infer<typeof Written>;
 
 async function exported(provider: Provider, context: Exporting): Promise<object> {
   const { paging, kind, url, namespace, effects, names, pinned, policy, failedWhen, stateless } = provider;
-  const source = kind === "mcp" ? { url } : { ...(await exportedSpec(provider, context)), baseUrl: url };
-  const credential = exportedCredential(provider);
+  const { connector, server } = provider;
+  const place = connector ? { connector, server } : kind === "mcp" ? { url } : { baseUrl: url };
+  const source = { ...(kind === "openapi" && (await exportedSpec(provider, context))), ...place };
+  const credential = connector ? undefined : exportedCredential(provider);
   // Parsing puts each rule's keys in their usual order.
   return {
     kind,
@@ -93,10 +96,12 @@ async function planOne(
   const path = ["providers", name];
   const { specFile, credential: written, ...body } = { specFile: undefined, spec: undefined, ...wanted };
   const spec = specFile === undefined ? body.spec : await readSpecFile(specFile, [...path, "specFile"], context);
-  const url = wanted.kind === "mcp" ? wanted.url : wanted.baseUrl;
+  const { connector, server } = wanted;
+  const address = wanted.kind === "mcp" ? wanted.url : wanted.baseUrl;
+  const url = connector && server ? connectorDestination(connector, server) : address;
   if (current && current.kind !== wanted.kind)
     context.fault([...path, "kind"], `it is ${current.kind}. Remove it first`);
-  const newOrigin = Boolean(current && url && new URL(url).origin !== new URL(current.url).origin);
+  const newOrigin = Boolean(current && address && new URL(address).origin !== new URL(current.url).origin);
   const { credential, detail } =
     credentialChange(written, current?.credential, newOrigin, [...path, "credential"], context) ?? {};
   const settings = await settingsOf(api, wanted, current);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { parse } from "yaml";
+import { isInConnectorFile } from "#api";
 import { MAX_SPEC_BYTES } from "#core";
 import type { Api } from "../../api.ts";
 import { Failure } from "../../failure.ts";
@@ -26,6 +27,7 @@ function documentIn(spec: Spec): unknown {
 }
 
 export async function exportedSpec(provider: Provider, { api, inline, beside }: Exporting): Promise<object> {
+  if (isInConnectorFile(provider.specUrl)) return {};
   if (provider.specUrl) return { spec: provider.specUrl };
   const text = await storedText(api, provider);
   if (inline) return { spec: text };
