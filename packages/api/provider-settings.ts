@@ -93,6 +93,18 @@ const place = {
     .describe("Its name in that connector's file."),
 };
 
+type Whereabouts = { kind: string } & Partial<Record<"url" | "baseUrl" | "connector" | "server", string | undefined>>;
+
+/** A provider has an address, or a connector and a server. */
+export function checkWhereProviderIs(given: Whereabouts, context: z.RefinementCtx): void {
+  const fault = (field: string, message: string): void => context.addIssue({ code: "custom", path: [field], message });
+  const [field, address] = given.kind === "mcp" ? ["url", given.url] : ["baseUrl", given.baseUrl];
+  if (given.connector && address) fault(field, "must be left out for a connector's server, whose file has the address");
+  else if (given.connector && !given.server) fault("server", "is required with connector");
+  else if (given.server && !given.connector) fault("connector", "is required with server");
+  else if (given.kind === "mcp" && !address && !given.connector) fault("url", "is required");
+}
+
 /** What an admin sends to register a provider. For an existing one, fields that are left out keep their values. */
 export const Registration = z
   .discriminatedUnion(
@@ -111,16 +123,7 @@ export const Registration = z
     ],
     { error: "must be mcp or openapi" },
   )
-  .superRefine((given, context) => {
-    const fault = (field: string, message: string): void =>
-      context.addIssue({ code: "custom", path: [field], message });
-    const [field, address] = given.kind === "mcp" ? ["url", given.url] : ["baseUrl", given.baseUrl];
-    if (given.connector && address)
-      fault(field, "must be left out for a connector's server, whose file has the address");
-    else if (given.connector && !given.server) fault("server", "is required with connector");
-    else if (given.server && !given.connector) fault("connector", "is required with server");
-    else if (given.kind === "mcp" && !address && !given.connector) fault("url", "is required");
-  });
+  .superRefine(checkWhereProviderIs);
 export type Registration = z.infer<typeof Registration>;
 
 const connectorUrl = prose(MAX_URL_CHARS).startsWith("connector://");

@@ -91,11 +91,18 @@ export async function show(name: string): Promise<Answer> {
 }
 
 /** Never changes a provider that exists. */
-export function addServer(api: Api, name: string, body: Pick<Provider, "kind"> & { connector: string; server: string }): Promise<Provider> {
+export function addServer(
+  api: Api,
+  name: string,
+  body: Pick<Provider, "kind"> & { connector: string; server: string },
+): Promise<Provider> {
   return api.call("PUT /providers/:name", { params: { name }, headers: { "if-none-match": "*" }, body });
 }
 
-export async function add(name: string, { connector, server = name }: { connector: string; server?: string }): Promise<Answer> {
+export async function add(
+  name: string,
+  { connector, server = name }: { connector: string; server?: string },
+): Promise<Answer> {
   const api = await signedIn();
   const { servers } = await api.call("GET /connectors/:name", { params: { name: connector } });
   const kind = servers.find((one) => one.name === server)?.kind;

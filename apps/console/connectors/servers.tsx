@@ -23,7 +23,13 @@ function AddAsProvider({ connector, server }: { connector: string; server: Serve
     await go(`providers/${name}`);
   }
   return (
-    <Ask label="Add as provider" about={`${server.name} of ${connector}`} title="Add as provider" submit="Add" send={add}>
+    <Ask
+      label="Add as provider"
+      about={`${server.name} of ${connector}`}
+      title="Add as provider"
+      submit="Add"
+      send={add}
+    >
       <Input
         label="Name"
         hint="Its commands begin with this."

@@ -42,7 +42,9 @@ function ConnectorCard({ connector, editable }: { connector: Connector; editable
       {servers.length > 0 && <Servers connector={connector} editable={editable} />}
       {connected && servers.length === 0 && <p className="aside">Its file names no server.</p>}
       <div className="part">
-        <p className="aside">To start {connected ? "another that shares the work" : "it"}, put its token in this command.</p>
+        <p className="aside">
+          To start {connected ? "another that shares the work" : "it"}, put its token in this command.
+        </p>
         <Copyable name={`the command for ${name}`}>{connectCommand(location.origin, "TOKEN")}</Copyable>
       </div>
     </Card>
@@ -53,7 +55,8 @@ function Connectors({ editable }: { editable: boolean }): ReactNode {
   const connectors = useQuery({
     queryKey: ["GET /connectors", "all"],
     queryFn: () => api.list("GET /connectors"),
-    refetchInterval: ({ state }) => keepFresh() && (state.data?.some((one) => !one.connected) ? WAITING_MS : keepFresh()),
+    refetchInterval: ({ state }) =>
+      keepFresh() && (state.data?.some((one) => !one.connected) ? WAITING_MS : keepFresh()),
   });
   return (
     <Loaded query={connectors} noun="the connectors">

@@ -29,7 +29,9 @@ function Fields(): ReactNode {
         </Select>
       </div>
       <SourceFields kind={kind} />
-      <p className="aside">A stdio server, or one in a private network, is added under <Go to="connectors">Connectors</Go>.</p>
+      <p className="aside">
+        A stdio server, or one in a private network, is added under <Go to="connectors">Connectors</Go>.
+      </p>
       <CredentialFields />
       <RoleChoices held={["author", "admin"]} />
       <p className="aside">These roles may use it, and everyone else is denied. Its policy can say more later.</p>

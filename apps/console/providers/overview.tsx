@@ -52,7 +52,17 @@ export function Service({ provider, editable }: PartProps): ReactNode {
         <Fact name="Address">
           <Address url={url} /> {connector && <Go to="connectors">See the connector</Go>}
         </Fact>
-        {kind === "openapi" && <Fact name="Description">{isInConnectorFile(specUrl) ? "The one that the connector's file names" : specUrl ? <Code>{specUrl}</Code> : "Uploaded"}</Fact>}
+        {kind === "openapi" && (
+          <Fact name="Description">
+            {isInConnectorFile(specUrl) ? (
+              "The one that the connector's file names"
+            ) : specUrl ? (
+              <Code>{specUrl}</Code>
+            ) : (
+              "Uploaded"
+            )}
+          </Fact>
+        )}
         <Fact name="Namespace">{namespace ? <Code>{namespace}</Code> : "None"}</Fact>
         <Fact name="Last checked">{health ? <Moment at={health.checkedAt} /> : "Never"}</Fact>
       </dl>

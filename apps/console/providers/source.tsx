@@ -18,7 +18,13 @@ export function SourceFields({ kind, held }: { kind: Provider["kind"]; held?: Pr
     return (
       <div className="fields">
         <Input label="Connector" name="connector" required defaultValue={held.connector} />
-        <Input label="Server" hint="Its name in the connector's file." name="server" required defaultValue={held.server ?? ""} />
+        <Input
+          label="Server"
+          hint="Its name in the connector's file."
+          name="server"
+          required
+          defaultValue={held.server ?? ""}
+        />
       </div>
     );
   }

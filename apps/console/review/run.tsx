@@ -25,7 +25,8 @@ export function Run({ approval }: { approval: Approval }): ReactNode {
   }
   if (run.data && command === "create_scim_token")
     return <ScimCredentials {...(run.data as Output<"POST /scim-tokens">)} />;
-  if (run.data && command === "create_connector") return <ConnectorToken {...(run.data as Output<"POST /connectors">)} />;
+  if (run.data && command === "create_connector")
+    return <ConnectorToken {...(run.data as Output<"POST /connectors">)} />;
   if (run.data && command === "register_client")
     return <ClientCredentials {...(run.data as Output<"POST /clients">)} />;
   if (run.isSuccess || (run.isError && state === "done")) {

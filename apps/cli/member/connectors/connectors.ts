@@ -61,5 +61,8 @@ export async function create(name: string, { replace }: { replace?: boolean }): 
 
 export async function revoke(name: string): Promise<Answer> {
   await (await signedIn()).send("DELETE /connectors/:name", { params: { name } });
-  return { json: { name }, text: inertLine(`The token of ${name} is revoked. Its providers stay, and cannot be reached.`) };
+  return {
+    json: { name },
+    text: inertLine(`The token of ${name} is revoked. Its providers stay, and cannot be reached.`),
+  };
 }

@@ -63,7 +63,9 @@ export async function trial(
       // Someone may have replaced the token meanwhile, and theirs must stay.
       if ((await tokenMadeAt()) === ours) await api.send("DELETE /connectors/:name", { params });
     } catch (error) {
-      tell(`The token was stored nowhere, and could not be revoked. Next time, add --replace. ${(error as Error).message}`);
+      tell(
+        `The token was stored nowhere, and could not be revoked. Next time, add --replace. ${(error as Error).message}`,
+      );
     }
   });
   return { json: { name }, text: "The connector has stopped. Its providers stay, for its next run." };

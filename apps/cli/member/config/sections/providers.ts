@@ -25,20 +25,23 @@ const CheckedPolicy = Policy.superRefine(({ rules }, context) => {
 const [Mcp, OpenApi] = Registration.options;
 const common = { credential: Credential, policy: CheckedPolicy.optional() };
 
-const Written = z.discriminatedUnion(
-  "kind",
-  [
-    Mcp.omit({ roles: true }).extend(common),
-    OpenApi.omit({ roles: true })
-      .extend({ ...common, specFile: z.string().optional() })
-      .refine(
-        // A connector's own file may name the description.
-        ({ spec, specFile, connector }) => (spec === undefined ? Boolean(specFile ?? connector) : specFile === undefined),
-        "give one of spec and specFile",
-      ),
-  ],
-  "must be mcp or openapi",
-).superRefine(checkWhereProviderIs);
+const Written = z
+  .discriminatedUnion(
+    "kind",
+    [
+      Mcp.omit({ roles: true }).extend(common),
+      OpenApi.omit({ roles: true })
+        .extend({ ...common, specFile: z.string().optional() })
+        .refine(
+          // A connector's own file may name the description.
+          ({ spec, specFile, connector }) =>
+            spec === undefined ? Boolean(specFile ?? connector) : specFile === undefined,
+          "give one of spec and specFile",
+        ),
+    ],
+    "must be mcp or openapi",
+  )
+  .superRefine(checkWhereProviderIs);
 type Written = z.infer<typeof Written>;
 
 async function exported(provider: Provider, context: Exporting): Promise<object> {
