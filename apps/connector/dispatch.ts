@@ -37,7 +37,7 @@ export class Dispatch {
         throw new Refused("The member's id is not a UUID.");
       const message = offered.kind === "mcp" ? messageIn(exchange) : undefined;
       const isForRunningCall = message && (!message.method || message.id === undefined);
-      if (this.isDraining && !isForRunningCall) throw new Refused("The connector is stopping. Try again.");
+      if (this.isDraining && !isForRunningCall) return exchange.refuse("The connector is stopping. Try again.", true);
       await offered.server.handle(exchange, message);
     } catch (error) {
       if (error instanceof Refused) return exchange.refuse(error.message);

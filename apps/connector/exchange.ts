@@ -101,9 +101,9 @@ export class Exchange {
     this.status(404);
   }
 
-  refuse(reason: string): void {
+  refuse(reason: string, stopping?: true): void {
     this.onUnsent?.();
-    this.#finish({ type: "refused", id: this.request.id, reason: reason.slice(0, 1_000) });
+    this.#finish({ type: "refused", id: this.request.id, reason: reason.slice(0, 1_000), stopping });
   }
 
   end(): void {

@@ -31,6 +31,7 @@ export class Link {
   readonly #closing = new AbortController();
   #socket: WebSocket | undefined;
   #retryMs = FIRST_RETRY_MS;
+  #sayBye: (() => void) | undefined;
 
   constructor(private readonly options: LinkOptions) {}
 
@@ -56,6 +57,7 @@ export class Link {
 
   close(): void {
     this.#closing.abort();
+    this.#sayBye?.();
     // Frames that wait for this turn of the event loop go first.
     setImmediate(() => this.#socket?.close(1001));
     setTimeout(() => this.#socket?.terminate(), 2_000).unref();
@@ -109,6 +111,12 @@ export class Link {
         }
       }
     });
+    this.#sayBye = () => {
+      if (!isWelcome) return;
+      isWelcome = false;
+      for (const exchange of this.#exchanges.values()) exchange.cut();
+      send({ type: "bye" });
+    };
     const heartbeat = setInterval(
       () => {
         if (++silentBeats > HEARTBEATS_IN_SILENCE) {

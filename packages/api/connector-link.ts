@@ -79,10 +79,18 @@ export const ConnectorFrame = z.discriminatedUnion("type", [
     servers: z.array(ConnectorServer).max(200),
   }),
   /** Nothing of the request reached a server. `reason` is a sentence for the caller, and holds nothing of the file. */
-  z.object({ type: z.literal("refused"), id, reason: z.string().max(1_000) }),
+  z.object({
+    type: z.literal("refused"),
+    id,
+    reason: z.string().max(1_000),
+    /** This instance is stopping, so another may be asked. */
+    stopping: z.boolean().optional(),
+  }),
   z.object({ type: z.literal("head"), id, status: z.int(), headers }),
   z.object({ type: z.literal("data"), id, ...content }),
   /** With `cut`, the server may have got the request, and its answer is missing or not whole. */
   z.object({ type: z.literal("end"), id, cut: z.boolean().optional() }),
+  /** The last frame of an instance that stops. It has ended each exchange that it took, and takes no other. */
+  z.object({ type: z.literal("bye") }),
 ]);
 export type ConnectorFrame = z.infer<typeof ConnectorFrame>;

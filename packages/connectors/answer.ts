@@ -26,12 +26,12 @@ export interface Asking {
   unread: UnreadAnswers;
 }
 
-/** Makes one exchange. Undefined if it missed the link. Rejects with `NotSent` only if it surely reached no server. */
+/** Makes one exchange. A word in place of a response, and a rejection with `NotSent`, say that it reached no server. */
 export function ask(
   carrier: Carrier,
   request: LinkRequest,
   { connector, signal, unread }: Asking,
-): Promise<RawResponse | undefined> {
+): Promise<RawResponse | "missed" | "stopping"> {
   return new Promise((resolve, reject) => {
     let body: Readable | undefined;
     const finish = (): void => {
@@ -47,9 +47,9 @@ export function ask(
     const abort = (): void =>
       cut(signal?.reason?.name === "TimeoutError" ? "No answer came in time." : "The call was cancelled.");
     const hear = (frame: AnswerFrame): void => {
-      if (!body && frame.type === "missed") {
+      if (!body && (frame.type === "missed" || (frame.type === "refused" && frame.stopping))) {
         finish();
-        resolve(undefined);
+        resolve(frame.type === "missed" ? "missed" : "stopping");
       } else if (!body && frame.type === "refused") {
         finish();
         reject(new NotSent(`The connector ${connector} did not run the call. ${frame.reason}`));

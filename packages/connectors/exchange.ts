@@ -2,8 +2,8 @@ import type { ConnectorFrame, GatewayFrame } from "#api";
 
 export type LinkRequest = Omit<Extract<GatewayFrame, { type: "request" }>, "type" | "id">;
 
-/** What comes back for one exchange. `missed` says that it was never written to the link, so it may go to another. */
-export type AnswerFrame = Exclude<ConnectorFrame, { type: "hello" }> | { type: "missed"; id: number };
+/** What comes back for one exchange. `missed` says that the connector never took it, so it may go to another link. */
+export type AnswerFrame = Exclude<ConnectorFrame, { type: "hello" | "bye" }> | { type: "missed"; id: number };
 
 export const isLast = ({ type }: AnswerFrame): boolean => type !== "head" && type !== "data";
 

@@ -14,7 +14,7 @@ import type { Pace } from "./pace.ts";
 import type { Hello } from "./presence.ts";
 
 /** RFC 6455 §7.4, and IANA's registry. */
-export const CLOSE = { normal: 1000, goingAway: 1001, policy: 1008, restart: 1012, later: 1013 } as const;
+export const CLOSE = { normal: 1000, policy: 1008, restart: 1012, later: 1013 } as const;
 
 const SILENT_BEATS = CONNECTOR_SILENCE_SECONDS / CONNECTOR_HEARTBEAT_SECONDS;
 const MAX_PINGS_PER_BEAT = 100;
@@ -25,7 +25,7 @@ const MAX_ANSWER_CHARS = 2 * MAX_SPEC_BYTES;
 interface Exchange {
   hear(frame: AnswerFrame): void;
   isSent: boolean;
-  /** An MCP session's own stream. It never ends, and its reader opens it again. */
+  /** An MCP server's stream of notices. It never ends, and its reader opens it again. */
   isStream: boolean;
   beganBeforeDrain: boolean;
   chars: number;
@@ -39,6 +39,9 @@ export interface LinkEvents {
   /** `mayReturn` is false if the connector stopped, or must. */
   ended(mayReturn: boolean): void;
 }
+
+const isForNotices = ({ method, headers }: LinkRequest): boolean =>
+  method === "GET" ? headers.accept === "text/event-stream" : headers["mcp-method"] === "subscriptions/listen";
 
 /** An answer to a server's question, or a notification. A call that is under way may depend on it. */
 function belongsToCall({ path, text }: LinkRequest): boolean {
@@ -86,7 +89,8 @@ export class Link implements Carrier {
     });
     // ws closes the socket after an error, but waits long for a peer that does not answer.
     socket.on("error", () => this.close(CLOSE.policy, "A message was not valid."));
-    socket.on("close", (code) => this.#end(code !== CLOSE.normal && code !== CLOSE.goingAway));
+    // A proxy closes with any code, so only `bye` says that the connector has stopped.
+    socket.on("close", () => this.#end(true));
     this.#heartbeat = setInterval(() => {
       if (++this.#silentBeats > SILENT_BEATS) return this.close(CLOSE.policy, "Nothing was heard for too long.");
       [isAsked, this.#pings] = [true, 0];
@@ -101,7 +105,7 @@ export class Link implements Carrier {
 
   open(request: LinkRequest, hear: Exchange["hear"]): () => void {
     const id = ++this.#lastId;
-    const isStream = request.method === "GET" && request.headers.accept === "text/event-stream";
+    const isStream = isForNotices(request);
     const exchange = { hear, isSent: false, isStream, beganBeforeDrain: !this.#isDraining, chars: 0 };
     const isFull = this.#open.size >= MAX_LINK_EXCHANGES;
     // A draining link takes new calls only while older ones keep it open anyway.
@@ -143,7 +147,7 @@ export class Link implements Carrier {
     if (this.isEnded) return;
     this.socket.close(code, reason);
     setTimeout(() => this.socket.terminate(), CLOSING_MS).unref();
-    this.#end(code !== TOKEN_REVOKED);
+    this.#end(code !== TOKEN_REVOKED && code !== CLOSE.normal);
   }
 
   #end(mayReturn: boolean): void {
@@ -160,6 +164,11 @@ export class Link implements Carrier {
     if (frame.type === "hello") {
       if (!this.#hasHello) this.events.hello(frame);
       this.#hasHello = true;
+      return;
+    }
+    if (frame.type === "bye") {
+      for (const exchange of this.#open.values()) exchange.isSent = false;
+      this.close(CLOSE.normal, "");
       return;
     }
     const { id } = frame;

@@ -55,8 +55,8 @@ export class ConnectorLinks {
   async request(call: ConnectorCall): Promise<RawResponse> {
     const { tenantId, connector, kind, request, signal, chosen } = call;
     const links = this.#of(tenantId);
-    const missed = new Set<string>();
-    const wanted: Wanted = { kind, pinned: instanceOf(call), key: request.member ?? request.server, missed };
+    const [missed, stopping] = [new Set<string>(), new Set<string>()];
+    const wanted: Wanted = { kind, pinned: instanceOf(call), key: request.member ?? request.server, missed, stopping };
     const deadline = Date.now() + PATIENCE_MS;
     for (let tries = 0; Date.now() < deadline; tries++) {
       const local = tries === 0 && wanted.pinned && links.local(connector, wanted.pinned);
@@ -74,8 +74,9 @@ export class ConnectorLinks {
       if (route === "wait") continue;
       const carrier: Carrier = local || links.carrier(connector, route);
       const response = await ask(carrier, request, { connector, signal, unread: links.unread });
-      if (response) return response;
-      missed.add(route.link);
+      if (response === "missed") missed.add(route.link);
+      else if (response === "stopping") stopping.add(route.instance);
+      else return response;
     }
     throw new OutboundError(`The connector ${connector} is away, so nothing was sent. Try again when it is back.`);
   }

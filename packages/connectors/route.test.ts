@@ -6,7 +6,14 @@ const up = (instance: string, more = {}) =>
 const down = (instance: string, isAwaited = false) => up(instance, { link: null, isAttached: false, isAwaited });
 
 function chosen(instances, wanted = {}) {
-  const route = chooseRoute(instances, { kind: "mcp", pinned: undefined, key: "", missed: new Set(), ...wanted });
+  const usual = {
+    kind: "mcp",
+    pinned: undefined,
+    key: "",
+    missed: new Set<string>(),
+    stopping: new Set<string>(),
+  } as const;
+  const route = chooseRoute(instances, { ...usual, ...wanted });
   return typeof route === "string" ? route : route.instance;
 }
 
@@ -26,6 +33,7 @@ it.each([
   ["one that has the server", [up("a", { kind: null }), up("b")], {}, "b"],
   ["one that was heard lately", [up("a", { isAttached: false }), up("b")], {}, "b"],
   ["one that it has not missed", [up("a"), up("b")], { missed: new Set(["to a"]) }, "b"],
+  ["one that is not stopping", [up("a"), up("b")], { stopping: new Set(["a"]) }, "b"],
   ["waiting for the only one", [down("a", true)], {}, "wait"],
   ["none of another kind", [up("a", { kind: "openapi" })], {}, "no such server"],
 ])("routes an exchange to %s", (_, instances, wanted, expected) => {

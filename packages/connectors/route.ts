@@ -10,12 +10,15 @@ export interface Wanted {
   key: string;
   /** The links that this exchange has missed. */
   missed: ReadonlySet<string>;
+  /** The instances that have turned it down because they are stopping. */
+  stopping: ReadonlySet<string>;
 }
 
 export type Route = { instance: string; link: string } | "wait" | "away" | "session gone" | "no such server";
 
 /** Chooses the instance for one exchange, by rendezvous hashing unless it has a session. */
-export function chooseRoute(instances: Whereabouts[], { kind, pinned, key, missed }: Wanted): Route {
+export function chooseRoute(all: Whereabouts[], { kind, pinned, key, missed, stopping }: Wanted): Route {
+  const instances = all.filter(({ instance }) => !stopping.has(instance));
   const linked = instances.filter((one): one is Whereabouts & { link: string } => one.link !== null);
   if (pinned) {
     const own = linked.find(({ instance }) => instance === pinned);

@@ -80,6 +80,19 @@ describe.each([
     expect(await stateOf(id)).toBe("approved");
   });
 
+  it.each([
+    ["is stopping", (id) => ({ type: "refused", id, reason: "Stopping.", stopping: true })],
+    ["has stopped without taking it", () => ({ type: "bye" })],
+  ])("sends a write to another instance if the first %s", async (_, frameFor) => {
+    const both = [await attach(index), await attach(index)];
+    const calls = () => both.flatMap(({ calls }) => calls);
+    for (const one of both) one.onCall = ({ id }) => calls().length === 1 && (void one.send(frameFor(id)) ?? true);
+    const { input } = await approvedPayment();
+    expect((await run("bank_pay", input)).status).toBe(200);
+    const named = calls().map(({ headers }) => decodeJwt(headers[APPROVAL_HEADER]).process);
+    expect(named).toEqual(both.map(({ instance }) => instance));
+  });
+
   it("is closed when its token is revoked, and carries nothing more", async () => {
     const name = `brief${index}`;
     const connector = await attach(index, await newToken(name));
@@ -127,7 +140,7 @@ it("keeps a session through a link that breaks and comes back on another replica
   expect(sessions).toEqual([sessions[0], sessions[0]]);
 });
 
-it("relays a large answer whole, sealed, and keeps no row", async () => {
+it("relays a large answer whole, and keeps no row of it", async () => {
   const connector = await attach(1);
   const piece = "confidential 😀 ".repeat(10_000);
   connector.onCall = ({ id }) => {

@@ -67,7 +67,7 @@ export class ScriptedConnector {
   }
 
   async stop() {
-    this.socket?.close(1000);
+    if (this.socket.readyState === WebSocket.OPEN) this.send({ type: "bye" });
     await this.closed;
   }
 

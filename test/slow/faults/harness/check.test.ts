@@ -17,7 +17,7 @@ function record(tenant: TenantHistory, subject: string, event: string, at: numbe
 function addCall(tenant: TenantHistory, kind, answer) {
   const [id, key] = [`request-${kind}-${answer}`, `${tenant.marks[0]} ${kind} ${answer}`];
   const told = VERDICTS[answer ?? "success"];
-  tenant.approvals.push({ id, key, state: told, hasResult: told !== "unknown" });
+  tenant.approvals.push({ id, key, state: told, hasResult: told !== "unknown", isConnectors: kind === "connector" });
   tenant.decisions.push({ approvalId: id, decision: "approve", sentAt: T + 10, acknowledged: true });
   tenant.effects.push({ kind, key, at: T + 30, approvalId: id, answer, answeredAt: answer && T + 40 });
   for (const event of ["approved", kind === "filing" ? "done" : "running"]) record(tenant, id, event, T + 20);
@@ -31,6 +31,7 @@ function sound(name: string): TenantHistory {
   tenant.calls.push({ what: "read", replica: 0, start: 0, end: 9, outcome: "lost", answer: `For ${name}` });
   for (const kind of ["openapi", "mcp", "motion"]) addCall(tenant, kind, "success");
   addCall(tenant, "filing", undefined);
+  addCall(tenant, "connector", "success");
   for (const [kind, answers] of Object.entries(ODD_ANSWERS))
     for (const answer of answers) addCall(tenant, kind, answer);
   tenant.heads[0] = { seq: 2, hash: tenant.ledger[1].hash };
@@ -149,6 +150,23 @@ it.each([
   expect(Object.keys(check(history)).join(" ")).toBe(names);
 });
 
+it.each([
+  ["", "connector", fault("kill the connector", 35, 900)],
+  ["", "connector", fault("cut the connector's link", 35, 135)],
+  ["", "connector", { ...fault("kill a replica", 35, 900, 1), hadLink: true }],
+  ["misinformed doubted discarded", "connector", fault("kill a replica", 35, 900, 1)],
+  ["misinformed doubted discarded", "connector", fault("restart the connector", 35, 900)],
+  ["misinformed doubted discarded", "connector", fault("kill the connector", 8_000, 9_000)],
+  ["misinformed doubted discarded", "mcp", fault("kill the connector", 35, 900)],
+])("finds `%s` when the caller of a %s success is told unknown after %j", (names, kind, struck) => {
+  const history = doctored((t, all) => {
+    all.faults.push(struck);
+    set(accounts(t, "success", kind).request, { state: "unknown", hasResult: false });
+    set(accounts(t, "success", kind).call, { outcome: "refused", told: "unknown" });
+  });
+  expect(Object.keys(check(history)).join(" ")).toBe(names);
+});
+
 it("finds a resolution of failed that a late success did not correct", () => {
   const history = doctored((t, { faults }) => {
     faults.push(fault("freeze a replica", 25, 25_000, 0));
@@ -158,6 +176,7 @@ it("finds a resolution of failed that a late success did not correct", () => {
 });
 
 it.each([
+  ["no call went through the connector", (_, { tenants }) => tenants.map((one) => set(one, { effects: [] }))],
   ["acme had no motion effect", (t) => neverSent(t, "motion")],
   [
     'no mcp call was answered "307"',

@@ -81,6 +81,10 @@ const failsWrites = ({ kind }: Fault): boolean => kind === "make Postgres read-o
 export function hitWork(fault: Fault, { tenants }: History): boolean {
   const { kind, replica, long, start, end } = fault;
   const approved = tenants.flatMap(({ effects }) => effects).filter((effect) => effect.kind in ODD_ANSWERS);
+  if (kind.includes("connector"))
+    return tenants
+      .flatMap(({ effects }) => effects)
+      .some((effect) => effect.kind === "connector" && effect.at <= start && effect.answeredAt >= start);
   if (kind === "stall the upstreams") return approved.some(({ at }) => at >= start && at <= end);
   if (long || failsWrites(fault)) return approved.some(({ answeredAt }) => answeredAt >= start && answeredAt <= end);
   const struck = tenants
@@ -114,7 +118,8 @@ export function missingWork({ tenants }: History): string[] {
     };
     return Object.keys(done).flatMap((what) => (done[what] ? [] : [`${name} had no ${what}`]));
   });
-  return [...undone, ...unanswered];
+  const unlinked = all.some(({ kind }) => kind === "connector") ? [] : ["no call went through the connector"];
+  return [...undone, ...unanswered, ...unlinked];
 }
 
 /** Why a run proves nothing, or went wrong in a way that the checks do not see. */

@@ -58,14 +58,30 @@ async function trapCall(stage: Stage, atMostMs: number): Promise<{ replica?: num
   return { replica: callers()[0]?.replica, release };
 }
 
+/** Waits for an approved call to reach the connector's server, which holds back its answer until `release`. */
+async function trapStamp({ connector }: Stage, atMostMs: number): Promise<{ replica?: number; release(): void }> {
+  let release: () => void;
+  connector.trap = () => {
+    connector.trap = undefined;
+    return new Promise<void>((resolve) => {
+      release = resolve;
+    });
+  };
+  await until(() => release, atMostMs, 5);
+  connector.trap = undefined;
+  return { release };
+}
+
 async function strike(stage: Stage, planned: Planned): Promise<Fault> {
   const { kind, long, lastsMs, ending } = planned;
   const patienceMs = long ? 20_000 : 3_000;
   const needsCall = long ? kind !== "stall the upstreams" : /read-only|disk/.test(kind);
-  const { release = () => {}, replica: sender } = needsCall ? await trapCall(stage, patienceMs) : {};
+  const trap = kind.includes("connector") ? trapStamp : needsCall ? trapCall : undefined;
+  const { release = () => {}, replica: sender } = (await trap?.(stage, patienceMs)) ?? {};
   const replica = planned.replica === undefined ? undefined : (sender ?? planned.replica);
   await until(() => [...stage.inFlight].some((call) => (replica ?? call.replica) === call.replica), 2_000, 5);
   const start = Date.now();
+  const hadLink = replica !== undefined && stage.connector.isOn(replica);
   const ways: Record<Fault["kind"], () => Promise<unknown>> = {
     "kill a replica": () => stage.kill(replica),
     async "freeze a replica"() {
@@ -79,6 +95,12 @@ async function strike(stage: Stage, planned: Planned): Promise<Fault> {
     "fill Postgres's disk": () => stage.failWrites("full", lastsMs, release),
     "stop Redis": () => stage.stopRedis(lastsMs),
     "flush Redis": () => stage.flushRedis(),
+    "kill the connector": () => stage.connector.restart("SIGKILL", lastsMs / 4, release),
+    "restart the connector": () => stage.connector.restart("SIGTERM", lastsMs / 4, release),
+    async "cut the connector's link"() {
+      stage.connector.cut();
+      await pause(100).then(release);
+    },
     async "stall the upstreams"() {
       const held = () => until(() => stage.stall.caught > 0, patienceMs).then(() => pause(lastsMs, ending));
       stage.stall = { caught: 0, over: Promise.resolve().then(held) };
@@ -87,7 +109,7 @@ async function strike(stage: Stage, planned: Planned): Promise<Fault> {
     },
   };
   await ways[kind]();
-  return { kind, replica, long, start, end: Date.now() };
+  return { kind, replica, long, hadLink, start, end: Date.now() };
 }
 
 /** Short faults overlap, except those of one target. A long one comes alone, or no caller's patience would do. */
@@ -95,7 +117,7 @@ export async function inflict(stage: Stage, plan: Planned[]): Promise<Fault[]> {
   const mending = new Map<unknown, Promise<Fault>>();
   const faults: Promise<Fault>[] = [];
   for (const planned of plan) {
-    const target = planned.replica ?? /Postgres|Redis|upstreams/.exec(planned.kind)[0];
+    const target = planned.replica ?? /Postgres|Redis|upstreams|connector/.exec(planned.kind)[0];
     await (planned.long ? Promise.all(faults) : mending.get(target));
     // On a slow machine, faults by the clock alone would leave the load no time to do anything.
     const enough = stage.served + CALLS_BETWEEN_FAULTS;

@@ -34,7 +34,7 @@ export interface Call {
 
 /** Something that happened in the world. The load gives each thing that it wants done a `key` of its own. */
 export interface Effect {
-  kind: "openapi" | "mcp" | "filing" | "motion" | "ungated";
+  kind: "openapi" | "mcp" | "filing" | "motion" | "connector" | "ungated";
   key: string;
   at: number;
   /** The approval that it named, where it names one. */
@@ -72,7 +72,7 @@ export interface TenantHistory {
   /** Facts such as `issue 3 <title>`: those that an answer vouched for, and those in the tables. */
   acknowledged: string[];
   stored: string[];
-  approvals: { id: string; key: string; state: string; hasResult: boolean }[];
+  approvals: { id: string; key: string; state: string; hasResult: boolean; isConnectors?: boolean }[];
   ledger: LedgerEntry[];
   /** Each head that was served during the run, and last the one in the table. */
   heads: { seq: number; hash: string }[];
@@ -90,6 +90,9 @@ export const FAULT_KINDS = [
   "stop Redis",
   "flush Redis",
   "stall the upstreams",
+  "kill the connector",
+  "restart the connector",
+  "cut the connector's link",
 ] as const;
 
 /** These also come in a form that outlasts the lock's timeout and the lease. */
@@ -105,6 +108,8 @@ export interface Fault {
   kind: (typeof FAULT_KINDS)[number];
   replica?: number;
   long?: boolean;
+  /** The connector's link was on that replica. */
+  hadLink?: boolean;
   start: number;
   end: number;
 }

@@ -49,6 +49,10 @@ async function attempt(client: Client, name: string, input, key: string, fate: (
 const outside = (name: string) => (client: Client, key: string, turn: number) =>
   attempt(client, name, { amount: 1, to: [key] }, key, FATES[turn % FATES.length]);
 
+async function stamp(client: Client, key: string) {
+  if (client.tenant.hasConnector) await attempt(client, "shed_stamp", { to: [key] }, key, "approve");
+}
+
 async function file(client: Client, key: string, turn: number) {
   const { outcome, body } = await client.run("assemble_compliance_pack", { period: nextPeriod(), narrative: key });
   if (outcome !== "ok") return;
@@ -117,6 +121,7 @@ export const ACTORS = {
   track: [track, 400],
   pay: [outside("bank_pay"), 300],
   move: [outside("desk_move"), 300],
+  stamp: [stamp, 300],
   file: [file, 600],
   motion: [startMotion, 2_500],
   review: [review, 1_000],

@@ -40,17 +40,26 @@ const spent = (tenant: TenantHistory): Account[] =>
 /** A frozen replica may hold the tenant's lock, and so stop the others' writes too. */
 const stopsWrites = ({ kind }: Fault): boolean => kind.includes("Postgres") || kind === "freeze a replica";
 
+/** A connector that is told to stop finishes its calls, so that cuts none. A restart of Postgres may lose a relayed message. */
+const cutsLink = ({ kind, hadLink, long }: Fault): boolean =>
+  kind === "kill the connector" ||
+  kind === "cut the connector's link" ||
+  kind.startsWith("restart Postgres") ||
+  Boolean(kind === "kill a replica" && hadLink) ||
+  Boolean(long && kind !== "stall the upstreams");
+
 /** What the faults did to a call between its claim and the time by which its outcome could have been recorded. */
-function harmTo({ claimedAt, effect, calls }: Account, faults: Fault[]) {
+function harmTo({ claimedAt, effect, calls, isConnectors }: Account, faults: Fault[]) {
   // A motion's call is made by a job, on a replica that no client sees.
   const callers = calls.filter(({ start, end }) => start <= claimedAt && end >= claimedAt - IN_TRANSIT_MS);
   const isOwn = ({ replica }: Fault) => calls.length === 0 || callers.some((call) => call.replica === replica);
   let recordedBy = (effect?.answeredAt ?? effect?.at ?? claimedAt) + RECORDING_MS;
   let stoppedMs = 0;
-  const harm = { killed: false, frozen: false };
+  const harm = { killed: false, frozen: false, cut: false };
   for (const fault of faults.toSorted((one, other) => one.start - other.start)) {
     if (!(fault.start <= recordedBy && fault.end >= claimedAt)) continue;
     if (fault.kind === "kill a replica") harm.killed ||= isOwn(fault) && fault.start >= claimedAt - IN_TRANSIT_MS;
+    if (isConnectors && cutsLink(fault)) harm.cut = true;
     if (!stopsWrites(fault)) continue;
     harm.frozen ||= fault.kind === "freeze a replica" && isOwn(fault);
     stoppedMs += fault.end - Math.max(fault.start, claimedAt);
@@ -85,9 +94,9 @@ export function doubted(tenant: TenantHistory, { faults }: History): string[] {
       resolvedAt > 0 ||
       calls.some(({ told }) => told === "unknown");
     if (!wasUnknown || verdict === "unknown") return [];
-    const { killed, frozen, leaseEnded } = harmTo(account, faults);
+    const { killed, cut, frozen, leaseEnded } = harmTo(account, faults);
     // A replica that thaws may write to a connection that the service has closed meanwhile.
-    return killed || leaseEnded || (frozen && !effect) ? [] : [`${key} was unknown, and no fault had cut it`];
+    return killed || cut || leaseEnded || (frozen && !effect) ? [] : [`${key} was unknown, and no fault had cut it`];
   });
 }
 
@@ -95,7 +104,10 @@ export function doubted(tenant: TenantHistory, { faults }: History): string[] {
 export function discarded(tenant: TenantHistory, { faults }: History): string[] {
   return spent(tenant)
     .filter(({ effect, verdict, hasResult }) => effect?.answer && verdict !== "unknown" && !hasResult)
-    .filter((account) => !harmTo(account, faults).killed)
+    .filter((account) => {
+      const { killed, cut } = harmTo(account, faults);
+      return !killed && !cut;
+    })
     .map(({ key }) => `the answer to ${key} was not kept`);
 }
 
@@ -113,8 +125,13 @@ function senderWasTold({ key, at, answer }: Effect, { calls }: TenantHistory): b
 }
 
 /** A caller was told something else than happened. */
-export function misinformed(tenant: TenantHistory): string[] {
+export function misinformed(tenant: TenantHistory, { faults }: History): string[] {
   const requests = spent(tenant);
+  // The answer of a server whose link was cut never came, and its caller can only be told so.
+  const wasCut = ({ key }: Effect) =>
+    requests.some(
+      (one) => one.key === key && harmTo(one, faults).cut && one.calls.some(({ told }) => told === "unknown"),
+    );
   const wrong = tenant.calls.filter(({ key, told, end }) => {
     if (!told) return false;
     const request = requests.find((one) => one.key === key);
@@ -127,7 +144,7 @@ export function misinformed(tenant: TenantHistory): string[] {
   return [
     ...wrong.map(({ key, told }) => `a caller was told that ${key} is ${told}`),
     ...tenant.effects
-      .filter((effect) => effect.answer && !senderWasTold(effect, tenant))
+      .filter((effect) => effect.answer && !senderWasTold(effect, tenant) && !wasCut(effect))
       .map(({ key, answer }) => `no caller of ${key} was told what "${answer}" means`),
   ];
 }

@@ -40,7 +40,9 @@ export async function runFaults({ faults, longFaults = 0, settleSeconds = 0, usu
       motion: scriptOf(dice.for("motion"), "openapi", "by chance"),
       ungated: scriptOf(dice.for("ungated"), "mcp", "by chance"),
     };
-    const seating = Object.entries(TENANTS).map(([slug, era]) => seatTenant(stage, dice.for(slug), slug, era, scripts));
+    const seating = Object.entries(TENANTS).map(([slug, era], n) =>
+      seatTenant(stage, dice.for(slug), slug, era, scripts, n === 0),
+    );
     tenants.push(...(await Promise.all(seating)));
     const history: History = { tenants: tenants.map((tenant) => tenant.history), faults: [], exits: stage.exits };
 

@@ -12,6 +12,7 @@ import { Product } from "../../../support/product/product.ts";
 import { startReplica } from "../../../support/product/replica.ts";
 import { MIGRATIONS } from "../../../support/services/database.ts";
 import { type RedisServer, startRedis } from "../../../support/services/redis.ts";
+import type { Connector } from "./connector.ts";
 import type { Answer } from "./history.ts";
 import { prepareDisk, setUnwritable, type Unwritable } from "./unwritable.ts";
 
@@ -27,6 +28,8 @@ export class Stage {
   stall: { over: Promise<Answer>; caught: number } | undefined;
   /** While there is one, it is given the next approved call that reaches a service, and says when and how to answer. */
   trap: ((key: string) => Promise<Answer>) | undefined;
+  /** The first tenant's. */
+  connector: Connector | undefined;
   /** When the last long fault ended. Infinite during one. */
   calmSince = 0;
   /** How many calls have succeeded. */
@@ -126,6 +129,7 @@ export class Stage {
   }
 
   async stop() {
+    await this.connector?.stop();
     await Promise.all(this.product.replicas.map((replica) => replica.stop("SIGKILL")));
     await Promise.all([this.#postgres?.stop(), this.#redis?.stop()]);
     await rm(this.#dir, { recursive: true, force: true });

@@ -5,6 +5,7 @@ import { BANK } from "../../../support/product/gateway.ts";
 import { startHttpService } from "../../../support/upstreams/http-service.ts";
 import { McpUpstream, said } from "../../../support/upstreams/mcp-upstream.ts";
 import { answerOddly } from "./answers.ts";
+import { seatConnector } from "./connector.ts";
 import type { Dice } from "./dice.ts";
 import { type Answer, type Effect, emptyHistory } from "./history.ts";
 import type { Stage } from "./stage.ts";
@@ -27,6 +28,7 @@ export async function seatTenant(
   slug: string,
   era: string,
   scripts: Record<string, () => Answer>,
+  hasConnector: boolean,
 ) {
   const people = await stage.product.tenant({ slug, cast: { reviewer: ["reviewer"] } });
   const { admin, reviewer } = people;
@@ -53,6 +55,17 @@ export async function seatTenant(
       const answer = await happen({ kind, key: to[0], approvalId: headers["idempotency-key"] });
       return answer === "success" ? { body: { paid: to[0] } } : void answerOddly(response, answer, url);
     },
+    // The connector's stdio server reports each call here.
+    async "/stamps"({ text }) {
+      const { arguments: input, _meta } = JSON.parse(text);
+      const approvalId = _meta?.["countersign/idempotencyKey"];
+      const effect: Effect = { kind: "connector", key: input.to[0], approvalId, at: Date.now() };
+      history.effects.push(effect);
+      history.received.push(effect.key);
+      await (stage.connector.trap?.() ?? pause(dice.int(10, 200)));
+      Object.assign(effect, { answer: "success", answeredAt: Date.now() });
+      return { body: `Stamped ${effect.key}` };
+    },
   });
   const desk = await McpUpstream.start({
     era,
@@ -76,6 +89,11 @@ export async function seatTenant(
   await must("PUT", "/providers/desk", { kind: "mcp", url: desk.url });
   // In a session of its own, since an ungated write voids the open requests of the session that it is made in.
   await must("PUT", "/providers/pad", { kind: "mcp", url: desk.url, effects: { note: "write" } });
+  if (hasConnector) {
+    const { token } = (await admin.api("POST", "/connectors", { name: "shed" })).body;
+    stage.connector = await seatConnector(stage, dice.for("connector"), token, `${bank.url}/stamps`);
+    await must("PUT", "/providers/shed", { kind: "mcp", connector: "shed", server: "stamps" });
+  }
   const { name, version } = await must("POST", "/commands/commit_motion", { source: stringify(MOTION) });
   const asked = await admin.api("POST", "/commands/enable_motion", { name, version });
   await reviewer.decide(asked.body.approvalId, "approve");
@@ -86,7 +104,7 @@ export async function seatTenant(
     host: await admin.hostToken(),
     decide: await reviewer.apiToken("api approvals:decide"),
   };
-  return { ...people, history, tokens, stop: () => Promise.all([bank.stop(), desk.stop()]) };
+  return { ...people, history, tokens, hasConnector, stop: () => Promise.all([bank.stop(), desk.stop()]) };
 }
 
 export type Tenant = Awaited<ReturnType<typeof seatTenant>>;
@@ -108,7 +126,8 @@ export async function readBack({ product }: Stage, { id, history }: Tenant) {
     for (const { fact } of await rows(`concat_ws(' ', ${columns}) as fact`, table)) history.stored.push(fact);
 
   const key = "coalesce(request #>> '{input,to,0}', request #>> '{input,draft_id}') as key";
-  history.approvals = await rows(`id, state, result is not null as "hasResult", ${key}`, "approvals");
+  const facts = `result is not null as "hasResult", command = 'shed_stamp' as "isConnectors"`;
+  history.approvals = await rows(`id, state, ${facts}, ${key}`, "approvals");
   for (const { id, key, state } of history.approvals)
     history.stored.push(`request ${id}`, `${state} ${id}`, `${state} ${key}`);
   for (const { draft_id, approval_id, filed_at } of await rows("draft_id, approval_id, filed_at", "filings"))
