@@ -15,8 +15,6 @@ export interface Server {
 /** Nothing of the request reached a server. The message goes to the caller, so it holds nothing of the file. */
 export class Refused extends Error {}
 
-const PIECE_BYTES = 64 * 1024;
-
 /** One request from the gateway, and the frames that answer it. */
 export class Exchange {
   /** Called when nobody reads the answer any more. `lost` says that the link broke, and so nobody chose that. */
@@ -50,13 +48,8 @@ export class Exchange {
   write(content: string | Buffer): void {
     const { id } = this.request;
     if (this.isOver || content.length === 0) return;
-    if (content.length <= PIECE_BYTES && (typeof content === "string" || isUtf8(content))) {
-      this.send({ type: "data", id, text: content.toString() });
-      return;
-    }
-    const bytes = Buffer.from(content);
-    for (let at = 0; at < bytes.length; at += PIECE_BYTES)
-      this.send({ type: "data", id, base64: bytes.toString("base64", at, at + PIECE_BYTES) });
+    if (typeof content === "string" || isUtf8(content)) this.send({ type: "data", id, text: content.toString() });
+    else this.send({ type: "data", id, base64: content.toString("base64") });
   }
 
   openStream(): void {

@@ -11,3 +11,8 @@ it("writes JSON again as it was, with every digit", () => {
     { seed: 20 },
   );
 });
+
+it("reads a long number beside a text of millions of lines", () => {
+  const text = `[${JSON.stringify("\n".repeat(4_000_000))},12345678901234567890]`;
+  expect(writeExactly(parseExactly(text)) === text).toBe(true);
+});

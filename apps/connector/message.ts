@@ -15,14 +15,20 @@ export const METHOD_NOT_FOUND = { code: -32601, message: "Method not found" };
 // lossless-json is not used, since it takes the keys `__proto__` and `isLosslessNumber` for its own.
 const MARK = randomUUID();
 const MAY_BE_LONG = /[\s:,[]-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{2})/;
-const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?(?:[\d.]+[eE][+-]?\d+|[\d.]{16,})/g;
+// A pattern for a whole string would overflow the stack on a long one.
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 const MARKED = new RegExp(`"${MARK}([^"]*)"`, "g");
 
 /** Throws if the text is not JSON. */
 export function parseExactly(text: string): unknown {
   const plain: unknown = JSON.parse(text);
   if (!MAY_BE_LONG.test(text)) return plain;
-  return JSON.parse(text.replace(STRING_OR_LONG_NUMBER, (token) => (token[0] === '"' ? token : `"${MARK}${token}"`)));
+  let isInString = false;
+  const marked = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
+    if (token === '"') isInString = !isInString;
+    return !isInString && (token.length >= 16 || /e/i.test(token)) ? `"${MARK}${token}"` : token;
+  });
+  return JSON.parse(marked);
 }
 
 export function writeExactly(value: unknown): string {

@@ -87,3 +87,13 @@ it("tells secrets from harmless values", () => {
     new Set(["simple", "/wJalr+K7", "canary-71", "p%40ssword", "p@ssword", "flagged", "joined", "in-url"]),
   );
 });
+
+it("finds a secret inside a longer value", () => {
+  const env = {
+    OWN: `postgres://app:of-members@db/\${member}`,
+    DATABASE: "Server=db;Password=in-a-string;",
+    VAULT_SECRET_ID: "841771dc-11c9-bbc7-bcac-6a3945a69cd9",
+  };
+  const { secrets } = run({ env, args: ["--config", '{"apiKey": "in-json"}'], perMember: true });
+  expect([...new Set(secrets)]).toEqual(["of-members", "in-a-string", env.VAULT_SECRET_ID, "in-json"]);
+});

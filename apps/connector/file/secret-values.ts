@@ -22,24 +22,28 @@ export function secretsInAddress(text: string): string[] {
   return [...passwords, ...keys.map(([, value]) => value), ...path.split("/").filter(looksRandom)];
 }
 
+/** A connection string or a JSON object has secrets of its own, which a server may repeat singly. */
+function secretsInPairs(value: string): string[] {
+  const pairs = [...value.matchAll(/([\w-]{1,100})"?\s*[=:]\s*(?:"([^"]+)"|([^\s;,"]+))/g)];
+  return pairs.flatMap(([, key = "", quoted, bare]) => (SECRET_NAME.test(key) ? (quoted ?? bare ?? []) : []));
+}
+
+function isSecretAsAWhole(name: string, value: string): boolean {
+  if (/^(true|false)$/i.test(value) || value.includes(MEMBER)) return false;
+  const isNamedSecret = SECRET_NAME.test(name) && (!PLAIN_NAME.test(name) || looksRandom(value));
+  if (ADDRESS.test(value)) return isNamedSecret && !/(url|uri|endpoint)$/i.test(name);
+  // A key in base64 may begin with a slash.
+  if (PATH.test(value)) return isNamedSecret && !existsSync(value);
+  if (isNamedSecret) return true;
+  if (PLAIN_NAME.test(name) || PLAIN_VALUE.test(value)) return false;
+  // `Secrets` also blanks the last word, which suits "Bearer KEY" and not a phrase.
+  return !value.includes(" ") || looksRandom(value.split(" ").at(-1) ?? "");
+}
+
 /** For a variable or a header. Its value is a secret unless it, or its name, shows that it is not. */
 export function secretsInValue(name: string, value: string): string[] {
-  if (/^(true|false)$/i.test(value) || value.includes(MEMBER)) return [];
-  const isNamedSecret = SECRET_NAME.test(name) && !PLAIN_NAME.test(name);
-  if (ADDRESS.test(value)) {
-    const isWhole = isNamedSecret && !/(url|uri|endpoint)$/i.test(name);
-    return [...secretsInAddress(value), ...(isWhole ? [value] : [])];
-  }
-  // A key in base64 may begin with a slash.
-  if (PATH.test(value) && (!isNamedSecret || existsSync(value))) return [];
-  if (!isNamedSecret && (PLAIN_NAME.test(name) || PLAIN_VALUE.test(value))) return [];
-  // A connection string or a JSON object has secrets of its own, which a server may repeat singly.
-  const pairs = [...value.matchAll(/([\w-]+)"?\s*[=:]\s*(?:"([^"]+)"|([^\s;,"]+))/g)];
-  const inner = pairs.flatMap(([, key = "", quoted, bare]) => (SECRET_NAME.test(key) ? (quoted ?? bare ?? []) : []));
-  // `Secrets` also blanks the last word, which suits "Bearer KEY" and not a phrase.
-  return isNamedSecret || looksRandom(value.split(" ").at(-1) ?? "") || !value.includes(" ")
-    ? [value, ...inner]
-    : inner;
+  const parts = ADDRESS.test(value) ? secretsInAddress(value) : secretsInPairs(value);
+  return isSecretAsAWhole(name, value) ? [value, ...parts] : parts;
 }
 
 /** An argument is a secret only if its flag or its form shows that it is. */
@@ -50,6 +54,6 @@ export function secretsInArguments(args: string[]): string[] {
     const [, name = flag ?? "", value = argument] = /^([\w-]+)(?:=|: ?)(?!=|$)(.*)$/s.exec(argument) ?? [];
     if (SECRET_NAME.test(flag ?? "")) return secretsInValue(flag ?? "", argument);
     if (SECRET_NAME.test(name) || ADDRESS.test(value)) return secretsInValue(name, value);
-    return looksRandom(value) && !value.startsWith("-") && !PLAIN_NAME.test(name) ? [value] : [];
+    return looksRandom(value) && !value.startsWith("-") && !PLAIN_NAME.test(name) ? [value] : secretsInPairs(value);
   });
 }

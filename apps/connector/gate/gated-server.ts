@@ -6,7 +6,7 @@ import type { Log } from "../log.ts";
 import { type Message, writeMessage } from "../message.ts";
 import { Spent } from "./spent.ts";
 import type { Statements } from "./statements.ts";
-import { SessionLost, toolNames } from "./tool-names.ts";
+import { TurnedAway, toolNames } from "./tool-names.ts";
 
 const LISTING_KEPT_MS = 60_000;
 
@@ -39,7 +39,7 @@ export class GatedServer implements Server {
       if (why && !jwt) throw new Refused(`The connector refused the call, which has no approval. ${why}`);
       if (why && jwt) await this.#spend(exchange, call, name, jwt);
     } catch (error) {
-      if (error instanceof SessionLost) return exchange.lostSession();
+      if (error instanceof TurnedAway) return exchange.status(error.status);
       this.log(`${this.entry.name}: ${name}: ${(error as Error).message}`);
       throw error;
     }

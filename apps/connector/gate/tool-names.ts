@@ -4,8 +4,15 @@ import { Secrets } from "#outbound";
 import { Exchange, Refused, type Server } from "../exchange.ts";
 import { type Message, metaOf } from "../message.ts";
 
-/** The server no longer has the session of the call. */
-export class SessionLost extends Error {}
+/** The server would turn the call away too. The gateway needs the status, to renew its session or its credential. */
+export class TurnedAway extends Error {
+  constructor(readonly status: 401 | 404) {
+    super(`HTTP ${status}`);
+  }
+}
+
+/** Servers answer in a session that they have forgotten with any of these. */
+const FORGOTTEN = [400, 404, 410];
 
 const UNLISTED = "The connector could not read the server's tools, to check approvedOnly against them.";
 
@@ -21,8 +28,9 @@ function listPage(server: Server, call: Exchange, params: Json): Promise<Json> {
       new Secrets(),
       (frame) => {
         if (frame.type === "refused") reject(new Refused(frame.reason));
-        else if (frame.type === "head" && frame.status === 404 && call.header("mcp-session-id"))
-          reject(new SessionLost());
+        if (frame.type !== "head") return;
+        if (frame.status === 401) reject(new TurnedAway(401));
+        else if (FORGOTTEN.includes(frame.status) && call.header("mcp-session-id")) reject(new TurnedAway(404));
       },
       () => reject(new Refused(UNLISTED)),
     );
