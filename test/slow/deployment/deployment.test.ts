@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { readConnectorFile } from "../../../apps/connector/file/read.ts";
 import { Deployment, makeEnv, resolveCompose } from "../../support/deployment/deployment.ts";
 import { findCaddy, findCompose } from "../../support/deployment/deployment-programs.ts";
 import { Browser } from "../../support/members/browser.ts";
@@ -27,6 +28,15 @@ const RISKS = "compliance://documents/risk-register";
 
 // The first run on a machine may have to install them.
 beforeAll(async () => void [await findCompose(), await findCaddy()], 600_000);
+
+it("has a Compose file for a connector, which publishes no port and names a usable file", async () => {
+  const env = { COUNTERSIGN_URL: "https://countersign.example", COUNTERSIGN_CONNECTOR_TOKEN: "token" };
+  const { connector } = await resolveCompose(env, "deploy/connector");
+  const { source, target } = connector.volumes[0];
+  expect(connector.command).toEqual(["countersign", "connect", "--url", env.COUNTERSIGN_URL, "--config", target]);
+  expect([connector.ports, connector.environment.COUNTERSIGN_CONNECTOR_TOKEN]).toEqual([undefined, "token"]);
+  expect(readConnectorFile(source, {})).toMatchObject({ entries: [{ name: "files" }, { name: "memory" }], notes: [] });
+});
 
 describe("the Compose file", () => {
   it.each([...SECRETS, "PUBLIC_URL"])("is refused without %s", async (name) => {

@@ -35,11 +35,11 @@ export async function makeEnv(...args: string[]): Promise<Record<string, string>
 }
 
 /** The services of docker-compose.yml, as Compose itself resolves them from `env` and nothing else. */
-export async function resolveCompose(env: Record<string, string>): Promise<Record<string, Service>> {
+export async function resolveCompose(env: Record<string, string>, folder = "."): Promise<Record<string, Service>> {
   return inScratch(async (dir) => {
     const lines = Object.entries(env).map(([name, value]) => `${name}=${value}\n`);
     await writeFile(join(dir, ".env"), lines.join(""));
-    const args = ["--file", join(ROOT, "docker-compose.yml"), "--env-file", join(dir, ".env"), "config"];
+    const args = ["--file", join(ROOT, folder, "docker-compose.yml"), "--env-file", join(dir, ".env"), "config"];
     const outside = { PATH: process.env.PATH, HOME: homedir(), COMPOSE_PROFILES: "owner" };
     // Compose prints a literal dollar sign twice, as its files spell it.
     return parse((await run(await findCompose(), args, { env: outside })).replaceAll("$$", "$")).services;
