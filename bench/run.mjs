@@ -6,7 +6,7 @@ import { build } from "../scripts/dist.mjs";
 import { install } from "../scripts/install.mjs";
 import { figureOf, marginOf, plot, targetOf } from "./plot.mjs";
 
-const SPEED = ["reads", "proxy", "writes", "streams", "scale", "neighbours", "hogs", "catalog", "memory"];
+const SPEED = ["reads", "proxy", "connector", "writes", "streams", "scale", "neighbours", "hogs", "catalog", "memory"];
 
 // A benchmark is a folder here with a `measure.ts`. It runs under vitest, for the tests' Postgres, Redis and product.
 const fileOf = (name) => `bench/${name}/measure.ts`;
