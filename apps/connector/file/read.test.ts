@@ -66,6 +66,7 @@ it.each([
 it("tells secrets from harmless values", () => {
   const env = {
     ...{ DEBUG: "true", PORT: "8080", NODE_ENV: "production", AWS_REGION: "us-east-1", ROOT: "/srv/files" },
+    ...{ SINCE: "2026-07-28", PEER: "10.0.0.12:5432", SMTP: "mail.acme.example", ENABLED_TOOLS: "read_file" },
     ...{ KEY_FILE: "/run/key", API_URL: "https://api.example/v1", GREETING: "Good morning" },
     ...{
       PASSWORD: "simple",

@@ -6,8 +6,10 @@ import { MEMBER } from "./variables.ts";
 const SECRET_NAME =
   /key|token|secret|passw|passphrase|credential|cookie|authorization|(^|[_-])(auth|pass|pwd|pat|pin|sig)($|[_-])/i;
 const PLAIN_NAME =
-  /(^|[_-])(env|level|mode|region|zone|host(name)?|port|user(name)?|name|org|project|id|lang|tz|version|format|db|database|schema|email|repo|owner|model|type|accept|agent|file|path|dir|enabled|timeout|limit)$/i;
-const PLAIN_VALUE = /^(\d{1,9}|[a-z]{1,12}|[A-Z]{1,12})$/;
+  /(^|[_-])(env|level|mode|region|zone|host(name)?|port|user(name)?|name|org|project|id|lang|tz|version|format|db|database|schema|email|repo|owner|model|type|accept|agent|file|path|dir|enabled|timeout|limit|revision|tools?|toolsets?|scopes?|locale|branch|bucket|namespace|options)$/i;
+/** A short number or word, a date, a version, a host's name or address, or an email address. */
+const PLAIN_VALUE =
+  /^(\d{1,9}|[a-z]{1,12}|[A-Z]{1,12}|\d{4}-\d\d-\d\d|v?\d+(\.\d+)+(:\d+)?|([\w.+-]+@)?([a-z\d-]+\.)+[a-z]{2,8}(:\d+)?)$/;
 const PATH = /^(\/|~\/|\.\.?[\\/]|[A-Za-z]:[\\/])/;
 const ADDRESS = /^([a-z][\w+.:-]*):\/\/(?:([^/]*)@)?[^/?#]*([^?#]*)(?:\?([^#]*))?/i;
 
