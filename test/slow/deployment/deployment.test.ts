@@ -14,6 +14,7 @@ import { connectFromScratch, LEGACY, listen, MODERN } from "../../support/member
 import { Person } from "../../support/members/person.ts";
 import { freePort } from "../../support/product/ports.ts";
 import { run } from "../../support/product/processes.ts";
+import { ScriptedConnector } from "../../support/upstreams/scripted-connector.ts";
 
 const SECRETS = [
   "SECRET_KEY",
@@ -156,6 +157,15 @@ describe("its services, run as processes", () => {
       await expect.poll(() => heard.updated).toHaveLength(count);
     }
     await heard.subscription.close();
+  });
+
+  it("let a connector's WebSocket through, and reach it from both replicas", async () => {
+    const { token } = (await admin.api("POST", "/connectors", { name: "office" })).body;
+    const connector = await new ScriptedConnector(token).attach(env.PUBLIC_URL);
+    onTestFinished(() => connector.stop());
+    await admin.api("PUT", "/providers/bank", { kind: "openapi", connector: "office", server: "the bank" });
+    for (const _ of REPLICAS) expect((await admin.api("POST", "/commands/bank_echo", {})).status).toBe(200);
+    expect(connector.calls).toHaveLength(REPLICAS.length);
   });
 
   it("lose no request when a replica is stopped, and use it again when it is back", async () => {
