@@ -1,11 +1,11 @@
 import { type Difference, type Item, isInConnectorFile, type ServicePaging } from "#api";
-import { MAX_PAGE_ITEMS } from "#core";
+import { MAX_PAGE_ITEMS, MAX_SERVER_START_SECONDS, UPSTREAM_CONNECT_MS } from "#core";
 import type { Api } from "./api.ts";
-import { EXIT, Failure, unlessMissing } from "./failure.ts";
+import { EXIT, Failure, hasCode, unlessMissing } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { inertLine } from "./terminal/inert.ts";
 import { columns, moment, quoted, table } from "./terminal/layout.ts";
-import type { Answer } from "./terminal/print.ts";
+import { type Answer, tell } from "./terminal/print.ts";
 import { shellLine } from "./terminal/shell.ts";
 
 export type Provider = Item<"GET /providers">;
@@ -33,7 +33,7 @@ function summary(provider: Provider): string {
     ["Address", url],
     ...(specUrl ? [["Spec", isInConnectorFile(specUrl) ? "named in the connector's file" : specUrl]] : []),
     ["Namespace", namespace || "none"],
-    ["Credential", credential?.type ?? "none"],
+    ["Credential", provider.connector ? "any that the connector's file holds" : (credential?.type ?? "none")],
     ...(provider.paging ? [["Paging", pagingText(provider.paging)]] : []),
     ...(provider.failedWhen ? [["Failed when", provider.failedWhen]] : []),
     ...(provider.protocol ? [["Protocol", provider.protocol]] : []),
@@ -90,13 +90,23 @@ export async function show(name: string): Promise<Answer> {
   return { json: provider, text: [summary(provider), ...parts].join("\n\n") };
 }
 
-/** Never changes a provider that exists. */
-export function addServer(
+/** Never changes a provider that exists. It waits for a server that is slow to start, as on a first `npx`. */
+export async function addServer(
   api: Api,
   name: string,
   body: Pick<Provider, "kind"> & { connector: string; server: string },
 ): Promise<Provider> {
-  return api.call("PUT /providers/:name", { params: { name }, headers: { "if-none-match": "*" }, body });
+  const deadline = Date.now() + MAX_SERVER_START_SECONDS * 1000;
+  for (;;) {
+    const began = Date.now();
+    try {
+      return await api.call("PUT /providers/:name", { params: { name }, headers: { "if-none-match": "*" }, body });
+    } catch (error) {
+      const timedOut = hasCode(error, "upstream_failed") && Date.now() - began >= UPSTREAM_CONNECT_MS;
+      if (!timedOut || Date.now() > deadline) throw error;
+      tell(inertLine(`Waiting for ${body.server} to start…`));
+    }
+  }
 }
 
 export async function add(

@@ -40,6 +40,7 @@ function AddAsProvider({ connector, server }: { connector: string; server: Serve
       />
       <RoleChoices held={["author", "admin"]} />
       <p className="aside">These roles may use it, and everyone else is denied. Its policy can say more later.</p>
+      <p className="aside">Adding it starts the server. If a first download takes too long, add it again.</p>
     </Ask>
   );
 }

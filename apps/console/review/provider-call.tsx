@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Credential } from "#api";
+import { type Credential, connectorPlaceOf } from "#api";
 import type { Approval } from "../api/shapes.ts";
 import { Address } from "../providers/address.tsx";
 import { CREDENTIALS, partOf } from "../providers/credential.tsx";
@@ -42,6 +42,7 @@ function CredentialUsed(credential: Credential): ReactNode {
 export function ProviderCall({ approval: { request, definition } }: { approval: Approval }): ReactNode {
   const { destination, credential, description } = definition as Record<string, unknown>;
   const session = request.subject.session as SessionFacts | undefined;
+  const none = connectorPlaceOf(String(destination)) ? "Any that the connector's file holds" : "None";
   return (
     <Card title="What is asked for">
       <dl className="facts">
@@ -54,7 +55,7 @@ export function ProviderCall({ approval: { request, definition } }: { approval: 
         <Fact name="Destination">
           {typeof destination === "string" ? <Address url={destination} /> : <Json value={destination} />}
         </Fact>
-        <Fact name="Credential">{credential ? <CredentialUsed {...(credential as Credential)} /> : "None"}</Fact>
+        <Fact name="Credential">{credential ? <CredentialUsed {...(credential as Credential)} /> : none}</Fact>
       </dl>
       <div className="part">
         <h3>Exactly what is sent</h3>

@@ -32,15 +32,17 @@ async function addServers(api: Api, name: string, signal: AbortSignal): Promise<
   const read = (): ReturnType<typeof api.call<"GET /connectors/:name">> =>
     api.call("GET /connectors/:name", { params: { name } });
   while (!(await read()).connected) await pause(POLL_MS, undefined, { signal });
+  const missing: string[] = [];
   for (const server of (await read()).servers) {
     signal.throwIfAborted();
     await provide(api, name, server).catch((error: unknown) => {
       const again = shellLine(["providers", "add", "NAME", "--connector", name, "--server", server.name]);
       tell(inertLine(`${server.name} was not added. You can add it with: ${again}`));
       report(error, false);
+      missing.push(server.name);
     });
   }
-  tell("Ready. Stop with Ctrl-C.");
+  tell(inertLine(`${missing.length > 0 ? `Running without ${missing.join(", ")}` : "Ready"}. Stop with Ctrl-C.`));
 }
 
 /** `connectors create`, `connect` and `providers add` in one. The token stays in memory, and ends with the run. */
