@@ -47,7 +47,11 @@ export async function checkNewConnector(tx: Tx, name: string, replace = false): 
   const all = await registered(tx);
   const current = all.find((one) => one.name === name);
   if (current && !replace)
-    throw new Refusal("conflict", `The connector ${name} has a token. Choose another name, or replace that token.`);
+    throw new Refusal(
+      "conflict",
+      `The connector ${name} has a token. Choose another name, or replace that token (--replace in the CLI).`,
+      { forPeople: `A connector is already named ${name}. Choose another name, or replace its token.` },
+    );
   if (!current && all.length >= MAX_CONNECTORS)
     throw new Refusal("conflict", `A tenant can have at most ${MAX_CONNECTORS} connectors. Revoke one first.`);
   return current?.id;

@@ -1,3 +1,4 @@
+import { decodeJwt } from "jose";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { refusalOf } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
@@ -107,6 +108,8 @@ it("runs the workflow with tools alone, and publishes once, after its author app
   const { structuredContent } = await publish(input);
   expect(structuredContent).toEqual({ id: 1, tag_name: "v2", draft: false, html_url: expect.any(String) });
   const sent = github.requests.at(-1);
+  expect(github.requests.filter(({ headers }) => headers["countersign-approval"])).toEqual([sent]);
+  expect(decodeJwt(sent.headers["countersign-approval"])).toMatchObject({ request: id });
   expect(sent.headers.authorization).toBe(`Bearer secret-token-${tokens}`);
   expect(JSON.parse(sent.text)).toEqual({
     tag_name: "v2",

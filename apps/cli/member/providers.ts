@@ -102,6 +102,8 @@ export async function addServer(
     try {
       return await api.call("PUT /providers/:name", { params: { name }, headers: { "if-none-match": "*" }, body });
     } catch (error) {
+      if (hasCode(error, "precondition_failed"))
+        throw new Failure("conflict", `A provider is already named ${name}. Choose another name.`);
       const timedOut = hasCode(error, "upstream_failed") && Date.now() - began >= UPSTREAM_CONNECT_MS;
       if (!timedOut || Date.now() > deadline) throw error;
       tell(inertLine(`Waiting for ${body.server} to start…`));

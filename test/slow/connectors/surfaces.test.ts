@@ -42,6 +42,7 @@ it("gets to an approved write_file as the README says, and keeps the provider in
 
   expect((await cli("connectors", "show", "laptop")).stdout).toMatch(/State +connected.*files +mcp +yes +files/s);
   expect((await cli("providers", "add", "file", "--connector", "laptop")).stderr).toContain("Its servers: files");
+  expect((await cli("providers", "add", "files", "--connector", "laptop")).stderr).toContain("already named");
   await cli("config", "export", setUp);
   const { providers } = parse(await readFile(setUp, "utf8"));
   expect(providers.files).toMatchObject({ kind: "mcp", connector: "laptop", server: "files" });
