@@ -33,8 +33,8 @@ export async function startStandInGateway(certificate?) {
     socket.on("message", (message) => {
       gateway.received += message;
       for (const frame of JSON.parse(message)) {
-        if (frame.type !== "hello") exchanges[frame.id].take(frame);
-        else {
+        if ("id" in frame) exchanges[frame.id].take(frame);
+        else if (frame.type === "hello") {
           gateway.hello = frame;
           send({ type: "welcome", issuer: url, tenant: gateway.tenant, connector: "office" });
         }
