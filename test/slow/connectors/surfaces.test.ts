@@ -8,6 +8,7 @@ import { createDesktop } from "../../support/members/desktop.ts";
 import { runCli, startCli } from "../../support/product/cli.ts";
 import { startConnector } from "../../support/product/connector.ts";
 import { useGateway } from "../../support/product/gateway.ts";
+import { ScriptedConnector } from "../../support/upstreams/scripted-connector.ts";
 
 const gateway = useGateway();
 const open = useConsole();
@@ -43,14 +44,22 @@ it("gets to an approved write_file as the README says, and keeps the provider in
   expect((await cli("connectors", "show", "laptop")).stdout).toMatch(/State +connected.*files +mcp +yes +files/s);
   expect((await cli("providers", "add", "file", "--connector", "laptop")).stderr).toContain("Its servers: files");
   expect((await cli("providers", "add", "files", "--connector", "laptop")).stderr).toContain("already named");
+  const other = await new ScriptedConnector(
+    JSON.parse((await cli("connectors", "create", "lab", "--json")).stdout).token,
+  ).attach(admin.origin);
+  onTestFinished(() => other.stop());
+  await cli("providers", "add", "bank", "--connector", "lab", "--server", "the bank");
   await cli("config", "export", setUp);
   const { providers } = parse(await readFile(setUp, "utf8"));
   expect(providers.files).toMatchObject({ kind: "mcp", connector: "laptop", server: "files" });
+  expect(providers.bank).toMatchObject({ kind: "openapi", connector: "lab", server: "the bank" });
+  expect(await readFile(setUp, "utf8")).not.toMatch(/cs_connector|connector:\/\//);
   expect(await cli("config", "apply", setUp, "--check")).toMatchObject({ code: 0 });
   await writeFile(setUp, "providers: { more: { kind: mcp, connector: laptop, server: files } }");
   expect(await cli("config", "apply", setUp)).toMatchObject({ code: 0 });
   expect((await admin.get("/connectors/laptop")).servers[0].providers).toEqual(["files", "more"]);
 
+  await cli("connectors", "revoke", "lab");
   trial.child.kill("SIGINT");
   expect(await trial.exited).toBe(0);
   expect((await admin.get("/connectors")).items).toEqual([]);
