@@ -4,6 +4,18 @@ import { createDatabase, query } from "../../test/support/services/database.ts";
 import { Database } from "./database.ts";
 import { enqueue } from "./job-queue.ts";
 import { startJobs } from "./jobs.ts";
+import { ignoringSecondReleases, openPool } from "./pool.ts";
+
+it("lets the job runner release a connection twice", async () => {
+  const database = await createDatabase();
+  const pool = ignoringSecondReleases(openPool({ connectionString: database.runtimeUrl }));
+  const release = await new Promise<() => void>((resolve) => pool.connect((_error, _client, done) => resolve(done)));
+  release();
+  expect(release).not.toThrow();
+  expect(pool.idleCount).toBe(1);
+  await pool.end();
+  await database.drop();
+});
 
 it("survives Postgres ending its connections as it stops, and leaves none open", async () => {
   const database = await createDatabase();

@@ -7,7 +7,7 @@ import { type Database, isUnavailable } from "./database.ts";
 import { pollInterval } from "./job-poll.ts";
 import { type JobPayload, Postponed, putBack } from "./job-queue.ts";
 import { holderOf, JobShares } from "./job-shares.ts";
-import { openWatchedPool } from "./pool.ts";
+import { ignoringSecondReleases, openWatchedPool } from "./pool.ts";
 import { sql } from "./sql.ts";
 
 export interface JobHandlers {
@@ -95,7 +95,7 @@ export async function startJobs(url: string, db: Database, log: Log, handlers: J
       }
     },
   ]);
-  const pgPool = openWatchedPool({ connectionString: url, max: 6 });
+  const pgPool = ignoringSecondReleases(openWatchedPool({ connectionString: url, max: 6 }));
   const options: RunnerOptions = {
     pgPool,
     concurrency: JOB_WORKERS,

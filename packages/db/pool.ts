@@ -16,6 +16,28 @@ export function openPool(config: pg.PoolConfig, onIdleError: (error: Error) => v
   return pool;
 }
 
+type Lend = (error: Error | undefined, client: pg.PoolClient | undefined, release: (error?: Error) => void) => void;
+
+/**
+ * graphile-worker releases its listening connection twice if that is lost while it stops. The pool would throw where
+ * nothing catches it, which ends the process.
+ */
+export function ignoringSecondReleases(pool: pg.Pool): pg.Pool {
+  const connect = pool.connect.bind(pool);
+  const connectOnce = (lend?: Lend): Promise<pg.PoolClient> | undefined => {
+    if (!lend) return connect();
+    let isReleased = false;
+    connect((error, client, release) =>
+      lend(error, client, (cause) => {
+        if (!isReleased) release(cause);
+        isReleased = true;
+      }),
+    );
+    return undefined;
+  };
+  return Object.assign(pool, { connect: connectOnce });
+}
+
 // Time is counted in timer ticks, so that a pause of this process is not mistaken for a silent Postgres.
 const TICK_MS = 500;
 const ticks = (seconds: number): number => (seconds * 1000) / TICK_MS;
