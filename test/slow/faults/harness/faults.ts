@@ -74,7 +74,7 @@ async function trapStamp({ connector }: Stage, atMostMs: number): Promise<{ repl
 
 async function strike(stage: Stage, planned: Planned): Promise<Fault> {
   const { kind, long, lastsMs, ending } = planned;
-  const patienceMs = long ? 20_000 : 3_000;
+  const patienceMs = long ? 20_000 : kind.includes("connector") ? 8_000 : 3_000;
   const needsCall = long ? kind !== "stall the upstreams" : /read-only|disk/.test(kind);
   const trap = kind.includes("connector") ? trapStamp : needsCall ? trapCall : undefined;
   const { release = () => {}, replica: sender } = (await trap?.(stage, patienceMs)) ?? {};
