@@ -25,6 +25,7 @@ export interface ConnectorCall {
   signal: AbortSignal | undefined;
   /** Called with each instance that is chosen, before anything goes to it. It may change the request's headers. */
   chosen?: ((instance: string) => Promise<void>) | undefined;
+  preferred?: Wanted["preferred"];
 }
 
 /** A session's id begins with the instance that has it. */
@@ -53,10 +54,11 @@ export class ConnectorLinks {
 
   /** Sends a request at most once. Rejects with `NotSent`, or with an `OutboundError` that says whether it was sent. */
   async request(call: ConnectorCall): Promise<RawResponse> {
-    const { tenantId, connector, kind, request, signal, chosen } = call;
+    const { tenantId, connector, kind, request, signal, chosen, preferred } = call;
     const links = this.#of(tenantId);
     const [missed, stopping] = [new Set<string>(), new Set<string>()];
-    const wanted: Wanted = { kind, pinned: instanceOf(call), key: request.member ?? request.server, missed, stopping };
+    const key = request.member ?? request.server;
+    const wanted: Wanted = { kind, pinned: instanceOf(call), preferred, key, missed, stopping };
     const deadline = Date.now() + PATIENCE_MS;
     for (let tries = 0; Date.now() < deadline; tries++) {
       const local = tries === 0 && wanted.pinned && links.local(connector, wanted.pinned);

@@ -6,6 +6,8 @@ export interface Wanted {
   kind: ConnectorServer["kind"];
   /** The instance that has the exchange's session. */
   pinned: string | undefined;
+  /** The instance that had the call's last round. It is chosen, or waited for, unless it has gone. */
+  preferred?: string | undefined;
   /** Equal keys go to one instance while it lives. */
   key: string;
   /** The links that this exchange has missed. */
@@ -17,13 +19,14 @@ export interface Wanted {
 export type Route = { instance: string; link: string } | "wait" | "away" | "session gone" | "no such server";
 
 /** Chooses the instance for one exchange, by rendezvous hashing unless it has a session. */
-export function chooseRoute(all: Whereabouts[], { kind, pinned, key, missed, stopping }: Wanted): Route {
+export function chooseRoute(all: Whereabouts[], { kind, pinned, preferred, key, missed, stopping }: Wanted): Route {
   const instances = all.filter(({ instance }) => !stopping.has(instance));
   const linked = instances.filter((one): one is Whereabouts & { link: string } => one.link !== null);
+  const known = pinned ?? preferred;
+  const own = linked.find(({ instance }) => instance === known);
+  if (own) return own;
+  if (instances.some(({ instance, isAwaited }) => instance === known && isAwaited)) return "wait";
   if (pinned) {
-    const own = linked.find(({ instance }) => instance === pinned);
-    if (own) return own;
-    if (instances.some(({ instance, isAwaited }) => instance === pinned && isAwaited)) return "wait";
     // With no other instance to go to, the session is kept: its own may come back.
     if (linked.some(({ isAttached }) => isAttached)) return "session gone";
     return instances.some(({ isAwaited }) => isAwaited) ? "wait" : "away";

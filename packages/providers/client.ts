@@ -252,10 +252,11 @@ export class HttpServiceClient implements ServiceClient {
   async #addStatement(url: URL, headers: HeaderMap, asked: Asked, process?: string): Promise<void> {
     const { approved, method, content } = asked;
     if (!approved || !this.member) return;
+    approved.process = process;
     const { memberId: sub, tenantSlug: slug } = this.member;
     const path = url.pathname.slice(this.#home.pathname.replace(/\/$/, "").length) + url.search;
     const input = approved.input ?? httpInputDigest(method, path, content);
-    const claims = { ...approved, input, aud: this.url, sub, tenant: { id: this.tenantId, slug }, process };
+    const claims = { ...approved, input, aud: this.url, sub, tenant: { id: this.tenantId, slug } };
     headers[APPROVAL_HEADER] = await signApproval(this.context, claims).catch((error: unknown) => {
       throw this.#unprepared(error);
     });
@@ -265,7 +266,7 @@ export class HttpServiceClient implements ServiceClient {
   #sending(url: URL, headers: HeaderMap, asked: Asked): Sending {
     const { method, content, signal, approved } = asked;
     const chosen = approved && ((instance: string) => this.#addStatement(url, headers, asked, instance));
-    return { method, headers, content, signal, chosen };
+    return { method, headers, content, signal, chosen, preferred: approved?.process };
   }
 
   async #send<T>(url: URL, headers: HeaderMap, asked: Asked, open: Open<T>): Promise<T> {

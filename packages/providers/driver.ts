@@ -44,7 +44,11 @@ export interface Definitions {
 export type DefinitionList = "tools" | "prompts";
 
 /** What the caller knows of an approval statement. With no `input`, that is the digest of the HTTP request itself. */
-export type Approved = Pick<ApprovalStatement, "request" | "approvers" | "tool"> & { input?: string };
+export type Approved = Pick<ApprovalStatement, "request" | "approvers" | "tool"> & {
+  input?: string;
+  /** The connector's instance that got the call's last round. Only it knows what the server asked. */
+  process?: string | undefined;
+};
 
 export interface Repeatable {
   /**

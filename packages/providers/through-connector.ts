@@ -15,6 +15,7 @@ export interface Sending extends Omit<TextRequest, "body"> {
   content?: string | Uint8Array | undefined;
   /** Called with the instance that will get the request, while its headers can still change. */
   chosen?: ((instance: string) => Promise<void>) | undefined;
+  preferred?: string | undefined;
 }
 
 function framed(content: Sending["content"]): { text?: string; base64?: string } {
@@ -46,7 +47,7 @@ export class ThroughConnector {
     private readonly member: string | undefined,
   ) {}
 
-  async request(url: URL, { method, headers, content, signal, chosen }: Sending): Promise<RawResponse> {
+  async request(url: URL, { method, headers, content, signal, chosen, preferred }: Sending): Promise<RawResponse> {
     const { tenantId, kind, url: home } = this.provider;
     const { connector, server } = this.place;
     const below = url.href.startsWith(home) ? url.href.slice(home.length) : undefined;
@@ -57,7 +58,7 @@ export class ThroughConnector {
       ...{ server, member: this.member, method, path: spec ? "" : below, ...(spec && { spec }) },
       ...{ headers, ...framed(content) },
     };
-    return this.links.request({ tenantId, connector, kind, request, signal, chosen });
+    return this.links.request({ tenantId, connector, kind, request, signal, chosen, preferred });
   }
 
   async open(url: URL, sending: Sending): Promise<Response> {
