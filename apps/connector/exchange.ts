@@ -21,7 +21,7 @@ export class Exchange {
   onAbort: ((lost: boolean) => void) | undefined;
   /** Sees each MCP message of the answer before the gateway does. */
   onMessage: ((message: Message) => void) | undefined;
-  /** Called once it is certain that no server got the request. */
+  /** Called once it is certain that no server got the request, or that one turned it away unread. */
   onUnsent: (() => void) | undefined;
   /** Whether it stays open for notices, so that a connector that stops need not wait for it. */
   isListening = false;

@@ -14,7 +14,8 @@ const service = createServer(async (request, response) => {
   const { url, headers } = request;
   const body = await text(request);
   seen.push({ url, headers, body });
-  if (url === "/mcp") {
+  if (headers["x-status"]) response.writeHead(Number(headers["x-status"])).end(headers["x-body"]);
+  else if (url === "/mcp") {
     const { id, method } = JSON.parse(body);
     const result = method === "tools/list" ? { tools: [{ name: "read" }, { name: "write" }] } : { key: KEY };
     const event = `data: ${JSON.stringify({ jsonrpc: "2.0", id, result })}\n\n`;
@@ -54,6 +55,19 @@ it("carries a private MCP server's session, and gates its tools", async () => {
   expect((await client.call("write", {}, {}, { "countersign-approval": jwt })).status).toBe(200);
   expect(seen.filter(({ body }) => body.includes('"write"'))).toHaveLength(1);
   expect((await client.open({ method: "GET", path: "/other" }).done).reason).toContain("speaks MCP");
+});
+
+it.each([
+  [401, "", 200],
+  [404, "No such session", 200],
+  [404, '{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"No such page"}}', undefined],
+  [500, "", undefined],
+])("keeps an approval only if the server turned the call away unread: %i %s", async (status, body, then) => {
+  const client = await gateway.client("wiki", ANN).initialized();
+  const jwt = await gateway.sign({ server: "wiki", sub: ANN, tool: "write", input: toolInputDigest({}) });
+  const call = (headers = {}) => client.call("write", {}, {}, { "countersign-approval": jwt, ...headers });
+  expect((await call({ "x-status": `${status}`, "x-body": body })).status).toBe(status);
+  expect((await call()).status).toBe(then);
 });
 
 it("keeps the file's headers and query, and blanks its secrets", async () => {

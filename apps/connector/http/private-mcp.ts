@@ -33,10 +33,13 @@ export class PrivateMcp implements Server {
     const answered = responseHeaders(response, this.secrets);
     if (answered[SESSION]) answered[SESSION] = prefix + answered[SESSION];
     exchange.head(response.status, answered);
+    if (response.status === 401) exchange.onUnsent?.();
     if (/^text\/event-stream/i.test(response.headers.get("content-type") ?? "")) await this.#relay(response, exchange);
     else {
       const bytes = await bodyOf(response);
       const answer = readMessage(bytes.toString());
+      // Streamable HTTP 2025, Session Management. An error with the request's id shows that the server did read it.
+      if (response.status === 404 && headers[SESSION] && answer?.id !== message?.id) exchange.onUnsent?.();
       exchange.write(answer ? exchange.textOf(answer) : withoutSecrets(bytes, this.secrets));
     }
     exchange.end();
