@@ -2,7 +2,7 @@ import { request } from "node:http";
 import { decodeJwt } from "jose";
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { APPROVAL_HEADER, TOKEN_REVOKED } from "#api";
-import { MAX_CONNECTOR_INSTANCES, MAX_LINK_MESSAGE_BYTES } from "#core";
+import { MAX_CONNECTOR_ATTACHMENTS, MAX_CONNECTOR_INSTANCES, MAX_LINK_MESSAGE_BYTES, sha256 } from "#core";
 import { BANK, useGateway } from "../support/product/gateway.ts";
 import { dial, ScriptedConnector } from "../support/upstreams/scripted-connector.ts";
 
@@ -185,6 +185,16 @@ it("serves a request that offers another protocol as if it had not", async () =>
       .end('{"name": "zjava"}');
   });
   expect(status).toBeLessThan(300);
+});
+
+it("limits how often one connector attaches", async () => {
+  const eager = await newToken("eager");
+  await attach(0, eager);
+  const [{ id }] = await gateway.sql("select id from tenant.connectors where tenant_id = $1 and name = 'eager'");
+  const counted = [MAX_CONNECTOR_ATTACHMENTS, sha256(`link ${id}`)];
+  await gateway.product.sql("update directory.throttles set count = $1 where key_hash = $2", counted);
+  expect(await dial(replica(1), eager)).toBe(429);
+  await attach(1);
 });
 
 it("limits a message's size, and the instances of one name", async () => {
