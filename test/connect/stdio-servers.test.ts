@@ -102,6 +102,12 @@ it("passes on a log, and lets nobody name roots", async () => {
   expect([Object.values(sent.params._meta), sent.params.inputResponses]).toEqual([[{}], { where: { roots: [] } }]);
 });
 
+it("gives nobody the log of a process that has worked for two members", async () => {
+  const [ann, ben] = await Promise.all([session("shared", ANN), session("shared", BEN)]);
+  await ann.call("about");
+  expect((await ben.call("ask", { method: "ping" })).messages()).toMatchObject([{ id: 1 }]);
+});
+
 it("tells of a changed resource only those who watch it", async () => {
   const [ann, ben] = await Promise.all([session("shared", ANN), session("shared", BEN)]);
   const streams = [ann, ben].map((client) => client.open({ method: "GET" }));

@@ -40,6 +40,8 @@ const areOneMembers = (calls: Call[]): boolean =>
 export class Calls {
   readonly #calls = new Map<unknown, Call>();
   readonly #questions = new Map<number, Question>();
+  /** Everyone for whom the process has worked. */
+  readonly #members = new Set<string>();
   #lastId = 0;
 
   constructor(private readonly send: (message: Message) => void) {}
@@ -61,6 +63,8 @@ export class Calls {
       meta.progressToken === undefined ? message.params : { ...message.params, _meta: { ...meta, progressToken: id } };
     this.send({ id, method: message.method, params });
     this.#calls.set(id, call);
+    const { member } = exchange.request;
+    if (member && !message.method?.endsWith("/list")) this.#members.add(member);
     exchange.isListening = message.method === "subscriptions/listen";
     exchange.onAbort = (lost) => {
       // A write whose link was lost is left to finish, since half of it would be worse.
@@ -98,8 +102,10 @@ export class Calls {
       call?.exchange.event({ method, params: { ...params, _meta: { ...meta, [SUBSCRIPTION_ID]: call.message.id } } });
     } else if (method === "notifications/cancelled") this.#withdraw(params?.requestId);
     else if (method === "notifications/message") {
-      const suspects = this.#suspects();
-      if (areOneMembers(suspects)) suspects.findLast(({ exchange }) => !exchange.isOver)?.exchange.event(message);
+      // It may be about work that a call left running, long after that call's end.
+      if (this.#members.size > 1) return true;
+      const call = this.#suspects().findLast(({ exchange }) => !exchange.isOver);
+      call?.exchange.event(message);
     } else return false;
     return true;
   }
