@@ -98,3 +98,17 @@ it("finds a secret inside a longer value", () => {
   const { secrets } = run({ env, args: ["--config", '{"apiKey": "in-json"}'], perMember: true });
   expect([...new Set(secrets)]).toEqual(["of-members", "in-a-string", env.VAULT_SECRET_ID, "in-json"]);
 });
+
+it("blanks each line of a private key, whatever its name", () => {
+  const lines = ["MIIEvQIBADANBgkqhkiG9w0BAQEF", "AASCBKcwggSjAgEAAoIBAQC7VJTU"];
+  const pem = ["-----BEGIN PRIVATE KEY-----", ...lines, "-----END PRIVATE KEY-----"].join("\n");
+  for (const env of [{ APP_PEM: pem }, { APP_KEY: pem }, { ACCOUNT: JSON.stringify({ private_key: pem }) }])
+    expect(run({ env }).secrets).toEqual(expect.arrayContaining(lines));
+});
+
+it.each(["{member}", "{{member}}", `\${member.id}`, "$member", "%MEMBER_ID%", "<memberId>"])(
+  "refuses %s, with which all members would share one file",
+  (id) => {
+    expect(() => run({ perMember: true, env: { FILE: `/data/${id}.json` } })).toThrow("Write the member's id as");
+  },
+);

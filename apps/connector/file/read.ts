@@ -6,7 +6,7 @@ import { DEFAULT_CONNECTOR_IDLE_SECONDS, DEFAULT_CONNECTOR_PROCESSES, isLoopback
 import { parseJsonWithComments } from "./json-with-comments.ts";
 import { otherKeys } from "./keys.ts";
 import { secretsInAddress, secretsInArguments, secretsInValue } from "./secret-values.ts";
-import { expand, MEMBER, TOKEN_VARIABLE } from "./variables.ts";
+import { expand, LIKE_MEMBER, MEMBER, TOKEN_VARIABLE } from "./variables.ts";
 
 interface Named {
   name: string;
@@ -164,6 +164,8 @@ class EntryReader {
     try {
       const value = expand(given, this.env, (...variable) => this.file.secrets.push(...secretsInValue(...variable)));
       if (value.includes(MEMBER) && !this.written.perMember) throw new Error(`has \${member}, which needs "perMember"`);
+      if (this.written.perMember && LIKE_MEMBER.test(value))
+        throw new Error(`would be the same for all members. Write the member's id as \${member}`);
       return value;
     } catch (error) {
       return this.#fail(`.${key}`, (error as Error).message);

@@ -42,10 +42,15 @@ function isSecretAsAWhole(name: string, value: string): boolean {
   return !value.includes(" ") || looksRandom(value.split(" ").at(-1) ?? "");
 }
 
+/** The log is blanked line by line, and a server may break a key's lines in another way than the file does. */
+const linesOf = (value: string): string[] =>
+  value.split(/\r?\n|\\n/).filter((line) => /^\S{16,}$/.test(line) && line !== value);
+
 /** For a variable or a header. Its value is a secret unless it, or its name, shows that it is not. */
 export function secretsInValue(name: string, value: string): string[] {
   const parts = ADDRESS.test(value) ? secretsInAddress(value) : secretsInPairs(value);
-  return isSecretAsAWhole(name, value) ? [value, ...parts] : parts;
+  if (isSecretAsAWhole(name, value)) return [value, ...parts, ...linesOf(value)];
+  return value.includes("PRIVATE KEY-----") ? [...parts, ...linesOf(value)] : parts;
 }
 
 /** An argument is a secret only if its flag or its form shows that it is. */

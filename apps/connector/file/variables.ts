@@ -6,6 +6,9 @@ export const TOKEN_VARIABLE = "COUNTERSIGN_CONNECTOR_TOKEN";
 /** Stands for the member's id until a process starts. No variable, argument or path can hold this character. */
 export const MEMBER = "\0";
 
+/** Other ways in which people write it. Left as text, one would give all members the same files. */
+export const LIKE_MEMBER = /[{<%]\s*member([._-]?id)?\s*[}>%]|\$member([._-]?id)?\b/i;
+
 /** The id of the process from which a `perMember` server's definitions are read. */
 export const NO_MEMBER = "00000000-0000-0000-0000-000000000000";
 
