@@ -502,6 +502,8 @@ export const DEFAULT_CONNECTOR_PROCESSES = 50;
 export const DEFAULT_CONNECTOR_IDLE_SECONDS = 10 * MINUTE;
 /** Long enough for `npx` or `uvx` to download a server. */
 export const MAX_SERVER_START_SECONDS = 3 * MINUTE;
+/** How long one request waits for that. It is under the minute after which hosts and proxies give up. */
+export const SERVER_START_WAIT_MS = 45_000;
 export const MAX_SERVER_MESSAGE_CHARS = 32 * MIB;
 export const CONNECTOR_DRAIN_SECONDS = MINUTE;
 export const CONNECTOR_HEARTBEAT_SECONDS = 4;

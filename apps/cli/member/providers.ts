@@ -1,5 +1,5 @@
 import { type Difference, type Item, isInConnectorFile, type ServicePaging } from "#api";
-import { MAX_PAGE_ITEMS, MAX_SERVER_START_SECONDS, UPSTREAM_CONNECT_MS } from "#core";
+import { MAX_PAGE_ITEMS, MAX_SERVER_START_SECONDS, SERVER_START_WAIT_MS } from "#core";
 import type { Api } from "./api.ts";
 import { EXIT, Failure, hasCode, unlessMissing } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
@@ -104,7 +104,7 @@ export async function addServer(
     } catch (error) {
       if (hasCode(error, "precondition_failed"))
         throw new Failure("conflict", `A provider is already named ${name}. Choose another name.`);
-      const timedOut = hasCode(error, "upstream_failed") && Date.now() - began >= UPSTREAM_CONNECT_MS;
+      const timedOut = hasCode(error, "upstream_failed") && Date.now() - began >= SERVER_START_WAIT_MS;
       if (!timedOut || Date.now() > deadline) throw error;
       tell(inertLine(`Waiting for ${body.server} to start…`));
     }

@@ -99,15 +99,13 @@ export function mcpDriver(): McpDriver {
     preview: (url, { key }, input) => ({ url, method: "tools/call", params: { name: key, arguments: input } }),
 
     discover: (client) =>
-      pool.with(client, (upstream) =>
-        withDeadline(MAX_DISCOVERY_SECONDS * 1000, [], async (signal) => {
-          // A new session, because many servers fix their lists when one begins.
-          const session = await UpstreamSession.open(() => upstream.client);
-          return discover(session, signal)
-            .catch(refuse)
-            .finally(() => upstream.adopt(session));
-        }),
-      ),
+      pool.with(client, async (upstream) => {
+        // A new session, because many servers fix their lists when one begins.
+        const session = await UpstreamSession.open(() => upstream.client);
+        return withDeadline(MAX_DISCOVERY_SECONDS * 1000, [], (signal) => discover(session, signal))
+          .catch(refuse)
+          .finally(() => upstream.adopt(session));
+      }),
 
     listResources: (client, signal) =>
       pool

@@ -6,8 +6,9 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/client";
 import { z } from "zod";
+import { connectorPlaceOf } from "#api";
 import { UpstreamError } from "#catalog";
-import { type Json, UPSTREAM_CONNECT_MS, VERSION } from "#core";
+import { type Json, SERVER_START_WAIT_MS, UPSTREAM_CONNECT_MS, VERSION } from "#core";
 import { NotSent, OutcomeLost, SessionRefused } from "#invoke";
 import type { ServiceClient } from "../driver.ts";
 import { CredentialRefused } from "../redirects.ts";
@@ -61,6 +62,8 @@ export interface Resumable {
   capabilities: z.infer<typeof Capabilities>;
 }
 
+const STILL_STARTING = `The server did not answer within ${SERVER_START_WAIT_MS / 1000} seconds. It may still be starting, as on a first download, so try again. The connector's log says more.`;
+
 /** One session with an MCP server, over whichever transport and revision the server speaks. */
 export class UpstreamSession {
   dialect: Dialect = "modern";
@@ -83,7 +86,8 @@ export class UpstreamSession {
 
   /** Opens a session, detecting the server's transport and revision unless they are known. Rejects with `NotSent`. */
   static open(client: () => ServiceClient, known?: Dialect): Promise<UpstreamSession> {
-    return withDeadline(UPSTREAM_CONNECT_MS, [], async (signal) => {
+    const mayBeStarting = connectorPlaceOf(client().url) !== undefined;
+    return withDeadline(mayBeStarting ? SERVER_START_WAIT_MS : UPSTREAM_CONNECT_MS, [], async (signal) => {
       const session = new UpstreamSession(client);
       try {
         const { protocol } = client();
@@ -98,6 +102,7 @@ export class UpstreamSession {
         }
         return session;
       } catch (failure) {
+        if (mayBeStarting && signal.aborted) throw new NotSent(STILL_STARTING);
         throw failure instanceof NotSent ? failure : new NotSent(describe(failure));
       }
     });

@@ -9,7 +9,7 @@ import { findOutsideTools, INSTALL_TIMEOUT_MS } from "../../support/conformance/
 import { connectWithToken, MODERN, textOf } from "../../support/members/hosts.ts";
 import { startConnector } from "../../support/product/connector.ts";
 import { BANK, useGateway } from "../../support/product/gateway.ts";
-import { scripted } from "../../support/product/stand-in-gateway.ts";
+import { SCRIPTED_STDIO, scripted } from "../../support/product/stand-in-gateway.ts";
 
 const gateway = useGateway();
 const folder = realpathSync(mkdtempSync(join(tmpdir(), "countersign-published-")));
@@ -19,6 +19,7 @@ const register = (server: string, settings) =>
 const hosts = [];
 let connector;
 let bank;
+let addingSlow;
 /** The replica that does not have the link. */
 let far;
 
@@ -29,6 +30,7 @@ beforeAll(async () => {
   const mcpServers = {
     bank: { url: `${bank.url}/v1`, openapi: join(folder, "bank.json"), headers: { "x-api-key": "key-of-the-bank" } },
     modern: scripted({ env: { REVISION: MODERN }, approvedOnly: ["confirm"] }),
+    slow: { command: "sh", args: ["-c", 'sleep 11; exec node "$0"', SCRIPTED_STDIO] },
     files: { command: "node", args: [script("mcp-server-filesystem"), folder], approvedOnly: ["write_file"] },
     memory: {
       ...{ command: "node", args: [script("mcp-server-memory")], perMember: true },
@@ -44,6 +46,7 @@ beforeAll(async () => {
   const [near, other] = gateway.product.replicas;
   far = other.url;
   connector = await startConnector(near.url, body.token, { mcpServers, tenant: gateway.tenant.id });
+  addingSlow = gateway.tenant.admin.api("PUT", "/providers/slow", { kind: "mcp", connector: "office", server: "slow" });
   await register("files", { effects: { write_file: "consequential", read_text_file: "read" } });
   await register("memory", { effects: { "*": "write" } });
   await register("everything", { effects: { "*": "write" } });
@@ -130,4 +133,8 @@ it("calls a private OpenAPI service with the file's key", async () => {
   expect(bank.requests).toMatchObject([
     { method: "POST", path: "/v1/payments", headers: { "x-api-key": "key-of-the-bank" } },
   ]);
+});
+
+it("adds a server that takes longer to start than any other may take to answer", async () => {
+  expect((await addingSlow).status).toBe(200);
 });
