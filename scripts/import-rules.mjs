@@ -25,6 +25,7 @@ const RANKS = [
   ["packages/outbound"],
   ["packages/db"],
   ["packages/threads"],
+  ["packages/proof"],
   ["packages/api"],
   ["packages/core"],
 ];

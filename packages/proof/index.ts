@@ -1,0 +1,2 @@
+export * from "./formats.ts";
+export { isConsistent, isIncluded, leafHash, nodeHash, type TreeHead } from "./merkle.ts";
