@@ -1,7 +1,7 @@
 import type { EventData, LedgerEntry, LedgerEvent, LedgerEventType, RecordEventType, WithData } from "#api";
 import { type Actor, digestOf, type Position } from "#core";
 import { type BulkTable, type LaterRow, type Sql, sql, type Tx } from "#db";
-import { hashEntry } from "./entry.ts";
+import { hashEntry } from "#proof";
 
 export const chain: unique symbol = Symbol("chain");
 

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { CheckResult, LedgerChecks } from "#api";
 import { type Head, STALLED_CHECK_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
-import { GENESIS, readHead } from "./entry.ts";
+import { GENESIS } from "#proof";
+import { readHead } from "./entry.ts";
 import type { Failure } from "./verify.ts";
 
 export const FULL_CHECK_JOB = "check_ledger";

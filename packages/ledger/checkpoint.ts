@@ -1,24 +1,13 @@
 import type { JSONWebKeySet } from "jose";
-import { z } from "zod";
 import { type Head, Refusal } from "#core";
 import { sql, type Tx } from "#db";
-import { openStatement, type Signer, type Statement } from "./signature.ts";
-
-/** States that a tenant's ledger had this head at this time. A copy kept elsewhere exposes a rewritten chain. */
-export interface Checkpoint extends Head {
-  tenant: string;
-  at: string;
-}
+import { CHECKPOINT, type Checkpoint, openStatement } from "#proof";
+import type { Signer } from "./signature.ts";
 
 export interface SignedCheckpoint extends Head {
   /** A compact JWS over a `Checkpoint`. */
   checkpoint: string;
 }
-
-export const CHECKPOINT: Statement<Checkpoint> = {
-  type: "countersign-checkpoint",
-  payload: z.object({ tenant: z.string(), seq: z.int().min(1), hash: z.string(), at: z.iso.datetime() }),
-};
 
 export async function signCheckpoint(tx: Tx, signer: Signer): Promise<SignedCheckpoint> {
   const { seq, hash, at } = await tx.one<Head & { at: Date }>(sql`
@@ -38,12 +27,4 @@ export async function openCheckpoints(tenantId: string, signed: string[], keys: 
     checkpoints.push(payload);
   }
   return checkpoints;
-}
-
-/** Why a ledger contradicts a checkpoint, if it does. `found` is the hash of its entry with the checkpoint's number. */
-export function contradiction({ seq, hash, at }: Checkpoint, found: string | undefined): string | undefined {
-  if (found === hash) return undefined;
-  return found === undefined
-    ? `The ledger has no entry ${seq}, which the checkpoint of ${at} vouches for.`
-    : `The ledger was rewritten at or before entry ${seq}: the checkpoint of ${at} has another hash for it.`;
 }

@@ -1,9 +1,8 @@
 import type { CheckResult, Verification } from "#api";
 import { FULL_CHECK_STEP_MS, type Head, INCREMENTAL_CHECK_MS } from "#core";
 import { type Database, isUnavailable, sql } from "#db";
+import { type Checkpoint, contradiction, GENESIS } from "#proof";
 import { advanceJob, extendResult, readChecks, replaceResult } from "./check-store.ts";
-import { type Checkpoint, contradiction } from "./checkpoint.ts";
-import { GENESIS } from "./entry.ts";
 import type { Ledger } from "./ledger.ts";
 import { SharedRuns } from "./shared-runs.ts";
 import { type CheckedPage, checkPage, earliest, type Failure, type Records } from "./verify.ts";

@@ -1,12 +1,7 @@
 import type { LedgerEntry } from "#api";
-import { digestOf, type Head, LEDGER_PAGE_BYTES, LEDGER_PAGE_ENTRIES, type Position } from "#core";
+import { type Head, LEDGER_PAGE_BYTES, LEDGER_PAGE_ENTRIES, type Position } from "#core";
 import { type Sql, sql, type Tx } from "#db";
-
-export const GENESIS: Head = { seq: 0, hash: "0".repeat(64) };
-
-export function hashEntry({ tenant, seq, at, type, actor, subject, data, prev }: Omit<LedgerEntry, "hash">): string {
-  return digestOf({ tenant, seq, at, type, actor, subject, data, prev });
-}
+import { GENESIS } from "#proof";
 
 /** An erased tenant has no head, and reads as an empty ledger. */
 export async function readHead(tx: Tx): Promise<Head> {

@@ -1,3 +1,24 @@
+export {
+  BUNDLE_PATHS,
+  CHECKPOINT,
+  type Checkpoint,
+  CITATIONS_PATH,
+  checkLink,
+  contradiction,
+  decisionPath,
+  documentStem,
+  GENESIS,
+  hashEntry,
+  MANIFEST,
+  type Manifest,
+  openStatement,
+  PinnedDocument,
+  Quotation,
+  RECEIPT,
+  type Receipt,
+  type Statement,
+  textPath,
+} from "#proof";
 export { AccessLog } from "./access-log.ts";
 export { CallRecord } from "./access-record.ts";
 export { sweepAccessLog } from "./access-retention.ts";
@@ -16,31 +37,15 @@ export {
 export { type Bus, openBus } from "./bus.ts";
 export { FULL_CHECK_JOB, startFullCheck, viewChecks } from "./check-store.ts";
 export {
-  CHECKPOINT,
-  type Checkpoint,
-  contradiction,
   openCheckpoints,
   type SignedCheckpoint,
   signCheckpoint,
 } from "./checkpoint.ts";
 export { Checks } from "./checks.ts";
 export { callsAsCsv, csvHeading, csvLines, entriesAsCsv } from "./csv.ts";
-export { GENESIS, hashEntry, readPage } from "./entry.ts";
+export { readPage } from "./entry.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";
-export {
-  BUNDLE_PATHS,
-  CITATIONS_PATH,
-  decisionPath,
-  documentStem,
-  MANIFEST,
-  type Manifest,
-  PinnedDocument,
-  Quotation,
-  RECEIPT,
-  type Receipt,
-  textPath,
-} from "./proof-format.ts";
-export { openStatement, type Signer, type Statement } from "./signature.ts";
-export { checkLink, type Failure, type Records, type SeqRange } from "./verify.ts";
+export type { Signer } from "./signature.ts";
+export type { Failure, Records, SeqRange } from "./verify.ts";

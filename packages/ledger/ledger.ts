@@ -11,10 +11,11 @@ import {
   TenantCache,
 } from "#core";
 import { type Database, sql, type Tx } from "#db";
+import { GENESIS } from "#proof";
 import type { EntryHook, WriteTx } from "./append.ts";
 import { Batch, type ChainHooks } from "./batch.ts";
 import type { Bus } from "./bus.ts";
-import { GENESIS, readPosition } from "./entry.ts";
+import { readPosition } from "./entry.ts";
 import { SharedReads } from "./shared-reads.ts";
 import { Writer } from "./writer.ts";
 

@@ -1,8 +1,9 @@
 import type { LedgerEntry } from "#api";
 import { digestOf, type Head, LEDGER_PAGE_DOCUMENTS } from "#core";
 import { sql, type Tx } from "#db";
+import { checkLink, GENESIS } from "#proof";
 import type { Evidence } from "./append.ts";
-import { GENESIS, hashEntry, readHead, readPage } from "./entry.ts";
+import { readHead, readPage } from "./entry.ts";
 
 export interface Failure {
   seq: number;
@@ -32,14 +33,6 @@ export interface CheckedPage {
   failure: Failure | undefined;
   /** In a mutable row. A break in the chain may be its cause, so that is reported first. */
   stateFailure: Failure | undefined;
-}
-
-export function checkLink(previous: Head, entry: LedgerEntry): Failure | undefined {
-  const seq = previous.seq + 1;
-  if (entry.seq !== seq) return { seq, reason: `Entry ${seq} is missing.` };
-  if (entry.hash !== hashEntry(entry)) return { seq, reason: `Entry ${seq} was changed: its hash does not match.` };
-  if (entry.prev !== previous.hash) return { seq, reason: `Entry ${seq} does not follow entry ${previous.seq}.` };
-  return undefined;
 }
 
 interface Row {
