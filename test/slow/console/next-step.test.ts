@@ -154,7 +154,7 @@ it("names a person who left in a request, the ledger, its CSV and a document's h
   await sees(asked, `${leaver.email} (left)`);
   expect(await asked.innerText()).not.toContain(id);
   expect(await button(page, "Ask again").count()).toBe(0);
-  await follow(page, "Open the approval settings", "Documents", "Access review");
+  await follow(page, "Open the teams", "Documents", "Access review");
   await sees(page.getByRole("table", { name: "Versions" }), "Test leaver (left)");
 
   await follow(page, "Ledger");

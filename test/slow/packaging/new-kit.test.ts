@@ -11,7 +11,8 @@ import { useOwnProduct } from "../../support/product/product.ts";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 // Without the console, a build makes the server alone.
-const SERVER = "apps/cli apps/gateway packages migrations scripts package.json package-lock.json tsconfig.json";
+const SERVER =
+  "apps/cli apps/connector apps/gateway packages migrations scripts package.json package-lock.json tsconfig.json";
 
 const product = useOwnProduct({ replicas: 0 });
 
