@@ -56,7 +56,7 @@ it("keeps one record of each write when its replica is killed", async () => {
 });
 
 it("records a trusted proxy's client and rate-limited calls, and loses none at a clean stop", async () => {
-  const member = await gateway.tenant.add("hurried", ["reviewer"]);
+  const member = await gateway.tenant.add("hurried", ["author"]);
   const env = { TRUSTED_PROXIES: "127.0.0.1", LIMIT_REQUESTS_PER_MINUTE: "5" };
   const [replica, token] = await Promise.all([product.addReplica(env), member.hostToken(), member.apiToken()]);
   const via = { "x-forwarded-for": "198.51.100.1, 203.0.113.9" };
