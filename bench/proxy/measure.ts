@@ -2,17 +2,10 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { findProgram } from "../../apps/cli/local/programs.ts";
 import { LEGACY, MODERN } from "../../test/support/members/hosts.ts";
-import { hostOf } from "../calls.ts";
-import { interleave, saturate } from "../load.ts";
+import { ECHO_AS_READ, echoing, startMcpProxy } from "../echo.ts";
+import { interleave } from "../load.ts";
 import { reportRounds, score } from "../report.ts";
 import { peerFile, startPeer, startProduct, startServer } from "../servers.ts";
-
-const POLICY = {
-  rules: [
-    { name: "admins", who: "'admin' in member.roles", access: "allow" },
-    { name: "short", require: "size(input.text) < 1000" },
-  ],
-};
 
 async function startFastMcp(UPSTREAM: string) {
   const program = await findProgram({
@@ -29,27 +22,13 @@ test.each([MODERN, LEGACY])("a proxied tool call, in %s", async (era) => {
   const UPSTREAM = `${(await startPeer("upstream.mjs", { REVISION: era })).url}/mcp`;
   const { product } = await startProduct();
   const { admin } = await product.tenant({ documents: false, cast: {} });
-  const registration = { kind: "mcp", url: UPSTREAM, namespace: "", effects: { echo: "read" }, policy: POLICY };
+  const registration = { kind: "mcp", url: UPSTREAM, ...ECHO_AS_READ };
   expect((await admin.api("PUT", "/providers/upstream", registration)).status).toBe(200);
   const token = await admin.hostToken();
   const library = await startPeer("mcp-proxy.mjs", { UPSTREAM });
-  const command = await startServer(
-    (port) => [
-      ...[process.execPath, peerFile("node_modules/.bin/mcp-proxy"), "--host", "127.0.0.1", "--port", String(port)],
-      ...["--upstreamProtocol", "auto", "--", process.execPath, peerFile("upstream.mjs")],
-    ],
-    { PORT: "", REVISION: era },
-  );
+  const command = await startMcpProxy(era);
 
-  let calls = 0;
-  const calling = async (url: string) => {
-    const host = await hostOf(era, url, token);
-    const next = () => {
-      const text = `call ${++calls}`;
-      return host("tools/call", { name: "echo", arguments: { text } }, ({ content }) => content[0].text === text);
-    };
-    return () => saturate({ url: new URL(url).origin, next }, 16, 3);
-  };
+  const calling = (url: string) => echoing(era, url, token);
   const figures = await interleave({
     countersign: await calling(admin.mcpUrl()),
     "mcp-proxy": await calling(`${library.url}/mcp`),
