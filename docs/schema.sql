@@ -650,6 +650,14 @@ CREATE TABLE tenant.ledger (
 
 ALTER TABLE ONLY tenant.ledger FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.ledger_checkpoints (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    seq bigint NOT NULL,
+    has_root boolean NOT NULL
+);
+
+ALTER TABLE ONLY tenant.ledger_checkpoints FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.ledger_checks (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     result jsonb,
@@ -667,6 +675,25 @@ CREATE TABLE tenant.ledger_heads (
 );
 
 ALTER TABLE ONLY tenant.ledger_heads FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.ledger_nodes (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    last_seq bigint NOT NULL,
+    level smallint NOT NULL,
+    hash text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.ledger_nodes FORCE ROW LEVEL SECURITY;
+
+CREATE TABLE tenant.ledger_timestamps (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    seq bigint NOT NULL,
+    checkpoint text NOT NULL,
+    response bytea NOT NULL,
+    at timestamp with time zone NOT NULL
+);
+
+ALTER TABLE ONLY tenant.ledger_timestamps FORCE ROW LEVEL SECURITY;
 
 CREATE TABLE tenant.library (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
@@ -1360,14 +1387,23 @@ ALTER TABLE ONLY tenant.kept_answers
 ALTER TABLE ONLY tenant.kits
     ADD CONSTRAINT kits_pkey PRIMARY KEY (tenant_id, name);
 
+ALTER TABLE ONLY tenant.ledger_checkpoints
+    ADD CONSTRAINT ledger_checkpoints_pkey PRIMARY KEY (tenant_id, seq, has_root);
+
 ALTER TABLE ONLY tenant.ledger_checks
     ADD CONSTRAINT ledger_checks_pkey PRIMARY KEY (tenant_id);
 
 ALTER TABLE ONLY tenant.ledger_heads
     ADD CONSTRAINT ledger_heads_pkey PRIMARY KEY (tenant_id);
 
+ALTER TABLE ONLY tenant.ledger_nodes
+    ADD CONSTRAINT ledger_nodes_pkey PRIMARY KEY (tenant_id, last_seq, level);
+
 ALTER TABLE ONLY tenant.ledger
     ADD CONSTRAINT ledger_pkey PRIMARY KEY (tenant_id, seq);
+
+ALTER TABLE ONLY tenant.ledger_timestamps
+    ADD CONSTRAINT ledger_timestamps_pkey PRIMARY KEY (tenant_id, seq);
 
 ALTER TABLE ONLY tenant.library
     ADD CONSTRAINT library_pkey PRIMARY KEY (tenant_id, slug);
@@ -1747,14 +1783,23 @@ ALTER TABLE ONLY tenant.kept_answers
 ALTER TABLE ONLY tenant.kits
     ADD CONSTRAINT kits_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.ledger_checkpoints
+    ADD CONSTRAINT ledger_checkpoints_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.ledger_checks
     ADD CONSTRAINT ledger_checks_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.ledger_heads
     ADD CONSTRAINT ledger_heads_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
+ALTER TABLE ONLY tenant.ledger_nodes
+    ADD CONSTRAINT ledger_nodes_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
 ALTER TABLE ONLY tenant.ledger
     ADD CONSTRAINT ledger_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
+
+ALTER TABLE ONLY tenant.ledger_timestamps
+    ADD CONSTRAINT ledger_timestamps_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
 
 ALTER TABLE ONLY tenant.library
     ADD CONSTRAINT library_tenant_id_fkey FOREIGN KEY (tenant_id) REFERENCES directory.tenants(id);
@@ -1975,9 +2020,15 @@ CREATE POLICY any_row ON tenant.kits USING (true);
 
 CREATE POLICY any_row ON tenant.ledger USING (true);
 
+CREATE POLICY any_row ON tenant.ledger_checkpoints USING (true);
+
 CREATE POLICY any_row ON tenant.ledger_checks USING (true);
 
 CREATE POLICY any_row ON tenant.ledger_heads USING (true);
+
+CREATE POLICY any_row ON tenant.ledger_nodes USING (true);
+
+CREATE POLICY any_row ON tenant.ledger_timestamps USING (true);
 
 CREATE POLICY any_row ON tenant.library USING (true);
 
@@ -2139,9 +2190,15 @@ ALTER TABLE tenant.kits ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.ledger ENABLE ROW LEVEL SECURITY;
 
+ALTER TABLE tenant.ledger_checkpoints ENABLE ROW LEVEL SECURITY;
+
 ALTER TABLE tenant.ledger_checks ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.ledger_heads ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.ledger_nodes ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.ledger_timestamps ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.library ENABLE ROW LEVEL SECURITY;
 
@@ -2233,9 +2290,15 @@ CREATE POLICY own_tenant ON tenant.kits AS RESTRICTIVE USING ((tenant_id = tenan
 
 CREATE POLICY own_tenant ON tenant.ledger AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.ledger_checkpoints AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.ledger_checks AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.ledger_heads AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.ledger_nodes AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
+CREATE POLICY own_tenant ON tenant.ledger_timestamps AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.library AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
@@ -2595,6 +2658,8 @@ GRANT UPDATE(enabled) ON TABLE tenant.kits TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.ledger TO countersign_app;
 
+GRANT SELECT,INSERT ON TABLE tenant.ledger_checkpoints TO countersign_app;
+
 GRANT SELECT,INSERT ON TABLE tenant.ledger_checks TO countersign_app;
 
 GRANT UPDATE(result) ON TABLE tenant.ledger_checks TO countersign_app;
@@ -2610,6 +2675,10 @@ GRANT UPDATE(hash) ON TABLE tenant.ledger_heads TO countersign_app;
 GRANT UPDATE(only_calls_since) ON TABLE tenant.ledger_heads TO countersign_app;
 
 GRANT UPDATE(only_calls_until) ON TABLE tenant.ledger_heads TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.ledger_nodes TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.ledger_timestamps TO countersign_app;
 
 GRANT SELECT,INSERT,DELETE ON TABLE tenant.library TO countersign_app;
 

@@ -3,7 +3,7 @@ import { SWEEP_BATCH_ROWS } from "#core";
 import { enqueue, sweepFailedJobs, type Tx } from "#db";
 import { allTenantIds, isSuspended, sweepDirectory, sweepKeptAnswers } from "#identity";
 import { kitIsOn, listDocuments } from "#kits";
-import { settleOpenCalls, sweepAccessLog } from "#ledger";
+import { growTreeIfBehind, settleOpenCalls, sweepAccessLog } from "#ledger";
 import { sweepPromptUse, sweepSubscriptions, sweepTasks } from "#mcp";
 import { sweepRuns } from "#motions";
 import { reviveSiem } from "#notifications";
@@ -12,6 +12,7 @@ import type { Services } from "./services.ts";
 
 /** What is done each hour for a tenant that is not suspended, each in a transaction of its own. */
 const choresOf = ({ planner, providers }: Services): Record<string, (tx: Tx) => Promise<unknown>> => ({
+  tree: growTreeIfBehind,
   checkpoints: (tx) => planner.checkpoints(tx),
   async reminders(tx) {
     if (await kitIsOn(tx, "compliance")) await planner.remindOwners(tx, (await listDocuments(tx)).documents);

@@ -10,7 +10,16 @@ import { DocumentTexts } from "#documents";
 import { Audiences, type Keyring, openKeyring, RelyingParty, Tokens } from "#identity";
 import type { CommandAccess, Invoker } from "#invoke";
 import type { KitContext } from "#kits";
-import { AccessLog, Checks, Follower, Ledger, openBus, type SignedCheckpoint, signCheckpoint } from "#ledger";
+import {
+  AccessLog,
+  Checks,
+  Follower,
+  handOutCheckpoint,
+  Ledger,
+  onEntryForTree,
+  openBus,
+  type SignedCheckpoint,
+} from "#ledger";
 import { PromptMeter } from "#mcp";
 import { type MotionContext, onEntryForMotions } from "#motions";
 import { createMailer, NotificationPlanner, NotificationSender } from "#notifications";
@@ -88,6 +97,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     await planner.onEntry(tx, entry);
     await onEntryForMotions(tx, entry);
     await onEntryForTeams(tx, entry);
+    await onEntryForTree(tx, entry);
   });
   const outbound = new Outbound(config.OUTBOUND_ALLOW, {
     https: proxyIn(config, "HTTPS_PROXY", log),
@@ -95,7 +105,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     except: config.NO_PROXY,
   });
   const checkpoint = (tenantId: string): Promise<SignedCheckpoint> =>
-    ledger.read(tenantId, (tx) => signCheckpoint(tx, keyring.receipts));
+    handOutCheckpoint({ ledger, signer: keyring.receipts }, tenantId);
   const accessLog = new AccessLog(db, log);
   const meter = new PromptMeter(db, log);
   const audiences = new Audiences(origin);

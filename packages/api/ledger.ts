@@ -63,6 +63,8 @@ export const EntryFilter = z.object({
 });
 export type EntryFilter = z.infer<typeof EntryFilter>;
 
+const EntryNumber = z.coerce.number<number>().int().min(1);
+
 export const LEDGER_OPERATIONS = operations({
   "GET /ledger": {
     summary: "List the ledger",
@@ -106,9 +108,27 @@ export const LEDGER_OPERATIONS = operations({
   "GET /ledger/checkpoint": {
     summary: "Sign the ledger's head, to be kept elsewhere",
     output: z.object({
-      checkpoint: z.string().describe("A compact JWS over `{tenant, seq, hash, at}`."),
+      checkpoint: z.string().describe("A compact JWS over `{tenant, seq, hash, root, at}`."),
       seq: z.number(),
       hash: z.string(),
+      root: z.string().optional().describe("Of the Merkle tree. Absent while older entries are joining it."),
+    }),
+    needs: "audit",
+  },
+  "GET /ledger/consistency": {
+    summary: "Prove that the ledger at one checkpoint begins with the ledger at an earlier one",
+    query: z.object({
+      from: EntryNumber.describe("The `seq` of the earlier checkpoint."),
+      to: EntryNumber.optional().describe("The `seq` of the later one. By default, the head's."),
+    }),
+    output: z.object({
+      from: z.number(),
+      to: z.number(),
+      path: z.array(z.string()).describe("The consistency proof of RFC 9162, in hex."),
+      entry: z
+        .object({ hash: z.string(), path: z.array(z.string()) })
+        .optional()
+        .describe("The inclusion proof of entry `from`, for a checkpoint that has no root."),
     }),
     needs: "audit",
   },

@@ -398,6 +398,13 @@ export const LEDGER_PAGE_BYTES = 256 * KIB;
 export const LEDGER_PAGE_DOCUMENTS = 4;
 /** How many entries an export searches for one page. */
 export const LEDGER_PAGE_SPAN = 10_000;
+/** A job adds entries to the tree so many at a time, which must be a multiple of 256. */
+export const TREE_PAGE_ENTRIES = 1_024;
+export const TREE_STEP_MS = 5_000;
+/** A checkpoint or a proof hashes up to so many entries that the job has not reached. */
+export const MAX_UNSTORED_TREE_ENTRIES = 16_384;
+/** A small bundle has consistency proofs for so many of the checkpoints that were handed out last. */
+export const RECENT_CHECKPOINTS = 8;
 export const INCREMENTAL_CHECK_MS = 2_000;
 export const FULL_CHECK_STEP_MS = 5_000;
 /** A full check that has not moved for this long can be started again. */

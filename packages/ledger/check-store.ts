@@ -4,7 +4,7 @@ import { type Head, STALLED_CHECK_SECONDS } from "#core";
 import { enqueue, sql, type Tx } from "#db";
 import { GENESIS } from "#proof";
 import { readHead } from "./entry.ts";
-import type { Failure } from "./verify.ts";
+import type { Failure } from "./failure.ts";
 
 export const FULL_CHECK_JOB = "check_ledger";
 

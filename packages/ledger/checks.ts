@@ -1,11 +1,13 @@
 import type { CheckResult, Verification } from "#api";
 import { FULL_CHECK_STEP_MS, type Head, INCREMENTAL_CHECK_MS } from "#core";
-import { type Database, isUnavailable, sql } from "#db";
+import { type Database, sql } from "#db";
 import { type Checkpoint, contradiction, GENESIS } from "#proof";
 import { advanceJob, extendResult, readChecks, replaceResult } from "./check-store.ts";
+import type { Failure } from "./failure.ts";
 import type { Ledger } from "./ledger.ts";
 import { SharedRuns } from "./shared-runs.ts";
-import { type CheckedPage, checkPage, earliest, type Failure, type Records } from "./verify.ts";
+import { Frontier } from "./tree/frontier.ts";
+import { type CheckedPage, checkPage, earliest, type Records } from "./verify.ts";
 
 interface Walk {
   from: Head;
@@ -18,9 +20,14 @@ interface Walk {
 interface FullCheck extends CheckedPage {
   /** The hashes of the entries that callers' checkpoints name. */
   hashes: Map<number, string>;
+  /** The roots of the trees that end with those entries, worked out with no stored node. */
+  roots: Map<number, string>;
 }
 
 const now = (): string => new Date().toISOString();
+
+const otherRoot = ({ seq, root, at }: Checkpoint, found: string | undefined): string | undefined =>
+  root && root !== found ? `Entries 1 to ${seq} do not have the root that the checkpoint of ${at} has.` : undefined;
 
 function fullResult(since: string, { reached, failure, stateFailure }: CheckedPage): CheckResult {
   const [at, found] = [now(), failure ?? stateFailure];
@@ -42,9 +49,10 @@ export class Checks {
 
   /** Checks the whole chain, all of it after this call began. It must also pass through the head of each checkpoint. */
   async verify(tenantId: string, checkpoints: Checkpoint[], signal: AbortSignal): Promise<Verification> {
-    const { head, hashes, ...found } = await this.#full.run(tenantId, checkpoints, signal);
+    const { head, hashes, roots, ...found } = await this.#full.run(tenantId, checkpoints, signal);
     const contradictions = checkpoints.map((checkpoint) => {
-      const reason = contradiction(checkpoint, hashes.get(checkpoint.seq));
+      const reason =
+        contradiction(checkpoint, hashes.get(checkpoint.seq)) ?? otherRoot(checkpoint, roots.get(checkpoint.seq));
       return reason ? { seq: checkpoint.seq, reason } : undefined;
     });
     const failure = found.failure ?? earliest(...contradictions) ?? found.stateFailure;
@@ -90,17 +98,20 @@ export class Checks {
     const since = now();
     const named = new Set(checkpoints.map(({ seq }) => seq));
     const hashes = new Map<number, string>();
+    const roots = new Map<number, string>();
+    const lastWithRoot = checkpoints.reduce((last, { seq, root }) => (root ? Math.max(last, seq) : last), 0);
+    const frontier = new Frontier();
     const onPage = ({ entries }: CheckedPage): void => {
-      for (const { seq, hash } of entries) if (named.has(seq)) hashes.set(seq, hash);
+      for (const { seq, hash } of entries) {
+        if (named.has(seq)) hashes.set(seq, hash);
+        if (seq > lastWithRoot) continue;
+        frontier.add(hash);
+        if (named.has(seq)) roots.set(seq, frontier.root);
+      }
     };
     const page = await this.#walk(tenantId, { from: GENESIS, signal, onPage });
-    // A database that takes no writes can still be verified.
-    await this.db
-      .withTenant(tenantId, "write", (tx) => replaceResult(tx, fullResult(since, page)))
-      .catch((error: unknown) => {
-        if (!isUnavailable(error)) throw error;
-      });
-    return { ...page, hashes };
+    await this.ledger.noteIfWritable(tenantId, (tx) => replaceResult(tx, fullResult(since, page)));
+    return { ...page, hashes, roots };
   }
 
   async #checkNewer(tenantId: string, signal: AbortSignal): Promise<void> {

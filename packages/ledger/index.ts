@@ -44,8 +44,11 @@ export {
 export { Checks } from "./checks.ts";
 export { callsAsCsv, csvHeading, csvLines, entriesAsCsv } from "./csv.ts";
 export { readPage } from "./entry.ts";
+export type { Failure, SeqRange } from "./failure.ts";
 export { Follower } from "./follow.ts";
 export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";
+export { type BundleProof, handOutCheckpoint, proveBundle, proveConsistency } from "./proofs.ts";
 export type { Signer } from "./signature.ts";
-export type { Failure, Records, SeqRange } from "./verify.ts";
+export { growTree, growTreeIfBehind, onEntryForTree, TREE_JOB } from "./tree/growth.ts";
+export type { Records } from "./verify.ts";

@@ -10,7 +10,7 @@ import {
   SNAPSHOT_CACHE_BYTES,
   TenantCache,
 } from "#core";
-import { type Database, sql, type Tx } from "#db";
+import { type Database, isUnavailable, sql, type Tx } from "#db";
 import { GENESIS } from "#proof";
 import type { EntryHook, WriteTx } from "./append.ts";
 import { Batch, type ChainHooks } from "./batch.ts";
@@ -114,6 +114,13 @@ export class Ledger {
   /** Like `write`, for recording what has already happened: it goes first, and is never refused. */
   writeFirst<T>(tenantId: string, work: (tx: WriteTx) => Promise<T>): Promise<T> {
     return this.#writerOf(tenantId).add(work, "outcome");
+  }
+
+  /** Stores something that needs no entry and no lock, and that a read can do without if Postgres takes no writes. */
+  async noteIfWritable(tenantId: string, work: (tx: Tx) => Promise<void>): Promise<void> {
+    await this.db.withTenant(tenantId, "write", work).catch((error: unknown) => {
+      if (!isUnavailable(error)) throw error;
+    });
   }
 
   /** Starts a tenant's ledger: `register` makes the tenant, and `work` is its first write, in one transaction. */

@@ -4,17 +4,8 @@ import { sql, type Tx } from "#db";
 import { checkLink, GENESIS } from "#proof";
 import type { Evidence } from "./append.ts";
 import { readHead, readPage } from "./entry.ts";
-
-export interface Failure {
-  seq: number;
-  reason: string;
-}
-
-/** The entries in (after, upTo]. */
-export interface SeqRange {
-  after: number;
-  upTo: number;
-}
+import type { Failure, SeqRange } from "./failure.ts";
+import { checkNodes } from "./tree/check.ts";
 
 /** What the ledger vouches for. */
 export interface Records {
@@ -31,7 +22,7 @@ export interface CheckedPage {
   isLast: boolean;
   /** In the chain, or in an immutable row. */
   failure: Failure | undefined;
-  /** In a mutable row. A break in the chain may be its cause, so that is reported first. */
+  /** In a mutable row, or in a node of the tree. A break in the chain may be its cause, so that is reported first. */
   stateFailure: Failure | undefined;
 }
 
@@ -103,7 +94,8 @@ export async function checkPage(tx: Tx, { evidence, checkStates }: Records, from
   const rows = await readRows(tx, evidence, range);
   for (const kind of evidence) failures.push(...checkRows(kind, rows, entries));
   const failure = earliest(...failures);
-  return { entries, reached, head, isLast, failure, stateFailure: failure ? undefined : await checkStates(tx, range) };
+  const stateFailure = failure ? undefined : earliest(await checkStates(tx, range), await checkNodes(tx, range));
+  return { entries, reached, head, isLast, failure, stateFailure };
 }
 
 export function earliest(...failures: (Failure | undefined)[]): Failure | undefined {

@@ -1,8 +1,12 @@
 // The Merkle tree of RFC 9162, section 2.1, with SHA-256. Hashes and leaves are in lowercase hex.
 import { sha256 } from "#core";
 
-const bytesOf = (hex: string): Uint8Array =>
-  Uint8Array.from({ length: hex.length / 2 }, (_, at) => Number.parseInt(hex.slice(at * 2, at * 2 + 2), 16));
+// It runs twice for each entry of a ledger, and `Uint8Array.from` would take longer than the hash.
+function bytesOf(hex: string): Uint8Array {
+  const bytes = new Uint8Array(hex.length >> 1);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = Number.parseInt(hex.slice(at * 2, at * 2 + 2), 16);
+  return bytes;
+}
 
 export const leafHash = (leaf: string): string => sha256(bytesOf(`00${leaf}`));
 

@@ -119,8 +119,14 @@ describe("a checkpoint", () => {
   });
 
   it("catches an owner who rewrites an entry, or drops the last, and recomputes the chain and its head", async () => {
-    const { checkpoint, seq, hash } = await acme.auditor.get("/ledger/checkpoint");
-    expect(decodeJwt(checkpoint)).toEqual({ tenant: acme.id, seq, hash: all.at(-1).hash, at: expect.any(String) });
+    const { checkpoint, seq, hash, root } = await acme.auditor.get("/ledger/checkpoint");
+    expect(decodeJwt(checkpoint)).toEqual({
+      tenant: acme.id,
+      seq,
+      hash: all.at(-1).hash,
+      root,
+      at: expect.any(String),
+    });
     const [kept, zip] = [join(folder, "kept.jws"), join(folder, "bundle.zip")];
     writeFileSync(kept, checkpoint);
     const login = {

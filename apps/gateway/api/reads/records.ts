@@ -12,7 +12,7 @@ import {
   viewClaims,
   viewDrafts,
 } from "#kits";
-import { entriesAsCsv, listEntries, openCheckpoints, scanEntries, viewChecks } from "#ledger";
+import { entriesAsCsv, listEntries, openCheckpoints, proveConsistency, scanEntries, viewChecks } from "#ledger";
 import type { Services } from "../../services.ts";
 import { answerReads } from "./answers.ts";
 import { bundleDownload } from "./bundle.ts";
@@ -48,6 +48,7 @@ export function recordReads(services: Services): ReadsUnder<"drafts" | "filings"
       return read(viewChecks);
     },
     "GET /ledger/checkpoint": ({ by }) => services.checkpoint(by.tenantId),
+    "GET /ledger/consistency": ({ by, query }) => proveConsistency(ledger, by.tenantId, query),
     async "GET /ledger/export"({ by, query, reply, read, signal }) {
       await inFlight.hold(by.tenantId, EXPORT_BUFFER_BYTES, whenClosed(reply.raw));
       const people = await read((tx) => knownPeople(tx));
