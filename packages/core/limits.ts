@@ -405,6 +405,10 @@ export const TREE_STEP_MS = 5_000;
 export const MAX_UNSTORED_TREE_ENTRIES = 16_384;
 /** A small bundle has consistency proofs for so many of the checkpoints that were handed out last. */
 export const RECENT_CHECKPOINTS = 8;
+export const MAX_TIMESTAMP_BYTES = 64 * KIB;
+/** A tenant's receipts of so many seconds share one timestamp. */
+export const TIMESTAMP_INTERVAL_SECONDS = 5;
+export const MAX_TIMESTAMP_BACKOFF_SECONDS = 5 * MINUTE;
 export const INCREMENTAL_CHECK_MS = 2_000;
 export const FULL_CHECK_STEP_MS = 5_000;
 /** A full check that has not moved for this long can be started again. */

@@ -4,3 +4,4 @@ export { CHECKPOINT, type Checkpoint, contradiction } from "./checkpoint.ts";
 export * from "./formats.ts";
 export { isConsistent, isIncluded, leafHash, nodeHash, type TreeHead } from "./merkle.ts";
 export { openStatement, type Statement } from "./signature.ts";
+export { checkTimestamp, type StampedTime, type TimestampCheck, timestampQuery } from "./timestamp.ts";
