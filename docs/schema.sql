@@ -1024,6 +1024,15 @@ CREATE TABLE tenant.receipts (
 
 ALTER TABLE ONLY tenant.receipts FORCE ROW LEVEL SECURITY;
 
+CREATE TABLE tenant.request_receipts (
+    tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
+    approval_id uuid NOT NULL,
+    ledger_seq bigint NOT NULL,
+    jws text NOT NULL
+);
+
+ALTER TABLE ONLY tenant.request_receipts FORCE ROW LEVEL SECURITY;
+
 CREATE TABLE tenant.resolutions (
     tenant_id uuid DEFAULT tenant.current_id() NOT NULL,
     approval_id uuid NOT NULL,
@@ -1504,6 +1513,9 @@ ALTER TABLE ONLY tenant.readmissions
 ALTER TABLE ONLY tenant.receipts
     ADD CONSTRAINT receipts_pkey PRIMARY KEY (tenant_id, filing_id);
 
+ALTER TABLE ONLY tenant.request_receipts
+    ADD CONSTRAINT request_receipts_pkey PRIMARY KEY (tenant_id, approval_id, ledger_seq);
+
 ALTER TABLE ONLY tenant.resolutions
     ADD CONSTRAINT resolutions_pkey PRIMARY KEY (tenant_id, approval_id, ledger_seq);
 
@@ -1909,6 +1921,9 @@ ALTER TABLE ONLY tenant.readmissions
 ALTER TABLE ONLY tenant.receipts
     ADD CONSTRAINT receipts_tenant_id_filing_id_fkey FOREIGN KEY (tenant_id, filing_id) REFERENCES tenant.filings(tenant_id, id);
 
+ALTER TABLE ONLY tenant.request_receipts
+    ADD CONSTRAINT request_receipts_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
+
 ALTER TABLE ONLY tenant.resolutions
     ADD CONSTRAINT resolutions_tenant_id_approval_id_fkey FOREIGN KEY (tenant_id, approval_id) REFERENCES tenant.approvals(tenant_id, id);
 
@@ -2089,6 +2104,8 @@ CREATE POLICY any_row ON tenant.providers USING (true);
 CREATE POLICY any_row ON tenant.readmissions USING (true);
 
 CREATE POLICY any_row ON tenant.receipts USING (true);
+
+CREATE POLICY any_row ON tenant.request_receipts USING (true);
 
 CREATE POLICY any_row ON tenant.resolutions USING (true);
 
@@ -2360,6 +2377,8 @@ CREATE POLICY own_tenant ON tenant.readmissions AS RESTRICTIVE USING ((tenant_id
 
 CREATE POLICY own_tenant ON tenant.receipts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
+CREATE POLICY own_tenant ON tenant.request_receipts AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
+
 CREATE POLICY own_tenant ON tenant.resolutions AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
 
 CREATE POLICY own_tenant ON tenant.scim_groups AS RESTRICTIVE USING ((tenant_id = tenant.current_id()));
@@ -2427,6 +2446,8 @@ ALTER TABLE tenant.providers ENABLE ROW LEVEL SECURITY;
 ALTER TABLE tenant.readmissions ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.receipts ENABLE ROW LEVEL SECURITY;
+
+ALTER TABLE tenant.request_receipts ENABLE ROW LEVEL SECURITY;
 
 ALTER TABLE tenant.resolutions ENABLE ROW LEVEL SECURITY;
 
@@ -2835,6 +2856,8 @@ GRANT UPDATE(record) ON TABLE tenant.providers TO countersign_app;
 GRANT SELECT,INSERT ON TABLE tenant.readmissions TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.receipts TO countersign_app;
+
+GRANT SELECT,INSERT ON TABLE tenant.request_receipts TO countersign_app;
 
 GRANT SELECT,INSERT ON TABLE tenant.resolutions TO countersign_app;
 

@@ -13,6 +13,7 @@ import type { KitContext } from "#kits";
 import {
   AccessLog,
   Checks,
+  type EntryHook,
   Follower,
   handOutCheckpoint,
   Ledger,
@@ -93,12 +94,13 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const bus = openBus(config.REDIS_URL, log);
   const mailer = config.SMTP_URL && config.MAIL_FROM ? createMailer(config.SMTP_URL, config.MAIL_FROM) : undefined;
   const planner = new NotificationPlanner(mailer !== undefined);
-  const ledger = new Ledger(db, bus, async (tx, entry) => {
+  const onEntry: EntryHook = async (tx, entry) => {
     await planner.onEntry(tx, entry);
     await onEntryForMotions(tx, entry);
     await onEntryForTeams(tx, entry);
     await onEntryForTree(tx, entry);
-  });
+  };
+  const ledger = new Ledger(db, bus, onEntry, keyring.receipts.forWrites(log));
   const outbound = new Outbound(config.OUTBOUND_ALLOW, {
     https: proxyIn(config, "HTTPS_PROXY", log),
     http: proxyIn(config, "HTTP_PROXY", log),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_BATCH_DECISIONS, MAX_COMMENT_CHARS, prose } from "#core";
+import { MAX_BATCH_DECISIONS, MAX_CHECKPOINTS_SINCE, MAX_COMMENT_CHARS, prose } from "#core";
 import { CALL_REFUSALS, CommandOutput } from "./commands.ts";
 import { ANY_COMMAND, ById, JsonObject, KnownPerson, operations, Paging, Person, page } from "./operation.ts";
 import { Assertion, PasskeyProof, RequestOptions } from "./passkeys.ts";
@@ -163,11 +163,32 @@ export const ApprovalView = ApprovalSummary.extend({
   inInbox: z.boolean().describe("Whether it ended without its effect, and is still in the caller's inbox."),
   people: z.array(KnownPerson).describe("The members whose ids are in the request."),
   result: JsonObject.nullable(),
+  receipt: z
+    .string()
+    .nullable()
+    .describe(
+      "A compact JWS for its latest outcome, with the digest of `result`. That of a call to a service is given to the requester, auditors and admins.",
+    ),
   closedAt: z.date().nullable(),
   reviewUrl: z.string(),
   ineligible: z.string().nullable().describe("Why the caller may not decide it, or null if they may."),
 });
 export type ApprovalView = z.infer<typeof ApprovalView>;
+
+const EntryNumber = z.coerce.number().int().min(1);
+
+export const SmallProof = z.object({
+  proof: z
+    .literal("inclusion")
+    .optional()
+    .describe(
+      "Only the bundle's own ledger entries, with proofs that they are in the ledger. A request's bundle is always so.",
+    ),
+  since: z
+    .union([EntryNumber, z.array(EntryNumber).max(MAX_CHECKPOINTS_SINCE)])
+    .optional()
+    .describe("The `seq` of a checkpoint that you kept, to be held against the bundle's. It can be repeated."),
+});
 
 const ONE = { params: ById, output: ApprovalView };
 
@@ -184,6 +205,16 @@ export const APPROVAL_OPERATIONS = operations({
     output: page(ApprovalSummary),
   },
   "GET /approvals/:id": { ...ONE, summary: "Read a request" },
+  "GET /approvals/:id/bundle": {
+    summary: "Download a request that ran with its proof, as a zip that verifies offline",
+    description:
+      "It holds the whole request, the decisions, the digest of the result, and the request's own ledger entries. It is refused if the request holds a secret, or a field that policy hides from you.",
+    params: ById,
+    query: SmallProof,
+    output: { file: "application/zip" },
+    needs: "audit",
+    refusals: ["conflict", "policy_denied"],
+  },
   "POST /approvals/:id/decisions": {
     ...ONE,
     summary: "Approve or reject, with a token for approvals:decide",

@@ -96,7 +96,9 @@ export class ApiClient {
     const [method, template] = route.split(" ") as [Method, string];
     const path = template.replace(/:(\w+)/g, (_, name: string) => encodeURIComponent(String(params[name])));
     const given = Object.entries(query).filter(([, value]) => value !== undefined);
-    const search = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
+    const search = String(
+      new URLSearchParams(given.flatMap(([name, value]) => [value].flat().map((one) => [name, String(one)]))),
+    );
     const bytes = body instanceof Blob || body instanceof Uint8Array ? (body as BodyInit) : undefined;
     const text = bytes ? undefined : (json ?? JSON.stringify(body));
     return this.transport(`/api/v1${path}${search && `?${search}`}`, {

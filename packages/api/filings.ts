@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { APPROVAL_STATES } from "./approvals.ts";
+import { APPROVAL_STATES, SmallProof } from "./approvals.ts";
 import { CitationView, ClaimView } from "./citations.ts";
 import { ById, operations, Paging, page } from "./operation.ts";
 
@@ -151,7 +151,9 @@ export const FILING_OPERATIONS = operations({
   },
   "GET /filings/:id/bundle": {
     summary: "Download a filing with its proof, as a zip that verifies offline",
+    description: "It holds the organisation's whole ledger or, with `proof=inclusion`, only the filing's own entries.",
     params: ById,
+    query: SmallProof,
     output: { file: "application/zip" },
     needs: "audit",
     refusals: ["conflict"],

@@ -33,6 +33,9 @@ export interface Approval {
   ledgerSeq: number;
 }
 
+/** The name of the one approval rule for all changes under dual control. */
+export const DUAL_CONTROL_RULE = "dual_control";
+
 export const approvalUri = (id: string): string => `approvals://requests/${id}`;
 
 /** The link grants nothing: whoever opens it must sign in. */

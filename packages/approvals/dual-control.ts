@@ -3,8 +3,7 @@ import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
 import { voidWatchers } from "./states.ts";
 
-/** The name of the one approval rule for all changes under dual control. */
-export const DUAL_CONTROL_RULE = "dual_control";
+export { DUAL_CONTROL_RULE } from "./approval.ts";
 export const DUAL_CONTROL_URI = "countersign://dual-control";
 
 /** Advice that ends each message about dual control having too few approvers. */

@@ -1,6 +1,9 @@
 export { type Approval, approvalUri, reviewUrl, stateIn } from "./approval.ts";
 export { approversUnder, ruleProblem, weakenings } from "./approvers.ts";
 export { verifyDecisionPasskey } from "./assertion.ts";
+export { requireDisclosable } from "./bundle/disclosure.ts";
+export { readRequestParts } from "./bundle/parts.ts";
+export { writeRequestBundle } from "./bundle/write.ts";
 export { decide } from "./decide.ts";
 export { approvedBy, DECISION_EVIDENCE, decisionsOf } from "./decisions.ts";
 export {
@@ -51,8 +54,10 @@ export {
   removePasskey,
 } from "./passkey-changes.ts";
 export { assertionOptions, listPasskeys, passkeyHolders } from "./passkeys.ts";
+export { named, ownEntries } from "./receipt.ts";
+export { type DecisionRecord, decisionRecords, FINDING_EVIDENCE, RESOLUTION_EVIDENCE } from "./records.ts";
 export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
-export { FINDING_EVIDENCE, RESOLUTION_EVIDENCE, resolve } from "./resolve.ts";
+export { resolve } from "./resolve.ts";
 export { revalidateOpenRequests, voidIfInvalid } from "./revalidate.ts";
 export {
   defaultRuleFor,

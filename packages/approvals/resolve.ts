@@ -1,32 +1,15 @@
 import type { z } from "zod";
-import type { OutcomeFinding, ResolutionInput } from "#api";
+import type { LedgerEntry, OutcomeFinding, ResolutionInput } from "#api";
 import { can, type Principal, Refusal } from "#core";
 import { sql, type Tx } from "#db";
-import { appendRecord, type Evidence, type WriteTx } from "#ledger";
+import { appendRecord, type WriteTx } from "#ledger";
 import { type Approval, approvalUri } from "./approval.ts";
 import { findApproval } from "./find.ts";
 import { requireFreshSignIn } from "./fresh-sign-in.ts";
 import { proveDecision } from "./passkeys.ts";
+import { FINDING_EVIDENCE, RESOLUTION_EVIDENCE } from "./records.ts";
 import { endLeaseIfDue, resolveAs } from "./states.ts";
 import { type ResolutionTerms, resolutionTermsOf } from "./terms.ts";
-
-// `passkey` is left out when it is null, so that rows from before that column keep their digest.
-const FACTS = sql`jsonb_build_object(
-  'approvalId', approval_id, 'memberId', member_id, 'name', name, 'email', email, 'outcome', outcome,
-  'comment', comment, 'at', (extract(epoch from at) * 1000)::bigint)
-  || case when passkey is null then '{}' else jsonb_build_object('passkey', passkey) end`;
-
-export const RESOLUTION_EVIDENCE: Evidence<"approval.resolved"> = {
-  type: "approval.resolved",
-  table: sql`(select * from tenant.resolutions where settles) settling`,
-  facts: FACTS,
-};
-
-export const FINDING_EVIDENCE: Evidence<"approval.outcome_reported"> = {
-  type: "approval.outcome_reported",
-  table: sql`(select * from tenant.resolutions where not settles) earlier`,
-  facts: FACTS,
-};
 
 /** Each reviewer's latest finding, oldest first. `settles` marks the one that completed the quorum. */
 export function findingsOf(tx: Tx, id: string): Promise<(OutcomeFinding & { settles: boolean; signed: boolean })[]> {
@@ -82,14 +65,15 @@ export async function resolve(
   );
   const settles = agreeing.length + 1 >= terms.quorum;
   await endLeaseIfDue(tx, id);
-  if (settles) await resolveAs(tx, id, outcome);
-  await appendRecord(
-    tx,
-    by,
-    settles ? RESOLUTION_EVIDENCE : FINDING_EVIDENCE,
-    { subject: approvalUri(id), data: { outcome } },
-    (seq) => sql`
+  const report = (): Promise<LedgerEntry> =>
+    appendRecord(
+      tx,
+      by,
+      settles ? RESOLUTION_EVIDENCE : FINDING_EVIDENCE,
+      { subject: approvalUri(id), data: { outcome } },
+      (seq) => sql`
     insert into tenant.resolutions (approval_id, member_id, name, email, outcome, comment, passkey, settles, at, ledger_seq)
     values (${id}, ${by.memberId}, ${by.name}, ${by.email}, ${outcome}, ${comment}, ${passkey}, ${settles}, ${tx.now}, ${seq})`,
-  );
+    );
+  await (settles ? resolveAs(tx, id, outcome, report) : report());
 }

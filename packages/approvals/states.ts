@@ -1,11 +1,12 @@
 // Every statement that changes a request is in this file, beside the ledger entry that records the change.
 import { randomUUID } from "node:crypto";
-import type { ApprovalState, LedgerEvent, LedgerEventType, RecordEventType } from "#api";
+import type { ApprovalState, LedgerEntry, LedgerEvent, LedgerEventType, RecordEventType } from "#api";
 import { type Actor, digestOf, LEASE_SECONDS, REPORTS, SYSTEM, sha256 } from "#core";
 import { cancelling, enqueue, NOTHING, type Sql, sql, type Tx } from "#db";
 import { append, chainLength, type WriteTx } from "#ledger";
 import { type Approval, approvalUri, columnsIn, IS_OPEN } from "./approval.ts";
 import { conditionOf, type Selection } from "./find.ts";
+import { isOutcome, issueReceipt, requireReceipt } from "./receipt.ts";
 import type { Subject } from "./request.ts";
 
 export const EXPIRY_JOB = "expire_approval";
@@ -45,8 +46,10 @@ async function updateOne(tx: Tx, id: string, from: ApprovalState, values: Sql): 
 
 type StateEvent = LedgerEvent<Exclude<LedgerEventType & `approval.${string}`, RecordEventType>>;
 
+/** Call it once the row is changed. An outcome gets its receipt here, and is recorded even if that cannot be signed. */
 async function record(tx: WriteTx, by: Actor, id: string, event: StateEvent): Promise<void> {
-  await append(tx, by, { ...event, subject: approvalUri(id) });
+  const entry = await append(tx, by, { ...event, subject: approvalUri(id) });
+  if (isOutcome(entry)) await issueReceipt(tx, id, entry);
 }
 
 type NewRequest = Omit<
@@ -122,9 +125,10 @@ export async function spend<T extends object>(
   // The request is closed before the effect runs, or the effect could void it.
   await updateOne(tx, id, "approved", sql`state = 'running'`);
   await updateOne(tx, id, "running", sql`state = 'done', closed_at = ${tx.now}`);
-  await record(tx, by, id, { type: "approval.done", data: { digest } });
+  const entry = await append(tx, by, { type: "approval.done", subject: approvalUri(id), data: { digest } });
   const result = await effect();
   await updateOne(tx, id, "done", sql`result = ${result}::jsonb - ${secrets}::text[]`);
+  await requireReceipt(tx, id, entry);
   return result;
 }
 
@@ -228,9 +232,15 @@ async function recordAnswer(
     await voidRequests(tx, by, { command, inputDigest }, `The same call did run after all, as request ${id}.`);
 }
 
-/** unknown -> done or failed. The caller appends the resolution, whose entry records the change. */
-export async function resolveAs(tx: WriteTx, id: string, outcome: "done" | "failed"): Promise<void> {
+/** unknown -> done or failed. `settle` appends the resolution, whose entry records the change. */
+export async function resolveAs(
+  tx: WriteTx,
+  id: string,
+  outcome: "done" | "failed",
+  settle: () => Promise<LedgerEntry>,
+): Promise<void> {
   await updateOne(tx, id, "unknown", sql`state = ${outcome}, closed_at = ${tx.now}`);
+  await requireReceipt(tx, id, await settle());
 }
 
 const RESTORED =

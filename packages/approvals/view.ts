@@ -9,6 +9,7 @@ import { decisionsOf } from "./decisions.ts";
 import { findApproval, findLastRun } from "./find.ts";
 import { awaitsFollowUp, SAME_WORK, succeeds } from "./follow-up.ts";
 import { type Listed, listedIn, visibleTo } from "./listing.ts";
+import { findReceipt } from "./receipt.ts";
 import { findingsOf, resolutionObstacle } from "./resolve.ts";
 import { withSummary } from "./summary/requests.ts";
 import { resolutionTermsOf, termsOf } from "./terms.ts";
@@ -86,6 +87,8 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
     hasEnded && (await summaries(tx, viewer, sql`and id = ${id} and ${awaitsFollowUp(tx, viewer)}`, 1)).length > 0;
   // Only an admin's change is about members. Any other input could be used to look ids up.
   const named = approval.permission === "administer" ? idsIn(JSON.stringify([request.input, request.subject])) : [];
+  // Only the requester sees a service's answer: policy filtered it for them, and may allow the viewer less.
+  const seesResult = !("provider" in definition) || viewer.memberId === approval.requesterId;
   return {
     ...summary,
     subject: request.subject,
@@ -93,8 +96,9 @@ export async function viewApproval(tx: Tx, viewer: Principal, id: string, origin
     definition,
     ruleName,
     rule,
-    // Only the requester sees a service's answer: policy filtered it for them, and may allow the viewer less.
-    result: "provider" in definition && viewer.memberId !== approval.requesterId ? null : result,
+    result: seesResult ? result : null,
+    // A receipt has the answer's digest, against which guesses could be tried. Auditors have that in the ledger.
+    receipt: (seesResult || can(viewer, "audit") ? await findReceipt(tx, approval.id) : undefined) ?? null,
     closedAt,
     decisions: await decisionsOf(tx, id),
     lateAnswer,

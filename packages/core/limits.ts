@@ -416,6 +416,7 @@ export const STALLED_CHECK_SECONDS = 10 * MINUTE;
 export const MAX_BUNDLE_BYTES = 3 * 1024 * MIB;
 export const MAX_BUNDLE_FILES = 2_000;
 export const MAX_BUNDLE_RECORD_BYTES = 16 * MIB;
+export const MAX_CHECKPOINTS_SINCE = 100;
 export const MAX_BUNDLE_SECONDS = 30 * MINUTE;
 export const MAX_BUNDLE_EXPORTS = 6;
 export const MAX_BUNDLE_EXPORTS_PER_TENANT = 3;

@@ -46,7 +46,7 @@ export {
   withdrawInvitation,
 } from "./invitations.ts";
 export { KeptAnswer, keptAnswersEnd, sweepKeptAnswers } from "./kept-answers.ts";
-export { type Keyring, openKeyring } from "./keyring.ts";
+export { type Keyring, openKeyring, receiptKeysOf } from "./keyring.ts";
 export { invitationUrl, resetUrl } from "./links.ts";
 export {
   activeMembers,

@@ -34,3 +34,7 @@ export async function openKeyring(db: Database, secretKey: string, previous?: st
     },
   };
 }
+
+/** Only the keys for receipts, as they are stored: it makes none. */
+export const receiptKeysOf = (db: Database, secretKey: string, previous?: string): ReceiptKeys =>
+  new ReceiptKeys(new StoredKeys(db.directory, secretKey, previous));

@@ -1,7 +1,8 @@
 import { CompactSign, importJWK, type JSONWebKeySet, type JWK } from "jose";
+import type { Logger } from "pino";
 import { canonicalJson } from "#core";
 import { type Queries, sql } from "#db";
-import type { Signer } from "#ledger";
+import type { Signer, SignHook } from "#ledger";
 import type { KeyRow, StoredKeys } from "./stored-keys.ts";
 
 const NEWEST_FIRST = sql`
@@ -19,6 +20,12 @@ export class ReceiptKeys implements Signer {
     return new CompactSign(Buffer.from(canonicalJson(payload)))
       .setProtectedHeader({ alg: "ES256", kid: key.kid, typ: type })
       .sign(await importJWK(key));
+  }
+
+  /** For a ledger's writes: an outcome that has happened must be recorded even if the newest key cannot be opened. */
+  forWrites(log: Logger): SignHook {
+    return (tx, type, payload) =>
+      this.sign(tx, type, payload).catch((err: unknown) => void log.error({ err, type }, "could not sign a receipt"));
   }
 
   /** The public half of every generation, newest first. None is ever removed. */

@@ -81,6 +81,19 @@ export async function policyOf(
   }
 }
 
+/** The fields that a provider's policy hides from a member in one command. Undefined if it has no such command now. */
+export async function hiddenFrom(
+  catalog: Catalog,
+  by: Principal,
+  provider: string | null,
+  name: string,
+): Promise<string[] | undefined> {
+  const command = await catalog.command(by, name);
+  const policy = command && (await policyOf(by, adapterOf(command)?.over ?? command));
+  if (!policy || policy === "none" || policy.evaluator.provider !== provider) return undefined;
+  return policy.evaluator.hiddenFrom(by, policy.target);
+}
+
 /** Finds the member to explain a call for, by id or email. Only admins and auditors may name someone else. */
 export async function memberAskedAbout(tx: Tx, by: Principal, named: string | undefined): Promise<Member> {
   if (named === undefined || named === by.memberId || named.toLowerCase() === by.email) return by;

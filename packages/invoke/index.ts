@@ -27,7 +27,7 @@ export {
   writeCommand,
 } from "./define.ts";
 export { pinOf } from "./definition.ts";
-export { explain, memberAskedAbout, policyOf, rulesOn } from "./explain.ts";
+export { explain, hiddenFrom, memberAskedAbout, policyOf, rulesOn } from "./explain.ts";
 export { passGate, type Repeat } from "./gate.ts";
 export { type CallOptions, type CommandAccess, Invoker } from "./invoke.ts";
 export { faultsAgainst, requireFit } from "./json-schema.ts";

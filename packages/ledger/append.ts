@@ -19,12 +19,20 @@ export interface Chain {
   /** The number of the last entry that was committed when the lock was taken. */
   readonly committed: number;
   readonly onEntry: EntryHook;
+  readonly sign: SignHook | undefined;
   /** What an earlier write read at this state, or else what `load` gives. */
   recallAt(state: string, name: string, load: () => Promise<unknown>): Promise<unknown>;
 }
 
 /** Runs in the transaction of each entry, for work that must be queued if, and only if, the change commits. */
 export type EntryHook = (tx: WriteTx, entry: LedgerEntry) => Promise<void>;
+
+/** Signs a statement inside a write. It gives undefined if it cannot, so that the write need not fail with it. */
+export type SignHook = (tx: Tx, type: string, payload: object) => Promise<string | undefined>;
+
+export async function trySigning(tx: WriteTx, type: string, payload: object): Promise<string | undefined> {
+  return tx[chain].sign?.(tx, type, payload);
+}
 
 /**
  * Ties the rows of an immutable table to the ledger. Each row has a `ledger_seq`, and that entry holds the digest

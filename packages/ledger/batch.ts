@@ -3,7 +3,7 @@ import { SharedTransaction, sql, type Tx } from "#db";
 import { type Chain, chain, type WriteTx } from "./append.ts";
 import { POSITION } from "./entry.ts";
 
-export type ChainHooks = Pick<Chain, "onEntry" | "recallAt">;
+export type ChainHooks = Pick<Chain, "onEntry" | "sign" | "recallAt">;
 
 /** Writes that share one transaction, under their tenant's lock. */
 export class Batch {

@@ -29,11 +29,18 @@ export {
   appendRecord,
   chainLength,
   committedLength,
+  type EntryHook,
   type Evidence,
   isAtHead,
   recall,
+  type SignHook,
+  trySigning,
   type WriteTx,
 } from "./append.ts";
+export { type BundleContext, bundleFile, jsonFile, zipBundle } from "./bundle/files.ts";
+export { ledgerFiles } from "./bundle/ledger-files.ts";
+export { howToVerify, ledgerLegend, type ProofKind } from "./bundle/readme.ts";
+export type { ZipEntry } from "./bundle/zip.ts";
 export { type Bus, openBus } from "./bus.ts";
 export { FULL_CHECK_JOB, startFullCheck, viewChecks } from "./check-store.ts";
 export {

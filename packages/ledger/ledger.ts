@@ -12,7 +12,7 @@ import {
 } from "#core";
 import { type Database, isUnavailable, sql, type Tx } from "#db";
 import { GENESIS } from "#proof";
-import type { EntryHook, WriteTx } from "./append.ts";
+import type { EntryHook, SignHook, WriteTx } from "./append.ts";
 import { Batch, type ChainHooks } from "./batch.ts";
 import type { Bus } from "./bus.ts";
 import { readPosition } from "./entry.ts";
@@ -57,6 +57,7 @@ export class Ledger {
     private readonly db: Database,
     private readonly bus: Bus,
     private readonly onEntry: EntryHook,
+    private readonly sign?: SignHook,
   ) {}
 
   /** It stops when `signal` is aborted. */
@@ -150,6 +151,7 @@ export class Ledger {
   #hooksFor(tenantId: string): ChainHooks {
     return {
       onEntry: this.onEntry,
+      sign: this.sign,
       recallAt: async (state, name, load) => {
         const known = this.#recalled.get(tenantId, name);
         return (known?.state === state ? known : this.#recalled.set(tenantId, name, { state, value: await load() }))

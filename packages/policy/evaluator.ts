@@ -70,6 +70,13 @@ export class PolicyEvaluator {
     return this.#policy.rules.flatMap(({ hideFields = [] }) => hideFields);
   }
 
+  /** The fields that are hidden from a member. A rule counts unless it is known to be for others. */
+  async hiddenFrom(member: Member, target: Target): Promise<string[]> {
+    const { steps } = await this.explain(member, target);
+    const skipped = new Set(steps.filter(({ outcome }) => outcome === "skipped").map(({ rule }) => rule));
+    return this.#policy.rules.flatMap(({ name, hideFields = [] }) => (skipped.has(name) ? [] : hideFields));
+  }
+
   /** With no input, the verdict says whether the member may see the target. It ends at the first denial. */
   evaluate(member: Member, target: Target, input?: Json, budget = callBudget()): Promise<Verdict> {
     return this.#ask(member, target, input, budget);

@@ -57,6 +57,8 @@ const Receipt = z.object({
   rule: z.looseObject({ quorum: z.int().min(1), expiresInSeconds: z.number(), requirePasskey: z.boolean().optional() }),
   decisions: z.array(z.object({ member: z.string(), seq: z.int(), record: z.string() })),
   entry: z.object({ seq: z.int(), hash: z.string() }),
+  /** The numbers of the request's own entries, and of its signers' passkey entries. 0.1.0 listed none. */
+  entries: z.array(z.int()).optional(),
   dualControl: z.boolean(),
   filedAt: z.iso.datetime(),
 });

@@ -31,6 +31,7 @@ it("has a schema for every JSON answer", () => {
   }
   expect(notJson.sort()).toEqual([
     "GET /access/export",
+    "GET /approvals/:id/bundle",
     "GET /calls/export",
     "GET /documents/:slug/content",
     "GET /drafts/:id/pdf",

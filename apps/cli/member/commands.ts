@@ -22,6 +22,11 @@ function addSignInCommands(program: Command): void {
   answer(add(program, "whoami", "show who is signed in, and where"), async () => (await tasks()).whoami());
 }
 
+const savingBundle = (command: Command): Command =>
+  command
+    .requiredOption("-o, --output <file>", "where to write it")
+    .option("--since <seq...>", "the numbers of checkpoints that you kept, to be held against a small bundle");
+
 function addApprovalCommands(program: Command): void {
   const tasks = (): Promise<typeof import("./approvals/requests.ts")> => import("./approvals/requests.ts");
   const deciding = (): Promise<typeof import("./approvals/queue.ts")> => import("./approvals/queue.ts");
@@ -72,6 +77,10 @@ function addApprovalCommands(program: Command): void {
       )
       .requiredOption("--comment <text>", "how you found out"),
     async (id, options) => (await import("./approvals/resolve.ts")).resolve(id, options),
+  );
+  answer(
+    savingBundle(onRequest("bundle", "save the proof of a request that ran, as a zip that verifies offline")),
+    async (id, options) => (await import("./bundles.ts")).ofRequest(id, options),
   );
   answer(onRequest("withdraw", "withdraw your own request"), async (id, options) =>
     (await tasks()).withdraw(id, options),
@@ -309,6 +318,12 @@ export function addMemberCommands(program: Command): void {
       .option("--draft", "the id is a draft's")
       .requiredOption("-o, --output <file>", "where to write it"),
     async (id, options) => (await import("./filings.ts")).pdf(id, options),
+  );
+  answer(
+    savingBundle(
+      add(filings, "bundle <id>", "save a filing with its proof and the whole ledger, as a zip that verifies offline"),
+    ).option("--small", "with only the filing's own ledger entries"),
+    async (id, options) => (await import("./bundles.ts")).ofFiling(id, options),
   );
 
   const ledger = add(program, "ledger", "check the audit trail");

@@ -5,8 +5,8 @@ import { loseOpenRequests } from "#approvals";
 import { OPERATOR, TENANT_URI } from "#core";
 import { connected, Database, migrate, openPool, runtimeLogin, SCHEMAS, sql } from "#db";
 import { MIGRATIONS_DIRECTORY, readMigrationConfig } from "#gateway";
-import { allTenantIds } from "#identity";
-import { append, Ledger, openBus } from "#ledger";
+import { allTenantIds, receiptKeysOf } from "#identity";
+import { append, Ledger, openBus, type SignHook } from "#ledger";
 import { stopAllMotions } from "#motions";
 import { NotificationPlanner } from "#notifications";
 import { endSessions as endUpstreamSessions } from "#providers";
@@ -35,10 +35,16 @@ async function isEmpty(db: Database): Promise<boolean> {
   return !(await db.directory.maybeOne(sql`select oid from pg_namespace where nspname = any(${SCHEMAS})`));
 }
 
+/** A restore needs no SECRET_KEY. Without it, a request that becomes unknown gets its first receipt when it is resolved. */
+function signing(db: Database): SignHook | undefined {
+  const { SECRET_KEY, SECRET_KEY_PREVIOUS } = process.env;
+  return SECRET_KEY ? receiptKeysOf(db, SECRET_KEY, SECRET_KEY_PREVIOUS).forWrites(warnings()) : undefined;
+}
+
 /** Stops all that was pending in the backup, because it may have happened since. */
 async function stopWhatWasUnderWay(db: Database): Promise<Answer> {
   const planner = new NotificationPlanner(Boolean(process.env.SMTP_URL));
-  const ledger = new Ledger(db, openBus(undefined, warnings()), (tx, entry) => planner.onEntry(tx, entry));
+  const ledger = new Ledger(db, openBus(undefined, warnings()), (tx, entry) => planner.onEntry(tx, entry), signing(db));
   const total = { tenants: 0, requests: 0, motions: 0, runs: 0 };
   for (const tenantId of await allTenantIds(db.directory)) {
     await ledger.write(tenantId, async (tx) => {

@@ -5,38 +5,38 @@ import { AUDITORS, isAmong, useSession } from "../session/member.ts";
 import { Card } from "../ui/card.tsx";
 import { Copyable } from "../ui/copyable.tsx";
 import { Download } from "../ui/download.tsx";
-
-const KEYS = "countersign-receipt-keys.json";
+import { HowToVerify } from "../ui/how-to-verify.tsx";
 
 export function Proof({ id, kind, period, revision, receipt }: Output<"GET /filings/:id">): ReactNode {
   const { me } = useSession();
-  const bundle = `${me.tenant.slug}-${period}-${kind === "pack" ? `r${revision}` : `${kind}-${id.slice(0, 8)}`}.zip`;
+  const name = `${me.tenant.slug}-${period}-${kind === "pack" ? `r${revision}` : `${kind}-${id.slice(0, 8)}`}`;
   return (
     <Card title="Proof">
-      <p>
-        The bundle holds the pack, the original documents, each decision and the ledger, and can be checked with no
-        server.
-      </p>
+      <p>A bundle holds the pack, the original documents and each decision, and can be checked with no server.</p>
       {isAmong(me, AUDITORS) ? (
         <>
-          <Download
-            kind="primary"
-            filename={bundle}
-            from={() => api.send("GET /filings/:id/bundle", { params: { id } })}
-          >
-            Download the bundle
-          </Download>
           <div className="part">
-            <h3>To verify it</h3>
             <p className="aside">
-              Save the{" "}
-              <a href={`/.well-known/${KEYS}`} download>
-                public keys
-              </a>{" "}
-              beside it, and run this. It names whatever was changed, added or removed.
+              The full bundle also holds the whole ledger: ids, digests and times of all that the organisation did.
             </p>
-            <Copyable name="the command">{`countersign verify ${bundle} --jwks ${KEYS}`}</Copyable>
+            <Download
+              kind="primary"
+              filename={`${name}.zip`}
+              from={() => api.send("GET /filings/:id/bundle", { params: { id } })}
+            >
+              Download the bundle
+            </Download>
           </div>
+          <div className="part">
+            <p className="aside">The small one, to hand to an outsider, holds only this filing's own ledger entries.</p>
+            <Download
+              filename={`${name}-small.zip`}
+              from={() => api.send("GET /filings/:id/bundle", { params: { id }, query: { proof: "inclusion" } })}
+            >
+              Download the small bundle
+            </Download>
+          </div>
+          <HowToVerify bundle={`${name}.zip`} />
         </>
       ) : (
         <p className="aside">An auditor or an admin can download it.</p>

@@ -13,6 +13,7 @@ import { EarlierText } from "../review/earlier.tsx";
 import { ExactRequest, Findings } from "../review/evidence.tsx";
 import { type Review, useReview } from "../review/load.ts";
 import { NextStep } from "../review/next-step.tsx";
+import { RequestProof } from "../review/proof.tsx";
 import { Proposal } from "../review/proposal.tsx";
 import { isProviderCall, ProviderCall } from "../review/provider-call.tsx";
 import { RequestTable } from "../review/request-table.tsx";
@@ -74,6 +75,7 @@ function Columns({ review }: { review: Review }): ReactNode {
         {!draft && <EarlierAttempts approval={approval} />}
         {draft?.kind === "pack" && <Changes draft={draft} />}
         <ExactRequest review={review} />
+        <RequestProof approval={approval} />
         {mayDecide(review, me.id) && (
           <div className="jump">
             <Button icon="down" onClick={() => panel.current?.focus()}>

@@ -20,6 +20,7 @@ declare module "fastify" {
 
 const SPECIAL: Partial<Record<Route, RouteShorthandOptions>> = {
   // Fastify would answer HEAD by making the whole zip and dropping it.
+  "GET /approvals/:id/bundle": { exposeHeadRoute: false },
   "GET /filings/:id/bundle": { exposeHeadRoute: false },
   "POST /commands/:name": { config: { callsServices: true } },
   // OpenAPI descriptions hold bounds such as 2^63 - 1. Rounding those is harmless, because they are never sent.

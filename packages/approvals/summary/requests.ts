@@ -21,6 +21,11 @@ export interface Unsummarised {
   sources: Sources;
 }
 
+/** For a row of `tenant.approvals`: the fields that any rule of its provider's policy hides. */
+export const HIDDEN_FROM_ANYONE: Sql = sql`(
+  select jsonb_path_query_array(record, '$.policy.rules[*].hideFields[*]') from tenant.providers p
+  where p.name = definition ->> 'provider')`;
+
 /**
  * The column `sources` of a row of `tenant.approvals`. One line serves every reader, a channel's too, so a field that
  * the provider's policy hides from anyone is hidden.
@@ -28,8 +33,7 @@ export interface Unsummarised {
 export const SUMMARY_SOURCES: Sql = sql`jsonb_build_object(
   'schema', definition -> 'inputSchema',
   'template', (select template from tenant.summary_templates t where t.command = approvals.command),
-  'hidden', (select jsonb_path_query_array(record, '$.policy.rules[*].hideFields[*]') from tenant.providers p
-    where p.name = definition ->> 'provider'),
+  'hidden', ${HIDDEN_FROM_ANYONE},
   'facts', jsonb_strip_nulls(jsonb_build_object(
     'period', request #> '{subject,period}', 'kind', request #> '{subject,kind}', 'title', request #> '{subject,title}')),
   'isAdmins', permission = 'administer' or rule_name = ${DUAL_CONTROL_RULE}) as sources`;

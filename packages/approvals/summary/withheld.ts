@@ -59,3 +59,20 @@ export function withheldAs(field: Field, command: string, hidden: string[]): str
 }
 
 export const holdsSecret = (text: string): boolean => SECRET_TEXT.test(text);
+
+const SECRET_SHAPE = new RegExp(
+  [
+    /-----BEGIN [A-Z ]*PRIVATE/,
+    /\bBearer (?=[\w+/=.-]{0,40}\d)[\w+/=.-]{20}/,
+    /\b(sk-|[sr]k_(live|test)_|gh[opsu]_|github_pat_|glpat-|whsec_|xox[a-z]-|AIza)(?=[\w+/-]{0,40}[\dA-Z])[\w+/-]{20}/,
+    /\beyJ[\w-]{10,500}\.eyJ/,
+    /:\/\/[^\s/@:]{0,200}:[^\s/@]{1,200}@/,
+    /hooks\.slack\.com\/\w+\/\w|\/api\/webhooks\/\d+\/\w/,
+    /[?&](api[-_]?[kK]ey|key|(access_)?token|(client_)?secret|password|sig|signature|X-Amz-Signature)=[\w%+/.-]{16}/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
+
+/** Narrower than `holdsSecret`, for where a mistake costs more than a word of a summary: prose about secrets passes. */
+export const hasSecretShape = (text: string): boolean => SECRET_SHAPE.test(text);

@@ -17,6 +17,7 @@ import { onePage, pageThrough, requirePermission } from "#core";
 import { explain, memberAskedAbout } from "#invoke";
 import { listToolSets } from "#teams";
 import type { Services } from "../../services.ts";
+import type { BundleRoute } from "./bundle.ts";
 import { found, type ReadsUnder } from "./request.ts";
 
 /** Commands, and the requests and rules of the gate. */
@@ -25,8 +26,11 @@ export const commandReads = ({
   invoker,
   origin,
   audiences,
-}: Services): ReadsUnder<
-  "commands" | "policy" | "inbox" | "approvals" | "rules" | "tool-sets" | "summary-templates" | "dual-control"
+}: Services): Omit<
+  ReadsUnder<
+    "commands" | "policy" | "inbox" | "approvals" | "rules" | "tool-sets" | "summary-templates" | "dual-control"
+  >,
+  BundleRoute
 > => ({
   async "GET /commands"({ by, query }) {
     const matching = await catalog.commandsFor(by, query.q);

@@ -1,4 +1,5 @@
 import type { Services } from "../../services.ts";
+import { bundleDownloads } from "./bundle.ts";
 import { callReads } from "./calls.ts";
 import { commandReads } from "./commands.ts";
 import { connectorReads } from "./connectors.ts";
@@ -12,6 +13,7 @@ import { workflowReads } from "./workflows.ts";
 
 /** The type checker refuses an operation that reads and is missing here. */
 export const readsOf = (services: Services): Reads => ({
+  ...bundleDownloads(services),
   ...callReads(services),
   ...commandReads(services),
   ...documentReads(services),

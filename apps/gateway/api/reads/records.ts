@@ -15,12 +15,14 @@ import {
 import { entriesAsCsv, listEntries, openCheckpoints, proveConsistency, scanEntries, viewChecks } from "#ledger";
 import type { Services } from "../../services.ts";
 import { answerReads } from "./answers.ts";
-import { bundleDownload } from "./bundle.ts";
+import type { BundleRoute } from "./bundle.ts";
 import { pdfDownloads } from "./pdf.ts";
 import type { ReadsUnder } from "./request.ts";
 
 /** Drafts, filings and the ledger. */
-export function recordReads(services: Services): ReadsUnder<"drafts" | "filings" | "ledger" | "questions"> {
+export function recordReads(
+  services: Services,
+): Omit<ReadsUnder<"drafts" | "filings" | "ledger" | "questions">, BundleRoute> {
   const { ledger, checks, keyring, inFlight } = services;
   return {
     "GET /drafts": ({ by, query, read }) => read((tx) => viewDrafts(tx, by, query)),
@@ -34,7 +36,6 @@ export function recordReads(services: Services): ReadsUnder<"drafts" | "filings"
     "GET /drafts/:id/changes": ({ params, read }) => read((tx) => changesOf(tx, params.id)),
     "GET /filings": ({ query, read }) => read((tx) => listFilings(tx, query)),
     "GET /filings/:id": ({ params, read }) => read((tx) => requireFiling(tx, params.id)),
-    "GET /filings/:id/bundle": bundleDownload(services),
     "GET /ledger": ({ query, read }) => read((tx) => listEntries(tx, query)),
     "GET /ledger/people": async ({ read }) => onePage(await read((tx) => knownPeople(tx))),
     "GET /ledger/verification": ({ by, signal }) => checks.verify(by.tenantId, [], signal),

@@ -1,35 +1,33 @@
-import { createHash } from "node:crypto";
 import { decodeJwt } from "jose";
-import { type Approval, findApproval } from "#approvals";
-import { canonicalJson, MAX_BUNDLE_BYTES, Refusal } from "#core";
-import type { Tx } from "#db";
+import { type Approval, type DecisionRecord, decisionRecords, findApproval, ownEntries } from "#approvals";
+import { Refusal } from "#core";
+import { sql, type Tx } from "#db";
 import { type DocumentVersion, extensionOf, readFile, readTextSlices, requirePinnedVersion } from "#documents";
+import {
+  type BundleContext,
+  bundleFile,
+  jsonFile,
+  ledgerFiles,
+  type ProofKind,
+  type ZipEntry,
+  zipBundle,
+} from "#ledger";
 import {
   BUNDLE_PATHS,
   CITATIONS_PATH,
   decisionPath,
   documentStem,
-  MANIFEST,
-  type Manifest,
   type Quotation,
   RECEIPT,
   type Receipt,
-  type SignedCheckpoint,
-  scanEntries,
-  signCheckpoint,
   textPath,
-} from "#ledger";
-import type { KitContext } from "../../context.ts";
+} from "#proof";
 import { citationsOf } from "../citations/cited.ts";
 import { requireDraft } from "../drafts.ts";
 import { requireFiling } from "../filings.ts";
 import { printPack } from "./pdf/print.ts";
 import { quotationsOf } from "./quotations.ts";
 import { readme } from "./readme.ts";
-import { type DecisionRecord, decisionRecords } from "./receipt.ts";
-import { type ZipEntry, zip } from "./zip.ts";
-
-type Context = Pick<KitContext, "origin" | "ledger" | "signer">;
 
 /** The small parts of a bundle, from one snapshot. The large ones are immutable, and are read as they are sent. */
 export interface BundleParts {
@@ -40,12 +38,21 @@ export interface BundleParts {
   quotations: Quotation[];
   approval: Approval;
   decisions: DecisionRecord[];
-  head: SignedCheckpoint;
+  /** The numbers of its own ledger entries. */
+  entries: number[];
 }
 
-const CHUNK_BYTES = 2 ** 20;
+/** The entries of the uploads and the draft, found through their rows: a document may have thousands of others. */
+async function entriesOfContent(tx: Tx, draftId: string, { documents }: Receipt): Promise<number[]> {
+  const rows = await tx.all<{ ledgerSeq: number }>(sql`
+    select ledger_seq from tenant.drafts where id = ${draftId}
+    union all
+    select (select ledger_seq from tenant.document_versions where slug = pinned.slug and version = pinned.version)
+    from jsonb_to_recordset(${JSON.stringify(documents)}::jsonb) pinned (slug text, version int)`);
+  return rows.map(({ ledgerSeq }) => ledgerSeq);
+}
 
-export async function readBundleParts(tx: Tx, { signer }: Context, filingId: string): Promise<BundleParts> {
+export async function readBundleParts(tx: Tx, filingId: string): Promise<BundleParts> {
   const { receipt, draftId, approvalId } = await requireFiling(tx, filingId);
   const approval = await findApproval(tx, approvalId);
   if (!receipt || !approval) {
@@ -54,6 +61,7 @@ export async function readBundleParts(tx: Tx, { signer }: Context, filingId: str
   const payload = RECEIPT.payload.parse(decodeJwt(receipt));
   const documents: DocumentVersion[] = [];
   for (const { slug, version } of payload.documents) documents.push(await requirePinnedVersion(tx, slug, version));
+  const decisions = await decisionRecords(tx, approvalId);
   return {
     signedReceipt: receipt,
     receipt: payload,
@@ -61,84 +69,64 @@ export async function readBundleParts(tx: Tx, { signer }: Context, filingId: str
     pack: (await requireDraft(tx, draftId)).content,
     quotations: quotationsOf(await citationsOf(tx, draftId)),
     approval,
-    decisions: await decisionRecords(tx, approvalId),
-    head: await signCheckpoint(tx, signer),
+    decisions,
+    entries: [
+      ...(await entriesOfContent(tx, draftId, payload)),
+      ...(await ownEntries(tx, approvalId, decisions)),
+      payload.entry.seq,
+    ],
   };
 }
 
-async function* inChunks(content: string | Uint8Array): AsyncGenerator<Uint8Array> {
-  const bytes = typeof content === "string" ? Buffer.from(content) : content;
-  for (let start = 0; start < bytes.length; start += CHUNK_BYTES) yield bytes.subarray(start, start + CHUNK_BYTES);
-}
-
-const entry = (path: string, content: string | Uint8Array): ZipEntry => ({ path, chunks: inChunks(content) });
-
-const json = (path: string, value: object): ZipEntry => entry(path, `${JSON.stringify(value, null, 2)}\n`);
-
 async function* fileSlices(
-  { ledger }: Context,
+  { ledger }: BundleContext,
   tenantId: string,
   version: DocumentVersion,
 ): AsyncGenerator<Uint8Array> {
   yield* await ledger.read(tenantId, (tx) => readFile(tx, version));
 }
 
-async function* textSlices({ ledger }: Context, tenantId: string, cited: Quotation): AsyncGenerator<Uint8Array> {
+async function* textSlices({ ledger }: BundleContext, tenantId: string, cited: Quotation): AsyncGenerator<Uint8Array> {
   yield* await ledger.read(tenantId, (tx) => readTextSlices(tx, cited));
 }
 
-async function* ledgerLines({ ledger }: Context, tenantId: string, lastSeq: number): AsyncGenerator<Uint8Array> {
-  for await (const entries of scanEntries(ledger, tenantId, { order: "asc" }, lastSeq)) {
-    yield Buffer.from(entries.map((line) => `${canonicalJson(line)}\n`).join(""));
-  }
-}
-
-async function* contents(context: Context, parts: BundleParts, pdf: Uint8Array): AsyncGenerator<ZipEntry> {
-  const { receipt, approval, decisions, head } = parts;
-  yield entry(BUNDLE_PATHS.readme, readme(receipt, decisions, context.origin));
-  yield entry(BUNDLE_PATHS.pack, parts.pack);
-  yield entry(BUNDLE_PATHS.pdf, pdf);
+function* contents(context: BundleContext, parts: BundleParts, pdf: Uint8Array): Generator<ZipEntry> {
+  const { receipt, approval, decisions } = parts;
+  yield bundleFile(BUNDLE_PATHS.pack, parts.pack);
+  yield bundleFile(BUNDLE_PATHS.pdf, pdf);
   for (const [index, version] of parts.documents.entries()) {
     const path = documentStem(index, version.slug) + extensionOf(version.mediaType);
     yield { path, chunks: fileSlices(context, receipt.tenant, version) };
     const cited = parts.quotations.find(({ slug }) => slug === version.slug);
     if (cited) yield { path: textPath(index, version.slug), chunks: textSlices(context, receipt.tenant, cited) };
   }
-  if (parts.quotations.length > 0) yield json(CITATIONS_PATH, parts.quotations);
-  yield json(BUNDLE_PATHS.request, approval.request);
-  yield json(BUNDLE_PATHS.definition, approval.definition);
-  for (const [index, { facts }] of decisions.entries()) yield json(decisionPath(index), facts);
-  yield entry(BUNDLE_PATHS.receipt, parts.signedReceipt);
-  yield { path: BUNDLE_PATHS.ledger, chunks: ledgerLines(context, receipt.tenant, head.seq) };
-  yield entry(BUNDLE_PATHS.checkpoint, head.checkpoint);
+  if (parts.quotations.length > 0) yield jsonFile(CITATIONS_PATH, parts.quotations);
+  yield jsonFile(BUNDLE_PATHS.request, approval.request);
+  yield jsonFile(BUNDLE_PATHS.definition, approval.definition);
+  for (const [index, { facts }] of decisions.entries()) yield jsonFile(decisionPath(index), facts);
+  yield bundleFile(BUNDLE_PATHS.receipt, parts.signedReceipt);
 }
 
-/** Passes the entries on, and ends with the manifest of the bytes that went by. */
-async function* withManifest(
-  { ledger, signer }: Context,
-  { tenant, filing }: Receipt,
-  entries: AsyncIterable<ZipEntry>,
-): AsyncGenerator<ZipEntry> {
-  const manifest: Manifest = { tenant, filing, files: [] };
-  let total = 0;
-  async function* listed({ path, chunks }: ZipEntry): AsyncGenerator<Uint8Array> {
-    const hash = createHash("sha256");
-    const start = total;
-    for await (const chunk of chunks) {
-      total += chunk.length;
-      if (total > MAX_BUNDLE_BYTES) throw new Error(`The bundle of filing ${filing} is over MAX_BUNDLE_BYTES`);
-      hash.update(chunk);
-      yield chunk;
-    }
-    manifest.files.push({ path, size: total - start, sha256: hash.digest("hex") });
-  }
-  for await (const file of entries) yield { path: file.path, chunks: listed(file) };
-  yield entry(BUNDLE_PATHS.manifest, await ledger.read(tenant, (tx) => signer.sign(tx, MANIFEST.type, manifest)));
-}
-
-/** Streams the zip. The PDF is made before the first byte is sent, so that its failure can still be an HTTP error. */
-export async function writeBundle(context: Context, parts: BundleParts): Promise<AsyncIterable<Uint8Array>> {
-  const { receipt, pack, decisions } = parts;
+/** Streams the zip. The PDF and the proofs are made first, so that their failure can still be an HTTP error. */
+export async function writeBundle(
+  context: BundleContext,
+  parts: BundleParts,
+  proof: ProofKind,
+  since: number[],
+): Promise<AsyncIterable<Uint8Array>> {
+  const { receipt, pack, decisions, entries } = parts;
+  const { tenant, filing } = receipt;
+  const history = await ledgerFiles(
+    context,
+    tenant,
+    receipt.entry.seq,
+    proof === "full" ? undefined : { entries, since },
+  );
   const pdf = await printPack({ receipt, pack, approvers: decisions.map(({ facts }) => facts) });
-  return zip(withManifest(context, receipt, contents(context, parts, pdf)), new Date(receipt.filedAt));
+  const files = [
+    bundleFile(BUNDLE_PATHS.readme, readme(receipt, decisions, context.origin, proof, history.isStamped)),
+    ...contents(context, parts, pdf),
+    ...history.files,
+  ];
+  return zipBundle(context, { tenant, filing }, files, receipt.filedAt);
 }

@@ -1,9 +1,15 @@
 import { recordName } from "#api";
+import type { DecisionRecord } from "#approvals";
 import { oneLine } from "#core";
-import type { Receipt } from "#ledger";
-import type { DecisionRecord } from "./receipt.ts";
+import { howToVerify, ledgerLegend, type ProofKind, type Receipt } from "#ledger";
 
-export function readme(receipt: Receipt, decisions: DecisionRecord[], origin: string): string {
+export function readme(
+  receipt: Receipt,
+  decisions: DecisionRecord[],
+  origin: string,
+  proof: ProofKind,
+  isStamped: boolean,
+): string {
   const approvers = decisions.map(
     ({ facts }) => `  ${oneLine(`${facts.name} <${facts.email}>`)}, ${new Date(facts.decidedAt).toISOString()}`,
   );
@@ -15,12 +21,7 @@ export function readme(receipt: Receipt, decisions: DecisionRecord[], origin: st
 Filed ${receipt.filedAt} as ${receipt.filing}, and approved by:
 ${approvers.join("\n")}
 
-Believe none of this until the bundle is verified. That needs no server:
-
-  countersign verify THIS_BUNDLE --jwks countersign-receipt-keys.json
-
-Get the keys yourself, from a server that you know to be the organisation's, and not from whoever gave you the bundle.
-This one published them at ${origin}/.well-known/countersign-receipt-keys.json
+${howToVerify(origin)}
 
   pack.md          The pack: the bytes that were approved and filed.
   pack.pdf         The same, laid out for reading.
@@ -29,10 +30,6 @@ This one published them at ${origin}/.well-known/countersign-receipt-keys.json
   definition.json  The command that the request would run.
   decisions/       Who decided, when, what it meant, and how they signed in.
   receipt.jws      Signed at the filing. It ties all of the above together.
-  ledger.jsonl     The organisation's hash-chained ledger, an entry a line.
-  checkpoint.jws   The signed head of that ledger.
-  manifest.jws     The signed size and SHA-256 of every other file.
-
-Countersign's docs/proof.md describes each format, and how to verify it with other tools.
+${ledgerLegend(proof, isStamped)}
 `;
 }

@@ -1,23 +1,11 @@
 import type { LedgerEntry } from "#api";
-import { type Approval, DECISION_EVIDENCE, dualControlIsOn } from "#approvals";
+import { type Approval, decisionRecords, dualControlIsOn, named, ownEntries } from "#approvals";
 import { digestOf } from "#core";
 import { sql, type Tx } from "#db";
 import { RECEIPT, type Receipt, type Signer, type WriteTx } from "#ledger";
 import { citationsOf } from "../citations/cited.ts";
 import type { Draft } from "../drafts.ts";
 import { quotationsOf } from "./quotations.ts";
-
-/** A decision in the form whose digest its ledger entry holds. */
-export interface DecisionRecord {
-  seq: number;
-  facts: { memberId: string; name: string; email: string; decidedAt: number };
-}
-
-export function decisionRecords(tx: Tx, approvalId: string): Promise<DecisionRecord[]> {
-  return tx.all<DecisionRecord>(sql`
-    select ledger_seq as seq, ${DECISION_EVIDENCE.facts} as facts from ${DECISION_EVIDENCE.table}
-    where approval_id = ${approvalId} order by ledger_seq`);
-}
 
 /** What a request and its receipt say of a draft besides. A pack with no citations has none of it, as in 0.1.0. */
 export async function additionsOf(
@@ -58,8 +46,9 @@ export async function issueReceipt(
     documents: draft.sources.map(({ slug, version, sha256, asOf }) => ({ slug, version, sha256, asOf })),
     request: { id: approval.id, digest: approval.digest },
     rule: { ...approval.rule },
-    decisions: decisions.map(({ seq, facts }) => ({ member: facts.memberId, seq, record: digestOf(facts) })),
+    decisions: named(decisions),
     entry: { seq: entry.seq, hash: entry.hash },
+    entries: await ownEntries(tx, approval.id, decisions),
     dualControl: await dualControlIsOn(tx),
     filedAt: entry.at,
     ...(await additionsOf(tx, draft)),

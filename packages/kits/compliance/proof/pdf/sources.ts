@@ -1,10 +1,10 @@
 import { decodeJwt } from "jose";
+import { decisionRecords } from "#approvals";
 import { Refusal } from "#core";
 import type { Tx } from "#db";
 import { RECEIPT } from "#ledger";
 import { requireDraft } from "../../drafts.ts";
 import { requireFiling } from "../../filings.ts";
-import { decisionRecords } from "../receipt.ts";
 import type { PrintedPack } from "./layout.ts";
 
 export async function printedDraft(tx: Tx, id: string): Promise<PrintedPack> {
