@@ -13,12 +13,13 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { filesUnder, isTestFile, root, runOrExit } from "./checkout.mjs";
 import { licencesOf } from "./licences.mjs";
+import { verifierPage } from "./verifier-page.mjs";
 
 export const dist = join(root, "dist");
 export const cli = join(dist, "cli.js");
 
 const CONSOLE_CONFIG = "apps/console/vite.config.ts";
-const BUILD_SCRIPTS = ["scripts/dist.mjs", "scripts/licences.mjs"];
+const BUILD_SCRIPTS = ["scripts/dist.mjs", "scripts/licences.mjs", "scripts/verifier-page.mjs"];
 
 // Node spends longer finding a library's many files than running them, so libraries are bundled.
 // These are not: they load native code, a program, a worker or data from beside their own files.
@@ -37,8 +38,11 @@ export async function build() {
   const sources = [...filesUnder("apps"), ...filesUnder("packages")].filter((path) => !isTestFile(path));
   const inConsole = (path) => path.startsWith("apps/console/");
   await buildServer(sources.filter((path) => !inConsole(path)));
-  if (sources.includes(CONSOLE_CONFIG))
-    await buildConsole(sources.filter((path) => inConsole(path) || /^packages\/(api|core)\//.test(path)));
+  if (!sources.includes(CONSOLE_CONFIG)) return;
+  await buildConsole(sources.filter((path) => inConsole(path) || /^packages\/(api|core)\//.test(path)));
+  await buildVerifier(
+    sources.filter((path) => inConsole(path) || /^packages\/(api|core|proof|quotations|verifier)\//.test(path)),
+  );
 }
 
 /** @param {string[]} sources */
@@ -115,6 +119,13 @@ async function buildConsole(sources) {
       publish(join(dist, "console", path), readFileSync(join(staging, path)));
   }
   publish(index, readFileSync(join(staging, "index.html"), "utf8") + stamp);
+}
+
+/** @param {string[]} sources */
+async function buildVerifier(sources) {
+  const stamp = `<!-- Built from ${digestOf(sources)} -->\n`;
+  const page = join(dist, "countersign-verifier.html");
+  if (!endsWith(page, stamp)) publish(page, (await verifierPage()) + stamp);
 }
 
 /** @param {string[]} sources @returns {string} */

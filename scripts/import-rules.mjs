@@ -25,13 +25,21 @@ const RANKS = [
   ["packages/outbound"],
   ["packages/db"],
   ["packages/threads"],
-  ["packages/proof"],
+  ["packages/verifier"],
+  ["packages/proof", "packages/quotations"],
   ["packages/api"],
   ["packages/core"],
 ];
 
 /** These run in a browser, and may import only types from our other packages. The console's build refuses the parts of core that need Node. */
-const IN_BROWSER = ["apps/console", "packages/api", "packages/core"];
+const IN_BROWSER = [
+  "apps/console",
+  "packages/verifier",
+  "packages/proof",
+  "packages/quotations",
+  "packages/api",
+  "packages/core",
+];
 /** All that the contract may bring into a client. */
 const CONTRACT_LIBRARIES = ["canonicalize", "zod"];
 /** These lie among the sources, but run only in the build. */

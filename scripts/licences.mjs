@@ -17,7 +17,7 @@ export function licencesOf(metafile) {
     const heading = `${name} ${version} (${license})${author ? `, by ${author.name ?? author}` : ""}`;
     return [heading, ...noticesOf(folder, files)].join("\n\n");
   });
-  const opening = "The code in this folder includes these packages.";
+  const opening = "This code includes these packages.";
   return `${[opening, ...[...new Set(entries)].sort()].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
 

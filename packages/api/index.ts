@@ -38,4 +38,5 @@ export * from "./structure.ts";
 export * from "./summary-templates.ts";
 export * from "./tool-sets.ts";
 export * from "./trends.ts";
+export { VERIFIER_PAGE } from "./verifier-page.ts";
 export * from "./workflows.ts";

@@ -1,6 +1,5 @@
 export { type Approval, approvalUri, reviewUrl, stateIn } from "./approval.ts";
 export { approversUnder, ruleProblem, weakenings } from "./approvers.ts";
-export { verifyDecisionPasskey } from "./assertion.ts";
 export { requireDisclosable } from "./bundle/disclosure.ts";
 export { readRequestParts } from "./bundle/parts.ts";
 export { writeRequestBundle } from "./bundle/write.ts";

@@ -11,7 +11,7 @@ import {
 import { type Actor, digestOf, MAX_PASSKEYS_PER_MEMBER, memberUri, type Principal, Refusal, sha256 } from "#core";
 import { sql, type Tx } from "#db";
 import { append, type WriteTx } from "#ledger";
-import { challengeOf, webauthn } from "./assertion.ts";
+import { challengeOf, webauthn } from "#proof";
 import { requireFreshSignIn } from "./fresh-sign-in.ts";
 import { type Passkey, passkeyId, passkeysOf, proofOf, signingOptions } from "./passkeys.ts";
 

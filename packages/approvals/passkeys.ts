@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Assertion, PasskeyProof, PasskeyView, RequestOptions } from "#api";
 import { type Principal, Refusal, sha256 } from "#core";
 import { sql, type Tx } from "#db";
-import { decisionChallenge, type Statement, verifyAssertion } from "./assertion.ts";
+import { type DecisionStatement, decisionChallenge, verifyAssertion } from "#proof";
 
 export interface Passkey extends PasskeyView {
   credentialId: string;
@@ -72,7 +72,7 @@ export const assertionOptions = (
   tx: Tx,
   by: Principal,
   origin: string,
-  statement: Statement,
+  statement: DecisionStatement,
 ): Promise<RequestOptions> => signingOptions(tx, by, origin, decisionChallenge(statement));
 
 /** Checks an assertion against the member's own passkeys, and gives what is kept with the decision. */
@@ -80,7 +80,7 @@ export async function proveDecision(
   tx: Tx,
   by: Principal,
   origin: string,
-  statement: Statement,
+  statement: DecisionStatement,
   assertion: z.infer<typeof Assertion>,
 ): Promise<PasskeyProof> {
   const proof = await proofOf(tx, by, origin, decisionChallenge(statement), assertion);

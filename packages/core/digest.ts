@@ -1,9 +1,5 @@
-import { createHash } from "node:crypto";
 import canonicalize from "canonicalize";
-
-export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
-}
+import { sha256 } from "./sha256.ts";
 
 /** The RFC 8785 form of a JSON value. */
 export function canonicalJson(value: object): string {

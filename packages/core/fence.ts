@@ -1,4 +1,4 @@
-import { sha256 } from "./digest.ts";
+import { sha256 } from "./sha256.ts";
 
 /**
  * Marks text as data for a model. The tag holds a hash of the text, so the text cannot contain its own closing

@@ -1,6 +1,6 @@
 export { unquote } from "./authorship-mark.ts";
 export { bytesOf, type CacheOptions, TenantCache } from "./cache.ts";
-export { canonicalJson, digestOf, sha256 } from "./digest.ts";
+export { canonicalJson, digestOf } from "./digest.ts";
 export { inexactNumbers, keepsValue, markInexact, parseMarkingInexact } from "./exact-json.ts";
 export { fence, oneLine, unfenced } from "./fence.ts";
 export { CallerGone, InFlight, type Lifetime, whenClosed } from "./in-flight.ts";
@@ -44,6 +44,7 @@ export {
 } from "./principal.ts";
 export { REFUSAL_STATUS, Refusal, type RefusalCode } from "./refusal.ts";
 export { isServiceAddress, memberLabel, serviceAddress } from "./service-address.ts";
+export { sha256, sha256OfChunks } from "./sha256.ts";
 export { SharedWork } from "./shared-work.ts";
 export { type Release, Shares, type SharesOptions } from "./shares.ts";
 export { mapStrings, toStorable } from "./strings.ts";

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { digestOf, sha256 } from "./digest.ts";
+import { digestOf } from "./digest.ts";
 import { httpInputDigest, toolCallDigest, toolInputDigest } from "./input-digest.ts";
+import { sha256 } from "./sha256.ts";
 
 const callWith = (text: string) => `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":${text}}}`;
 

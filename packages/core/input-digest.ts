@@ -1,7 +1,7 @@
 // The `input` claim of an approval statement. Other people's services work it out too, so it can never change.
 import { LosslessNumber, parse } from "lossless-json";
-import { sha256 } from "./digest.ts";
 import { isRecord, type Json } from "./input.ts";
+import { sha256 } from "./sha256.ts";
 
 /** RFC 8785, except that a number above 2^53 keeps its digits: a bigint's own, or those of the same place in `exact`. */
 function canonical(value: unknown, exact?: unknown): string {

@@ -417,6 +417,8 @@ export const MAX_BUNDLE_BYTES = 3 * 1024 * MIB;
 export const MAX_BUNDLE_FILES = 2_000;
 export const MAX_BUNDLE_RECORD_BYTES = 16 * MIB;
 export const MAX_CHECKPOINTS_SINCE = 100;
+/** How far a receipt's time may be ahead of its timestamp's, since two clocks differ. */
+export const MAX_STAMP_SKEW_SECONDS = 5 * MINUTE;
 export const MAX_BUNDLE_SECONDS = 30 * MINUTE;
 export const MAX_BUNDLE_EXPORTS = 6;
 export const MAX_BUNDLE_EXPORTS_PER_TENANT = 3;

@@ -1,9 +1,8 @@
+export { findQuotations, liveText, nearestPassages, type Span } from "#quotations";
 export { decode } from "./decode.ts";
 export { extract } from "./extract.ts";
 export { declaredFormat, findFormat } from "./formats.ts";
 export { passagesIn } from "./passages.ts";
-export { findQuotations, nearestPassages, type Span } from "./quotations/find.ts";
-export { liveText } from "./quotations/words.ts";
 export type { Upload } from "./reader.ts";
 export { listReadings, READING_EVIDENCE, storeReading } from "./readings.ts";
 export { listReviews, REVIEW_EVIDENCE, storeReview } from "./reviews.ts";

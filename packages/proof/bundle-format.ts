@@ -67,7 +67,9 @@ export const RECEIPT: Statement<Receipt> = { type: "countersign-receipt", payloa
 
 const Manifest = z.object({
   tenant: z.string(),
-  filing: z.string(),
+  /** It has one of these two ids. */
+  filing: z.string().optional(),
+  request: z.string().optional(),
   files: z.array(z.object({ path: z.string(), size: z.int(), sha256: z.string() })),
 });
 export type Manifest = z.infer<typeof Manifest>;

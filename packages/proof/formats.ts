@@ -1,5 +1,6 @@
 // Bundles are kept for years and docs/proof.md describes them, so fields may be added here and never changed.
 import { z } from "zod";
+import type { Statement } from "./signature.ts";
 
 /** What a small bundle has in place of the whole ledger. */
 export const SMALL_PATHS = { entries: "entries.jsonl", proofs: "proofs.json" } as const;
@@ -60,3 +61,4 @@ export const RequestReceipt = z.object({
   at: z.iso.datetime(),
 });
 export type RequestReceipt = z.infer<typeof RequestReceipt>;
+export const REQUEST_RECEIPT: Statement<RequestReceipt> = { type: REQUEST_RECEIPT_TYPE, payload: RequestReceipt };

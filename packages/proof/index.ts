@@ -1,3 +1,4 @@
+export * from "./assertion.ts";
 export * from "./bundle-format.ts";
 export { checkLink, GENESIS, hashEntry } from "./chain.ts";
 export { CHECKPOINT, type Checkpoint, contradiction } from "./checkpoint.ts";

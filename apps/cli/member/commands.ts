@@ -340,9 +340,18 @@ export function addMemberCommands(program: Command): void {
     async (options) => (await import("./ledger.ts")).check(options),
   );
   answer(
-    add(program, "verify <bundle>", "check a filing's bundle, as a zip or a folder, with no server")
+    add(program, "verify <bundle>", "check the bundle of a filing or a request, as a zip or a folder, with no server")
       .requiredOption("--jwks <file>", "the server's /.well-known/countersign-receipt-keys.json")
-      .addOption(kept()),
+      .addOption(kept())
+      .option("--consistency <file...>", "proofs that tie checkpoints to the bundle, from GET /ledger/consistency")
+      .option("--timestamp-cert <file>", "the timestamp authority's certificate, or its issuer's"),
     async (bundle, options) => (await import("../verify/command.ts")).verify(bundle, options),
+  );
+  answer(
+    add(program, "verifier-page", "save the page that checks a bundle in a browser, offline").option(
+      "-o, --output <file>",
+      "where to write it (default: countersign-verifier.html)",
+    ),
+    async (options) => (await import("../verify/page.ts")).writePage(options),
   );
 }

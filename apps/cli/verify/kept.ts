@@ -1,28 +1,17 @@
-import { z } from "zod";
-import { MAX_JSON_BODY_BYTES } from "#core";
+import { MAX_JSON_BODY_BYTES, Refusal } from "#core";
+import { type KeptCheckpoint, parseCheckpoint } from "#verifier";
 import { Failure } from "../member/failure.ts";
 import { readNamedFile } from "../member/files.ts";
-import type { KeptCheckpoint } from "./verify.ts";
 
-const Answer = z.object({ checkpoint: z.string() });
-const Wrapped = z.union([z.object({ data: Answer }).transform(({ data }) => data), Answer]);
-
-export async function readText(file: string): Promise<string> {
-  return new TextDecoder().decode(await readNamedFile(file, MAX_JSON_BODY_BYTES)).trim();
-}
-
-/** A file holds a bare JWS, a webhook's body, or the answer of `GET /ledger/checkpoint`. */
-async function readCheckpoint(file: string): Promise<KeptCheckpoint> {
-  const text = await readText(file);
+/** Reads a file that the auditor brings beside the bundle. */
+export async function readAs<T>(parse: (file: string, text: string) => T, file: string): Promise<T> {
+  const text = new TextDecoder().decode(await readNamedFile(file, MAX_JSON_BODY_BYTES));
   try {
-    return { file, jws: /^[\w-]+\.[\w-]+\.[\w-]+$/.test(text) ? text : Wrapped.parse(JSON.parse(text)).checkpoint };
-  } catch {
-    throw new Failure("invalid_input", `${file} holds no checkpoint: neither a JWS, nor JSON with data.checkpoint.`);
+    return parse(file, text);
+  } catch (error) {
+    throw error instanceof Refusal ? new Failure("invalid_input", error.message) : error;
   }
 }
 
-export async function readCheckpoints(files: string[]): Promise<KeptCheckpoint[]> {
-  const kept: KeptCheckpoint[] = [];
-  for (const file of files) kept.push(await readCheckpoint(file));
-  return kept;
-}
+export const readCheckpoints = (files: string[]): Promise<KeptCheckpoint[]> =>
+  Promise.all(files.map((file) => readAs(parseCheckpoint, file)));

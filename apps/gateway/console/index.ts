@@ -1,8 +1,10 @@
+import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import files from "@fastify/static";
 import type { FastifyInstance } from "fastify";
-import { CONSOLE_DIRECTORY } from "../paths.ts";
+import { VERIFIER_PAGE } from "#api";
+import { CONSOLE_DIRECTORY, VERIFIER_FILE } from "../paths.ts";
 
 const TENANT_PAGES = [
   "",
@@ -74,6 +76,13 @@ export async function consoleRoutes(app: FastifyInstance): Promise<void> {
     maxAge: "1y",
     setHeaders: (response) => response.setHeader("vary", "accept-encoding"),
   });
+  // It is for keeping, and reads files from anyone, so it never runs on the gateway's origin.
+  app.get(`/${VERIFIER_PAGE}`, (_request, reply) =>
+    reply
+      .headers({ ...HEADERS, "content-disposition": `attachment; filename="${VERIFIER_PAGE}"` })
+      .type("text/html; charset=utf-8")
+      .send(createReadStream(VERIFIER_FILE)),
+  );
   for (const url of ADDRESSES) {
     app.get(url, async (_request, reply) => {
       const page = await readFile(join(CONSOLE_DIRECTORY, "index.html"));

@@ -1,32 +1,15 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { lstat, opendir, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES, MAX_BUNDLE_RECORD_BYTES } from "#core";
+import { MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES, MAX_BUNDLE_RECORD_BYTES, sha256OfChunks } from "#core";
 import { Flaw } from "./flaws.ts";
-import { type BundleFile, listZip } from "./zip.ts";
+import { type BundleFile, collect, textOf } from "./zip.ts";
 
 const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*\/?$/;
 
-async function* listFolder(root: string, prefix = ""): AsyncGenerator<BundleFile> {
-  for await (const { name } of await opendir(join(root, prefix))) {
-    const place = join(root, prefix, name);
-    const status = await lstat(place);
-    if (!status.isDirectory() && !status.isFile())
-      throw new Flaw(prefix + name, "It is a link or a device, not a file.");
-    const path = prefix + name + (status.isFile() ? "" : "/");
-    yield { path, size: status.isFile() ? status.size : 0, read: () => createReadStream(place) };
-    if (status.isDirectory()) yield* listFolder(root, path);
-  }
-}
-
 /** The files of a zip or a folder, by path. Throws if they could not all be unpacked safely. */
-export async function listBundle(place: string): Promise<Map<string, BundleFile>> {
+export async function listBundle(listed: AsyncIterable<BundleFile>): Promise<Map<string, BundleFile>> {
   const files = new Map<string, BundleFile>();
   const names = new Set<string>();
   let total = 0;
-  for await (const file of (await stat(place)).isDirectory() ? listFolder(place) : listZip(place)) {
+  for await (const file of listed) {
     const { path, size } = file;
     if (!PLAIN_PATH.test(path)) throw new Flaw(path, "Its name is unsafe, or is none that a bundle uses.");
     // As a file system that ignores case would see it.
@@ -53,16 +36,20 @@ export class Bundle {
     return file;
   }
 
-  sha256(path: string): Promise<string> {
-    const hashed = this.#hashes.get(path) ?? this.#hash(path);
+  async sha256(path: string): Promise<string> {
+    const hashed = this.#hashes.get(path) ?? sha256OfChunks(this.file(path).read());
     this.#hashes.set(path, hashed);
     return hashed;
   }
 
-  async text(path: string): Promise<string> {
+  async bytes(path: string): Promise<Uint8Array> {
     const file = this.file(path);
     if (file.size > MAX_BUNDLE_RECORD_BYTES) throw new Flaw(path, "It is too large to be what its name says.");
-    return (await buffer(file.read())).toString();
+    return collect(file.read());
+  }
+
+  async text(path: string): Promise<string> {
+    return textOf(await this.bytes(path));
   }
 
   async *lines(path: string): AsyncGenerator<string> {
@@ -76,11 +63,5 @@ export class Bundle {
       yield* lines;
     }
     if (rest) yield rest;
-  }
-
-  async #hash(path: string): Promise<string> {
-    const hash = createHash("sha256");
-    for await (const chunk of this.file(path).read()) hash.update(chunk);
-    return hash.digest("hex");
   }
 }

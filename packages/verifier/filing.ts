@@ -1,16 +1,10 @@
 import { z } from "zod";
 import type { EventData, LedgerEntry, LedgerEventType } from "#api";
 import { digestOf } from "#core";
-import { BUNDLE_PATHS, documentStem, PinnedDocument, type Receipt } from "#ledger";
-import type { Bundle } from "./files.ts";
-import { type Flaws, parseRecord } from "./flaws.ts";
-
-/** What the checks of a bundle's meaning share. */
-export interface Case {
-  bundle: Bundle;
-  receipt: Receipt;
-  flaws: Flaws;
-}
+import { BUNDLE_PATHS, documentStem, PinnedDocument, type Receipt } from "#proof";
+import { type Case, checkDefinition } from "./case.ts";
+import { checkDecisions, checkOpening, checkQuorum, type Decision, NOT_ELIGIBLE } from "./decisions.ts";
+import { parseRecord } from "./flaws.ts";
 
 const FilingRequest = z.object({
   tenant: z.string(),
@@ -30,7 +24,7 @@ const FilingRequest = z.object({
 });
 export type FilingRequest = z.infer<typeof FilingRequest>;
 
-export async function checkContent({ bundle, receipt, flaws }: Case): Promise<void> {
+export async function checkContent({ bundle, receipt, flaws }: Case<Receipt>): Promise<void> {
   const check = (path: string, sha256: string, what: string): Promise<void> =>
     flaws.from(async () => flaws.unless((await bundle.sha256(path)) === sha256, path, `It is not ${what}.`));
   await check(BUNDLE_PATHS.pack, receipt.digest, "the pack that the receipt names");
@@ -43,7 +37,8 @@ export async function checkContent({ bundle, receipt, flaws }: Case): Promise<vo
 }
 
 /** Checks that what the reviewers were asked is what the receipt says was filed. */
-export async function checkRequest({ bundle, receipt, flaws }: Case): Promise<FilingRequest> {
+export async function checkRequest(matter: Case<Receipt>): Promise<FilingRequest> {
+  const { bundle, receipt, flaws } = matter;
   const path = BUNDLE_PATHS.request;
   const { value: request, digest } = parseRecord(path, "a request to file", FilingRequest, await bundle.text(path));
   const { period, draft, documents, currentFiling } = request.subject;
@@ -67,16 +62,16 @@ export async function checkRequest({ bundle, receipt, flaws }: Case): Promise<Fi
     "It asks to file another pack.",
   );
   flaws.unless(digestOf(documents) === digestOf(receipt.documents), path, "It names other documents than the receipt.");
-  await flaws.from(async () => {
-    const file = BUNDLE_PATHS.definition;
-    const definition = parseRecord(file, "a definition", z.object({}), await bundle.text(file));
-    flaws.unless(definition.digest === request.definition, file, "It is not the definition that the request names.");
-  });
+  await checkDefinition(matter, request.definition);
   return request;
 }
 
 /** Checks that the ledger records what the receipt says, from the uploads to the filing. */
-export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, entries: LedgerEntry[]): void {
+export function checkRecorded(
+  { receipt, flaws, ledgerPath }: Case<Receipt>,
+  request: FilingRequest,
+  entries: LedgerEntry[],
+): void {
   const recorded = <T extends LedgerEventType>(
     what: string,
     type: T,
@@ -92,7 +87,7 @@ export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, 
         Object.entries(data).every(([name, value]) => entry.data[name] === value) &&
         also(entry),
     );
-    flaws.unless(found, BUNDLE_PATHS.ledger, `It does not record ${what}.`);
+    flaws.unless(found, ledgerPath, `It does not record ${what}.`);
   };
   const { period, revision, digest, filedAt } = receipt;
   const { draft } = request.subject;
@@ -113,4 +108,24 @@ export function checkRecorded({ receipt, flaws }: Case, request: FilingRequest, 
     { period, revision, digest, approval: receipt.request.id },
     ({ hash, at }) => hash === receipt.entry.hash && at === filedAt,
   );
+}
+
+/** A filing's approvers are neither its requester nor its author, whatever the rule says. */
+export async function checkApproval(
+  matter: Case<Receipt>,
+  request: FilingRequest,
+  entries: LedgerEntry[],
+): Promise<Decision[]> {
+  const { receipt, flaws } = matter;
+  const opening = await flaws.from(async () => checkOpening(matter, request.requester, entries));
+  if (opening) {
+    const inTime = Date.parse(receipt.filedAt) < opening.expiresAt;
+    flaws.unless(inTime, BUNDLE_PATHS.receipt, "The request had expired when the pack was filed.");
+  }
+  checkQuorum(matter);
+  return checkDecisions(matter, entries, (memberId) => [
+    memberId === request.requester && "The requester may not approve a filing.",
+    memberId === request.subject.draft.author && "The draft's author may not approve a filing.",
+    opening !== undefined && !opening.eligible?.includes(memberId) && NOT_ELIGIBLE,
+  ]);
 }

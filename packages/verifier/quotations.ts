@@ -1,10 +1,11 @@
-import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import { MAX_TEXT_CHARS } from "#core";
-import { findQuotations } from "#documents";
-import { CITATIONS_PATH, Quotation, textPath } from "#ledger";
-import type { Case, FilingRequest } from "./filing.ts";
+import { CITATIONS_PATH, Quotation, type Receipt, textPath } from "#proof";
+import { findQuotations } from "#quotations";
+import type { Case } from "./case.ts";
+import type { FilingRequest } from "./filing.ts";
 import { Flaw, parseRecord } from "./flaws.ts";
+import { collect, textOf } from "./zip.ts";
 
 /** A character takes up to three bytes of UTF-8 for each unit of its length. */
 const MAX_TEXT_BYTES = 3 * MAX_TEXT_CHARS;
@@ -17,7 +18,10 @@ function finish<T>(steps: Iterator<unknown, T>): T {
 }
 
 /** Looks for each quotation that the reviewers approved in the text of its document, and gives their number. */
-export async function checkQuotations({ bundle, receipt, flaws }: Case, request: FilingRequest): Promise<number> {
+export async function checkQuotations(
+  { bundle, receipt, flaws }: Case<Receipt>,
+  request: FilingRequest,
+): Promise<number> {
   const path = CITATIONS_PATH;
   const approved = request.subject.citations;
   flaws.unless(approved === receipt.citations, path, "The request and the receipt name different citations.");
@@ -36,7 +40,7 @@ export async function checkQuotations({ bundle, receipt, flaws }: Case, request:
         throw new Flaw(file.path, "It is not the text that was cited.");
       }
       const quotes = own.map(({ quote }) => quote);
-      const found = finish(findQuotations((await buffer(file.read())).toString(), own[0].textType, quotes));
+      const found = finish(findQuotations(textOf(await collect(file.read())), own[0].textType, quotes));
       for (const [at, { id }] of own.entries()) {
         flaws.unless(found[at] !== undefined, file.path, `The quotation of citation ${id} is not in it.`);
       }

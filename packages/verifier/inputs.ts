@@ -1,0 +1,50 @@
+// What an auditor brings beside the bundle. Each parser takes a file's name and its text.
+import type { JSONWebKeySet } from "jose";
+import { z } from "zod";
+import { Refusal } from "#core";
+import { ConsistencyProof } from "#proof";
+
+/** A checkpoint that was kept apart from the bundle. */
+export interface KeptCheckpoint {
+  file: string;
+  jws: string;
+}
+
+export interface Trusted {
+  keys: JSONWebKeySet;
+  kept: KeptCheckpoint[];
+  /** These need no trust: a false one fails. */
+  consistency?: ConsistencyProof[];
+  /** In PEM or DER, of the timestamp authority or of one who vouches for it. */
+  certificate?: Uint8Array;
+}
+
+function parsed<T>(shape: z.ZodType<T>, text: string, complaint: string): T {
+  try {
+    return shape.parse(JSON.parse(text));
+  } catch {
+    throw new Refusal("invalid_input", complaint);
+  }
+}
+
+const KeySet = z.object({ keys: z.array(z.looseObject({ kty: z.string() })) });
+
+export const parseKeys = (file: string, text: string): JSONWebKeySet =>
+  parsed(KeySet, text, `${file} is not a key set. Save /.well-known/countersign-receipt-keys.json from the server.`);
+
+const Answer = z.object({ checkpoint: z.string() });
+const Wrapped = z.union([z.object({ data: Answer }).transform(({ data }) => data), Answer]);
+
+/** A file holds a bare JWS, a webhook's body, or the answer of `GET /ledger/checkpoint`. */
+export function parseCheckpoint(file: string, text: string): KeptCheckpoint {
+  if (/^[\w-]+\.[\w-]+\.[\w-]+$/.test(text.trim())) return { file, jws: text.trim() };
+  const complaint = `${file} holds no checkpoint: neither a JWS, nor JSON with data.checkpoint.`;
+  return { file, jws: parsed(Wrapped, text, complaint).checkpoint };
+}
+
+export const parseConsistency = (file: string, text: string): ConsistencyProof =>
+  parsed(
+    ConsistencyProof,
+    text,
+    `${file} holds no consistency proof. Save the answer of GET /api/v1/ledger/consistency.`,
+  );
