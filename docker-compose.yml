@@ -36,6 +36,7 @@ x-replica: &replica
     # Caddy asks for /readyz every second, and one call of an OpenAPI service may take a minute.
     STOP_DELAY_SECONDS: "2"
     STOP_TIMEOUT_SECONDS: "70"
+    TIMESTAMP_URL: ${TIMESTAMP_URL:-}
     SMTP_URL: ${SMTP_URL:-}
     MAIL_FROM: ${MAIL_FROM:-}
     OUTBOUND_ALLOW: ${OUTBOUND_ALLOW:-}

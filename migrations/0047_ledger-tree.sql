@@ -26,7 +26,9 @@ create table tenant.ledger_timestamps (
   seq bigint not null,
   checkpoint text not null,
   response bytea not null,
+  -- By the authority's clock.
   at timestamptz not null,
+  stored_at timestamptz not null default now(),
   primary key (tenant_id, seq)
 );
 call tenant.isolate('tenant.ledger_timestamps');

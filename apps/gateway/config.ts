@@ -71,6 +71,7 @@ const Environment = z
     NO_PROXY: listOf(z.string()).default([]),
     SMTP_URL: z.url({ protocol: /^smtps?$/, error: "must look like smtps://user:password@host:465" }).optional(),
     MAIL_FROM: z.string().includes("@", "must be an address, such as Countersign <countersign@example.com>").optional(),
+    TIMESTAMP_URL: z.url({ protocol: /^https?$/, error: "must look like https://tsa.example.com/tsr" }).optional(),
     ALLOWED_ORIGINS: listOf(
       z.string().refine(isOrigin, "must list origins, such as https://host.example.com").transform(toOrigin),
     ).default(["https://claude.ai", "https://chatgpt.com", "https://vscode.dev"]),

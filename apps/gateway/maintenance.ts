@@ -11,8 +11,9 @@ import { CHECK_JOB } from "#providers";
 import type { Services } from "./services.ts";
 
 /** What is done each hour for a tenant that is not suspended, each in a transaction of its own. */
-const choresOf = ({ planner, providers }: Services): Record<string, (tx: Tx) => Promise<unknown>> => ({
+const choresOf = ({ clock, planner, providers }: Services): Record<string, (tx: Tx) => Promise<unknown>> => ({
   tree: growTreeIfBehind,
+  timestamp: (tx) => clock.stampIfGrown(tx),
   checkpoints: (tx) => planner.checkpoints(tx),
   async reminders(tx) {
     if (await kitIsOn(tx, "compliance")) await planner.remindOwners(tx, (await listDocuments(tx)).documents);

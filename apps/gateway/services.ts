@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import { buildCatalog, buildRouteCommands, RECORDS } from "#admin";
-import { Leases } from "#approvals";
+import { isOutcome, Leases } from "#approvals";
 import type { Catalog } from "#catalog";
 import { ConnectorLinks } from "#connectors";
 import { InFlight, MAX_IN_FLIGHT_WAIT_SECONDS, MAX_IN_FLIGHT_WAITERS, REPLICA_IN_FLIGHT_MIB } from "#core";
@@ -12,7 +12,9 @@ import type { CommandAccess, Invoker } from "#invoke";
 import type { KitContext } from "#kits";
 import {
   AccessLog,
+  Authority,
   Checks,
+  Clock,
   type EntryHook,
   Follower,
   handOutCheckpoint,
@@ -41,6 +43,7 @@ export interface Services {
   db: Database;
   ledger: Ledger;
   checks: Checks;
+  clock: Clock;
   follower: Follower;
   accessLog: AccessLog;
   meter: PromptMeter;
@@ -93,19 +96,23 @@ export async function openServices(config: Config, log: Logger): Promise<Service
   const origin = config.PUBLIC_URL;
   const bus = openBus(config.REDIS_URL, log);
   const mailer = config.SMTP_URL && config.MAIL_FROM ? createMailer(config.SMTP_URL, config.MAIL_FROM) : undefined;
+  const proxies = {
+    https: proxyIn(config, "HTTPS_PROXY", log),
+    http: proxyIn(config, "HTTP_PROXY", log),
+    except: config.NO_PROXY,
+  };
+  const authority = config.TIMESTAMP_URL ? new Authority(config.TIMESTAMP_URL, proxies) : undefined;
+  const clock = new Clock(db, keyring.receipts, authority, log);
   const planner = new NotificationPlanner(mailer !== undefined);
   const onEntry: EntryHook = async (tx, entry) => {
     await planner.onEntry(tx, entry);
     await onEntryForMotions(tx, entry);
     await onEntryForTeams(tx, entry);
     await onEntryForTree(tx, entry);
+    if (isOutcome(entry)) await clock.stampSoon(tx);
   };
   const ledger = new Ledger(db, bus, onEntry, keyring.receipts.forWrites(log));
-  const outbound = new Outbound(config.OUTBOUND_ALLOW, {
-    https: proxyIn(config, "HTTPS_PROXY", log),
-    http: proxyIn(config, "HTTP_PROXY", log),
-    except: config.NO_PROXY,
-  });
+  const outbound = new Outbound(config.OUTBOUND_ALLOW, proxies);
   const checkpoint = (tenantId: string): Promise<SignedCheckpoint> =>
     handOutCheckpoint({ ledger, signer: keyring.receipts }, tenantId);
   const accessLog = new AccessLog(db, log);
@@ -172,6 +179,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     db,
     ledger,
     checks: new Checks(db, ledger, RECORDS),
+    clock,
     follower,
     accessLog,
     meter,
@@ -204,6 +212,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
       await providers.close();
       await connectors.close();
       await outbound.close();
+      await clock.close();
       bus.close();
       await db.close();
     },

@@ -3,7 +3,7 @@ import { type Jobs, startJobs } from "#db";
 import { INDEX_JOB, indexLongText } from "#documents";
 import { admitJob, checkIdentity, IDENTITY_CHECK_JOB, RESET_MAIL_JOB } from "#identity";
 import { AWAIT_JOB, checkAwaitedTask, runOnApproval } from "#invoke";
-import { FULL_CHECK_JOB, growTree, TREE_JOB } from "#ledger";
+import { FULL_CHECK_JOB, growTree, STAMP_JOB, TREE_JOB } from "#ledger";
 import { motionJobs } from "#motions";
 import { CHECKPOINT_JOB, DELIVERY_JOB, SIEM_JOB, streamToSiem } from "#notifications";
 import { CHECK_JOB, SESSION_JOB } from "#providers";
@@ -27,6 +27,7 @@ export function startWorker(services: Services): Promise<Jobs> {
       [INDEX_JOB]: ({ tenantId, id }) => indexLongText(db, tenantId, id),
       [FULL_CHECK_JOB]: ({ tenantId, id }) => services.checks.continueFullCheck(tenantId, id),
       [TREE_JOB]: ({ tenantId }) => growTree(db, tenantId),
+      [STAMP_JOB]: ({ tenantId }) => services.clock.stamp(tenantId),
       [CHECK_JOB]: ({ tenantId, id }) => providers.monitor.checkQuietly(tenantId, id),
       [SESSION_JOB]: ({ tenantId, id }) => providers.tendSession(tenantId, id),
       [LEASE_JOB]: ({ tenantId, id }) => ledger.write(tenantId, (tx) => endLeaseIfDue(tx, id)),

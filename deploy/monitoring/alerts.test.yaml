@@ -82,6 +82,20 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations: { summary: "Access records were lost." }
+  - name: CountersignTimestampsFailing
+    interval: 1m
+    input_series:
+      - { series: 'countersign_timestamps_total{job="down", outcome="ok"}', values: 0+0x31 }
+      - { series: 'countersign_timestamps_total{job="down", outcome="failed"}', values: 0+0x10 1+1x20 }
+      - { series: 'countersign_timestamps_total{job="flaky", outcome="ok"}', values: 0+1x31 }
+      - { series: 'countersign_timestamps_total{job="flaky", outcome="failed"}', values: 0+1x31 }
+    alert_rule_test:
+      - { alertname: CountersignTimestampsFailing, eval_time: 9m }
+      - alertname: CountersignTimestampsFailing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: down }
+            exp_annotations: { summary: "The timestamp authority gives no timestamps." }
   - name: CountersignUpstreamsFailing
     interval: 1m
     input_series:

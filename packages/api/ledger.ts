@@ -43,6 +43,10 @@ export const LedgerChecks = z.object({
     .object({ since: z.string(), checked: z.number() })
     .nullable()
     .describe("The full check that is under way."),
+  stamped: z
+    .object({ seq: z.number(), at: z.string() })
+    .optional()
+    .describe("The last entry that an outside timestamp covers, and the authority's time."),
 });
 export type LedgerChecks = z.infer<typeof LedgerChecks>;
 

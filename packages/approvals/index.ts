@@ -53,7 +53,7 @@ export {
   removePasskey,
 } from "./passkey-changes.ts";
 export { assertionOptions, listPasskeys, passkeyHolders } from "./passkeys.ts";
-export { named, ownEntries } from "./receipt.ts";
+export { isOutcome, named, ownEntries } from "./receipt.ts";
 export { type DecisionRecord, decisionRecords, FINDING_EVIDENCE, RESOLUTION_EVIDENCE } from "./records.ts";
 export { type Call, changeSince, type Subject, WORDING_PARTS } from "./request.ts";
 export { resolve } from "./resolve.ts";

@@ -3,7 +3,7 @@ import { type Channel, channel } from "node:diagnostics_channel";
 
 /** What the packages report to the gateway's metrics. With no subscriber, publishing is a call of an empty function. */
 export const REPORTS: Readonly<
-  Record<"streamOpened" | "accessRecordDropped" | "outcomeLost" | "storageRefused", Channel>
+  Record<"streamOpened" | "accessRecordDropped" | "outcomeLost" | "storageRefused" | "timestampAsked", Channel>
 > = {
   /** The message is the stream's `ServerResponse`. */
   streamOpened: channel("countersign:stream-opened"),
@@ -12,6 +12,8 @@ export const REPORTS: Readonly<
   outcomeLost: channel("countersign:outcome-lost"),
   /** The message is the tenant's id. */
   storageRefused: channel("countersign:storage-refused"),
+  /** The message is "ok" or "failed". */
+  timestampAsked: channel("countersign:timestamp-asked"),
 };
 
 /** The current trace span. It is set only when tracing is on, and costs nothing otherwise. */

@@ -2,6 +2,7 @@ export { checkBoundary } from "./boundary.ts";
 export { SCHEMAS, type Table, tenantTables } from "./catalogue.ts";
 export { Database, isOrphan, isUnavailable } from "./database.ts";
 export { cancelling, enqueue, Postponed } from "./job-queue.ts";
+export { CLOCK_QUEUE } from "./job-shares.ts";
 export { dropEmptyQueues, eraseJobs, sweepFailedJobs } from "./job-sweeps.ts";
 export { type JobHandlers, type Jobs, startJobs } from "./jobs.ts";
 export { connected, runtimeLogin } from "./logins.ts";

@@ -3,12 +3,17 @@ import type { LimitsInForce } from "./tenant-limits.ts";
 
 const MESSAGES = " messages";
 
+/** One queue for all tenants, with a share apart from theirs: a timestamp authority that hangs holds one worker. */
+export const CLOCK_QUEUE = "clock";
+
 /**
  * Whose share a job uses, which is also its flag in the queue. A tenant's messages have a share apart from its other
  * jobs, with room for each channel and for mail, so a receiver that hangs holds up nothing else.
  */
-export const holderOf = (tenantId: string, queue: string | null | undefined): string =>
-  /^(channel|mail) /.test(queue ?? "") ? tenantId + MESSAGES : tenantId;
+export function holderOf(tenantId: string, queue: string | null | undefined): string {
+  if (queue === CLOCK_QUEUE) return CLOCK_QUEUE + MESSAGES;
+  return /^(channel|mail) /.test(queue ?? "") ? tenantId + MESSAGES : tenantId;
+}
 
 /**
  * Divides a replica's workers. As with `Shares`, a holder gets no more than its share and no more than it leaves free.

@@ -5,6 +5,7 @@ import { enqueue, sql, type Tx } from "#db";
 import { GENESIS } from "#proof";
 import { readHead } from "./entry.ts";
 import type { Failure } from "./failure.ts";
+import { lastTimestamp } from "./timestamps/store.ts";
 
 export const FULL_CHECK_JOB = "check_ledger";
 
@@ -38,7 +39,9 @@ const isMoving = (job: CheckJob | null): job is CheckJob =>
 export async function viewChecks(tx: Tx): Promise<LedgerChecks> {
   const { result, job } = await readChecks(tx);
   const running = isMoving(job) ? { since: job.since, checked: job.reached.seq } : null;
-  return { entries: (await readHead(tx)).seq, result, running };
+  const last = await lastTimestamp(tx);
+  const stamped = last && { seq: last.seq, at: last.at.toISOString() };
+  return { entries: (await readHead(tx)).seq, result, running, ...(stamped && { stamped }) };
 }
 
 const setResult = (tx: Tx, result: CheckResult): Promise<number> =>

@@ -57,5 +57,7 @@ export { Ledger } from "./ledger.ts";
 export { listEntries, scanEntries } from "./list.ts";
 export { type BundleProof, handOutCheckpoint, proveBundle, proveConsistency } from "./proofs.ts";
 export type { Signer } from "./signature.ts";
+export { Authority } from "./timestamps/authority.ts";
+export { Clock, STAMP_JOB } from "./timestamps/clock.ts";
 export { growTree, growTreeIfBehind, onEntryForTree, TREE_JOB } from "./tree/growth.ts";
 export type { Records } from "./verify.ts";

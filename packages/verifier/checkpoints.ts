@@ -1,4 +1,4 @@
-import { type Checkpoint, type ConsistencyProof, isConsistent, isIncluded } from "#proof";
+import { type Checkpoint, type ConsistencyProof, leadsOn } from "#proof";
 
 /** A checkpoint whose signature held, and the file that it came from. */
 export interface NamedCheckpoint extends Checkpoint {
@@ -21,10 +21,5 @@ export function inconsistency(own: Checkpoint, other: Checkpoint, proofs: Consis
     const since = other === earlier ? `, or export the bundle again with since=${other.seq}` : "";
     return `Nothing here ties it to the bundle. Save the answer of GET /api/v1/ledger/consistency?from=${earlier.seq}&to=${later.seq} and give it as a consistency proof${since}.`;
   }
-  const tree = { size: later.seq, root: later.root };
-  const holds = ({ path, entry }: ConsistencyProof): boolean =>
-    earlier.root
-      ? isConsistent({ size: earlier.seq, root: earlier.root }, tree, path)
-      : entry?.hash === earlier.hash && isIncluded(earlier.hash, earlier.seq - 1, entry.path, tree);
-  return fitting.some(holds) ? undefined : rewritten(earlier.seq);
+  return fitting.some((proof) => leadsOn(earlier, later, proof)) ? undefined : rewritten(earlier.seq);
 }

@@ -340,6 +340,17 @@ export function addMemberCommands(program: Command): void {
     async (options) => (await import("./ledger.ts")).check(options),
   );
   answer(
+    add(
+      ledger,
+      "consistency <checkpoint>",
+      "check that the ledger only grew since a checkpoint, and exit with 1 if not",
+    )
+      .requiredOption("--jwks <file>", "the server's /.well-known/countersign-receipt-keys.json")
+      .option("--later <file>", "a later checkpoint, in place of the current one")
+      .option("--proof <file>", "the proof between the two, with which no server is needed"),
+    async (checkpoint, options) => (await import("./consistency.ts")).consistency(checkpoint, options),
+  );
+  answer(
     add(program, "verify <bundle>", "check the bundle of a filing or a request, as a zip or a folder, with no server")
       .requiredOption("--jwks <file>", "the server's /.well-known/countersign-receipt-keys.json")
       .addOption(kept())

@@ -15,7 +15,7 @@ export async function verify({ checkpoint = [] }: { checkpoint?: string[] }): Pr
   return { json, text: inertLine(`The ledger does not hold. ${json.failure?.reason ?? ""}`), exitCode: EXIT.failed };
 }
 
-function describe({ result, running }: LedgerChecks): string[] {
+function describe({ result, running, stamped }: LedgerChecks): string[] {
   const { checked, since, at, failure, full } = result ?? {};
   return [
     failure
@@ -23,6 +23,7 @@ function describe({ result, running }: LedgerChecks): string[] {
       : `Entries 1 to ${checked?.seq} held when they were checked, between ${since} and ${at}.`,
     full ? `The last full check ended at ${full.at}, at entry ${full.entries}.` : "No full check has run.",
     ...(running ? [`A full check began at ${running.since}, and has reached entry ${running.checked}.`] : []),
+    ...(stamped ? [`An outside timestamp of ${stamped.at} covers entries 1 to ${stamped.seq}.`] : []),
   ];
 }
 

@@ -81,6 +81,12 @@ export function Verification(): ReactNode {
       <Loaded query={newer.isFetchedAfterMount && newer.data ? newer : stored} noun="the ledger's verification">
         {(checks) => (
           <Result checks={checks}>
+            {checks.stamped && (
+              <p>
+                An outside timestamp of <Moment at={checks.stamped.at} /> covers entries 1 to{" "}
+                {number(checks.stamped.seq)}.
+              </p>
+            )}
             <div className="actions">
               <Button busy={start.isPending || checks.running !== null} onClick={() => start.mutate()}>
                 Check the whole ledger

@@ -4,6 +4,7 @@ import { memberUri } from "#core";
 import { api } from "../api/client.ts";
 import { useAll, usePaged } from "../api/queries.ts";
 import { FILTERS, Filters } from "../ledger/filters.tsx";
+import { KeptCheckpoint } from "../ledger/kept-checkpoint.tsx";
 import { Verification } from "../ledger/verification.tsx";
 import { AUDITORS, useSession } from "../session/member.ts";
 import { Card } from "../ui/card.tsx";
@@ -76,6 +77,7 @@ function Ledger(): ReactNode {
       <Loaded query={useAll("GET /ledger/people")} noun="the entries">
         {(people) => <Entries people={people} />}
       </Loaded>
+      <KeptCheckpoint />
     </div>
   );
 }

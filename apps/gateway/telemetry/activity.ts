@@ -32,11 +32,13 @@ export function countActivity(registry: Registry): Telemetry {
   const upstreamLatency = histogram("upstream_response_seconds", "Time until an outbound request's answer begins.");
   const lost = counter("unknown_outcomes_total", "Effects outside whose outcome became unknown.", "kind");
   const dropped = counter("access_log_dropped_total", "Access records lost to a full buffer.");
+  const stamps = counter("timestamps_total", "Queries to the timestamp authority.", "outcome");
   const streams = new Gauge(define("open_streams", "Event streams that are open."));
 
   // `increase` misses the first event of a series that did not exist before it.
   for (const level of ["request", "command"]) limited.inc({ level }, 0);
   for (const kind of ["approved", "write"]) lost.inc({ kind }, 0);
+  for (const outcome of ["ok", "failed"]) stamps.inc({ outcome }, 0);
 
   const streaming = new WeakSet<ServerResponse>();
   const streamClosed = (): void => streams.dec();
@@ -49,6 +51,7 @@ export function countActivity(registry: Registry): Telemetry {
     },
     accessRecordDropped: () => dropped.inc(),
     outcomeLost: (kind) => lost.inc({ kind: String(kind) }),
+    timestampAsked: (outcome) => stamps.inc({ outcome: String(outcome) }),
   };
 
   const stops = [

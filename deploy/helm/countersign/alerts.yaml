@@ -56,6 +56,14 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Most outbound requests fail.
+      - alert: CountersignTimestampsFailing
+        expr: >-
+          sum by (namespace, job) (increase(countersign_timestamps_total{outcome="failed"}[10m])) > 0
+          unless sum by (namespace, job) (increase(countersign_timestamps_total{outcome="ok"}[10m])) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The timestamp authority gives no timestamps.
       - alert: CountersignPoolExhausted
         expr: countersign_db_pool_waiters > 0
         for: 5m

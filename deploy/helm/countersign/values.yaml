@@ -24,7 +24,7 @@ ownerTask: []
 # The ingress controller's addresses. Unless they are listed, all sign-ins share the controller's throttle.
 trustedProxies: []
 
-# More variables that are not secret, such as LOG_LEVEL or OTEL_EXPORTER_OTLP_ENDPOINT.
+# More variables that are not secret, such as LOG_LEVEL, TIMESTAMP_URL or OTEL_EXPORTER_OTLP_ENDPOINT.
 env: {}
 
 # A Secret whose keys become files in /etc/countersign, in every pod: Postgres's certificate authority, for example.

@@ -1,6 +1,7 @@
 import { beforeAll, expect, it, onTestFinished } from "vitest";
 import { DOCX, docx, run } from "../../support/compliance/files.ts";
 import { approved, file, nextPeriod } from "../../support/compliance/filing.ts";
+import { lengthenLedger } from "../../support/compliance/long-ledger.ts";
 import {
   accessibilityFaults,
   button,
@@ -170,6 +171,21 @@ it("lets an auditor filter and export the ledger, and keeps them from the settin
   expect(csv.trim().split("\n")).toHaveLength(6);
   const checkpoints = [String(await downloadBy(page, "Checkpoint"))];
   expect((await acme.auditor.api("POST", "/ledger/verification", { checkpoints })).body.ok).toBe(true);
+});
+
+it("checks a kept checkpoint in the browser", async () => {
+  const { checkpoint } = await acme.auditor.get("/ledger/checkpoint");
+  await lengthenLedger(product, acme.id, 3);
+  const page = await openAs(acme.auditor, "/ledger");
+  const checkKept = async (text: string) => {
+    const kept = { name: "kept.jws", mimeType: "text/plain", buffer: Buffer.from(text) };
+    await page.getByLabel("Checkpoint file").setInputFiles(kept);
+    await button(page, "Check it against the ledger").click();
+  };
+  await checkKept("no checkpoint");
+  await sees(page, "kept.jws holds no checkpoint");
+  await checkKept(checkpoint);
+  await sees(page, "The ledger only grew");
 });
 
 it("lets an admin shape the pack and add a channel", async () => {
