@@ -324,7 +324,30 @@ describe("a bundle whose signatures all hold", () => {
   });
 });
 
+it("the gateway gives anyone the offline verifier, as a file to save", async () => {
+  const response = await fetch(`${product.origin}/countersign-verifier.html`);
+  expect(response.headers.get("content-disposition")).toMatch(/^attachment/);
+  expect(await response.text()).toContain("<title>Verify a bundle");
+});
+
 describe("checkpoints kept elsewhere", () => {
+  it("are tied to a filing's small bundle by the server's proofs, whether earlier or later", async () => {
+    const { bytes } = await acme.auditor.api("GET", `/filings/${first.id}/bundle?proof=inclusion`);
+    const small = saved(bytes);
+    const { checkpoint: own, unchecked } = await verifyBundle(small, keys);
+    expect(unchecked[0].instead).toContain("The receipt lists");
+    await assemble(host);
+    const kept = [first.files["checkpoint.jws"].toString(), (await acme.auditor.get("/ledger/checkpoint")).checkpoint];
+    const [before, after] = kept.map((jws) => decodeJwt(jws).seq);
+    const consistency = [
+      await acme.auditor.get(`/ledger/consistency?from=${before}&to=${own.seq}`),
+      await acme.auditor.get(`/ledger/consistency?from=${own.seq}&to=${after}`),
+    ];
+    const named = kept.map((jws) => ({ file: "kept", jws }));
+    expect((await verifyBundle(small, keys, named, { consistency })).failures).toEqual([]);
+    expect((await verifyBundle(small, keys, named)).ok).toBe(false);
+  });
+
   it("are taken bare or in a webhook's body, and must be in the bundle's ledger", async () => {
     const [earlier, later] = [first, second].map(({ files }) => files["checkpoint.jws"].toString());
     const kept = [saved(`${earlier}\n`), saved(JSON.stringify({ data: { checkpoint: later } }))];

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { VERIFIER_PAGE } from "#api";
 import { Copyable } from "./copyable.tsx";
 
 const KEYS = "countersign-receipt-keys.json";
@@ -15,6 +16,13 @@ export function HowToVerify({ bundle }: { bundle: string }): ReactNode {
         beside it, and run this. It names whatever was changed, added or removed.
       </p>
       <Copyable name="the command">{`countersign verify ${bundle} --jwks ${KEYS}`}</Copyable>
+      <p className="aside">
+        With no terminal, save the{" "}
+        <a href={`/${VERIFIER_PAGE}`} download>
+          offline verifier
+        </a>
+        , open it in a browser, and give it the bundle and the keys. It uploads nothing.
+      </p>
     </div>
   );
 }

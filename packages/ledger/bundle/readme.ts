@@ -1,4 +1,5 @@
 // The parts of README.txt that all bundles share.
+import { VERIFIER_PAGE } from "#api";
 
 /** How a bundle shows its entries: with the whole ledger, or alone with proofs that they are in it. */
 export type ProofKind = "full" | "inclusion";
@@ -7,6 +8,8 @@ export const howToVerify = (origin: string): string =>
   `Believe none of this until the bundle is verified. That needs no server:
 
   countersign verify THIS_BUNDLE --jwks countersign-receipt-keys.json
+
+With no terminal, open ${origin}/${VERIFIER_PAGE}, which saves a page that does the same offline.
 
 Get the keys yourself, from a server that you know to be the organisation's, and not from whoever gave you the bundle.
 This one published them at ${origin}/.well-known/countersign-receipt-keys.json`;
