@@ -53,7 +53,7 @@ export class Bundle {
   }
 
   async *lines(path: string): AsyncGenerator<string> {
-    const decoder = new TextDecoder();
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
     let rest = "";
     for await (const chunk of this.file(path).read()) {
       const [first = "", ...others] = decoder.decode(chunk, { stream: true }).split("\n");

@@ -1,5 +1,5 @@
-import type { z } from "zod";
-import { digestOf } from "#core";
+import { z } from "zod";
+import { digestOf, isRecord, type Json } from "#core";
 
 /** A failed check of a bundle. `file` is null when it is about the whole bundle. */
 export class Flaw extends Error {
@@ -34,6 +34,9 @@ export class Flaws {
     }
   }
 }
+
+/** An object, untouched: a record's schema would drop a key named `__proto__`, which a hash covers like any other. */
+export const AsWritten = z.custom<Json>(isRecord);
 
 /** The digest is taken over the value as written, before the schema drops unknown fields. */
 export function parseRecord<T>(

@@ -4,7 +4,7 @@ import { isEvent, type LedgerEntry } from "#api";
 import { type ConsistencyProof, checkLink, contradiction, GENESIS } from "#proof";
 import { type AnyReceipt, type Case, isFiling, requestUri } from "./case.ts";
 import { inconsistency, type NamedCheckpoint } from "./checkpoints.ts";
-import { Flaw, parseRecord } from "./flaws.ts";
+import { AsWritten, Flaw, parseRecord } from "./flaws.ts";
 import { GrowingTree } from "./growing-tree.ts";
 
 const LedgerLine = z.strictObject({
@@ -12,9 +12,9 @@ const LedgerLine = z.strictObject({
   seq: z.int(),
   at: z.iso.datetime(),
   type: z.string(),
-  actor: z.looseObject({ member: z.string().optional() }),
+  actor: AsWritten,
   subject: z.string(),
-  data: z.record(z.string(), z.unknown()),
+  data: AsWritten,
   prev: z.string(),
   hash: z.string(),
 });

@@ -132,7 +132,7 @@ export function reportOf(verdict: Verdict, name: string): Report {
     verdict.kind === "filing"
       ? [filingFacts(verdict), verdict.decisions.map((decision) => decisionPassage(decision, undefined))]
       : [requestFacts(verdict), requestPassages(verdict)];
-  const lines = verdict.unchecked.map(({ what, instead }) => `${what} In its place: ${instead}`);
+  const lines = verdict.unchecked.map(({ what, instead }) => `${what} ${instead}`);
   return {
     verdict: "The bundle holds.",
     failures: [],

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { LedgerEntry } from "#api";
-import { isRecord, type Json, sha256 } from "#core";
+import { sha256 } from "#core";
 import { BUNDLE_PATHS, type RequestReceipt } from "#proof";
 import { type Case, checkDefinition } from "./case.ts";
 import { type Course, checkCourse } from "./course.ts";
@@ -12,11 +12,8 @@ import {
   entriesOfRequest,
   NOT_ELIGIBLE,
 } from "./decisions.ts";
-import { parseRecord } from "./flaws.ts";
+import { AsWritten, parseRecord } from "./flaws.ts";
 import { checkResolutions, mayConfirmOwn, type Resolution } from "./resolutions.ts";
-
-// Taken as it is written: a record's schema would drop a key named `__proto__`, which was approved like any other.
-const AsWritten = z.custom<Json>(isRecord);
 
 const Request = z.object({
   tenant: z.string(),

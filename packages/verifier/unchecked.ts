@@ -9,22 +9,28 @@ export interface Unchecked {
 
 function withoutLedger(proven: Proven): (Unchecked | false)[] {
   const signers = [...proven.decisions, ...(proven.kind === "request" ? proven.resolutions : [])];
+  const isAnchored =
+    proven.timestamp?.checked || proven.kept.some(({ seq, root }) => root && seq >= proven.receipt.entry.seq);
   const listed = proven.receipt.entries
     ? "The receipt lists all such entries as they stood when it was signed, and each is here."
-    : "Nothing: this receipt does not list its entries. A full bundle shows it.";
+    : "This receipt does not list its entries, so only a full bundle can show it.";
   return [
     { what: "That there was no other decision, such as a rejection.", instead: listed },
     signers.some(({ passkey }) => passkey) && {
       what: "That no passkey had been withdrawn before it signed.",
       instead: listed,
     },
-    proven.kind === "request" && {
-      what: "That no later outcome was recorded.",
-      instead: "Nothing: an export takes the newest receipt, so export it again to see.",
-    },
+    // An answer that was recorded is final.
+    proven.kind === "request" &&
+      proven.receipt.result === null && {
+        what: "That no later outcome was recorded.",
+        instead: "No bundle can show it. An export takes the newest receipt, so export it again to see.",
+      },
     {
       what: "That the rest of the ledger is an unbroken chain.",
-      instead: "Each entry here is in the signed tree, and a kept checkpoint shows that the tree was not rewritten.",
+      instead: isAnchored
+        ? "Each entry here is in the signed tree, which was not rewritten since your checkpoint or the timestamp."
+        : "Each entry here is in the tree that was signed at export. A checkpoint that you kept since the receipt, or a timestamp, would show that it was not rewritten.",
     },
     ...proven.kept.map(
       ({ file, seq, root }) =>
@@ -44,11 +50,11 @@ export function uncheckedIn(proven: Proven): Unchecked[] {
       proven.resolutions.length > 0 &&
       !isResolvedUnderOwnRule(proven.receipt) && {
         what: "That these people could resolve it: they are fewer than, or others than, its rule asked for.",
-        instead: "The server's word. If too few of a request's approvers remain, the rule of that day applies.",
+        instead: "That is the server's word: if too few of a request's approvers remain, the rule of that day applies.",
       },
     timestamp?.checked === false && {
       what: "The timestamp, because no certificate was named.",
-      instead: "Nothing: the times are the server's word.",
+      instead: "Without it, the times are the server's word.",
     },
   ].filter((each) => each !== false);
 }

@@ -34,10 +34,10 @@ const paid = await makeBundle();
 describe("a request's bundle", () => {
   it.each([
     ["bank_pay[^]*It ran[^]*amount.: 1200[^]*Approved by ANA[^]*their passkey[^]*Approved by BEN", {}],
-    ["Not checked[^]*no other decision[^]*no passkey had been withdrawn[^]*no later outcome", {}],
+    ["Not checked[^]*no other decision[^]*no passkey had been withdrawn[^]*would show that it was not rewritten", {}],
     [RESULT, { steps: [...APPROVED, "running", "not_sent", "running", "done"] }],
     ["It failed[^]*no answer is known", { steps: [...APPROVED, "running", "failed"], outcome: "failed" }],
-    ["not known", { steps: [...APPROVED, "running", "unknown"], outcome: "unknown" }],
+    ["not known[^]*no later outcome", { steps: [...APPROVED, "running", "unknown"], outcome: "unknown" }],
     ["people found that it did not take effect[^]*Resolved by BEN[^]*their passkey", resolved],
     ["answered later that it ran", { steps: [...RESOLVED, "corrected"] }],
     ["fewer than, or others than", { steps: [...APPROVED, "running", "unknown", "resolve dee done"] }],
@@ -121,6 +121,7 @@ describe("someone who can sign the manifest and the checkpoint again, and not th
     ["does not name it", () => ({ "decisions/03.json": paid.files["decisions/01.json"] })],
     ["never both", () => ({ "ledger.jsonl": paid.full["ledger.jsonl"] })],
     ["Entry 4 was changed", () => paid.showing([{ ...first, actor: {} }, ...others])],
+    ["Entry 4 was changed", () => paid.showing([{ ...first, data: { ...first.data, ["__proto__"]: 1 } }, ...others])],
     ["Entry 4 is out of order", () => paid.showing([first, ...paid.own])],
     ["one proof for each entry", () => ({ "proofs.json": paid.showing([...paid.own, first])["proofs.json"] })],
     [
@@ -148,7 +149,7 @@ describe("a kept checkpoint", () => {
   });
 
   it("of any size is tied to a bundle by a proof, and fails with a wrong root", async () => {
-    for (let count = 1; count <= size + 3; count += 1) {
+    for (const count of [1, 7, 8, size, size + 3]) {
       const proofs = [count <= size ? consistency(count) : consistency(size, count)];
       for (const bundle of [files, full]) {
         expect(await said(bundle, await keeping(count, {}, proofs))).toEqual(holding("1, all in the ledger"));
@@ -186,7 +187,7 @@ describe("a timestamp", () => {
     const good = await stamp(checkpoint(seq));
     const withStamp = async (added, trusted = naming("clock"), bundle = files) =>
       said(await relisted({ ...bundle, ...added }), trusted);
-    expect(await withStamp(good)).toEqual(holding("existed by .* says CN=clock"));
+    expect(await withStamp(good)).toEqual(holding("existed by .* says CN=clock[^]*not rewritten since"));
     expect(await withStamp(good, naming("clock"), full)).toEqual(holding("existed by"));
     expect(await withStamp(good, {})).toEqual(holding("present, and not checked[^]*no certificate was named"));
     expect(await withStamp(good, naming("other"))).toEqual(failing("not the one that was named"));

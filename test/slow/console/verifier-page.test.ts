@@ -100,6 +100,4 @@ it("gives the CLI's verdict from a file, offline, and shows people's text as tex
   expect(policy.replace(/'sha256-\S+'/g, "OWN")).toBe(
     "default-src 'none'; script-src OWN; style-src OWN; base-uri 'none'; form-action 'none'",
   );
-  await page.setViewportSize({ width: 1000, height: 800 });
-  await page.screenshot({ path: "/tmp/wt/verifier-page.png", fullPage: true });
 });
