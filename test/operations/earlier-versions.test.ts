@@ -4,6 +4,7 @@ import { unzipSync } from "fflate";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { download, receiptKeys } from "../support/compliance/bundle.ts";
 import { file } from "../support/compliance/filing.ts";
+import { requestBundle, smallBundle } from "../support/compliance/small-bundle.ts";
 import { Person } from "../support/members/person.ts";
 import { motionsOf } from "../support/motions/motions.ts";
 import { runCli } from "../support/product/cli.ts";
@@ -82,9 +83,20 @@ describe.each(versions)("what version %s stored", (version) => {
     expect(await receiptKeys(product.origin)).toEqual(JSON.parse(readFileSync(path("jwks.json"), "utf8")));
   });
 
+  it("gives its filing a small bundle, and a request a bundle only if it has a receipt", async () => {
+    const auditor = user("auditor");
+    await smallBundle(auditor, `/filings/${facts.filing.id}/bundle?proof=inclusion`);
+    const { approvalId } = await auditor.get(`/filings/${facts.filing.id}`);
+    const { status, body } = await auditor.api("GET", `/approvals/${approvalId}/bundle`);
+    if (version === "0.1.0") expect([status, body.detail]).toEqual([409, expect.stringContaining("has no receipt")]);
+    else expect(status).toBe(200);
+  });
+
   it("goes on: its approval is spent, its credential is sent, and its motion runs", async () => {
     const filed = await file(await author.host(), { draft_id: facts.open.draftId });
     expect(filed.structuredContent, filed.content[0].text).toMatchObject({ digest: facts.open.digest });
+    const [spent] = (await author.get("/approvals?state=done&command=file_compliance_pack")).items;
+    await requestBundle(user("auditor"), spent.id);
 
     const { name, key } = facts.provider;
     expect((await author.api("POST", `/commands/${name}_echo`, {})).status).toBe(200);
