@@ -690,7 +690,8 @@ CREATE TABLE tenant.ledger_timestamps (
     seq bigint NOT NULL,
     checkpoint text NOT NULL,
     response bytea NOT NULL,
-    at timestamp with time zone NOT NULL
+    at timestamp with time zone NOT NULL,
+    stored_at timestamp with time zone DEFAULT now() NOT NULL
 );
 
 ALTER TABLE ONLY tenant.ledger_timestamps FORCE ROW LEVEL SECURITY;

@@ -81,6 +81,7 @@ it("is not ready while Postgres is read-only, and gives up the connections that 
   await query(superuserUrl, "select pg_terminate_backend(pid) from pg_stat_activity where usename = $1", [role]);
   await expect.poll(async () => (await admin.api("GET", "/documents")).status).toBe(200);
   expect(await readiness()).toBe(503);
+  expect((await admin.get("/ledger/checkpoint")).root).toHaveLength(64);
   const { status, headers } = await admin.upload("risk-register", "# Refused");
   expect([status, headers.get("retry-after")]).toEqual([503, "2"]);
   await Promise.all(Array.from({ length: 8 }, () => admin.api("GET", "/documents")));
