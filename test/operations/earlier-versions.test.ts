@@ -1,15 +1,18 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { decodeJwt } from "jose";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { download, receiptKeys } from "../support/compliance/bundle.ts";
 import { file } from "../support/compliance/filing.ts";
 import { requestBundle, smallBundle } from "../support/compliance/small-bundle.ts";
 import { Person } from "../support/members/person.ts";
 import { motionsOf } from "../support/motions/motions.ts";
 import { runCli } from "../support/product/cli.ts";
+import { startConnector } from "../support/product/connector.ts";
 import { operator, ownerEnv } from "../support/product/operator.ts";
 import { Product } from "../support/product/product.ts";
+import { scripted } from "../support/product/stand-in-gateway.ts";
 import { createDatabase, query } from "../support/services/database.ts";
 import { startHttpService } from "../support/upstreams/http-service.ts";
 
@@ -53,8 +56,8 @@ describe.each(versions)("what version %s stored", (version) => {
     service?.stop();
   });
 
-  it("verifies offline, as a bundle", async () => {
-    const { code, stderr } = await runCli(["verify", path("bundle.zip"), "--jwks", path("jwks.json")]);
+  it.each(readdirSync(path(".")).filter((name) => name.endsWith(".zip")))("verifies offline, as %s", async (name) => {
+    const { code, stderr } = await runCli(["verify", path(name), "--jwks", path("jwks.json")]);
     expect(code, stderr).toBe(0);
   });
 
@@ -91,6 +94,26 @@ describe.each(versions)("what version %s stored", (version) => {
     if (version === "0.1.0") expect([status, body.detail]).toEqual([409, expect.stringContaining("has no receipt")]);
     else expect(status).toBe(200);
   });
+
+  if (version !== "0.1.0") {
+    it("gives the same receipt of a request, in a ledger that grew from its checkpoint", async () => {
+      const { seq } = decodeJwt(facts.checkpoint);
+      const now = await smallBundle(user("auditor"), `/approvals/${facts.request}/bundle?since=${seq}`, [
+        { file: "kept", jws: facts.checkpoint },
+      ]);
+      const then = unzipSync(readFileSync(path("request-bundle.zip")));
+      expect(now.files["receipt.jws"]).toBe(Buffer.from(then["receipt.jws"]).toString());
+    });
+
+    it("has its team and tool set, and lets its connector in", async () => {
+      const admin = user("admin");
+      expect(await admin.get(`/groups/${facts.team.name}`)).toMatchObject(facts.team);
+      expect(await admin.get("/tool-sets/support")).toMatchObject({ commands: ["bank_*"], groups: [facts.team.name] });
+      const connector = await startConnector(product.origin, facts.connectorToken, { mcpServers: { one: scripted() } });
+      onTestFinished(async () => void (await connector.stop()));
+      expect(await admin.get("/connectors/office")).toMatchObject({ connected: true });
+    });
+  }
 
   it("goes on: its approval is spent, its credential is sent, and its motion runs", async () => {
     const filed = await file(await author.host(), { draft_id: facts.open.draftId });

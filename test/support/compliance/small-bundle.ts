@@ -25,15 +25,15 @@ export async function verifyByCli(origin: string, bytes: Uint8Array) {
   return stdout;
 }
 
-/** Downloads a small bundle, and has the verifier accept it. */
-export async function smallBundle(auditor, path: string) {
+/** Downloads a small bundle, and has the verifier accept it beside the checkpoints that were `kept`. */
+export async function smallBundle(auditor, path: string, kept = []) {
   const { status, body, bytes } = await auditor.api("GET", path);
   expect(status, JSON.stringify(body)).toBe(200);
   const files = Object.fromEntries(
     Object.entries(unzipSync(bytes)).map(([name, raw]) => [name, Buffer.from(raw).toString()]),
   );
   const verdict = await withSaved(auditor.origin, bytes, async (bundle) =>
-    verifyBundle(bundle, await receiptKeys(auditor.origin)),
+    verifyBundle(bundle, await receiptKeys(auditor.origin), kept),
   );
   expect(verdict.failures).toEqual([]);
   return {
