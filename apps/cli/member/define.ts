@@ -26,3 +26,8 @@ export function answer(command: Command, task: (...args: Parameters<Action>) => 
 }
 
 export const noBrowser = (): Option => new Option("--no-browser", "print the sign-in URL, and start no browser");
+
+export const savingBundle = (command: Command): Command =>
+  command
+    .requiredOption("-o, --output <file>", "where to write it")
+    .option("--since <seq...>", "the numbers of checkpoints that you kept, to be held against a small bundle");
