@@ -15,23 +15,21 @@ import {
   writeCursor,
 } from "#core";
 import type { AccessLog } from "#ledger";
-import { type Budget, listingBudget } from "#policy";
+import { listingBudget } from "#policy";
 import { inTurn } from "#threads";
 import type { Command } from "./command.ts";
 import { type Reading, withText } from "./content.ts";
 import { flattenContents, flattenMessages } from "./flatten.ts";
 import type { HostChannel } from "./host-channel.ts";
 import { isOpenTo, type Listing, listingOf } from "./listing.ts";
+import { holds, prefixOf, Sources } from "./load-sources.ts";
 import { parseArguments, type RenderedPrompt, render } from "./prompts.ts";
 import { searchCommands } from "./search.ts";
 import type {
   Completion,
-  Need,
-  Prompt,
   PromptListing,
   Relay,
   ResourceContent,
-  ResourceFamily,
   ResourceLink,
   SearchHit,
   Source,
@@ -45,18 +43,7 @@ type Served<T> = { own: T } | { relayed: Json };
 /** A ledger entry that changes a tenant's catalog has a subject with this prefix. */
 export const CATALOG_URI = "countersign://offer/";
 
-/** No upstream may offer a resource under these. */
-export const OUR_SCHEMES = /^(compliance|approvals|countersign):/i;
-
 const NO_RESOURCE = "There is no such resource, or it is not yours to read.";
-
-function prefixOf({ uriTemplate }: ResourceFamily): string {
-  const variable = uriTemplate.indexOf("{");
-  return variable < 0 ? uriTemplate : uriTemplate.slice(0, variable);
-}
-
-const holds = (family: ResourceFamily, uri: string): boolean =>
-  family.uriTemplate.includes("{") ? uri.startsWith(prefixOf(family)) : uri === family.uriTemplate;
 
 const byName = new WeakMap<Source, Map<string, Command>>();
 
@@ -67,27 +54,29 @@ function commandOf(source: Source, name: string): Command | undefined {
 
 /** The commands, resources and prompts of a tenant's sources, as far as one member may see them. */
 export class Catalog {
-  readonly #known = new WeakMap<Principal, Map<string, Promise<Source[]>>>();
+  readonly #sources: Sources;
 
   /** If two sources offer the same name or URI, the earlier source wins. */
   constructor(
-    private readonly loaders: SourceLoaders,
+    loaders: SourceLoaders,
     private readonly accessLog: AccessLog,
-  ) {}
+  ) {
+    this.#sources = new Sources(loaders);
+  }
 
   async command(by: Principal, name: string): Promise<Command | undefined> {
     const among = (sources: Source[]): Command | undefined =>
       sources.map((source) => commandOf(source, name)).find(Boolean);
-    return among(await this.#own(by)) ?? among(await this.#services(by, { command: name }));
+    return among(await this.#sources.own(by)) ?? among(await this.#sources.services(by, { command: name }));
   }
 
   /** Every command, including those that this member may not run. */
   async allCommands(by: Principal): Promise<Command[]> {
-    return (await this.#sources(by)).flatMap(({ commands }) => commands);
+    return (await this.#sources.all(by)).flatMap(({ commands }) => commands);
   }
 
   async listing(by: Principal): Promise<Listing> {
-    return listingOf(by, await this.#sources(by));
+    return listingOf(by, await this.#sources.all(by));
   }
 
   /** The commands that a member may run: all of them, or those that a query finds, best first. */
@@ -95,7 +84,7 @@ export class Catalog {
     const { commands } = await this.listing(by);
     if (query.trim() === "") return commands;
     const usable = new Set(commands);
-    const groups = (await this.#sources(by)).map((source) => source.commands);
+    const groups = (await this.#sources.all(by)).map((source) => source.commands);
     const found = new Set(await searchCommands(by.tenantId, groups, query, (command) => usable.has(command)));
     const holdsQuery = ({ name, title, description }: Command): boolean =>
       holdsWords(`${name} ${title} ${description}`, query);
@@ -127,19 +116,19 @@ export class Catalog {
   }
 
   async templates(by: Principal): Promise<TemplateListing[]> {
-    const own = (await this.#families(by))
+    const own = (await this.#sources.families(by))
       .filter(({ uriTemplate }) => uriTemplate.includes("{"))
       .map(({ uriTemplate, name, title, description }) => ({ uriTemplate, name, title, description }));
-    return [...own, ...(await this.#fromRelays(by, (relay, budget) => relay.templates(by, budget)))];
+    return [...own, ...(await this.#sources.fromRelays(by, (relay, budget) => relay.templates(by, budget)))];
   }
 
   /** Lists each resource family in turn, and then the upstreams' resources. One page may span several of them. */
   async listResources(by: Principal, cursor?: string, limit = DEFAULT_PAGE_ITEMS): Promise<Page<ResourceLink>> {
     const list = `${by.tenantId}/resources`;
-    const families = await this.#families(by);
+    const families = await this.#sources.families(by);
     const upstreams = async (_by: Principal, page: PageRequest): Promise<Page<ResourceLink>> => {
       const budget = listingBudget();
-      const lists = await Promise.all((await this.#relays(by)).map((relay) => relay.listResources(by, budget)));
+      const lists = await Promise.all((await this.#sources.relays(by)).map((relay) => relay.listResources(by, budget)));
       const firstOfEach = new Map(
         lists
           .flat()
@@ -158,12 +147,14 @@ export class Catalog {
       inner = page.nextCursor;
       if (inner === null) index += 1;
     }
-    const more = index < sources.length - ((await this.#relays(by)).length > 0 ? 0 : 1);
+    const more = index < sources.length - ((await this.#sources.relays(by)).length > 0 ? 0 : 1);
     return { items, nextCursor: more ? writeCursor(list, [index, inner]) : null };
   }
 
   async search(by: Principal, query: string): Promise<SearchHit[]> {
-    return (await Promise.all((await this.#families(by)).map((family) => family.search?.(by, query) ?? []))).flat();
+    return (
+      await Promise.all((await this.#sources.families(by)).map((family) => family.search?.(by, query) ?? []))
+    ).flat();
   }
 
   /** Reads a resource. `?part=N` on the URI of one of our own resources reads one part of it. */
@@ -175,7 +166,7 @@ export class Catalog {
   ): Promise<Served<ResourceContent>> {
     return this.accessLog.around(by, "read", uri, async () => {
       const [, whole = uri, asked] = /^(.*)\?part=(\d{1,6})$/.exec(uri) ?? [];
-      const match = await this.#match(by, whole);
+      const match = await this.#sources.match(by, whole);
       if (!match) return { relayed: await this.#readUpstream(by, uri, channel) };
       const content = await match.family.read(by, match.key);
       if (!content) throw new Refusal("not_found", NO_RESOURCE);
@@ -192,13 +183,13 @@ export class Catalog {
   /** A link to a resource, or undefined if the member may not read it. */
   async linkTo(by: Principal, uri: string): Promise<ResourceLink | undefined> {
     if (!(await this.mayWatch(by, uri.replace(/\?part=\d{1,6}$/, "")))) return undefined;
-    const listed = await (await this.#match(by, uri))?.family.list(by, { limit: MAX_PAGE_ITEMS });
+    const listed = await (await this.#sources.match(by, uri))?.family.list(by, { limit: MAX_PAGE_ITEMS });
     return listed?.items.find((link) => link.uri === uri) ?? { uri, name: uri, title: uri };
   }
 
   /** For a source that is not in the catalog yet: those of its command and prompt names that are already in use. */
   async namesTakenFrom(by: Principal, source: Source): Promise<string[]> {
-    if ((await this.#own(by)).includes(source)) return [];
+    if ((await this.#sources.own(by)).includes(source)) return [];
     const clashes = (own: { name: string }[], others: { name: string }[]): string[] =>
       own.map(({ name }) => name).filter((name) => others.some((other) => other.name === name));
     return [
@@ -208,23 +199,23 @@ export class Catalog {
   }
 
   async mayWatch(by: Principal, uri: string): Promise<boolean> {
-    const match = await this.#match(by, uri);
-    return match ? match.family.mayWatch(by, match.key) : (await this.#relaysOffering(by, uri)).length > 0;
+    const match = await this.#sources.match(by, uri);
+    return match ? match.family.mayWatch(by, match.key) : (await this.#sources.relaysOffering(by, uri)).length > 0;
   }
 
   /** Whether the ledger records changes to this URI. A final `*` asks about any URI with that prefix. */
   async announcesChanges(by: Principal, pattern: string): Promise<boolean> {
     const start = pattern.replace(/\*$/, "");
     if (start.includes("*") || !/^(?!approvals:)[a-z]+:\/\//.test(start)) return false;
-    return (await this.#families(by)).some(
+    return (await this.#sources.families(by)).some(
       (family) => holds(family, start) || (start !== pattern && prefixOf(family).startsWith(start)),
     );
   }
 
   /** Watches one upstream resource or, with no URI, the upstreams' lists. The ledger announces changes to our own. */
   async watchUpstream(by: Principal, uri: string | undefined, changed: () => void): Promise<() => void> {
-    if (uri !== undefined && (await this.#match(by, uri))) return () => {};
-    const relays = await (uri === undefined ? this.#relays(by) : this.#relaysOffering(by, uri));
+    if (uri !== undefined && (await this.#sources.match(by, uri))) return () => {};
+    const relays = await (uri === undefined ? this.#sources.relays(by) : this.#sources.relaysOffering(by, uri));
     const stops = await Promise.all(relays.map((relay) => relay.watch(by, uri, changed)));
     return () => {
       for (const stop of stops) stop();
@@ -233,7 +224,7 @@ export class Catalog {
 
   /** Whether a ledger entry changed this member's list of resources. */
   async changesList(by: Principal, { type, subject }: { type: string; subject: string }): Promise<boolean> {
-    const match = await this.#match(by, subject);
+    const match = await this.#sources.match(by, subject);
     return Boolean(match?.family.listChangedBy.some((listed) => listed === type)) && this.mayWatch(by, subject);
   }
 
@@ -255,7 +246,7 @@ export class Catalog {
       };
     }
     if (ref.type === "ref/prompt") return (await this.#relayOfPrompt(by, ref.name)).complete(by, asked);
-    const [relay] = await this.#fromRelays(by, async (one, budget) =>
+    const [relay] = await this.#sources.fromRelays(by, async (one, budget) =>
       (await one.templates(by, budget)).some(({ uriTemplate }) => uriTemplate === ref.uri) ? [one] : [],
     );
     if (!relay) throw new Refusal("not_found", "There is no such resource template.");
@@ -263,13 +254,13 @@ export class Catalog {
   }
 
   async prompts(by: Principal): Promise<PromptListing[]> {
-    const own = (await this.#prompts(by)).map(({ name, title, description, arguments: asked }) => ({
+    const own = (await this.#sources.prompts(by)).map(({ name, title, description, arguments: asked }) => ({
       name,
       title,
       description,
       arguments: asked.map(({ name, description, required }) => ({ name, description, required })),
     }));
-    return [...own, ...(await this.#fromRelays(by, (relay, budget) => relay.prompts(by, budget)))];
+    return [...own, ...(await this.#sources.fromRelays(by, (relay, budget) => relay.prompts(by, budget)))];
   }
 
   /** Renders a prompt. With no arguments, one of our own prompts gives its template. */
@@ -280,7 +271,7 @@ export class Catalog {
     channel?: HostChannel,
   ): Promise<Served<RenderedPrompt & { title: string }>> {
     return this.accessLog.around(by, "prompt", name, async () => {
-      const prompt = (await this.#prompts(by)).find((candidate) => candidate.name === name);
+      const prompt = (await this.#sources.prompts(by)).find((candidate) => candidate.name === name);
       if (!prompt)
         return { relayed: await (await this.#relayOfPrompt(by, name)).getPrompt(by, name, given ?? {}, channel) };
       return {
@@ -298,10 +289,10 @@ export class Catalog {
   /** The values that could complete an argument of our own prompts or templates. Undefined for an upstream's. */
   async #candidates(by: Principal, { ref, argument }: Completion): Promise<string[] | undefined> {
     if (ref.type === "ref/prompt") {
-      const prompt = (await this.#prompts(by)).find(({ name }) => name === ref.name);
+      const prompt = (await this.#sources.prompts(by)).find(({ name }) => name === ref.name);
       return prompt && ((await prompt.arguments.find(({ name }) => name === argument.name)?.suggestions?.(by)) ?? []);
     }
-    const family = (await this.#families(by)).find(({ uriTemplate }) => uriTemplate === ref.uri);
+    const family = (await this.#sources.families(by)).find(({ uriTemplate }) => uriTemplate === ref.uri);
     if (!family) return undefined;
     const { items } = await family.list(by, { limit: MAX_PAGE_ITEMS });
     return items.map(({ uri }) => uri.slice(prefixOf(family).length));
@@ -309,7 +300,7 @@ export class Catalog {
 
   /** Upstreams that keep their own URIs can offer the same one, so each is tried in turn. */
   async #readUpstream(by: Principal, uri: string, channel: HostChannel | undefined): Promise<Json> {
-    const relays = await this.#relaysOffering(by, uri);
+    const relays = await this.#sources.relaysOffering(by, uri);
     for (const relay of relays) {
       try {
         return await relay.readResource(by, uri, channel);
@@ -321,7 +312,7 @@ export class Catalog {
   }
 
   async #relayOfPrompt(by: Principal, name: string): Promise<Relay> {
-    const [relay] = await this.#fromRelays(by, async (one, budget) =>
+    const [relay] = await this.#sources.fromRelays(by, async (one, budget) =>
       (await one.prompts(by, budget)).some((prompt) => prompt.name === name) ? [one] : [],
     );
     if (relay) return relay;
@@ -330,62 +321,5 @@ export class Catalog {
       "not_found",
       `There is no workflow ${oneLine(name.slice(0, 100))}. There are: ${names.join(", ")}.`,
     );
-  }
-
-  async #match(by: Principal, uri: string): Promise<{ family: ResourceFamily; key: string } | undefined> {
-    for (const { resources } of await this.#own(by)) {
-      const family = resources.find((candidate) => holds(candidate, uri));
-      if (family) return { family, key: uri.slice(prefixOf(family).length) };
-    }
-    return undefined;
-  }
-
-  /** A principal is valid for the ledger head at which it was read, so what it needs is loaded only once. */
-  #once(by: Principal, key: string, load: () => Promise<Source[]>): Promise<Source[]> {
-    const known = this.#known.get(by) ?? new Map<string, Promise<Source[]>>();
-    this.#known.set(by, known);
-    const loaded = known.get(key);
-    if (loaded) return loaded;
-    const sources = load();
-    known.set(key, sources);
-    sources.catch(() => known.delete(key));
-    return sources;
-  }
-
-  #own(by: Principal): Promise<Source[]> {
-    return this.#once(by, "own", () => this.loaders.own(by));
-  }
-
-  #services(by: Principal, need: Need): Promise<Source[]> {
-    return this.#once(by, JSON.stringify(need), async () => this.loaders.services(by, need, await this.#own(by)));
-  }
-
-  async #sources(by: Principal): Promise<Source[]> {
-    return [...(await this.#own(by)), ...(await this.#services(by, "commands"))];
-  }
-
-  async #families(by: Principal): Promise<ResourceFamily[]> {
-    return (await this.#own(by)).flatMap(({ resources }) => resources);
-  }
-
-  async #prompts(by: Principal): Promise<Prompt[]> {
-    return (await this.#own(by)).flatMap(({ prompts }) => prompts);
-  }
-
-  async #relays(by: Principal): Promise<Relay[]> {
-    return (await this.#services(by, "relays")).flatMap(({ relay }) => relay ?? []);
-  }
-
-  /** Asks each upstream in turn, with one budget for all their rules. */
-  async #fromRelays<T>(by: Principal, ask: (relay: Relay, budget: Budget) => Promise<T[]>): Promise<T[]> {
-    const budget = listingBudget();
-    const lists: T[][] = [];
-    for (const relay of await this.#relays(by)) lists.push(await ask(relay, budget));
-    return lists.flat();
-  }
-
-  async #relaysOffering(by: Principal, uri: string): Promise<Relay[]> {
-    if (OUR_SCHEMES.test(uri)) return [];
-    return this.#fromRelays(by, async (relay) => ((await relay.offers(by, uri)) ? [relay] : []));
   }
 }

@@ -1,8 +1,9 @@
 export { asPageUri, behindPageUri } from "./app-pages.ts";
-export { CATALOG_URI, Catalog, OUR_SCHEMES } from "./catalog.ts";
+export { CATALOG_URI, Catalog } from "./catalog.ts";
 export { type Command, GENERIC_TOOLS, type ObjectSchema, type ToolDisplay } from "./command.ts";
 export { examplesOf } from "./examples.ts";
 export { filterChannel, type HostChannel, type Question, UpstreamError } from "./host-channel.ts";
+export { OUR_SCHEMES } from "./load-sources.ts";
 export { schemaOfArgument } from "./schemas/arguments.ts";
 export { schemaForHosts, withoutHeaders } from "./schemas/for-hosts.ts";
 export { subschemasOf } from "./schemas/keywords.ts";

@@ -1,23 +1,12 @@
 import { type DryRun, type Effect, type MotionPlace, type Route, type RouteRequest, UNSETTLED_STATES } from "#api";
 import { type Approval, type Call, findApproval, maySee } from "#approvals";
 import type { Catalog, Command, HostChannel } from "#catalog";
-import {
-  checkJson,
-  type Json,
-  oneLine,
-  type Permission,
-  type Principal,
-  parseInput,
-  Refusal,
-  requirePermission,
-} from "#core";
+import { type Json, type Permission, type Principal, Refusal, requirePermission } from "#core";
 import { writeAs } from "#identity";
 import { type AccessLog, type CallRecord, chainLength, type WriteTx } from "#ledger";
-import { callBudget } from "#policy";
+import { type Admission, type Admitted, admit } from "./admit.ts";
 import { hasResult, type TaskAddress, type TaskQuery } from "./attempt.ts";
-import { coerce } from "./coerce.ts";
-import { adapterOf, handlerOf, type LocalHandler } from "./define.ts";
-import { definitionOf } from "./definition.ts";
+import type { LocalHandler } from "./define.ts";
 import {
   type Gate,
   type GateResult,
@@ -30,13 +19,10 @@ import {
   requireSettled,
 } from "./gate.ts";
 import { recheckHeldChanges } from "./held-changes.ts";
-import { requireFit } from "./json-schema.ts";
-import { argumentsToKeep } from "./kept-arguments.ts";
 import { type Outcome, outputOf } from "./outcome.ts";
-import { takeReason } from "./reason.ts";
 import { notOpen, refusalFor } from "./refusals.ts";
 import { routeHandlerOf } from "./route-command.ts";
-import { type CallStore, ServiceCall } from "./service-call.ts";
+import type { CallStore } from "./service-call.ts";
 
 export interface CallOptions {
   channel?: HostChannel | undefined;
@@ -55,17 +41,6 @@ export interface CallOptions {
     committing(tx: WriteTx, output: Json): Promise<void>;
     sending(tx: WriteTx): Promise<void>;
   };
-}
-
-type Admitted = { command: Command; call: Call; record: CallRecord | undefined; answer?: (output: Json) => Json } & (
-  | { outside: ServiceCall }
-  | { outside?: never; handler: LocalHandler }
-);
-
-interface Admission {
-  record?: CallRecord | undefined;
-  effect?: Effect | undefined;
-  budget?: ReturnType<typeof callBudget>;
 }
 
 /** Passes a built-in command's gate, and commits the call's record with whatever that changes. */
@@ -309,47 +284,8 @@ export class Invoker {
     return { approval, admitted };
   }
 
-  /** Finds the command, validates the input and applies policy. */
-  async #admit(by: Principal, name: string, raw: unknown, admission: Admission = {}): Promise<Admitted> {
-    const { record, effect, budget = callBudget() } = admission;
-    const command = await this.catalog.command(by, name);
-    if (!command) {
-      const similar = await this.catalog.similarTo(by, name);
-      throw new Refusal("not_found", `There is no command ${oneLine(name.slice(0, 100))}.`, { similar });
-    }
-    const { permission } = command;
-    const handler = await handlerOf(by, command);
-    // An adapter renames fields, so only what it passes on can be blanked by the provider's names.
-    if (record && command.provider && handler.effect === "outside" && !adapterOf(command))
-      record.arguments = await argumentsToKeep(this.store.ledger, by, handler.evaluator, raw);
-    // Policy is checked before the input, so that a refusal reveals nothing of a hidden command's schema.
-    if (handler.effect === "outside") await handler.evaluator.admit(by, handler.target, undefined, budget);
-    if (command.heldBack) {
-      const message = `Nothing ran: ${command.provider} changed ${name}, which is held back until an admin accepts the change.`;
-      throw new Refusal("definition_changed", message);
-    }
-    if (effect && command.effect !== effect) {
-      throw new Refusal("invalid_input", `Nothing ran: ${name} is a ${command.effect} command, not a ${effect} one.`);
-    }
-    const { own, reason } = takeReason(command.inputSchema, raw);
-    const coerced = coerce(command.inputSchema, own, command.keepsNull);
-    checkJson(coerced);
-    const adapter = adapterOf(command);
-    if (adapter) {
-      await requireFit(by.tenantId, adapter.inputSchema, coerced);
-      const admitted = await this.#admit(by, adapter.over.name, adapter.toInput(coerced as Json), {
-        record,
-        budget,
-      });
-      admitted.call.reason = reason;
-      return { ...admitted, command, answer: (output) => adapter.fromOutput(output, coerced as Json) };
-    }
-    const input = handler.effect === "outside" ? await handler.validate(coerced) : parseInput(handler.input, coerced);
-    requirePermission(by, permission, `run ${name}`);
-    const call: Call = { by, command: name, permission, definition: await definitionOf(by, command), input, reason };
-    if (handler.effect !== "outside") return { command, call, record, handler };
-    const verdict = await handler.evaluator.admit(by, handler.target, input, budget);
-    return { command, call, record, outside: new ServiceCall(this.store, handler, call, verdict, record) };
+  #admit(by: Principal, name: string, raw: unknown, admission?: Admission): Promise<Admitted> {
+    return admit(this.catalog, this.store, by, name, raw, admission);
   }
 
   #writeFor<T>({ by, command, permission }: Call, work: (tx: WriteTx, member: Principal) => Promise<T>): Promise<T> {
