@@ -1,5 +1,6 @@
 import { decodeJwt } from "jose";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { requestBundle } from "../support/compliance/small-bundle.ts";
 import { refusalOf } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
 import { startGitHub } from "../support/upstreams/github.ts";
@@ -246,3 +247,12 @@ it("works with a provider made from GitHub's whole description", async () => {
   expect((await host.listTools()).tools.map(({ name }) => name)).toContain("list_merged_prs");
   expect(numbersOf(await list({}))).toEqual([6, 3, 2]);
 }, 120_000);
+
+it("leaves a receipt for notes that their author confirmed, in a bundle without the token", async () => {
+  await register();
+  const id = await approved({ tag: "v-receipt" });
+  await publish({ tag: "v-receipt" });
+  const { receipt, text } = await requestBundle(gateway.tenant.auditor, id);
+  expect(receipt).toMatchObject({ command: "publish_release_notes", outcome: "done" });
+  expect(text).not.toContain("secret-token");
+});

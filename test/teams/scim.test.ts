@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, it } from "vitest";
+import { requestBundle } from "../support/compliance/small-bundle.ts";
 import { Directory } from "../support/members/directory.ts";
 import { listen } from "../support/members/hosts.ts";
 import { callApi } from "../support/members/person.ts";
@@ -257,6 +258,7 @@ describe("a team in a policy", () => {
       expect(first.summary).toContain(author.email);
       await reviewer.decide(first.id, "approve");
       await expect.poll(echo).toBe(200);
+      expect((await requestBundle(admin, first.id)).receipt).toMatchObject({ outcome: "done", dualControl: true });
       const [second] = await pending();
       expect(second.title).toContain("add 3");
       await reviewer.decide(second.id, "reject", { comment: "Not them." });

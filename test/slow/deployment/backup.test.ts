@@ -2,9 +2,11 @@ import { mkdtemp, readdir, readFile, rm, stat, writeFile } from "node:fs/promise
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { decodeJwt } from "jose";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { approved, ask, assemble, file, filingsOf } from "../../support/compliance/filing.ts";
 import { samples } from "../../support/compliance/samples.ts";
+import { requestBundle } from "../../support/compliance/small-bundle.ts";
 import { refusalOf } from "../../support/members/hosts.ts";
 import { motionsOf } from "../../support/motions/motions.ts";
 import { useOwnGateway } from "../../support/product/gateway.ts";
@@ -93,7 +95,12 @@ it("restores every row with no superuser, and leaves what is open until `after-r
   await query(superuserUrl, "update tenant.approvals set state = 'running' where id = $1", [requests.payment]);
   await query(superuserUrl, "update tenant.approvals set expires_at = now() where id = $1", [requests.byJob]);
   await query(superuserUrl, "update tenant.motion_runs set state = 'unknown'");
-  expect(await operator(["after-restore"], env)).toEqual({ tenants: 2, requests: 5, motions: 1, runs: 1 });
+  const withKey = { ...env, SECRET_KEY: product.env.SECRET_KEY };
+  expect(await operator(["after-restore"], withKey)).toEqual({ tenants: 2, requests: 5, motions: 1, runs: 1 });
+  const receipts = await query(superuserUrl, "select jws from tenant.request_receipts where approval_id = any($1)", [
+    Object.values(requests),
+  ]);
+  expect(receipts.map(({ jws }) => decodeJwt(jws).outcome)).toEqual(Array(5).fill("unknown"));
 });
 
 it("refuses a damaged backup and a database in use, and leaves no half of a backup", async () => {
@@ -156,6 +163,8 @@ it("runs nothing a second time after a restore, until a reviewer has resolved it
 
   for (const id of [requests.payment, requests.byMotion])
     expect((await resolveLost(reviewer, id, "done")).body.state).toBe("done");
+  for (const id of [requests.payment, requests.byMotion])
+    expect((await requestBundle(admin, id)).receipt).toMatchObject({ outcome: "done", resolutions: [{}] });
   expect((await command("bank_pay", { amount: 1 })).detail).toContain("has run already");
   // The filing went with the database, so it can only be made again.
   expect((await resolveLost(reviewer, requests.filing, "done")).body.state).toBe("done");
