@@ -82,6 +82,18 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations: { summary: "Access records were lost." }
+  - name: CountersignUpstreamsFailing
+    interval: 1m
+    input_series:
+      - { series: 'countersign_upstream_requests_total{outcome="4xx"}', values: 0+6x31 }
+      - { series: 'countersign_upstream_requests_total{outcome="no_answer"}', values: 0+0x10 60+60x20 }
+    alert_rule_test:
+      - { alertname: CountersignUpstreamsFailing, eval_time: 9m }
+      - alertname: CountersignUpstreamsFailing
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Most outbound requests fail." }
   - name: CountersignTimestampsFailing
     interval: 1m
     input_series:
@@ -96,18 +108,6 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, job: down }
             exp_annotations: { summary: "The timestamp authority gives no timestamps." }
-  - name: CountersignUpstreamsFailing
-    interval: 1m
-    input_series:
-      - { series: 'countersign_upstream_requests_total{outcome="4xx"}', values: 0+6x31 }
-      - { series: 'countersign_upstream_requests_total{outcome="no_answer"}', values: 0+0x10 60+60x20 }
-    alert_rule_test:
-      - { alertname: CountersignUpstreamsFailing, eval_time: 9m }
-      - alertname: CountersignUpstreamsFailing
-        eval_time: 30m
-        exp_alerts:
-          - exp_labels: { severity: warning }
-            exp_annotations: { summary: "Most outbound requests fail." }
   - name: CountersignPoolExhausted
     interval: 1m
     input_series:
