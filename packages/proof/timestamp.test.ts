@@ -51,7 +51,8 @@ it.each([
   const { stamp, fault } = await query.check(response);
   expect({ fault, authority: stamp?.authority }).toEqual({ authority: `CN=${name}` });
   expect(Date.parse(stamp.at)).toSatisfy((at: number) => at >= before && at <= Date.now());
-  for (const named of [pem(name), new X509Certificate(pem("root")).raw, `Roots\r\n${pem("namesake")}${pem("root")}`])
+  const chain = `\ufeffRoots\n${pem("namesake")}${pem("root")}`.replaceAll("\n", "\r\n");
+  for (const named of [pem(name), new X509Certificate(pem("root")).raw, chain, Buffer.from(chain, "utf16le")])
     expect(await checkTimestamp(response, FILE, [named])).toEqual({ stamp });
   expect(await accepts(response, FILE, "root")).toBe(true);
 });

@@ -4,24 +4,62 @@ import { type BundleFile, collect, textOf } from "./zip.ts";
 
 const PLAIN_PATH = /^\w[\w.-]*(\/\w[\w.-]*)*\/?$/;
 
-/** The files of a zip or a folder, by path. Throws if they could not all be unpacked safely. */
-export async function listBundle(listed: AsyncIterable<BundleFile>): Promise<Map<string, BundleFile>> {
-  const files = new Map<string, BundleFile>();
-  const names = new Set<string>();
+/** A name that a person may have chosen, and that leads out of no folder. */
+const ANY_NAME = String.raw`(?![. ]+/)[^/\\:\p{Cc}]+`;
+const TOP_FOLDER = new RegExp(`^${ANY_NAME}/`, "u");
+const FROM_MACOS = new RegExp(String.raw`^(__MACOSX/(${ANY_NAME}/)*(\._${ANY_NAME})?|(${ANY_NAME}/)*\.DS_Store)$`, "u");
+
+const isFile = ({ path, size }: BundleFile): boolean => !path.endsWith("/") || size > 0;
+
+async function withinLimits(listed: AsyncIterable<BundleFile>): Promise<BundleFile[]> {
+  const all: BundleFile[] = [];
   let total = 0;
   for await (const file of listed) {
-    const { path, size } = file;
+    all.push(file);
+    total += file.size;
+    if (all.length > MAX_BUNDLE_FILES) throw new Flaw(null, `It has more than ${MAX_BUNDLE_FILES} files.`);
+    if (total > MAX_BUNDLE_BYTES) throw new Flaw(null, `It unpacks to more than ${MAX_BUNDLE_BYTES / 2 ** 30} GiB.`);
+  }
+  return all;
+}
+
+/** No signature covers such a file, so it may hold nothing that a zip tool could take for another file. */
+async function isFromMacOs({ path, size, read }: BundleFile): Promise<boolean> {
+  if (!FROM_MACOS.test(path) || size > MAX_BUNDLE_RECORD_BYTES) return false;
+  return path.endsWith("/") ? size === 0 : !textOf(await collect(read())).includes("PK\x03\x04");
+}
+
+/** Safari unpacks a download, and a desktop zips the folder itself. */
+function withoutTopFolder(files: BundleFile[]): BundleFile[] {
+  const [top] = files[0]?.path.match(TOP_FOLDER) ?? [];
+  if (!top || !files.every(({ path }) => path.startsWith(top))) return files;
+  return files
+    .filter((file) => file.path !== top || isFile(file))
+    .map((file) => ({ ...file, path: file.path.slice(top.length) }));
+}
+
+/** The files of a zip or a folder, less those that macOS adds. Throws if they could not all be unpacked safely. */
+export async function listBundle(
+  listed: AsyncIterable<BundleFile>,
+): Promise<{ files: Map<string, BundleFile>; skipped: number }> {
+  const own: BundleFile[] = [];
+  let skipped = 0;
+  for (const file of await withinLimits(listed)) {
+    if (!(await isFromMacOs(file))) own.push(file);
+    else if (isFile(file)) skipped += 1;
+  }
+  const files = new Map<string, BundleFile>();
+  const names = new Set<string>();
+  for (const file of withoutTopFolder(own)) {
+    const { path } = file;
     if (!PLAIN_PATH.test(path)) throw new Flaw(path, "Its name is unsafe, or is none that a bundle uses.");
     // As a file system that ignores case would see it.
     const name = path.toLowerCase().replace(/\/$/, "");
     if (names.has(name)) throw new Flaw(path, "It is in the bundle twice.");
     names.add(name);
-    total += size;
-    if (names.size > MAX_BUNDLE_FILES) throw new Flaw(null, `It has more than ${MAX_BUNDLE_FILES} files.`);
-    if (total > MAX_BUNDLE_BYTES) throw new Flaw(null, `It unpacks to more than ${MAX_BUNDLE_BYTES / 2 ** 30} GiB.`);
-    if (!path.endsWith("/") || size > 0) files.set(path, file);
+    if (isFile(file)) files.set(path, file);
   }
-  return files;
+  return { files, skipped };
 }
 
 /** A bundle's files, each read only as far as a check needs. */

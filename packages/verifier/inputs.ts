@@ -1,4 +1,5 @@
-// What an auditor brings beside the bundle. Each parser takes a file's name and its text.
+// What an auditor brings beside the bundle. Each parser takes a file's name and its bytes.
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { JSONWebKeySet } from "jose";
 import { z } from "zod";
 import { Refusal } from "#core";
@@ -19,9 +20,9 @@ export interface Trusted {
   certificate?: Uint8Array;
 }
 
-function parsed<T>(shape: z.ZodType<T>, text: string, complaint: string): T {
+function parsed<T>(shape: z.ZodType<T>, bytes: Uint8Array, complaint: string): T {
   try {
-    return shape.parse(JSON.parse(text));
+    return shape.parse(JSON.parse(legacyHookDecode(bytes)));
   } catch {
     throw new Refusal("invalid_input", complaint);
   }
@@ -29,22 +30,23 @@ function parsed<T>(shape: z.ZodType<T>, text: string, complaint: string): T {
 
 const KeySet = z.object({ keys: z.array(z.looseObject({ kty: z.string() })) });
 
-export const parseKeys = (file: string, text: string): JSONWebKeySet =>
-  parsed(KeySet, text, `${file} is not a key set. Save /.well-known/countersign-receipt-keys.json from the server.`);
+export const parseKeys = (file: string, bytes: Uint8Array): JSONWebKeySet =>
+  parsed(KeySet, bytes, `${file} is not a key set. Save /.well-known/countersign-receipt-keys.json from the server.`);
 
 const Answer = z.object({ checkpoint: z.string() });
 const Wrapped = z.union([z.object({ data: Answer }).transform(({ data }) => data), Answer]);
 
 /** A file holds a bare JWS, a webhook's body, or the answer of `GET /ledger/checkpoint`. */
-export function parseCheckpoint(file: string, text: string): KeptCheckpoint {
-  if (/^[\w-]+\.[\w-]+\.[\w-]+$/.test(text.trim())) return { file, jws: text.trim() };
+export function parseCheckpoint(file: string, bytes: Uint8Array): KeptCheckpoint {
+  const jws = legacyHookDecode(bytes).trim();
+  if (/^[\w-]+\.[\w-]+\.[\w-]+$/.test(jws)) return { file, jws };
   const complaint = `${file} holds no checkpoint: neither a JWS, nor JSON with data.checkpoint.`;
-  return { file, jws: parsed(Wrapped, text, complaint).checkpoint };
+  return { file, jws: parsed(Wrapped, bytes, complaint).checkpoint };
 }
 
-export const parseConsistency = (file: string, text: string): ConsistencyProof =>
+export const parseConsistency = (file: string, bytes: Uint8Array): ConsistencyProof =>
   parsed(
     ConsistencyProof,
-    text,
+    bytes,
     `${file} holds no consistency proof. Save the answer of GET /api/v1/ledger/consistency.`,
   );

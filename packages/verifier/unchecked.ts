@@ -42,7 +42,8 @@ function withoutLedger(proven: Proven): (Unchecked | false)[] {
   ];
 }
 
-export function uncheckedIn(proven: Proven): Unchecked[] {
+/** `skipped` counts the files that macOS added. */
+export function uncheckedIn(proven: Proven, skipped: number): Unchecked[] {
   const { timestamp } = proven;
   return [
     ...(proven.proof === "inclusion" ? withoutLedger(proven) : []),
@@ -55,6 +56,10 @@ export function uncheckedIn(proven: Proven): Unchecked[] {
     timestamp?.checked === false && {
       what: "The timestamp, because no certificate was named.",
       instead: "Without it, the times are the server's word.",
+    },
+    skipped > 0 && {
+      what: `${skipped} file(s) of the kind that macOS adds: .DS_Store, and those under __MACOSX.`,
+      instead: "They are no part of the bundle, and nothing vouches for them.",
     },
   ].filter((each) => each !== false);
 }

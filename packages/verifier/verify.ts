@@ -155,8 +155,9 @@ async function examine(bundle: Bundle, trusted: Trusted, flaws: Flaws): Promise<
 /** Checks a bundle of any kind. It trusts what the auditor brings, and nothing in the bundle. */
 export async function verifyFiles(files: AsyncIterable<BundleFile>, trusted: Trusted): Promise<Verdict> {
   const flaws = new Flaws();
-  const proven = await flaws.from(async () => examine(new Bundle(await listBundle(files)), trusted, flaws));
-  return proven && flaws.found.length === 0
-    ? { ok: true, failures: [], ...proven, unchecked: uncheckedIn(proven) }
+  const listed = await flaws.from(() => listBundle(files));
+  const proven = listed && (await flaws.from(() => examine(new Bundle(listed.files), trusted, flaws)));
+  return listed && proven && flaws.found.length === 0
+    ? { ok: true, failures: [], ...proven, unchecked: uncheckedIn(proven, listed.skipped) }
     : { ok: false, failures: flaws.found };
 }

@@ -48,7 +48,8 @@ const UNICODE_PATH_FIELD = 0x7075;
 const PLAIN_TYPES = [0, 0o10, 0o04];
 const MAX_DIRECTORY_BYTES = 2 ** 20;
 
-const irregular = (): Flaw => new Flaw(null, "It is not a plain zip: it is cut short, or has bytes outside its files.");
+const irregular = (): Flaw =>
+  new Flaw(null, "It is not a plain zip: it is another kind of file, is cut short, or has bytes outside its files.");
 
 const viewOf = ({ buffer, byteOffset, length }: Uint8Array): DataView => new DataView(buffer, byteOffset, length);
 const uint16 = (bytes: Uint8Array, at: number): number => viewOf(bytes).getUint16(at, true);

@@ -151,6 +151,29 @@ describe("a bundle", () => {
     expect(await runCli(["verify", saved(first.bytes), "--jwks", saved("{}")])).toMatchObject({ code: 2 });
   });
 
+  it("verifies after a desktop has zipped its folder, with files that PowerShell saved", async () => {
+    const under = (top: string, files = first.files) =>
+      Object.fromEntries(Object.entries(files).map(([path, content]) => [top + path, content]));
+    const [top, none, stray] = ["acme-2026 (1)/", Buffer.of(), Buffer.from("Finder")];
+    const added = { [`${top}.DS_Store`]: stray, "__MACOSX/": none, [`__MACOSX/${top}._pack.md`]: stray };
+    const fromFinder = { [top]: none, ...under(top), ...added };
+    const wide = (text: string) => saved(Buffer.from(`\ufeff${text}\r\n`, "utf16le"));
+    const brought = ["--jwks", wide(JSON.stringify(keys)), "--checkpoint", wide(`${first.files["checkpoint.jws"]}`)];
+    expect(await runCli(["verify", saved(zipped(fromFinder)), ...brought])).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/1, all in the ledger.*Not checked\s+2 file.s. of the kind that macOS adds/s),
+    });
+    for (const [path, content] of [
+      ["beside.txt", stray],
+      [`${top}desktop.ini`, stray],
+      [`__MACOSX/${top}pack.md`, stray],
+      ["__MACOSX/../._pack.md", stray],
+      [`${top}.DS_Store`, zipped({ "pack.md": stray })],
+    ])
+      expect(await failures({ ...fromFinder, [path]: content }), path).not.toBe("");
+    for (const unsafe of ["../", "/", "C:/"]) expect(await failures(under(unsafe))).toContain("name is unsafe");
+  });
+
   it("verifies by following docs/proof.md, with none of the product's code", () => {
     expect(verifyAsDocumented(first.files, keys)).toEqual([acme.reviewer.email, acme.reviewer2.email]);
     expect(() => verifyAsDocumented({ ...first.files, "pack.md": second.files["pack.md"] }, keys)).toThrow();

@@ -4,10 +4,10 @@ import { Failure } from "../member/failure.ts";
 import { readNamedFile } from "../member/files.ts";
 
 /** Reads a file that the auditor brings beside the bundle. */
-export async function readAs<T>(parse: (file: string, text: string) => T, file: string): Promise<T> {
-  const text = new TextDecoder().decode(await readNamedFile(file, MAX_JSON_BODY_BYTES));
+export async function readAs<T>(parse: (file: string, bytes: Uint8Array) => T, file: string): Promise<T> {
+  const bytes = await readNamedFile(file, MAX_JSON_BODY_BYTES);
   try {
-    return parse(file, text);
+    return parse(file, bytes);
   } catch (error) {
     throw error instanceof Refusal ? new Failure("invalid_input", error.message) : error;
   }

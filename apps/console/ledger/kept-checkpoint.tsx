@@ -10,11 +10,16 @@ import { Text } from "../ui/text.tsx";
 
 const KEYS = "/.well-known/countersign-receipt-keys.json";
 
+const bytesOf = async (source: Blob | Response): Promise<Uint8Array> => new Uint8Array(await source.arrayBuffer());
+
 async function check(form: FormData): Promise<Comparison> {
   const { compareWithLedger } = await import("./compare.ts");
   const file = form.get("file") as File;
-  const keys = await (await fetch(KEYS)).text();
-  return compareWithLedger(file.name, await file.slice(0, MAX_JSON_BODY_BYTES).text(), keys);
+  return compareWithLedger(
+    file.name,
+    await bytesOf(file.slice(0, MAX_JSON_BODY_BYTES)),
+    await bytesOf(await fetch(KEYS)),
+  );
 }
 
 export function KeptCheckpoint(): ReactNode {

@@ -19,8 +19,8 @@ async function readSmall(file: File): Promise<Uint8Array> {
 export async function check(form: FormData): Promise<Report> {
   // An input with no file gives one that has no name.
   const chosen = (field: string): File[] => (form.getAll(field) as File[]).filter(({ name }) => name);
-  const readAs = <T>(parse: (file: string, text: string) => T, field: string): Promise<T[]> =>
-    Promise.all(chosen(field).map(async (file) => parse(file.name, new TextDecoder().decode(await readSmall(file)))));
+  const readAs = <T>(parse: (file: string, bytes: Uint8Array) => T, field: string): Promise<T[]> =>
+    Promise.all(chosen(field).map(async (file) => parse(file.name, await readSmall(file))));
   const [certificate] = chosen("certificate");
   const [[bundle], [keys]] = [chosen("bundle"), await readAs(parseKeys, "keys")];
   if (!bundle || !keys) throw new Refusal("invalid_input", "Choose a bundle and the public keys.");

@@ -1,5 +1,6 @@
 // @peculiar/x509 needs this to be loaded first.
 import "reflect-metadata";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import {
   AsnEcSignatureFormatter,
   BasicConstraintsExtension,
@@ -20,7 +21,7 @@ const UNDERSTOOD = ["2.5.29.19", "2.5.29.15", "2.5.29.37", "2.5.29.17", "2.5.29.
 export const readCertificate = (der: Bytes | ArrayBuffer): Certificate => new X509Certificate(der);
 
 export function readNamed(file: string | Uint8Array): Certificate[] {
-  const text = typeof file === "string" ? file : new TextDecoder().decode(file);
+  const text = typeof file === "string" ? file : legacyHookDecode(file);
   const blocks = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
   try {
     if (blocks) return blocks.map((block) => readCertificate(PemConverter.decodeFirst(block)));
