@@ -416,6 +416,8 @@ export const STALLED_CHECK_SECONDS = 10 * MINUTE;
 export const MAX_BUNDLE_BYTES = 3 * 1024 * MIB;
 export const MAX_BUNDLE_FILES = 2_000;
 export const MAX_BUNDLE_RECORD_BYTES = 16 * MIB;
+/** Indenting a larger record could take it past what a verifier reads. */
+export const MAX_INDENTED_JSON_CHARS = 128 * KIB;
 export const MAX_CHECKPOINTS_SINCE = 100;
 /** How far a receipt's time may be ahead of its timestamp's, since two clocks differ. */
 export const MAX_STAMP_SKEW_SECONDS = 5 * MINUTE;

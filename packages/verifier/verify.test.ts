@@ -1,4 +1,6 @@
+import { buffer } from "node:stream/consumers";
 import { afterAll, describe, expect, it } from "vitest";
+import { jsonFile } from "#ledger";
 import {
   APPROVED,
   KEYS,
@@ -50,6 +52,14 @@ describe("a request's bundle", () => {
     ["__proto__", { input: JSON.parse('{"__proto__": {"to": "another account"}}') }],
   ])("holds, and says: %s", async (words, how) => {
     expect(await said((await makeBundle(how)).files)).toEqual(holding(words));
+  });
+
+  it("holds with an input that would be too large to read if it were indented", async () => {
+    const input = Array.from({ length: 55 }).reduce((inner) => ({ inner }), Array(150_000).fill(0));
+    const { files } = await makeBundle({ input });
+    const request = await buffer(jsonFile("request.json", JSON.parse(files["request.json"])).chunks);
+    const written = listed(await relisted({ ...files, "request.json": request }));
+    expect((await verifyFiles(written, { keys: KEYS, kept: [] })).failures).toEqual([]);
   });
 
   const changing = (changes) => ({ edit: (receipt) => Object.assign(receipt, changes) });

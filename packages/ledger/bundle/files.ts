@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { MAX_BUNDLE_BYTES } from "#core";
+import { MAX_BUNDLE_BYTES, MAX_INDENTED_JSON_CHARS } from "#core";
 import { BUNDLE_PATHS, MANIFEST, type Manifest } from "#proof";
 import type { Ledger } from "../ledger.ts";
 import type { Signer } from "../signature.ts";
@@ -23,8 +23,10 @@ export const bundleFile = (path: string, content: string | Uint8Array): ZipEntry
   chunks: inChunks(content),
 });
 
-export const jsonFile = (path: string, value: object): ZipEntry =>
-  bundleFile(path, `${JSON.stringify(value, null, 2)}\n`);
+export function jsonFile(path: string, value: object): ZipEntry {
+  const plain = JSON.stringify(value);
+  return bundleFile(path, `${plain.length > MAX_INDENTED_JSON_CHARS ? plain : JSON.stringify(value, null, 2)}\n`);
+}
 
 type About = { tenant: string } & ({ filing: string } | { request: string });
 
