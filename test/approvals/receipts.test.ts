@@ -207,6 +207,20 @@ describe("an export", () => {
     expect([status, detail]).toEqual([409, expect.stringContaining(`${place} looks like a secret`)]);
   });
 
+  it("is refused if the provider's user name is its key, or a reviewer's comment holds one", async () => {
+    const key = `sk_live_${"a1".repeat(12)}`;
+    const credential = { type: "basic", username: key, password: "x" };
+    await gateway.bank("cards", { "/payments": () => answer() }, { credential });
+    const keyed = await approved("cards_pay", { amount: 1 });
+    await run("cards_pay", { amount: 1 });
+    const payment = { amount: ++amounts };
+    const { approvalId: id } = (await run("bank_pay", payment)).body;
+    await gateway.tenant.reviewer.decide(id, "approve", { comment: `Checked with ${key}` });
+    await run("bank_pay", payment);
+    expect((await refusalOf(keyed)).detail).toContain("credential.username looks like a secret");
+    expect((await refusalOf(id)).detail).toContain("comments looks like a secret");
+  });
+
   it("notices rows that the database's owner changed, and the service can change no receipt", async () => {
     const [id, other] = [await paid(), await paid()];
     const force = (statement) => product.sql(`set session_replication_role = replica; ${statement}`);

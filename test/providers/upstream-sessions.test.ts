@@ -1,5 +1,6 @@
 import { EmptyResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { describe, expect, it } from "vitest";
+import { requestBundle } from "../support/compliance/small-bundle.ts";
 import { accessibilityFaults, sees, signInAs, useConsole } from "../support/members/console.ts";
 import { LEGACY, MODERN } from "../support/members/hosts.ts";
 import { useGateway } from "../support/product/gateway.ts";
@@ -26,7 +27,10 @@ async function databases({ era = LEGACY, forgotten = 404 } = {}, settings = {}) 
         return said(Object.assign(session, { database }).database);
       },
     },
-    touch: { run: () => said("touched") },
+    touch: {
+      inputSchema: { type: "object", properties: { code: { type: "string", format: "password" } } },
+      run: () => said("touched"),
+    },
     current: {
       async run({ slow }, { session }) {
         if (slow) await hold();
@@ -309,6 +313,30 @@ describe("asking again in a session", () => {
     await run("clear");
     expect(cleared).toEqual(["staging"]);
   });
+});
+
+it("gives no bundle for a request if an earlier call in its session holds a secret or a hidden field", async () => {
+  const { admin, auditor } = gateway.tenant;
+  async function ranAfter(input) {
+    const { name, run, ask } = await databases();
+    await run("touch", input);
+    const id = await ask();
+    await approve(id);
+    await run("clear");
+    return { name, id, refusal: async () => (await auditor.api("GET", `/approvals/${id}/bundle`)).body };
+  }
+  const text = "x".repeat(2_000);
+  const [plain, marked, cut] = await Promise.all(
+    [{ salary: 5, text }, { code: "4711" }, { pin: 4711, text }].map(ranAfter),
+  );
+  expect((await requestBundle(auditor, plain.id)).files["request.json"]).toContain("salary");
+  const rules = [{ name: "all", access: "allow", hideFields: ["salary"] }];
+  await admin.api("PUT", `/providers/${plain.name}/policy`, { rules });
+  expect([await plain.refusal(), await marked.refusal(), await cut.refusal()]).toMatchObject([
+    { code: "policy_denied" },
+    { detail: expect.stringContaining("code looks like a secret") },
+    { detail: expect.stringContaining("pin looks like a secret") },
+  ]);
 });
 
 // This comes last, because it leaves dual control on.

@@ -1,4 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
+import { requestBundle } from "../support/compliance/small-bundle.ts";
 import { LEGACY, textOf } from "../support/members/hosts.ts";
 import { taskHost } from "../support/members/task-host.ts";
 import { useGateway } from "../support/product/gateway.ts";
@@ -142,5 +143,6 @@ describe("an approved call that is answered with a task", () => {
     expect(textOf((await host.after(taskId)).result)).toBe("done");
     expect([await stateOf(id), upstream.calls("job").length]).toEqual(["done", 1]);
     expect((await gateway.tenant.auditor.get("/ledger/verification")).ok).toBe(true);
+    expect((await requestBundle(gateway.tenant.auditor, id)).receipt.outcome).toBe("done");
   });
 });

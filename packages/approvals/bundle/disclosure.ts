@@ -1,15 +1,17 @@
 // A request's digest covers all of it, so a bundle cannot leave a part out: it has the whole request, or is refused.
 import { isRecord, type Json, listOf, objectOf, oneLine, Refusal } from "#core";
+import { inTurns } from "#threads";
 import type { Approval } from "../approval.ts";
 import { type Field, itemOf, propertyOf, wholeInput } from "../summary/field.ts";
 import { hasSecretShape, withheldAs } from "../summary/withheld.ts";
 import type { RequestParts } from "./parts.ts";
 
-function* fieldsIn(field: Field): Generator<Field> {
-  yield field;
+/** An input can have a million fields, so this yields between them. */
+function* checking(field: Field, check: (field: Field) => void): Generator<void, void> {
+  yield check(field);
   const { value } = field;
-  if (Array.isArray(value)) for (const at of value.keys()) yield* fieldsIn(itemOf(field, at));
-  else if (isRecord(value)) for (const key of Object.keys(value)) yield* fieldsIn(propertyOf(field, key));
+  if (Array.isArray(value)) for (const at of value.keys()) yield* checking(itemOf(field, at), check);
+  else if (isRecord(value)) for (const key of Object.keys(value)) yield* checking(propertyOf(field, key), check);
 }
 
 const isFilled = ({ value }: Field): boolean =>
@@ -24,42 +26,59 @@ function secretRefusal(field: Field): Refusal {
   );
 }
 
+/** A session keeps a long input as the start of its JSON. This gives the fields that have a value there, as one object. */
+function fieldsOfCut(start: string): Json {
+  return Object.fromEntries([...start.matchAll(/"([^"\\]+)":("[^"]|\d|\{")/g)].map(([, name]) => [name, "…"]));
+}
+
 /** The call itself, and those of the requester's session at the server, which reviewers were shown with it. */
-function callsIn({ command, definition, request: { input, subject } }: Approval): { command: string; input: Field }[] {
-  const { writes, otherRequests } = objectOf(subject.session);
+function callsIn({ command, definition, request }: Approval): { command: string; input: unknown; schema?: Json }[] {
+  const { writes, otherRequests } = objectOf(request.subject.session);
   const others = [...listOf(writes), ...listOf(otherRequests)].map(objectOf);
   return [
-    { command, input: wholeInput(objectOf(definition.inputSchema), input) },
-    ...others.map((other) => ({ command: String(other.command), input: wholeInput({}, other.input) })),
+    { command, input: request.input, schema: objectOf(definition.inputSchema) },
+    ...others.flatMap(({ command: name, input }) =>
+      (typeof input === "string" ? [input, fieldsOfCut(input)] : [input]).map((one) => ({
+        command: String(name),
+        input: one,
+      })),
+    ),
   ];
 }
 
-/** The fields of a command's input that policy hides from the member who asks for a bundle, if that can be told. */
-type HiddenFields = (command: string) => Promise<string[] | undefined>;
+/** What today's catalog says of a command, if it still has it. */
+interface Commands {
+  /** The fields of its input that policy hides from the member who asks for a bundle. */
+  hiddenIn(command: string): Promise<string[] | undefined>;
+  schemaOf(command: string): Promise<Json | undefined>;
+}
 
 /**
  * Refuses a request that holds a secret, or a field that is hidden from whoever asks. A built-in command's input names
  * a secret only by the id under which it is sealed, so the names of fields count for a service's command alone.
  */
-export async function requireDisclosable(parts: RequestParts, hiddenIn: HiddenFields): Promise<void> {
-  const { approval, decisions, findings } = parts;
-  for (const { command, input } of approval.provider ? callsIn(approval) : []) {
+export async function requireDisclosable(parts: RequestParts, { hiddenIn, schemaOf }: Commands): Promise<void> {
+  const { approval, receipt, decisions, findings } = parts;
+  const checkEach = (schema: Json, value: unknown, check: (field: Field) => void): Promise<void> =>
+    inTurns(receipt.tenant, checking(wholeInput(schema, value), check));
+  for (const { command, input, schema } of approval.provider ? callsIn(approval) : []) {
     const hidden = (await hiddenIn(command)) ?? parts.hidden;
-    for (const field of fieldsIn(input)) {
+    await checkEach(schema ?? (await schemaOf(command)) ?? {}, input, (field) => {
       const withheld = withheldAs(field, command, hidden);
       if (withheld === "(secret)" && isFilled(field)) throw secretRefusal(field);
-      if (withheld !== "(hidden)") continue;
+      if (withheld !== "(hidden)") return;
       throw new Refusal(
         "policy_denied",
         `The policy of ${approval.provider} hides part of this request's input from you, and a bundle holds all of it. Ask an auditor or an admin from whom it hides nothing.`,
       );
-    }
+    });
   }
   const { title, request, definition } = approval;
   const { input, subject } = request;
   const comments = [...decisions, ...findings].map(({ facts }) => facts.comment);
-  const texts: Json = { input, subject, title, destination: definition.destination, comments };
-  for (const field of fieldsIn(wholeInput({}, texts))) {
+  // Some services take their key as the user name, which is not sealed.
+  const { destination, credential } = definition;
+  await checkEach({}, { input, subject, title, destination, credential, comments }, (field) => {
     if (typeof field.value === "string" && hasSecretShape(field.value)) throw secretRefusal(field);
-  }
+  });
 }

@@ -12,12 +12,18 @@ it.each([
   "postgres://app:hunter2@db.example/app",
   `https://hooks.slack.com/services/T1/B2/${RANDOM}`,
   `https://mcp.example/sse?api_key=${RANDOM}`,
+  "DB_HOST=db\nDB_PASSWORD=hunter2hunter2\n",
+  `{"region": "eu", "apiKey": "${RANDOM}"}`,
+  `client_secret: ${RANDOM}`,
 ])("takes %s for a secret", (text) => expect(hasSecretShape(text)).toBe(true));
 
 it.each([
   "Basic authentication is off, and Bearer authentication-everywhere is on",
   "Password: at least twelve characters",
   "input.token == 'x'",
+  "password = sha256(given)",
+  '{"jsonwebtoken": "9.0.2-beta.1", "password": "Password"}',
+  "api_key: $API_KEY_2026",
   "the risk-register-procedure-for-2026",
   "https://shop.example:8443/items?key=colour&code=SPRING",
   `https://git.example/commit/${RANDOM}`,

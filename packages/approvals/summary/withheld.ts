@@ -74,5 +74,9 @@ const SECRET_SHAPE = new RegExp(
     .join("|"),
 );
 
+/** As in a file of settings: `DB_PASSWORD=…`, or `"apiKey": "…"`. A value with no digit is taken for prose or a name. */
+const SECRET_SETTING =
+  /(password|passwd|secret|_token|(access|auth|api|refresh)-?token|(api|access|secret)[-_]?key)(\\?["'])? ?[=:] ?(\\?["'])?(?=[^\s"'\\]{0,40}\d)[\w+/][^\s"'\\(<{[]{7}/i;
+
 /** Narrower than `holdsSecret`, for where a mistake costs more than a word of a summary: prose about secrets passes. */
-export const hasSecretShape = (text: string): boolean => SECRET_SHAPE.test(text);
+export const hasSecretShape = (text: string): boolean => SECRET_SHAPE.test(text) || SECRET_SETTING.test(text);

@@ -78,7 +78,10 @@ export function bundleDownloads({ origin, ledger, keyring, inFlight, catalog }: 
       const keys = await keyring.receipts.published();
       const parts = await read((tx) => readRequestParts(tx, params.id, keys));
       const { id, provider } = parts.approval;
-      await requireDisclosable(parts, (command) => hiddenFrom(catalog, by, provider, command));
+      await requireDisclosable(parts, {
+        hiddenIn: (command) => hiddenFrom(catalog, by, provider, command),
+        schemaOf: async (command) => (await catalog.command(by, command))?.inputSchema,
+      });
       return send(request, {
         name: `request-${id.slice(0, 8)}`,
         largest: 0,
