@@ -213,7 +213,7 @@ export const APPROVAL_OPERATIONS = operations({
     query: SmallProof,
     output: { file: "application/zip" },
     needs: "audit",
-    refusals: ["conflict", "policy_denied"],
+    refusals: ["conflict", "in_progress", "policy_denied"],
   },
   "POST /approvals/:id/decisions": {
     ...ONE,

@@ -156,6 +156,6 @@ export const FILING_OPERATIONS = operations({
     query: SmallProof,
     output: { file: "application/zip" },
     needs: "audit",
-    refusals: ["conflict"],
+    refusals: ["conflict", "in_progress"],
   },
 });

@@ -135,6 +135,7 @@ export const LEDGER_OPERATIONS = operations({
         .describe("The inclusion proof of entry `from`, for a checkpoint that has no root."),
     }),
     needs: "audit",
+    refusals: ["conflict", "in_progress"],
   },
   "GET /ledger/export": {
     summary: "Download the ledger as CSV",

@@ -19,7 +19,7 @@ export async function signHead(tx: Tx, signer: Signer, { seq, hash }: Head, root
   return { checkpoint: await signer.sign(tx, CHECKPOINT.type, payload), ...head };
 }
 
-/** A tree that is behind or damaged costs the checkpoint its root, and no more. */
+/** A tree that is behind or lacks a node costs the checkpoint its root. A false node gives a false one, which a full check finds. */
 export async function signCheckpoint(tx: Tx, signer: Signer): Promise<SignedCheckpoint> {
   const head = await tx.one<Head>(sql`select seq, hash from tenant.ledger_heads`);
   const root = await (await readTree(tx, head.seq))?.root().catch((error: unknown) => {
