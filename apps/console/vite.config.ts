@@ -32,7 +32,8 @@ export default defineConfig({
   build: {
     // The content security policy allows no data: address.
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 700,
+    // The pages share one file. Most of it is libraries and the contract, which a review link needs too.
+    chunkSizeWarningLimit: 1000,
     rolldownOptions: {
       external: /^node:/,
       // What the console does not use of our packages is left out.
