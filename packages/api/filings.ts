@@ -40,6 +40,14 @@ export const DraftView = DraftSummaryView.extend({
 });
 export type DraftView = z.infer<typeof DraftView>;
 
+export const VERSION_PINNED = "version_pinned";
+
+/** The pins of a draft. Its findings name them, because a receipt's list of sources has a fixed form. */
+export function pinsOf({ sources, findings }: Pick<DraftView, "sources" | "findings">): Record<string, number> {
+  const slugs = new Set(findings.flatMap(({ code, document }) => (code === VERSION_PINNED ? document : [])));
+  return Object.fromEntries(sources.flatMap(({ slug, version }) => (slugs.has(slug) ? [[slug, version]] : [])));
+}
+
 /** Findings in their own order, but for those that block filing, which come first. */
 export const blockingFirst = <T extends { severity: string }>(findings: T[]): T[] =>
   findings.toSorted((one, other) => Number(other.severity === "blocking") - Number(one.severity === "blocking"));

@@ -12,11 +12,11 @@ export function pinsIn(form: FormData): Record<string, number> | undefined {
 }
 
 /** A field for each document that has an earlier version to pin. */
-export function PinFields(): ReactNode {
+export function PinFields({ pins = {} }: { pins: Record<string, number> | undefined }): ReactNode {
   const documents = useAll("GET /documents").data?.filter(({ current }) => current && current.version > 1) ?? [];
   if (documents.length === 0) return null;
   return (
-    <details>
+    <details open={Object.keys(pins).length > 0}>
       <summary>Use earlier versions</summary>
       <p className="aside">Leave a field empty for the newest version. The pack prints a warning for each other one.</p>
       <div className="fields">
@@ -29,6 +29,7 @@ export function PinFields(): ReactNode {
             type="number"
             min={1}
             max={current?.version}
+            defaultValue={pins[slug]}
           />
         ))}
       </div>

@@ -7,7 +7,7 @@ export function PdfDownload({ of, id, period }: { of: "draft" | "filing"; id: st
   const { me } = useSession();
   return (
     <Download
-      filename={`${me.tenant.slug}-${period}-${of}.pdf`}
+      filename={`${me.tenant.slug}-${period}-${of}-${id.slice(0, 8)}.pdf`}
       from={() => api.send(of === "draft" ? "GET /drafts/:id/pdf" : "GET /filings/:id/pdf", { params: { id } })}
     >
       Download the PDF

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { Citation } from "#api";
+import { type Citation, pinsOf } from "#api";
 import { MAX_COMMENT_CHARS, MAX_NARRATIVE_CHARS } from "#core";
 import { api } from "../api/client.ts";
 import { useAll, useChange, useResource } from "../api/queries.ts";
@@ -26,6 +26,7 @@ interface Start {
   narrative?: string | null;
   citations?: Citation[];
   amendmentReason?: string | null;
+  pins?: Record<string, number>;
 }
 
 function lastQuarter(now: Date): string {
@@ -35,14 +36,15 @@ function lastQuarter(now: Date): string {
 
 async function startFrom(id: string | undefined): Promise<Start> {
   if (!id) return {};
-  const [{ period, amendmentReason }, { narrative }, { state }, { citations }] = await Promise.all([
+  const [draft, { narrative }, { state }, { citations }] = await Promise.all([
     api.call("GET /drafts/:id", { params: { id } }),
     api.call("GET /drafts/:id/narrative", { params: { id } }),
     api.call("GET /drafts/:id/status", { params: { id } }),
     api.call("GET /drafts/:id/citations", { params: { id } }),
   ]);
   // An amendment of a filed amendment has a reason of its own.
-  return { id, period, narrative, citations, amendmentReason: state === "filed" ? null : amendmentReason };
+  const amendmentReason = state === "filed" ? null : draft.amendmentReason;
+  return { id, period: draft.period, narrative, citations, amendmentReason, pins: pinsOf(draft) };
 }
 
 function PeriodForm({ period, filed, start }: { period: string; filed: boolean; start: Start }): ReactNode {
@@ -82,7 +84,7 @@ function PeriodForm({ period, filed, start }: { period: string; filed: boolean; 
       />
       <CitationsField citations={start.citations} />
       {start.narrative && <Check name="adopt" label="I have read this text, and adopt it as mine" />}
-      <PinFields />
+      <PinFields pins={start.pins} />
     </Form>
   );
 }

@@ -1,6 +1,6 @@
+import { VERSION_PINNED } from "#api";
 import type { ListedDocument } from "./library.ts";
 import { daysOf, LONGEST_QUARTER_DAYS } from "./period.ts";
-import { VERSION_PINNED } from "./pins.ts";
 import type { Finding, Verdict } from "./verdict.ts";
 
 const warning = (code: string, message: string): Finding => ({ code, severity: "warning", message });

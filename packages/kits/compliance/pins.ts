@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { slug } from "#api";
+import { pinsOf, slug } from "#api";
 import { MAX_PACK_DOCUMENTS, Refusal } from "#core";
 import type { Tx } from "#db";
 import { findVersion } from "#documents";
@@ -13,8 +13,6 @@ export const pins = z
   .record(slug, z.int32().min(1))
   .refine((chosen) => Object.keys(chosen).length <= MAX_PACK_DOCUMENTS, `takes up to ${MAX_PACK_DOCUMENTS} documents`)
   .describe("Earlier versions to use in place of the current ones, by slug. Each is printed as a warning.");
-
-export const VERSION_PINNED = "version_pinned";
 
 /** What a request watches for a pinned version, which later uploads do not affect. */
 export const versionUri = (uri: string, version: number): string => `${uri}?version=${version}`;
@@ -45,12 +43,6 @@ export async function listPinnedDocuments(tx: Tx, versions: Pins = {}): Promise<
     throw new Refusal("invalid_input", `versions.${slug}: ${forPeople}`, { field: `versions.${slug}`, forPeople });
   }
   return { ...library, documents };
-}
-
-/** The pins of a draft. Its findings name them, because a receipt's list of sources has a fixed form. */
-export function pinsOf({ sources, findings }: Pick<Draft, "sources" | "findings">): Pins {
-  const slugs = new Set(findings.flatMap(({ code, document }) => (code === VERSION_PINNED ? document : [])));
-  return Object.fromEntries(sources.flatMap(({ slug, version }) => (slugs.has(slug) ? [[slug, version]] : [])));
 }
 
 /** The pack's documents as they are now, but for the versions that a draft pinned. */

@@ -133,4 +133,7 @@ it("lets an owner record a review, and pin a version, in the console", async () 
   await page.getByLabel("Access policy").fill("1");
   await button(page, "Assemble").click();
   await page.getByText("the author pinned version 1").first().waitFor();
+
+  await page.goto(`${product.origin}/t/${acme.slug}/drafts/new?period=2024-Q2&from=${page.url().split("/").at(-1)}`);
+  expect(await page.getByLabel("Access policy").inputValue()).toBe("1");
 });

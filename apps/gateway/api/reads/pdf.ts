@@ -14,7 +14,8 @@ export function pdfDownloads(): Pick<Reads, "GET /drafts/:id/pdf" | "GET /filing
       printing.add(by.tenantId);
       const pdf = await printPack(printed).finally(() => printing.delete(by.tenantId));
       const { period } = "draft" in printed ? printed.draft : printed.receipt;
-      reply.header("content-disposition", `attachment; filename="${by.tenantSlug}-${period}-${noun}.pdf"`);
+      const name = `${by.tenantSlug}-${period}-${noun}-${params.id.slice(0, 8)}`;
+      reply.header("content-disposition", `attachment; filename="${name}.pdf"`);
       return Buffer.from(pdf);
     };
   return {
