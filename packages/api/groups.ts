@@ -11,7 +11,9 @@ export const Group = z.object({
   waiting: z
     .object({ reason: z.string(), approvalId: z.string().optional() })
     .nullable()
-    .describe("Set while dual control holds back a change that its source has made."),
+    .describe(
+      "Set while a change that its source has made waits: for an approval, or for a policy to know a new name.",
+    ),
 });
 export type Group = z.infer<typeof Group>;
 

@@ -17,6 +17,9 @@ const GROUPS = sql`
 
 export const listGroups = (tx: Tx): Promise<Group[]> => tx.all(sql`${GROUPS} order by name`);
 
+export const teamNames = async (tx: Tx): Promise<string[]> =>
+  (await tx.all<{ name: string }>(sql`select name from tenant.groups`)).map(({ name }) => name);
+
 export const findGroup = (tx: Tx, name: string): Promise<Group | undefined> =>
   tx.maybeOne(sql`${GROUPS} where name = ${name}`);
 

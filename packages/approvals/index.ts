@@ -40,6 +40,7 @@ export {
   obstacleToDeleting,
   rulesNaming,
   saveGroup,
+  teamNames,
 } from "./groups.ts";
 export { listInbox } from "./inbox.ts";
 export { Leases } from "./leases.ts";

@@ -67,6 +67,8 @@ export class Expression {
   readonly fields = new Set<string>();
   /** The name in each test of the form `'NAME' in member.groups`. */
   readonly teamsTested: string[] = [];
+  /** Every string that is written in it. */
+  readonly texts: string[] = [];
   /** Without a loop, its cost is bounded by its length times the size of what it reads. */
   loops = false;
   readonly #tree: Node;
@@ -99,7 +101,9 @@ export class Expression {
   #inspect(node: Node | undefined, local: string[], fields: string[] = []): void {
     const kind = node?.exprKind;
     for (const field of fields) this.fields.add(field);
-    if (kind?.case === "identExpr") {
+    const text = textOf(node);
+    if (text !== undefined) this.texts.push(text);
+    else if (kind?.case === "identExpr") {
       const { name } = kind.value;
       if (!local.includes(name) && !TYPE_NAMES.has(name)) this.paths.push([name, ...fields]);
     } else if (kind?.case === "selectExpr") {

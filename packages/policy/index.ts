@@ -11,7 +11,7 @@ export { type Outline, outlinesOf, ruleReading } from "./outlines.ts";
 export { loosenedRules, policyForRoles } from "./policy.ts";
 export { areSimple } from "./quick.ts";
 export { HOP, type Route, type Routes } from "./routes.ts";
-export { namesTeam } from "./teams.ts";
+export { losesRenamedTeam, missingTeamWarnings, namesTeam } from "./teams.ts";
 export {
   bare,
   expressionsIn,

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { namesTeam } from "./teams.ts";
+import { losesRenamedTeam, namesTeam } from "./teams.ts";
 
 const named = (source: string, part = "who") =>
   ["a", "b", "ab"].filter((team) => namesTeam({ rules: [{ name: "r", commands: ["*"], [part]: source }] }, team));
@@ -26,4 +26,18 @@ it.each([
 
 it("looks in every expression of a rule", () => {
   expect(["require", "approvalWhen"].map((part) => named("'b' in member.groups", part))).toEqual([["b"], ["b"]]);
+});
+
+it.each([
+  ["'temps' in member.groups", true],
+  ["'temps' in member.groups || 'hired' in member.groups", false],
+  ["'temp' in member.groups || member.name == 'temps'", false],
+  ["member.groups.exists(g, g in ['temps', 'interns'])", true],
+  ["member.groups.exists(g, g.startsWith('temp'))", true],
+  ["member.groups.exists(g, g.startsWith('temp') || g == 'hired')", false],
+  ["member.groups.exists(g, g.contains('e'))", false],
+  ["size(member.groups) > 0", false],
+])("knows whether %s would lose the team temps as hired", (who, loses) => {
+  const rules = [who, "'hired' in member.groups"].map((source) => ({ name: "r", commands: ["*"], who: source }));
+  expect(losesRenamedTeam({ rules }, "temps", "hired")).toBe(loses);
 });

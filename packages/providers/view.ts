@@ -1,5 +1,6 @@
 import { createTwoFilesPatch } from "diff";
 import { connectorPlaceOf, type Difference, type ProviderCommandView, type ProviderView } from "#api";
+import { teamNames } from "#approvals";
 import {
   DIFF_TIMEOUT_MS,
   digestOf,
@@ -11,7 +12,7 @@ import {
   Refusal,
 } from "#core";
 import type { Tx } from "#db";
-import { freeFormWarnings } from "#policy";
+import { freeFormWarnings, missingTeamWarnings } from "#policy";
 import type { ProviderContext } from "./context.ts";
 import { connectUrl } from "./credentials/connections.ts";
 import { missingKeyWarnings } from "./credentials/missing-keys.ts";
@@ -44,7 +45,10 @@ export async function viewProvider(
     ...{ name, kind, url, specUrl, namespace, effects, names, pinned, credential, policy, skipped },
     ...(connectorPlaceOf(url) ?? { connector: null, server: null }),
     credentialWarnings: missingKeyWarnings(provider.keyDemands ?? [], credential),
-    warnings: warningsOf(provider, definitions),
+    warnings: [
+      ...warningsOf(provider, definitions),
+      ...(await missingTeamWarnings(policy, () => context.ledger.read(by.tenantId, teamNames))),
+    ],
     effectWarnings: patternWarnings(provider),
     paging: provider.paging ?? null,
     failedWhen: provider.failedWhen ?? null,

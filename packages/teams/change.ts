@@ -28,7 +28,7 @@ export function isPartOf(part: TeamChange, whole: TeamChange): boolean {
   return within("add") && within("remove") && agrees("renameTo") && agrees("delete");
 }
 
-/** Approval rules, tool sets and channels follow the new name. A policy's expressions are an admin's text, and stay as they are. */
+/** Approval rules, tool sets and channels follow the new name. A policy is an admin's text, and has it already. */
 async function rename(tx: WriteTx, by: Actor, from: string, to: string): Promise<void> {
   await tx.run(sql`
     update tenant.groups set name = ${to}, former_names = array_remove(former_names, name) || name where name = ${from}`);

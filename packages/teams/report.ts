@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { AccessFilter, AccessRow, PolicyRule } from "#api";
+import { findGroup } from "#approvals";
 import type { Catalog, Command } from "#catalog";
 import {
   can,
@@ -94,6 +95,10 @@ export async function reportAccess(
       (command ?? one.name) === one.name &&
       (provider ?? one.provider) === one.provider,
   );
+  // An empty report reads as "nobody can", which a slip of the keyboard must not give.
+  if (group && !(await ledger.read(by.tenantId, (tx) => findGroup(tx, group))))
+    throw new Refusal("not_found", "There is no such team.");
+  if (commands.length === 0) throw new Refusal("not_found", "Hosts are offered no command of that name or provider.");
   const judge = await judgeOf(by, commands);
   const inTeam = (name: string): Member[] => members.filter(({ groups }) => groups.includes(name));
 

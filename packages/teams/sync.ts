@@ -19,7 +19,7 @@ import { directoryRequester, knownPeople, LINKS, scimTokenMakers } from "#identi
 import { passGate } from "#invoke";
 import type { WriteTx } from "#ledger";
 import { applyChange, inWords, isPartOf, type TeamChange } from "./change.ts";
-import { type Uses, usesOf } from "./named.ts";
+import { obstacleToRenaming, type Uses, usesOf } from "./named.ts";
 
 export const SYNC_COMMAND = "sync_team";
 
@@ -121,7 +121,9 @@ async function askFor(tx: WriteTx, team: Followed, change: TeamChange, uses: Use
 
 /** Says whether an approved change was made, after which more may be due. */
 async function syncTeam(tx: WriteTx, by: Actor, team: Followed): Promise<boolean> {
-  const change = changeOf(team);
+  const obstacle =
+    team.wantedName && team.wantedName !== team.name && (await obstacleToRenaming(tx, team.name, team.wantedName));
+  const change = changeOf(obstacle ? { ...team, wantedName: team.name } : team);
   const isDue = inWords(change) !== "";
   const uses = isDue && (await dualControlIsOn(tx)) && (await usesOf(tx, team.name, change.renameTo));
   // Whoever joins a channel's team has the summaries of their requests shown there.
@@ -136,14 +138,15 @@ async function syncTeam(tx: WriteTx, by: Actor, team: Followed): Promise<boolean
     const reason = isDue && !isHeld ? "This change needs no approval any more." : "The directory has changed since.";
     await voidRequests(tx, SYSTEM, { id: request.id }, reason);
   }
-  const waiting = isHeld ? await askFor(tx, team, kept ?? change, uses) : null;
+  const held = isHeld ? await askFor(tx, team, kept ?? change, uses) : null;
+  const waiting = obstacle ? { ...held, reason: `${held?.reason ?? ""} ${obstacle}`.trim() } : held;
   if (isDue && !isHeld) await applyChange(tx, by, change);
   if (waiting || team.waiting) {
     await tx.run(sql`
       update tenant.groups set waiting = ${waiting} where source = ${team.source} and follows = ${team.follows}
         and (source = 'scim' or name = ${team.name})`);
   }
-  return isHeld && !waiting;
+  return isHeld && !held;
 }
 
 /** Brings teams in line with their sources: all, or the teams `g` with the SCIM groups `s` that meet a condition. */

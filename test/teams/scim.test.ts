@@ -203,6 +203,25 @@ describe("a team in a policy", () => {
     await expect.poll(async () => (await admin.get(`/approvals/${approvalId}`)).state).toBe("void");
   });
 
+  it("keeps its name, and so its deny, until the policy knows the directory's new one", async () => {
+    const [id, all] = [await author.id(), { name: "all", access: "allow" }];
+    const deny = (who: string) => setPolicy(all, { name: "no temps", who, access: "deny" });
+    const warnings = async () => (await admin.get("/providers/bank")).warnings;
+    await deny("'temps' in member.groups");
+    expect(await warnings()).toEqual([expect.stringContaining('"no temps" tests for the team "temps"')]);
+    const group = await scim.addGroup("temps", [id]);
+    expect(await warnings()).toEqual([]);
+    await scim.patch(`/Groups/${group}`, { op: "Replace", path: "displayName", value: "hired" });
+    await scim.join(group, await reviewer.id());
+    expect([await echo(), (await scim.must("GET", `/Groups/${group}`)).displayName]).toEqual([403, "hired"]);
+    const { members, waiting } = await team("temps");
+    expect([members.length, waiting.reason]).toEqual([2, expect.stringMatching(/"hired".* policy of bank/)]);
+    await deny("'temps' in member.groups || 'hired' in member.groups");
+    await expect.poll(async () => (await admin.api("GET", "/groups/hired")).body.waiting).toBeNull();
+    expect(await echo()).toBe(403);
+    await scim.must("DELETE", `/Groups/${group}`);
+  });
+
   it("is in the report of who can call what, with the rules that depend on arguments", async () => {
     await scim.join(finance, await author.id(), await reviewer.id());
     await setPolicy(
@@ -223,6 +242,8 @@ describe("a team in a policy", () => {
       { member: { email: author.email }, allowedBy: ["finance"] },
     ]);
     expect(await rows(`member=${admin.email}`)).toEqual([]);
+    for (const slip of ["group=Finance", "command=bank_ehco", "provider=bnak"])
+      expect((await admin.api("GET", `/access?${slip}`)).body.code, slip).toBe("not_found");
     const first = await admin.get("/access?provider=bank&limit=2");
     expect([...first.items, ...(await rows(`cursor=${first.nextCursor}`))]).toEqual(await rows(""));
     expect((await admin.api("GET", "/access/export?provider=bank")).bytes.toString().trim().split("\r\n")).toHaveLength(
@@ -237,6 +258,7 @@ describe("a team in a policy", () => {
     const waitsFor = async (name: string) => (await team(name)).waiting?.approvalId;
 
     it("holds a new token, and lets SCIM change a team that nothing names", async () => {
+      await setPolicy({ ...FINANCE, who: `${FINANCE.who} || 'money' in member.groups` });
       await admin.api("PUT", "/groups/board", { members: [await reviewer.id(), await gateway.tenant.reviewer2.id()] });
       await admin.api("PUT", "/rules/bank_pay", { approvers: { groups: ["board"] } });
       expect((await admin.api("PUT", "/dual-control", { enabled: true })).status).toBe(200);
@@ -281,6 +303,15 @@ describe("a team in a policy", () => {
         await undo();
         expect([await echo(), await pending()]).toEqual([200, []]);
       }
+    });
+
+    it("asks nobody to approve a rename that a policy would not survive", async () => {
+      const [group] = await find('displayName eq "finance"', "Groups");
+      await scim.must("PUT", `/Groups/${group}`, { displayName: "cash", members: [] });
+      expect((await pending()).map(({ input }) => input)).toEqual([
+        { group: "finance", add: [], remove: [await author.id()] },
+      ]);
+      expect((await team("finance")).waiting.reason).toMatch(/^Waits for approval: remove 1\. .*"cash"/);
     });
 
     it("holds a rename to a name that a policy uses, and the same changes by hand", async () => {

@@ -40,7 +40,7 @@ function Report({ teams }: { teams: string[] }): ReactNode {
   );
   const none = (
     <Empty icon="info" title="Nobody can call this">
-      Check the command's name, or empty a filter.
+      Empty a filter to see more.
     </Empty>
   );
   return (
