@@ -93,7 +93,7 @@ function Calls(): ReactNode {
     </div>
   );
   return (
-    <div className="entries stack">
+    <div className="calls stack">
       <Card title={showsUse ? "Use by command and team" : "Calls, newest first"} beside={actions}>
         <Filters filter={filter} onFilter={setFilter} />
         {showsUse ? <Usage filter={filter} /> : <Records filter={filter} />}

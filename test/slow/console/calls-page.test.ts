@@ -4,6 +4,7 @@ import { expect, it, onTestFinished } from "vitest";
 import {
   accessibilityFaults,
   button,
+  DESKTOP,
   downloadBy,
   follow,
   overflowsSideways,
@@ -39,10 +40,18 @@ it("lets an admin keep arguments, add a SIEM, and search, count and export calls
   await page.getByLabel("Header value").fill(siem.settings.header.value);
   await button(page, "Save").click();
   siem.secret = await page.locator(".copyable pre").textContent();
+  await author.api("POST", `/commands/${"long".repeat(20)}`, {});
   await author.api("POST", "/commands/bank_pay", { amount: 7, to: ["<b>Ada</b>"] });
-  await expect.poll(() => siem.calls().map(({ command }) => command), { timeout: 30_000 }).toContain("bank_pay");
+  await expect
+    .poll(() => siem.calls().map(({ command }) => command), { timeout: 30_000 })
+    .toEqual(expect.arrayContaining(["bank_pay", "long".repeat(20)]));
 
   await follow(page, "Calls");
+  await page.setViewportSize(DESKTOP.viewport);
+  await sees(page, "long".repeat(20));
+  // One long name leaves the other columns their room.
+  expect((await page.getByRole("columnheader", { name: "Who" }).boundingBox()).width).toBeGreaterThan(150);
+  await page.setViewportSize(PHONE.viewport);
   await page.getByLabel("Command", { exact: true }).fill("bank_pay");
   await button(page, "Filter").click();
   await expect.poll(() => page.locator("summary").allTextContents()).toEqual(["bank_pay"]);

@@ -17,7 +17,7 @@ export async function status(): Promise<Answer> {
     ["State", state],
     ["Last delivery", lastDeliveredAt ? moment(lastDeliveredAt) : "never"],
     ["Last error", lastErrorAt ? `${moment(lastErrorAt)}: ${lastError}` : "none"],
-    ["Waiting", `${backlog.calls} calls and ${backlog.entries} ledger entries${since}`],
+    ["Waiting", `calls: ${backlog.calls}, ledger entries: ${backlog.entries}${since}`],
   ]);
   return { json, text, exitCode: state === "failing" ? EXIT.failed : 0 };
 }
