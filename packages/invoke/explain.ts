@@ -1,6 +1,16 @@
 import type { Explanation, PolicyRule } from "#api";
 import type { Catalog, Command } from "#catalog";
-import { can, type Json, oneLine, type Principal, parseInput, Refusal, requirePermission, rolesWith } from "#core";
+import {
+  can,
+  isSetUpAccount,
+  type Json,
+  oneLine,
+  type Principal,
+  parseInput,
+  Refusal,
+  requirePermission,
+  rolesWith,
+} from "#core";
 import type { Tx } from "#db";
 import { activeMembers, groupsOf } from "#identity";
 import type { Member, PolicyEvaluator, Step, Target } from "#policy";
@@ -31,6 +41,8 @@ export async function explain(
   const handler = await handlerOf(asker, command);
   const roles = `It needs the role ${rolesWith(permission).join(" or ")}.`;
   const steps: Step[] = [{ rule: "role", outcome: can(member, permission) ? "passes" : "denies", detail: roles }];
+  if (isSetUpAccount(member))
+    steps.push({ rule: "set-up account", outcome: "denies", detail: "It may only apply the set-up." });
   const sees = handler.effect !== "outside" || (await handler.evaluator.allows(member, handler.target));
   let input: Json | undefined;
   try {

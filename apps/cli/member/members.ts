@@ -4,7 +4,7 @@ import { type Api, warningIn } from "./api.ts";
 import { Failure } from "./failure.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { inertLine } from "./terminal/inert.ts";
-import { columns, moment, person, table } from "./terminal/layout.ts";
+import { columns, moment, person, rolesOf, table } from "./terminal/layout.ts";
 import { type Answer, warn } from "./terminal/print.ts";
 
 type Member = Item<"GET /members">;
@@ -30,7 +30,7 @@ export async function list(): Promise<Answer> {
   warn((await api.call("POST /rules/check", { body: {} })).warning);
   const rows = items.map(({ email, roles, signIn, joinedAt, name }) => [
     email,
-    roles.join(", "),
+    rolesOf({ roles, signIn }),
     SIGN_IN[signIn],
     moment(joinedAt),
     name,

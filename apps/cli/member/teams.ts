@@ -4,7 +4,7 @@ import { Failure } from "./failure.ts";
 import { writeNamedFile } from "./files.ts";
 import { signedIn } from "./sign-in/session.ts";
 import { inertLine } from "./terminal/inert.ts";
-import { columns, moment, table } from "./terminal/layout.ts";
+import { columns, moment, rolesOf, table } from "./terminal/layout.ts";
 import type { Answer } from "./terminal/print.ts";
 
 const ROWS_SHOWN = 2_000;
@@ -30,7 +30,7 @@ export async function show(name: string): Promise<Answer> {
     api.list("GET /members"),
   ]);
   const ids = new Set(team.members);
-  const rows = members.filter(({ id }) => ids.has(id)).map(({ email, roles, name }) => [email, roles.join(", "), name]);
+  const rows = members.filter(({ id }) => ids.has(id)).map((member) => [member.email, rolesOf(member), member.name]);
   return { json: team, text: table(["EMAIL", "ROLES", "NAME"], rows, "The team has no members.") };
 }
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { isSetUpAccount } from "#core";
 import { api } from "../api/client.ts";
 import { useAll, useResource } from "../api/queries.ts";
 import type { Member } from "../api/shapes.ts";
@@ -105,7 +106,7 @@ function Actions({ member }: { member: Member }): ReactNode {
   const linked = member.signIn === "identity_provider";
   return (
     <div className="actions">
-      {!linked && <RoleChange member={member} />}
+      {!linked && !isSetUpAccount(member) && <RoleChange member={member} />}
       {another && member.kind === "person" && (linked || passwords) && <Reset member={member} />}
       {another && <Removal member={member} />}
     </div>
@@ -116,9 +117,9 @@ const COLUMNS: Column<Member>[] = [
   { heading: "Member", cell: ({ name, email }) => <Person name={name} email={email} /> },
   {
     heading: "Roles",
-    cell: ({ roles, signIn }) => (
+    cell: ({ kind, roles, signIn }) => (
       <>
-        {rolesInWords(roles) || "None"}
+        {isSetUpAccount({ kind, roles }) ? "Set-up only" : rolesInWords(roles) || "None"}
         {signIn === "identity_provider" && <span className="aside">From their groups</span>}
       </>
     ),

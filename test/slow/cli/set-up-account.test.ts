@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -70,6 +70,37 @@ it("applies a file, and finds drift by exit code and by line", async () => {
 it("exports every section, as a file that changes nothing", async () => {
   expect(await cli(["config", "export", file])).toMatchObject({ code: 0 });
   expect(await cli(["config", "apply", file, "--check", "--prune"])).toMatchObject({ code: 0 });
+});
+
+it("keeps new signing secrets out of its output, and in a private file if it is given one", async () => {
+  const env = { TO: (await gateway.service()).url };
+  const url = `\${env:TO}`;
+  const wanted = { channels: { Desk: { kind: "webhook", url } }, siem: { url } };
+  const kept = join(scratch, "secrets");
+  const nowhere = await apply(wanted, ["--secrets-file", join(kept, "below")], env);
+  expect([nowhere.stderr, (await admin.api("GET", "/siem")).status]).toEqual([
+    expect.stringContaining("Cannot write"),
+    404,
+  ]);
+  const unkept = await apply(wanted, ["--json"], env);
+  await admin.api("DELETE", "/siem");
+  writeFileSync(kept, "", { mode: 0o644 });
+  const again = await apply(wanted, ["--rotate-secrets", "--secrets-file", kept], env);
+  await admin.api("DELETE", "/siem");
+  for (const { code, stdout, stderr } of [unkept, again])
+    expect([code, /signing secret/.test(stdout), /whsec_/.test(stdout + stderr)]).toEqual([0, true, false]);
+  const lines = readFileSync(kept, "utf8").trim().split("\n");
+  expect(lines.map((line) => JSON.parse(line))).toEqual(
+    ["channels.Desk", "siem"].map((key) => ({ key, secret: expect.stringMatching(/^whsec_/) })),
+  );
+  expect(statSync(kept).mode & 0o777).toBe(0o600);
+});
+
+it("is not shown as an admin", async () => {
+  expect((await cli(["whoami"])).stdout).toMatch(/Roles +set-up only/);
+  const { id } = (await admin.get("/members")).items.find(({ kind }) => kind === "service");
+  const asked = { member: id, command: "find_resources" };
+  expect((await admin.api("POST", "/policy/explanation", asked)).body.allowed).toBe(false);
 });
 
 it("can do nothing else", async () => {

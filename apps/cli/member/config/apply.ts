@@ -6,6 +6,7 @@ import { inertLine } from "../terminal/inert.ts";
 import { columns } from "../terminal/layout.ts";
 import { type Answer, print } from "../terminal/print.ts";
 import { diffOf } from "./diff.ts";
+import { NewSecret, secretKeeper } from "./new-secrets.ts";
 import { People } from "./people.ts";
 import type { Planning, Step } from "./section.ts";
 import { FORMAT_VERSION, SECTIONS } from "./sections/index.ts";
@@ -16,6 +17,7 @@ interface ApplyOptions {
   check?: boolean;
   prune?: boolean;
   rotateSecrets?: boolean;
+  secretsFile?: string;
   json?: boolean;
 }
 
@@ -94,7 +96,12 @@ function planText(changes: Change[]): string {
 }
 
 /** Stops at the first failure, so a half-applied set-up never removes anything or turns dual control on. */
-async function carryOut(steps: Step[], source: Source): Promise<{ changes: Change[]; exitCode: number }> {
+async function carryOut(
+  steps: Step[],
+  source: Source,
+  { secretsFile }: ApplyOptions,
+): Promise<{ changes: Change[]; exitCode: number }> {
+  const keep = await secretKeeper(secretsFile);
   const changes: Change[] = [];
   let exitCode = 0;
   for (const step of steps) {
@@ -110,7 +117,8 @@ async function carryOut(steps: Step[], source: Source): Promise<{ changes: Chang
       continue;
     }
     try {
-      const note = await step.apply();
+      const given = await step.apply();
+      const note = given instanceof NewSecret ? await keep(change.key, given) : given;
       Object.assign(change, { status: "applied" }, typeof note === "string" && { note });
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -138,7 +146,7 @@ export async function applyConfig(file: string, options: ApplyOptions): Promise<
     return { json: { changes: intended }, text: `${shown}\nThe set-up differs from the file.`, exitCode: EXIT.failed };
   if (options.dryRun) return { json: { changes: intended }, text: `${shown}\nNothing was changed.` };
   if (!options.json) print(shown);
-  const { changes, exitCode } = await carryOut(steps, source);
+  const { changes, exitCode } = await carryOut(steps, source, options);
   const rows = changes.map(({ status, key, note, reviewUrl }) => [
     status.replace("_", " "),
     key,

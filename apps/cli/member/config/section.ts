@@ -43,7 +43,7 @@ export interface Step {
   last?: boolean;
   /** Earlier steps without which it cannot be taken. */
   needs?: Step[];
-  /** May give a note for the person. */
+  /** May give a note for the person, or a `NewSecret`. */
   apply(): Promise<unknown>;
 }
 

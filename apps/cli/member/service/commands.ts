@@ -88,7 +88,8 @@ export function addConfigCommands(program: Command): void {
       .option("--dry-run", "show the plan, and change nothing")
       .option("--check", "the same, and exit with 1 if anything differs")
       .option("--prune", "also remove what the file's sections do not list")
-      .option("--rotate-secrets", "send again each secret whose variable is set"),
+      .option("--rotate-secrets", "send again each secret whose variable is set")
+      .option("--secrets-file <file>", "append new signing secrets to this file, and do not print them"),
     async (file, options) => (await import("../config/apply.ts")).applyConfig(file, options),
   );
 }

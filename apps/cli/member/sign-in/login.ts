@@ -2,7 +2,7 @@ import type { Output } from "#api";
 import { DEMO_ADDRESS, parseAddress } from "../address.ts";
 import { Api } from "../api.ts";
 import { Failure } from "../failure.ts";
-import { columns, person } from "../terminal/layout.ts";
+import { columns, person, rolesOf } from "../terminal/layout.ts";
 import { type Answer, tell } from "../terminal/print.ts";
 import { loadCredentials, saveCredentials } from "./credentials.ts";
 import { Issuer } from "./issuer.ts";
@@ -11,7 +11,7 @@ import { signedIn } from "./session.ts";
 function introduce(origin: string, me: Output<"GET /me">): Answer {
   const text = columns([
     ["Signed in as", person(me)],
-    ["Roles", me.roles.join(", ")],
+    ["Roles", rolesOf(me)],
     ["Tenant", `${me.tenant.name} (${me.tenant.slug})`],
     ["Server", origin],
     ["MCP URL", me.tenant.mcp],

@@ -20,11 +20,14 @@ async function renew(credentials: Credentials, login: Login): Promise<Login> {
   return renewed;
 }
 
+export const runsAsService = (): boolean =>
+  Boolean(process.env.COUNTERSIGN_CLIENT_ID?.trim() || process.env.COUNTERSIGN_CLIENT_SECRET?.trim());
+
 /** The service account that the environment names, if it names one. Its token stays in memory. */
 async function asService(): Promise<Api | undefined> {
+  if (!runsAsService()) return undefined;
   const names = ["COUNTERSIGN_URL", "COUNTERSIGN_CLIENT_ID", "COUNTERSIGN_CLIENT_SECRET"];
   const [url, id, secret] = names.map((name) => process.env[name]?.trim());
-  if (!id && !secret) return undefined;
   if (!url || !id || !secret) {
     const unset = names.filter((name) => !process.env[name]?.trim());
     throw new Failure("invalid_input", `To run as a service account, also set ${unset.join(" and ")}.`);

@@ -1,3 +1,4 @@
+import { isSetUpAccount, type Role } from "#core";
 import { inertLine } from "./inert.ts";
 
 /** Aligned columns, one line a row whatever the cells hold. */
@@ -25,6 +26,13 @@ export function quoted(text: string): string {
 
 export function person({ name, email }: { name: string; email: string }): string {
   return `${inertLine(name)} <${inertLine(email)}>`;
+}
+
+/** The set-up account is stored with the role admin, but has few of an admin's rights. */
+export function rolesOf({ roles, signIn }: { roles: Role[]; signIn: string }): string {
+  return isSetUpAccount({ kind: signIn === "client_secret" ? "service" : "person", roles })
+    ? "set-up only"
+    : roles.join(", ");
 }
 
 /** An ISO 8601 time from the API, to the minute. */

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { channelUrl, emailAddress } from "#api";
 import { label } from "#core";
-import { type Channel, secretNote } from "../../notifications.ts";
+import type { Channel } from "../../notifications.ts";
+import { NewSecret } from "../new-secrets.ts";
 import type { Planning, Section, Step } from "../section.ts";
 import { scopeSteps, teamSteps, writtenScope } from "./channel-scope.ts";
 import { NOT_A_REFERENCE, REFERENCE } from "./credential.ts";
@@ -83,11 +84,11 @@ export const channels: Section<Record<string, Written>> = {
       if (!place) continue;
       const after = { kind: written.kind, to: "address" in written ? written.address : written.url };
       // Where a channel sends never changes, so that dual control sees the old one go.
-      const apply = async (): Promise<string | undefined> => {
+      const apply = async (): Promise<NewSecret | undefined> => {
         if (current) await remove(current);
         const body = { kind: written.kind, name, team: written.team, ...place.body };
         const { secret } = await api.call("POST /notifications/channels", { body });
-        return secret && secretNote(secret);
+        return secret ? new NewSecret(secret) : undefined;
       };
       steps.push({
         action: current ? "change" : "add",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Output, SiemInput, siemFormat, siemHeaderName } from "#api";
 import type { Api } from "../../api.ts";
 import { unlessMissing } from "../../failure.ts";
-import { secretNote } from "../../notifications.ts";
+import { NewSecret } from "../new-secrets.ts";
 import type { Section } from "../section.ts";
 import { NOT_A_REFERENCE, REFERENCE } from "./credential.ts";
 
@@ -73,9 +73,9 @@ export const siem: Section<z.infer<typeof Written>> = {
       body.format = wanted.format;
       changes.push(`format ${wanted.format}`);
     }
-    const apply = async (): Promise<string | undefined> => {
+    const apply = async (): Promise<NewSecret | undefined> => {
       const { secret } = await api.call("PUT /siem", { body });
-      return secret && secretNote(secret);
+      return secret ? new NewSecret(secret) : undefined;
     };
     const origin = moves ? (URL.parse(url ?? "")?.origin ?? wanted.url) : current?.origin;
     const after = { origin, header: wanted.header?.name ?? null, format: wanted.format };
