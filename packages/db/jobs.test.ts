@@ -17,6 +17,22 @@ it("lets the job runner release a connection twice", async () => {
   await database.drop();
 });
 
+it("takes each job of a queue when the one before has ended, without waiting for a poll", async () => {
+  const database = await createDatabase();
+  const log = pino({ level: "silent" });
+  const db = new Database(database.runtimeUrl, log);
+  const [ids, ran] = [Array.from({ length: 100 }, (_, index) => `${index}`), []];
+  await db.withTenant(crypto.randomUUID(), "write", async (tx) => {
+    for (const id of ids) await enqueue(tx, "note", id, { queue: "one", runAt: new Date(Number(id)) });
+  });
+  const tasks = { note: async ({ id }) => void ran.push(id) };
+  const jobs = await startJobs(database.runtimeUrl, db, log, { tasks, hourly: async () => {} });
+  await expect.poll(() => ran).toEqual(ids);
+  await jobs.stop();
+  await db.close();
+  await database.drop();
+});
+
 it("survives Postgres ending its connections as it stops, and leaves none open", async () => {
   const database = await createDatabase();
   const log = pino({ level: "silent" });

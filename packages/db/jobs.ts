@@ -1,10 +1,11 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { type JobHelpers, Logger, parseCronItems, type RunnerOptions, run, type WorkerEvents } from "graphile-worker";
+import type pg from "pg";
 import type { Logger as Log } from "pino";
 import { JOB_WORKERS, STALE_JOB_SECONDS } from "#core";
 import { type Database, isUnavailable } from "./database.ts";
-import { pollInterval } from "./job-poll.ts";
+import { pollInterval, wakeForNext } from "./job-poll.ts";
 import { type JobPayload, Postponed, putBack } from "./job-queue.ts";
 import { holderOf, JobShares } from "./job-shares.ts";
 import { ignoringSecondReleases, openWatchedPool } from "./pool.ts";
@@ -32,15 +33,19 @@ function releaseStaleJobs(db: Database): Promise<number> {
 
 const RESTART_MS = 2_000;
 
+type Options = RunnerOptions & { pgPool: pg.Pool };
+
 /**
  * Runs one graphile-worker runner until it is stopped or gives up. After it has failed to record the ends of several
  * jobs, its shutdown never finishes, so shutdown is awaited only while a job is running.
  */
-async function runOnce(options: RunnerOptions, stopping: AbortSignal): Promise<void> {
+async function runOnce(options: Options, stopping: AbortSignal): Promise<void> {
   let underWay = 0;
   const events: WorkerEvents = new EventEmitter();
   events.on("job:start", () => underWay++);
   events.on("job:complete", () => underWay--).on("worker:fatalError", () => underWay--);
+  // If this fails, the next poll finds the job.
+  events.on("job:complete", (ended) => void wakeForNext(options.pgPool, ended).catch(() => {}));
   const givingUp = new Promise((resolve) => {
     events.once("pool:gracefulShutdown", resolve);
     // A runner that failed to register its tasks reports the same error object for ever, and never takes a job.
@@ -66,7 +71,7 @@ async function runOnce(options: RunnerOptions, stopping: AbortSignal): Promise<v
 }
 
 /** Restarts the runner, because graphile-worker stops for good after some database faults. */
-async function keepWorking(prepare: () => Promise<RunnerOptions>, stopping: AbortSignal, log: Log): Promise<void> {
+async function keepWorking(prepare: () => Promise<Options>, stopping: AbortSignal, log: Log): Promise<void> {
   while (!stopping.aborted) {
     try {
       await runOnce(await prepare(), stopping);
@@ -96,7 +101,7 @@ export async function startJobs(url: string, db: Database, log: Log, handlers: J
     },
   ]);
   const pgPool = ignoringSecondReleases(openWatchedPool({ connectionString: url, max: 6 }));
-  const options: RunnerOptions = {
+  const options: Options = {
     pgPool,
     concurrency: JOB_WORKERS,
     forbiddenFlags: () => shares.full(),
@@ -115,7 +120,7 @@ export async function startJobs(url: string, db: Database, log: Log, handlers: J
   };
   const stopping = new AbortController();
   // The replica is already serving, so a Postgres outage here is retried and must not end the process.
-  const prepare = async (): Promise<RunnerOptions> => {
+  const prepare = async (): Promise<Options> => {
     await releaseStaleJobs(db);
     return { ...options, pollInterval: await pollInterval(pgPool, log) };
   };
