@@ -109,7 +109,7 @@ export async function openServices(config: Config, log: Logger): Promise<Service
     await onEntryForMotions(tx, entry);
     await onEntryForTeams(tx, entry);
     await onEntryForTree(tx, entry);
-    if (isOutcome(entry)) await clock.stampSoon(tx);
+    if (isOutcome(entry)) await clock.stampSoon(tx, entry);
   };
   const ledger = new Ledger(db, bus, onEntry, keyring.receipts.forWrites(log));
   const outbound = new Outbound(config.OUTBOUND_ALLOW, proxies);

@@ -27,7 +27,7 @@ export function startWorker(services: Services): Promise<Jobs> {
       [INDEX_JOB]: ({ tenantId, id }) => indexLongText(db, tenantId, id),
       [FULL_CHECK_JOB]: ({ tenantId, id }) => services.checks.continueFullCheck(tenantId, id),
       [TREE_JOB]: ({ tenantId }) => growTree(db, tenantId),
-      [STAMP_JOB]: ({ tenantId }) => services.clock.stamp(tenantId),
+      [STAMP_JOB]: ({ tenantId, id }) => services.clock.stamp(tenantId, id ? Number(id) : undefined),
       [CHECK_JOB]: ({ tenantId, id }) => providers.monitor.checkQuietly(tenantId, id),
       [SESSION_JOB]: ({ tenantId, id }) => providers.tendSession(tenantId, id),
       [LEASE_JOB]: ({ tenantId, id }) => ledger.write(tenantId, (tx) => endLeaseIfDue(tx, id)),

@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { MAX_TIMESTAMP_BACKOFF_SECONDS, REPORTS, TIMESTAMP_INTERVAL_SECONDS } from "#core";
+import { type Head, MAX_TIMESTAMP_BACKOFF_SECONDS, REPORTS, TIMESTAMP_INTERVAL_SECONDS } from "#core";
 import { CLOCK_QUEUE, type Database, enqueue, type Tx } from "#db";
 import { signCheckpoint } from "../checkpoint.ts";
 import { readHead } from "../entry.ts";
@@ -26,18 +26,21 @@ export class Clock {
   ) {}
 
   /** For a write that makes a receipt. The job has no key, for which the write could have to wait. */
-  async stampSoon(tx: Tx): Promise<void> {
-    if (this.authority) await enqueue(tx, STAMP_JOB, "", { queue: CLOCK_QUEUE });
+  async stampSoon(tx: Tx, { seq }: Head): Promise<void> {
+    if (this.authority) await enqueue(tx, STAMP_JOB, String(seq), { queue: CLOCK_QUEUE });
   }
 
   async stampIfGrown(tx: Tx): Promise<void> {
     if (this.authority && (await dueAt(tx)) !== undefined) await stampAt(tx, Date.now());
   }
 
-  /** The job. It holds no connection while the authority is asked, and never gives up. */
-  async stamp(tenantId: string): Promise<void> {
+  /**
+   * The job. It holds no connection while the authority is asked, and never gives up. One for a receipt's `entry` does
+   * nothing if a stamp covers that, so however many of a tenant's jobs wait, they cost the others one stamp.
+   */
+  async stamp(tenantId: string, entry?: number): Promise<void> {
     const { db, signer, authority } = this;
-    const due = authority && (await db.withTenant(tenantId, "read", dueAt));
+    const due = authority && (await db.withTenant(tenantId, "read", (tx) => dueAt(tx, entry)));
     if (!authority || due === undefined) return;
     const tryAt = (time: number): Promise<void> => db.withTenant(tenantId, "write", (tx) => stampAt(tx, time));
     const earliest = Math.max(due, this.#quietUntil);
@@ -63,10 +66,10 @@ export class Clock {
   }
 }
 
-/** When the head may be stamped, unless it has been. */
-async function dueAt(tx: Tx): Promise<number | undefined> {
+/** When an entry, or else the head, may be stamped, unless it has been. */
+async function dueAt(tx: Tx, entry?: number): Promise<number | undefined> {
   const last = await lastTimestamp(tx);
-  if ((await readHead(tx)).seq <= (last?.seq ?? 0)) return undefined;
+  if ((entry ?? (await readHead(tx)).seq) <= (last?.seq ?? 0)) return undefined;
   return last ? Date.now() + (TIMESTAMP_INTERVAL_SECONDS - Math.max(0, last.ageSeconds)) * 1000 : 0;
 }
 
