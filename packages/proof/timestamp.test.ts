@@ -52,7 +52,9 @@ it.each([
   expect({ fault, authority: stamp?.authority }).toEqual({ authority: `CN=${name}` });
   expect(Date.parse(stamp.at)).toSatisfy((at: number) => at >= before && at <= Date.now());
   const chain = `\ufeffRoots\n${pem("namesake")}${pem("root")}`.replaceAll("\n", "\r\n");
-  for (const named of [pem(name), new X509Certificate(pem("root")).raw, chain, Buffer.from(chain, "utf16le")])
+  const pasted = ["  \n    ", "\r"].map((lineEnd) => pem("root").replaceAll("\n", lineEnd));
+  const der = new X509Certificate(pem("root")).raw;
+  for (const named of [pem(name), der, chain, Buffer.from(chain, "utf16le"), ...pasted])
     expect(await checkTimestamp(response, FILE, [named])).toEqual({ stamp });
   expect(await accepts(response, FILE, "root")).toBe(true);
 });

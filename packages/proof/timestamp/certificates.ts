@@ -8,7 +8,6 @@ import {
   ExtendedKeyUsageExtension,
   KeyUsageFlags,
   KeyUsagesExtension,
-  PemConverter,
   X509Certificate,
 } from "@peculiar/x509";
 import { type Bytes, Fault, type Reply } from "./messages.ts";
@@ -22,9 +21,10 @@ export const readCertificate = (der: Bytes | ArrayBuffer): Certificate => new X5
 
 export function readNamed(file: string | Uint8Array): Certificate[] {
   const text = typeof file === "string" ? file : legacyHookDecode(file);
-  const blocks = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g);
+  // RFC 7468, section 2: white space is ignored, which the library's reader of PEM does not do.
+  const blocks = text.match(/(?<=-----BEGIN CERTIFICATE-----)[^-]+(?=-----END CERTIFICATE-----)/g);
   try {
-    if (blocks) return blocks.map((block) => readCertificate(PemConverter.decodeFirst(block)));
+    if (blocks) return blocks.map((block) => new X509Certificate(block.replace(/\s/g, "")));
     return [readCertificate(typeof file === "string" ? new TextEncoder().encode(file) : new Uint8Array(file))];
   } catch {
     throw new Fault("It cannot be checked, because the certificate that was named is in neither PEM nor DER.");
