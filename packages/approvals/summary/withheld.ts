@@ -66,7 +66,6 @@ const SECRET_SHAPE = new RegExp(
     /\bBearer (?=[\w+/=.-]{0,40}\d)[\w+/=.-]{20}/,
     /\b(sk-|[sr]k_(live|test)_|gh[opsu]_|github_pat_|glpat-|whsec_|xox[a-z]-|AIza)(?=[\w+/-]{0,40}[\dA-Z])[\w+/-]{20}/,
     /\beyJ[\w-]{10,500}\.eyJ/,
-    /:\/\/[^\s/@:]{0,200}:[^\s/@]{1,200}@/,
     /hooks\.slack\.com\/\w+\/\w|\/api\/webhooks\/\d+\/\w/,
     /[?&](api[-_]?[kK]ey|key|(access_)?token|(client_)?secret|password|sig|signature|X-Amz-Signature)=[\w%+/.-]{16}/,
   ]
@@ -78,5 +77,10 @@ const SECRET_SHAPE = new RegExp(
 const SECRET_SETTING =
   /(password|passwd|secret|_token|(access|auth|api|refresh)-?token|(api|access|secret)[-_]?key)(\\?["'])? ?[=:] ?(\\?["'])?(?=[^\s"'\\]{0,40}\d)[\w+/][^\s"'\\(<{[]{7}/i;
 
+/** Manuals and release notes show such an address with a placeholder, as in `user:password@` or `user:${PASS}@`. */
+const URL_WITH_PASSWORD =
+  /:\/\/[^\s/@:]{0,200}:(?!((your|my|db)?[-_]?(password|passwd|pass|pwd|secret|token)|[x*.…]+|\$[a-z_]+|\$?[<{[(][\w<{[(>}\]).-]{1,60}[>}\])])@)[^\s/@]{1,200}@/i;
+
 /** Narrower than `holdsSecret`, for where a mistake costs more than a word of a summary: prose about secrets passes. */
-export const hasSecretShape = (text: string): boolean => SECRET_SHAPE.test(text) || SECRET_SETTING.test(text);
+export const hasSecretShape = (text: string): boolean =>
+  [SECRET_SHAPE, SECRET_SETTING, URL_WITH_PASSWORD].some((shape) => shape.test(text));
