@@ -24,6 +24,15 @@ type Fact = [name: string, value: string];
 
 const moment = (time: string | number): string => `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
+/** For "by that time", which a time that is cut short would make false. */
+const secondAfter = (time: string): string =>
+  `${new Date(Date.parse(time) + 999).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+
+const SIGN_IN_WAYS = new Map([
+  ["pwd", "a password"],
+  ["oidc", "an identity provider"],
+]);
+
 const person = ({ name, email }: { name: string; email: string | null }): string =>
   email ? `${name} <${email}>` : name;
 
@@ -70,7 +79,7 @@ function proofFacts({ receipt, proof, checkpoint, kept, timestamp }: Proven): Fa
   const older = kept.filter(({ seq }) => seq < receipt.entry.seq).length;
   const before = older > 0 ? `. ${older} older than the receipt, which cannot vouch for it` : "";
   const stamped = timestamp?.checked
-    ? `The receipt's entry existed by ${moment(timestamp.at)}, says ${timestamp.authority}`
+    ? `The receipt's entry existed by ${secondAfter(timestamp.at)}, says ${timestamp.authority}`
     : "present, and not checked";
   return [
     ["Rule", `${receipt.rule.quorum} to approve${receipt.rule.requirePasskey ? ", by passkey" : ""}`],
@@ -91,7 +100,7 @@ function decisionPassage(decision: Decision, requester: string | undefined): Pas
     heading: `Approved by ${person(decision)} on ${moment(decidedAt)}`,
     lines: [
       ...(memberId === requester ? ["They asked for it themselves, and the rule let them confirm it"] : []),
-      `Signed in with ${signIn.methods.join(", ")}${signature}`,
+      `Signed in with ${signIn.methods.map((way) => SIGN_IN_WAYS.get(way) ?? way).join(", ")}${signature}`,
       meaning,
     ],
     quote: comment,

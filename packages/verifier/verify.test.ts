@@ -12,6 +12,7 @@ import {
   stampOf,
 } from "../../test/support/compliance/made-bundle.ts";
 import { openAuthorities } from "../../test/support/upstreams/timestamp-authority.ts";
+import { readReply } from "../proof/timestamp/messages.ts";
 import { reportOf } from "./report.ts";
 import { verifyFiles } from "./verify.ts";
 
@@ -35,7 +36,7 @@ const paid = await makeBundle();
 
 describe("a request's bundle", () => {
   it.each([
-    ["bank_pay[^]*It ran[^]*amount.: 1200[^]*Approved by ANA[^]*their passkey[^]*Approved by BEN", {}],
+    ["bank_pay[^]*It ran[^]*amount.: 1200[^]*Approved by ANA[^]*a password[^]*their passkey[^]*Approved by BEN", {}],
     ["Not checked[^]*no other decision[^]*no passkey had been withdrawn[^]*would show that it was not rewritten", {}],
     [RESULT, { steps: [...APPROVED, "running", "not_sent", "running", "done"] }],
     ["It failed[^]*no answer is known", { steps: [...APPROVED, "running", "failed"], outcome: "failed" }],
@@ -198,6 +199,8 @@ describe("a timestamp", () => {
     const withStamp = async (added, trusted = naming("clock"), bundle = files) =>
       said(await relisted({ ...bundle, ...added }), trusted);
     expect(await withStamp(good)).toEqual(holding("existed by .* says CN=clock[^]*not rewritten since"));
+    const [, by] = (await withStamp(good)).match(/existed by (.*) UTC/);
+    expect(Date.parse(`${by}Z`)).toBeGreaterThanOrEqual(readReply(good["timestamp/response.tsr"]).at.getTime());
     expect(await withStamp(good, naming("clock"), full)).toEqual(holding("existed by"));
     expect(await withStamp(good, {})).toEqual(holding("present, and not checked[^]*no certificate was named"));
     expect(await withStamp(good, naming("other"))).toEqual(failing("not the one that was named"));
