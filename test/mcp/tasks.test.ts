@@ -1,5 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { assemble, filingsOf } from "../support/compliance/filing.ts";
+import { requestBundle } from "../support/compliance/small-bundle.ts";
 import { refusalOf, textOf } from "../support/members/hosts.ts";
 import { taskHost } from "../support/members/task-host.ts";
 import { useGateway } from "../support/product/gateway.ts";
@@ -140,6 +141,7 @@ it("gives a failure to every poll, as the call would have given it", async () =>
     });
   }
   expect([bounced.sent(), crashed.sent()]).toEqual([1, 1]);
+  expect((await requestBundle(admin, bounced.id)).receipt.outcome).toBe("failed");
 });
 
 it("says that the outcome is unknown when the answer is lost", async () => {

@@ -5,6 +5,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema, ResourceUpdatedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { requestBundle } from "../../support/compliance/small-bundle.ts";
 import { findOutsideTools, INSTALL_TIMEOUT_MS } from "../../support/conformance/outside-tools.ts";
 import { connectWithToken, MODERN, textOf } from "../../support/members/hosts.ts";
 import { startConnector } from "../../support/product/connector.ts";
@@ -67,10 +68,11 @@ async function hostOf(person) {
 it("writes a file once it is approved, and not when an admin lowers the effect", async () => {
   const call = await hostOf(gateway.tenant.author);
   const input = { path: join(folder, "plan.txt"), content: "Approved words" };
-  await gateway.approved("files_write_file", input);
+  const id = await gateway.approved("files_write_file", input);
   expect(existsSync(input.path)).toBe(false);
   expect(textOf(await call("files_write_file", input))).toContain("Successfully wrote");
   expect(textOf(await call("files_read_text_file", { path: input.path }))).toContain("Approved words");
+  expect((await requestBundle(gateway.tenant.auditor, id)).receipt.outcome).toBe("done");
 
   await register("files", { effects: { write_file: "write" } });
   expect(textOf(await call("files_write_file", { ...input, content: "Other words" }))).toContain("has no approval");
@@ -128,11 +130,12 @@ it("takes an approved call through the question of a 2026 server", async () => {
 
 it("calls a private OpenAPI service with the file's key", async () => {
   await register("bank", { kind: "openapi" });
-  await gateway.approved("bank_pay", { amount: 5 });
+  const id = await gateway.approved("bank_pay", { amount: 5 });
   await (await hostOf(gateway.tenant.author))("bank_pay", { amount: 5 });
   expect(bank.requests).toMatchObject([
     { method: "POST", path: "/v1/payments", headers: { "x-api-key": "key-of-the-bank" } },
   ]);
+  expect((await requestBundle(gateway.tenant.auditor, id)).text).not.toContain("key-of-the-bank");
 });
 
 it("adds a server that takes longer to start than any other may take to answer", async () => {
