@@ -50,10 +50,14 @@ it("manages teams from the command line, and the set-up file leaves SCIM's alone
   expect((await cli("teams", "set", "choir", author.email)).code).toBe(0);
   await writeFile(file, "groups: { finance: [] }");
   expect((await cli("config", "apply", file)).stderr).toContain("SCIM fills this team");
-  await writeFile(file, "groups: { sales: { scim: true }, ops: { identityProviderGroup: on-call } }");
+  await admin.api("PUT", "/groups/sales", { members: [await author.id()] });
+  await writeFile(
+    file,
+    "groups: { finance: { scim: true }, new: { scim: true }, sales: { scim: true }, ops: { identityProviderGroup: on-call } }",
+  );
   expect(await cli("config", "apply", file, "--prune")).toMatchObject({ code: 0 });
   expect((await cli("teams", "list")).stdout).toMatch(
-    /HELD BACK\s+finance +1 +SCIM\s+ops +0 +identity provider: on-call\s+sales +0/,
+    /HELD BACK\s+finance +1 +SCIM\s+new +0 +by hand\s+ops +0 +identity provider: on-call\s+sales +0/,
   );
   expect((await cli("access", "--by-team", "--provider", "bank")).stdout).toMatch(
     /finance \(1 of 1\) +bank_echo +read/,

@@ -40,7 +40,9 @@ export const groups: Section<Record<string, Written>> = {
         steps.push({ action: current ? "change" : "add", path, detail, before, after, apply });
       };
       if ("scim" in written) {
-        if (!current) save({ members: [] }, "empty, until SCIM fills it");
+        // SCIM takes over only a team that is empty and filled by hand.
+        const isReady = current?.source === "scim" || (current?.source === "manual" && current.members.length === 0);
+        if (!isReady) save({ members: [], identityProviderGroup: null }, "empty, until SCIM fills it");
       } else if (current?.source === "scim") fault(path, "SCIM fills this team; write { scim: true }, or leave it out");
       else if (Array.isArray(written)) {
         const members = people.ids(written, path, fault);
