@@ -1,5 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { MAX_TIMESTAMP_BYTES } from "#core";
 import { openAuthorities } from "../../test/support/upstreams/timestamp-authority.ts";
 import { readReply } from "./timestamp/messages.ts";
 import { checkTimestamp, timestampQuery } from "./timestamp.ts";
@@ -15,24 +16,31 @@ beforeAll(async () => {
   await Promise.all([
     certify("rsa", "stamps", { by: "root", key: "rsa" }),
     certify("ec", "stamps", { by: "root" }),
-    ...["last_ca", "not_ca", "lax", "more"].map((kind) => certify(kind, kind, { by: "root" })),
+    ...["last_ca", "not_ca", "lists_only", "lax", "more", "enciphers", "puzzling"].map((kind) =>
+      certify(kind, kind, { by: "root" }),
+    ),
+    certify("weak", "stamps", { by: "root", flags: ["-sha1"] }),
+    certify("renamed", "ca", { flags: ["-key", "root.key"] }),
     certify("brief_ca", "ca", { by: "root", days: 1 }),
   ]);
   await certify("too_deep", "ca", { by: "last_ca" });
   await Promise.all(
-    ["last_ca", "not_ca", "brief_ca", "too_deep"].map((by) => certify(`under_${by}`, "stamps", { by })),
+    ["last_ca", "not_ca", "lists_only", "brief_ca", "too_deep"].map((by) => certify(`under_${by}`, "stamps", { by })),
   );
 });
 
 const faultOf = async (response, named = "root") => (await checkTimestamp(response, FILE, [pem(named)])).fault;
 
 /** A reply that `openssl ts` would not make: `openssl cms` signs a TSTInfo, which may be of another year. */
-async function resigned(name: string, { flags = ["-cades"], days = 0, chain = [] } = {}) {
+async function resigned(
+  name: string,
+  { flags = ["-cades"], days = 0, chain = [], type = "1.2.840.113549.1.9.16.1.4" } = {},
+) {
   const info = Buffer.from(readReply(await reply("ec", query.body)).content);
   const day = new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10).replaceAll("-", "");
   if (days) info.write(day, info.toString("latin1").search(/\d{14}[.Z]/));
   const token = await openssl(
-    ...["cms", "-sign", "-binary", "-nodetach", "-econtent_type", "1.2.840.113549.1.9.16.1.4", "-outform", "DER"],
+    ...["cms", "-sign", "-binary", "-nodetach", "-econtent_type", type, "-outform", "DER"],
     ...["-in", saved(info), "-signer", `${name}.pem`, "-inkey", `${name}.key`, ...flags],
     ...chain.flatMap((one) => ["-certfile", `${one}.pem`]),
   );
@@ -89,6 +97,21 @@ it.each(["rsa", "ec"])("refuses a changed time or signature of %s, as openssl do
 
 it.each([
   ["a root with the same name", "namesake", UNTRUSTED, () => reply("ec", query.body)],
+  ["the root's key under another name", "renamed", UNTRUSTED, () => reply("ec", query.body)],
+  [
+    "an issuer that may not certify",
+    "root",
+    UNTRUSTED,
+    () => reply("under_lists_only", query.body, { chain: ["lists_only"] }),
+  ],
+  ["an unknown critical extension", "root", UNTRUSTED, () => reply("puzzling", query.body)],
+  ["a key that may not sign", "root", /for timestamps alone/, () => resigned("enciphers")],
+  [
+    "two signers",
+    "root",
+    /not a timestamp reply/,
+    () => resigned("ec", { flags: ["-cades", "-signer", "rsa.pem", "-inkey", "rsa.key"] }),
+  ],
   ["a chain with a gap", "root", UNTRUSTED, () => reply("under_last_ca", query.body)],
   ["an issuer that is no CA", "root", UNTRUSTED, () => reply("under_not_ca", query.body, { chain: ["not_ca"] })],
   [
@@ -104,6 +127,17 @@ it.each([
   const response = await make();
   expect(await faultOf(response, named)).toMatch(fault);
   expect(await accepts(response, FILE, named)).toBe(false);
+});
+
+it("refuses SHA-1, a signature over another type of content, and too large a reply", async () => {
+  expect(await faultOf(await reply("weak", query.body))).toMatch(UNTRUSTED);
+  expect(await faultOf(await resigned("ec", { flags: ["-cades", "-md", "sha1"] }))).toMatch(/another hash/);
+  // The type is named twice, and the signature covers only the second.
+  const retyped = await resigned("ec", { type: "1.2.840.113549.1.9.16.1.5" });
+  const type = Buffer.from("2a864886f70d0109100105", "hex");
+  retyped[retyped.indexOf(type) + type.length - 1] = 4;
+  expect(await faultOf(retyped)).toMatch(/not a timestamp reply/);
+  expect(await faultOf(Buffer.alloc(MAX_TIMESTAMP_BYTES + 1))).toMatch(/larger than 64 KiB/);
 });
 
 it("holds each certificate against the stamped time, and not against today", async () => {

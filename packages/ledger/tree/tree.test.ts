@@ -80,6 +80,11 @@ describe("the vectors of Certificate Transparency", () => {
     expect(await (await treeOf(to)).consistency(from)).toEqual(path);
     expect(isConsistent(head(from), head(to), path)).toBe(true);
   });
+
+  it("accepts no leaf past the end, and no earlier tree that is larger", () => {
+    expect(isIncluded(LEAVES[0], 1, [], head(1))).toBe(false);
+    expect(isConsistent({ ...head(1), size: 2 }, head(1), [])).toBe(false);
+  });
 });
 
 describe("a tree with stored nodes", () => {

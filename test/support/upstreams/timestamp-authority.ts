@@ -13,6 +13,15 @@ keyUsage = critical, keyCertSign
 basicConstraints = critical, CA:true, pathlen:0
 [not_ca]
 basicConstraints = critical, CA:false
+[lists_only]
+basicConstraints = critical, CA:true
+keyUsage = critical, cRLSign
+[enciphers]
+extendedKeyUsage = critical, timeStamping
+keyUsage = keyAgreement
+[puzzling]
+extendedKeyUsage = critical, timeStamping
+1.2.3.4.5 = critical, ASN1:NULL
 [stamps]
 extendedKeyUsage = critical, timeStamping
 [lax]
@@ -41,11 +50,12 @@ export function openAuthorities() {
     pem,
     pathOf,
     close: () => rmSync(folder, { recursive: true }),
-    certify: (name: string, kind: string, { by = "", key = "ec", days = 30, subject = name } = {}) =>
+    certify: (name: string, kind: string, { by = "", key = "ec", days = 30, subject = name, flags = [] } = {}) =>
       openssl(
         ...["req", "-x509", "-config", config, "-extensions", kind, "-subj", `/CN=${subject}`, "-days", `${days}`],
         ...["-newkey", ...KEYS[key], "-nodes", "-keyout", `${name}.key`, "-out", `${name}.pem`],
         ...(by ? ["-CA", `${by}.pem`, "-CAkey", `${by}.key`] : []),
+        ...flags,
       ),
     reply(name: string, query: Uint8Array, { chain = [], digests = "sha256", certId = "sha256" } = {}) {
       const settings = `[tsa]\ndefault_tsa = own\n[own]\nserial = ${saved("01")}\ndefault_policy = 1.2.3.4
