@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { decodeJwt } from "jose";
 import { pino } from "pino";
 import { beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { digestOf, SYSTEM } from "#core";
+import { OPERATIONS } from "#api";
+import { digestOf, MAX_UNSTORED_TREE_ENTRIES, SYSTEM } from "#core";
 import { Database } from "#db";
 import { receiptKeysOf } from "#identity";
 import { Ledger, openBus } from "#ledger";
@@ -94,6 +95,11 @@ describe("a call to a service", () => {
     expect(resolved.receipt).toMatchObject({ outcome: "failed", result: null, resolutions: [{}] });
     expect(JSON.parse(resolved.files["resolutions/01.json"]).email).toBe(gateway.tenant.reviewer.email);
 
+    const rename = "update tenant.resolutions set name = reverse(name) where approval_id = $1";
+    await product.sql(rename, [id]);
+    expect((await refusalOf(id)).detail).toContain("the stored resolution");
+    await product.sql(rename, [id]);
+
     release({ body: { id: "late" } });
     await call;
     const corrected = await bundleOf(id);
@@ -103,6 +109,8 @@ describe("a call to a service", () => {
       [id],
     );
     expect(rows.map(({ jws }) => decodeJwt(jws).outcome)).toEqual(["unknown", "failed", "done"]);
+    await product.sql("delete from tenant.request_receipts where jws = $1", [rows[2].jws]);
+    expect((await refusalOf(id)).detail).toContain("has no receipt");
   });
 
   it("has one when it failed, when it is unknown, and when a late answer contradicts the reviewers", async () => {
@@ -228,9 +236,15 @@ describe("an export", () => {
       await force(`update tenant.${table} set ${values} where ${where} = '${id}'`);
       return (await refusalOf(id)).detail;
     };
+    const entry = `subject = 'approvals://requests/${id}' and type = 'approval.done'`;
+    await force(`update tenant.ledger set hash = reverse(hash) where ${entry}`);
+    expect((await refusalOf(id)).detail).toContain("the stored ledger entries");
+    await force(`update tenant.ledger set hash = reverse(hash) where ${entry}`);
     expect(await refusalAfter("approvals", `result = '{"status": 201}'`, "id")).toContain("the stored result");
     expect(await refusalAfter("approvals", "state = 'failed'", "id")).toContain("the stored outcome");
     expect(await refusalAfter("decisions", "name = 'Someone else'")).toContain("the stored decisions");
+    expect(await refusalAfter("approvals", "eligible = '{}'", "id")).toContain("the stored rule");
+    expect(await refusalAfter("approvals", "definition = '{}'", "id")).toContain("the stored definition");
     const others = `jws = (select jws from tenant.request_receipts where approval_id = '${other}')`;
     expect(await refusalAfter("request_receipts", others)).toContain("the stored request");
     expect(await refusalAfter("request_receipts", "jws = 'e' || jws")).toMatch(/the receipt (is not|has a sig)/);
@@ -259,7 +273,7 @@ describe("an effect inside Postgres", () => {
   });
 
   it("gives a filing a small bundle, with the uploads that it uses and no others", async () => {
-    const { author, reviewer, auditor } = await product.tenant();
+    const { id: tenant, author, reviewer, auditor } = await product.tenant();
     const host = await author.host();
     const unfiled = await assemble(host);
     const draft = await assemble(host);
@@ -296,6 +310,16 @@ describe("an effect inside Postgres", () => {
     expect(full.filter((name) => !(name in small.files))).toEqual(["ledger.jsonl"]);
     for (const query of ["proof=other", "since=1"])
       expect((await auditor.api("GET", `${path}?${query}`)).status).toBe(400);
+
+    const ahead = "update tenant.ledger_heads set seq = seq + $2 where tenant_id = $1";
+    await product.sql(ahead, [tenant, MAX_UNSTORED_TREE_ENTRIES]);
+    for (const [route, asked] of [
+      ["GET /filings/:id/bundle", `${path}?proof=inclusion`],
+      ["GET /approvals/:id/bundle", `/approvals/${id}/bundle`],
+    ]) {
+      expect((await auditor.api("GET", asked)).body).toMatchObject({ status: 409, code: "in_progress" });
+      expect(OPERATIONS[route].refusals).toContain("in_progress");
+    }
   });
 
   it("has one under dual control, without the secret that the change takes or gives", async () => {

@@ -4,8 +4,10 @@ import { buffer } from "node:stream/consumers";
 import { unzipSync } from "fflate";
 import { decodeJwt } from "jose";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { TREE_PAGE_ENTRIES } from "#core";
 import { checkTimestamp, leadsOn, timestampQuery } from "#proof";
 import { approved, file, filingsOf } from "../support/compliance/filing.ts";
+import { lengthenLedger } from "../support/compliance/long-ledger.ts";
 import { useOwnProduct } from "../support/product/product.ts";
 import { openAuthorities } from "../support/upstreams/timestamp-authority.ts";
 
@@ -78,4 +80,13 @@ it("stamps a receipt once the authority answers as it should, and holds nothing 
   const proof = JSON.parse(text("proofs.json")).consistency.find(({ from }) => from === stamped.seq);
   expect(leadsOn(decodeJwt(text("timestamp/checkpoint.jws")), decodeJwt(text("checkpoint.jws")), proof)).toBe(true);
   expect(asked).toEqual([]);
+
+  // Entries that queued no job, as those of 0.1.0, join the tree and get a stamp within the hour.
+  const { seq } = await lengthenLedger(product, id, TREE_PAGE_ENTRIES);
+  await product.sql("update tenant.ledger_timestamps set stored_at = '2000-01-01'");
+  await product.sql("select graphile_worker.add_job('hourly')");
+  await expect.poll(() => product.sql("select from tenant.ledger_nodes where level = 10")).toHaveLength(1);
+  const hourly = await nextQuery();
+  hourly.response.end(await reply("authority", hourly.query));
+  await expect.poll(async () => (await admin.get("/ledger/checks")).stamped.seq).toBe(seq);
 });
