@@ -1,5 +1,6 @@
 import { pino } from "pino";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
+import { JOB_POLL_MS } from "#core";
 import { createDatabase, query } from "../../test/support/services/database.ts";
 import { Database } from "./database.ts";
 import { enqueue } from "./job-queue.ts";
@@ -18,6 +19,9 @@ it("lets the job runner release a connection twice", async () => {
 });
 
 it("takes each job of a queue when the one before has ended, without waiting for a poll", async () => {
+  const timer = setTimeout;
+  vi.stubGlobal("setTimeout", (work, ms, ...rest) => timer(work, ms === JOB_POLL_MS ? 3_600_000 : ms, ...rest));
+  onTestFinished(() => void vi.unstubAllGlobals());
   const database = await createDatabase();
   const log = pino({ level: "silent" });
   const db = new Database(database.runtimeUrl, log);
