@@ -1,7 +1,7 @@
-// The course of a request that is not a filing's: the states that its ledger entries take it through.
+// The course of a request: the states that its ledger entries take it through.
 import type { LedgerEntry } from "#api";
-import { BUNDLE_PATHS, type RequestReceipt } from "#proof";
-import type { Case } from "./case.ts";
+import { BUNDLE_PATHS } from "#proof";
+import { type Case, isFiling } from "./case.ts";
 import { Flaw } from "./flaws.ts";
 
 /** For each type of entry, the states that it may follow and the state after it. Other types change nothing. */
@@ -39,11 +39,7 @@ export interface Course {
 }
 
 /** `own` are the request's entries. `expiresAt` is the deadline that it opened with. */
-export function checkCourse(
-  { receipt, flaws, ledgerPath }: Case<RequestReceipt>,
-  own: LedgerEntry[],
-  expiresAt: number,
-): Course {
+export function checkCourse({ receipt, flaws, ledgerPath }: Case, own: LedgerEntry[], expiresAt: number): Course {
   const path = BUNDLE_PATHS.receipt;
   const course: Course = { wasApproved: false, wasRestored: false, lateAnswer: null };
   let [state, deadline] = ["new", expiresAt];
@@ -64,13 +60,15 @@ export function checkCourse(
     }
     const isSameRequest = data.digest === undefined || data.digest === receipt.request.digest;
     flaws.unless(isSameRequest, ledgerPath, `Entry ${seq} has the digest of another request.`);
-    const isSameResult = data.result === undefined || data.result === receipt.result;
+    const isSameResult = isFiling(receipt) || data.result === undefined || data.result === receipt.result;
     flaws.unless(isSameResult, path, `Its result is not the one that entry ${seq} records.`);
     state = type === "approval.resolved" ? String(data.outcome) : (step.to ?? state);
     course.wasApproved ||= state === "approved";
     course.wasRestored ||= isRestore;
     if (type === "approval.corrected" || type === "approval.answered_late") course.lateAnswer = String(data.outcome);
   }
+  // A filing's receipt names the entry of the filing, and not that of its request's outcome.
+  if (isFiling(receipt)) return course;
   const last = own.find(({ seq }) => seq === receipt.entry.seq);
   const isRecorded = last?.hash === receipt.entry.hash && last.at === receipt.at && OUTCOMES.includes(last.type);
   flaws.unless(

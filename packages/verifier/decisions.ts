@@ -79,7 +79,9 @@ export async function checkDecisions(
       flaws.unless(digest === record && memberId === member, path, "It is not the decision that the receipt names.");
       flaws.unless(isRecorded, path, "The ledger has no record of it.");
       flaws.unless(onRequest, path, "It decides another request.");
-      flaws.unless(decision.decision === "approve", path, "It is a rejection.");
+      flaws.unless(decision.decision === "approve" && entry?.data.decision !== "reject", path, "It is a rejection.");
+      const isFirst = !decisions.some((earlier) => earlier.memberId === memberId);
+      flaws.unless(isFirst, path, "This person's decision is listed twice.");
       for (const objection of objections(memberId)) if (objection) flaws.add(path, objection);
       await checkPasskey(matter, entries, { path, seq }, decision, decision.decision);
       decisions.push(decision);

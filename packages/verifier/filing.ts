@@ -3,7 +3,15 @@ import type { EventData, LedgerEntry, LedgerEventType } from "#api";
 import { digestOf } from "#core";
 import { BUNDLE_PATHS, documentStem, PinnedDocument, type Receipt } from "#proof";
 import { type Case, checkDefinition } from "./case.ts";
-import { checkDecisions, checkOpening, checkQuorum, type Decision, NOT_ELIGIBLE } from "./decisions.ts";
+import { checkCourse } from "./course.ts";
+import {
+  checkDecisions,
+  checkOpening,
+  checkQuorum,
+  type Decision,
+  entriesOfRequest,
+  NOT_ELIGIBLE,
+} from "./decisions.ts";
 import { parseRecord } from "./flaws.ts";
 
 const FilingRequest = z.object({
@@ -106,7 +114,7 @@ export function checkRecorded(
     "filing.filed",
     `compliance://filings/${receipt.filing}`,
     { period, revision, digest, approval: receipt.request.id },
-    ({ hash, at }) => hash === receipt.entry.hash && at === filedAt,
+    ({ seq, hash, at }) => seq === receipt.entry.seq && hash === receipt.entry.hash && at === filedAt,
   );
 }
 
@@ -121,6 +129,7 @@ export async function checkApproval(
   if (opening) {
     const inTime = Date.parse(receipt.filedAt) < opening.expiresAt;
     flaws.unless(inTime, BUNDLE_PATHS.receipt, "The request had expired when the pack was filed.");
+    await flaws.from(async () => checkCourse(matter, entriesOfRequest(matter, entries), opening.expiresAt));
   }
   checkQuorum(matter);
   return checkDecisions(matter, entries, (memberId) => [

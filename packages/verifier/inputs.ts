@@ -28,7 +28,10 @@ function parsed<T>(shape: z.ZodType<T>, bytes: Uint8Array, complaint: string): T
   }
 }
 
-const KeySet = z.object({ keys: z.array(z.looseObject({ kty: z.string() })) });
+/** Two kept copies that were merged list a key twice, and a signature must find one key. */
+const KeySet = z
+  .object({ keys: z.array(z.looseObject({ kty: z.string() })) })
+  .transform(({ keys }) => ({ keys: [...new Map(keys.map((key) => [`${key.kid} ${key.x} ${key.y}`, key])).values()] }));
 
 export const parseKeys = (file: string, bytes: Uint8Array): JSONWebKeySet =>
   parsed(KeySet, bytes, `${file} is not a key set. Save /.well-known/countersign-receipt-keys.json from the server.`);

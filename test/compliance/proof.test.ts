@@ -130,7 +130,7 @@ describe("a bundle", () => {
   });
 
   it("verifies with no server, as a zip or a folder, and says who approved what", async () => {
-    const jwks = saved(JSON.stringify(keys));
+    const jwks = saved(JSON.stringify({ keys: [...keys.keys, ...keys.keys] }));
     const zip = await runCli(["verify", saved(first.bytes), "--jwks", jwks]);
     expect(zip).toMatchObject({ code: 0, stderr: "" });
     for (const fact of [
@@ -339,6 +339,10 @@ describe("a bundle whose signatures all hold", () => {
     ["enrolled for this person", decision(({ decisions }) => ({ passkey: decisions[0].passkey }))],
     ["enrolled for this person", entry("passkey.enrolled", { type: "passkey.removed" })],
     ["does not record the filing", entry("filing.filed", { data: {} })],
+    ["cannot follow while the request is pending", entry("approval.approved", { type: "other" })],
+    ["(approval.withdrawn) cannot follow", entry("approval.approved", { type: "approval.withdrawn" })],
+    ["is a rejection", entry("approval.decided", { data: { decision: "reject" } })],
+    ["listed twice", decision(({ decisions }) => ({ memberId: decisions[0].memberId }))],
     ["does not record the draft", entry("draft.assembled", { actor: {} })],
     ["Entry 2 is missing", ({ ledger }) => Object.assign(ledger[1], { seq: 3 })],
   ])("fails with: %s", async (reason, edit) => {
