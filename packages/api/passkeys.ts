@@ -27,9 +27,9 @@ export const PasskeyProof = z.object({
   publicKey: z.string().describe("COSE."),
   rpId: z.string(),
   origin: z.string(),
-  authenticatorData: z.string(),
-  clientDataJSON: z.string(),
-  signature: z.string(),
+  authenticatorData: z.base64url(),
+  clientDataJSON: z.base64url(),
+  signature: z.base64url(),
 });
 export type PasskeyProof = z.infer<typeof PasskeyProof>;
 

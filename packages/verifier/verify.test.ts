@@ -81,6 +81,7 @@ describe("a request's bundle", () => {
     ["cannot follow while the request is pending", { steps: ["opened", "approve ana", "approve ben", "done"] }],
     ["approval.withdrawn. cannot follow", { steps: [...APPROVED, "withdrawn", "done"] }],
     ["cannot follow while the request is done", { steps: [...PAID, "running", "done"] }],
+    ["does not hold a decision", { editRecord: ({ passkey }) => (passkey.clientDataJSON += "=") }],
     ["requires a passkey", { rule: { requirePasskey: true }, unsigned: ["ben"] }],
     ["enrolled for this person", { steps: ["remove ana", ...PAID] }],
     [
