@@ -13,8 +13,16 @@ export function findChromium(): Promise<string> {
   return findProgram({
     id: "chromium",
     title: "Chromium",
-    executables: ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "Chromium", "Google Chrome"],
+    executables: [
+      "chromium-headless-shell",
+      "chromium",
+      "chromium-browser",
+      "google-chrome",
+      "google-chrome-stable",
+      "Chromium",
+      "Google Chrome",
+    ],
     folders: () => ["Chromium", "Google Chrome"].map((name) => `/Applications/${name}.app/Contents/MacOS`),
-    packages: { apt: "chromium", brew: ["--cask", "google-chrome"] },
+    packages: { apt: "chromium-headless-shell", brew: ["--cask", "google-chrome"] },
   });
 }
