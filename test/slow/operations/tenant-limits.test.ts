@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { runCli } from "../support/product/cli.ts";
-import { operator, refused } from "../support/product/operator.ts";
-import { useProduct } from "../support/product/product.ts";
+import { runCli } from "../../support/product/cli.ts";
+import { operator, refused } from "../../support/product/operator.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 

@@ -12,11 +12,11 @@ import {
   sees,
   signInAs,
   useConsole,
-} from "../support/members/console.ts";
-import { createDesktop } from "../support/members/desktop.ts";
-import { LEGACY, listen, refusalOf, textOf } from "../support/members/hosts.ts";
-import { runCli, startCli } from "../support/product/cli.ts";
-import { useProduct } from "../support/product/product.ts";
+} from "../../support/members/console.ts";
+import { createDesktop } from "../../support/members/desktop.ts";
+import { LEGACY, listen, refusalOf, textOf } from "../../support/members/hosts.ts";
+import { runCli, startCli } from "../../support/product/cli.ts";
+import { useProduct } from "../../support/product/product.ts";
 
 const product = useProduct();
 let acme;

@@ -1,9 +1,9 @@
 import { STATUS_CODES } from "node:http";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { LEGACY, MODERN } from "../support/members/hosts.ts";
-import { useGateway } from "../support/product/gateway.ts";
-import { said } from "../support/upstreams/mcp-upstream.ts";
+import { LEGACY, MODERN } from "../../support/members/hosts.ts";
+import { useGateway } from "../../support/product/gateway.ts";
+import { said } from "../../support/upstreams/mcp-upstream.ts";
 
 const gateway = useGateway();
 const RUNS = { seed: 12, numRuns: 30, endOnFailure: true };

@@ -1,8 +1,8 @@
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { LEGACY, modernRequest, post } from "../support/members/hosts.ts";
-import { Product } from "../support/product/product.ts";
-import { startRedis } from "../support/services/redis.ts";
+import { LEGACY, modernRequest, post } from "../../support/members/hosts.ts";
+import { Product } from "../../support/product/product.ts";
+import { startRedis } from "../../support/services/redis.ts";
 
 const [MEMBER, TENANT] = [250, 400];
 const product = new Product();

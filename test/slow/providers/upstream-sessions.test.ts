@@ -1,10 +1,10 @@
 import { EmptyResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { describe, expect, it } from "vitest";
-import { requestBundle } from "../support/compliance/small-bundle.ts";
-import { accessibilityFaults, sees, signInAs, useConsole } from "../support/members/console.ts";
-import { LEGACY, MODERN } from "../support/members/hosts.ts";
-import { useGateway } from "../support/product/gateway.ts";
-import { SSE, said } from "../support/upstreams/mcp-upstream.ts";
+import { requestBundle } from "../../support/compliance/small-bundle.ts";
+import { accessibilityFaults, sees, signInAs, useConsole } from "../../support/members/console.ts";
+import { LEGACY, MODERN } from "../../support/members/hosts.ts";
+import { useGateway } from "../../support/product/gateway.ts";
+import { SSE, said } from "../../support/upstreams/mcp-upstream.ts";
 
 const gateway = useGateway();
 const { product } = gateway;

@@ -1,9 +1,9 @@
 import { decodeJwt } from "jose";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
-import { requestBundle } from "../support/compliance/small-bundle.ts";
-import { refusalOf } from "../support/members/hosts.ts";
-import { useGateway } from "../support/product/gateway.ts";
-import { startGitHub } from "../support/upstreams/github.ts";
+import { requestBundle } from "../../support/compliance/small-bundle.ts";
+import { refusalOf } from "../../support/members/hosts.ts";
+import { useGateway } from "../../support/product/gateway.ts";
+import { startGitHub } from "../../support/upstreams/github.ts";
 
 const STYLE = "style://release-notes/house-style";
 const SECTIONS = "Highlights, Breaking changes, Features, Fixes, Known issues, Upgrade notes";

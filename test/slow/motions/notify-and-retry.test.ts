@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { motionsOf } from "../support/motions/motions.ts";
-import { BANK } from "../support/product/gateway.ts";
-import { Product } from "../support/product/product.ts";
-import { startHttpService } from "../support/upstreams/http-service.ts";
-import { startMailbox } from "../support/upstreams/mail.ts";
-import { startReceiver } from "../support/upstreams/receiver.ts";
+import { motionsOf } from "../../support/motions/motions.ts";
+import { BANK } from "../../support/product/gateway.ts";
+import { Product } from "../../support/product/product.ts";
+import { startHttpService } from "../../support/upstreams/http-service.ts";
+import { startMailbox } from "../../support/upstreams/mail.ts";
+import { startReceiver } from "../../support/upstreams/receiver.ts";
 
 const product = new Product();
 const gateway = {
