@@ -1,7 +1,7 @@
 import { CompactSign, importJWK, type JSONWebKeySet, type JWK } from "jose";
 import type { Logger } from "pino";
 import { canonicalJson } from "#core";
-import { type Queries, sql } from "#db";
+import { isUnavailable, type Queries, sql } from "#db";
 import type { Signer, SignHook } from "#ledger";
 import type { KeyRow, StoredKeys } from "./stored-keys.ts";
 
@@ -25,7 +25,12 @@ export class ReceiptKeys implements Signer {
   /** For a ledger's writes: an outcome that has happened must be recorded even if the newest key cannot be opened. */
   forWrites(log: Logger): SignHook {
     return (tx, type, payload) =>
-      this.sign(tx, type, payload).catch((err: unknown) => void log.error({ err, type }, "could not sign a receipt"));
+      this.sign(tx, type, payload).catch((err: unknown) => {
+        // An outage says nothing of the key, and the write can be tried again.
+        if (isUnavailable(err)) throw err;
+        log.error({ err, type }, "could not sign a receipt");
+        return undefined;
+      });
   }
 
   /** The public half of every generation, newest first. None is ever removed. */

@@ -4,7 +4,7 @@ import { pino } from "pino";
 import { beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { OPERATIONS } from "#api";
 import { digestOf, MAX_UNSTORED_TREE_ENTRIES, SYSTEM } from "#core";
-import { Database } from "#db";
+import { Database, isUnavailable, sql } from "#db";
 import { receiptKeysOf } from "#identity";
 import { Ledger, openBus } from "#ledger";
 import { endClaim, spend } from "../../packages/approvals/states.ts";
@@ -152,6 +152,19 @@ describe("a call to a service", () => {
     const spending = ledger.write(gateway.tenant.id, (tx) => spend(tx, SYSTEM, local, async () => ({}), []));
     await expect(spending).rejects.toThrow("could not be signed");
     expect((await view(local.id)).state).toBe("approved");
+  });
+
+  it("is not given up when Postgres fails as its key is read", async () => {
+    const log = pino({ level: "silent" });
+    const db = new Database(product.database.runtimeUrl, log, 1);
+    onTestFinished(() => db.close());
+    const sign = receiptKeysOf(db, product.env.SECRET_KEY).forWrites(log);
+    const signing = db.withTenant(gateway.tenant.id, "write", async (tx) => {
+      const { pid } = await tx.one(sql`select pg_backend_pid() as pid`);
+      await product.sql("select pg_terminate_backend($1, 10000)", [pid]);
+      throw new Error(`It gave ${await sign(tx, "test", {})}`);
+    });
+    await expect(signing).rejects.toSatisfy(isUnavailable);
   });
 });
 
